@@ -1,0 +1,126 @@
+// Making nodes through traits, with the default of every optional hook filled in.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <graft/ir/detail/read.hpp>
+
+namespace graft::detail {
+
+template <class Ir, class Kind>
+concept builds_kind = !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
+                      requires(const Ir& ir, std::span<node_t<Ir>> operands,
+                               const site_t<Ir>& where) { ir.build(Kind{}, operands, where); };
+
+template <class Ir, class Kind>
+concept may_refuse_kind = builds_kind<Ir, Kind> &&
+                          is_optional<decltype(std::declval<const Ir&>().build(
+                              Kind{}, std::span<node_t<Ir>>{}, std::declval<const site_t<Ir>&>()))>;
+
+template <class Ir, class Kinds = typename Ir::kinds>
+struct build_table;
+template <class Ir, class... Kinds>
+struct build_table<Ir, kinds<Kinds...>> {
+  static constexpr bool builds[sizeof...(Kinds) + 1] = {builds_kind<Ir, Kinds>..., false};
+  static constexpr bool may_refuse =
+      boost::mp11::mp_any<boost::mp11::mp_bool<may_refuse_kind<Ir, Kinds>>...>::value;
+};
+
+template <class Ir>
+concept makes_constants =
+    constant_ir<Ir> && requires(const Ir& ir, const value_t<Ir>& value, const site_t<Ir>& where) {
+      ir.make_constant(value, where);
+    };
+
+// Builds the kind at `index` in the table; nothing if the IR refuses.
+template <class Ir>
+constexpr std::optional<node_t<Ir>> build(const Ir& ir, std::size_t index,
+                                          std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+  using result = std::optional<node_t<Ir>>;
+  return switch_on<dense_labels<table_of<Ir>::size>>(
+      static_cast<std::uint32_t>(index),
+      [&](auto found) GRAFT_INLINE_LAMBDA -> result {
+        using kind = typename table_of<Ir>::template at<decltype(found)::value>;
+        if constexpr (builds_kind<Ir, kind>) return ir.build(kind{}, operands, where);
+        return std::nullopt;
+      },
+      []() -> result { return std::nullopt; });
+}
+
+// Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
+template <class Node, class Make, class Use>
+GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {
+  if (count == 2) {
+    Node operands[] = {make(0), make(1)};
+    return use(std::span<Node>(operands));
+  }
+  if (count == 1) {
+    Node operands[] = {make(0)};
+    return use(std::span<Node>(operands));
+  }
+  if (count == 3) {
+    Node operands[] = {make(0), make(1), make(2)};
+    return use(std::span<Node>(operands));
+  }
+  std::vector<Node> operands;
+  operands.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
+  return use(std::span<Node>(operands));
+}
+
+template <class Ir>
+concept has_boolean_type =
+    std::same_as<type_t<Ir>, no_type> || std::same_as<type_t<Ir>, scalar_type> ||
+    requires(const Ir& ir, const type_t<Ir>& type) { ir.boolean_type(type); };
+
+// The type of a comparison between operands of type `compared`.
+template <class Ir>
+constexpr type_t<Ir> boolean_type(const Ir& ir, const type_t<Ir>& compared) {
+  if constexpr (requires { ir.boolean_type(compared); }) {
+    return ir.boolean_type(compared);
+  } else if constexpr (std::same_as<type_t<Ir>, scalar_type>) {
+    return bool_type();
+  } else {
+    return compared;  // rules that need more are refused at compile time
+  }
+}
+
+template <class Ir, class Kind>
+concept overrides_type =
+    requires(const Ir& ir, std::span<const type_t<Ir>> operands, const type_t<Ir>& usual) {
+      ir.result_type(Kind{}, operands, usual);
+    };
+
+template <class Kind, class Ir>
+constexpr type_t<Ir> result_type(const Ir& ir, std::span<const type_t<Ir>> operands,
+                                 const type_t<Ir>& usual) {
+  if constexpr (overrides_type<Ir, Kind>) return ir.result_type(Kind{}, operands, usual);
+  return usual;
+}
+
+// IRs where a node exists once it is built, as an instruction does, can take new nodes back.
+template <class Ir>
+concept transactional_ir = requires(const Ir& ir) { ir.rollback(ir.checkpoint()); };
+
+template <class Ir>
+constexpr auto checkpoint(const Ir& ir) {
+  if constexpr (transactional_ir<Ir>) {
+    return ir.checkpoint();
+  } else {
+    return no_type{};
+  }
+}
+
+template <class Ir>
+using checkpoint_t = decltype(checkpoint(std::declval<const Ir&>()));
+
+template <class Ir>
+constexpr void rollback(const Ir& ir, const checkpoint_t<Ir>& point) {
+  if constexpr (transactional_ir<Ir>) ir.rollback(point);
+}
+
+}  // namespace graft::detail

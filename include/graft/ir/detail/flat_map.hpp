@@ -1,0 +1,93 @@
+// An insert-only hash map that works in constant evaluation. It cannot be iterated, so no result
+// can come to depend on addresses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <graft/ir/detail/config.hpp>
+#include <graft/ir/detail/mix.hpp>
+
+namespace graft::detail {
+
+struct key_hash {
+  template <class Key>
+  constexpr std::uint64_t operator()(const Key& key) const {
+    if constexpr (std::is_pointer_v<Key>) {
+      // A constant expression cannot see an address; probing still finds the key.
+      return std::is_constant_evaluated() ? 0 : mix(0, reinterpret_cast<std::uintptr_t>(key));
+    } else {
+      return mix(0, static_cast<std::uint64_t>(key));
+    }
+  }
+  template <class First, class Second>
+  constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {
+    return mix(3 * (*this)(key.first), (*this)(key.second));
+  }
+};
+
+template <class Key, class Value, class Hash = key_hash>
+class flat_map {
+ public:
+  constexpr flat_map() = default;
+  flat_map(const flat_map&) = delete;
+  flat_map& operator=(const flat_map&) = delete;
+  constexpr ~flat_map() { delete[] entries_; }
+
+  constexpr std::size_t size() const { return size_; }
+
+  // The pointer lasts until the next insertion.
+  constexpr Value* find(const Key& key) const {
+    if (size_ == 0) return nullptr;
+    entry& found = probe(key);
+    return found.used ? &found.value : nullptr;
+  }
+
+  // Keeps an existing value, and says whether the key is new.
+  constexpr bool insert(const Key& key, Value value) {
+    if (2 * size_ >= capacity_) grow();
+    entry& found = probe(key);
+    if (found.used) return false;
+    found = {key, std::move(value), true};
+    ++size_;
+    return true;
+  }
+
+  constexpr void clear() {
+    delete[] entries_;
+    entries_ = nullptr;
+    size_ = capacity_ = 0;
+  }
+
+ private:
+  struct entry {
+    Key key;
+    Value value;
+    bool used;
+  };
+
+  constexpr entry& probe(const Key& key) const {
+    auto at = static_cast<std::size_t>(Hash{}(key)) & (capacity_ - 1);
+    while (entries_[at].used && !(entries_[at].key == key)) at = (at + 1) & (capacity_ - 1);
+    return entries_[at];
+  }
+
+  GRAFT_NOINLINE constexpr void grow() {
+    const std::size_t old_capacity = capacity_;
+    const std::size_t capacity = old_capacity == 0 ? 32 : 2 * old_capacity;
+    entry* old = std::exchange(entries_, new entry[capacity]{});
+    capacity_ = capacity;
+    for (std::size_t i = 0; i < old_capacity; ++i) {
+      if (old[i].used) probe(old[i].key) = std::move(old[i]);
+    }
+    delete[] old;
+  }
+
+  entry* entries_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace graft::detail

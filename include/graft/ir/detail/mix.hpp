@@ -1,0 +1,20 @@
+// Hashing that gives the same answer at compile time, at run time and on every machine.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace graft::detail {
+
+constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+  const std::uint64_t product = (seed ^ value ^ 0x632be59bd9b4e019ULL) * 0x9e3779b97f4a7c15ULL;
+  return product ^ (product >> 29U);
+}
+
+constexpr std::uint64_t hash_text(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325ULL;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  return mix(hash, text.size());
+}
+
+}  // namespace graft::detail

@@ -1,0 +1,66 @@
+// A real `switch` whose labels come from a compile-time table.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <graft/ir/detail/config.hpp>
+
+namespace graft::detail {
+
+template <std::size_t Value>
+using index_constant = std::integral_constant<std::size_t, Value>;
+
+// The labels 0, 1, ... Count - 1.
+template <std::size_t Count>
+struct dense_labels {
+  static constexpr std::size_t count = Count;
+  static constexpr std::uint32_t at(std::size_t index) { return static_cast<std::uint32_t>(index); }
+};
+
+// Spare cases get labels that no kind has, and fall through to the default.
+template <class Labels, std::size_t Index>
+inline constexpr std::uint32_t case_label =
+    Index < Labels::count ? Labels::at(Index)
+                          : static_cast<std::uint32_t>(0xffffff00U + Index % 64);
+
+#define GRAFT_CASE(n)                                                                   \
+  case case_label<Labels, Base + (n)>:                                                  \
+    if constexpr (Base + (n) < Labels::count) return hit(index_constant<Base + (n)>{}); \
+    [[fallthrough]];
+#define GRAFT_CASES_4(n) GRAFT_CASE(n) GRAFT_CASE((n) + 1) GRAFT_CASE((n) + 2) GRAFT_CASE((n) + 3)
+#define GRAFT_CASES_16(n) \
+  GRAFT_CASES_4(n) GRAFT_CASES_4((n) + 4) GRAFT_CASES_4((n) + 8) GRAFT_CASES_4((n) + 12)
+
+// Calls `hit` with the index of the label that equals `key`, or else `miss`.
+template <class Labels, std::size_t Base = 0, class Hit, class Miss>
+GRAFT_INLINE constexpr auto switch_on(std::uint32_t key, const Hit& hit, const Miss& miss)
+    -> decltype(miss()) {
+  if constexpr (Labels::count <= Base + 16) {
+    switch (key) {
+      GRAFT_CASES_16(0)
+      default:
+        return miss();
+    }
+  } else {
+    switch (key) {
+      GRAFT_CASES_16(0)
+      GRAFT_CASES_16(16)
+      GRAFT_CASES_16(32)
+      GRAFT_CASES_16(48)
+      default:
+        if constexpr (Labels::count > Base + 64) {
+          return switch_on<Labels, Base + 64>(key, hit, miss);
+        } else {
+          return miss();
+        }
+    }
+  }
+}
+
+#undef GRAFT_CASES_16
+#undef GRAFT_CASES_4
+#undef GRAFT_CASE
+
+}  // namespace graft::detail
