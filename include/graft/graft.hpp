@@ -1,0 +1,16 @@
+// graft: rewrite rules for your own IR, merged into one decision tree at compile time.
+// This header has everything that needs only the standard library and Boost.
+#pragma once
+
+#include <graft/adapt/variant.hpp>
+#include <graft/check/check.hpp>
+#include <graft/ir/arena.hpp>
+#include <graft/ir/equal.hpp>
+#include <graft/ir/print.hpp>
+#include <graft/ir/visit.hpp>
+#include <graft/ir/walk.hpp>
+#include <graft/match/match.hpp>
+#include <graft/match/search.hpp>
+#include <graft/pattern/rule.hpp>
+#include <graft/rewrite/drivers.hpp>
+#include <graft/rewrite/strategies.hpp>

@@ -1,0 +1,121 @@
+// One attempt to find a rule for a root. Users meet it only as the parameter of a search function,
+// through which rules compiled in one source file are used from others:
+//
+//   bool algebra(graft::attempt<Traits>& attempt) { return graft::search<algebra_rules>(attempt); }
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <type_traits>
+
+#include <graft/ir/traits.hpp>
+#include <graft/match/detail/effects.hpp>
+
+namespace graft {
+
+/// The context of rules that were given none.
+struct no_context {};
+
+template <class Ir, class Context = no_context>
+struct attempt;
+
+namespace detail {
+
+struct progress;
+
+// What running a rule needs to know, besides its program.
+struct compiled_rule {
+  rule_info info;
+  slot_mask bound;  // captures that hold a node in every variant
+  std::uint8_t slot_count;
+  std::uint8_t constant_count;
+  std::uint8_t type_count;
+  bool has_rest;
+};
+
+// A match as a lambda sees it.
+template <class Ir, class Context>
+struct captured {
+  const Ir* ir;
+  Context* context;
+  const view_t<Ir>* captures;
+  const std::uint8_t* rest_from;
+  const value_t<Ir>* constants;
+  site_t<Ir> where;
+};
+
+template <class Ir, class Context>
+using result_function = std::optional<node_t<Ir>> (*)(const captured<Ir, Context>&,
+                                                      std::span<node_t<Ir>>);
+
+template <class Ir, class Context>
+using search_function = bool (*)(attempt<Ir, Context>&);
+
+// Variants are ordered by this number across a whole set.
+constexpr std::int32_t ordinal(int rule, int variant) { return rule * max_variants + variant; }
+
+// What stays the same for all attempts of one run.
+template <class Ir, class Context>
+struct environment {
+  [[no_unique_address]] Ir ir;
+  Context* context;
+  search_function<Ir, Context> search;
+  std::size_t proof_steps;
+  progress* proof;  // of the provable guard that this run serves, if any
+};
+
+// Arrays are left uninitialised at run time: a failed attempt should cost next to nothing.
+template <class Ir, class Context>
+struct attempt_state : environment<Ir, Context> {
+  using traits = Ir;
+  using context_type = Context;
+
+  constexpr explicit attempt_state(const environment<Ir, Context>& shared)
+      : environment<Ir, Context>(shared) {
+    if (std::is_constant_evaluated()) {
+      for (auto& capture : captures) capture = {};
+      for (auto& from : rest_from) from = 0;
+      for (auto& constant : constants) constant = {};
+      for (auto& stated : types) stated = {};
+      plan = nullptr;
+      calls = nullptr;
+    }
+  }
+
+  constexpr captured<Ir, Context> as_captured() const {
+    return {&this->ir, this->context, captures, rest_from, constants, {origin, type}};
+  }
+
+  // The root. One that is not `real` has not been built: only its kind and operands are known.
+  std::size_t kind;
+  bool real;
+  view_t<Ir> self;
+  const view_t<Ir>* operands;
+  std::size_t operand_count;
+  view_t<Ir> origin;
+  [[no_unique_address]] type_t<Ir> type;
+  std::int32_t resume;  // earlier variants have declined already
+
+  // The answer. A search that succeeds with a negative `found` asks for the root to be built first.
+  const compiled_rule* rule;
+  std::int32_t found;
+  const instruction* program;
+  const effect_plan* plan;                    // on an IR with effects
+  const result_function<Ir, Context>* calls;  // beside `program`, if that has calls
+  view_t<Ir> captures[max_slots];
+  std::uint8_t rest_from[max_slots];
+  value_t<Ir> constants[max_constants];
+  type_t<Ir> types[max_types];
+};
+
+}  // namespace detail
+
+/// Opaque: pass it on to `graft::search`.
+template <class Ir, class Context>
+struct attempt : detail::attempt_state<Ir, Context> {
+  using detail::attempt_state<Ir, Context>::attempt_state;
+};
+
+}  // namespace graft

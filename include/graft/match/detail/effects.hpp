@@ -1,0 +1,240 @@
+// What a rule would do to the side effects of its captures, worked out at compile time for one
+// variant and one result. At run time it remains only to ask which captures have effects.
+#pragma once
+
+#include <cstdint>
+
+#include <graft/match/detail/lower.hpp>
+
+namespace graft::detail {
+
+enum class treatment : std::uint8_t {
+  kept,      // evaluated once, as before
+  dropped,   // must be put in a sequence ahead of the result
+  repeated,  // must be evaluated only once
+  forbidden,
+};
+
+struct effect_unit {
+  std::uint8_t slot;
+  treatment effects;
+  bool is_rest;
+  std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
+};
+
+// The units are in the order in which the pattern evaluates them.
+struct effect_plan {
+  effect_unit units[max_slots];
+  int count;
+};
+
+class effect_planner {
+ public:
+  constexpr effect_planner(const lowered_rule& rule, const variant& pattern)
+      : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern) {}
+
+  constexpr effect_plan run(int result) {
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      const equality& same = pattern_.equalities[i];
+      equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
+    }
+    count_uses(result, 0);
+    visit(0, 0);
+    return plan_;
+  }
+
+ private:
+  struct usage {
+    int count;
+    int rank;
+    std::uint64_t condition;
+    bool under_several_conditions;
+  };
+
+  // A lazy operand runs under a condition, known by a hash of the operators and operands that
+  // decide it. An effect may stay only under the very same condition.
+  static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
+                                        std::uint64_t deciders) {
+    return mix(mix(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
+  }
+  static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
+  static constexpr bool decides(const symbol& op, int index) {
+    return index == 0 || !op.has(conditional);
+  }
+
+  constexpr std::uint64_t literal_shape(int node) const {
+    return mix(nodes_[node].detail, static_cast<std::uint64_t>(nodes_[node].value));
+  }
+
+  constexpr std::uint64_t pattern_shape(int at) const {
+    if (equal_to_[at] != 0) return pattern_shape(equal_to_[at]);
+    const position& here = pattern_.positions[at];
+    if (here.literal >= 0) return literal_shape(here.literal);
+    if (here.arity == 0 || here.open_ended) return mix(77, static_cast<std::uint64_t>(at));
+    std::uint64_t shape = here.op->id;
+    for (int i = 0; i < here.arity; ++i) shape = mix(3 * shape, pattern_shape(here.first + i));
+    return shape;
+  }
+
+  constexpr std::uint64_t result_shape(int node) const {
+    const syntax& part = nodes_[node];
+    if (part.what == form::literal) return literal_shape(node);
+    if (part.what == form::capture &&
+        survey_.slots[survey_.index[node]].role == slot_role::matched) {
+      return pattern_shape(pattern_.slot_position[survey_.index[node]]);
+    }
+    if (part.what != form::op && part.what != form::op_list)
+      return mix(78, static_cast<std::uint64_t>(node));
+    std::uint64_t shape = op_at(nodes_, survey_, node, pattern_.list_step)->id;
+    for (int i = 0; i < part.arity; ++i)
+      shape = mix(3 * shape, result_shape(operand_at(nodes_, node, i)));
+    return shape;
+  }
+
+  constexpr void count_use(int index, std::uint64_t condition) {
+    const slot& used = survey_.slots[index];
+    if (used.role == slot_role::shared_part) return count_uses(used.link, condition);
+    if (used.role == slot_role::local) return;
+    usage& uses = uses_[index];
+    if (uses.count++ == 0) uses = {1, ++rank_, condition, false};
+    uses.under_several_conditions |= uses.condition != condition;
+    used_ |= bit(index);
+  }
+
+  constexpr void count_uses(int node, std::uint64_t condition) {
+    const syntax& part = nodes_[node];
+    const symbol* op = &no_symbol;
+    int skipped = 0;
+    switch (part.what) {
+      case form::capture:
+        return count_use(survey_.index[node], condition);
+      case form::fold:
+        return;
+      case form::function:
+        opaque_ = true;
+        return;
+      case form::like:
+        op = pattern_.positions[pattern_.slot_position[survey_.index[node + 1]]].op;
+        [[fallthrough]];
+      case form::named:
+      case form::with_type:
+        skipped = 1;
+        break;
+      case form::op:
+      case form::op_list:
+        op = op_at(nodes_, survey_, node, pattern_.list_step);
+        break;
+      default:
+        break;
+    }
+    // Of a node whose operator the pattern does not name, any operand could be lazy.
+    opaque_ |= part.what == form::like && op->id == 0;
+    std::uint64_t deciders = 0;
+    for (int i = 0; i + skipped < part.arity; ++i) {
+      const int child = operand_at(nodes_, node, i + skipped);
+      count_uses(child, is_lazy(*op, i) ? narrow(condition, op->id, i, deciders) : condition);
+      if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
+    }
+  }
+
+  constexpr int rest_slot(int at) const {
+    for (int index = 0; index < survey_.slot_count; ++index) {
+      if (survey_.slots[index].kind == capture_kind::rest && (pattern_.bound & bit(index)) != 0 &&
+          pattern_.slot_position[index] == at) {
+        return index;
+      }
+    }
+    return -1;
+  }
+
+  // The slots that hold this very node, and not one equal to it.
+  constexpr slot_mask slots_at(int at) const {
+    slot_mask slots = 0;
+    for (int index = 0; index < survey_.slot_count; ++index) {
+      if ((pattern_.positions[at].slots & bit(index)) != 0 && pattern_.slot_position[index] == at) {
+        slots |= bit(index);
+      }
+    }
+    return slots;
+  }
+
+  constexpr bool used_inside(int at) const {
+    const position& here = pattern_.positions[at];
+    if (here.open_ended && (used_ & bit(rest_slot(at))) != 0) return true;
+    for (int child = here.first; child < here.first + here.arity; ++child) {
+      if ((slots_at(child) & used_) != 0 || used_inside(child)) return true;
+    }
+    return false;
+  }
+
+  constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
+    const usage& uses = uses_[index];
+    const bool is_rest = survey_.slots[index].kind == capture_kind::rest;
+    treatment effects = uses.count == 0   ? treatment::dropped
+                        : uses.count == 1 ? treatment::kept
+                                          : treatment::repeated;
+    if (opaque_ || tangled || uses.under_several_conditions || uses.condition != condition ||
+        (is_rest && effects != treatment::kept)) {
+      effects = treatment::forbidden;
+    }
+    plan_.units[plan_.count++] = {static_cast<std::uint8_t>(index), effects, is_rest,
+                                  static_cast<std::uint16_t>(uses.rank)};
+  }
+
+  constexpr void visit(int at, std::uint64_t condition) {
+    const position& here = pattern_.positions[at];
+    if (here.op->id == ops::constant.id) return;
+    const slot_mask slots = slots_at(at);
+    if (const slot_mask used = slots & used_; used != 0) {
+      return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
+    }
+    // A lambda can reach a captured operator, and so whatever effect that has of its own.
+    if (slots != 0 && (here.op->arity == 0 || (opaque_ && at != 0))) {
+      return add_unit(__builtin_ctz(slots), condition, false);
+    }
+    std::uint64_t deciders = 0;
+    for (int i = 0; i <= here.arity; ++i) {
+      const std::uint64_t own =
+          is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition;
+      if (i == here.arity) {
+        // The lazy operands in a rest each have a condition of their own.
+        if (here.open_ended) add_unit(rest_slot(at), own, here.op->has(lazy));
+        return;
+      }
+      visit(here.first + i, own);
+      if (here.op->has(lazy) && decides(*here.op, i))
+        deciders = mix(3 * deciders, pattern_shape(here.first + i));
+    }
+  }
+
+  const syntax* nodes_;
+  const rule_survey& survey_;
+  const variant& pattern_;
+  effect_plan plan_{};
+  usage uses_[max_slots]{};
+  int equal_to_[max_positions]{};
+  slot_mask used_ = 0;
+  int rank_ = 0;
+  bool opaque_ = false;  // uses inside a lambda cannot be counted
+};
+
+template <int Arms>
+struct effect_plans {
+  effect_plan of_arm[Arms];
+};
+
+template <int Arms>
+constexpr effect_plans<Arms> plan_effects(const lowered_rule& rule, int variant) {
+  effect_plans<Arms> plans{};
+  for (int i = 0; i < Arms; ++i) {
+    plans.of_arm[i] =
+        effect_planner(rule, rule.variants[variant].pattern).run(rule.survey.arms[i].result);
+  }
+  return plans;
+}
+
+template <const auto& Rules, int Rule, int Variant>
+inline constexpr auto effects_of =
+    plan_effects<lowered<Rules, Rule>.survey.arm_count>(lowered<Rules, Rule>, Variant);
+
+}  // namespace graft::detail

@@ -1,0 +1,304 @@
+// Guards and folds as types, so that equal ones share their code across rules.
+//
+// Conditions have three values. A fold that overflows, or a query without an answer, is unknown:
+// neither it nor its negation holds, though `unknown || true` does.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include <graft/match/bindings.hpp>
+
+namespace graft::detail {
+
+enum class truth : std::uint8_t { no, yes, unknown };
+
+constexpr truth truth_of(bool holds) { return holds ? truth::yes : truth::no; }
+constexpr truth truth_of(const std::optional<bool>& holds) {
+  return holds ? truth_of(*holds) : truth::unknown;
+}
+
+// The kinds of thing that an expression gives. `get` is empty where it is unknown.
+template <class Value>
+struct valued {
+  std::optional<Value> get;
+};
+struct untyped {  // a number that takes its type from a sibling
+  std::optional<scalar> get;
+};
+template <class Type>
+struct typed {
+  std::optional<Type> get;
+};
+template <class View>
+struct viewed {
+  std::optional<View> get;
+};
+
+template <class Ir, class Given>
+GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
+  if constexpr (std::same_as<Given, truth>) {
+    if (given == truth::unknown) return std::nullopt;
+    return arithmetic_t<Ir>::from_literal(scalar::of(given == truth::yes));
+  } else if constexpr (std::same_as<Given, untyped>) {
+    if (!given.get) return std::nullopt;
+    return arithmetic_t<Ir>::from_literal(*given.get);
+  } else {
+    static_assert(std::same_as<Given, valued<value_t<Ir>>>,
+                  "graft: a type stands where a constant is needed");
+    return given.get;
+  }
+}
+
+template <class Ir, class Given, class Sibling>
+GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given,
+                                                           const Sibling& sibling) {
+  if constexpr (std::same_as<Given, untyped> && std::same_as<Sibling, valued<value_t<Ir>>>) {
+    if (!given.get || !sibling.get) return std::nullopt;
+    return arithmetic_t<Ir>::from_literal(*given.get, *sibling.get);
+  } else {
+    return as_value<Ir>(given);
+  }
+}
+
+template <class Ir, class Given>
+GRAFT_INLINE constexpr truth as_truth(const Given& given) {
+  if constexpr (std::same_as<Given, truth>) {
+    return given;
+  } else if constexpr (std::same_as<Given, untyped>) {
+    return given.get ? truth_of(given.get->bits != 0) : truth::unknown;
+  } else {
+    const auto value = as_value<Ir>(given);
+    if (value && arithmetic_t<Ir>::is(*value, scalar::of(true))) return truth::yes;
+    return value && arithmetic_t<Ir>::is(*value, scalar::of(false)) ? truth::no : truth::unknown;
+  }
+}
+
+// Sorts what a user's function returned.
+template <class Ir, class Given>
+GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
+  if constexpr (std::same_as<Given, bool>) {
+    return truth_of(given);
+  } else if constexpr (std::same_as<Given, value_t<Ir>>) {
+    return valued<Given>{given};
+  } else if constexpr (std::is_arithmetic_v<Given>) {
+    return given ? untyped{scalar::of(*given)} : untyped{};
+  } else {
+    static_assert(std::same_as<Given, type_t<Ir>>,
+                  "graft: a lambda in a guard or fold returns bool, a number, a value or a type");
+    return typed<Given>{given};
+  }
+}
+
+// What a user's function is given for an argument.
+template <class Ir, class Given>
+GRAFT_INLINE constexpr auto argument_of(const Given& given) {
+  if constexpr (std::same_as<Given, truth>) {
+    return given == truth::unknown ? std::nullopt : std::optional<bool>(given == truth::yes);
+  } else if constexpr (std::same_as<Given, untyped>) {
+    return as_value<Ir>(given);
+  } else {
+    return given.get;
+  }
+}
+
+// Calls `use` with what each of `make` gives. Plain arguments would be evaluated in any order.
+template <class Use>
+GRAFT_INLINE constexpr auto in_order(const Use& use) {
+  return use();
+}
+template <class Use, class Make, class... More>
+GRAFT_INLINE constexpr auto in_order(const Use& use, const Make& make, const More&... more) {
+  const auto first = make();
+  return in_order([&](const auto&... others) GRAFT_INLINE_LAMBDA { return use(first, others...); },
+                  more...);
+}
+
+// Runs a provable guard's condition through the rules. It is defined with the drivers.
+template <class Ir, class Context>
+constexpr bool prove(const attempt_state<Ir, Context>& at, const compiled_rule& rule,
+                     const instruction* program, const result_function<Ir, Context>* calls);
+
+namespace ast {
+
+template <class At>
+using ir_of = typename At::traits;
+
+template <int Slot>
+struct node {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& at) {
+    return viewed<view_t<ir_of<At>>>{at.captures[Slot]};
+  }
+};
+
+template <int Slot>
+struct constant {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& at) {
+    return valued<value_t<ir_of<At>>>{at.ir.value_of(at.captures[Slot])};
+  }
+};
+
+template <int Index>
+struct local {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& at) {
+    return valued<value_t<ir_of<At>>>{at.constants[Index]};
+  }
+};
+
+template <std::uint8_t Code, std::int64_t Bits>
+struct literal {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& /*at*/) {
+    constexpr scalar value = literal_of({form::literal, Code, 0, 1, Bits, nullptr});
+    if constexpr (value.type.is_boolean()) {
+      return truth_of(Bits != 0);
+    } else {
+      return untyped{value};
+    }
+  }
+};
+
+// Slot -1 is the root.
+template <int Slot>
+struct type_of {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& at) {
+    if constexpr (Slot < 0) {
+      return typed<type_t<ir_of<At>>>{at.type};
+    } else {
+      return typed<type_t<ir_of<At>>>{at.ir.type_of(at.captures[Slot])};
+    }
+  }
+};
+
+template <scalar_code Code, std::uint8_t Bits>
+struct type_literal {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(const At& at) {
+    constexpr scalar_type type{Code, Bits};
+    if constexpr (std::same_as<type_t<ir_of<At>>, scalar_type>) {
+      return typed<scalar_type>{type};
+    } else {
+      static_assert(
+          requires { at.ir.type_from(type); },
+          "graft: a rule that names a scalar_type needs `type_from(scalar_type)` in the traits");
+      return typed<type_t<ir_of<At>>>{at.ir.type_from(type)};
+    }
+  }
+};
+
+// `&&` stops at `truth::no`, and `||` at `truth::yes`.
+template <truth Decisive, class First, class Second>
+struct connective {
+  template <class At>
+  GRAFT_INLINE static constexpr truth run(At& at) {
+    const truth first = as_truth<ir_of<At>>(First::run(at));
+    if (first == Decisive) return Decisive;
+    const truth second = as_truth<ir_of<At>>(Second::run(at));
+    return second == Decisive || first != truth::unknown ? second : truth::unknown;
+  }
+};
+
+template <class Operand>
+struct negation {
+  template <class At>
+  GRAFT_INLINE static constexpr truth run(At& at) {
+    const truth operand = as_truth<ir_of<At>>(Operand::run(at));
+    return operand == truth::unknown ? operand : truth_of(operand == truth::no);
+  }
+};
+
+template <class Condition, class Then, class Otherwise>
+struct selection {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(At& at) {
+    using ir = ir_of<At>;
+    using first = decltype(Then::run(at));
+    const truth condition = as_truth<ir>(Condition::run(at));
+    if constexpr (std::same_as<first, decltype(Otherwise::run(at))> &&
+                  !std::same_as<first, truth>) {
+      if (condition == truth::unknown) return first{};
+      return condition == truth::yes ? Then::run(at) : Otherwise::run(at);
+    } else {
+      using result = valued<value_t<ir>>;
+      if (condition == truth::unknown) return result{};
+      return result{condition == truth::yes ? as_value<ir>(Then::run(at))
+                                            : as_value<ir>(Otherwise::run(at))};
+    }
+  }
+};
+
+template <class Op, class First, class Second>
+struct binary {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(At& at) {
+    using ir = ir_of<At>;
+    const auto first = First::run(at);
+    const auto second = Second::run(at);
+    using left_kind = std::remove_const_t<decltype(first)>;
+    if constexpr (std::same_as<left_kind, typed<type_t<ir>>>) {
+      static_assert(op_among<Op, ops::eq, ops::ne>,
+                    "graft: types are compared with == and != only");
+      if (!first.get || !second.get) return truth::unknown;
+      return truth_of((*first.get == *second.get) == (Op{} == ops::eq));
+    } else if constexpr (relation<Op> && std::same_as<left_kind, untyped> &&
+                         std::same_as<decltype(second), const untyped>) {
+      if (!first.get || !second.get) return truth::unknown;
+      return truth_of(scalar_arithmetic<>::compare(Op{}, *first.get, *second.get));
+    } else {
+      const auto left = as_value<ir>(first, second);
+      const auto right = as_value<ir>(second, first);
+      if constexpr (relation<Op>) {
+        return left && right ? truth_of(arithmetic_t<ir>::compare(Op{}, *left, *right))
+                             : truth::unknown;
+      } else {
+        static_assert(
+            requires { arithmetic_t<ir>::apply(Op{}, *left, *right); },
+            "graft: the IR's arithmetic cannot fold this operator");
+        using result = valued<value_t<ir>>;
+        return left && right ? result{arithmetic_t<ir>::apply(Op{}, *left, *right)} : result{};
+      }
+    }
+  }
+};
+
+template <class Op, class... Operands>
+struct operation {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(At& at) {
+    using ir = ir_of<At>;
+    using result = valued<value_t<ir>>;
+    const auto apply = [](const auto&... operands) GRAFT_INLINE_LAMBDA {
+      static_assert(
+          requires { arithmetic_t<ir>::apply(Op{}, *operands...); },
+          "graft: the IR's arithmetic cannot fold this operator");
+      return (operands && ...) ? result{arithmetic_t<ir>::apply(Op{}, *operands...)} : result{};
+    };
+    return in_order(apply,
+                    [&]() GRAFT_INLINE_LAMBDA { return as_value<ir>(Operands::run(at)); }...);
+  }
+};
+
+template <class Function, class Scope, class... Arguments>
+struct call {
+  template <class At>
+  GRAFT_INLINE static constexpr auto run(At& at) {
+    using ir = ir_of<At>;
+    const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
+      using returned = decltype(call_user<Function, Scope>(at.as_captured(), *arguments...));
+      std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
+      if ((arguments && ...)) result = call_user<Function, Scope>(at.as_captured(), *arguments...);
+      return classify<ir>(result);
+    };
+    return in_order(apply,
+                    [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(at)); }...);
+  }
+};
+
+}  // namespace ast
+}  // namespace graft::detail

@@ -1,0 +1,153 @@
+// The code of one matching step. It depends only on the step, so all rules share it.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include <graft/ir/equal.hpp>
+#include <graft/match/attempt.hpp>
+
+namespace graft::detail {
+
+template <class Ir>
+concept looks_through = requires(const Ir& ir, view_t<Ir> view) {
+  { ir.look_through(view) } -> std::same_as<std::optional<view_t<Ir>>>;
+};
+
+template <class Ir>
+concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_before(view, view); };
+
+template <class Ir>
+struct operand_register {
+  view_t<Ir> node;
+  static constexpr bool open = true;
+};
+template <looks_through Ir>
+struct operand_register<Ir> {
+  view_t<Ir> node;
+  bool open;  // the IR lets patterns see its definition
+};
+
+// Only ever indexed by constants, so the optimiser turns it into plain variables.
+template <class Ir>
+struct registers {
+  operand_register<Ir> at[max_positions];
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr operand_register<Ir> follow(const Ir& ir, view_t<Ir> operand) {
+  if constexpr (looks_through<Ir>) {
+    const std::optional<view_t<Ir>> definition = ir.look_through(operand);
+    return {definition.value_or(operand), definition.has_value()};
+  } else {
+    return {operand};
+  }
+}
+
+// Operand `Index` as patterns see it. `read(index)` gives it as the node holds it.
+template <class Kind, int Index, class Ir, class Read>
+GRAFT_INLINE constexpr operand_register<Ir> seen_operand(const Ir& ir, const Read& read) {
+  constexpr const symbol& op = *Kind::op.symbol;
+  if constexpr (orders_operands<Ir> && op.commutes() && op.arity > 0 &&
+                (Index == op.first_swapped() || Index == op.second_swapped())) {
+    const operand_register<Ir> first = follow(ir, read(op.first_swapped()));
+    const operand_register<Ir> second = follow(ir, read(op.second_swapped()));
+    // Exchanging operands that have effects would reorder those.
+    const bool exchange = ir.goes_before(second.node, first.node) && !has_effects(ir, first.node) &&
+                          !has_effects(ir, second.node);
+    return exchange == (Index == op.first_swapped()) ? second : first;
+  } else {
+    return follow(ir, read(Index));
+  }
+}
+
+template <class Kind, int Index, class At>
+GRAFT_INLINE constexpr auto root_operand(const At& at, bool real) {
+  return seen_operand<Kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+    return real ? operand(at.ir, Kind{}, at.self, index) : at.operands[index];
+  });
+}
+
+template <std::uint64_t Op, int Parent, int Index, class At, class Ir>
+GRAFT_INLINE constexpr operand_register<Ir> load_operand(const At& at, const registers<Ir>& regs) {
+  using table = table_of<Ir>;
+  constexpr std::size_t entry = table::index_of(Op);
+  using kind = typename table::template at<entry>;
+  // An operator with several entries leaves the kind open.
+  constexpr bool one_kind = entry != table::size && table::index_of(Op, entry + 1) == table::size;
+  if constexpr (one_kind && Parent != 0 && !looks_through<Ir> && !orders_operands<Ir>) {
+    return {operand(at.ir, kind{}, regs.at[Parent].node, Index)};
+  } else {
+    return seen_operand<kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+      if (Parent == 0 && !at.real) return at.operands[index];
+      const view_t<Ir> parent = Parent == 0 ? at.self : regs.at[Parent].node;
+      return one_kind ? operand(at.ir, kind{}, parent, index) : operand(at.ir, parent, index);
+    });
+  }
+}
+
+template <class Ir>
+constexpr bool equal_by_value(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if constexpr (constant_ir<Ir>) {
+    if (is_constant(ir, first) && is_constant(ir, second)) {
+      const value_t<Ir> left = ir.value_of(first);
+      const value_t<Ir> right = ir.value_of(second);
+      if constexpr (std::same_as<value_t<Ir>, scalar>) {
+        // As numbers the two zeros compare equal, but they are different values.
+        if (left.type.is_float()) return right.type.is_float() && left.bits == right.bits;
+      }
+      return arithmetic_t<Ir>::compare(ops::eq, left, right).value_or(false);
+    }
+  }
+  return equal_views(ir, first, second);
+}
+
+template <int Position, class At, class Ir>
+GRAFT_INLINE constexpr view_t<Ir> node_at(const At& at, const registers<Ir>& regs) {
+  if constexpr (Position == 0) {
+    return at.self;
+  } else {
+    return regs.at[Position].node;
+  }
+}
+
+template <std::uint32_t Word, std::uint64_t Data, class At, class Ir>
+GRAFT_INLINE constexpr bool run_step([[maybe_unused]] At& at,
+                                     [[maybe_unused]] registers<Ir>& regs) {
+  constexpr step_code code = code_of(Word);
+  [[maybe_unused]] constexpr int here = position_of(Word);
+  [[maybe_unused]] constexpr int first = first_of(Word);
+  [[maybe_unused]] constexpr int second = second_of(Word);
+  if constexpr (code == step_code::load) {
+    regs.at[here] = load_operand<Data, first, second>(at, regs);
+  } else if constexpr (code == step_code::is || code == step_code::is_sieved) {
+    constexpr bool sieved = code == step_code::is_sieved;
+    return (sieved || regs.at[here].open) && has_op<Data, sieved>(at.ir, regs.at[here].node);
+  } else if constexpr (code == step_code::arity) {
+    const std::size_t count =
+        here == 0 && !at.real ? at.operand_count : arity(at.ir, node_at<here>(at, regs));
+    return count == first || (second != 0 && count > first);
+  } else if constexpr (code == step_code::literal) {
+    constexpr scalar literal =
+        literal_of({form::literal, first, 0, 1, static_cast<std::int64_t>(Data), nullptr});
+    return arithmetic_t<Ir>::is(at.ir.value_of(node_at<here>(at, regs)), literal);
+  } else if constexpr (code == step_code::equal) {
+    const view_t<Ir> left = node_at<first>(at, regs);
+    const view_t<Ir> right = node_at<here>(at, regs);
+    if constexpr (second != 0) {
+      return equal_by_value(at.ir, left, right) && !has_effects(at.ir, left);
+    } else {
+      return equal_views(at.ir, left, right) && !has_effects(at.ir, left);
+    }
+  } else if constexpr (code == step_code::pure) {
+    return !has_effects(at.ir, node_at<here>(at, regs));
+  } else if constexpr (code != step_code::nothing) {
+    at.captures[first] = node_at<here>(at, regs);
+    if constexpr (code == step_code::bind_rest) at.rest_from[first] = second;
+  }
+  return true;
+}
+
+}  // namespace graft::detail

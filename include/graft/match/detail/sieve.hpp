@@ -1,0 +1,115 @@
+// Dispatch among many groups at once. For each position that they test, a table maps the kind found
+// there to the groups that still can match. Only groups in every mask are entered, in order. This
+// has the effect of nested switches without copying the groups that ignore a position.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <graft/ir/detail/read.hpp>
+#include <graft/match/detail/tree.hpp>
+
+namespace graft::detail {
+
+// With fewer groups, comparing kinds one group after another is as quick.
+inline constexpr int least_sieved_groups = 5;
+
+struct sieve_column {
+  int position;
+  step load;              // `is` where the position is loaded already
+  std::uint64_t testing;  // the groups that test it
+};
+
+struct sieve_test {
+  int column;
+  std::uint64_t op;
+  std::uint64_t groups;
+};
+
+struct sieve {
+  sieve_column columns[max_positions];
+  int column_count;
+  sieve_test tests[max_run * max_positions];
+  int test_count;
+  std::uint64_t positions;
+};
+
+constexpr sieve make_sieve(const row* rows, const group* groups, int count, int depth) {
+  sieve made{};
+  int column_of[max_positions]{};
+  for (int at = 0; at < count; ++at) {
+    if (groups[at].finished) continue;
+    const step_list& code = *rows[groups[at].first].code;
+    const level& tests = code.levels[depth];
+    for (int i = tests.begin; i < tests.end; ++i) {
+      if (code_of(code.steps[i].word) != step_code::is) continue;
+      const int position = position_of(code.steps[i].word);
+      if ((made.positions >> position & 1U) == 0) {
+        made.positions |= std::uint64_t{1} << position;
+        const bool loads = i > tests.begin && code_of(code.steps[i - 1].word) == step_code::load;
+        made.columns[column_of[position] = made.column_count++] = {
+            position, code.steps[loads ? i - 1 : i], 0};
+      }
+      made.columns[column_of[position]].testing |= std::uint64_t{1} << at;
+      made.tests[made.test_count++] = {column_of[position], code.steps[i].data,
+                                       std::uint64_t{1} << at};
+    }
+  }
+  return made;
+}
+
+template <class Node, int First, int Count>
+inline constexpr sieve sieve_of =
+    make_sieve(Node::node.rows, Node::node.groups + First, Count, Node::depth);
+
+template <int Count>
+using sieve_mask = std::conditional_t<
+    (Count <= 8), std::uint8_t,
+    std::conditional_t<(Count <= 16), std::uint16_t,
+                       std::conditional_t<(Count <= 32), std::uint32_t, std::uint64_t>>>;
+
+// Tables are indexed by kind value where those are small, and else by entry. The last key is for
+// nodes that are no listed kind.
+template <class Table>
+inline constexpr std::size_t last_sieve_key = Table::dense ? Table::value_limit : Table::size;
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t sieve_key(const Ir& ir, view_t<Ir> view) {
+  using table = table_of<Ir>;
+  if constexpr (table::dense) {
+    const std::size_t value = kind_value(ir, view);
+    return value < table::value_limit ? value : table::value_limit;
+  } else {
+    return kind_index(ir, view);
+  }
+}
+
+template <class Mask, std::size_t Size>
+struct sieve_masks {
+  Mask of[Size];
+};
+
+template <class Table, int Count>
+constexpr auto make_masks(const sieve& made, int column) {
+  using mask = sieve_mask<Count>;
+  sieve_masks<mask, last_sieve_key<Table> + 1> masks{};
+  const std::uint64_t indifferent =
+      ~made.columns[column].testing & ~std::uint64_t{0} >> (64 - Count);
+  for (mask& groups : masks.of) groups = static_cast<mask>(indifferent);
+  for (int i = 0; i < made.test_count; ++i) {
+    const sieve_test& test = made.tests[i];
+    if (test.column != column) continue;
+    for (std::size_t entry = Table::index_of(test.op); entry != Table::size;
+         entry = Table::index_of(test.op, entry + 1)) {
+      masks.of[Table::dense ? Table::values[entry] : entry] |= static_cast<mask>(test.groups);
+    }
+  }
+  return masks;
+}
+
+template <class Ir, class Node, int First, int Count, int Column>
+inline constexpr auto masks_of =
+    make_masks<table_of<Ir>, Count>(sieve_of<Node, First, Count>, Column);
+
+}  // namespace graft::detail

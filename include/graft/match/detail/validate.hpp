@@ -1,0 +1,186 @@
+// Checks a whole rule set, alone and against an IR. Only the first mistake is reported.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <graft/ir/detail/build.hpp>
+#include <graft/match/detail/report.hpp>
+#include <graft/match/detail/shadowing.hpp>
+
+namespace graft::detail {
+
+// Rules are checked this many to a constant evaluation.
+inline constexpr int rules_in_block = 128;
+
+constexpr finding first_finding(std::initializer_list<finding> findings) {
+  for (const finding& found : findings) {
+    if (found.any()) return found;
+  }
+  return {};
+}
+
+template <class Check, int Block>
+inline constexpr finding block_finding = [] {
+  const int end = (Block + 1) * rules_in_block;
+  for (int rule = Block * rules_in_block; rule < end && rule < Check::rules.rule_count; ++rule) {
+    const fault problem = Check::of(rule);
+    if (problem.what != mistake::none)
+      return finding{Check::rules.entries[rule].info.name, problem};
+  }
+  return finding{};
+}();
+
+template <class Check, int... Block>
+constexpr finding check_blocks(std::integer_sequence<int, Block...> /*blocks*/) {
+  return first_finding({block_finding<Check, Block>...});
+}
+
+template <class Check>
+constexpr finding check_rules() {
+  return check_blocks<Check>(
+      std::make_integer_sequence<int, Check::rules.rule_count / rules_in_block + 1>{});
+}
+
+template <const auto& Rules>
+struct own_mistakes {
+  static constexpr const auto& rules = Rules;
+  static constexpr fault of(int rule) { return lowered_set<Rules>::rules[rule]->problem; }
+};
+
+template <const auto& Rules>
+struct dead_rules {
+  static constexpr const auto& rules = Rules;
+  static constexpr fault of(int rule) {
+    const lowered_rule& own = *lowered_set<Rules>::rules[rule];
+    int earlier = -1;
+    for (int variant = own.variant_count; variant-- > 0;) {
+      earlier = shadow_of(shadows<Rules>, lowered_set<Rules>::rules, Rules.entries, rule,
+                          own.variants[variant]);
+      if (earlier < 0) break;
+    }
+    return earlier < 0 ? fault{} : fault{mistake::never_fires, Rules.entries[earlier].info.name};
+  }
+};
+
+template <class Set>
+constexpr finding check_names(const Set& rules) {
+  if (!rules.unknown_name.empty()) return {rules.unknown_name, {mistake::unknown_name, {}}};
+  constexpr std::size_t size = 4 * Set::rule_capacity + 1;
+  int seen[size]{};  // one more than the rule; 0 is free
+  for (int rule = 0; rule < rules.rule_count; ++rule) {
+    const rule_entry& entry = rules.entries[rule];
+    std::size_t at = entry.id % size;
+    for (; seen[at] != 0; at = (at + 1) % size) {
+      if (rules.entries[seen[at] - 1].id == entry.id)
+        return {entry.info.name, {mistake::duplicate_name, entry.info.name}};
+    }
+    seen[at] = rule + 1;
+  }
+  return {};
+}
+
+template <const auto& Rules>
+inline constexpr finding set_finding = [] {
+  constexpr finding own = first_finding({check_names(Rules), check_rules<own_mistakes<Rules>>()});
+  if constexpr (own.any()) {
+    return own;
+  } else {
+    return check_rules<dead_rules<Rules>>();
+  }
+}();
+
+template <const auto& Rules, class Ir, bool Builds>
+struct ir_mismatches {
+  static constexpr const auto& rules = Rules;
+  using table = table_of<Ir>;
+
+  static constexpr fault of(int index) {
+    const lowered_rule& rule = *lowered_set<Rules>::rules[index];
+    const rule_survey& survey = rule.survey;
+    for (int i = 0; i < survey.matched_op_count; ++i) {
+      const symbol* const* op = &rule.nodes[survey.matched_ops[i]].name;
+      const int entries = (*op)->entry_count;
+      if (entries != 0) op = (*op)->entries;
+      for (const symbol* const* end = op + (entries == 0 ? 1 : entries); op != end; ++op) {
+        if (table::find((*op)->id) == table::size && (*op)->id != no_op.id)
+          return {mistake::missing_operator, (*op)->name};
+      }
+    }
+    if (survey.reads_constants &&
+        (!constant_ir<Ir> || table::find(ops::constant.id) == table::size)) {
+      return {mistake::missing_constants, {}};
+    }
+    if (survey.reads_types && !typed_ir<Ir>) return {mistake::missing_types, {}};
+    if (survey.counts_uses && !use_counted_ir<Ir>) return {mistake::missing_uses, {}};
+    if (survey.makes_constants && !makes_constants<Ir>) return {mistake::missing_make_constant, {}};
+    return Builds ? of_results(rule) : fault{};
+  }
+
+  static constexpr fault of_results(const lowered_rule& rule) {
+    const int each = rule.survey.arm_count + rule.survey.proof_count;
+    for (int entry = 0; entry < rule.programs.entry_count; ++entry) {
+      if (has_null_entry(rule, entry / each)) continue;
+      for (const instruction* at = rule.programs.code + rule.programs.entries[entry];
+           at->code != opcode::finish; ++at) {
+        if (!has_boolean_type<Ir> && (at->flags & flag::boolean) != 0)
+          return {mistake::missing_boolean_type, {}};
+        if (at->code != opcode::build) continue;
+        const std::size_t kind = table::find(at->data);
+        if (kind == table::size) return {mistake::missing_operator, name_of(rule, at->data)};
+        if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, name_of(rule, at->data)};
+      }
+    }
+    return {};
+  }
+
+  static constexpr std::string_view name_of(const lowered_rule& rule, std::uint64_t id) {
+    for (int at = 0; at < rule.size; ++at) {
+      const symbol& name = *rule.nodes[at].name;
+      if (name.id == id) return name.name;
+      for (int i = 0; i < name.entry_count; ++i) {
+        if (name.entries[i]->id == id) return name.entries[i]->name;
+      }
+    }
+    return {};
+  }
+};
+
+template <const auto& Rules, class Ir, bool Builds>
+inline constexpr finding ir_finding = [] {
+  if constexpr (set_finding<Rules>.any()) {
+    return set_finding<Rules>;
+  } else {
+    return check_rules<ir_mismatches<Rules, Ir, Builds>>();
+  }
+}();
+
+template <bool Read, bool Build, bool Effects>
+struct error_in_traits {
+  // clang-format off
+  static_assert(Read, "graft: the traits lack the read layer: `node`, `kinds`, `kind`, `operand` and `same_payload`; with a `view`, `borrow` and `own`");
+  static_assert(!Read || Build, "graft: the traits lack the build layer: `rebuild(view, operands)`");
+  static_assert(!Read || !Build || Effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
+  // clang-format on
+};
+
+template <class Ir, bool Builds>
+using traits_errors =
+    error_in_traits<readable_ir<Ir>, !Builds || buildable_ir<Ir>, effectful_ir<Ir> || pure_ir<Ir>>;
+
+// Whether the rules can run on the IR. If not, the reason is reported, and callers compile no more,
+// so that one mistake gives one error. `Rules` may be a compiled search function.
+template <const auto& Rules, class Ir, bool Builds = true>
+consteval bool validated() {
+  if constexpr (!(readable_ir<Ir> && (!Builds || buildable_ir<Ir>) &&
+                  (effectful_ir<Ir> || pure_ir<Ir>))) {
+    return sizeof(traits_errors<Ir, Builds>) == 0;
+  } else if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (ir_finding<Rules, Ir, Builds>.any()) {
+      return sizeof(report<ir_finding<Rules, Ir, Builds>>) == 0;
+    }
+  }
+  return true;
+}
+
+}  // namespace graft::detail

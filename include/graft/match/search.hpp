@@ -1,0 +1,112 @@
+// Compiles a rule set once, behind a plain function that the drivers take in its place.
+//
+//   // algebra.cpp
+//   bool algebra(graft::attempt<Traits>& attempt) { return graft::search<rules>(attempt); }
+//   // elsewhere; parts are tried in the order written, as if they were one set
+//   bool all(graft::attempt<Traits>& attempt) { return algebra(attempt) || logic(attempt); }
+//   auto result = graft::rewrite<all>(expr);
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <graft/match/detail/matcher.hpp>
+#include <graft/match/detail/validate.hpp>
+
+namespace graft {
+namespace detail {
+
+// Leaves a match in the attempt, for the machine to build.
+template <const auto& Rules, class Ir>
+struct recording {
+  static constexpr const auto& rules = Rules;
+  static constexpr bool inlined = false;
+
+  static constexpr bool may_resume(const lowered_rule& rule) {
+    return effectful_ir<Ir> || build_table<Ir>::may_refuse || rule.survey.declines_late ||
+           rule.survey.makes_constants;
+  }
+
+  template <int Rule, int Variant, class At>
+  GRAFT_INLINE static constexpr bool accept(At& at, [[maybe_unused]] int arm) {
+    constexpr const lowered_rule& rule = lowered<Rules, Rule>;
+    constexpr int step = rule.variants[Variant].pattern.list_step;
+    constexpr int first_entry = program_entry(rule, step, 0);
+    int entry = first_entry;
+    if constexpr (rule.survey.arm_count > 1)
+      entry = arm_entry<Rule, step>(arm, count_up<lowered<Rules, Rule>.survey.arm_count>{});
+    at.found = Rule * max_variants + Variant;
+    at.program = programs<Rules, Rule, Ir>.at + entry;
+    if constexpr (effectful_ir<Ir>) at.plan = effects_of<Rules, Rule, Variant>.of_arm + arm;
+    if constexpr (rule.survey.computes)
+      at.calls = result_functions<Rules, Rule, Ir, typename At::context_type>::at + entry;
+    return true;
+  }
+
+  template <class At>
+  GRAFT_INLINE static constexpr bool conclude(At& at, bool found) {
+    if (found && at.found >= 0)
+      at.rule = compiled_rules<Rules>.at + static_cast<unsigned>(at.found) / max_variants;
+    return found;
+  }
+
+ private:
+  template <int Rule, int Step, int... Arm>
+  static constexpr int arm_entry(int arm, std::integer_sequence<int, Arm...> /*arms*/) {
+    constexpr int entries[] = {program_entry(lowered<Rules, Rule>, Step, Arm)...};
+    return entries[arm];
+  }
+};
+
+template <const auto& Rules, class Ir, class Context>
+constexpr bool search_set(attempt<Ir, Context>& at) {
+  attempt_state<Ir, Context>& state = at;
+  return switch_on<dense_labels<table_of<Ir>::size + 1>>(
+      static_cast<std::uint32_t>(at.kind),
+      [&](auto index) GRAFT_INLINE_LAMBDA {
+        return search_kind<recording<Rules, Ir>, decltype(index)::value>(state);
+      },
+      []() GRAFT_INLINE_LAMBDA -> bool { __builtin_unreachable(); });
+}
+
+template <const auto& Rules, class Ir, class Context>
+constexpr search_function<Ir, Context> search_for() {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    return &search_set<Rules, Ir, Context>;
+  } else {
+    static_assert(std::is_convertible_v<decltype(Rules), search_function<Ir, Context>>,
+                  "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
+                  "traits and context that the driver is given");
+    return Rules;
+  }
+}
+
+}  // namespace detail
+
+/// What a driver takes as its rules: a rule set, or a search function.
+template <class T>
+concept rule_source = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
+
+/// Looks for the first rule of the set that applies. Return the answer from your search function.
+template <const auto& Rules, class Ir, class Context>
+  requires any_rule_set<decltype(Rules)>
+constexpr bool search(attempt<Ir, Context>& attempt) {
+  if constexpr (detail::validated<Rules, Ir>()) {
+    if (detail::search_set<Rules>(attempt)) return true;
+    // The next part numbers its rules from 0 again.
+    attempt.resume -= detail::ordinal(Rules.rule_count, 0);
+  }
+  return false;
+}
+
+/// Checks a set where it is defined, without an IR: `static_assert(graft::well_formed<rules>)`.
+template <const auto& Rules>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool well_formed = [] {
+  if constexpr (detail::set_finding<Rules>.any())
+    static_cast<void>(sizeof(detail::report<detail::set_finding<Rules>>));
+  return true;
+}();
+
+}  // namespace graft

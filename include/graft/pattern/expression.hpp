@@ -1,0 +1,175 @@
+// The value that a pattern, a guard or a result is, and the operators that build one.
+// It holds no node of any IR, so it can be a constant and never dangles.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+
+#include <boost/mp11/list.hpp>
+
+#include <graft/ir/ops.hpp>
+#include <graft/pattern/detail/syntax.hpp>
+
+namespace graft {
+
+/// `Functions` lists the types of its lambdas, in the order of their nodes.
+template <std::size_t Size, class Functions = boost::mp11::mp_list<>>
+struct expression {
+  static constexpr std::size_t size = Size;
+  using functions = Functions;
+
+  detail::syntax nodes[Size];
+
+  /// On a pattern: it matches only if the guard holds. On an arm of `choose`: its condition.
+  template <class Guard>
+  constexpr auto when(const Guard& guard) const;
+};
+
+namespace detail {
+
+template <class T>
+concept is_expression = requires {
+  T::size;
+  typename T::functions;
+  &T::nodes;
+};
+
+// Rules are constants, so a lambda can capture nothing that it could not simply name.
+template <class T>
+concept stateless_function =
+    std::is_empty_v<T> && std::default_initializable<T> && !op_tag<T> && !requires { T::symbol; };
+
+template <class T>
+concept number = std::is_arithmetic_v<T>;
+
+template <class T>
+concept part =
+    is_expression<T> || number<T> || std::same_as<T, scalar_type> || stateless_function<T>;
+
+template <class First, class Second>
+concept operator_parts = (is_expression<First> && (is_expression<Second> || number<Second> ||
+                                                   std::same_as<Second, scalar_type>)) ||
+                         (number<First> && is_expression<Second>);
+
+template <class T>
+struct part_shape {
+  using type = expression<1>;
+};
+template <is_expression T>
+struct part_shape<T> {
+  using type = expression<T::size, typename T::functions>;
+};
+template <stateless_function T>
+struct part_shape<T> {
+  using type = expression<1, boost::mp11::mp_list<T>>;
+};
+
+template <class T>
+constexpr syntax leaf_for(const T& leaf) {
+  if constexpr (number<T>) {
+    const scalar value = scalar::of(leaf);
+    return {form::literal, static_cast<std::uint8_t>(value.type.code), 0, 1, value.bits,
+            &no_symbol};
+  } else if constexpr (std::same_as<T, scalar_type>) {
+    return {form::type_literal, static_cast<std::uint8_t>(leaf.code), 0, 1, leaf.bits, &no_symbol};
+  } else {
+    return {form::function, 0, 0, 1, 0, &no_symbol};
+  }
+}
+
+template <class T>
+constexpr syntax* write_part(syntax* out, const T& source) {
+  if constexpr (is_expression<T>) {
+    for (const syntax& node : source.nodes) *out++ = node;
+  } else {
+    *out++ = leaf_for(source);
+  }
+  return out;
+}
+
+constexpr std::size_t sum_of(std::initializer_list<std::size_t> counts) {
+  std::size_t sum = 0;
+  for (const std::size_t count : counts) sum += count;
+  return sum;
+}
+
+template <class Own, class... Shapes>
+using joined = expression<(1 + ... + Shapes::size),
+                          boost::mp11::mp_append<Own, typename Shapes::functions...>>;
+
+// A node over the given parts. `Own` lists the node's own function, if it has one.
+template <class Own = boost::mp11::mp_list<>, part... Parts>
+constexpr auto combine(form what, const symbol* name, std::int64_t value, const Parts&... parts) {
+  joined<Own, typename part_shape<Parts>::type...> whole{};
+  whole.nodes[0] = {what, 0, sizeof...(Parts), whole.size, value, name};
+  [[maybe_unused]] syntax* out = whole.nodes + 1;
+  ((out = write_part(out, parts)), ...);
+  return whole;
+}
+
+template <part... Parts>
+constexpr auto wrap(form what, const Parts&... parts) {
+  return combine(what, &no_symbol, 0, parts...);
+}
+
+template <class Op>
+struct call_syntax {
+  template <part... Parts>
+  static constexpr auto make(const Parts&... parts) {
+    return combine(form::op, Op::symbol, 0, parts...);
+  }
+};
+
+}  // namespace detail
+
+/// What can stand in a pattern, guard or result: an expression, a number, a type or a lambda.
+template <class T>
+concept rule_part = detail::part<T>;
+
+template <std::size_t Size, class Functions>
+template <class Guard>
+constexpr auto expression<Size, Functions>::when(const Guard& guard) const {
+  return detail::wrap(detail::form::guarded, *this, guard);
+}
+
+#define GRAFT_BINARY_OPERATOR(spelling, name)                                     \
+  template <class First, class Second>                                            \
+    requires detail::operator_parts<First, Second>                                \
+  constexpr auto operator spelling(const First& first, const Second& second) {    \
+    return detail::combine(detail::form::op, ops::name.symbol, 0, first, second); \
+  }
+#define GRAFT_UNARY_OPERATOR(spelling, name)                                \
+  template <detail::is_expression Operand>                                  \
+  constexpr auto operator spelling(const Operand& operand) {                \
+    return detail::combine(detail::form::op, ops::name.symbol, 0, operand); \
+  }
+
+GRAFT_BINARY_OPERATOR(+, add)
+GRAFT_BINARY_OPERATOR(-, sub)
+GRAFT_BINARY_OPERATOR(*, mul)
+GRAFT_BINARY_OPERATOR(/, div)
+GRAFT_BINARY_OPERATOR(%, mod)
+GRAFT_BINARY_OPERATOR(<, lt)
+GRAFT_BINARY_OPERATOR(<=, le)
+GRAFT_BINARY_OPERATOR(>, gt)
+GRAFT_BINARY_OPERATOR(>=, ge)
+GRAFT_BINARY_OPERATOR(==, eq)
+GRAFT_BINARY_OPERATOR(!=, ne)
+GRAFT_BINARY_OPERATOR(&&, logical_and)
+GRAFT_BINARY_OPERATOR(||, logical_or)
+GRAFT_BINARY_OPERATOR(&, bit_and)
+GRAFT_BINARY_OPERATOR(|, bit_or)
+GRAFT_BINARY_OPERATOR(^, bit_xor)
+GRAFT_BINARY_OPERATOR(<<, shl)
+GRAFT_BINARY_OPERATOR(>>, shr)
+GRAFT_UNARY_OPERATOR(-, neg)
+GRAFT_UNARY_OPERATOR(!, logical_not)
+GRAFT_UNARY_OPERATOR(~, bit_not)
+
+#undef GRAFT_UNARY_OPERATOR
+#undef GRAFT_BINARY_OPERATOR
+
+}  // namespace graft

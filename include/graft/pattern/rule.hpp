@@ -1,0 +1,261 @@
+// Rules and rule sets.
+//
+//   inline constexpr auto algebra = graft::rules(
+//       rule<"add-zero">(x + 0, x),
+//       rule<"cancel">(x * c0 / c0, x).when(c0 != 0));
+//
+// Give a set a name with static storage: algorithms take it as a template argument, by reference.
+// Mistakes in it are reported where it is first used.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <source_location>
+#include <string_view>
+
+#include <graft/pattern/dsl.hpp>
+
+namespace graft {
+
+/// How a rule is known to people.
+struct rule_info {
+  std::string_view name;
+  const char* file;
+  unsigned line;
+};
+
+namespace detail {
+
+template <text Name>
+inline constexpr std::uint64_t name_id = hash_text(Name.view());
+
+// A rule's nodes are its pattern, its result, and then its clauses.
+struct rule_entry {
+  rule_info info;
+  std::uint64_t id;
+  int first;
+  int size;
+  int list;  // rules written in one `rules(...)` call share this
+};
+
+template <class T>
+concept is_rule = requires { T::is_one_rule; };
+
+template <class T>
+concept is_rule_set = requires { T::rule_capacity; };
+
+// Gives each function node its place in the set's list. `next` is the next free place.
+constexpr void number_functions(syntax* nodes, int count, int next) {
+  for (int i = 0; i < count; ++i) {
+    if (holds_function(nodes[i])) nodes[i].value = next++;
+  }
+}
+
+}  // namespace detail
+
+template <std::size_t Size, class Functions>
+struct rule_definition {
+  static constexpr bool is_one_rule = true;
+  static constexpr std::size_t node_capacity = Size;
+  using functions = Functions;
+
+  rule_info info;
+  std::uint64_t id;
+  detail::syntax nodes[Size];
+
+  /// The rule applies only if the guard holds: an expression, or a lambda given the bindings.
+  template <rule_part Guard>
+  constexpr auto when(const Guard& guard) const {
+    return with_clause(detail::wrap(detail::form::guard, guard));
+  }
+
+  /// Computes a constant once, for later guards and the result. Clauses run in the order written.
+  template <detail::constant_capture Local, rule_part Value>
+  constexpr auto with(const Local& local, const Value& value) const {
+    return with_clause(detail::wrap(detail::form::local, local, value));
+  }
+
+ private:
+  template <std::size_t More, class MoreFunctions>
+  constexpr auto with_clause(const expression<More, MoreFunctions>& clause) const {
+    rule_definition<Size + More, boost::mp11::mp_append<Functions, MoreFunctions>> longer{
+        info, id, {}};
+    detail::syntax* out = longer.nodes;
+    for (const detail::syntax& node : nodes) *out++ = node;
+    detail::write_part(out, clause);
+    return longer;
+  }
+};
+
+/// An ordered list of rules. The first that applies wins.
+template <std::size_t Rules, std::size_t Nodes, class Functions>
+struct rule_set {
+  static constexpr std::size_t rule_capacity = Rules;
+  static constexpr std::size_t node_capacity = Nodes;
+  using functions = Functions;
+
+  detail::rule_entry entries[Rules + 1];
+  detail::syntax nodes[Nodes + 1];
+  int rule_count;
+  int node_count;
+  int list_count;
+  std::string_view unknown_name;  // asked of `without`, and reported with the other mistakes
+
+  constexpr std::size_t size() const { return static_cast<std::size_t>(rule_count); }
+  constexpr const rule_info& operator[](std::size_t index) const { return entries[index].info; }
+
+  /// The rules, each under one more guard, which runs before its own.
+  template <rule_part Guard>
+  constexpr auto when(const Guard& guard) const {
+    auto clause = detail::wrap(detail::form::guard, guard);
+    using clause_type = decltype(clause);
+    detail::number_functions(clause.nodes, clause.size, boost::mp11::mp_size<Functions>::value);
+    rule_set<Rules, Nodes + Rules * clause_type::size,
+             boost::mp11::mp_append<Functions, typename clause_type::functions>>
+        guarded{{}, {}, rule_count, 0, list_count, unknown_name};
+    for (int i = 0; i < rule_count; ++i) {
+      detail::rule_entry& entry = guarded.entries[i] = entries[i];
+      const detail::syntax* own = nodes + entry.first;
+      const int sides = own[0].size + own[own[0].size].size;
+      detail::syntax* out = guarded.nodes + guarded.node_count;
+      for (int at = 0; at < sides; ++at) *out++ = own[at];
+      out = detail::write_part(out, clause);
+      for (int at = sides; at < entry.size; ++at) *out++ = own[at];
+      entry.first = guarded.node_count;
+      entry.size += static_cast<int>(clause.size);
+      guarded.node_count += entry.size;
+    }
+    return guarded;
+  }
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr std::size_t rules_in = 1;
+template <is_rule_set T>
+inline constexpr std::size_t rules_in<T> = T::rule_capacity;
+
+// What `rules` needs of one argument, without its type.
+struct set_part {
+  const syntax* nodes;
+  int node_count;
+  int function_count;
+  const rule_info* info;  // of one rule
+  std::uint64_t id;
+  const rule_entry* entries;  // of a set
+  int rule_count;             // negative for one rule
+  int list_count;
+  std::string_view unknown_name;
+};
+
+template <class Part>
+constexpr set_part source_of(const Part& part) {
+  constexpr int functions = boost::mp11::mp_size<typename Part::functions>::value;
+  if constexpr (is_rule<Part>) {
+    return {part.nodes, Part::node_capacity, functions, &part.info, part.id, nullptr, -1, 0, {}};
+  } else {
+    return {part.nodes,   part.node_count, functions,       nullptr,          0,
+            part.entries, part.rule_count, part.list_count, part.unknown_name};
+  }
+}
+
+template <class Set>
+constexpr Set gather(std::initializer_list<set_part> sources) {
+  Set set{};
+  int rules = 0;
+  int lists = 1;
+  int functions = 0;
+  int first = 0;
+  for (const set_part& source : sources) {
+    syntax* const nodes = set.nodes + first;
+    for (int i = 0; i < source.node_count; ++i) nodes[i] = source.nodes[i];
+    if (source.rule_count < 0) {
+      set.entries[rules++] = {*source.info, source.id, first, source.node_count, 0};
+      if (source.function_count != 0) number_functions(nodes, source.node_count, functions);
+    } else {
+      for (int i = 0; i < source.rule_count; ++i) {
+        rule_entry& entry = set.entries[rules++] = source.entries[i];
+        entry.first += first;
+        entry.list += lists;
+      }
+      for (int i = 0; functions != 0 && source.function_count != 0 && i < source.node_count; ++i) {
+        if (holds_function(nodes[i])) nodes[i].value += functions;
+      }
+      lists += source.list_count;
+      if (!source.unknown_name.empty()) set.unknown_name = source.unknown_name;
+    }
+    first += source.node_count;
+    functions += source.function_count;
+  }
+  set.rule_count = rules;
+  set.node_count = first;
+  set.list_count = lists;
+  return set;
+}
+
+template <part Pattern, part Result>
+constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Pattern& pattern,
+                           const Result& result) {
+  using left = typename part_shape<Pattern>::type;
+  using right = typename part_shape<Result>::type;
+  rule_definition<left::size + right::size,
+                  boost::mp11::mp_append<typename left::functions, typename right::functions>>
+      defined{info, id, {}};
+  write_part(write_part(defined.nodes, pattern), result);
+  return defined;
+}
+
+}  // namespace detail
+
+/// A `rule_set`, whatever its size.
+template <class T>
+concept any_rule_set = detail::is_rule_set<std::remove_cvref_t<T>>;
+
+/// A set of the given rules and sets, in order.
+template <class... Parts>
+constexpr auto rules(const Parts&... parts)
+  requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
+                                       !detail::is_rule_set<Parts>}...}) == 0)
+{
+  using set =
+      rule_set<detail::sum_of({detail::rules_in<Parts>...}),
+               detail::sum_of({Parts::node_capacity...}),
+               boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
+  return detail::gather<set>({detail::source_of(parts)...});
+}
+
+/// Concatenation. Rules of the first set may shadow those of the second.
+template <any_rule_set First, any_rule_set Second>
+constexpr auto operator+(const First& first, const Second& second) {
+  return graft::rules(first, second);
+}
+
+/// The set less the rules with these names.
+template <text... Names, any_rule_set Set>
+constexpr Set without(Set set) {
+  for (const std::string_view name : {Names.view()...}) {
+    int at = 0;
+    while (at < set.rule_count && set.entries[at].info.name != name) ++at;
+    if (at == set.rule_count) {
+      set.unknown_name = name;
+      continue;
+    }
+    for (--set.rule_count; at < set.rule_count; ++at) set.entries[at] = set.entries[at + 1];
+  }
+  return set;
+}
+
+namespace dsl {
+
+/// Where `pattern` matches, put `result`: an expression, or a lambda that builds a node.
+template <text Name, rule_part Pattern, rule_part Result>
+constexpr auto rule(const Pattern& pattern, const Result& result,
+                    std::source_location where = std::source_location::current()) {
+  return detail::define_rule(
+      {{Name.letters, sizeof Name.letters - 1}, where.file_name(), where.line()},
+      detail::name_id<Name>, pattern, result);
+}
+
+}  // namespace dsl
+}  // namespace graft
