@@ -1,0 +1,12 @@
+benchmark_dep = declare_dependency(
+  include_directories: ['.', '../tests'],
+  dependencies: [example_dep, threads_dep],
+)
+
+subdir('core')
+subdir('bind')
+subdir('block')
+subdir('graph')
+subdir('simplify')
+subdir('halide')
+subdir('llvm')

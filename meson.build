@@ -1,0 +1,47 @@
+project(
+  'graft',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain'],
+)
+
+compiler = meson.get_compiler('cpp')
+
+# Only Boost's headers are used.
+boost_dep = dependency('boost', version: '>= 1.74')
+graft_dep = declare_dependency(include_directories: 'include', dependencies: boost_dep)
+meson.override_dependency('graft', graft_dep)
+
+if meson.is_subproject()
+  subdir_done()
+endif
+
+python = find_program('python3')
+threads_dep = dependency('threads')
+
+# Found by header and library name: their own CMake packages need cmake and a C compiler.
+halide_dep = disabler()
+if get_option('halide').allowed()
+  halide_flags = ['-isystem', get_option('halide_include')]
+  halide_library = compiler.find_library(get_option('halide_library'), required: get_option('halide'))
+  if halide_library.found() and compiler.has_header('Halide.h', args: halide_flags, required: get_option('halide'))
+    halide_dep = declare_dependency(compile_args: halide_flags, dependencies: halide_library)
+  endif
+endif
+llvm_dep = dependency(
+  'llvm',
+  version: ['>= 19', '< 20'],
+  method: 'config-tool',
+  include_type: 'system',
+  required: get_option('llvm'),
+  disabler: true,
+)
+
+subdir('examples')
+if get_option('tests')
+  subdir('tests')
+endif
+if get_option('benchmarks')
+  subdir('benchmarks')
+endif

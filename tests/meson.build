@@ -1,0 +1,31 @@
+catch2_dep = dependency('catch2-with-main', required: false)
+if not catch2_dep.found()
+  catch2_v2 = dependency('catch2')
+  catch2_dep = declare_dependency(
+    dependencies: catch2_v2,
+    link_with: static_library(
+      'catch_main',
+      'support/main.cpp',
+      dependencies: catch2_v2,
+      override_options: ['optimization=0'],
+    ),
+  )
+endif
+test_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: [example_dep, catch2_dep, threads_dep],
+)
+
+subdir('ir')
+subdir('pattern')
+subdir('match')
+subdir('rewrite')
+subdir('bind')
+subdir('check')
+subdir('block')
+subdir('graph')
+subdir('adapt')
+subdir('llvm')
+subdir('simplify')
+subdir('diagnostics')
+subdir('docs')
