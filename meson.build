@@ -20,7 +20,7 @@ endif
 python = find_program('python3')
 threads_dep = dependency('threads')
 
-# Found by header and library name: their own CMake packages need cmake and a C compiler.
+# Both are found by header and library name: their CMake packages need cmake and a C compiler.
 halide_dep = disabler()
 if get_option('halide').allowed()
   halide_flags = ['-isystem', get_option('halide_include')]
@@ -29,14 +29,19 @@ if get_option('halide').allowed()
     halide_dep = declare_dependency(compile_args: halide_flags, dependencies: halide_library)
   endif
 endif
-llvm_dep = dependency(
-  'llvm',
-  version: ['>= 19', '< 20'],
-  method: 'config-tool',
-  include_type: 'system',
-  required: get_option('llvm'),
-  disabler: true,
-)
+llvm_dep = disabler()
+llvm_config = find_program('llvm-config-19', required: get_option('llvm'))
+if llvm_config.found()
+  llvm_include = run_command(llvm_config, '--includedir', check: true).stdout().strip()
+  llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+  llvm_flags = ['-isystem', llvm_include]
+  if compiler.has_header('llvm/IR/Value.h', args: llvm_flags, required: get_option('llvm'))
+    llvm_dep = declare_dependency(
+      compile_args: llvm_flags,
+      dependencies: compiler.find_library('LLVM-19', dirs: llvm_libdir),
+    )
+  endif
+endif
 
 subdir('examples')
 if get_option('tests')
