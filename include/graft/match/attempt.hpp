@@ -32,7 +32,9 @@ struct compiled_rule {
   std::uint8_t slot_count;
   std::uint8_t constant_count;
   std::uint8_t type_count;
+  std::uint8_t arm_count;
   bool has_rest;
+  bool computes;
 };
 
 // A match as a lambda sees it.
@@ -99,8 +101,10 @@ struct attempt_state : environment<Ir, Context> {
   std::int32_t resume;  // earlier variants have declined already
 
   // The answer. A search that succeeds with a negative `found` asks for the root to be built first.
-  const compiled_rule* rule;
   std::int32_t found;
+  std::int32_t entry;  // where the programs of the variant start, among those of its rule
+  int arm;
+  const compiled_rule* rule;
   const instruction* program;
   const effect_plan* plan;                    // on an IR with effects
   const result_function<Ir, Context>* calls;  // beside `program`, if that has calls

@@ -22,7 +22,6 @@ template <const auto& Rules>
 struct matching {
   static constexpr const auto& rules = Rules;
   static constexpr bool inlined = true;
-  static constexpr bool may_resume(const lowered_rule& /*rule*/) { return false; }
   template <int Rule, int Variant, class At>
   GRAFT_INLINE static constexpr bool accept(At& /*at*/, int /*arm*/) {
     return true;

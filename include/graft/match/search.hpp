@@ -18,56 +18,22 @@ namespace graft {
 namespace detail {
 
 // Leaves a match in the attempt, for the machine to build.
-template <const auto& Rules, class Ir>
+template <const auto& Rules>
 struct recording {
   static constexpr const auto& rules = Rules;
   static constexpr bool inlined = false;
-
-  static constexpr bool may_resume(const lowered_rule& rule) {
-    return effectful_ir<Ir> || build_table<Ir>::may_refuse || rule.survey.declines_late ||
-           rule.survey.makes_constants;
-  }
-
-  template <int Rule, int Variant, class At>
-  GRAFT_INLINE static constexpr bool accept(At& at, [[maybe_unused]] int arm) {
-    constexpr const lowered_rule& rule = lowered<Rules, Rule>;
-    constexpr int step = rule.variants[Variant].pattern.list_step;
-    constexpr int first_entry = program_entry(rule, step, 0);
-    int entry = first_entry;
-    if constexpr (rule.survey.arm_count > 1)
-      entry = arm_entry<Rule, step>(arm, count_up<lowered<Rules, Rule>.survey.arm_count>{});
-    at.found = Rule * max_variants + Variant;
-    at.program = programs<Rules, Rule, Ir>.at + entry;
-    if constexpr (effectful_ir<Ir>) at.plan = effects_of<Rules, Rule, Variant>.of_arm + arm;
-    if constexpr (rule.survey.computes)
-      at.calls = result_functions<Rules, Rule, Ir, typename At::context_type>::at + entry;
-    return true;
-  }
-
-  template <class At>
-  GRAFT_INLINE static constexpr bool conclude(At& at, bool found) {
-    if (found && at.found >= 0)
-      at.rule = compiled_rules<Rules>.at + static_cast<unsigned>(at.found) / max_variants;
-    return found;
-  }
-
- private:
-  template <int Rule, int Step, int... Arm>
-  static constexpr int arm_entry(int arm, std::integer_sequence<int, Arm...> /*arms*/) {
-    constexpr int entries[] = {program_entry(lowered<Rules, Rule>, Step, Arm)...};
-    return entries[arm];
-  }
 };
 
 template <const auto& Rules, class Ir, class Context>
-constexpr bool search_set(attempt<Ir, Context>& at) {
-  attempt_state<Ir, Context>& state = at;
-  return switch_on<dense_labels<table_of<Ir>::size + 1>>(
+constexpr bool search_set(attempt<Ir, Context>& attempt) {
+  attempt_state<Ir, Context>& at = attempt;
+  const bool found = switch_on<dense_labels<table_of<Ir>::size + 1>>(
       static_cast<std::uint32_t>(at.kind),
-      [&](auto index) GRAFT_INLINE_LAMBDA {
-        return search_kind<recording<Rules, Ir>, decltype(index)::value>(state);
-      },
+      [&](auto index)
+          GRAFT_INLINE_LAMBDA { return search_kind<recording<Rules>, decltype(index)::value>(at); },
       []() GRAFT_INLINE_LAMBDA -> bool { __builtin_unreachable(); });
+  if (found && at.found >= 0) look_up_rule<Rules>(at);
+  return found;
 }
 
 template <const auto& Rules, class Ir, class Context>

@@ -11,3 +11,12 @@
 #endif
 
 #define GRAFT_NOINLINE [[gnu::noinline]]
+
+// `macro(n)` for a run of numbers, to write the cases of a `switch`.
+#define GRAFT_REPEAT_4(macro, n) macro(n) macro((n) + 1) macro((n) + 2) macro((n) + 3)
+#define GRAFT_REPEAT_16(macro, n) \
+  GRAFT_REPEAT_4(macro, n)        \
+  GRAFT_REPEAT_4(macro, (n) + 4) GRAFT_REPEAT_4(macro, (n) + 8) GRAFT_REPEAT_4(macro, (n) + 12)
+#define GRAFT_REPEAT_64(macro) \
+  GRAFT_REPEAT_16(macro, 0)    \
+  GRAFT_REPEAT_16(macro, 16) GRAFT_REPEAT_16(macro, 32) GRAFT_REPEAT_16(macro, 48)

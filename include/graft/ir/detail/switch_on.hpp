@@ -29,9 +29,6 @@ inline constexpr std::uint32_t case_label =
   case case_label<Labels, Base + (n)>:                                                  \
     if constexpr (Base + (n) < Labels::count) return hit(index_constant<Base + (n)>{}); \
     [[fallthrough]];
-#define GRAFT_CASES_4(n) GRAFT_CASE(n) GRAFT_CASE((n) + 1) GRAFT_CASE((n) + 2) GRAFT_CASE((n) + 3)
-#define GRAFT_CASES_16(n) \
-  GRAFT_CASES_4(n) GRAFT_CASES_4((n) + 4) GRAFT_CASES_4((n) + 8) GRAFT_CASES_4((n) + 12)
 
 // Calls `hit` with the index of the label that equals `key`, or else `miss`.
 template <class Labels, std::size_t Base = 0, class Hit, class Miss>
@@ -39,16 +36,13 @@ GRAFT_INLINE constexpr auto switch_on(std::uint32_t key, const Hit& hit, const M
     -> decltype(miss()) {
   if constexpr (Labels::count <= Base + 16) {
     switch (key) {
-      GRAFT_CASES_16(0)
+      GRAFT_REPEAT_16(GRAFT_CASE, 0)
       default:
         return miss();
     }
   } else {
     switch (key) {
-      GRAFT_CASES_16(0)
-      GRAFT_CASES_16(16)
-      GRAFT_CASES_16(32)
-      GRAFT_CASES_16(48)
+      GRAFT_REPEAT_64(GRAFT_CASE)
       default:
         if constexpr (Labels::count > Base + 64) {
           return switch_on<Labels, Base + 64>(key, hit, miss);
@@ -59,8 +53,6 @@ GRAFT_INLINE constexpr auto switch_on(std::uint32_t key, const Hit& hit, const M
   }
 }
 
-#undef GRAFT_CASES_16
-#undef GRAFT_CASES_4
 #undef GRAFT_CASE
 
 }  // namespace graft::detail

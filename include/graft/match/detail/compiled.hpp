@@ -26,7 +26,9 @@ constexpr table<compiled_rule, Size> compile_rules(const lowered_rule* const* ru
                       static_cast<std::uint8_t>(survey.slot_count),
                       static_cast<std::uint8_t>(survey.constant_count),
                       static_cast<std::uint8_t>(survey.type_count),
-                      survey.rests != 0};
+                      static_cast<std::uint8_t>(survey.arm_count),
+                      survey.rests != 0,
+                      survey.computes};
   }
   return compiled;
 }
@@ -93,6 +95,60 @@ struct result_functions<Rules, Rule, Ir, Context, std::integer_sequence<int, At.
 // Where the program of an arm starts. Provable conditions are numbered after the arms.
 constexpr int program_entry(const lowered_rule& rule, int list_step, int arm) {
   return rule.programs.entries[list_step * (rule.survey.arm_count + rule.survey.proof_count) + arm];
+}
+
+constexpr std::uint64_t match_id(const lowered_rule& rule, int index, int variant) {
+  const int entry = program_entry(rule, rule.variants[variant].pattern.list_step, 0);
+  return static_cast<std::uint64_t>(entry) << 32U |
+         static_cast<std::uint64_t>(ordinal(index, variant));
+}
+
+template <const auto& Rules, int Rule, class Ir, class Context>
+constexpr const result_function<Ir, Context>* calls_of() {
+  if constexpr (lowered<Rules, Rule>.survey.computes)
+    return result_functions<Rules, Rule, Ir, Context>::at;
+  return nullptr;
+}
+
+// Tables by rule. The indices are no template argument of theirs: symbols would grow with the set.
+template <const auto& Rules, class Ir>
+inline constexpr auto program_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
+  return table<const instruction*, sizeof...(Rule) + 1>{{programs<Rules, Rule, Ir>.at...}};
+}(count_up<Rules.rule_count>{});
+
+template <const auto& Rules>
+inline constexpr auto plan_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
+  return table<const effect_plan*, sizeof...(Rule) + 1>{{effects_of<Rules, Rule>.at...}};
+}(count_up<Rules.rule_count>{});
+
+template <const auto& Rules, class Ir, class Context>
+inline constexpr auto call_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
+  return table<const result_function<Ir, Context>*, sizeof...(Rule) + 1>{
+      {calls_of<Rules, Rule, Ir, Context>()...}};
+}(count_up<Rules.rule_count>{});
+
+template <const auto& Rules>
+inline constexpr bool computes_results = [] {
+  for (const compiled_rule& rule : compiled_rules<Rules>.at) {
+    if (rule.computes) return true;
+  }
+  return false;
+}();
+
+// Completes a match with the tables of its rule.
+template <const auto& Rules, class Ir, class Context>
+GRAFT_INLINE constexpr void look_up_rule(attempt_state<Ir, Context>& at) {
+  const unsigned rule = static_cast<unsigned>(at.found) / max_variants;
+  const instruction* const code = program_table<Rules, Ir>.at[rule];
+  at.rule = compiled_rules<Rules>.at + rule;
+  at.program = code + at.entry;
+  for (int arm = 0; arm < at.arm; ++at.program) arm += at.program->code == opcode::finish ? 1 : 0;
+  if constexpr (effectful_ir<Ir>) {
+    at.plan = plan_table<Rules>.at[rule] + (at.found % max_variants * at.rule->arm_count + at.arm);
+  }
+  if constexpr (computes_results<Rules>) {
+    if (at.rule->computes) at.calls = call_table<Rules, Ir, Context>.at[rule] + (at.program - code);
+  }
 }
 
 }  // namespace graft::detail

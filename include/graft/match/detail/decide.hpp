@@ -54,11 +54,21 @@ struct used_once {
   }
 };
 
+// Single checks recur across rules far more often than whole guards do.
+template <class Check, class At>
+GRAFT_NOINLINE constexpr bool shared_check(At& at) {
+  return Check::passes(at);
+}
+
 template <class... Checks>
 struct all {
-  template <class At>
-  GRAFT_INLINE static constexpr bool passes([[maybe_unused]] At& at) {
-    return (Checks::passes(at) && ...);
+  template <bool Shared, class At>
+  GRAFT_INLINE static constexpr bool pass([[maybe_unused]] At& at) {
+    if constexpr (Shared) {
+      return (shared_check<Checks>(at) && ...);
+    } else {
+      return (Checks::passes(at) && ...);
+    }
   }
 };
 
@@ -68,7 +78,7 @@ struct proof {
   static constexpr truth run(At& at) {
     using ir = ir_of<At>;
     using context = typename At::context_type;
-    if (!Duties::passes(at)) return truth::unknown;
+    if (!Duties::template pass<true>(at)) return truth::unknown;
     const result_function<ir, context>* calls = nullptr;
     if constexpr (lowered<Rules, Rule>.survey.computes)
       calls = result_functions<Rules, Rule, ir, context>::at + Entry;
@@ -83,35 +93,29 @@ struct arm {
   using duties = Duties;
 };
 
-template <int Index, class At>
-GRAFT_INLINE constexpr int choose_arm(At& /*at*/) {
-  return -1;
-}
-template <int Index, class Arm, class... Others, class At>
+template <bool Shared, int Index, class Arm, class... Others, class At>
 GRAFT_INLINE constexpr int choose_arm(At& at) {
-  const truth chosen = as_truth<ir_of<At>>(Arm::guard::run(at));
-  if (chosen == truth::no) return choose_arm<Index + 1, Others...>(at);
-  // A later arm may count on this one's guard being false, so an unknown guard ends the search.
-  return chosen == truth::yes && Arm::duties::passes(at) ? Index : -1;
+  if constexpr (!std::is_void_v<typename Arm::guard>) {
+    const truth chosen = as_truth<ir_of<At>>(Arm::guard::run(at));
+    if constexpr (sizeof...(Others) != 0) {
+      if (chosen == truth::no) return choose_arm<Shared, Index + 1, Others...>(at);
+    }
+    // A later arm may count on this guard being false, so an unknown guard ends the search.
+    if (chosen != truth::yes) return -1;
+  }
+  return Arm::duties::template pass<Shared>(at) ? Index : -1;
 }
 
-// Gives the arm, or -1.
 template <class Checks, class... Arms>
 struct decision {
-  template <class At>
-  GRAFT_INLINE static constexpr int inlined(At& at) {
-    return Checks::passes(at) ? choose_arm<0, Arms...>(at) : -1;
-  }
-  template <class At>
-  GRAFT_NOINLINE static constexpr int shared(At& at) {
-    return inlined(at);
+  // Gives the arm, or -1.
+  template <bool Shared, class At>
+  GRAFT_INLINE static constexpr int choose(At& at) {
+    return Checks::template pass<Shared>(at) ? choose_arm<Shared, 0, Arms...>(at) : -1;
   }
 };
 
 }  // namespace ast
-
-template <int Count>
-using count_up = std::make_integer_sequence<int, Count>;
 
 // Reads the nodes of one rule as the types above. Functions here are only asked for their type.
 template <const auto& Rules, int Rule, int ListStep, slot_mask Bound>
@@ -176,7 +180,7 @@ struct guard_reader {
     } else {
       return ast::proof<Rules, Rule,
                         program_entry(lowered<Rules, Rule>, ListStep, survey.arm_count + index),
-                        decltype(duties<Node + 1, 0>(count_up<survey.duty_count>{}))>{};
+                        decltype(duties<Node + 1>(count_up<survey.duty_count>{}))>{};
     }
   }
 
@@ -203,28 +207,31 @@ struct guard_reader {
     }
   }
 
-  template <int Owner, int Duty>
-  static auto duty() {
-    if constexpr (survey.duties[Duty].owner == Owner) {
-      return check<survey.duties[Duty].node>();
-    } else {
-      return ast::all<>{};
-    }
+  template <int Owner, int... Duty>
+  static auto duties(std::integer_sequence<int, Duty...> /*duties*/) {
+    return boost::mp11::mp_append<
+        ast::all<>,
+        boost::mp11::mp_if_c<survey.duties[Duty].owner == Owner,
+                             ast::all<decltype(check_if<survey.duties[Duty].owner == Owner,
+                                                        survey.duties[Duty].node>())>,
+                             ast::all<>>...>{};
   }
 
-  template <int Owner, slot_mask SingleUses, int... Duty>
-  static auto duties(std::integer_sequence<int, Duty...> /*duties*/) {
-    return ast::all<ast::used_once<SingleUses>, decltype(duty<Owner, Duty>())...>{};
+  // A provable guard inside a fold must not read that fold again.
+  template <bool Wanted, int Node>
+  static auto check_if() {
+    if constexpr (Wanted) return check<Node>();
   }
 
   template <int Arm, slot_mask SingleUses>
   static auto arm() {
     constexpr detail::arm own = survey.arms[Arm];
-    using own_duties = decltype(duties<own.result, (own.new_nodes > 1 ? SingleUses : 0)>(
-        count_up<survey.duty_count>{}));
+    using folds = decltype(duties<own.result>(count_up<survey.duty_count>{}));
+    using own_duties =
+        boost::mp11::mp_if_c<(own.new_nodes > 1 && SingleUses != 0),
+                             boost::mp11::mp_push_front<folds, ast::used_once<SingleUses>>, folds>;
     if constexpr (own.guard == 0) {
-      return ast::arm<ast::literal<static_cast<std::uint8_t>(scalar_code::boolean), 1>,
-                      own_duties>{};
+      return ast::arm<void, own_duties>{};
     } else {
       return ast::arm<decltype(read<own.guard>()), own_duties>{};
     }
@@ -243,17 +250,20 @@ struct guard_reader {
   }
 };
 
-constexpr bool needs_decision(const lowered_rule& rule, const variant& pattern) {
-  return rule.survey.needs_decision || pattern.guard_count != 0 || pattern.single_uses != 0;
-}
-
 template <const auto& Rules, int Rule, int Variant>
-using decision_of =
-    decltype(guard_reader<Rules, Rule, lowered<Rules, Rule>.variants[Variant].pattern.list_step,
-                          lowered<Rules, Rule>.variants[Variant].pattern.bound>::
-                 template decision<Variant>(
-                     count_up<lowered<Rules, Rule>.variants[Variant].pattern.guard_count>{},
-                     count_up<lowered<Rules, Rule>.survey.clause_count>{},
-                     count_up<lowered<Rules, Rule>.survey.arm_count>{}));
+auto decision_of() {
+  constexpr const rule_survey& survey = lowered<Rules, Rule>.survey;
+  constexpr const variant& pattern = lowered<Rules, Rule>.variants[Variant].pattern;
+  constexpr int guards = pattern.guard_count;
+  constexpr int clauses = survey.clause_count;
+  constexpr int arms = survey.arm_count;
+  if constexpr (survey.needs_decision || guards != 0 || pattern.single_uses != 0) {
+    using reader = guard_reader<Rules, Rule, pattern.list_step, pattern.bound>;
+    return decltype(reader::template decision<Variant>(count_up<guards>{}, count_up<clauses>{},
+                                                       count_up<arms>{})){};
+  } else {
+    return ast::decision<ast::all<>, ast::arm<void, ast::all<>>>{};
+  }
+}
 
 }  // namespace graft::detail

@@ -218,23 +218,26 @@ class effect_planner {
   bool opaque_ = false;  // uses inside a lambda cannot be counted
 };
 
-template <int Arms>
+template <int Count>
 struct effect_plans {
-  effect_plan of_arm[Arms];
+  effect_plan at[Count == 0 ? 1 : Count];
 };
 
-template <int Arms>
-constexpr effect_plans<Arms> plan_effects(const lowered_rule& rule, int variant) {
-  effect_plans<Arms> plans{};
-  for (int i = 0; i < Arms; ++i) {
-    plans.of_arm[i] =
-        effect_planner(rule, rule.variants[variant].pattern).run(rule.survey.arms[i].result);
+// For each variant, one plan for each arm.
+template <int Count>
+constexpr effect_plans<Count> plan_effects(const lowered_rule& rule) {
+  effect_plans<Count> plans{};
+  const int arms = rule.survey.arm_count;
+  for (int i = 0; i < Count; ++i) {
+    plans.at[i] = effect_planner(rule, rule.variants[i / arms].pattern)
+                      .run(rule.survey.arms[i % arms].result);
   }
   return plans;
 }
 
-template <const auto& Rules, int Rule, int Variant>
+template <const auto& Rules, int Rule>
 inline constexpr auto effects_of =
-    plan_effects<lowered<Rules, Rule>.survey.arm_count>(lowered<Rules, Rule>, Variant);
+    plan_effects<lowered<Rules, Rule>.variant_count * lowered<Rules, Rule>.survey.arm_count>(
+        lowered<Rules, Rule>);
 
 }  // namespace graft::detail

@@ -1,11 +1,9 @@
 // Walks the finished decision tree with templates, which leaves plain branches behind.
 //
 // `Mode` says what is searched and what becomes of a match:
-//   rules             the rule set
-//   inlined           all code goes into the caller; the root is real
-//   may_resume(rule)  a match of the rule may decline later, and the search go on after it
-//   accept<Rule, Variant>(at, arm)  takes a match, or declines it
-//   conclude(at, found)  finishes a search that is not inlined
+//   rules    the rule set
+//   inlined  all code goes into the caller, the root is real, and `accept<Rule, Variant>(at, arm)`
+//            takes or declines the match. Otherwise the match is left in the attempt.
 #pragma once
 
 #include <bit>
@@ -22,74 +20,93 @@ namespace graft::detail {
 
 // The steps that one group runs: its level's tests or, for a single variant, all that remain.
 struct group_steps {
-  row first;
-  bool single;
-  int begin;
-  int end;
-  int sieved_end;
+  const step* steps;
+  int count;
+  int sieved;    // how many of them a sieve has seen to
+  int bindings;  // these follow, where a shared function takes the captures as arguments
+  int rule;      // or -1 for a group of several variants
+  int variant;
 
   constexpr std::uint32_t word(int index) const {
-    const std::uint32_t written = first.code->steps[begin + index].word;
-    if (begin + index >= sieved_end || code_of(written) == step_code::arity) return written;
+    const std::uint32_t written = steps[index].word;
+    if (index >= sieved || code_of(written) == step_code::arity) return written;
     return code_of(written) == step_code::load
                ? step_word(step_code::nothing, 0)
                : step_word(step_code::is_sieved, position_of(written));
   }
 };
 
-constexpr group_steps steps_of(const row* rows, const group& own, int depth, bool sieved) {
+constexpr group_steps steps_of(const row* rows, const group& own, int depth, bool sieved,
+                               bool inlined) {
   const row& first = rows[own.first];
   const step_list& code = *first.code;
   const int begin = depth == 0 ? 0 : code.levels[depth - 1].end;
-  const int level_end = own.finished ? begin : code.levels[depth].end;
-  return {first, own.count == 1, begin, own.count == 1 ? code.step_count : level_end,
-          sieved ? level_end : 0};
+  const int tests = own.finished ? 0 : code.levels[depth].end - begin;
+  if (own.count > 1) return {code.steps + begin, tests, sieved ? tests : 0, 0, -1, 0};
+  const int end = inlined ? code.step_count : code.first_binding;
+  return {code.steps + begin,    end - begin, sieved ? tests : 0,
+          code.step_count - end, first.rule,  first.variant};
 }
 
-template <class Node, int Group, bool Sieved>
+template <class Mode, class Node, int Group, bool Sieved>
 inline constexpr group_steps group_at =
-    steps_of(Node::node.rows, Node::node.groups[Group], Node::depth, Sieved);
+    steps_of(Node::node.rows, Node::node.groups[Group], Node::depth, Sieved, Mode::inlined);
 
-template <class Mode, class Node,
-          class Runs = count_up<(Node::node.group_count + max_run - 1) / max_run>>
-struct node_code;
+template <class Mode, class Node, int First, int Count = Node::node.group_count - First,
+          class Groups = count_up<(Count < max_run ? Count : max_run)>,
+          bool Sieved = (Count >= least_sieved_groups && Node::depth > 0)>
+struct run_code;
+
+// Stores a match and runs its guards. One copy serves all variants with the same captures and
+// guards, and the tree's own functions store nothing, which keeps them quick to optimise.
+// `id` holds the variant's ordinal, and above that the start of its programs.
+template <class Decision, slot_mask Slots, class At, class... Views>
+GRAFT_NOINLINE constexpr bool take_match(At& at, std::uint64_t id, Views... captures) {
+  if (at.resume > static_cast<std::int32_t>(id)) return false;
+  [[maybe_unused]] slot_mask slots = Slots;
+  ((at.captures[__builtin_ctz(slots)] = captures, slots &= slots - 1), ...);
+  at.found = static_cast<std::int32_t>(id);
+  at.entry = static_cast<std::int32_t>(id >> 32U);
+  at.arm = Decision::template choose<true>(at);
+  return at.arm >= 0;
+}
 
 template <class Mode, class Node, int Group, bool Sieved,
-          class Steps =
-              count_up<group_at<Node, Group, Sieved>.end - group_at<Node, Group, Sieved>.begin>>
+          class Steps = count_up<group_at<Mode, Node, Group, Sieved>.count>,
+          class Bindings = count_up<group_at<Mode, Node, Group, Sieved>.bindings>>
 struct group_code;
 
-template <class Mode, class Node, int Group, bool Sieved, int... Step>
-struct group_code<Mode, Node, Group, Sieved, std::integer_sequence<int, Step...>> {
-  template <class At, class Registers>
-  GRAFT_INLINE static constexpr bool run(At& at, [[maybe_unused]] Registers& regs) {
-    constexpr const group_steps& own = group_at<Node, Group, Sieved>;
-    if (!(run_step<own.word(Step), own.first.code->steps[own.begin + Step].data>(at, regs) &&
-          ...)) {
-      return false;
-    }
-    if constexpr (!own.single) {
-      return node_code<Mode, tree_branch<Node, Group>>::run(at, regs);
+template <class Mode, class Node, int Group, bool Sieved, int... Step, int... Binding>
+struct group_code<Mode, Node, Group, Sieved, std::integer_sequence<int, Step...>,
+                  std::integer_sequence<int, Binding...>> {
+  template <class At, class Ir>
+  GRAFT_INLINE static constexpr bool run(At& at, [[maybe_unused]] registers<Ir>& regs) {
+    constexpr const group_steps& own = group_at<Mode, Node, Group, Sieved>;
+    if (!(run_step<own.word(Step), own.steps[Step].data>(at, regs) && ...)) return false;
+    if constexpr (own.rule < 0) {
+      return run_code<Mode, tree_branch<Node, Group>, 0>::run(at, regs);
     } else {
-      constexpr int rule = own.first.rule;
-      constexpr int variant = own.first.variant;
-      constexpr const lowered_rule& source = lowered<Mode::rules, rule>;
-      if constexpr (Mode::may_resume(source)) {
-        if (at.resume > ordinal(rule, variant)) return false;
-      }
-      int arm = 0;
-      if constexpr (needs_decision(source, source.variants[variant].pattern)) {
-        if constexpr (Mode::inlined) {
-          arm = decision_of<Mode::rules, rule, variant>::inlined(at);
-        } else {
-          arm = decision_of<Mode::rules, rule, variant>::shared(at);
+      constexpr int rule = own.rule;
+      constexpr int variant = own.variant;
+      using decision = decltype(decision_of<Mode::rules, rule, variant>());
+      if constexpr (Mode::inlined) {
+        at.arm = decision::template choose<false>(at);
+        if (at.arm < 0) return false;
+      } else {
+        constexpr std::uint64_t id = match_id(lowered<Mode::rules, rule>, rule, variant);
+        if (!take_match<decision, lowered<Mode::rules, rule>.variants[variant].pattern.bound>(
+                at, id, node_at<position_of(own.steps[own.count + Binding].word)>(at, regs)...)) {
+          return false;
         }
-        if (arm < 0) return false;
       }
-      if constexpr (crosses_binders<Mode::rules, rule, variant, typename At::traits>) {
-        if (!scopes_allow<Mode::rules, rule, variant>(at, regs, arm)) return false;
+      if constexpr (crosses_binders<Mode::rules, rule, variant, Ir>) {
+        if (!scopes_allow<Mode::rules, rule, variant>(at, regs, at.arm)) return false;
       }
-      return Mode::template accept<rule, variant>(at, arm);
+      if constexpr (Mode::inlined) {
+        return Mode::template accept<rule, variant>(at, at.arm);
+      } else {
+        return true;
+      }
     }
   }
 };
@@ -104,36 +121,37 @@ constexpr auto bits_in() {
   }
 }
 
-// Up to 64 consecutive groups of a node.
-template <class Mode, class Node, int First>
-struct run_code {
-  static constexpr int count =
-      Node::node.group_count - First < max_run ? Node::node.group_count - First : max_run;
-  static constexpr bool sieved = count >= least_sieved_groups && Node::depth > 0;
+// The groups of a node from `First` on. Here they are few, and tried in turn.
+template <class Mode, class Node, int First, int Count, int... Group>
+struct run_code<Mode, Node, First, Count, std::integer_sequence<int, Group...>, false> {
+  template <class At, class Ir>
+  GRAFT_INLINE static constexpr bool run([[maybe_unused]] At& at,
+                                         [[maybe_unused]] registers<Ir>& regs) {
+    if ((group_code<Mode, Node, First + Group, false>::run(at, regs) || ...)) return true;
+    if constexpr (Count > max_run) return run_code<Mode, Node, First + max_run>::run(at, regs);
+    return false;
+  }
+};
 
+// Here a sieve picks among the next 64.
+template <class Mode, class Node, int First, int Count, class Groups>
+struct run_code<Mode, Node, First, Count, Groups, true> {
   template <class At, class Ir>
   GRAFT_INLINE static constexpr bool run(At& at, registers<Ir>& regs) {
-    if constexpr (!sieved) {
-      return in_turn(at, regs, count_up<count>{});
-    } else if constexpr (Mode::inlined || (Node::depth == 1 && Node::node.group_count <= max_run)) {
-      return sift(at, regs, count_up<sieve_of<Node, First, count>.column_count>{});
+    if constexpr (Mode::inlined) {
+      if (sift(at, regs)) return true;
     } else {
-      // A function of its own: optimisers take more than linear time on large ones.
-      return leave(at, regs, bits_in<loaded() & ~std::uint64_t{1}>());
+      // A function of its own: optimisers take more than linear time on large ones. Every row here
+      // has passed the same steps, so any one can tell which registers are live.
+      constexpr std::uint64_t live = Node::node.rows[0].code->levels[Node::depth - 1].loaded;
+      if (leave(at, regs, bits_in<live & ~std::uint64_t{1}>())) return true;
     }
+    if constexpr (Count > max_run) return run_code<Mode, Node, First + max_run>::run(at, regs);
+    return false;
   }
 
  private:
-  // Every row here has passed the same steps, so any one can tell.
-  static constexpr std::uint64_t loaded() {
-    return Node::node.rows[0].code->levels[Node::depth - 1].loaded;
-  }
-
-  template <class At, class Ir, int... Group>
-  GRAFT_INLINE static constexpr bool in_turn(At& at, registers<Ir>& regs,
-                                             std::integer_sequence<int, Group...> /*groups*/) {
-    return (group_code<Mode, Node, First + Group, false>::run(at, regs) || ...);
-  }
+  static constexpr int count = Groups::size();
 
   template <class At, class Ir, int... Live>
   GRAFT_INLINE static constexpr bool leave(At& at, registers<Ir>& regs,
@@ -145,44 +163,49 @@ struct run_code {
   GRAFT_NOINLINE static constexpr bool enter(At& at, Register... live) {
     registers<Ir> regs;
     ((regs.at[Live] = live), ...);
-    return sift(at, regs, count_up<sieve_of<Node, First, count>.column_count>{});
+    return sift(at, regs);
   }
 
   template <int Column, class At, class Ir>
   GRAFT_INLINE static constexpr std::uint64_t candidates(At& at, registers<Ir>& regs) {
     constexpr sieve_column column = sieve_of<Node, First, count>.columns[Column];
-    if constexpr (code_of(column.load.word) == step_code::load)
+    if constexpr (code_of(column.load.word) == step_code::load) {
       run_step<column.load.word, column.load.data>(at, regs);
-    const operand_register<Ir>& operand = regs.at[column.position];
-    return masks_of<Ir, Node, First, count, Column>.of[operand.open ? sieve_key(at.ir, operand.node)
-                                                                    : last_sieve_key<table_of<Ir>>];
-  }
-
-  template <class At, class Ir, int... Column>
-  GRAFT_INLINE static constexpr bool sift(At& at, registers<Ir>& regs,
-                                          std::integer_sequence<int, Column...> /*columns*/) {
-    std::uint64_t groups = ~std::uint64_t{0} >> (64 - count);
-    ((groups &= candidates<Column>(at, regs)), ...);
-    for (; groups != 0; groups &= groups - 1) {
-      const bool found = switch_on<dense_labels<count>>(
-          static_cast<std::uint32_t>(__builtin_ctzll(groups)),
-          [&](auto group) GRAFT_INLINE_LAMBDA {
-            return group_code<Mode, Node, First + static_cast<int>(decltype(group)::value),
-                              true>::run(at, regs);
-          },
-          []() GRAFT_INLINE_LAMBDA -> bool { __builtin_unreachable(); });
-      if (found) return true;
     }
-    return false;
+    const operand_register<Ir>& operand = regs.at[column.position];
+    const std::size_t key =
+        operand.open ? sieve_key(at.ir, operand.node) : last_sieve_key<table_of<Ir>>;
+    const std::uint64_t groups = masks_of<Ir, Node, First, count, Column>.of[key];
+    if constexpr (Column == 0) {
+      return groups;
+    } else {
+      return groups & candidates<Column - 1>(at, regs);
+    }
   }
-};
 
-template <class Mode, class Node, int... Run>
-struct node_code<Mode, Node, std::integer_sequence<int, Run...>> {
   template <class At, class Ir>
-  GRAFT_INLINE static constexpr bool run([[maybe_unused]] At& at,
-                                         [[maybe_unused]] registers<Ir>& regs) {
-    return (run_code<Mode, Node, Run * max_run>::run(at, regs) || ...);
+  GRAFT_INLINE static constexpr bool sift(At& at, registers<Ir>& regs) {
+    std::uint64_t groups = ~std::uint64_t{0} >> (64 - count);
+    if constexpr (constexpr int columns = sieve_of<Node, First, count>.column_count; columns != 0) {
+      groups = candidates<columns - 1>(at, regs);
+    }
+    // Written out, not through `switch_on`: each layer of inlining copies all the code below it.
+#define GRAFT_CASE(n)                                                            \
+  case n:                                                                        \
+    if constexpr ((n) < count) {                                                 \
+      if (group_code<Mode, Node, First + (n), true>::run(at, regs)) return true; \
+      continue;                                                                  \
+    }                                                                            \
+    [[fallthrough]];
+    for (; groups != 0; groups &= groups - 1) {
+      switch (__builtin_ctzll(groups)) {
+        GRAFT_REPEAT_64(GRAFT_CASE)
+        default:
+          __builtin_unreachable();
+      }
+    }
+#undef GRAFT_CASE
+    return false;
   }
 };
 
@@ -208,12 +231,12 @@ struct root_code {
         load(at, regs, false, count_up<Kind::op.arity>{});
       }
     }
-    return node_code<Mode, tree>::run(at, regs);
+    return run_code<Mode, tree, 0>::run(at, regs);
   }
 
   template <class At>
   GRAFT_NOINLINE static constexpr bool shared(At& at) {
-    return Mode::conclude(at, inlined(at));
+    return inlined(at);
   }
 
  private:

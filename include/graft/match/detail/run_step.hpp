@@ -143,9 +143,10 @@ GRAFT_INLINE constexpr bool run_step([[maybe_unused]] At& at,
     }
   } else if constexpr (code == step_code::pure) {
     return !has_effects(at.ir, node_at<here>(at, regs));
-  } else if constexpr (code != step_code::nothing) {
+  } else if constexpr (code == step_code::bind) {
     at.captures[first] = node_at<here>(at, regs);
-    if constexpr (code == step_code::bind_rest) at.rest_from[first] = second;
+  } else if constexpr (code == step_code::rest) {
+    at.rest_from[first] = second;
   }
   return true;
 }

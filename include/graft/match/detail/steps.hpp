@@ -17,7 +17,7 @@ enum class step_code : std::uint8_t {
   equal,      // it equals position `first`, by value if `second`, and has no effects
   pure,       // it has no effects
   bind,       // to slot `first`
-  bind_rest,  // its operands from `second` on, to slot `first`
+  rest,       // slot `first` stands for its operands from `second` on
   is_sieved,  // `is`, where a sieve has seen to the kind already
   nothing,
 };
@@ -49,8 +49,9 @@ struct level {
 };
 
 struct step_list {
-  step steps[5 * max_positions + max_slots];
+  step steps[5 * max_positions + 2 * max_slots];
   int step_count;
+  int first_binding;  // the `bind` steps come last, in the order of their slots
   level levels[max_positions];
   int level_count;
   std::uint64_t root;  // the id of its operator, or 0 for any node
@@ -145,13 +146,18 @@ class step_writer {
   }
 
   constexpr void write_bindings() {
-    for (int slot = 0; slot < survey_.slot_count; ++slot) {
-      if ((pattern_.bound & bit(slot)) == 0) continue;
+    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
+      const int slot = __builtin_ctz(left);
       const int at = pattern_.slot_position[slot];
       load(at);
-      write(survey_.slots[slot].kind == capture_kind::rest
-                ? step_word(step_code::bind_rest, at, slot, pattern_.positions[at].arity)
-                : step_word(step_code::bind, at, slot));
+      if ((survey_.rests & bit(slot)) != 0) {
+        write(step_word(step_code::rest, at, slot, pattern_.positions[at].arity));
+      }
+    }
+    out_.first_binding = count_;
+    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
+      const int slot = __builtin_ctz(left);
+      write(step_word(step_code::bind, pattern_.slot_position[slot], slot));
     }
   }
 

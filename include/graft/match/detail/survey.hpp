@@ -111,7 +111,6 @@ struct rule_survey {
   slot_mask rests;
   slot_mask used;       // matched captures that the result or a clause names
   bool conditional;     // something besides its pattern can make it decline
-  bool declines_late;   // it can decline while its result is being built
   bool computes;        // a lambda builds part of its result
   bool needs_decision;  // it has guards, folds or stated types
   bool reads_constants;
@@ -448,14 +447,14 @@ class surveyor {
         add_duty(at, scope);
         return result(first + nodes_[first].size, scope);
       case form::must_simplify:
-        out_.conditional = out_.declines_late = true;
+        out_.conditional = true;
         return result(first, scope), 0;
       case form::like:
         use(first++, scope);
         break;
       case form::function:
         out_.index[at] = scope;
-        out_.conditional = out_.declines_late = out_.computes = true;
+        out_.conditional = out_.computes = true;
         new_nodes = 2;
         break;
       default:

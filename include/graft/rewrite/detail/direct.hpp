@@ -121,7 +121,6 @@ template <const auto& Rules>
 struct building_directly {
   static constexpr const auto& rules = Rules;
   static constexpr bool inlined = true;
-  static constexpr bool may_resume(const lowered_rule& /*rule*/) { return false; }
 
   template <int Rule, int Variant, int Arm = 0, class At>
   GRAFT_INLINE static constexpr bool accept(At& at, [[maybe_unused]] int arm) {
