@@ -1,0 +1,40 @@
+// The operator lists and queries that the rules share.
+//
+// Rules keep terms in one shape: constants go to the right and then outwards, as in
+// `(x * 4 + y) + 3`, and `>` and `>=` are mirrored away. Each rule makes its term smaller, or keeps
+// the size and lowers the root in this order, so together they terminate:
+//
+//   > >= ! select && || < <= == != / % min max * - +
+#pragma once
+
+#include <graft/pattern/rule.hpp>
+
+#include "simplify/analysis.hpp"
+
+namespace simplify::rules {
+
+using namespace graft::dsl;
+using namespace graft::placeholders;
+namespace ops = graft::ops;
+
+inline constexpr graft::op_list<"extremum", ops::min, ops::max> ext;
+inline constexpr graft::op_list<"extremum", ops::max, ops::min> opposite;
+inline constexpr graft::op_list<"sign", ops::add, ops::sub> plus_minus;
+inline constexpr graft::op_list<"monoid", ops::add, ops::mul, ops::min, ops::max> monoid;
+inline constexpr graft::op_list<"arithmetic", monoid, ops::sub, ops::div, ops::mod> arithmetic;
+
+inline constexpr graft::op_list<"order", ops::lt, ops::le> less;
+inline constexpr graft::op_list<"order", ops::gt, ops::ge> greater;
+inline constexpr graft::op_list<"order", ops::le, ops::lt> other_less;
+inline constexpr graft::op_list<"equality", ops::eq, ops::ne> equality;
+inline constexpr graft::op_list<"equality", ops::ne, ops::eq> other_equality;
+inline constexpr graft::op_list<"relation", less, equality> relation;
+
+inline constexpr graft::op_list<"connective", ops::logical_and, ops::logical_or> junction;
+inline constexpr graft::op_list<"connective", ops::logical_or, ops::logical_and> dual;
+
+// A fold that would overflow leaves two constants side by side, which must not swap for ever.
+inline constexpr auto is_constant =
+    graft::query<"is_constant">([](term node) { return node.is(ops::constant); });
+
+}  // namespace simplify::rules

@@ -1,0 +1,246 @@
+// Per-node analyses: a fact that you compute bottom-up, that is cached, and that guards read.
+//
+//   struct parity {
+//     using fact = bool;  // known to be even
+//     fact operator()(View node, std::span<const fact> operands) const;
+//   };
+//   inline constexpr auto is_even = graft::fact_query<"is_even", parity>([](bool even) { ... });
+//   rule<"halve">(x / 2 * 2, x).when(is_even(x))
+//
+//   graft::facts<parity, graft::ir_traits<Expr>> known;
+//   graft::rewrite<rules>(expr, graft::with_context(known));
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <graft/ir/detail/build.hpp>
+#include <graft/ir/detail/flat_map.hpp>
+#include <graft/ir/detail/stack.hpp>
+#include <graft/pattern/query.hpp>
+
+namespace graft {
+
+/// Gives a node's `fact` from the node and the facts of its operands, and from nothing above it.
+template <class Analysis, class Ir>
+concept analysis_for = readable_ir<Ir> && std::semiregular<typename Analysis::fact> &&
+                       std::is_invocable_r_v<typename Analysis::fact, const Analysis&, view_t<Ir>,
+                                             std::span<const typename Analysis::fact>>;
+
+namespace detail {
+
+template <class Ir>
+concept densely_numbered_ir = requires(const Ir& ir, view_t<Ir> view) {
+  { ir.dense_id(view) } -> std::convertible_to<std::size_t>;
+};
+
+// Says where each node's fact is kept, counting from 1; 0 if it has none. Without identity, none.
+template <class Ir>
+class fact_places {
+ public:
+  // A rollback frees nodes whoever holds them, so their addresses cannot be trusted afterwards.
+  static constexpr bool lasting = identity_ir<Ir> && !transactional_ir<Ir>;
+
+  constexpr fact_places() = default;
+  fact_places(const fact_places&) = delete;
+  fact_places& operator=(const fact_places&) = delete;
+  constexpr ~fact_places() { clear(); }
+
+  constexpr std::size_t find(const Ir& ir, view_t<Ir> view) const {
+    const std::size_t* place = places_.find(identity(ir, view));
+    return place != nullptr ? *place : 0;
+  }
+  constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
+    if constexpr (lasting) held_.push_back(own(ir, view));
+    if constexpr (identity_ir<Ir>) places_.insert(identity(ir, view), place);
+  }
+  // Parents go first, so that no destructor has a long chain to free.
+  constexpr void clear() {
+    places_.clear();
+    while (!held_.empty()) held_.pop_back();
+  }
+
+ private:
+  flat_map<identity_t<Ir>, std::size_t> places_;
+  std::vector<node_t<Ir>> held_;  // so that no other node can take a known address
+};
+
+template <densely_numbered_ir Ir>
+class fact_places<Ir> {
+ public:
+  static constexpr bool lasting = true;
+
+  GRAFT_INLINE constexpr std::size_t find(const Ir& ir, view_t<Ir> view) const {
+    const std::size_t id = ir.dense_id(view);
+    return id < places_.size() ? places_[id] : 0;
+  }
+  constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
+    const std::size_t id = ir.dense_id(view);
+    if (id >= places_.size()) places_.resize(id + id / 2 + 64);
+    places_[id] = place;
+  }
+  constexpr void clear() { places_.clear(); }
+
+ private:
+  std::vector<std::size_t> places_;
+};
+
+template <class Analysis, class Function>
+struct fact_reader;
+
+}  // namespace detail
+
+/// The cache of one analysis. It computes a fact when first asked, at any depth, once for each
+/// node. It holds the handles of the nodes that it knows. Where those do not own their nodes,
+/// `clear` it when a node is freed or changed. Pass it to a driver as the context, or as a base of
+/// the context.
+template <class Analysis, readable_ir Ir>
+  requires analysis_for<Analysis, Ir>
+class facts {
+ public:
+  using fact = typename Analysis::fact;
+
+  constexpr facts() = default;
+  constexpr explicit facts(Analysis analysis, Ir ir = {})
+      : analysis_(std::move(analysis)), ir_(std::move(ir)) {}
+
+  template <class Node>
+    requires std::convertible_to<Node, node_t<Ir>> || std::same_as<Node, view_t<Ir>>
+  constexpr fact of(const Node& node) {
+    begin_query();
+    if constexpr (std::same_as<Node, view_t<Ir>>) {
+      return at(place_of(node));
+    } else {
+      return at(place_of(detail::borrow(ir_, node)));
+    }
+  }
+
+  /// Forgets every fact.
+  constexpr void clear() {
+    places_.clear();
+    known_.clear();
+  }
+
+ private:
+  template <class, class>
+  friend struct detail::fact_reader;
+
+  struct entry {  // keeps a `bool` out of `std::vector<bool>`
+    fact value;
+  };
+  struct frame {
+    view_t<Ir> view;
+    std::size_t next;
+    std::size_t arity;
+  };
+
+  GRAFT_INLINE constexpr void begin_query() {
+    if constexpr (!detail::fact_places<Ir>::lasting) clear();
+  }
+  GRAFT_INLINE constexpr const fact& at(std::size_t place) const { return known_[place - 1].value; }
+  GRAFT_INLINE constexpr std::size_t place_of(view_t<Ir> view) {
+    const std::size_t place = places_.find(ir_, view);
+    return place != 0 ? place : compute(view);
+  }
+
+  GRAFT_NOINLINE constexpr std::size_t compute(view_t<Ir> root) {
+    frames_.truncate(0);  // an analysis may have thrown
+    operands_.truncate(0);
+    frames_.push({root, 0, detail::arity(ir_, root)});
+    while (true) {
+      frame& top = frames_.top();
+      if (top.next < top.arity) {
+        const view_t<Ir> child = detail::operand(ir_, top.view, top.next++);
+        if (const std::size_t place = places_.find(ir_, child); place != 0) {
+          operands_.extend() = at(place);
+        } else {
+          frames_.push({child, 0, detail::arity(ir_, child)});
+        }
+        continue;
+      }
+      const std::size_t base = operands_.size() - top.arity;
+      const std::span<const fact> operands(operands_.data() + base, top.arity);
+      known_.push_back({std::as_const(analysis_)(top.view, operands)});
+      places_.insert(ir_, top.view, known_.size());
+      frames_.drop();
+      if (frames_.empty()) return known_.size();
+      operands_.truncate(base);
+      operands_.extend() = known_.back().value;
+    }
+  }
+
+  [[no_unique_address]] Analysis analysis_{};
+  [[no_unique_address]] Ir ir_{};
+  detail::fact_places<Ir> places_;
+  std::vector<entry> known_;
+  detail::stack<frame, 16> frames_;
+  detail::stack<fact, 8> operands_;
+};
+
+namespace detail {
+
+template <class Analysis, class Ir>
+constexpr facts<Analysis, Ir>& facts_in(facts<Analysis, Ir>& context) {
+  return context;
+}
+
+template <class Analysis, class Function>
+struct fact_reader {
+  template <class Bindings, class... Arguments>
+    requires requires(const Bindings& bindings) { bindings.traits(); }
+  constexpr auto operator()(const Bindings& bindings, const Arguments&... arguments) const {
+    static_assert(
+        requires { detail::facts_in<Analysis>(bindings.context()); },
+        "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
+        "graft::with_context(...)");
+    return read(detail::facts_in<Analysis>(bindings.context()),
+                std::index_sequence_for<Arguments...>{}, arguments...);
+  }
+
+ private:
+  // Computing one fact can move the others, so all are computed before any is referred to.
+  template <class Ir, std::size_t... Index, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read(facts<Analysis, Ir>& known,
+                                            std::index_sequence<Index...> /*indices*/,
+                                            Arguments... arguments) {
+    known.begin_query();
+    const std::size_t places[] = {locate(known, arguments)..., 0};
+    return Function{}(present(known, places[Index], arguments)...);
+  }
+
+  template <class Ir, class Argument>
+  GRAFT_INLINE static constexpr std::size_t locate(facts<Analysis, Ir>& known,
+                                                   const Argument& argument) {
+    if constexpr (std::same_as<Argument, view_t<Ir>>) {
+      return known.place_of(argument);
+    } else {
+      return 0;
+    }
+  }
+
+  template <class Ir, class Argument>
+  GRAFT_INLINE static constexpr const auto& present(const facts<Analysis, Ir>& known,
+                                                    [[maybe_unused]] std::size_t place,
+                                                    const Argument& argument) {
+    if constexpr (std::same_as<Argument, view_t<Ir>>) {
+      return known.at(place);
+    } else {
+      return argument;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// A `query` whose function gets the fact of each wildcard, in place of its view.
+template <text Name, class Analysis, detail::stateless_function Function>
+constexpr auto fact_query(Function /*function*/) {
+  return query<Name>(detail::fact_reader<Analysis, Function>{});
+}
+
+}  // namespace graft
