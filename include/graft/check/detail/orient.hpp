@@ -1,0 +1,331 @@
+// Decides whether one variant of a rule makes every term that it matches smaller.
+//
+// This is a weighted path order: a path order in which each comparison first looks at weights.
+// Weights that add up give the Knuth-Bendix order, and no weights the lexicographic path order.
+// It is well-founded and closed under contexts because no node weighs less than an operand.
+#pragma once
+
+#include <cstdint>
+
+#include <graft/check/detail/plain_pattern.hpp>
+#include <graft/check/is_constant.hpp>
+#include <graft/check/reduction_order.hpp>
+#include <graft/ir/detail/stack.hpp>
+
+namespace graft::detail::check {
+
+// Lowest first. Constants drift outwards and to the right, and comparisons towards `<` and `==`.
+inline constexpr std::uint64_t ready_precedence[] = {
+    ops::variable.id, ops::bit_or.id, ops::bit_xor.id,    ops::bit_and.id,     ops::add.id,
+    ops::sub.id,      ops::neg.id,    ops::bit_not.id,    ops::shl.id,         ops::shr.id,
+    ops::mul.id,      ops::div.id,    ops::mod.id,        ops::max.id,         ops::min.id,
+    ops::abs.id,      ops::select.id, ops::logical_or.id, ops::logical_and.id, ops::logical_not.id,
+    ops::lt.id,       ops::eq.id,     ops::ne.id,         ops::le.id,          ops::gt.id,
+    ops::ge.id,       ops::fma.id,    ops::convert.id};
+
+enum class orientation : std::uint8_t { smaller, not_smaller, computed };
+
+class orienter {
+ public:
+  constexpr orienter(const lowered_rule& rule, const variant& pattern, const order_settings& order)
+      : rule_(rule), pattern_(pattern), order_(order), same_(pattern, true) {
+    for (int i = 0; i < rule.survey.clause_count; ++i) {
+      const int clause = rule.survey.clauses[i];
+      if (rule.nodes[clause].what == form::guard) learn(clause + 1, true);
+    }
+    for (int i = 0; i < pattern.guard_count; ++i) {
+      const int guard = pattern.guards[i];
+      if (rule.nodes[guard].what == form::guarded) learn(operand_at(rule.nodes, guard, 1), true);
+    }
+    left_ = read_pattern(0);
+  }
+
+  constexpr orientation orient(const arm& chosen) {
+    const std::uint64_t known_before = never_constant_;
+    if (chosen.guard != 0) learn(chosen.guard, true);
+    computed_ = false;
+    const int right = read_result(chosen.result);
+    const bool smaller = !computed_ && compare(left_, right) == relation::greater;
+    never_constant_ = known_before;
+    if (computed_) return orientation::computed;
+    return smaller ? orientation::smaller : orientation::not_smaller;
+  }
+
+ private:
+  enum class shape : std::uint8_t { constant, wildcard, rest, operation };
+  enum class relation : std::uint8_t { unknown, at_least, greater };
+
+  struct term {
+    shape what;
+    int index;  // a wildcard's or a rest's position, or the first of the operands
+    int arity;
+    const symbol* op;
+    int weight;
+    bool by_heaviest;
+  };
+
+  // Records the wildcards that cannot be constants if the condition has the value `holds`.
+  constexpr void learn(int at, bool holds) {
+    const syntax& node = rule_.nodes[at];
+    if (node.what == form::function) {
+      if (holds || node.name->id != dsl::is_constant.symbol->id || node.arity != 1 ||
+          rule_.nodes[at + 1].what != form::capture) {
+        return;
+      }
+      const int captured = rule_.survey.index[at + 1];
+      if (rule_.survey.slots[captured].role == slot_role::matched)
+        never_constant_ |= std::uint64_t{1} << same_.of(pattern_.slot_position[captured]);
+    } else if (node.what == form::op && node.name->id == ops::logical_not.id) {
+      learn(at + 1, !holds);
+    } else if (node.what == form::op &&
+               node.name->id == (holds ? ops::logical_and.id : ops::logical_or.id)) {
+      learn(at + 1, holds);
+      learn(operand_at(rule_.nodes, at, 1), holds);
+    }
+  }
+
+  constexpr int leaf(shape what, int index = 0) {
+    terms_.push({what, index, 0, nullptr, 0, false});
+    return static_cast<int>(terms_.size()) - 1;
+  }
+
+  // Its operands are filled in afterwards.
+  constexpr int operation(const symbol* op, int arity) {
+    const order_entry entry = order_.entry_of(op->id);
+    // Even without operands it outweighs a constant.
+    const int weight = entry.weight + (op->arity <= 0 ? 1 : 0);
+    terms_.push({shape::operation, static_cast<int>(operands_.size()), arity, op, weight,
+                 entry.by_heaviest});
+    for (int i = 0; i < arity; ++i) operands_.push(0);
+    return static_cast<int>(terms_.size()) - 1;
+  }
+
+  constexpr const term& term_at(int index) const { return terms_.data()[index]; }
+  constexpr int& operand_of(const term& parent, int which) {
+    return operands_.data()[parent.index + which];
+  }
+
+  constexpr int read_pattern(int at) {
+    const position& here = pattern_.positions[at = same_.of(at)];
+    if (is_constant_at(here)) return leaf(shape::constant);
+    if (is_wildcard(here)) return leaf(shape::wildcard, at);
+    const int made = operation(here.op, here.arity + (here.open_ended ? 1 : 0));
+    for (int i = 0; i < term_at(made).arity; ++i) {
+      const int child = i < here.arity ? read_pattern(here.first + i) : leaf(shape::rest, at);
+      operand_of(term_at(made), i) = child;
+    }
+    return made;
+  }
+
+  // A conversion that vanishes and a part that must simplify only end up smaller than this.
+  constexpr int read_result(int at) {
+    const syntax& node = rule_.nodes[at];
+    switch (node.what) {
+      case form::capture: {
+        const slot& used = rule_.survey.slots[rule_.survey.index[at]];
+        if (used.role == slot_role::local) return leaf(shape::constant);
+        if (used.role == slot_role::shared_part) return read_result(used.link);
+        const int place = pattern_.slot_position[rule_.survey.index[at]];
+        return used.kind == capture_kind::rest ? leaf(shape::rest, place) : read_pattern(place);
+      }
+      case form::literal:
+      case form::fold:
+        return leaf(shape::constant);
+      case form::named:
+      case form::with_type:
+      case form::must_simplify:
+        return read_result(operand_at(rule_.nodes, at, node.arity - 1));
+      case form::op:
+      case form::op_list:
+        return read_operands(op_at(rule_.nodes, rule_.survey, at, pattern_.list_step), at + 1,
+                             node.arity);
+      case form::like:
+        if (const int model = read_result(at + 1); term_at(model).what == shape::operation) {
+          const symbol* op = term_at(model).op;
+          if (op->arity < 0 || op->arity == node.arity - 1)
+            return read_operands(op, at + 2, node.arity - 1);
+        }
+        [[fallthrough]];
+      default:
+        computed_ = true;
+        return leaf(shape::constant);
+    }
+  }
+
+  constexpr int read_operands(const symbol* op, int child, int count) {
+    const int made = operation(op, count);
+    for (int i = 0; i < count; ++i, child += rule_.nodes[child].size) {
+      const int read = read_result(child);
+      operand_of(term_at(made), i) = read;
+    }
+    return made;
+  }
+
+  constexpr bool is_never_constant(int at) const { return (never_constant_ >> at & 1U) != 0; }
+
+  // One weight less another: a number, plus so many times the excess of each unknown weight.
+  struct balance {
+    int number;
+    int excess[2 * max_positions];
+    int negatives;
+  };
+
+  // How many ways there are to guess each heaviest operand. Capped: too many are not tried.
+  constexpr int guesses(const term& whole) {
+    int count = whole.by_heaviest ? whole.arity : 1;
+    for (int i = 0; i < whole.arity && count <= max_guesses; ++i)
+      count *= guesses(term_at(operand_of(whole, i)));
+    return count <= max_guesses ? count : max_guesses + 1;
+  }
+
+  constexpr void weigh(const term& part, int sign, int& guess, balance& sum) {
+    if (part.what == shape::constant) {
+      sum.number += sign;
+    } else if (part.what != shape::operation) {
+      const bool is_rest = part.what == shape::rest;
+      if (!is_rest)
+        sum.number += is_never_constant(part.index) && !order_.has_zero_weight ? 2 * sign : sign;
+      int& excess = sum.excess[2 * part.index + (is_rest ? 1 : 0)];
+      sum.negatives += (excess + sign < 0 ? 1 : 0) - (excess < 0 ? 1 : 0);
+      excess += sign;
+    } else if (part.by_heaviest) {
+      sum.number += sign * part.weight;
+      const int heaviest = guess % part.arity;
+      weigh(term_at(operand_of(part, heaviest)), sign, guess /= part.arity, sum);
+    } else {
+      sum.number += sign * part.weight;
+      for (int i = 0; i < part.arity; ++i) weigh(term_at(operand_of(part, i)), sign, guess, sum);
+    }
+  }
+
+  // Whichever operands are heaviest on the right, some choice on the left must be as heavy.
+  constexpr relation compare_weights(const term& left, const term& right) {
+    if (!order_.weighs) return relation::at_least;
+    const int left_guesses = guesses(left);
+    const int right_guesses = guesses(right);
+    if (right_guesses > max_guesses) return relation::unknown;
+    relation worst = relation::greater;
+    for (int theirs = 0; theirs < right_guesses && worst != relation::unknown; ++theirs) {
+      relation best = relation::unknown;
+      for (int ours = 0; ours < left_guesses && best != relation::greater; ++ours) {
+        balance sum{};
+        int guess = ours;
+        weigh(left, 1, guess, sum);
+        weigh(right, -1, guess = theirs, sum);
+        if (sum.negatives == 0 && sum.number >= 0)
+          best = sum.number > 0 ? relation::greater : relation::at_least;
+      }
+      if (best < worst) worst = best;
+    }
+    return worst;
+  }
+
+  // The user's precedence, then own operators by name, then the ready ones.
+  constexpr bool outranks(const symbol& first, const symbol& second) const {
+    const auto rank = [&](const symbol& op) {
+      int ready = 0;
+      for (const std::uint64_t id : ready_precedence) {
+        if (id == op.id) break;
+        ++ready;
+      }
+      const int given = order_.entry_of(op.id).rank;
+      return given != 0 ? 1000 + given : ready;
+    };
+    if (const int difference = rank(first) - rank(second); difference != 0) return difference > 0;
+    return first.name != second.name ? first.name > second.name : first.arity > second.arity;
+  }
+
+  // Of two nodes with one operator, the one with more operands comes later in the order.
+  constexpr relation compare_operands(const term& left, const term& right) {
+    const term* rest = left.arity == 0 ? nullptr : &term_at(operand_of(left, left.arity - 1));
+    if (rest != nullptr && rest->what != shape::rest) rest = nullptr;
+    int surplus = left.arity - right.arity;
+    bool aligned = rest == nullptr;
+    for (int i = 0; i < right.arity; ++i) {
+      const term& spliced = term_at(operand_of(right, i));
+      if (spliced.what != shape::rest) continue;
+      if (rest == nullptr || rest->index != spliced.index) return relation::unknown;
+      rest = nullptr;
+      aligned = i + 1 == right.arity;
+    }
+    if (rest != nullptr) --surplus;
+    if (surplus > 0) return relation::greater;
+    if (surplus < 0 || !aligned) return relation::unknown;
+
+    const int given = order_.entry_of(left.op->id).direction;
+    const bool backwards =
+        given != 0 ? given < 0 : left.op->commutes() || left.op->has(conditional);
+    for (int i = 0; i < left.arity; ++i) {
+      const int which = backwards ? left.arity - 1 - i : i;
+      const relation found = compare(operand_of(left, which), operand_of(right, which));
+      if (found != relation::at_least) return found;
+    }
+    return relation::at_least;
+  }
+
+  // A rest stands for each of its operands.
+  constexpr relation compare(int left_index, int right_index) {
+    const term& left = term_at(left_index);
+    const term& right = term_at(right_index);
+    if (right.what == shape::constant && left.what != shape::rest) {
+      const bool larger = left.what == shape::operation ||
+                          (left.what == shape::wildcard && is_never_constant(left.index));
+      return larger ? relation::greater : relation::at_least;
+    }
+    if (left.what != shape::operation) {
+      return left.what == right.what && left.index == right.index ? relation::at_least
+                                                                  : relation::unknown;
+    }
+    if (right.what == shape::operation) {
+      const relation weights = compare_weights(left, right);
+      if (weights != relation::at_least) return weights;
+    }
+    for (int i = 0; i < left.arity; ++i) {
+      if (compare(operand_of(left, i), right_index) != relation::unknown) return relation::greater;
+    }
+    if (right.what != shape::operation) return relation::unknown;
+    relation roots = relation::unknown;
+    if (left.op->id == right.op->id) {
+      roots = compare_operands(left, right);
+    } else if (outranks(*left.op, *right.op)) {
+      roots = relation::greater;
+    }
+    for (int i = 0; roots == relation::greater && i < right.arity; ++i) {
+      if (compare(left_index, operand_of(right, i)) != relation::greater) return relation::unknown;
+    }
+    return roots;
+  }
+
+  static constexpr int max_guesses = 64;
+
+  const lowered_rule& rule_;
+  const variant& pattern_;
+  const order_settings& order_;
+  stand_ins same_;
+  stack<term> terms_;
+  stack<int> operands_;
+  std::uint64_t never_constant_ = 0;  // by position
+  int left_ = 0;
+  bool computed_ = false;
+};
+
+struct unoriented {
+  orientation found = orientation::smaller;
+  int variant = 0;
+  int arm = 0;
+};
+
+// The first of the variants from `begin` to `end` that is not seen to make terms smaller.
+constexpr unoriented orient_variants(const lowered_rule& rule, const order_settings& order,
+                                     int begin, int end) {
+  for (int at = begin; at < end && at < rule.variant_count; ++at) {
+    orienter variant_order(rule, rule.variants[at].pattern, order);
+    for (int arm = 0; arm < rule.survey.arm_count; ++arm) {
+      const orientation found = variant_order.orient(rule.survey.arms[arm]);
+      if (found != orientation::smaller) return {found, at, arm};
+    }
+  }
+  return {};
+}
+
+}  // namespace graft::detail::check

@@ -1,0 +1,83 @@
+// The ways to give types to the positions of a pattern.
+#pragma once
+
+#include <graft/check/detail/plain_pattern.hpp>
+
+namespace graft::detail::check {
+
+constexpr bool is_logical(const symbol& op) {
+  return op.id == ops::logical_and.id || op.id == ops::logical_or.id ||
+         op.id == ops::logical_not.id;
+}
+
+// Conditions and comparisons are boolean, a conversion's operand may have any type, and other
+// operands have the type of their siblings and their operator.
+class pattern_typing {
+ public:
+  static constexpr int max_typings = 512;
+
+  constexpr pattern_typing(const lowered_rule& rule, const variant& pattern) {
+    for (int at = 0; at < pattern.position_count; ++at) {
+      const position& here = pattern.positions[at];
+      const symbol& op = *here.op;
+      if (op.has(comparison) || is_logical(op) ||
+          (here.literal >= 0 && literal_of(rule.nodes[here.literal]).type.is_boolean())) {
+        join(at, boolean);
+      }
+      for (int i = 0; i < here.arity && !op.has(conversion); ++i) {
+        const bool is_condition = i == 0 && op.has(conditional);
+        join(here.first + i, is_condition ? boolean : op.has(comparison) ? here.first : at);
+      }
+    }
+    for (int i = 0; i < pattern.equality_count; ++i) {
+      const equality& same = pattern.equalities[i];
+      if (!same.by_value) join(same.first, same.second);
+    }
+    for (int at = 0; at < pattern.position_count; ++at) {
+      if (root(at) == at) digit_[at] = free_count_++;
+    }
+  }
+
+  // More than `max_typings` if there are too many.
+  constexpr int count(int type_count) const {
+    int typings = 1;
+    for (int i = 0; i < free_count_ && typings <= max_typings; ++i) typings *= type_count;
+    return typings;
+  }
+
+  constexpr scalar_type type_at(int at, int typing, const scalar_type* types,
+                                int type_count) const {
+    if (root(at) == boolean) return bool_type();
+    for (int i = digit_[root(at)]; i > 0; --i) typing /= type_count;
+    return types[typing % type_count];
+  }
+
+ private:
+  static constexpr int boolean = max_positions;
+
+  constexpr int root(int at) const {
+    while (next_[at] != 0) at = next_[at];
+    return at;
+  }
+  constexpr void join(int first, int second) {
+    const int one = root(first);
+    const int other = root(second);
+    if (one != other) next_[one < other ? one : other] = one < other ? other : one;
+  }
+
+  int next_[max_positions + 1]{};  // a higher position of the same type, or 0
+  int digit_[max_positions]{};
+  int free_count_ = 0;
+};
+
+// A rule's number in a type. Unlike `scalar::to`, this lets -1 stand for all ones.
+constexpr std::optional<scalar> literal_in(scalar literal, scalar_type type) {
+  if (literal.type.is_boolean() && !type.is_boolean()) return std::nullopt;
+  if (const std::optional<scalar> held = literal.to(type)) return held;
+  if (type.is_float() || !literal.type.is_signed() || !literal.to(int_type(type.bits)))
+    return std::nullopt;
+  const std::uint64_t mask = ~std::uint64_t{0} >> (64U - type.bits);
+  return scalar{static_cast<std::int64_t>(static_cast<std::uint64_t>(literal.bits) & mask), type};
+}
+
+}  // namespace graft::detail::check
