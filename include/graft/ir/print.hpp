@@ -14,18 +14,22 @@
 namespace graft {
 namespace detail {
 
-constexpr void append_digits(std::string& out, std::uint64_t number) {
+// `Text` is a `std::string`, or a buffer like it: clang cannot use libstdc++ 12's at compile time.
+
+template <class Text>
+constexpr void append_digits(Text& out, std::uint64_t number) {
   char digits[20]{};
   std::size_t first = sizeof digits;
   do {
     digits[--first] = static_cast<char>('0' + number % 10);
     number /= 10;
   } while (number != 0);
-  out.append(digits + first, sizeof digits - first);
+  out += std::string_view(digits + first, sizeof digits - first);
 }
 
 // For compiler messages only: `std::to_chars` is not constexpr, so this keeps six decimals.
-constexpr void append_rough_float(std::string& out, scalar number) {
+template <class Text>
+constexpr void append_rough_float(Text& out, scalar number) {
   if (number.bits < 0) out += '-';
   double magnitude = number.bits < 0 ? -number.as_double() : number.as_double();
   std::uint64_t exponent = 0;
@@ -45,7 +49,8 @@ constexpr void append_rough_float(std::string& out, scalar number) {
   append_digits(out, exponent);
 }
 
-inline void append_float(std::string& out, scalar number) {
+template <class Text>
+void append_float(Text& out, scalar number) {
   char digits[32];
   char* const limit = digits + sizeof digits;
   const char* end = number.type.bits < 64
@@ -56,7 +61,8 @@ inline void append_float(std::string& out, scalar number) {
   if (written.find_first_of(".en") == std::string_view::npos) out += ".0";
 }
 
-constexpr void append_scalar(std::string& out, scalar number) {
+template <class Text>
+constexpr void append_scalar(Text& out, scalar number) {
   const auto bits = static_cast<std::uint64_t>(number.bits);
   if (number.type.is_boolean()) {
     out += bits != 0 ? "true" : "false";
@@ -72,8 +78,8 @@ constexpr void append_scalar(std::string& out, scalar number) {
 }
 
 // A constant's value, a leaf's label, or an operator's name and then its label.
-template <class Ir>
-constexpr void append_head(std::string& out, const Ir& ir, view_t<Ir> view) {
+template <class Text, class Ir>
+constexpr void append_head(Text& out, const Ir& ir, view_t<Ir> view) {
   if constexpr (std::integral<value_t<Ir>>) {
     if (is_constant(ir, view)) return append_scalar(out, scalar::of(ir.value_of(view)));
   } else if constexpr (std::same_as<value_t<Ir>, scalar>) {
@@ -83,7 +89,7 @@ constexpr void append_head(std::string& out, const Ir& ir, view_t<Ir> view) {
   if constexpr (requires { ir.label(view); }) {
     const auto& label = ir.label(view);
     if (const std::string_view letters = label; !letters.empty()) {
-      if (op.arity != 0 && op.id != unlisted_kind::op.id) out.append(op.name) += ' ';
+      if (op.arity != 0 && op.id != unlisted_kind::op.id) (out += op.name) += ' ';
       out += letters;
       return;
     }
@@ -91,8 +97,8 @@ constexpr void append_head(std::string& out, const Ir& ir, view_t<Ir> view) {
   out += op.name;
 }
 
-template <class Ir>
-constexpr void append_term(std::string& out, const Ir& ir, view_t<Ir> view) {
+template <class Text, class Ir>
+constexpr void append_term(Text& out, const Ir& ir, view_t<Ir> view) {
   struct frame {
     view_t<Ir> view;
     std::size_t next;
@@ -117,12 +123,12 @@ constexpr void append_term(std::string& out, const Ir& ir, view_t<Ir> view) {
 
 /// Appends the term to `out`. A shared node is written out at each use.
 template <class Node, readable_ir Ir = ir_traits<Node>>
-constexpr void print(std::string& out, const Node& root, const Ir& ir = {}) {
+void print(std::string& out, const Node& root, const Ir& ir = {}) {
   detail::append_term(out, ir, detail::borrow(ir, root));
 }
 
 template <class Node, readable_ir Ir = ir_traits<Node>>
-constexpr std::string to_string(const Node& root, const Ir& ir = {}) {
+std::string to_string(const Node& root, const Ir& ir = {}) {
   std::string out;
   graft::print(out, root, ir);
   return out;

@@ -14,6 +14,7 @@ struct text {
   constexpr text(const char (&literal)[Size]) : text(literal, 0) {}
   constexpr text(const char* source, int /*unterminated*/) : letters{} {
     for (std::size_t i = 0; i + 1 < Size; ++i) letters[i] = source[i];
+    letters[Size - 1] = 0;  // left implicit, it makes clang print some lengths as numbers
   }
   constexpr std::string_view view() const { return {letters, Size - 1}; }
 };

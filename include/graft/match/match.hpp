@@ -73,12 +73,11 @@ class match_result {
 template <class Settings, const auto& Rules, class Node>
 constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   using ir = typename Settings::traits;
-  constexpr const lowered_rule& rule = lowered<Rules, 0>;
-  static_assert(rule.survey.proof_count == 0,
+  static_assert(lowered<Rules, 0>.survey.proof_count == 0,
                 "graft: provable() needs rules, and a lone pattern has none");
-  constexpr int slots = rule.survey.slot_count;
-  constexpr slot_mask bound = rule.always_bound;
-  constexpr slot_mask rests = rule.survey.rests;
+  constexpr int slots = lowered<Rules, 0>.survey.slot_count;
+  constexpr slot_mask bound = lowered<Rules, 0>.always_bound;
+  constexpr slot_mask rests = lowered<Rules, 0>.survey.rests;
   attempt_state<ir, typename Settings::context_type> at(
       {settings.ir, settings.context, nullptr, 0, nullptr});
   match_result<ir, scope<Rules, 0, 0, 0, bound>, slots> result(settings.ir);

@@ -4,6 +4,8 @@
 //   rule<"shift">(x * c0, x << fold(log2_of(c0))).when(is_power_of_two(c0))
 #pragma once
 
+#include <optional>
+
 #include <graft/pattern/expression.hpp>
 
 namespace graft {
@@ -22,17 +24,17 @@ struct named_query {
   }
 };
 
-// What the traits say of a type, in the terms of `scalar_type`.
-template <class Bindings, class Subject>
-constexpr scalar_type describe(const Bindings& bindings, const Subject& subject) {
-  if constexpr (std::same_as<Subject, scalar_type>) {
-    return subject;
+// What the traits say of a type in the terms of `scalar_type`, if it has such a description.
+template <class Ir, class Type>
+constexpr std::optional<scalar_type> describe(const Ir& ir, const Type& type) {
+  if constexpr (std::same_as<Type, scalar_type>) {
+    return type;
   } else {
     static_assert(
-        requires { bindings.traits().describe(subject); },
+        requires { ir.describe(type); },
         "graft: type queries take a type, such as type_of(x), and need "
         "`describe(type)` in the traits unless the type is graft::scalar_type");
-    return bindings.traits().describe(subject);
+    return ir.describe(type);
   }
 }
 
@@ -40,10 +42,11 @@ template <auto Member>
 struct type_query {
   template <class Bindings, class Type>
   constexpr auto operator()(const Bindings& bindings, const Type& type) const {
+    const std::optional<scalar_type> described = describe(bindings.traits(), type);
     if constexpr (std::is_member_function_pointer_v<decltype(Member)>) {
-      return (describe(bindings, type).*Member)();
+      return described ? std::optional<bool>((*described.*Member)()) : std::nullopt;
     } else {
-      return static_cast<int>(describe(bindings, type).*Member);
+      return described ? std::optional<int>(*described.*Member) : std::nullopt;
     }
   }
 };

@@ -24,7 +24,7 @@ struct shown_term {
   view_t<Ir> view;
 
   constexpr node_t<Ir> node() const { return detail::own(traits, view); }
-  constexpr std::string text() const {
+  std::string text() const {
     std::string out;
     detail::append_term(out, traits, view);
     return out;

@@ -66,7 +66,7 @@ constexpr std::optional<node_t<Ir>> call_for_result(
 }
 
 template <const auto& Rules, int Rule, class Ir, class Context, int At>
-constexpr result_function<Ir, Context> function_for() {
+consteval result_function<Ir, Context> function_for() {
   constexpr const lowered_rule& rule = lowered<Rules, Rule>;
   constexpr instruction call = rule.programs.code[At];
   if constexpr (call.code != opcode::call) {

@@ -48,7 +48,8 @@ constexpr void summarise(const syntax* nodes, const variant& pattern, digest& ou
   out.bits = bits;
 }
 
-// Large, but sparse at compile time. Run-time code lowers into one on the heap.
+// Megabytes in size, but sparse at compile time, so it must never reach an object file: even a
+// local constexpr reference to one does that at -O0. Run-time code lowers into one on the heap.
 struct lowered_rule {
   const syntax* nodes;
   int size;

@@ -79,9 +79,10 @@ struct group_code;
 template <class Mode, class Node, int Group, bool Sieved, int... Step, int... Binding>
 struct group_code<Mode, Node, Group, Sieved, std::integer_sequence<int, Step...>,
                   std::integer_sequence<int, Binding...>> {
+  static constexpr const group_steps& own = group_at<Mode, Node, Group, Sieved>;
+
   template <class At, class Ir>
   GRAFT_INLINE static constexpr bool run(At& at, [[maybe_unused]] registers<Ir>& regs) {
-    constexpr const group_steps& own = group_at<Mode, Node, Group, Sieved>;
     if (!(run_step<own.word(Step), own.steps[Step].data>(at, regs) && ...)) return false;
     if constexpr (own.rule < 0) {
       return run_code<Mode, tree_branch<Node, Group>, 0>::run(at, regs);

@@ -117,6 +117,12 @@ struct direct_result {
   }
 };
 
+constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
+  int last = program_entry(rule, rule.variants[variant].pattern.list_step, arm);
+  while (rule.programs.code[last + 1].code != opcode::finish) ++last;
+  return last;
+}
+
 template <const auto& Rules>
 struct building_directly {
   static constexpr const auto& rules = Rules;
@@ -125,16 +131,10 @@ struct building_directly {
   template <int Rule, int Variant, int Arm = 0, class At>
   GRAFT_INLINE static constexpr bool accept(At& at, [[maybe_unused]] int arm) {
     using ir = typename At::traits;
-    constexpr const lowered_rule& rule = lowered<Rules, Rule>;
-    if constexpr (Arm + 1 < rule.survey.arm_count) {
+    if constexpr (Arm + 1 < lowered<Rules, Rule>.survey.arm_count) {
       if (arm != Arm) return accept<Rule, Variant, Arm + 1>(at, arm);
     }
-    constexpr int root = [] {
-      int last = program_entry(lowered<Rules, Rule>,
-                               lowered<Rules, Rule>.variants[Variant].pattern.list_step, Arm);
-      while (lowered<Rules, Rule>.programs.code[last + 1].code != opcode::finish) ++last;
-      return last;
-    }();
+    constexpr int root = result_root(lowered<Rules, Rule>, Variant, Arm);
     return direct_result<Rules, Rule, ir>::template make<root>(
         at, [&](node_t<ir>&& made) GRAFT_INLINE_LAMBDA {
           at.result.emplace(std::move(made));

@@ -1,0 +1,56 @@
+#include <string_view>
+
+#include <graft/check/assertions.hpp>
+#include <graft/pattern/rule.hpp>
+
+#include "support/algebra.hpp"
+#include "support/catch.hpp"
+#include "support/tree_checks.hpp"
+
+namespace rule_sets_test {
+
+using namespace graft::dsl;
+using namespace graft::placeholders;
+using namespace support::tree;
+
+static_assert(graft::rewrites_to<support::algebra, (a + 1) + 2, a + 3>);
+static_assert(graft::rewrites_to<support::algebra, min(max(b, a), a) * 2 / 2, a>);
+
+// A pattern holds no node, so there is no temporary to outlive.
+template <class Operand>
+concept joins_a_pattern = requires(Operand operand) { x + operand; };
+static_assert(joins_a_pattern<int>);
+static_assert(!joins_a_pattern<Expr>);
+
+constexpr auto is_p = [](const auto& m) { return m[x]->name == "p"; };
+constexpr auto is_q = [](const auto& m) { return m[x]->name == "q"; };
+constexpr unsigned first_line = __LINE__ + 1;
+constexpr auto library = graft::rules(rule<"one">(x * 1, x), rule<"p">(-x, 1).when(is_p));
+constexpr auto overrides = graft::rules(rule<"any">(x * y, y), rule<"q">(-x, 2).when(is_q));
+constexpr auto overridden = overrides + library;
+constexpr auto extended = graft::rules(library, rule<"rest">(-x, 3), overrides);
+constexpr auto reduced = graft::without<"any", "p">(overridden);
+constexpr auto nothing = graft::rules();
+
+static_assert(graft::well_formed<overridden>);
+static_assert(overridden.size() == 4 && reduced.size() == 2 && reduced[1].name == "one");
+
+TEST_CASE("concatenation keeps the order, and may shadow") {
+  CHECK(applied<overridden>("(* p 1)") == "1");
+  CHECK(applied<extended>("(* p 1)") == "p");
+  CHECK(rewritten<overridden>("(+ (neg p) (neg q))") == "(+ 1 2)");
+  CHECK(rewritten<extended>("(+ (neg p) (neg q))") == "(+ 1 3)");
+}
+
+TEST_CASE("rules are removed by name") {
+  CHECK(rewritten<reduced>("(+ (neg p) (* (neg q) 1))") == "(+ (neg p) 2)");
+}
+
+TEST_CASE("an empty set changes nothing") { CHECK(rewritten<nothing>("(* p 1)") == "(* p 1)"); }
+
+TEST_CASE("a rule knows where it was written") {
+  CHECK(library[0].line == first_line);
+  CHECK(std::string_view(library[0].file).ends_with("rule_sets.cpp"));
+}
+
+}  // namespace rule_sets_test
