@@ -2,14 +2,11 @@
 #include <cstddef>
 #include <cstdio>
 #include <ctime>
-#include <numeric>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include <graft/ir/print.hpp>
-#include <graft/ir/walk.hpp>
 
 #include "simplify/parser.hpp"
 #include "simplify/simplifier.hpp"
@@ -56,13 +53,6 @@ struct statistics {
         1000.0 * static_cast<double>(ticks) / CLOCKS_PER_SEC));
   }
 };
-
-// As printed: a shared node counts at each use.
-std::size_t node_count(term root) {
-  return graft::fold_up<std::size_t>(root, [](term /*node*/, std::span<std::size_t> counts) {
-    return std::accumulate(counts.begin(), counts.end(), std::size_t{1});
-  });
-}
 
 std::string stop_message(const graft::rewrite_result<term>& result) {
   std::string message = "stopped after " + std::to_string(result.steps) + " rewrites";

@@ -16,6 +16,12 @@ inline constexpr auto extrema = graft::rules(
     rule<"min-under-offset-max">(comm(min(comm(max(x, y)) + c0, z)), z).when(gap(z, x) <= c0),
     rule<"max-over-offset-min">(comm(max(comm(min(x, y)) + c0, z)), z).when(gap(x, z) + c0 <= 0),
     rule<"extremum-of-both">(comm(ext(ext(x, y), comm(opposite(x, z)))), ext(x, y)),
+    rule<"min-of-two-mins">(comm(min(min(x, y), comm(min(z, w)))), min(x, y)).when(gap(x, z) <= 0 && gap(y, w) <= 0),
+    rule<"max-of-two-maxes">(comm(max(max(x, y), comm(max(z, w)))), max(x, y)).when(gap(z, x) <= 0 && gap(w, y) <= 0),
+    rule<"min-takes-offset-extremum">(comm(min(ext(x, y) + c0, comm(ext(z, w)))), ext(x, y) + c0).when(gap(x, z) + c0 <= 0 && gap(y, w) + c0 <= 0),
+    rule<"min-drops-offset-extremum">(comm(min(ext(x, y) + c0, comm(ext(z, w)))), ext(z, w)).when(gap(z, x) <= c0 && gap(w, y) <= c0),
+    rule<"max-takes-offset-extremum">(comm(max(ext(x, y) + c0, comm(ext(z, w)))), ext(x, y) + c0).when(gap(z, x) <= c0 && gap(w, y) <= c0),
+    rule<"max-drops-offset-extremum">(comm(max(ext(x, y) + c0, comm(ext(z, w)))), ext(z, w)).when(gap(x, z) + c0 <= 0 && gap(y, w) + c0 <= 0),
 
     // An operand of a nested extremum is redundant.
     rule<"min-drops-outer">(comm(min(comm(min(x, y)), z)), min(x, y)).when(gap(x, z) <= 0),
@@ -52,6 +58,9 @@ inline constexpr auto extrema = graft::rules(
     rule<"extremum-positive-divisor">(ext(x / c0, y / c0), ext(x, y) / c0).when(c0 > 0),
     rule<"extremum-negative-divisor">(ext(x / c0, y / c0), opposite(x, y) / c0).when(c0 < 0),
     rule<"extremum-divisor-offset">(comm(ext(x / c0, y / c0 + c1)), ext(x, y + fold(c1 * c0)) / c0).when(c0 > 0),
+    rule<"extremum-nested-offset">(ext(comm(ext(x + c0, y)), z + c0), ext(ext(x, z) + c0, y)),
+    rule<"extremum-nested-factor">(ext(comm(ext(x * c0, y)), z * c0), ext(ext(x, z) * c0, y)).when(c0 > 0),
+    rule<"extremum-nested-divisor">(ext(comm(ext(x / c0, y)), z / c0), ext(ext(x, z) / c0, y)).when(c0 > 0),
     rule<"extremum-of-selects">(ext(select(x, y, z), select(x, u, v)), select(x, ext(y, u), ext(z, v))),
     rule<"extremum-constant-arms">(ext(select(x, c0, c1), c2), select(x, fold(ext(c0, c2)), fold(ext(c1, c2)))));
 // clang-format on

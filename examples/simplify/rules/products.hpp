@@ -37,6 +37,7 @@ inline constexpr auto products = graft::rules(
     rule<"div-less-multiple">((y - x * c0) / c1, y / c1 - x * fold(c0 / c1)).when(c1 != 0 && c0 % c1 == 0),
     rule<"div-offset-sum-with-multiple">((comm(x * c0 + y) + c1) / c0, x + (y + c1) / c0).when(c0 != 0),
     rule<"div-offset-less-multiple">(((y - x * c0) + c1) / c0, (y + c1) / c0 - x).when(c0 != 0),
+    rule<"div-offset-sum-with-larger-multiple">((comm(x * c0 + y) + c1) / c2, x * fold(c0 / c2) + (y + c1) / c2).when(c2 != 0 && c0 % c2 == 0),
     rule<"div-extremum-of-multiple">(comm(ext(x * c0, y)) / c0, ext(x, y / c0)).when(c0 > 0),
     rule<"div-constant-arms">(select(x, c0, c1) / c2, select(x, fold(c0 / c2), fold(c1 / c2))),
     rule<"div-narrow-range">(x / c0, fold(lower_bound(x) / c0)).when(c0 > 0 && lower_bound(x) / c0 == upper_bound(x) / c0),

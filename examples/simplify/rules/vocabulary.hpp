@@ -1,12 +1,12 @@
-// The operator lists and queries that the rules share.
+// The operator lists that the rules share.
 //
 // Rules keep terms in one shape: constants go to the right and then outwards, as in
-// `(x * 4 + y) + 3`, and `>` and `>=` are mirrored away. Each rule makes its term smaller, or keeps
-// the size and lowers the root in this order, so together they terminate:
-//
-//   > >= ! select && || < <= == != / % min max * - +
+// `(x * 4 + y) + 3`, and `>` and `>=` are mirrored away. Each rule lowers its term in the library's
+// default Knuth-Bendix order. Some need `!is_constant(x)` for that: a fold that would overflow
+// leaves two constants side by side, which must not change places for ever.
 #pragma once
 
+#include <graft/check/is_constant.hpp>
 #include <graft/pattern/rule.hpp>
 
 #include "simplify/analysis.hpp"
@@ -32,9 +32,5 @@ inline constexpr graft::op_list<"relation", less, equality> relation;
 
 inline constexpr graft::op_list<"connective", ops::logical_and, ops::logical_or> junction;
 inline constexpr graft::op_list<"connective", ops::logical_or, ops::logical_and> dual;
-
-// A fold that would overflow leaves two constants side by side, which must not swap for ever.
-inline constexpr auto is_constant =
-    graft::query<"is_constant">([](term node) { return node.is(ops::constant); });
 
 }  // namespace simplify::rules

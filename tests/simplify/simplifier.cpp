@@ -1,0 +1,115 @@
+#include "simplify/simplifier.hpp"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <graft/ir/print.hpp>
+
+#include "simplify/parser.hpp"
+#include "simplify/reference.hpp"
+#include "support/catch.hpp"
+#include "support/small_stack.hpp"
+
+namespace simplifier_tests {
+
+using simplify::term;
+
+struct workbench : simplify::simplifier {
+  term parse(std::string_view text) { return simplify::parser(terms()).parse(text).value(); }
+};
+
+std::string simplified(std::string_view text) {
+  workbench bench;
+  const auto result = bench.run(bench.parse(text));
+  REQUIRE(result.reason == graft::stop_reason::done);
+  return graft::to_string(result.node);
+}
+
+std::string repeated(std::string_view text, std::size_t count) {
+  std::string all;
+  for (std::size_t i = 0; i < count; ++i) all += text;
+  return all;
+}
+
+TEST_CASE("-1 / q goes by the sign of q only where q cannot be 0") {
+  CHECK(simplified("(/ -1 q)") == "(/ -1 q)");
+  CHECK(simplified("(/ -1 (max q 0))") == "(/ -1 (max q 0))");
+  CHECK(simplified("(let q 0 (/ -1 q))") == "0");
+  CHECK(simplified("(/ -1 (max q 1))") == "-1");
+  CHECK(simplified("(/ -1 (min q -1))") == "1");
+}
+
+TEST_CASE("division is Euclidean, and by 0 gives 0") {
+  CHECK(simplified("(/ -7 2)") == "-4");
+  CHECK(simplified("(/ -7 -2)") == "4");
+  CHECK(simplified("(% -7 -2)") == "1");
+  CHECK(simplified("(+ (/ p 0) (% p 0))") == "0");
+  CHECK(simplified("(/ p p)") == "(/ p p)");
+}
+
+TEST_CASE("a fold that would overflow is left undone") {
+  const std::string text =
+      GENERATE("(+ 9223372036854775807 1)", "(* 4294967296 4294967296)",
+               "(- 0 -9223372036854775808)", "(- p -9223372036854775808)",
+               "(+ (+ p 9223372036854775807) 1)", "(* (* p 4294967296) 4294967296)");
+  CHECK(simplified(text) == text);
+}
+
+TEST_CASE("lets are simplified, shadowed ones too") {
+  CHECK(simplified("(let a 1 (let a (+ a 1) (* a 3)))") == "6");
+  CHECK(simplified("(let b a (let a 1 (+ a b)))") == "(+ a 1)");
+  CHECK(simplified("(- (let a b (* a a)) (* a a))") == "(- (* b b) (* a a))");
+  CHECK(simplified("(let p (< a b) (&& p (! (! p))))") == "(< a b)");
+  CHECK(simplified("(let unused (/ a b) c)") == "c");
+}
+
+TEST_CASE("a chain of squarings stays small") {
+  const std::string text = repeated("(let t (* t t) ", 60) + "t" + repeated(")", 60);
+  CHECK(simplified(text).size() < 2 * text.size());
+}
+
+TEST_CASE("simplifying keeps the value, and ends within the budget") {
+  reference::generator random(2, {.lets = true, .huge_constants = GENERATE(false, true)});
+  workbench bench;
+  std::size_t steps = 0;
+  for (int round = 0; round < 1500; ++round) {
+    bench.clear();
+    const std::string text = round % 3 == 0 ? random.boolean(4) : random.integer(2 + round % 4);
+    const term input = bench.parse(text);
+    const auto result = bench.run(input);
+    const std::string printed = graft::to_string(result.node);
+    CAPTURE(text, printed);
+    REQUIRE(result.reason == graft::stop_reason::done);
+    // Read back, so that the types and the scopes of new names are checked too.
+    const term output = bench.parse(printed);
+    REQUIRE(output.type() == input.type());
+    for (int sample = 0; sample < 4; ++sample) {
+      const reference::environment names = random.values();
+      const reference::value before = reference::evaluate(input, names);
+      const reference::value after = reference::evaluate(output, names);
+      REQUIRE((!before || !after || *before == *after));
+    }
+    steps += result.steps;
+  }
+  CHECK(steps > 2000);
+}
+
+TEST_CASE("a line a million deep is read, simplified and printed on a small stack") {
+  support::on_small_stack([] {
+    constexpr std::size_t depth = 1'000'000;
+    CHECK(simplified(repeated("(! ", depth) + "(< a b)" + repeated(")", depth)) == "(< a b)");
+  });
+}
+
+TEST_CASE("deep lets, and deep terms whose facts are read, need no stack") {
+  support::on_small_stack([] {
+    constexpr std::size_t depth = 20'000;
+    CHECK(simplified(repeated("(let a (+ a 1) ", depth) + "a" + repeated(")", depth)) ==
+          "(+ a 20000)");
+    const std::string chain = repeated("(* b ", depth) + "a" + repeated(")", depth);
+    CHECK(simplified("(< (% " + chain + " 8) 8)") == "true");
+  });
+}
+
+}  // namespace simplifier_tests
