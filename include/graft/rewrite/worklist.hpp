@@ -1,0 +1,306 @@
+// Rewrites the instructions of an SSA form in place: a rule's result takes over the uses of its
+// root, the users are tried again, and what is dead is erased. docs/llvm.md has the hooks.
+//
+//   graft::in_place_result result = graft::rewrite_in_place<rules>(instructions, traits);
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <graft/rewrite/drivers.hpp>
+
+namespace graft {
+
+/// In place: `for_each_user`, `for_each_new`, `replace_uses`, `is_removable` and `erase`, on top of
+/// identity, uses, `checkpoint` and `rollback`.
+template <class Ir>
+concept in_place_ir = buildable_ir<Ir> && identity_ir<Ir> && use_counted_ir<Ir> &&
+                      requires(const Ir& ir, view_t<Ir> view, void (*function)(view_t<Ir>)) {
+                        ir.rollback(ir.checkpoint());
+                        ir.for_each_new(ir.checkpoint(), function);
+                        ir.for_each_user(view, function);
+                        ir.replace_uses(view, view);
+                        { ir.is_removable(view) } -> std::convertible_to<bool>;
+                        ir.erase(view);
+                      };
+
+struct in_place_result {
+  stop_reason reason;
+  std::size_t steps;  ///< rules applied
+  recent_rules last_rules;
+  std::size_t erased;  ///< instructions, those that rules made and dropped included
+
+  constexpr bool changed() const { return steps != 0 || erased != 0; }
+};
+
+namespace detail {
+
+// Every use that an instruction makes, also of a kind that patterns take for a leaf.
+template <class Ir, class Function>
+constexpr void for_each_used(const Ir& ir, view_t<Ir> instruction, const Function& function) {
+  if constexpr (requires { ir.for_each_operand(instruction, function); }) {
+    ir.for_each_operand(instruction, function);
+  } else {
+    for (std::size_t i = 0; i < arity(ir, instruction); ++i) function(operand(ir, instruction, i));
+  }
+}
+
+// The instructions that a run may change, and those of them that wait for a visit. They are
+// numbered in the order met, so nothing depends on their addresses.
+template <class Ir>
+class ssa_worklist {
+  using view = view_t<Ir>;
+
+ public:
+  constexpr explicit ssa_worklist(const Ir& ir) : ir_(ir) {}
+
+  constexpr std::size_t erased() const { return erased_; }
+
+  // Says whether the instruction is new to the list.
+  constexpr bool add(view instruction) {
+    if (find(instruction) != none) return false;
+    // An erased instruction may have had this identity.
+    numbers_.insert(identity(ir_, instruction), none);
+    *numbers_.find(identity(ir_, instruction)) = entries_.size();
+    entries_.push_back({instruction});
+    enqueue(entries_.size() - 1);
+    return true;
+  }
+
+  constexpr void enqueue_all() {
+    for (std::size_t number = 0; number < entries_.size(); ++number) enqueue(number);
+  }
+
+  constexpr void enqueue_users(view value) {
+    ir_.for_each_user(value, [&](view user) { enqueue(find(user)); });
+  }
+
+  // The next instruction that has a use. Dead ones on the way are erased.
+  constexpr std::optional<view> next() {
+    while (head_ < queue_.size()) {
+      entry& own = entries_[queue_[head_++]];
+      own.queued = false;
+      if (own.erased) continue;
+      if (ir_.use_count(own.instruction) != 0) return own.instruction;
+      erase_if_dead(own.instruction);
+    }
+    queue_.clear();
+    head_ = 0;
+    return std::nullopt;
+  }
+
+  // Also erases what only this instruction kept alive.
+  constexpr void erase_if_dead(view instruction) {
+    if (const std::size_t number = find(instruction); number != none) pending_.push(number);
+    while (!pending_.empty()) {
+      entry& own = entries_[pending_.pop()];
+      if (own.erased) continue;
+      const std::size_t uses = ir_.use_count(own.instruction);
+      // Its last user may now pass `single_use`.
+      if (uses == 1) enqueue_users(own.instruction);
+      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
+      push_operands(own.instruction);
+      erase(own);
+    }
+  }
+
+  // Instructions that only keep each other alive, as a loop's counter does once nothing reads it.
+  constexpr void erase_dead_cycles() {
+    for (std::size_t number = 0; number < entries_.size(); ++number) {
+      entries_[number].live = false;
+      if (!entries_[number].erased && must_stay(entries_[number].instruction))
+        pending_.push(number);
+    }
+    while (!pending_.empty()) {
+      entry& own = entries_[pending_.pop()];
+      if (!std::exchange(own.live, true)) push_operands(own.instruction);
+    }
+    for (std::size_t number = entries_.size(); number-- > 0;) {
+      if (!entries_[number].erased && !entries_[number].live) erase(entries_[number]);
+    }
+  }
+
+ private:
+  static constexpr std::size_t none = ~std::size_t{0};
+
+  struct entry {
+    view instruction;
+    bool queued = false;
+    bool erased = false;
+    bool live = false;
+  };
+
+  constexpr std::size_t find(view value) const {
+    const std::size_t* number = numbers_.find(identity(ir_, value));
+    return number == nullptr || entries_[*number].erased ? none : *number;
+  }
+
+  constexpr void enqueue(std::size_t number) {
+    if (number == none || entries_[number].erased) return;
+    if (!std::exchange(entries_[number].queued, true)) queue_.push_back(number);
+  }
+
+  constexpr void push_operands(view instruction) {
+    for_each_used(ir_, instruction, [&](view operand) {
+      if (const std::size_t number = find(operand); number != none) pending_.push(number);
+    });
+  }
+
+  constexpr bool must_stay(view instruction) const {
+    bool stays = !ir_.is_removable(instruction);
+    ir_.for_each_user(instruction, [&](view user) { stays = stays || find(user) == none; });
+    return stays;
+  }
+
+  constexpr void erase(entry& own) {
+    ir_.erase(own.instruction);
+    own.erased = true;
+    ++erased_;
+  }
+
+  const Ir& ir_;
+  std::vector<entry> entries_;
+  flat_map<identity_t<Ir>, std::size_t> numbers_;
+  std::vector<std::size_t> queue_;
+  std::size_t head_ = 0;
+  stack<std::size_t> pending_;
+  std::size_t erased_ = 0;
+};
+
+// Takes back what was built, unless it is kept: a hook that throws leaves the function as it was.
+template <class Ir>
+struct tentative_instructions {
+  constexpr explicit tentative_instructions(const Ir& traits)
+      : ir(traits), point(traits.checkpoint()) {}
+  tentative_instructions(const tentative_instructions&) = delete;
+  tentative_instructions& operator=(const tentative_instructions&) = delete;
+  constexpr ~tentative_instructions() {
+    if (!kept) ir.rollback(point);
+  }
+
+  const Ir& ir;
+  checkpoint_t<Ir> point;
+  bool kept = false;
+};
+
+template <const auto& Rules, class Settings>
+class in_place_run {
+  using Ir = typename Settings::traits;
+  using view = view_t<Ir>;
+
+ public:
+  constexpr explicit in_place_run(const Settings& given)
+      : given_(given), ir_(given.ir), spending_(given.limits), list_(given.ir) {}
+
+  constexpr void add(view instruction) {
+    if (list_.add(instruction)) spending_.earn_for_node();
+  }
+
+  // A change can matter to a deep pattern or a guard far from it, where no user is requeued. So
+  // the run ends only with a round that changes nothing.
+  constexpr in_place_result run() {
+    std::size_t changes = 0;
+    do {
+      changes = spending_.steps + list_.erased();
+      list_.enqueue_all();
+      while (const std::optional<view> root = list_.next()) {
+        if (!spending_.exhausted) visit(*root);
+      }
+      list_.erase_dead_cycles();
+    } while (changes != spending_.steps + list_.erased() && !spending_.exhausted);
+    return {spending_.reason(), spending_.steps, spending_.last_rules(), list_.erased()};
+  }
+
+ private:
+  // Rules that loop at one root would hold a frame for each step until the budget ran out.
+  static constexpr std::size_t steps_in_visit = 4096;
+
+  constexpr void visit(view root) {
+    if constexpr (requires { ir_.move_to(root); }) ir_.move_to(root);
+    tentative_instructions<Ir> built(ir_);
+    const std::size_t steps_before = spending_.steps;
+    const std::optional<node_t<Ir>> result = rewrite_for_a_while(root);
+    if (!result) return;
+    const view replacement = borrow(ir_, *result);
+    if (!can_replace(root, replacement, built.point)) {
+      spending_.steps = steps_before;
+      return;
+    }
+    built.kept = true;
+    list_.enqueue_users(root);
+    ir_.replace_uses(root, replacement);
+    // Erasing may end the IR's record of what is new.
+    made_.clear();
+    ir_.for_each_new(built.point, [&](view made) { made_.push_back(made); });
+    for (const view made : made_) list_.add(made);
+    list_.erase_if_dead(root);
+    for (const view made : made_) list_.erase_if_dead(made);
+  }
+
+  constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
+    std::size_t held =
+        spending_.remaining > steps_in_visit ? spending_.remaining - steps_in_visit : 0;
+    spending_.remaining -= held;
+    while (true) {
+      std::optional<node_t<Ir>> result = run_rules<Rules, reach::root>(given_, spending_, root);
+      spending_.remaining += held;
+      const bool interrupted =
+          std::exchange(held, 0) != 0 && std::exchange(spending_.exhausted, false);
+      // Without a result there is nothing to go on from, so the second try gets all that is left.
+      if (result || !interrupted) return result;
+    }
+  }
+
+  // A value of another type cannot stand for the root, nor one that is computed from the root.
+  constexpr bool can_replace(view root, view replacement, const checkpoint_t<Ir>& point) const {
+    bool fits =
+        !same_node(ir_, root, replacement) && type_of(ir_, root) == type_of(ir_, replacement);
+    ir_.for_each_new(point, [&](view made) {
+      for_each_used(ir_, made, [&](view used) { fits = fits && !same_node(ir_, used, root); });
+    });
+    return fits;
+  }
+
+  const Settings& given_;
+  const Ir& ir_;
+  progress spending_;
+  ssa_worklist<Ir> list_;
+  std::vector<view> made_;
+};
+
+}  // namespace detail
+
+/// Rewrites the instructions until no rule applies to any or the budget is spent, and erases the
+/// dead ones. Others are never rewritten or erased, though their operands may be replaced. Give
+/// definitions before their uses for the least work. The options are those of match/options.hpp.
+template <const auto& Rules, class Instructions, class... Options>
+  requires rule_source<decltype(Rules)> && requires(const Instructions& instructions) {
+    std::begin(instructions) != std::end(instructions);
+  }
+constexpr in_place_result rewrite_in_place(const Instructions& instructions,
+                                           const Options&... options) {
+  using settings =
+      detail::settings_for<std::remove_cvref_t<decltype(*std::begin(instructions))>, Options...>;
+  using ir = typename settings::traits;
+  if constexpr (detail::validated<Rules, ir>()) {
+    static_assert(in_place_ir<ir>,
+                  "graft: the traits lack the in-place layer: `for_each_user`, `for_each_new`, "
+                  "`replace_uses`, `is_removable`, `erase`, `use_count`, `checkpoint`, `rollback`, "
+                  "and identity");
+    if constexpr (in_place_ir<ir>) {
+      const settings given(options...);
+      detail::in_place_run<Rules, settings> runner(given);
+      for (const auto& instruction : instructions)
+        runner.add(detail::borrow(given.ir, instruction));
+      return runner.run();
+    }
+  }
+  return {};
+}
+
+}  // namespace graft
