@@ -1,0 +1,31 @@
+# These need no LLVM.
+test(
+  'worklist',
+  executable('worklist_tests', files('proofs.cpp', 'worklist.cpp'), dependencies: test_dep),
+  suite: 'adapt',
+  timeout: 300,
+)
+
+test(
+  'llvm',
+  executable(
+    'llvm_tests',
+    files('adapter.cpp', 'soundness.cpp'),
+    dependencies: [test_dep, llvm_dep],
+    link_with: llvm_plugin,
+  ),
+  suite: 'adapt',
+  timeout: 300,
+)
+
+llvm_tools = []
+foreach name : ['clang-19', 'opt-19', 'lli-19']
+  llvm_tools += find_program(name, required: get_option('llvm'), disabler: true)
+endforeach
+test(
+  'llvm_plugin',
+  python,
+  args: [files('plugin.py'), llvm_plugin, llvm_tools],
+  suite: 'adapt',
+  timeout: 300,
+)
