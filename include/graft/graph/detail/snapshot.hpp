@@ -1,0 +1,99 @@
+// The reachable part of a graph as numbers, with edges both ways, for analyses to work on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <graft/graph/detail/read.hpp>
+
+namespace graft::graph::detail {
+
+// Lists of numbers, stored end to end.
+class adjacency {
+ public:
+  adjacency() { starts_.push_back(0); }
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
+  std::span<const std::uint32_t> operator[](std::uint32_t list) const {
+    const std::uint32_t* start = starts_.data() + list;
+    return {items_.data() + start[0], start[1] - start[0]};
+  }
+
+  void add(std::uint32_t item) { items_.push_back(item); }
+  void end_list() { starts_.push_back(static_cast<std::uint32_t>(items_.size())); }
+
+  // For each number, the lists that hold it, in ascending order.
+  adjacency reversed() const {
+    adjacency result;
+    result.starts_.assign(starts_.size() + 1, 0);
+    result.items_.resize(items_.size());
+    std::uint32_t* next = result.starts_.data() + 1;
+    for (const std::uint32_t item : items_) ++next[item + 1];
+    for (std::uint32_t list = 0; list < size(); ++list) next[list + 1] += next[list];
+    for (std::uint32_t list = 0; list < size(); ++list) {
+      for (const std::uint32_t item : (*this)[list]) result.items_[next[item]++] = list;
+    }
+    result.starts_.pop_back();
+    return result;
+  }
+
+ private:
+  std::vector<std::uint32_t> starts_;
+  std::vector<std::uint32_t> items_;
+};
+
+// Walks from the numbers on `work`, and goes on from each that `enter` accepts.
+template <class Enter>
+void flood(const adjacency& edges, stack<std::uint32_t>& work, const Enter& enter) {
+  while (!work.empty()) {
+    for (const std::uint32_t next : edges[work.pop()]) {
+      if (enter(next)) work.push(next);
+    }
+  }
+}
+
+// Nodes are numbered breadth first, so a node comes after every node that dominates it.
+template <class Ir>
+class snapshot {
+ public:
+  using node = node_t<Ir>;
+
+  // `list_edges(node, add)` calls `add` on each node that this one leads to.
+  template <class ListEdges>
+  snapshot(const Ir& ir, std::span<const node> roots, const ListEdges& list_edges) : ir_(ir) {
+    for (const node root : roots) number(root);
+    for (std::uint32_t next = 0; next < nodes_.size(); ++next) {
+      list_edges(node{nodes_[next]}, [this](node to) { edges_.add(number(to)); });
+      edges_.end_list();
+    }
+    users_ = edges_.reversed();
+  }
+
+  std::uint32_t size() const { return edges_.size(); }
+  node operator[](std::uint32_t index) const { return nodes_[index]; }
+  std::uint32_t index_of(node wanted) const {
+    const std::uint32_t* found = numbers_.find(key_of(ir_, wanted));
+    return found == nullptr ? none : *found;
+  }
+  const adjacency& edges() const { return edges_; }
+  const adjacency& users() const { return users_; }
+
+ private:
+  std::uint32_t number(node added) {
+    if (const std::uint32_t known = index_of(added); known != none) return known;
+    const auto index = static_cast<std::uint32_t>(nodes_.size());
+    numbers_.insert(key_of(ir_, added), index);
+    nodes_.push(added);
+    return index;
+  }
+
+  const Ir& ir_;
+  stack<node> nodes_;
+  node_map<Ir, std::uint32_t> numbers_;
+  adjacency edges_;
+  adjacency users_;
+};
+
+}  // namespace graft::graph::detail

@@ -1,0 +1,73 @@
+// A rule set as a phase: each immutable node goes through the rules once it is rebuilt.
+//
+//   graph::run_phase(world, graph::rule_phase<algebra>{}, graft::observed_by(trace));
+//
+// The traits also need the layers that the rules use. New nodes go in the world of `site.origin`.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include <graft/graph/phase.hpp>
+#include <graft/rewrite/drivers.hpp>
+
+namespace graft::graph {
+
+/// Requests another round if a rule fired. Built-in definitions are left as they are.
+template <const auto& Rules>
+  requires rule_source<decltype(Rules)>
+struct rule_phase {};
+
+namespace detail {
+
+// To rules and observers a mutable node is a leaf: it may be empty yet, and it closes cycles.
+template <class Ir>
+struct acyclic_view : Ir {
+  std::size_t arity(node_t<Ir> node) const { return Ir::is_mutable(node) ? 0 : Ir::arity(node); }
+};
+
+template <const auto& Rules, class Settings>
+struct rule_hooks {
+  using node = node_t<typename Settings::traits>;
+
+  template <class Self>
+  task<node> operator()(on_any_immutable /*tag*/, Self& self, node old) {
+    const node rebuilt = co_await self.rewrite_default(old);
+    co_return self.bootstrapping() ? rebuilt : apply(self, old, rebuilt);
+  }
+
+  // `rewrite_root`, on a budget that the whole run shares.
+  template <class Self>
+  node apply(Self& self, node old, node rebuilt) {
+    if (given.ir.is_mutable(rebuilt)) return rebuilt;
+    spending.earn_for_node();
+    const std::optional<node> result =
+        graft::detail::run_rules<Rules, graft::detail::reach::root>(given, spending, rebuilt);
+    if (!result) return rebuilt;
+    self.request_round();
+    return named_after(self.traits(), self.target(), old, *result);
+  }
+
+  const Settings& given;
+  graft::detail::progress& spending;
+};
+
+template <const auto& Rules>
+struct phase_runner<rule_phase<Rules>> {
+  template <class World, class Ir, class Context, class Observer>
+  static bool run(rule_phase<Rules> /*phase*/, World& world,
+                  phase_run<graft::detail::settings<Ir, Context, Observer>>& run) {
+    if constexpr (graft::detail::validated<Rules, acyclic_view<Ir>>()) {
+      using settings = graft::detail::settings<acyclic_view<Ir>, Context, Observer>;
+      const settings given(acyclic_view<Ir>{run.given.ir}, run.given.limits,
+                           graft::detail::context_option<Context>{run.given.context},
+                           graft::detail::observer_option<Observer>{run.given.observer});
+      return phase_runner<rule_hooks<Rules, settings>>::run({given, run.spending}, world, run);
+    } else {
+      return false;
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace graft::graph
