@@ -1,0 +1,39 @@
+// Runs a program. A node is evaluated when it is needed, and once for each binding of its free
+// variables. Effects happen then, whatever token they are given, so unthreaded programs run too.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/world.hpp"
+
+namespace cps {
+
+struct effect {
+  primitive operation;
+  std::int32_t value;  // that was stored or printed; else 0
+
+  friend auto operator<=>(const effect&, const effect&) = default;
+};
+
+struct outcome {
+  // What was printed, and last the call of the outside continuation that ended the run.
+  std::string output;
+  std::vector<effect> effects;
+  // Whether each effect, and that last call, was given the newest memory token.
+  bool chained = true;
+  std::optional<std::string> error;
+};
+
+inline constexpr std::size_t default_max_steps = 5'000'000;
+
+// Each number among the entry's parameters takes the next of `inputs`, or 0. Each pointer gets a
+// cell that holds 0, and each continuation ends the run.
+outcome run(node entry, std::span<const std::int32_t> inputs,
+            std::size_t max_steps = default_max_steps);
+
+}  // namespace cps
