@@ -6,6 +6,7 @@
 
 #include <string_view>
 
+#include <graft/check/detail/fire.hpp>
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/check/test_term.hpp>
@@ -59,21 +60,14 @@ constexpr message normal_form_unless(bool must_not_fire) {
   return undone;
 }
 
-// Keeps the name of the last rule. Under `apply`, that is the one at the root.
-struct last_rule {
-  std::string_view name;
-  constexpr void on_rewrite(const rule_info& rule) { name = rule.name; }
-};
-
 template <const auto& Rules, auto Term>
 constexpr message handler_unless(std::string_view name) {
   if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule has that name");
   test_arena<Rules, Term> arena;
   const auto term = build_test_term(arena, Term);
-  last_rule fired;
-  const auto result = graft::apply<Rules>(term, observed_by(fired), max_steps(test_steps));
-  if (result && fired.name == name) return {};
-  message found(result ? fired.name : "no rule applies to ");
+  const auto [result, fired] = fire<Rules>(term, max_steps(test_steps));
+  if (result && fired == name) return {};
+  message found(result ? fired : "no rule applies to ");
   if (result) found += " gives ";
   append_test_term(found, result.value_or(term));
   return found;

@@ -1,0 +1,39 @@
+// Reports on the rules of graft-simplify: their proofs, their tree, and why one did not fire.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <graft/check/report.hpp>
+#include <graft/rewrite/rule_counts.hpp>
+
+#include "simplify/analysis.hpp"
+
+namespace simplify {
+
+bool is_rule(std::string_view name);
+
+// For --why: what keeps the rule from firing at the subterm where it gets furthest.
+std::string explain(std::string_view rule, term root, value_facts& facts);
+
+// For --dot.
+std::string tree_as_dot();
+
+// For --coverage: an observer that knows every rule. Its `text()` is the report.
+graft::rule_counts new_counts();
+
+// For --verify: writes `verify_rules` and `check_termination`, and gives the exit status.
+int verify(std::FILE* out);
+
+// Z3's verdicts, ending in `P proved, R refuted, U unknown`. A rule that it leaves open is tested
+// on a small range, and stays unknown unless that refutes it.
+graft::check_report verify_rules();
+graft::check_report test_exhaustively(std::int64_t least, std::int64_t most,
+                                      std::string_view only = {});
+graft::check_report check_termination();
+
+}  // namespace simplify
