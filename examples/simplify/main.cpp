@@ -1,13 +1,14 @@
 // graft-simplify: reads one expression a line, and prints each one simplified.
+#include <chrono>
 #include <cstddef>
 #include <cstdio>
-#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include <graft/ir/print.hpp>
 
+#include "simplify/inspect.hpp"
 #include "simplify/parser.hpp"
 #include "simplify/simplifier.hpp"
 #include "support/arguments.hpp"
@@ -28,7 +29,13 @@ Simplifies the expressions in FILE or standard input, one a line, of up to 64 Mi
 A tab or a ';' ends the expression. Division is Euclidean, and by 0 gives 0.
 
   --stats        print node counts and the time spent simplifying
+  --trace        print each rewrite
+  --coverage     print how often each rule fired, and which never did
   --max-steps N  stop after N rewrites in each line
+  --why RULE     say for each line what kept the rule from firing
+These write to standard error. The next ones read no input:
+  --dot          print the rules' decision tree for Graphviz
+  --verify       prove the rules with z3; the exit status is 1 if one is refuted
   -h, --help     print this text
 
 A bad line prints '?', with its cause on standard error, and the exit status is 1.
@@ -36,6 +43,9 @@ A bad line prints '?', with its cause on standard error, and the exit status is 
 
 struct options {
   bool stats = false;
+  bool trace = false;
+  bool coverage = false;
+  std::optional<std::string_view> why;
   graft::budget limits;
 };
 
@@ -44,19 +54,22 @@ struct statistics {
   std::size_t nodes_in = 0;
   std::size_t nodes_out = 0;
   std::size_t rewrites = 0;
-  std::clock_t ticks = 0;
+  std::chrono::duration<double, std::milli> time{};
 
   void print() const {
     static_cast<void>(std::fprintf(
         stderr, "%zu expressions, %zu nodes in, %zu nodes out, %zu rewrites, %.3f ms simplifying\n",
-        expressions, nodes_in, nodes_out, rewrites,
-        1000.0 * static_cast<double>(ticks) / CLOCKS_PER_SEC));
+        expressions, nodes_in, nodes_out, rewrites, time.count()));
   }
 };
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return (std::to_string(count) + ' ').append(noun).append(count == 1 ? "" : "s");
+}
+
 std::string stop_message(const graft::rewrite_result<term>& result) {
-  std::string message = "stopped after " + std::to_string(result.steps) + " rewrites";
-  if (!result.last_rules.empty()) message += "; the last were";
+  std::string message = "stopped after " + counted(result.steps, "rewrite");
+  if (!result.last_rules.empty()) message += "; last rules:";
   for (const std::string_view name : result.last_rules) (message += ' ') += name;
   return message;
 }
@@ -74,6 +87,7 @@ class line_filter {
       support::report(input_.error());
       return support::exit_failure;
     }
+    if (options_.coverage) support::write(counts_.text(), stderr);
     if (options_.stats) statistics_.print();
     return status_;
   }
@@ -85,7 +99,10 @@ class line_filter {
     const std::optional<term> parsed = parser_.parse(line.text);
     if (!parsed) return refuse(line, parser_.error());
 
+    const std::size_t fired_before = options_.why ? counts_.count(*options_.why) : 0;
     const graft::rewrite_result<term> result = options_.stats ? measure(*parsed) : rewrite(*parsed);
+    if (options_.why)
+      say_why(line, counts_.count(*options_.why) - fired_before, *parsed, result.node);
     if (result.reason == graft::stop_reason::budget) {
       support::report(input_.name(), line.number, 1, stop_message(result));
     }
@@ -95,13 +112,25 @@ class line_filter {
   }
 
   graft::rewrite_result<term> rewrite(term parsed) {
-    return simplifier_.run(parsed, options_.limits);
+    return simplifier_.run(parsed, options_.limits,
+                           {options_.trace ? &trace_ : nullptr,
+                            options_.coverage || options_.why ? &counts_ : nullptr});
+  }
+
+  void say_why(const support::line& line, std::size_t fired, term given, term simplified) {
+    const auto say = [&](const std::string& text) {
+      support::report(input_.name(), line.number, 1, text);
+    };
+    if (fired != 0) return say(std::string(*options_.why) + " fired " + counted(fired, "time"));
+    say("in the input: " + explain(*options_.why, given, simplifier_.facts()));
+    if (simplified == given) return;
+    say("in the result: " + explain(*options_.why, simplified, simplifier_.facts()));
   }
 
   graft::rewrite_result<term> measure(term parsed) {
-    const std::clock_t start = std::clock();
+    const auto start = std::chrono::steady_clock::now();
     const graft::rewrite_result<term> result = rewrite(parsed);
-    statistics_.ticks += std::clock() - start;
+    statistics_.time += std::chrono::steady_clock::now() - start;
     ++statistics_.expressions;
     statistics_.nodes_in += node_count(parsed);
     statistics_.nodes_out += node_count(result.node);
@@ -120,9 +149,16 @@ class line_filter {
   simplifier simplifier_;
   parser parser_{simplifier_.terms()};
   statistics statistics_;
+  graft::trace trace_{stderr};
+  graft::rule_counts counts_ = new_counts();
   std::string text_;
   int status_ = 0;
 };
+
+int refuse_usage(const std::string& cause) {
+  support::report(std::string(program) + ": " + cause + "; try --help");
+  return support::exit_usage;
+}
 
 int run(support::arguments arguments) {
   if (arguments.flag("--help") || arguments.flag("-h")) {
@@ -131,13 +167,24 @@ int run(support::arguments arguments) {
   }
   options chosen;
   chosen.stats = arguments.flag("--stats");
+  chosen.trace = arguments.flag("--trace");
+  chosen.coverage = arguments.flag("--coverage");
+  chosen.why = arguments.value("--why");
   if (const auto steps = arguments.count("--max-steps")) chosen.limits = graft::max_steps(*steps);
+  const bool wants_tree = arguments.flag("--dot");
+  const bool wants_proofs = arguments.flag("--verify");
   const std::string_view path = arguments.file();
-  if (!arguments.error().empty()) {
-    support::report(std::string(program) + ": " + arguments.error() + "; try --help");
-    return support::exit_usage;
+  if (!arguments.error().empty()) return refuse_usage(arguments.error());
+  if (chosen.why && !is_rule(*chosen.why)) {
+    return refuse_usage("no rule is named " + support::quoted(*chosen.why) +
+                        " (--coverage lists them)");
   }
-  return line_filter(chosen, path).run();
+  if (wants_tree && wants_proofs) return refuse_usage("give --dot or --verify, not both");
+
+  if (wants_proofs) return verify(stdout);
+  if (!wants_tree) return line_filter(chosen, path).run();
+  support::write(tree_as_dot());
+  return 0;
 }
 
 }  // namespace

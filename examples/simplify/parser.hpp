@@ -40,17 +40,30 @@ class parser {
     bool hides_a_boolean;  // what that name was outside the `let`
   };
 
+  struct word {
+    std::string_view letters;
+    bool is_name;
+  };
+
+  // After a failure these give false, or a null term.
   bool step();
   bool open();
-  bool close();
-  bool atom();
+  term close();
+  term atom();
   bool accept(term operand, std::size_t start);
-  std::string_view word();
+
+  word next_word();
   void skip_spaces();
   bool at_end() const;
   bool is_boolean(term name) const;
   void set_boolean(term name, bool boolean);
-  bool fail(std::size_t offset, std::string cause);
+
+  // Each sets the error and gives false. Building the messages apart keeps the rest quick.
+  [[gnu::cold]] bool fail(std::size_t offset, std::string_view cause);
+  [[gnu::cold]] bool fail_word(std::string_view letters, std::string_view complaint);
+  [[gnu::cold]] bool fail_at_end();
+  [[gnu::cold]] bool fail_to_close();
+  [[gnu::cold]] bool fail_operand(term operand, std::size_t start);
 
   arena& terms_;
   std::string_view text_;

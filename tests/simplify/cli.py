@@ -85,8 +85,48 @@ class Options(unittest.TestCase):
         given = b"(* (+ a 0) 1)\n"
         self.assertEqual(run("--max-steps", "0", given=given)[1], "(* (+ a 0) 1)\n")
         self.assertEqual(run("--max-steps=1", given=given), (
-            0, "(* a 1)\n", "<stdin>:1:1: stopped after 1 rewrites; the last were add-zero\n"))
+            0, "(* a 1)\n", "<stdin>:1:1: stopped after 1 rewrite; last rules: add-zero\n"))
         self.assertEqual(run("--max-steps=2", given=given), (0, "a\n", ""))
+
+    def test_trace(self):
+        status, output, errors = run("--trace", given=b"(* (+ a 0) 1)\n")
+        self.assertEqual((status, output), (0, "a\n"))
+        self.assertEqual(re.sub(r":\d+", "", errors).splitlines(), [
+            "add-zero (constants.hpp): (+ a 0) -> a", "mul-one (constants.hpp): (* a 1) -> a"])
+
+    def test_reports_on_a_shared_term_stay_small(self):
+        given = b"(let t (* t t) " * 60 + b"(/ (+ t 0) 4)" + b")" * 60
+        status, output, errors = run("--trace", "--why", "div-twice", given=given)
+        self.assertEqual(status, 0)
+        self.assertLess(len(output + errors), 10 * len(given))
+
+    def test_coverage(self):
+        errors = run("--coverage", given=b"(+ a 0)\n(- b 0)\n")[2]
+        self.assertIn("2\tadd-zero\n", errors)
+        self.assertIn("never\tmul-one\n", errors)
+        self.assertGreaterEqual(int(re.findall(r"1 of (\d+) rules fired", errors)[0]), 150)
+
+    def test_why(self):
+        errors = run("--why", "div-twice", given=b"(/ (/ a 2) 3)\n(/ (/ a 2) -3)\n")[2]
+        fired, refused = errors.splitlines()
+        self.assertEqual(fired, "<stdin>:1:1: div-twice fired 1 time")
+        self.assertRegex(refused, r"^<stdin>:2:1: in the input: .*guard")
+
+    def test_dot(self):
+        status, output, _ = run("--dot")
+        self.assertEqual(status, 0)
+        self.assertRegex(output, r"(?s)^digraph .*add-zero.*\}\n$")
+
+    def test_verify(self):
+        status, output, errors = run("--verify")
+        self.assertEqual(status, 0, output + errors)
+        proved, refuted, unknown = map(int, re.findall(
+            r"(\d+) proved, (\d+) refuted, (\d+) unknown\n$", output)[0])
+        self.assertEqual(refuted, 0)
+        self.assertGreaterEqual(proved, 0.9 * (proved + unknown), output)
+        self.assertEqual(output.count("it holds for all values"), unknown, output)
+        self.assertIn(f"{proved + unknown} of {proved + unknown} rules are proved to terminate",
+                      output)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ TEST_CASE("a malformed line gives its column and cause") {
   CHECK(read(")") == "1: this ')' closes nothing");
   CHECK(read("a b") == "3: more text after the expression");
   CHECK(read("()") == "2: expected an operator after '('");
-  CHECK(read("(pow a 2)") == "2: unknown operator 'pow'");
+  CHECK(read("(pow a 2)") == "2: 'pow' is not an operator");
   CHECK(read("(- a)") == "5: too few operands: '-' takes 2 operands");
   CHECK(read("(! true false)") == "9: too many operands: '!' takes 1 operand");
   CHECK(read("(let 1 2 3)") == "6: expected a name after 'let'");

@@ -9,7 +9,6 @@ namespace simplify::rules {
 inline constexpr auto products = graft::rules(
     // *
     rule<"mul-zero">(x * 0, 0),
-    rule<"mul-one">(x * 1, x),
     rule<"mul-offset">((x + c0) * c1, x * c1 + fold(c0 * c1)),
     rule<"mul-negation">((0 - x) * c0, x * fold(0 - c0)),
     rule<"mul-difference-by-minus-one">((x - y) * -1, y - x),

@@ -37,6 +37,7 @@ inline constexpr auto sums = graft::rules(
     rule<"merge-selects">(plus_minus(select(x, y, z), select(x, u, v)), select(x, plus_minus(y, u), plus_minus(z, v))),
 
     // -
+    rule<"sub-gathers-constants">((x + c0) - c1, x + fold(c0 - c1)),
     rule<"sub-constant">(x - c0, x + fold(0 - c0)),
     rule<"sub-self">(x - x, 0),
     rule<"sub-from-offset">((x + c0) - y, (x - y) + c0),
