@@ -40,7 +40,7 @@ constexpr Node inline_lets(const Node& root, const Ir& ir = {}) {
 }
 
 /// Drops the lets that are not used, and inlines those that are used once or whose value is a leaf.
-/// Uses are counted as they are in the result, so a second call finds nothing to do.
+/// Uses are counted as they are in the result, so one call removes a whole chain of unused lets.
 template <class Node, renaming_ir Ir = ir_traits<Node>>
 constexpr Node simplify_lets(const Node& root, const Ir& ir = {}) {
   using namespace detail::lexical;
@@ -53,9 +53,7 @@ constexpr Node simplify_lets(const Node& root, const Ir& ir = {}) {
 template <class Node, let_making_ir Ir = ir_traits<Node>>
 constexpr Node introduce_lets(const Node& root, const Ir& ir = {}) {
   using namespace detail::lexical;
-  static_assert(pure_ir<Ir> || effectful_ir<Ir>,
-                "graft: moving a term into a let needs `has_effects` or `pure` in the traits");
-  return or_input(ir, root, let_introduction<Ir>(ir, detail::borrow(ir, root)).run());
+  return or_input(ir, root, add_lets(ir, detail::borrow(ir, root)));
 }
 
 }  // namespace graft

@@ -21,18 +21,7 @@ class instance_pass : public plain_pass {
 
   constexpr explicit instance_pass(term_graph<Ir>& graph) : graph_(graph), walk_(graph) {}
 
-  constexpr number run(number root) {
-    numbering<Ir> values(graph_);
-    number_array<none> value_of;
-    values.number_all(value_of);
-    for (number node = 0; node <= root; ++node) {
-      for (std::size_t i = 0; i < graph_[node].arity; ++i) {
-        const number first = values.representative(value_of.get(graph_.operand(node, i)));
-        if (first != graph_.operand(node, i)) graph_.redirect(node, i, first);
-      }
-    }
-    return walk_.run(root, *this);
-  }
+  constexpr number run(number root) { return walk_.run(root, *this); }
 
   constexpr number known(number node) const { return graph_[node].arity == 0 ? node : none; }
   constexpr void open(number node, std::size_t index, number /*note*/, numbers /*done*/) {
@@ -47,6 +36,23 @@ class instance_pass : public plain_pass {
   scoped_walk<Ir> walk_;
   number binders_ = 0;
 };
+
+// Gives the root of a graph in which terms are one entry if they are equal and mean the same.
+template <class Ir>
+constexpr number merge_equal_terms(term_graph<Ir>& graph, number root) {
+  if constexpr (!hash_consed_ir<Ir>) {
+    numbering<Ir> values(graph);
+    number_array<none> value_of;
+    values.number_all(value_of);
+    for (number node = 0; node <= root; ++node) {
+      for (std::size_t i = 0; i < graph[node].arity; ++i) {
+        const number first = values.representative(value_of.get(graph.operand(node, i)));
+        if (first != graph.operand(node, i)) graph.redirect(node, i, first);
+      }
+    }
+  }
+  return graph[root].has_binder ? instance_pass<Ir>(graph).run(root) : root;
+}
 
 // A tree that grows at its leaves, and finds common ancestors in logarithmic time.
 class ancestry {
@@ -91,28 +97,34 @@ class ancestry {
 };
 
 template <class Ir>
+concept tells_of_traps = requires(const Ir& ir, view_t<Ir> view) { ir.may_trap(view); };
+
+template <class Ir>
 class let_introduction {
  public:
-  constexpr let_introduction(const Ir& ir, view_t<Ir> root)
-      : ir_(ir),
-        graph_(ir),
-        input_(graph_.add(root)),
-        root_(instance_pass<Ir>(graph_).run(input_)),
-        images_(graph_),
-        facts_(graph_.size()),
-        dominators_(graph_.size()) {}
+  constexpr let_introduction(term_graph<Ir>& graph, number root)
+      : ir_(graph.ir),
+        graph_(graph),
+        root_(root),
+        images_(graph),
+        facts_(graph.size()),
+        dominators_(graph.size()) {}
 
-  constexpr std::optional<node_t<Ir>> run() {
-    if (root_ == input_) return std::nullopt;
+  // `input` is the entry that the root stands for.
+  constexpr std::optional<node_t<Ir>> run(number input) {
     facts_[root_].uses = 1;
-    for (number node = root_; node > input_; --node) place(node);
-    for (number node = input_ + 1; node <= root_; ++node) build(node);
-    return images_.outcome(input_, facts_[root_].image);
+    for (number node = root_ + 1; node-- > 0;) {
+      if (facts_[node].uses != 0) place(node);
+    }
+    for (number node = 0; node <= root_; ++node) {
+      if (facts_[node].uses != 0) build(node);
+    }
+    return images_.outcome(input, facts_[root_].image);
   }
 
  private:
   struct fact {
-    number uses = 0;
+    number uses = 0;       // stays 0 for a leaf
     number site = none;    // the innermost term that holds all uses
     number forced_by = 0;  // the outermost term whose evaluation is sure to evaluate this one
     number image = none;
@@ -136,7 +148,7 @@ class let_introduction {
     if constexpr (requires { ir_.can_bind(view); }) {
       if (!ir_.can_bind(view)) return false;
     }
-    if constexpr (requires { ir_.may_trap(view); }) {
+    if constexpr (tells_of_traps<Ir>) {
       if (facts_[node].forced_by < facts_[node].site && ir_.may_trap(view)) return false;
     }
     return is_movable(ir_, view);
@@ -152,11 +164,11 @@ class let_introduction {
     const bool spreads = own.uses > 1 && !own.wanted && !binds(graph_[node].what);
     const number site = spreads ? own.site : node;
     for (std::size_t i = 0; i < graph_[node].arity; ++i) {
-      if (graph_.operand(node, i) <= input_) continue;
+      if (graph_[graph_.operand(node, i)].arity == 0) continue;
       fact& used = facts_[graph_.operand(node, i)];
       used.uses += spreads ? 2 : 1;
       used.site = used.site == none ? site : dominators_.common(used.site, site);
-      if (used.forced_by < own.forced_by && always_evaluates(node, i))
+      if (tells_of_traps<Ir> && used.forced_by < own.forced_by && always_evaluates(node, i))
         used.forced_by = own.forced_by;
     }
   }
@@ -167,7 +179,7 @@ class let_introduction {
     for (std::size_t i = 0; i < graph_[node].arity; ++i) {
       const number operand = graph_.operand(node, i);
       const fact& used = facts_[operand];
-      operands.push(operand <= input_ ? operand : used.wanted ? used.variable : used.image);
+      operands.push(used.uses == 0 ? operand : used.wanted ? used.variable : used.image);
       grow(own.size, used.wanted ? 1 : used.size);
     }
     own.image = images_.rebuilt(node, {operands.data(), operands.size()});
@@ -199,12 +211,42 @@ class let_introduction {
   constexpr name_t<Ir> spelled(number name) const { return name_t<Ir>(graph_.names[name]); }
 
   const Ir& ir_;
-  term_graph<Ir> graph_;
-  number input_;
-  number root_;  // the instances are the entries after the input, up to this one
+  term_graph<Ir>& graph_;
+  number root_;
   images<Ir> images_;
   std::vector<fact> facts_;
   ancestry dominators_;
 };
+
+// Most small terms of a hash-consed IR are seen to be trees without being indexed.
+template <class Ir>
+constexpr bool is_small_tree(const Ir& ir, view_t<Ir> root) {
+  constexpr std::size_t most_nodes = 64;
+  stack<view_t<Ir>, most_nodes> nodes;  // all but the leaves
+  nodes.push(root);
+  for (std::size_t done = 0; done < nodes.size(); ++done) {
+    for (std::size_t i = 0, count = arity(ir, nodes[done]); i < count; ++i) {
+      const view_t<Ir> next = operand(ir, nodes[done], i);
+      if (arity(ir, next) == 0) continue;
+      if (nodes.size() == most_nodes) return false;
+      for (std::size_t seen = may_be_shared(ir, next) ? nodes.size() : 0; seen-- > 0;) {
+        if (same_node(ir, nodes[seen], next)) return false;
+      }
+      nodes.push(next);
+    }
+  }
+  return true;
+}
+
+template <class Ir>
+constexpr std::optional<node_t<Ir>> add_lets(const Ir& ir, view_t<Ir> view) {
+  static_assert(pure_ir<Ir> || effectful_ir<Ir>,
+                "graft: moving a term into a let needs `has_effects` or `pure` in the traits");
+  if (arity(ir, view) == 0 || (hash_consed_ir<Ir> && is_small_tree(ir, view))) return std::nullopt;
+  term_graph<Ir> graph(ir);
+  const number input = graph.add(view);
+  const number root = merge_equal_terms(graph, input);
+  return let_introduction<Ir>(graph, root).run(input);
+}
 
 }  // namespace graft::detail::lexical
