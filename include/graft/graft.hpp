@@ -2,6 +2,9 @@
 // This header has everything that needs only the standard library and Boost.
 #pragma once
 
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+#include <graft/match/detail/report.hpp>
+
 #include <graft/adapt/variant.hpp>
 #include <graft/check/check.hpp>
 #include <graft/ir/arena.hpp>

@@ -34,8 +34,14 @@ template <class Handlers, class Kind, class Ir>
 concept handles_tag = std::invocable<const Handlers&, tag<Kind::op>, view_t<Ir>>;
 
 template <text Operator>
-struct unhandled_kind {
+void unhandled_kind() {
   static_assert(Operator.view().empty(), "graft: the visitor has no handler for this kind");
+}
+
+template <class Handlers, class Ir>
+struct handled_by {
+  template <class Kind>
+  using fn = boost::mp11::mp_bool<handles_class<Handlers, Kind> || handles_tag<Handlers, Kind, Ir>>;
 };
 
 template <class Ir, class Kind, class Handlers>
@@ -43,10 +49,8 @@ constexpr decltype(auto) call_handler(const Ir& ir, Kind kind, view_t<Ir> view,
                                       const Handlers& handlers) {
   if constexpr (handles_class<Handlers, Kind>) {
     return handlers(downcast(ir, kind, view));
-  } else if constexpr (handles_tag<Handlers, Kind, Ir>) {
-    return handlers(tag<Kind::op>{}, view);
   } else {
-    return unhandled_kind<text_of<Kind::op.name.size()>(Kind::op.name)>{};
+    return handlers(tag<Kind::op>{}, view);
   }
 }
 
@@ -59,17 +63,19 @@ template <readable_ir Ir, class Node, class... Handlers>
 constexpr decltype(auto) visit_with(const Ir& ir, const Node& node, Handlers... handlers) {
   const auto all = boost::hana::overload(std::move(handlers)...);
   const view_t<Ir> view = detail::borrow(ir, node);
-  using first_kind = typename detail::table_of<Ir>::template at<0>;
-  using result = decltype(detail::call_handler(ir, first_kind{}, view, all));
+  using handled = detail::handled_by<decltype(all), Ir>;
+  using listed = boost::mp11::mp_rename<typename Ir::kinds, boost::mp11::mp_list>;
+  using missed = boost::mp11::mp_remove_if_q<listed, handled>;
+  if constexpr (!boost::mp11::mp_empty<missed>::value) {
+    constexpr std::string_view name = boost::mp11::mp_front<missed>::op.name;
+    static_cast<void>(&detail::unhandled_kind<detail::text_of<name.size()>(name)>);
+  }
+  using first = boost::mp11::mp_front<boost::mp11::mp_copy_if_q<listed, handled>>;
+  using result = decltype(detail::call_handler(ir, first{}, view, all));
   return detail::with_kind(ir, view, [&]<class Kind>(Kind kind) -> result {
-    if constexpr (std::same_as<Kind, unlisted_kind> &&
-                  !detail::handles_tag<decltype(all), Kind, Ir>) {
-      std::abort();
-    } else if constexpr (detail::handles_class<decltype(all), Kind> ||
-                         detail::handles_tag<decltype(all), Kind, Ir>) {
+    if constexpr (handled::template fn<Kind>::value) {
       return detail::call_handler(ir, kind, view, all);
     } else {
-      static_cast<void>(detail::call_handler(ir, kind, view, all));
       std::abort();
     }
   });

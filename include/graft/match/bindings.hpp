@@ -36,9 +36,13 @@ struct scope {
   static constexpr finding unbound{Rules.entries[Rule].info.name,
                                    {mistake::unbound_capture, Capture::symbol->name}};
 
+  // Any slot will do for a capture that is not bound, which is reported.
   template <class Capture>
-  static consteval int slot_of() {
-    if constexpr (find(Capture::symbol->id) < 0) return sizeof(report<unbound<Capture>>) == 0;
+  static constexpr int slot_of() {
+    if constexpr (find(Capture::symbol->id) < 0) {
+      GRAFT_REPORT(unbound<Capture>);
+      return 0;
+    }
     return find(Capture::symbol->id);
   }
 
@@ -70,8 +74,8 @@ class bindings {
 
   /// The captured node, as an owning handle.
   template <detail::node_capture Capture>
-  constexpr node operator[](const Capture& capture) const {
-    return detail::own(traits(), view(capture));
+  constexpr node operator[](const Capture& /*capture*/) const {
+    return detail::own(traits(), match_.captures[node_slot<Scope::template slot_of<Capture>()>()]);
   }
 
   template <detail::rest_capture Capture>
@@ -88,9 +92,7 @@ class bindings {
   /// The captured node, borrowed.
   template <detail::node_capture Capture>
   constexpr view_t<Ir> view(const Capture& /*capture*/) const {
-    constexpr int slot = Scope::template slot_of<Capture>();
-    static_assert(Scope::local_at(slot) < 0, "graft: a local has a value, and no node");
-    return match_.captures[slot];
+    return match_.captures[node_slot<Scope::template slot_of<Capture>()>()];
   }
 
   /// The value of a captured constant or a local.
@@ -160,6 +162,12 @@ class bindings {
   }
 
  private:
+  template <int Slot>
+  static constexpr int node_slot() {
+    static_assert(Scope::local_at(Slot) < 0, "graft: a local has a value, and no node");
+    return Slot;
+  }
+
   detail::captured<Ir, Context> match_;
 };
 

@@ -6,6 +6,9 @@
 #include <concepts>
 #include <type_traits>
 
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+#include <graft/match/detail/report.hpp>
+
 #include <graft/match/detail/matcher.hpp>
 #include <graft/match/detail/validate.hpp>
 #include <graft/match/options.hpp>
@@ -95,7 +98,8 @@ template <auto Pattern, class Node, class... Options>
 constexpr auto match(Node&& node, const Options&... options) {
   using settings = detail::settings_for<std::remove_cvref_t<Node>, Options...>;
   using ir = typename settings::traits;
-  if constexpr (detail::validated<detail::pattern_set<Pattern>, ir, false>()) {
+  if constexpr (detail::validated<detail::pattern_set<Pattern>, ir, typename settings::context_type,
+                                  false>()) {
     static_assert(std::is_lvalue_reference_v<Node> || std::same_as<node_t<ir>, view_t<ir>>,
                   "graft: the captures would outlive a temporary subject: give it a name");
     return detail::match_set<settings, detail::pattern_set<Pattern>>(settings(options...), node);

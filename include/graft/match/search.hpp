@@ -48,6 +48,13 @@ constexpr search_function<Ir, Context> search_for() {
   }
 }
 
+// True in any case: the report is the error, and a failed assertion would only add to it.
+template <const auto& Rules>
+constexpr bool report_own_mistakes() {
+  if constexpr (set_finding<Rules>.any()) GRAFT_REPORT(set_finding<Rules>);
+  return true;
+}
+
 }  // namespace detail
 
 /// What a driver takes as its rules: a rule set, or a search function.
@@ -58,7 +65,7 @@ concept rule_source = any_rule_set<T> || std::is_function_v<std::remove_referenc
 template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
-  if constexpr (detail::validated<Rules, Ir>()) {
+  if constexpr (detail::validated<Rules, Ir, Context>()) {
     if (detail::search_set<Rules>(attempt)) return true;
     // The next part numbers its rules from 0 again.
     attempt.resume -= detail::ordinal(Rules.rule_count, 0);
@@ -69,10 +76,6 @@ constexpr bool search(attempt<Ir, Context>& attempt) {
 /// Checks a set where it is defined, without an IR: `static_assert(graft::well_formed<rules>)`.
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
-inline constexpr bool well_formed = [] {
-  if constexpr (detail::set_finding<Rules>.any())
-    static_cast<void>(sizeof(detail::report<detail::set_finding<Rules>>));
-  return true;
-}();
+inline constexpr bool well_formed = detail::report_own_mistakes<Rules>();
 
 }  // namespace graft

@@ -10,6 +10,9 @@
 #include <optional>
 #include <utility>
 
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+#include <graft/match/detail/report.hpp>
+
 #include <graft/match/search.hpp>
 #include <graft/rewrite/detail/direct.hpp>
 #include <graft/rewrite/detail/engine.hpp>
@@ -106,7 +109,7 @@ template <const auto& Rules, class Node, class... Options>
 GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
-  if constexpr (detail::validated<Rules, ir>()) {
+  if constexpr (detail::validated<Rules, ir, typename settings::context_type>()) {
     const settings given(options...);
     if constexpr (std::same_as<Node, node_t<ir>>) {
       return detail::apply_once<Rules>(given, detail::borrow(given.ir, root));
@@ -123,7 +126,8 @@ template <const auto& Rules, class Node, class... Options>
   requires rule_source<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits>()) {
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
     return {root, {}, {}, {}};
@@ -136,7 +140,8 @@ template <const auto& Rules, class Node, class... Options>
   requires rule_source<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits>()) {
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::root>(settings(options...), root);
   } else {
     return {root, {}, {}, {}};

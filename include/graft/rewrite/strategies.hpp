@@ -25,6 +25,7 @@ struct strategy_base {};
 template <class Settings>
 struct strategy_run {
   using traits = typename Settings::traits;
+  using context_type = typename Settings::context_type;
   using view = view_t<traits>;
   using outcome = std::optional<node_t<traits>>;
 
@@ -60,7 +61,7 @@ template <const auto& Rules, reach Extent>
 struct rules_strategy : strategy_base {
   template <class Run>
   constexpr typename Run::outcome apply(const Run& run, typename Run::view root) const {
-    if constexpr (validated<Rules, typename Run::traits>())
+    if constexpr (validated<Rules, typename Run::traits, typename Run::context_type>())
       return run_rules<Rules, Extent>(run.given, run.spending, root);
     return std::nullopt;
   }

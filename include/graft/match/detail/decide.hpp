@@ -146,8 +146,10 @@ struct guard_reader {
 
   template <int Node, int... Argument>
   static auto call(std::integer_sequence<int, Argument...> /*arguments*/) {
+    // One outside the pattern serves all variants, and so sees only what they all bind.
+    constexpr slot_mask seen = Node < nodes[0].size ? Bound : lowered<Rules, Rule>.always_bound;
     return ast::call<function_at<Rules, nodes[Node].value>,
-                     scope<Rules, Rule, ListStep, survey.index[Node], Bound>,
+                     scope<Rules, Rule, ListStep, survey.index[Node], seen>,
                      decltype(read<operand_at(nodes, Node, Argument)>())...>{};
   }
 

@@ -6,37 +6,38 @@
 
 namespace graft::detail {
 
+// Reported by taking its address. It is no class and not constexpr, because clang would follow an
+// error in either with more errors in everything that depends on it.
 template <text Rule, text Culprit, mistake Mistake>
-struct error_in_rule {
-  static constexpr bool is(mistake what) { return Mistake == what; }
+void error_in_rule() {
   using enum mistake;
 
   // clang-format off
-  static_assert(!is(unbound_capture), "graft: the rule uses a capture that its pattern does not always bind");
-  static_assert(!is(operand_count), "graft: the rule gives an operator the wrong number of operands");
-  static_assert(!is(not_constant), "graft: a fold or guard computes with a capture that is not a constant");
-  static_assert(!is(lists_do_not_fit), "graft: the rule's operator lists do not fit: lengths must divide the longest, and entries take the same operands");
-  static_assert(!is(list_not_in_pattern), "graft: the rule's operator lists do not fit: the pattern has no list of this group");
-  static_assert(!is(not_commutative), "graft: comm() is given an operator that is not commutative; force_comm() swaps anyway");
-  static_assert(!is(not_unary), "graft: maybe() needs an operator with one operand");
-  static_assert(!is(misplaced), "graft: a part of the rule is in the wrong place");
-  static_assert(!is(misplaced_rest), "graft: a rest capture stands only among a variadic operator's operands: last, and once, in a pattern");
-  static_assert(!is(rebound_capture), "graft: a local or a shared part has the name of another capture");
-  static_assert(!is(conflicting_patterns), "graft: the rule asks one node to match two different patterns");
-  static_assert(!is(too_large), "graft: the rule is too large");
-  static_assert(!is(result_is_pattern), "graft: the rule's result is equal to its pattern");
-  static_assert(!is(duplicate_name), "graft: two rules have the same name");
-  static_assert(!is(never_fires), "graft: the first rule can never fire: the second comes earlier, cannot decline, and is at least as general");
-  static_assert(!is(unknown_name), "graft: without() names a rule that is not in the set");
-  static_assert(!is(missing_operator), "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(!is(cannot_build), "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`");
-  static_assert(!is(missing_constants), "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
-  static_assert(!is(missing_make_constant), "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
-  static_assert(!is(missing_types), "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
-  static_assert(!is(missing_boolean_type), "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
-  static_assert(!is(missing_uses), "graft: the rule uses single_use(), and the traits lack the uses layer: `use_count(view)`");
+  static_assert(Mistake != unbound_capture, "graft: the rule uses a capture that its pattern does not always bind");
+  static_assert(Mistake != operand_count, "graft: the rule gives an operator the wrong number of operands");
+  static_assert(Mistake != not_constant, "graft: a fold or guard computes with a capture that is not a constant");
+  static_assert(Mistake != lists_do_not_fit, "graft: the rule's operator lists do not fit: lengths must divide the longest, and entries take the same operands");
+  static_assert(Mistake != list_not_in_pattern, "graft: the rule's operator lists do not fit: the pattern has no list of this group");
+  static_assert(Mistake != not_commutative, "graft: comm() is given an operator that is not commutative; force_comm() swaps anyway");
+  static_assert(Mistake != not_unary, "graft: maybe() needs an operator with one operand");
+  static_assert(Mistake != misplaced, "graft: a part of the rule is in the wrong place");
+  static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among a variadic operator's operands: last, and once, in a pattern");
+  static_assert(Mistake != rebound_capture, "graft: a local or a shared part has the name of another capture");
+  static_assert(Mistake != conflicting_patterns, "graft: the rule asks one node to match two different patterns");
+  static_assert(Mistake != too_large, "graft: the rule is too large");
+  static_assert(Mistake != result_is_pattern, "graft: the rule's result is equal to its pattern");
+  static_assert(Mistake != duplicate_name, "graft: two rules have the same name");
+  static_assert(Mistake != never_fires, "graft: the first rule can never fire: the second comes earlier, cannot decline, and is at least as general");
+  static_assert(Mistake != unknown_name, "graft: without() names a rule that is not in the set");
+  static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`");
+  static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
+  static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
+  static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
+  static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
+  static_assert(Mistake != missing_uses, "graft: the rule uses single_use(), and the traits lack the uses layer: `use_count(view)`");
   // clang-format on
-};
+}
 
 struct finding {
   std::string_view rule;
@@ -45,9 +46,12 @@ struct finding {
   constexpr bool any() const { return problem.what != mistake::none; }
 };
 
-template <const finding& Found>
-using report =
-    error_in_rule<text_of<Found.rule.size()>(Found.rule),
-                  text_of<Found.problem.subject.size()>(Found.problem.subject), Found.problem.what>;
-
 }  // namespace graft::detail
+
+// A macro, so that it adds no line to the compiler's list of instantiations.
+#define GRAFT_REPORT(found)                                                                  \
+  static_cast<void>(                                                                         \
+      &::graft::detail::error_in_rule<                                                       \
+          ::graft::detail::text_of<(found).rule.size()>((found).rule),                       \
+          ::graft::detail::text_of<(found).problem.subject.size()>((found).problem.subject), \
+          (found).problem.what>)

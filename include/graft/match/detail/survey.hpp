@@ -14,7 +14,7 @@ inline constexpr int max_rule_nodes = 512;
 inline constexpr int max_slots = 32;
 inline constexpr int max_positions = 64;
 inline constexpr int max_constants = 16;
-inline constexpr int max_types = 4;
+inline constexpr int max_types = 8;
 inline constexpr int max_arms = 16;
 inline constexpr int max_choices = 32;
 inline constexpr int max_variants = 512;
@@ -443,7 +443,7 @@ class surveyor {
         return define(first, slot_role::shared_part, at + 2), new_nodes;
       case form::with_type:
         out_.reads_types = true;
-        out_.index[at] = reserve(out_.type_count, max_types, "more than 4 stated types");
+        out_.index[at] = reserve(out_.type_count, max_types, "more than 8 stated types");
         add_duty(at, scope);
         return result(first + nodes_[first].size, scope);
       case form::must_simplify:

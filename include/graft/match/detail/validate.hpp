@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <graft/ir/detail/build.hpp>
+#include <graft/match/bindings.hpp>
 #include <graft/match/detail/report.hpp>
 #include <graft/match/detail/shadowing.hpp>
 
@@ -156,31 +157,83 @@ inline constexpr finding ir_finding = [] {
 }();
 
 template <bool Read, bool Build, bool Effects>
-struct error_in_traits {
+void error_in_traits() {
   // clang-format off
   static_assert(Read, "graft: the traits lack the read layer: `node`, `kinds`, `kind`, `operand` and `same_payload`; with a `view`, `borrow` and `own`");
   static_assert(!Read || Build, "graft: the traits lack the build layer: `rebuild(view, operands)`");
   static_assert(!Read || !Build || Effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
   // clang-format on
+}
+
+// The lambdas that take only the bindings, as rule and node.
+template <int Capacity>
+struct lambda_list {
+  int rules[Capacity + 1];
+  int nodes[Capacity + 1];
+  int count;
 };
 
-template <class Ir, bool Builds>
-using traits_errors =
-    error_in_traits<readable_ir<Ir>, !Builds || buildable_ir<Ir>, effectful_ir<Ir> || pure_ir<Ir>>;
+template <const auto& Rules>
+inline constexpr auto lambdas_in = [] {
+  constexpr int capacity =
+      boost::mp11::mp_size<typename std::remove_cvref_t<decltype(Rules)>::functions>::value;
+  lambda_list<capacity> found{};
+  for (int index = 0; capacity != 0 && index < Rules.rule_count; ++index) {
+    const lowered_rule& rule = *lowered_set<Rules>::rules[index];
+    if (rule.variant_count == 0 || !(rule.survey.computes || rule.survey.needs_decision)) continue;
+    for (int at = rule.nodes[0].size; at < rule.size && found.count < capacity; ++at) {
+      if (rule.nodes[at].what != form::function || rule.nodes[at].arity != 0) continue;
+      found.rules[found.count] = index;
+      found.nodes[found.count++] = at;
+    }
+  }
+  return found;
+}();
+
+template <const auto& Rules, int Lambda, int Rule = lambdas_in<Rules>.rules[Lambda],
+          int Node = lambdas_in<Rules>.nodes[Lambda]>
+using lambda_scope =
+    scope<Rules, Rule, lowered<Rules, Rule>.variants[0].pattern.list_step,
+          lowered<Rules, Rule>.survey.index[Node], lowered<Rules, Rule>.always_bound>;
+
+template <const auto& Rules, int Lambda>
+using lambda_at = function_at<
+    Rules,
+    lowered<Rules, lambdas_in<Rules>.rules[Lambda]>.nodes[lambdas_in<Rules>.nodes[Lambda]].value>;
+
+template <class Lambda, class Bindings>
+auto result_of_lambda(int) -> decltype(Lambda{}(std::declval<const Bindings&>()));
+template <class Lambda, class Bindings>
+void result_of_lambda(long);  // it takes no bindings
+
+// Compiles users' lambdas here, ahead of the tree, so that an error in one has a short history.
+template <const auto& Rules, class Ir, class Context, int... Lambda>
+constexpr bool compile_lambdas(std::integer_sequence<int, Lambda...> /*lambdas*/) {
+  using compiled = boost::mp11::mp_list<
+      decltype(result_of_lambda<lambda_at<Rules, Lambda>,
+                                bindings<Ir, Context, lambda_scope<Rules, Lambda>>>(0))...>;
+  return boost::mp11::mp_size<compiled>::value == sizeof...(Lambda);
+}
 
 // Whether the rules can run on the IR. If not, the reason is reported, and callers compile no more,
 // so that one mistake gives one error. `Rules` may be a compiled search function.
-template <const auto& Rules, class Ir, bool Builds = true>
-consteval bool validated() {
-  if constexpr (!(readable_ir<Ir> && (!Builds || buildable_ir<Ir>) &&
-                  (effectful_ir<Ir> || pure_ir<Ir>))) {
-    return sizeof(traits_errors<Ir, Builds>) == 0;
-  } else if constexpr (any_rule_set<decltype(Rules)>) {
-    if constexpr (ir_finding<Rules, Ir, Builds>.any()) {
-      return sizeof(report<ir_finding<Rules, Ir, Builds>>) == 0;
-    }
+template <const auto& Rules, class Ir, class Context = void, bool Builds = true>
+constexpr bool validated() {
+  constexpr bool builds = !Builds || buildable_ir<Ir>;
+  constexpr bool knows_effects = effectful_ir<Ir> || pure_ir<Ir>;
+  if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
+    static_cast<void>(&error_in_traits<readable_ir<Ir>, builds, knows_effects>);
+    return false;
+  } else if constexpr (!any_rule_set<decltype(Rules)>) {
+    return true;
+  } else if constexpr (ir_finding<Rules, Ir, Builds>.any()) {
+    GRAFT_REPORT((ir_finding<Rules, Ir, Builds>));
+    return false;
+  } else if constexpr (std::is_void_v<Context>) {
+    return true;
+  } else {
+    return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
   }
-  return true;
 }
 
 }  // namespace graft::detail

@@ -1,0 +1,120 @@
+"""Mistakes that must not compile, each with a near miss that must."""
+
+from dataclasses import dataclass
+
+PRELUDE = """
+#include <graft/rewrite/drivers.hpp>
+#include <graft/match/match.hpp>
+#include <graft/ir/visit.hpp>
+using namespace graft::dsl;
+using namespace graft::placeholders;
+namespace ops = graft::ops;
+inline constexpr graft::op<"f", 2> f;
+inline constexpr graft::op<"g", 1> g;
+inline constexpr graft::op_list<"sum", ops::add, ops::sub> sum;
+
+struct Node { int kind; const Node* operands[2]; long value; };
+struct Handle { const Node* node; };
+struct reading {
+  using node = Handle;
+  using view = const Node*;
+  using kinds = graft::kinds<graft::kind<ops::constant, 0>, graft::kind<f, 1>,
+      graft::kind<ops::add, 2>, graft::kind<ops::sub, 3>, graft::kind<ops::mul, 4>,
+      graft::kind<ops::div, 5>, graft::kind<ops::mod, 6>, graft::kind<ops::min, 7>,
+      graft::kind<ops::max, 8>, graft::kind<ops::lt, 9>, graft::kind<ops::le, 10>,
+      graft::kind<ops::eq, 11>>;
+  static view borrow(const node&);
+  static node own(view);
+  static int kind(view);
+  static view operand(view, std::size_t);
+  static bool same_payload(view, view);
+};
+struct building : reading {
+  static node rebuild(view, std::span<node>);
+  static node build(int, std::span<node>, graft::site<view>);
+};
+struct constants : building {
+  static long value_of(view);
+  static node make_constant(long, graft::site<view>);
+};
+struct complete : constants { static constexpr bool pure = true; };
+struct counting : complete { static int use_count(view); };
+struct misspelt : constants { static bool has_side_effects(view); };
+struct no_constants : building { static constexpr bool pure = true; };
+struct no_building : reading { static constexpr bool pure = true; };
+template <> struct graft::ir_traits<Handle> : complete {};
+"""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    wrong: str
+    near_miss: str
+    words: tuple[str, ...]  # what the first lines of the message must hold
+    template: str = "RULES"
+
+
+def rule(text: str, name: str = "culprit") -> str:
+    return f'rule<"{name}">{text}'
+
+
+def wrong_rule(name: str, wrong: str, near_miss: str, *words: str) -> Mistake:
+    return Mistake(name, rule(wrong), rule(near_miss), ('"culprit"', *words))
+
+
+def wrong_traits(name: str, text: str, wrong: str, near_miss: str, *words: str) -> Mistake:
+    template = f"""constexpr auto set = graft::rules({rule(text)});
+        auto use(const Handle& e) {{ return graft::rewrite<set>(e, HOLE{{}}); }}"""
+    return Mistake(name, wrong, near_miss, words, template)
+
+
+ONE_TIME = "(f(x, 1), x)"
+THREE = 'graft::op_list<"sum", ops::min, ops::max, ops::mul{}>{{}}'
+LAMBDA = "(f(x, _), [](const auto& m) {{ return m[{}]; }})"
+
+MISTAKES = [
+    wrong_rule("unbound-in-result", "(f(x, 0), y)", "(f(y, 0), y)", '"y"', "does not always bind"),
+    wrong_rule("unbound-in-guard", "(f(x, c0), x).when(c1 > 0)", "(f(x, c1), x).when(c1 > 0)", '"c1"', "does not always bind"),
+    wrong_rule("unbound-in-alternative", "(f(either(x, y + 1), 0), x)", "(f(either(x + 1, x), 0), x)", '"x"', "does not always bind"),
+    wrong_rule("unbound-in-lambda", LAMBDA.format("y"), LAMBDA.format("x"), '"y"', "does not always bind"),
+    wrong_rule("operand-count", "(f(min(x), y), x)", "(f(min(x, x), y), x)", '"min"', "wrong number of operands"),
+    wrong_rule("fold-of-non-constant", "(f(x, c0), fold(x + c0))", "(f(c1, c0), fold(c1 + c0))", '"x"', "not a constant"),
+    wrong_rule("list-lengths", f"(f(sum(x, y), 0), {THREE.format('')}(x, y))", f"(f(sum(x, y), 0), {THREE.format(', ops::div')}(x, y))", '"sum"', "lists do not fit"),
+    wrong_rule("list-only-in-result", "(f(x, y), sum(x, y))", "(f(sum(x, 0), y), sum(x, y))", '"sum"', "lists do not fit"),
+    wrong_rule("not-commutative", "(comm(f(x, 0)), x)", "(force_comm(f(x, 0)), x)", '"f"', "not commutative"),
+    wrong_rule("missing-operator", "(f(g(x), y), x)", "(f(f(x, x), y), x)", '"g"', "that the IR lacks"),
+    wrong_rule("result-is-pattern", "(comm(x + f(y, 1)), x + f(y, 1))", "(x + f(y, 1), f(y, 1) + x)", "equal to its pattern"),
+    Mistake("duplicate-name", f"{rule(ONE_TIME)}, {rule('(f(1, x), x)')}", f"{rule(ONE_TIME)}, {rule('(f(1, x), x)', 'other')}", ('"culprit"', "same name")),
+    Mistake(
+        "never-fires",
+        f"{rule('(x * y, f(x, y))', 'general')}, {rule('(x * 1, x)')}",
+        f"{rule('(x * c0, f(x, c0)).when(c0 > 1)', 'general')}, {rule('(x * 1, x)')}",
+        ('"culprit"', '"general"', "can never fire"),
+    ),
+    # With one variant alive, or with the general rule in another list, there is no mistake.
+    Mistake(
+        "never-fires-in-any-variant",
+        f"{rule('(comm(f(x, y) + z), z)', 'general')}, {rule('(comm(f(x, x) + 1), x)')}",
+        f"{rule('(f(x, y) + z, z)', 'general')}, {rule('(comm(f(x, x) + 1), x)')}, graft::rules({rule('(f(x, x) + x, x)', 'apart')})",
+        ('"culprit"', '"general"', "can never fire"),
+    ),
+    wrong_traits("no-uses-layer", "(f(single_use(x + y), z), z)", "complete", "counting", '"culprit"', "uses layer"),
+    wrong_traits("no-constants-layer", ONE_TIME, "no_constants", "complete", '"culprit"', "constants layer"),
+    wrong_traits("no-effects-layer", ONE_TIME, "misspelt", "complete", "effects layer"),
+    wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
+    Mistake(
+        "remove-unknown-name", '"culprits"', '"culprit"', ('"culprits"', "not in the set"),
+        f"""constexpr auto set = graft::without<HOLE>(graft::rules({rule(ONE_TIME)}));
+            static_assert(graft::well_formed<set>);""",
+    ),
+    Mistake(
+        "unhandled-kind", "graft::tag<ops::add>", "auto", ('"f"', "no handler"),
+        """struct two : complete { using kinds = graft::kinds<graft::kind<ops::add, 0>, graft::kind<f, 1>>; };
+           int use(Handle e) { return graft::visit_with(two{}, e, [](HOLE, const Node*) { return 1; }); }""",
+    ),
+    Mistake(
+        "temporary-subject", "Handle{e}", "e", ("temporary",),
+        "auto use(const Handle& e) { return graft::match<x + y>(HOLE); }",
+    ),
+]
