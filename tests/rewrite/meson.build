@@ -1,0 +1,17 @@
+sources = files(
+  'budget.cpp',
+  'depth.cpp',
+  'drivers.cpp',
+  'effects.cpp',
+  'exceptions.cpp',
+  'ssa.cpp',
+  'strategies.cpp',
+)
+test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
+
+# Without Catch2, so that it is quick to build once more under ThreadSanitizer.
+test(
+  'threads',
+  executable('threads_test', 'threads.cpp', include_directories: '..', dependencies: [graft_dep, threads_dep]),
+  suite: 'rewrite',
+)

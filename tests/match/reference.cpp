@@ -1,0 +1,93 @@
+// The decision tree against the rule-by-rule search of rule_model.py, on generated rule sets.
+// Each result lists its rule's captures, so equal results mean equal bindings.
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+#include <set>
+#include <string>
+
+#include <graft/rewrite/drivers.hpp>
+
+#include "support/algebra.hpp"
+#include "support/catch.hpp"
+#include "support/makers.hpp"
+#include "support/tree_ir.hpp"
+
+// After the operators that it uses.
+#include "reference_rules.hpp"
+
+namespace reference_test {
+
+namespace tree = support::tree;
+
+// `apply(text, log)` gives the optional result. Returns how many different rules won.
+template <class Apply>
+std::size_t check_cases(const std::string& wanted_set, const Apply& apply) {
+  const char* path = std::getenv("GRAFT_REFERENCE_CASES");
+  REQUIRE(path != nullptr);
+  std::ifstream cases(path);
+  std::set<std::string> winners;
+  std::string set;
+  std::string term;
+  std::string rule;
+  std::string expected;
+  while (std::getline(cases, set, '\t') && std::getline(cases, term, '\t') &&
+         std::getline(cases, rule, '\t') && std::getline(cases, expected)) {
+    if (set != wanted_set) continue;
+    support::rule_log log;
+    const auto result = apply(term, log);
+    INFO(term << " should go to " << rule << ", and went to "
+              << (log.names.empty() ? "-" : log.names.back()));
+    REQUIRE((result ? graft::to_string(*result) : "-") == expected);
+    if (!result) continue;
+    REQUIRE(log.names.back() == rule);
+    winners.insert(rule);
+  }
+  return winners.size();
+}
+
+template <const auto& Rules, class Traits>
+std::optional<tree::Expr> apply_to_tree(const std::string& text, support::rule_log& log) {
+  int limit = 2;
+  return graft::apply<Rules>(tree::parse(text), Traits{}, graft::with_context(limit),
+                             graft::observed_by(log));
+}
+
+TEST_CASE("every feature agrees with the reference") {
+  CHECK(check_cases("everything", apply_to_tree<generated::everything, tree::traits>) > 55);
+}
+
+struct looking_traits : tree::traits {
+  static std::optional<view> look_through(view n) {
+    while (n->op == support::Op::copy) n = n->operands[0].get();
+    return n->opaque ? std::nullopt : std::optional(n);
+  }
+  static bool goes_before(view first, view second) {
+    return first->op != support::Op::constant && second->op == support::Op::constant;
+  }
+};
+
+TEST_CASE("look-through agrees with the reference") {
+  CHECK(check_cases("looking", apply_to_tree<generated::looking, looking_traits>) > 18);
+}
+
+TEST_CASE("a crowded root agrees with the reference") {
+  using root = graft::detail::tree_root<generated::crowded, graft::ops::sub.id>;
+  static_assert(graft::detail::tree_branch<root, 0>::node.group_count > graft::detail::max_run);
+  support::arena_maker make;
+  CHECK(check_cases("crowded", [&](const std::string& text, support::rule_log& log) {
+          return graft::apply<generated::crowded>(make(text), graft::observed_by(log));
+        }) > 100);
+}
+
+TEST_CASE("an inlined set agrees with the reference") {
+  support::arena_maker make;
+  static_assert(graft::detail::applies_directly<generated::small, support::arena_maker::traits>());
+  CHECK(check_cases("small", [&](const std::string& text, support::rule_log& log) {
+          // An observer turns inlining off, so it only tells which rule that was.
+          graft::apply<generated::small>(make(text), graft::observed_by(log));
+          return graft::apply<generated::small>(make(text));
+        }) > 8);
+}
+
+}  // namespace reference_test
