@@ -169,9 +169,13 @@ struct scalar_arithmetic {
 
   template <detail::binary_arithmetic Op>
   static constexpr std::optional<scalar> apply(Op op, scalar first, scalar second) {
-    if (first.type == int_type() && second.type == int_type()) [[likely]] {
+    constexpr bool plain =
+        op != ops::shl && op != ops::shr && (op != ops::mod || Division == division::euclidean);
+    if (plain && first.type == second.type && first.type.is_signed()) [[likely]] {
       const auto result = signed_64::apply(op, first.bits, second.bits);
-      return result ? std::optional{scalar{*result, int_type()}} : std::nullopt;
+      const unsigned spare = 64U - first.type.bits;
+      if (!result || *result << spare >> spare != *result) return std::nullopt;
+      return scalar{*result, first.type};
     }
     return apply_to_others(op, first, second);
   }

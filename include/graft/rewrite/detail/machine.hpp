@@ -149,15 +149,12 @@ class machine : protected workspace<Ir, Context> {
 
   // Builds the subject, and goes on with `then` if the IR made just that.
   constexpr phase realise(bool reduces, phase then) {
-    std::optional<node> made = this->template make<!verbatim_ir<Ir>>(subject_);
+    const bool check = reduces && !verbatim_table<Ir>::has(subject_.kind);
+    std::optional<node> made = this->make(subject_, check);
     if (!made) return decline();
-    bool normalised = false;
-    if constexpr (!verbatim_ir<Ir>) {
-      normalised = reduces && !this->is_verbatim(subject_, borrow(ir, *made));
-      for (std::size_t i = subject_.base; normalised && reach_ == reach::whole && i < nodes.size();
-           ++i) {
-        this->note_normal(nodes[i]);
-      }
+    const bool normalised = check && !this->is_verbatim(subject_, borrow(ir, *made));
+    if (normalised && reach_ == reach::whole) {
+      for (std::size_t i = subject_.base; i < nodes.size(); ++i) this->note_normal(nodes[i]);
     }
     nodes.truncate(subject_.base);
     nodes.push_owned(*std::move(made));
@@ -371,8 +368,7 @@ class machine : protected workspace<Ir, Context> {
 
   constexpr void show(effect_repairs repairs) {
     preview(at_, repairs, [&](view after) {
-      std::optional<node> before =
-          subject_.real() ? own(ir, at_.self) : this->template make<true>(subject_);
+      std::optional<node> before = subject_.real() ? own(ir, at_.self) : this->make(subject_, true);
       // A root that the IR refuses to build is shown as the node that it came from.
       const shown_term<Ir> shown{ir, before ? borrow(ir, *before) : subject_.origin};
       observer_->on_rewrite(at_.rule->info, shown, shown_term<Ir>{ir, after});

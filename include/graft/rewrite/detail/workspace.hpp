@@ -15,9 +15,33 @@
 
 namespace graft::detail {
 
-// The IR's constructors return just what they are asked for.
-template <class Ir>
-concept verbatim_ir = requires { requires Ir::builds_verbatim; };
+// Whether the IR's constructors for a kind return just what they are asked for.
+template <class Ir, class Kind>
+constexpr bool builds_verbatim() {
+  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) {
+    return Ir::builds_verbatim(Kind{});
+  } else if constexpr (requires {
+                         { Ir::builds_verbatim } -> std::same_as<const bool&>;
+                       }) {
+    return Ir::builds_verbatim;
+  } else {
+    return false;
+  }
+}
+
+template <class Ir, class Kinds = typename Ir::kinds>
+struct verbatim_table;
+template <class Ir, class... Kinds>
+struct verbatim_table<Ir, kinds<Kinds...>> {
+  static constexpr bool of[sizeof...(Kinds) + 1] = {builds_verbatim<Ir, Kinds>()...,
+                                                    builds_verbatim<Ir, unlisted_kind>()};
+  static constexpr std::size_t count =
+      sum_of({std::size_t{builds_verbatim<Ir, Kinds>()}..., std::size_t{of[sizeof...(Kinds)]}});
+
+  static constexpr bool has(std::size_t kind) {
+    return count == sizeof...(Kinds) + 1 || (count != 0 && of[kind]);
+  }
+};
 
 enum class root_state : std::uint8_t {
   existing,  // a node that was there before, at `base`
@@ -133,13 +157,12 @@ struct workspace {
     return count;
   }
 
-  // Builds a root that is not yet real. `Keep` leaves its operands on the stack, intact.
-  template <bool Keep>
-  constexpr std::optional<node> make(const subject<Ir>& root) {
+  // Builds a root that is not yet real. `keep` leaves its operands on the stack, intact.
+  GRAFT_INLINE constexpr std::optional<node> make(const subject<Ir>& root, bool keep) {
     return with_operands<node>(
         nodes.size() - root.base,
         [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
-          if constexpr (Keep) return own(ir, nodes[root.base + index]);
+          if (keep) return own(ir, nodes[root.base + index]);
           return nodes.take(root.base + index);
         },
         [&](std::span<node> operands) -> std::optional<node> {
