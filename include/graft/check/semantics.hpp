@@ -96,6 +96,10 @@ struct semantic_settings {
   int node_count;
   std::string_view misuse;
 
+  constexpr bool has_vectors() const {
+    return numbers == number_model::wrapping || numbers == number_model::trapping;
+  }
+
   // The latest, or -1.
   constexpr int find(std::uint64_t id) const {
     int at = meaning_count - 1;

@@ -143,6 +143,9 @@ class ready_meanings {
       const wire equal = relate(floats ? gate::float_equal : gate::same, first, second);
       return id == ops::eq.id ? equal : gates_.negation(equal);
     }
+    // Only among bit-vectors are booleans numbers.
+    if (when_ == stage::term && gates_.type_of(first).is_boolean() && !settings_.has_vectors())
+      fail(formula::yes);
     if (id == ops::lt.id) return relate(gate::less, first, second);
     if (id == ops::le.id) return relate(gate::at_most, first, second);
     if (id == ops::gt.id) return relate(gate::less, second, first);
@@ -163,7 +166,7 @@ class ready_meanings {
     }
     if (type.is_float()) return on_floats(op.id, inputs);
     if (!type.is_boolean()) return on_integers(op.id, inputs[0], inputs[1]);
-    if (is_unbounded() || settings_.numbers == number_model::floating) {
+    if (!settings_.has_vectors()) {
       if (op.id == ops::bit_and.id) return gates_.both(inputs[0], inputs[1]);
       if (op.id == ops::bit_or.id) return gates_.either(inputs[0], inputs[1]);
       if (op.id == ops::bit_xor.id) return compare(ops::ne.id, inputs[0], inputs[1]);

@@ -65,10 +65,6 @@ class smt_writer {
   bool is_vector(scalar_type type) const {
     return type.is_integer() && settings_.numbers != number_model::unbounded;
   }
-  bool has_vectors() const {
-    return settings_.numbers == number_model::wrapping ||
-           settings_.numbers == number_model::trapping;
-  }
 
   static std::string float_shape(scalar_type type) {
     return type.bits == 64 ? "11 53" : type.bits == 32 ? "8 24" : "5 11";
@@ -181,7 +177,7 @@ class smt_writer {
     for (int i = 0; i < node.inputs[1]; ++i) {
       const wire* argument = gates_.arguments.data() + node.inputs[0] + 2 * std::ptrdiff_t{i};
       call.types.push_back(gates_.type_of(*argument));
-      call.operands.push_back(has_vectors() && call.types.back().is_boolean()
+      call.operands.push_back(settings_.has_vectors() && call.types.back().is_boolean()
                                   ? resized(*argument, uint_type(1))
                                   : wire_name(*argument));
       call.poison.push_back(wire_name(argument[1]));
@@ -197,7 +193,7 @@ class smt_writer {
     if (node.what == gate::written_poison) return given.poison.empty() ? "false" : given.poison;
     if (given.value.empty()) return literal(0, node.type);
     if (!is_value) return given.defined.empty() ? "true" : given.defined;
-    const bool is_bit = has_vectors() && node.type.is_boolean() && node.inputs[2] == 0;
+    const bool is_bit = settings_.has_vectors() && node.type.is_boolean() && node.inputs[2] == 0;
     return is_bit ? applied("= #b1", {given.value}) : given.value;
   }
 
