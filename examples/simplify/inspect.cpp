@@ -1,7 +1,12 @@
 #include "simplify/inspect.hpp"
 
+#include <cstddef>
+#include <optional>
+#include <span>
+
 #include <graft/check/decision_tree.hpp>
 #include <graft/check/exhaustive.hpp>
+#include <graft/check/random_test.hpp>
 #include <graft/check/termination.hpp>
 #include <graft/check/why_not.hpp>
 #include <graft/check/z3.hpp>
@@ -11,6 +16,56 @@
 #include "simplify/search.hpp"
 
 namespace simplify {
+namespace {
+
+// Half of its variables have bounds, and some an alignment, so that guards on facts can hold.
+struct random_model {
+  static constexpr std::size_t variables = 8;
+  arena terms;
+
+  term variable(std::size_t index, graft::scalar_type type) {
+    namespace ops = graft::ops;
+    const term name = terms.variable(std::string(1, static_cast<char>('a' + index)), type);
+    if (type.is_boolean() || index < variables / 2) return name;
+    const auto number = static_cast<std::int64_t>(index);
+    if (index + 1 == variables) return terms.make(ops::mul, name, terms.constant(12));
+    return terms.make(ops::mod, name, terms.constant(number - 2));
+  }
+
+  // Nothing where 64 bits overflow.
+  static std::optional<graft::scalar> evaluate(term root, std::span<const graft::scalar> values) {
+    namespace ops = graft::ops;
+    using arithmetic = traits::arithmetic;
+    using result = std::optional<graft::scalar>;
+    if (root.is(ops::constant)) return root.value();
+    if (root.is(ops::variable)) return values[static_cast<std::size_t>(root.name()[0] - 'a')];
+    result operands[3];
+    for (std::size_t i = 0; i < root.arity(); ++i) {
+      operands[i] = evaluate(root.operand(i), values);
+      if (!operands[i]) return std::nullopt;
+    }
+    const bool holds = operands[0]->bits != 0;
+    if (root.is(ops::logical_not)) return graft::scalar::of(!holds);
+    if (root.is(ops::select)) return operands[holds ? 1 : 2];
+    if (root.is(ops::logical_and)) return operands[holds ? 1 : 0];
+    if (root.is(ops::logical_or)) return operands[holds ? 0 : 1];
+    result value;
+    const auto compute = [&](auto... op) {
+      ((value = root.is(op) ? arithmetic::apply(op, *operands[0], *operands[1]) : value), ...);
+    };
+    const auto compare = [&](auto... op) {
+      ((value = root.is(op)
+                    ? graft::scalar::of(*arithmetic::compare(op, *operands[0], *operands[1]))
+                    : value),
+       ...);
+    };
+    compute(ops::add, ops::sub, ops::mul, ops::div, ops::mod, ops::min, ops::max);
+    compare(ops::lt, ops::le, ops::gt, ops::ge, ops::eq, ops::ne);
+    return value;
+  }
+};
+
+}  // namespace
 
 bool is_rule(std::string_view name) {
   for (std::size_t i = 0; i < all_rules.size(); ++i) {
@@ -34,12 +89,23 @@ graft::check_report test_exhaustively(std::int64_t least, std::int64_t most,
   return graft::test_exhaustively<all_rules>(rules::meanings, least, most, only);
 }
 
-graft::check_report check_termination() {
-  return graft::check_termination<all_rules>(rules::order);
+graft::check_report check_termination() { return graft::check_termination<all_rules>(); }
+
+graft::check_report test_randomly(std::uint64_t seed) {
+  random_model model;
+  value_facts facts;
+  // The integers are unbounded, which 64 bits can stand in for only away from their ends.
+  const graft::random_options sampling{.seed = seed,
+                                       .firings = 8,
+                                       .evaluations = 6,
+                                       .variables = random_model::variables,
+                                       .extremes = false};
+  return graft::random_test<all_rules, search_rules>(model, sampling, traits{},
+                                                     graft::with_context(facts));
 }
 
 graft::check_report verify_rules() {
-  graft::check_report report = graft::verify<all_rules>(rules::meanings);
+  graft::check_report report = graft::verify<all_rules>(rules::meanings, {.effort = 500'000});
   for (graft::rule_verdict& verdict : report.verdicts) {
     if (verdict.status == graft::rule_status::proved ||
         verdict.status == graft::rule_status::refuted) {

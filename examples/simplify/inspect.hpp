@@ -1,10 +1,8 @@
 // Reports on the rules of graft-simplify: their proofs, their tree, and why one did not fire.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -35,5 +33,7 @@ graft::check_report verify_rules();
 graft::check_report test_exhaustively(std::int64_t least, std::int64_t most,
                                       std::string_view only = {});
 graft::check_report check_termination();
+// Runs the rules, with the real analysis, on terms made from their patterns.
+graft::check_report test_randomly(std::uint64_t seed);
 
 }  // namespace simplify

@@ -1,7 +1,6 @@
-// What the checks need to know of graft-simplify's rules besides their text.
+// What graft-simplify's operators and queries mean, for proofs of its rules.
 #pragma once
 
-#include <graft/check/reduction_order.hpp>
 #include <graft/check/semantics.hpp>
 
 #include "simplify/rules/vocabulary.hpp"
@@ -15,10 +14,5 @@ inline constexpr auto meanings = graft::unbounded_integers()
                                      .guarantee(upper_bound(x), x <= answer)
                                      .guarantee(gap(x, y), x - y <= answer)
                                      .guarantee(residue(x, y), y > 0 && answer == x % y);
-
-inline constexpr auto order = graft::knuth_bendix_order().precedence(
-    ops::gt, ops::ge, ops::logical_not, ops::select, ops::logical_and, ops::logical_or, ops::lt,
-    ops::le, ops::eq, ops::ne, ops::div, ops::mod, ops::min, ops::max, ops::mul, ops::sub,
-    ops::add);
 
 }  // namespace simplify::rules

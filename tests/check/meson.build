@@ -1,0 +1,20 @@
+test(
+  'check',
+  executable(
+    'check_tests',
+    files(
+      'assertions.cpp',
+      'matchers.cpp',
+      'observers.cpp',
+      'random_test.cpp',
+      'semantics.cpp',
+      'soundness.cpp',
+      'termination.cpp',
+      'views.cpp',
+      'why_not.cpp',
+    ),
+    dependencies: test_dep,
+  ),
+  suite: 'check',
+  timeout: 300,
+)

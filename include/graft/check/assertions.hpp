@@ -21,10 +21,9 @@ inline constexpr std::size_t test_steps = 200;
 // Stops with the message, so a shared term costs no more than that.
 template <class Term>
 constexpr void append_test_term(message& out, Term term) {
-  if (term.is(ops::constant)) return append_scalar(out, term.value());
   if (term.arity() != 0) out += '(';
-  out += term.is(ops::variable) ? term.name() : symbol_of(ir_traits<Term>{}, term).name;
-  for (std::size_t i = 0; i < term.arity() && out.size < message::capacity; ++i)
+  append_head(out, ir_traits<Term>{}, term);
+  for (std::size_t i = 0; i < term.arity() && out.size() < message::capacity; ++i)
     append_test_term(out += ' ', term.operand(i));
   if (term.arity() != 0) out += ')';
 }

@@ -26,7 +26,9 @@ namespace graft {
 /// An optional `build(operator name, operands, type)` makes nodes that the traits cannot.
 template <class Model>
 concept test_model = requires(Model& model, std::span<const scalar> values) {
-  { *model.evaluate(model.variable(std::size_t{}, scalar_type{}), values) } -> std::regular;
+  {
+    *model.evaluate(model.variable(std::size_t{}, scalar_type{}), values)
+  } -> std::equality_comparable;
 };
 
 struct random_options {
@@ -35,6 +37,7 @@ struct random_options {
   std::size_t attempts = 10'000;  ///< the most terms that are made for one rule
   std::size_t evaluations = 12;   ///< of each term
   std::size_t variables = 4;      ///< of each type
+  bool extremes = true;           ///< Include the ends of each type's range.
   std::vector<scalar_type> types{int_type()};
 };
 
@@ -63,7 +66,7 @@ class random_tester {
         model_(model),
         fire_(fire),
         options_(options),
-        maker_(options.types, options.variables, options.seed),
+        maker_(options.types, options.variables, {options.seed, options.extremes}),
         firings_(static_cast<std::size_t>(rules.count)),
         failures_(firings_.size()) {
     for (int i = 0; i < rules.count; ++i) {

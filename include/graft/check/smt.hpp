@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <graft/check/detail/division_lemmas.hpp>
 #include <graft/check/detail/obligation.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/check/detail/smt_writer.hpp>
@@ -24,6 +25,7 @@ struct smt_case {
   rule_case which;
   std::string premises;
   std::string goal;
+  std::string lemmas{};
 };
 
 // Cases that plainly cannot apply are left out. Gives the reason if the rule has no cases.
@@ -39,6 +41,8 @@ inline std::string write_cases(const lowered_rule& rule, const semantic_settings
     smt_writer writer(claim.gates, settings);
     cases.push_back({at, writer.script(), applied("assert", {wire_name(claim.wrong)}) + '\n'});
     if (writer.is_incomplete()) return "a bitwise operator on unbounded integers";
+    if (settings.numbers == number_model::unbounded)
+      cases.back().lemmas = division_lemmas(claim.gates).script();
   }
   return std::string(cases.empty() ? never_applies : "");
 }
@@ -55,7 +59,8 @@ inline std::vector<smt_rule> to_smt(const rule_table& rules, const semantic_sett
     for (const smt_case& one : cases) {
       std::string title(added.rule.name);
       append_pattern(title += ": ", rule, rule.variants[one.which.variant].pattern);
-      added.scripts.push_back(smt_comment(title) + one.premises + one.goal + "(check-sat)\n");
+      added.scripts.push_back(smt_comment(title) + one.premises + one.goal + one.lemmas +
+                              "(check-sat)\n");
     }
   }
   return exported;

@@ -53,7 +53,7 @@ constexpr message unoriented_names(std::integer_sequence<int, Rule...> /*rules*/
   for (int i = 0; i < Rules.rule_count; ++i) {
     const std::string_view name = Rules.entries[i].info.name;
     if (oriented[i] || Order.settings.find_vouched(name) != nullptr) continue;
-    if (names.size != 0) names += ", ";
+    if (names.size() != 0) names += ", ";
     names += name;
   }
   return names;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <graft/check/detail/process.hpp>
@@ -19,7 +20,7 @@ namespace graft {
 struct z3_options {
   std::string program = "z3";      ///< a path, or a name to look up in `PATH`
   unsigned effort = 20'000'000;    ///< Z3's `rlimit`, which does not depend on the machine's load
-  unsigned milliseconds = 20'000;  ///< for the searches that Z3 does not count
+  unsigned milliseconds = 10'000;  ///< for the searches that Z3 does not count
 };
 
 namespace detail::check {
@@ -31,44 +32,46 @@ class z3_prover {
 
   // Why the program is of no use, or nothing.
   std::string unavailable() const {
-    const process_output output = run("(assert false)\n(check-sat)\n", 1);
+    const process_output output = run_alone("(assert false)\n(check-sat)\n");
     if (output.text == "unsat\n") return {};
     return "cannot run '" + options_.program +
            "': " + (output.error.empty() ? "it does not answer as Z3 does" : output.error) +
            "; install Z3 (Debian's package z3), or name it in z3_options::program";
   }
 
-  void judge(const lowered_rule& rule, rule_verdict& verdict) const {
-    std::vector<smt_case> cases;
-    verdict.detail = write_cases(rule, settings_, cases);
-    if (!verdict.detail.empty()) return;
-    // The cases that are first asked whether they can apply at all: usually the first can.
-    std::string script = cases[0].premises + "(check-sat)\n";
-    for (const smt_case& one : cases) script += restart() + question(one);
-    const std::vector<std::string> answers = lines_of(run(script, cases.size() + 1).text);
-    verdict.status = rule_status::unknown;
-    for (const std::string& line : answers) {
-      // Z3 skips a command that it rejects, so no answer can be trusted then.
-      if (line == "sat" || line == "unsat" || line == "unknown" || line == "timeout") continue;
-      verdict.detail = "z3 says " + line;
-      return;
+  // Starting Z3 costs more than most proofs, so one process first takes a brief look at them all.
+  check_report verify(const rule_table& rules) const {
+    std::vector<std::vector<smt_case>> cases(static_cast<std::size_t>(rules.count));
+    std::vector<std::string> questions;
+    check_report report;
+    lowering lower_rule(rules);
+    for (int i = 0; i < rules.count; ++i) {
+      std::vector<smt_case>& own = cases[static_cast<std::size_t>(i)];
+      report.verdicts.push_back({rules.entries[i].info, rule_status::not_expressible,
+                                 write_cases(lower_rule(i), settings_, own)});
+      if (!report.verdicts.back().detail.empty()) own.clear();
+      if (!own.empty()) questions.push_back(own[0].premises);
+      for (const smt_case& one : own) questions.push_back(one.premises + one.goal + one.lemmas);
     }
-    bool settled = true;
+    const std::vector<std::string> answers = glance_at(questions);
+    const std::string* next = answers.data();
     for (std::size_t i = 0; i < cases.size(); ++i) {
-      const std::string_view answer = i + 1 < answers.size() ? answers[i + 1] : std::string_view{};
-      if (answer == "sat") return refute(rule, cases[i], verdict);
-      settled = settled && answer == "unsat";
+      if (cases[i].empty()) continue;
+      rule_verdict& verdict = report.verdicts[i];
+      if (const smt_case* wrong = settle(cases[i], next + 1, verdict)) {
+        refute(lower_rule(static_cast<int>(i)), *wrong, verdict);
+      } else if (verdict.status == rule_status::proved && *next == "unsat" &&
+                 !may_apply(cases[i])) {
+        verdict = {verdict.rule, rule_status::not_expressible, std::string(never_applies)};
+      }
+      next += cases[i].size() + 1;
     }
-    if (!settled) {
-      verdict.detail = "z3 gave up";
-    } else if (answers[0] == "unsat" && !may_apply(cases)) {
-      verdict = {verdict.rule, rule_status::not_expressible, std::string(never_applies)};
-    } else {
-      verdict.status = rule_status::proved;
-    }
+    return report;
   }
 
  private:
+  static constexpr unsigned glance_milliseconds = 200;
+
   static std::vector<std::string> lines_of(std::string_view text) {
     std::vector<std::string> lines;
     for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1) {
@@ -84,29 +87,73 @@ class z3_prover {
     return lines;
   }
 
-  std::string limits() const {
-    return applied("set-option :rlimit", {decimal(options_.effort)}) +
-           applied("set-option :timeout", {decimal(options_.milliseconds)}) + '\n';
-  }
-  std::string restart() const { return "(reset)\n" + limits(); }
-  static std::string question(const smt_case& one) {
-    return one.premises + one.goal + "(check-sat)\n";
+  // Z3's own clock ends it even where a search ignores the other limits.
+  process_output run(const std::string& script, std::uint64_t milliseconds) const {
+    return run_process(
+        {options_.program, "-smt2", "-in", "-T:" + decimal(milliseconds / 1000 + 10)}, script);
   }
 
-  process_output run(const std::string& script, std::size_t questions) const {
-    const std::uint64_t seconds = questions * (options_.milliseconds / 1000 + 1) + 10;
-    return run_process({options_.program, "-smt2", "-in", "-T:" + decimal(seconds)},
-                       limits() + script);
+  process_output run_alone(const std::string& script) const {
+    return run(applied("set-option :rlimit", {decimal(options_.effort)}) +
+                   applied("set-option :timeout", {decimal(options_.milliseconds)}) + script,
+               options_.milliseconds);
+  }
+
+  // All that Z3 prints for each. It skips a command that it rejects, so only a bare answer counts.
+  std::vector<std::string> glance_at(const std::vector<std::string>& questions) const {
+    const unsigned limit =
+        options_.milliseconds < glance_milliseconds ? options_.milliseconds : glance_milliseconds;
+    std::string script = applied("set-option :timeout", {decimal(limit)});
+    for (std::size_t i = 0; i < questions.size(); ++i)
+      script += "(push)\n" + questions[i] + "(check-sat)(pop)(echo \"end " + decimal(i) + "\")\n";
+    std::vector<std::string> answers(questions.size());
+    std::size_t count = 0;
+    std::string printed;
+    for (const std::string& line : lines_of(run(script, questions.size() * limit).text)) {
+      if (count < answers.size() && line == "end " + decimal(count)) {
+        answers[count++] = std::exchange(printed, {});
+      } else {
+        printed += line;
+      }
+    }
+    return answers;
+  }
+
+  // Gives a case that has a counterexample, or else fills in the verdict.
+  const smt_case* settle(const std::vector<smt_case>& cases, const std::string* glances,
+                         rule_verdict& verdict) const {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (glances[i] == "sat") return &cases[i];
+    }
+    verdict.status = rule_status::proved;
+    for (std::size_t i = 0; i < cases.size() && verdict.detail.empty(); ++i) {
+      if (glances[i] == "unsat") continue;
+      const std::string answer = ask(cases[i], {}).text;
+      if (answer == "sat\n") return &cases[i];
+      if (answer == "unsat\n") continue;
+      verdict.status = rule_status::unknown;
+      verdict.detail =
+          answer.starts_with("(error") ? "z3 says " + lines_of(answer)[0] : "z3 gave up";
+    }
+    return nullptr;
+  }
+
+  // Lemmas help some searches, and mislead others.
+  process_output ask(const smt_case& one, const std::string& afterwards) const {
+    const std::string ending = "(check-sat)\n" + afterwards;
+    process_output output = run_alone(one.premises + one.goal + one.lemmas + ending);
+    if (one.lemmas.empty() || output.text.starts_with("sat") || output.text.starts_with("unsat"))
+      return output;
+    return run_alone(one.premises + one.goal + ending);
   }
 
   bool may_apply(const std::vector<smt_case>& cases) const {
-    std::string script;
-    std::string if_none;
-    for (const smt_case& one : cases) {
-      script += one.premises + "(check-sat)\n" + restart();
-      if_none += "unsat\n";
+    std::vector<std::string> questions(cases.size());
+    for (std::size_t i = 0; i < cases.size(); ++i) questions[i] = cases[i].premises;
+    for (const std::string& answer : glance_at(questions)) {
+      if (answer != "unsat") return true;
     }
-    return run(script, cases.size()).text != if_none;
+    return false;
   }
 
   void refute(const lowered_rule& rule, const smt_case& one, rule_verdict& verdict) const {
@@ -116,10 +163,10 @@ class z3_prover {
       verdict.detail.append(claim.approximate.words).append(claim.approximate.subject);
       return;
     }
-    std::string script = question(one);
+    std::string script;
     for (wire at = 0; at < claim.gates.size(); ++at)
       script += applied("eval", {wire_name(at), ":completion true"}) + '\n';
-    const std::vector<std::string> lines = lines_of(run(script, 1).text);
+    const std::vector<std::string> lines = lines_of(ask(one, script).text);
     verdict.status = rule_status::refuted;
     if (lines.size() != static_cast<std::size_t>(claim.gates.size()) + 1 || lines[0] != "sat") {
       verdict.detail = "z3 found a counterexample, but did not give its values";
@@ -144,8 +191,7 @@ inline check_report verify(const rule_table& rules, const semantic_settings& set
   if (!settings.misuse.empty()) return {{}, std::string(settings.misuse)};
   const z3_prover prover(settings, options);
   if (const std::string error = prover.unavailable(); !error.empty()) return {{}, error};
-  return judge_each(
-      rules, [&](const lowered_rule& rule, rule_verdict& verdict) { prover.judge(rule, verdict); });
+  return prover.verify(rules);
 }
 
 }  // namespace detail::check

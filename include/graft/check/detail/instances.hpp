@@ -25,7 +25,7 @@ using sketch = std::vector<sketch_node>;
 // The same numbers with every standard library.
 class dice {
  public:
-  explicit dice(std::uint64_t seed) : state_(seed) {}
+  dice(std::uint64_t seed, bool extremes) : state_(seed), extremes_(extremes) {}
 
   std::uint64_t next() {
     std::uint64_t mixed = state_ += 0x9e3779b97f4a7c15ULL;
@@ -44,12 +44,12 @@ class dice {
   // Mostly small, and sometimes at an edge of the type.
   scalar value(scalar_type type) {
     if (type.is_boolean()) return scalar::of(below(2) == 0);
-    const bool rare = below(10) == 0;
+    const bool rare = extremes_ && below(10) == 0;
     if (type.is_float()) {
       constexpr double infinity = std::numeric_limits<double>::infinity();
       constexpr double edges[] = {0.0,       -0.0,    infinity,
                                   -infinity, 0x1p100, std::numeric_limits<double>::quiet_NaN()};
-      if (rare || below(5) == 0) return {scalar::of(edges[below(6)]).bits, type};
+      if (extremes_ && below(4) == 0) return {scalar::of(edges[below(6)]).bits, type};
       return *scalar::of(static_cast<double>(within(40)) / 10).to(type);
     }
     const auto small = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
@@ -62,13 +62,14 @@ class dice {
 
  private:
   std::uint64_t state_;
+  bool extremes_;
 };
 
 // Variable `i` has the type `types[i / variables]`, or is boolean past those.
 class instance_maker {
  public:
-  instance_maker(std::vector<scalar_type> types, std::size_t variables, std::uint64_t seed)
-      : types_(std::move(types)), variables_(variables), dice_(seed) {}
+  instance_maker(std::vector<scalar_type> types, std::size_t variables, dice source)
+      : types_(std::move(types)), variables_(variables), dice_(source) {}
 
   std::size_t variable_count() const { return (types_.size() + 1) * variables_; }
   scalar_type type_of_variable(std::size_t index) const {

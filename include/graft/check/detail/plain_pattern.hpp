@@ -11,9 +11,6 @@
 
 namespace graft::detail::check {
 
-using detail::append_digits;
-using detail::append_scalar;
-
 constexpr bool is_wildcard(const position& here) { return here.op->id == 0; }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 

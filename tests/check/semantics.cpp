@@ -1,0 +1,151 @@
+#include <string>
+
+#include <graft/check/exhaustive.hpp>
+#include <graft/check/z3.hpp>
+
+#include "check/algebra.hpp"
+#include "support/catch.hpp"
+
+namespace check_tests::semantics {
+
+using graft::rule_status;
+using support::list;
+
+// One letter for each rule: proved, tested, refuted, unknown, or x for not expressible.
+std::string letters(const graft::check_report& report) {
+  std::string out = report.error;
+  for (const graft::rule_verdict& verdict : report.verdicts)
+    out += "ptrux"[static_cast<int>(verdict.status)];
+  return out;
+}
+
+// The checks never call a query.
+constexpr auto unused = [](const auto&...) { return 0; };
+constexpr auto least = graft::query<"least">(unused);
+constexpr auto root = graft::query<"root">(unused);
+constexpr auto is_even = graft::query<"is_even">(unused);
+constexpr auto no_wrap = graft::query<"no_wrap">(unused);
+constexpr graft::op<"distance", 2, graft::commutative> distance;
+constexpr graft::op<"exact", 2> exact;
+
+constexpr auto with_queries = graft::rules(
+    rule<"bounded">(max(x, c0), x).when(least(x) >= c0),
+    rule<"wrong-way">(min(x, c0), x).when(least(x) >= c0),
+    rule<"same-answer">(x < c0, false).when(least(x) - least(x) + least(x) >= c0),
+    rule<"even">(where(x, is_even) % 2, 0), rule<"not-even">(x % 2, 1).when(!is_even(x)),
+    rule<"square">(c0 + 0, fold(root(c0) * root(c0))),
+    // Where there is no root the query has no answer, and the other side still holds.
+    rule<"no-answer">(abs(c0), c0).when(root(c0) > 0 || c0 < 0),
+    rule<"own">(comm(distance(x, 0)), abs(x)), rule<"partial">(exact(x, 2) * 2, x),
+    rule<"undefined">(x / 2, exact(x, 2)));
+
+constexpr auto meanings = graft::unbounded_integers()
+                              .guarantee(least(x), answer <= x)
+                              .guarantee(is_even(x), !answer || x % 2 == 0)
+                              .guarantee(root(x), answer* answer == x)
+                              .define(distance(x, y), max(x, y) - min(x, y))
+                              .define(exact(x, y), (x / y).when(x % y == 0));
+
+TEST_CASE("queries and own tags mean what the user says") {
+  CHECK(letters(graft::verify<with_queries>(meanings)) == "prpprprppr");
+  CHECK(letters(graft::test_exhaustively<with_queries>(meanings, -3, 4)) == "trttrtrttr");
+  CHECK(graft::verify<with_queries>(meanings.define(is_even(x), x % 2 == 0))
+            .find("not-even")
+            ->status == rule_status::proved);
+  CHECK(letters(graft::verify<with_queries>(graft::unbounded_integers())) == "xxxxxxxxxx");
+}
+
+constexpr auto beyond = graft::rules(
+    rule<"result">(x + 0, [](const auto& m) { return m[x]; }),
+    rule<"guard">(x* y, x).when([](const auto&) { return true; }),
+    rule<"rest">(list(0, xs), list(xs)), rule<"tag">(support::gcd(x, x), x), rule<"bits">(x& x, x),
+    rule<"needless-guard">(x - 0, x).when([](const auto&) { return true; }),
+    rule<"rebuilt">(as(z, -(-(-x))), like(z, x)),
+    rule<"proof">(select(x < y, z, w), z).when(provable(x + 1 <= y)),
+    rule<"shared">((x + y) * 2, as(z, x + y) + z),
+    rule<"quotient">(comm(x* c0 + y) % c0, y % c0).when(c0 != 0));
+
+TEST_CASE("what has no meaning is reported as such") {
+  CHECK(graft::verify<beyond>(graft::unbounded_integers()).text() ==
+        "result: not expressible: a computed result\n"
+        "guard: not expressible: no meaning for a lambda\n"
+        "rest: not expressible: a rest capture\n"
+        "tag: not expressible: no meaning for gcd\n"
+        "bits: not expressible: a bitwise operator on unbounded integers\n"
+        "5 proved, 0 refuted, 5 unknown\n");
+}
+
+constexpr auto folding = graft::rules(
+    rule<"declines">(c0 < c0 + c1, true).when(c1 > 0 && c0 + c1 != 0),
+    rule<"wide-literal">(x* c0, 0).when(c0 < 1000), rule<"too-wide">(x + c0, 1000),
+    rule<"mixed">(min(convert(c0), by_value(c0)), convert(c0)),
+    rule<"width">(x >> c0, 0).when(is_unsigned(type_of(x)) && c0 == bits_of(type_of(x)) - 1));
+
+TEST_CASE("a guard or fold that overflows makes its rule decline") {
+  constexpr auto bytes = graft::wrapping_bit_vectors(graft::int_type(8));
+  CHECK(letters(graft::verify<folding>(bytes)) == "prxpx");
+  CHECK(letters(graft::verify<folding>(bytes.wrapping_folds())) == "rrrpx");
+  CHECK(letters(graft::verify<folding>(bytes.also(graft::uint_type(16)))) == "prrpr");
+}
+
+constexpr graft::op<"udiv", 2> udiv;
+constexpr graft::op<"zext", 1, graft::conversion> zext;
+constexpr graft::op<"ult", 2, graft::comparison> ult;
+
+constexpr auto machine =
+    graft::rules(rule<"udiv-self">(udiv(x, x), 1), rule<"adds-trap">(x * 0, udiv(0, x)),
+                 rule<"widened">(ult(zext(x), 0), false), rule<"sign">(zext(x) < 0, false),
+                 rule<"flagged">(x < where(x + 1, no_wrap), true), rule<"plain">(x < x + 1, true),
+                 rule<"spreads-poison">(select(x, y, false), x& y), rule<"stops-poison">(x - x, 0),
+                 rule<"malformed">(x << 0, y));
+
+constexpr auto instructions =
+    graft::wrapping_bit_vectors(graft::int_type(8))
+        .also(graft::int_type(16))
+        .also(graft::bool_type())
+        .with_poison()
+        .eager()
+        .smt(udiv, "(bvudiv $0 $1)", "(and (not $p1) (distinct $1 (_ bv0 $w)))")
+        .smt(ult, "(bvult $0 $1)")
+        .smt(zext,
+             [](const graft::smt_call& call) -> graft::smt_meaning {
+               const int more = call.type.bits - call.types[0].bits;
+               if (more <= 0) return {};
+               return {call.format("((_ zero_extend " + std::to_string(more) + ") $0)")};
+             })
+        .flag(no_wrap, [](const graft::smt_call& call) -> graft::smt_meaning {
+          return {.poison = call.format("(or (bvslt (bvadd $0 $1) $0) (= $w 1))")};
+        });
+
+TEST_CASE("meanings in SMT-LIB may trap, give poison and convert") {
+  const graft::check_report report = graft::verify<machine>(instructions);
+  INFO(report.text());
+  CHECK(letters(report) == "prppprrpx");
+  CHECK(report.find("spreads-poison")->detail.ends_with("is false, but the result is poison"));
+  CHECK(report.verdicts.back().detail.starts_with("the rule has a mistake"));
+}
+
+TEST_CASE("a mistake in a meaning proves nothing") {
+  const graft::check_report report =
+      graft::verify<machine>(instructions.smt(udiv, "(bvudiv $0 $2)"));
+  CHECK(report.verdicts[0].status == rule_status::unknown);
+  CHECK(report.verdicts[0].detail.find("no-such-operand") != std::string::npos);
+  CHECK_FALSE(graft::verify<algebra>(meanings.define(x + 1, x)).error.empty());
+  CHECK_FALSE(graft::verify<algebra>(meanings.also(graft::float_type())).error.empty());
+  CHECK(graft::verify<with_queries>(meanings.define(distance(x, y), z)).find("own")->detail ==
+        "a meaning with the unbound capture z");
+}
+
+constexpr graft::wildcard<"a|b\n(assert false)"> odd_name;
+constexpr auto oddly_named =
+    graft::rules(rule<"line\n(assert false)">(comm(odd_name + 1), odd_name));
+
+TEST_CASE("an exported rule has a script for each variant, and names stay comments") {
+  const std::vector<graft::smt_rule> exported = graft::to_smt<oddly_named>(meanings);
+  REQUIRE(exported.at(0).scripts.size() == 2);
+  for (const std::string& script : exported[0].scripts)
+    CHECK(graft::detail::check::run_process({"z3", "-in"}, script).text == "sat\n");
+  CHECK(graft::to_smt<beyond>(meanings)[0].not_expressible == "a computed result");
+}
+
+}  // namespace check_tests::semantics
