@@ -8,13 +8,13 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <graft/adapt/variant.hpp>
 #include <graft/ir/arena.hpp>
-#include <graft/ir/print.hpp>
 #include <graft/rewrite/drivers.hpp>
 
 #include "support/catch.hpp"
@@ -65,9 +65,7 @@ struct counted_terms {
 
 struct arena_terms {
   using node = graft::term<>;
-  struct traits : graft::ir_traits<node> {
-    static std::size_t dense_id(node view) { return view.id(); }
-  };
+  using traits = graft::ir_traits<node>;
 
   static std::optional<std::int64_t> constant_in(node view) {
     return view.is(ops::constant) ? std::optional(view.value().bits) : std::nullopt;

@@ -69,6 +69,25 @@ TEST_CASE("a chain of squarings stays small") {
   CHECK(simplified(text).size() < 2 * text.size());
 }
 
+TEST_CASE("shared selects are not taken apart") {
+  const std::string level =
+      "(let c (< i 0) (let i (* i j) (let h (select c f g) (let g (select c g f) (let f h ";
+  const std::string text = repeated(level, 60) + "(min (+ f g) (min f g))" + repeated(")))))", 60);
+  CHECK(simplified(text).size() < 2 * text.size());
+}
+
+TEST_CASE("a line that rewriting would blow up stays as it is") {
+  // Each division would move into the sum, and so make a copy of it.
+  std::string sum = repeated("(+ ", 200) + "p";
+  for (int i = 1; i <= 200; ++i) {
+    sum += " (* a" + std::to_string(i) + ' ' + std::to_string(720720 * i) + "))";
+  }
+  std::string uses = repeated("(* ", 15) + "q";
+  for (int divisor = 2; divisor <= 16; ++divisor) uses += " (/ s " + std::to_string(divisor) + "))";
+  const std::string text = "(let s " + sum + ' ' + uses + ')';
+  CHECK(simplified(text) == text);
+}
+
 TEST_CASE("simplifying keeps the value, and ends within the budget") {
   reference::generator random(2, {.lets = true, .huge_constants = GENERATE(false, true)});
   workbench bench;

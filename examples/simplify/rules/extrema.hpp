@@ -61,7 +61,6 @@ inline constexpr auto extrema = graft::rules(
     rule<"extremum-nested-offset">(ext(comm(ext(x + c0, y)), z + c0), ext(ext(x, z) + c0, y)),
     rule<"extremum-nested-factor">(ext(comm(ext(x * c0, y)), z * c0), ext(ext(x, z) * c0, y)).when(c0 > 0),
     rule<"extremum-nested-divisor">(ext(comm(ext(x / c0, y)), z / c0), ext(ext(x, z) / c0, y)).when(c0 > 0),
-    rule<"extremum-of-selects">(ext(select(x, y, z), select(x, u, v)), select(x, ext(y, u), ext(z, v))),
     rule<"extremum-constant-arms">(ext(select(x, c0, c1), c2), select(x, fold(ext(c0, c2)), fold(ext(c1, c2)))));
 // clang-format on
 

@@ -34,7 +34,6 @@ inline constexpr auto sums = graft::rules(
     rule<"add-to-constant-arms">(select(x, c0, c1) + c2, select(x, fold(c0 + c2), fold(c1 + c2))),
     rule<"add-to-constant-first-arm">(select(x, c0, y + c1) + c2, select(x, fold(c0 + c2), y + fold(c1 + c2))),
     rule<"add-to-constant-second-arm">(select(x, y + c0, c1) + c2, select(x, y + fold(c0 + c2), fold(c1 + c2))),
-    rule<"merge-selects">(plus_minus(select(x, y, z), select(x, u, v)), select(x, plus_minus(y, u), plus_minus(z, v))),
 
     // -
     rule<"sub-gathers-constants">((x + c0) - c1, x + fold(c0 - c1)),

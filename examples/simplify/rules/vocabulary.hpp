@@ -4,6 +4,9 @@
 // `(x * 4 + y) + 3`, and `>` and `>=` are mirrored away. Each rule lowers its term in the library's
 // default Knuth-Bendix order. Some need `!is_constant(x)` for that: a fold that would overflow
 // leaves two constants side by side, which must not change places for ever.
+//
+// No rule hands its work on to two new nodes, as merging two selects would: on a shared term, that
+// takes exponential time.
 #pragma once
 
 #include <graft/check/is_constant.hpp>
