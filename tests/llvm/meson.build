@@ -20,7 +20,7 @@ test(
 
 llvm_tools = []
 foreach name : ['clang-19', 'opt-19', 'lli-19']
-  llvm_tools += find_program(name, required: get_option('llvm'), disabler: true)
+  llvm_tools += find_program(name, required: get_option('llvm'), disabler: true).full_path()
 endforeach
 test(
   'llvm_plugin',
