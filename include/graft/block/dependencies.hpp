@@ -1,0 +1,373 @@
+// Data dependencies: which names each bound name transitively needs. It needs only the read layer.
+//
+//   graft::block::dependencies<Traits> deps(traits);
+//   if (const auto failure = deps.add_block(body)) report(failure->message);
+//   for (Name name : deps.needs(result)) ...
+//
+// Only direct edges are stored, so memory is linear in the program. A query walks what it returns.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <graft/block/detail/scoped_map.hpp>
+#include <graft/block/detail/text.hpp>
+#include <graft/block/names.hpp>
+
+namespace graft::block {
+namespace detail {
+struct dependency_access;
+}
+
+/// A loop parameter, and what the body yields for it.
+template <class Ir>
+struct carried_value {
+  name_t<Ir> parameter;
+  atom_t<Ir> result;
+};
+
+template <readable_block_ir Ir>
+class dependencies {
+  using name = name_t<Ir>;
+  using atom = atom_t<Ir>;
+
+ public:
+  using set = name_set<name>;
+  using sets = std::vector<set>;
+
+  explicit dependencies(const Ir& ir = {}) : ir_(ir) {}
+
+  /// Gives entries to the names that the statement binds. The first error stays, and is returned
+  /// from then on.
+  std::optional<error> add(const statement_t<Ir>& statement) {
+    const detail::scoped_value analysing(abridged_, true);
+    visit(statement);
+    return failure_;
+  }
+  std::optional<error> add_block(const block_t<Ir>& block) {
+    const detail::scoped_value analysing(abridged_, true);
+    visit_block(block);
+    return failure_;
+  }
+  /// Gives a name an entry by hand: `of` these names.
+  void assume(name bound, const set& needed) {
+    const std::size_t first = edges_.size();
+    add_edges(needed);
+    entries_.set(bound, {first, edges_.size()});
+  }
+  const std::optional<error>& failure() const { return failure_; }
+
+  std::size_t size() const { return entries_.size(); }
+  bool contains(name bound) const { return entries_.find(bound) != nullptr; }
+  /// The names that have entries, in the order in which they got them.
+  std::vector<name> names() const {
+    std::vector<name> all;
+    for (std::size_t i = 0; i < entries_.size(); ++i) all.push_back(entries_.name_at(i));
+    return all;
+  }
+  /// The name's entry; empty if it has none.
+  set needs(name bound) const { return closure(detail::to_vector<name>(edges(bound))); }
+  /// The names from which the rest of the entry follows: the edges of a drawing.
+  set direct_needs(name bound) const { return set(detail::to_vector<name>(edges(bound))); }
+
+  // While the `operation_dependencies` hook runs, the sets below leave out what their members
+  // need. Taking `of` the hook's answer puts that back, and a chain of operations stays linear.
+
+  /// The names, and all that they need.
+  set of(const set& members) const {
+    return abridged_ ? members : closure(detail::to_vector<name>(members));
+  }
+  set of_atom(const atom& value) const { return of(names_in(std::span(&value, 1))); }
+  /// `of` without a map, which for a shape gives its variable dimensions.
+  template <detail::list_of<atom> Atoms>
+  set names_in(const Atoms& atoms) const {
+    std::vector<name> found;
+    detail::for_each_name(ir_, atoms, [&](name member) { found.push_back(member); });
+    return set(found);
+  }
+  /// For each array: itself, and `of` the width.
+  template <detail::list_of<atom> Atoms>
+  sets arrays(const atom& width, const Atoms& inputs) const {
+    const set shared = of_atom(width);
+    sets found;
+    for (const atom& array : inputs) found.push_back(names_in(std::span(&array, 1)) | shared);
+    return found;
+  }
+
+  /// For each result: the inputs and free names that it needs. Inputs go to parameters by position.
+  sets lambda(const block_t<Ir>& function, const sets& inputs) {
+    return apply(summarise(function), function, inputs);
+  }
+
+  /// For each result of folding the operator over the inputs, from the neutral elements.
+  template <detail::list_of<atom> Atoms>
+  sets reduction(const block_t<Ir>& combine, const Atoms& neutrals, sets inputs) {
+    for (std::size_t i = 0; i < inputs.size() && i < neutrals.size(); ++i) {
+      inputs[i] |= of_atom(neutrals[i]);
+    }
+    const std::vector<reach> summary = summarise(combine);
+    for (sets before; before != inputs;) {
+      before = inputs;
+      const sets results = apply(summary, combine, twice(inputs));
+      for (std::size_t i = 0; i < inputs.size() && i < results.size(); ++i) inputs[i] |= results[i];
+    }
+    return inputs;
+  }
+
+  /// A reduction in which each value also needs every index.
+  template <detail::list_of<atom> Atoms>
+  sets histogram(const block_t<Ir>& combine, const Atoms& neutrals, const sets& indices,
+                 sets values) {
+    for (set& value : values) {
+      for (const set& index : indices) value |= index;
+    }
+    return reduction(combine, neutrals, std::move(values));
+  }
+
+  /// The live parameters of a loop, and all that later trips need to compute them.
+  set necessary(const set& live, const std::vector<carried_value<Ir>>& carried) const {
+    graft::detail::flat_map<name, name> results;
+    for (const auto& [parameter, result] : carried) {
+      if (const std::optional<name> yielded = ir_.name_of(result)) {
+        results.insert(parameter, *yielded);
+      }
+    }
+    detail::name_marks<name> seen;
+    detail::name_marks<name> expanded;
+    std::vector<name> found;
+    std::vector<name> unexpanded;
+    const auto include = [&](name member) {
+      if (seen.add(member)) found.push_back(member);
+    };
+    for (const name parameter : live) include(parameter);
+    for (std::size_t next = 0; next < found.size();) {
+      const name* result = results.find(found[next++]);
+      if (result == nullptr) continue;
+      if (!contains(*result)) include(*result);
+      for (unexpanded.push_back(*result); !unexpanded.empty();) {
+        const name member = unexpanded.back();
+        unexpanded.pop_back();
+        if (!expanded.add(member)) continue;
+        for (const name needed : edges(member)) {
+          include(needed);
+          unexpanded.push_back(needed);
+        }
+      }
+    }
+    return set(found);
+  }
+
+ private:
+  friend struct detail::dependency_access;
+
+  struct edge_range {
+    std::size_t first;
+    std::size_t last;
+  };
+  // What one result of a lambda takes from outside its body.
+  struct reach {
+    std::vector<std::size_t> parameters;
+    set free;
+  };
+
+  std::span<const name> edges(name bound) const {
+    const edge_range* range = entries_.find(bound);
+    if (range == nullptr) return {};
+    return {edges_.data() + range->first, range->last - range->first};
+  }
+
+  template <class Names>
+  void add_edges(const Names& targets) {
+    for (const name target : targets) edges_.push_back(target);
+  }
+  auto edge_adder() {
+    return [this](name target) { edges_.push_back(target); };
+  }
+
+  // Follows the entries from position `first_entry` on.
+  set closure(std::vector<name> pending, std::size_t first_entry = 0) const {
+    detail::name_marks<name> seen;
+    std::vector<name> found;
+    while (!pending.empty()) {
+      const name member = pending.back();
+      pending.pop_back();
+      if (!seen.add(member)) continue;
+      found.push_back(member);
+      if (entries_.position(member) < first_entry) continue;
+      for (const name needed : edges(member)) pending.push_back(needed);
+    }
+    return set(found);
+  }
+
+  static sets twice(const sets& once) {
+    sets both = once;
+    for (const set& again : once) both.push_back(again);
+    return both;
+  }
+
+  void visit_block(const block_t<Ir>& block) {
+    if (!failure_ && depth_ == max_nesting) failure_ = detail::too_deep();
+    const detail::scoped_value nested(depth_, depth_ + 1);
+    for (const auto& statement : ir_.statements(block)) visit(statement);
+  }
+
+  void visit(const statement_t<Ir>& statement) {
+    if (failure_) return;
+    if (detail::is<ops::match>(ir_, statement)) {
+      for (const auto& branch : ir_.blocks(statement)) visit_block(branch);
+      bind_match(statement);
+    } else if (const std::optional<sets> results = operation(statement)) {
+      bind_operation(statement, *results);
+    } else {
+      bind_ordinary(statement);
+    }
+  }
+
+  std::optional<sets> operation(const statement_t<Ir>& statement) {
+    if (whole_operations_) return std::nullopt;
+    if constexpr (requires { ir_.accumulator_inputs(statement); }) {
+      if (detail::is<ops::accumulate>(ir_, statement)) return accumulator_scope(statement);
+    }
+    if constexpr (requires { ir_.operation_dependencies(statement, *this); }) {
+      return ir_.operation_dependencies(statement, *this);
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  sets accumulator_scope(const statement_t<Ir>& statement) {
+    sets inputs;
+    for (const accumulator_input<Ir>& input : ir_.accumulator_inputs(statement)) {
+      sets own;
+      for (const atom& array : input.arrays) own.push_back(of_atom(array) | names_in(input.shape));
+      if (input.combine) own = reduction(*input.combine, input.neutrals, std::move(own));
+      for (set& array : own) inputs.push_back(std::move(array));
+    }
+    const auto& blocks = ir_.blocks(statement);
+    return lambda(blocks[blocks.size() - 1], twice(inputs));
+  }
+
+  void bind_ordinary(const statement_t<Ir>& statement) {
+    const std::size_t first = edges_.size();
+    detail::for_each_free_name(ir_, statement, edge_adder());
+    for (const auto& binding : ir_.pattern(statement)) {
+      entries_.set(ir_.bound_name(binding), {first, edges_.size()});
+    }
+  }
+
+  // The entry of one name: the edges from `first` on, its annotation, and the certificates.
+  void bind(const statement_t<Ir>& statement, std::size_t position, std::size_t first) {
+    const binding_t<Ir> binding = ir_.pattern(statement)[position];
+    detail::for_each_name(ir_, detail::annotation(ir_, binding), edge_adder());
+    add_edges(detail::certificates(ir_, statement));
+    entries_.set(ir_.bound_name(binding), {first, edges_.size()});
+  }
+
+  void bind_match(const statement_t<Ir>& match) {
+    for (std::size_t i = 0; i < ir_.pattern(match).size(); ++i) {
+      const std::size_t first = edges_.size();
+      detail::for_each_name(ir_, ir_.operands(match), edge_adder());
+      for (const auto& branch : ir_.blocks(match)) {
+        if (i >= ir_.results(branch).size()) return mismatch(match, ir_.results(branch).size());
+        detail::for_each_result_mention(ir_, branch, i, edge_adder());
+      }
+      bind(match, i, first);
+    }
+  }
+
+  void bind_operation(const statement_t<Ir>& statement, const sets& results) {
+    if (results.size() != ir_.pattern(statement).size()) return mismatch(statement, results.size());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const std::size_t first = edges_.size();
+      add_edges(results[i]);
+      bind(statement, i, first);
+    }
+  }
+
+  void mismatch(const statement_t<Ir>& statement, std::size_t results) {
+    if (failure_) return;
+    failure_ = {"the pattern has " + std::to_string(ir_.pattern(statement).size()) +
+                " names, but the operation has dependencies for " + std::to_string(results) +
+                " results: " + detail::statement_text(ir_, statement)};
+  }
+
+  // The body is analysed once, whatever the inputs, or nested reductions would take exponential
+  // time. Its entries are then dropped.
+  std::vector<reach> summarise(const block_t<Ir>& function) {
+    const detail::scoped_value analysing(abridged_, true);
+    const std::size_t first_entry = entries_.size();
+    const std::size_t first_edge = edges_.size();
+    visit_block(function);
+    std::vector<reach> summary;
+    for (std::size_t i = 0; i < ir_.results(function).size(); ++i) {
+      summary.push_back(reach_of(function, i, first_entry));
+    }
+    entries_.truncate(first_entry);
+    edges_.resize(first_edge);
+    return summary;
+  }
+
+  reach reach_of(const block_t<Ir>& function, std::size_t result, std::size_t first_entry) const {
+    std::vector<name> roots;
+    detail::for_each_result_mention(ir_, function, result,
+                                    [&](name root) { roots.push_back(root); });
+    const set reached = closure(std::move(roots), first_entry);
+    reach found;
+    const auto& parameters = ir_.parameters(function);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (reached.contains(ir_.bound_name(parameters[i]))) found.parameters.push_back(i);
+    }
+    detail::name_marks<name> own;
+    own.add_bound(ir_, parameters);
+    std::vector<name> free;
+    for (const name member : reached) {
+      const bool local = contains(member) && entries_.position(member) >= first_entry;
+      if (!local && !own.contains(member)) free.push_back(member);
+    }
+    found.free = set(free);
+    return found;
+  }
+
+  sets apply(const std::vector<reach>& summary, const block_t<Ir>& function,
+             const sets& inputs) const {
+    set visible;
+    if (!abridged_) {
+      visible = free_names_of_block(function, ir_);
+      for (const set& input : inputs) visible |= input;
+    }
+    sets results;
+    for (const reach& result : summary) {
+      std::vector<name> members;
+      for (const name member : of(result.free)) {
+        if (abridged_ || visible.contains(member)) members.push_back(member);
+      }
+      results.emplace_back(members);
+      for (const std::size_t parameter : result.parameters) {
+        if (parameter < inputs.size()) results.back() |= inputs[parameter];
+      }
+    }
+    return results;
+  }
+
+  [[no_unique_address]] Ir ir_;
+  detail::scoped_map<name, edge_range> entries_;
+  std::vector<name> edges_;
+  std::optional<error> failure_;
+  std::size_t depth_ = 0;
+  bool abridged_ = false;
+  bool whole_operations_ = false;
+};
+
+struct detail::dependency_access {
+  // The IR's own operations count as ordinary statements, whatever its hooks say.
+  template <class Ir>
+  static void keep_operations_whole(dependencies<Ir>& deps) {
+    deps.whole_operations_ = true;
+  }
+};
+
+}  // namespace graft::block

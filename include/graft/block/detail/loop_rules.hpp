@@ -1,0 +1,211 @@
+// The standard rules for loops.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <graft/block/dependencies.hpp>
+#include <graft/block/detail/branch_rules.hpp>
+
+namespace graft::block::detail {
+
+template <class Ir>
+std::vector<block_result<Ir>> initial_values(const Ir& ir, const statement_t<Ir>& loop) {
+  std::vector<block_result<Ir>> values;
+  while (values.size() < ir.pattern(loop).size()) {
+    values.push_back({ir.operands(loop)[values.size()]});
+  }
+  return values;
+}
+
+// The loop with this body, and only some of its parameters.
+template <class Ir>
+statement_t<Ir> keep_parameters(const Ir& ir, const statement_t<Ir>& loop, block_parts<Ir> body,
+                                const std::vector<bool>& keep) {
+  statement_parts<Ir> parts = parts_of(loop, ir);
+  for (std::size_t i = parts.condition; i-- > 0;) parts.condition -= keep[i] ? 0 : 1;
+  keep_only(parts.pattern, keep);
+  keep_only(parts.operands, keep);
+  keep_only(body.parameters, keep);
+  keep_only(body.results, keep);
+  parts.blocks[0] = ir.make_block(std::move(body));
+  return ir.rebuild(loop, std::move(parts));
+}
+
+struct invariant_parameter {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::vector<bool> varies = varying(loop, symbols);
+    if (all_set(varies)) return false;
+    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
+    std::vector<block_result<Ir>> values = initial_values(ir, loop);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i].certificates = body.results[i].certificates;
+    }
+    bind_dropped(symbols, out, body.parameters, values, varies);
+    bind_dropped(symbols, out, to_vector<binding_t<Ir>>(ir.pattern(loop)), values, varies);
+    out.emit(keep_parameters(ir, loop, std::move(body), varies));
+    return true;
+  }
+
+  template <class Ir>
+  static std::vector<bool> varying(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols) {
+    const Ir& ir = symbols.traits();
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    const auto& parameters = ir.parameters(body);
+    const auto yields_initial = [&](std::size_t i) {
+      return same_atom(ir, ir.results(body)[i], ir.operands(loop)[i]);
+    };
+    std::vector<bool> varies(ir.pattern(loop).size());
+    for (std::size_t i = 0; i < varies.size(); ++i) {
+      const bool yields_itself = ir.name_of(ir.results(body)[i]) == ir.bound_name(parameters[i]);
+      // A while loop cannot do without its condition.
+      varies[i] = !(yields_itself || yields_initial(i)) || i == detail::condition(ir, loop);
+      for (const name_t<Ir> certificate : detail::result_certificates(ir, body, i)) {
+        varies[i] = varies[i] || !symbols.contains(certificate);
+      }
+    }
+    for (bool grew = !all_set(varies); std::exchange(grew, false);) {
+      const auto changing = kept_names(ir, to_vector<binding_t<Ir>>(parameters), varies);
+      for (std::size_t i = 0; i < varies.size(); ++i) {
+        if (varies[i] || yields_initial(i) || !mentions_any(ir, parameters[i], changing)) continue;
+        varies[i] = grew = true;
+      }
+    }
+    return varies;
+  }
+};
+
+// The dropped parameters keep their initial values, with which the code that used them might
+// fail. All such code must therefore be dead at once, even if the budget allows no further rule.
+struct dead_parameter {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  const usage_table<Ir>& usage, builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    std::vector<bool> keep = roots(ir, loop, usage);
+    if (all_set(keep)) return false;
+    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
+    const std::optional<name_set<name_t<Ir>>> needed = needed_names(ir, loop, body, keep);
+    if (!needed) return false;
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      keep[i] = needed->contains(ir.bound_name(body.parameters[i]));
+    }
+    if (all_set(keep)) return false;
+
+    std::vector<statement_t<Ir>> statements;
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      if (keep[i]) continue;
+      const bool copied = detail::consumes(ir, loop, i);
+      statements.push_back(
+          build_kind(ir, kind_table<Ir>::index_of(copied ? ops::copy.id : ops::atom.id),
+                     {.pattern = {body.parameters[i]}, .operands = {ir.operands(loop)[i]}}));
+    }
+    for (const auto& next : body.statements) statements.push_back(narrowed(ir, next, *needed));
+    body.statements = std::move(statements);
+    out.emit(keep_parameters(ir, loop, std::move(body), keep));
+    return true;
+  }
+
+  template <class Ir>
+  static std::vector<bool> roots(const Ir& ir, const statement_t<Ir>& loop,
+                                 const usage_table<Ir>& usage) {
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    name_marks<name_t<Ir>> annotated;
+    const auto mark = [&](name_t<Ir> name) { annotated.add(name); };
+    for_each_annotated_name(ir, ir.parameters(body), mark);
+    for_each_annotated_name(ir, ir.pattern(loop), mark);
+    std::vector<bool> live(ir.pattern(loop).size());
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
+      live[i] = usage.is_used(result) || i == detail::condition(ir, loop) ||
+                annotated.contains(result) ||
+                annotated.contains(ir.bound_name(ir.parameters(body)[i])) ||
+                (!lists<Ir, ops::copy> && detail::consumes(ir, loop, i));
+    }
+    return live;
+  }
+
+  // The necessary parameters, and the names of the body that they need.
+  template <class Ir>
+  static std::optional<name_set<name_t<Ir>>> needed_names(const Ir& ir, const statement_t<Ir>& loop,
+                                                          const block_parts<Ir>& body,
+                                                          const std::vector<bool>& live) {
+    dependencies<Ir> deps(ir);
+    // No rule takes one result from an IR's own operation, so all that feeds it would still run.
+    dependency_access::keep_operations_whole(deps);
+    if (deps.add_block(ir.blocks(loop)[0])) return std::nullopt;
+    // Each result of the loop stands for what the body yields there, certificates included.
+    std::vector<carried_value<Ir>> carried;
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
+      deps.assume(result, deps.names_in(std::span(&body.results[i].value, 1)) |
+                              name_set<name_t<Ir>>(body.results[i].certificates));
+      carried.push_back({ir.bound_name(body.parameters[i]), ir.make_atom(result)});
+    }
+    return deps.necessary(kept_names(ir, body.parameters, live), carried);
+  }
+
+  // Takes the results that are not needed from matches, so that deletion alone cleans up.
+  template <class Ir>
+  static statement_t<Ir> narrowed(const Ir& ir, const statement_t<Ir>& next,
+                                  const name_set<name_t<Ir>>& needed) {
+    if (!is<ops::match>(ir, next)) return next;
+    statement_parts<Ir> parts = parts_of(next, ir);
+    std::vector<bool> keep;
+    bool stays = false;
+    for (const binding_t<Ir>& binding : parts.pattern) {
+      keep.push_back(needed.contains(ir.bound_name(binding)));
+      stays = stays || keep.back();
+    }
+    if (!stays) return next;
+    for (block_t<Ir>& branch : parts.blocks) {
+      block_parts<Ir> inner = parts_of_block(branch, ir);
+      for (statement_t<Ir>& statement : inner.statements) {
+        statement = narrowed(ir, statement, needed);
+      }
+      branch = ir.make_block(std::move(inner));
+    }
+    return keep_results(ir, next, std::move(parts), keep);
+  }
+};
+
+template <class Ir>
+std::optional<scalar> trip_count(const Ir& ir, const statement_t<Ir>& loop) {
+  const auto& operands = ir.operands(loop);
+  return constant_of(ir, operands[operands.size() - 1]);
+}
+
+struct zero_trips {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::optional<scalar> count = trip_count(ir, loop);
+    if (!count || count->as_double() > 0) return false;
+    out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(loop)), initial_values(ir, loop));
+    return true;
+  }
+};
+
+struct one_trip {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::optional<scalar> count = trip_count(ir, loop);
+    if (!count || count->bits != 1) return false;
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    std::vector<block_result<Ir>> arguments = initial_values(ir, loop);
+    arguments.push_back({ir.make_constant({0, count->type})});
+    out.bind_all(to_vector<binding_t<Ir>>(ir.parameters(body)), arguments);
+    inline_block(out, to_vector<binding_t<Ir>>(ir.pattern(loop)), body);
+    return true;
+  }
+};
+
+}  // namespace graft::block::detail
