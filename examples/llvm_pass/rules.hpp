@@ -55,6 +55,7 @@ inline constexpr op_list<"op", bitwise_dual, ops::max, ops::min, umax, umin> lat
 inline constexpr op_list<"cast", zext, sext> extend;
 inline constexpr op_list<"cast", zext, sext, trunc> resize;
 
+inline constexpr auto one_bit = (c0 & (c0 - 1)) == 0 && c0 != 0;
 inline constexpr auto width = bits_of(root_type());
 
 // clang-format off
@@ -86,10 +87,10 @@ inline constexpr auto sum_rules = graft::rules(
 inline constexpr auto product_rules = graft::rules(
     rule<"one-more-time">(comm(x * c0 + x), x * fold(c0 + 1)),
     rule<"times-minus-one">(x * -1, 0 - x),
-    rule<"times-power">(x * c0, x << fold(cttz(c0))).when(ctpop(c0) == 1),
-    rule<"divide-power">(udiv(x, c0), lshr(x, fold(cttz(c0)))).when(ctpop(c0) == 1),
-    rule<"modulo-power">(urem(x, c0), x & fold(c0 - 1)).when(ctpop(c0) == 1),
-    rule<"exact-power">(where(x / c0, has_exact), x >> fold(cttz(c0))).when(c0 > 0 && ctpop(c0) == 1));
+    rule<"times-power">(x * c0, x << fold(cttz(c0))).when(one_bit),
+    rule<"divide-power">(udiv(x, c0), lshr(x, fold(cttz(c0)))).when(one_bit),
+    rule<"modulo-power">(urem(x, c0), x & fold(c0 - 1)).when(one_bit),
+    rule<"exact-power">(where(x / c0, has_exact), x >> fold(cttz(c0))).when(c0 > 0 && one_bit));
 
 inline constexpr auto shift_rules = graft::rules(
     rule<"shift-twice">(shift(shift(x, c0), c1), shift(x, fold(c0 + c1))).when(ult(c0 + c1, width)),

@@ -190,6 +190,23 @@ TEST_CASE("dead phi cycles go, and effects stay") {
           "br label %loop; %step = call i8 %g(); br i1 %more, label %loop, label %exit; ret i8 0");
 }
 
+inline constexpr auto phi_rules = graft::rules(rule<"one-way-in">(
+    where(x, [](llvm::Value* value) { return llvm::isa<llvm::PHINode>(value); }),
+    computed([](llvm::Value* phi) { return llvm::cast<llvm::PHINode>(phi)->getIncomingValue(0); },
+             x) ^
+        0));
+
+TEST_CASE("what replaces a phi goes after the phis of its block") {
+  REQUIRE(rewritten<phi_rules>("i8", "i8 %p, i8 %q", R"(
+    entry:
+      br label %next
+    next:
+      %a = phi i8 [ %p, %entry ]
+      %b = phi i8 [ %q, %entry ]
+      %r = sub i8 %a, %b)") ==
+          "br label %next; %b = xor i8 %q, 0; %a = xor i8 %p, 0; %r = sub i8 %a, %b; ret i8 %r");
+}
+
 TEST_CASE("new instructions take the root's line, and variables survive what is erased") {
   parsed subject(R"(
     define i8 @f(i8 %p, i8 %q) !dbg !3 {

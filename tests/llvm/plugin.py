@@ -65,7 +65,10 @@ class Programs(unittest.TestCase):
         self.assertGreater(len(self.rewrite_all(self.plain)), 50)
 
     def test_in_registers(self):
-        self.assertGreaterEqual(len(set(self.rewrite_all(self.tidy))), 30)
+        # Inlining simplifies a little by itself, so the plainest rules fire only without it.
+        promoted = {program: opt("mem2reg", text).stdout for program, text in self.plain.items()}
+        rules = self.rewrite_all(self.tidy) + self.rewrite_all(promoted)
+        self.assertGreaterEqual(len(set(rules)), 30)
 
     def test_after_the_whole_optimiser(self):
         self.rewrite_all({program: compile_c(program, ["-O2"]) for program in PROGRAMS})

@@ -40,7 +40,7 @@ struct llvm_reader {
   /// A repeated capture is one SSA value. Two instructions that look alike may differ in flags.
   static constexpr bool hash_consed = true;
 
-  static unsigned kind(node value) { return value->getValueID(); }
+  static std::uint8_t kind(node value) { return static_cast<std::uint8_t>(value->getValueID()); }
 
   template <class Kind>
     requires std::derived_from<typename Kind::type, llvm::Instruction>
@@ -84,7 +84,7 @@ struct llvm_reader {
     const llvm::ConstantInt* integer = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (integer == nullptr) [[unlikely]]
       integer = detail::llvm_kinds::repeated_integer(constant);
-    if (integer->getBitWidth() > 64) __builtin_unreachable();
+    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) __builtin_unreachable();
     return {integer->getZExtValue(), integer->getBitWidth()};
   }
 
@@ -121,11 +121,12 @@ struct llvm_reader {
     if (instruction == nullptr) return false;
     switch (flag) {
       case llvm_flag::nsw:
-        return can_wrap(value) && instruction->hasNoSignedWrap();
       case llvm_flag::nuw:
-        return can_wrap(value) && instruction->hasNoUnsignedWrap();
+        return forbids_wrap<llvm::OverflowingBinaryOperator>(instruction, flag) ||
+               forbids_wrap<llvm::TruncInst>(instruction, flag);
       case llvm_flag::exact:
-        return llvm::isa<llvm::PossiblyExactOperator>(value) && instruction->isExact();
+        return llvm::isa<llvm::PossiblyExactOperator>(instruction) &&
+               llvm::cast<llvm::PossiblyExactOperator>(instruction)->isExact();
       case llvm_flag::disjoint:
         return llvm::isa<llvm::PossiblyDisjointInst>(value) &&
                llvm::cast<llvm::PossiblyDisjointInst>(value)->isDisjoint();
@@ -147,8 +148,11 @@ struct llvm_reader {
   }
 
  private:
-  static bool can_wrap(node value) {
-    return llvm::isa<llvm::OverflowingBinaryOperator, llvm::TruncInst>(value);
+  template <class Wrapping>
+  static bool forbids_wrap(const llvm::Instruction* instruction, llvm_flag flag) {
+    const auto* own = llvm::dyn_cast<Wrapping>(instruction);
+    return own != nullptr &&
+           (flag == llvm_flag::nsw ? own->hasNoSignedWrap() : own->hasNoUnsignedWrap());
   }
   static bool sets_poison_flag(node value) {
     const auto* call = llvm::dyn_cast<llvm::CallInst>(value);

@@ -98,10 +98,11 @@ struct llvm_integer {
   }
 
   /// This value at a width of at most 64 bits, if it can have that.
-  constexpr std::optional<llvm_integer> at(unsigned target) const {
+  GRAFT_INLINE constexpr std::optional<llvm_integer> at(unsigned target) const {
     if (target == width) return *this;
     if (has_width() || target == number) return std::nullopt;
-    const llvm_integer cut = wrapped(bits, target);
+    if (bits <= 1) return llvm_integer{bits, target};  // the usual literals cost no test
+    llvm_integer cut = wrapped(bits, target);
     const bool fits = cut.bits == bits || cut.as_signed() == static_cast<std::int64_t>(bits);
     return fits || width == truncated ? std::optional{cut} : std::nullopt;
   }
@@ -131,14 +132,14 @@ struct llvm_arithmetic {
   }
 
   template <detail::relation Op>
-  static constexpr std::optional<bool> compare(Op op, value first, value second) {
+  GRAFT_INLINE static constexpr std::optional<bool> compare(Op op, value first, value second) {
     if (!unify(first, second)) return std::nullopt;
     if (op == ops::eq || op == ops::ne) return detail::relate(op, first.bits, second.bits);
     return detail::relate(op, first.as_signed(), second.as_signed());
   }
 
   template <detail::op_among<ops::neg, ops::bit_not, ops::abs> Op>
-  static constexpr std::optional<value> apply(Op op, value operand) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value operand) {
     if (operand.width == value::truncated) return std::nullopt;
     if (op == ops::abs && operand.as_signed() >= 0) return operand;
     return value::wrapped(op == ops::bit_not ? ~operand.bits : 0 - operand.bits, operand.width);
@@ -146,7 +147,7 @@ struct llvm_arithmetic {
 
   /// A fold does not know the type that it converts to, so the result has no width yet.
   template <detail::op_among<llvm_ops::trunc, llvm_ops::zext, llvm_ops::sext> Op>
-  static constexpr std::optional<value> apply(Op op, value operand) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value operand) {
     if (op == llvm_ops::trunc) return value{operand.bits, value::truncated};
     if (!operand.has_width()) return std::nullopt;
     if (op == llvm_ops::zext && operand.bits >> 63U != 0) return std::nullopt;
@@ -156,9 +157,9 @@ struct llvm_arithmetic {
   template <detail::op_among<llvm_ops::ctpop, llvm_ops::ctlz, llvm_ops::cttz, llvm_ops::bswap,
                              llvm_ops::bitreverse>
                 Op>
-  static constexpr std::optional<value> apply(Op op, value operand) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value operand) {
     if (!operand.has_width()) return std::nullopt;
-    const auto [bits, width] = operand;
+    auto [bits, width] = operand;
     if (op == llvm_ops::bitreverse) return reversed(operand, 1);
     if (op == llvm_ops::bswap && width % 16 != 0) return std::nullopt;
     if (op == llvm_ops::bswap) return reversed(operand, 8);
@@ -173,13 +174,13 @@ struct llvm_arithmetic {
              detail::op_among<Op, llvm_ops::udiv, llvm_ops::urem, llvm_ops::lshr, llvm_ops::umin,
                               llvm_ops::umax, llvm_ops::uadd_sat, llvm_ops::sadd_sat,
                               llvm_ops::usub_sat, llvm_ops::ssub_sat>
-  static constexpr std::optional<value> apply(Op op, value first, value second) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value first, value second) {
     if (!unify(first, second) || !is_defined(op, first, second)) return std::nullopt;
     return value::wrapped(compute(op, first, second), first.width);
   }
 
   template <detail::op_among<llvm_ops::ult, llvm_ops::ule, llvm_ops::ugt, llvm_ops::uge> Op>
-  static constexpr std::optional<value> apply(Op op, value first, value second) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value first, value second) {
     if (!unify(first, second)) return std::nullopt;
     const bool holds = first.bits == second.bits ? op == llvm_ops::ule || op == llvm_ops::uge
                                                  : (first.bits < second.bits) ==
@@ -188,7 +189,8 @@ struct llvm_arithmetic {
   }
 
   template <detail::op_among<llvm_ops::fshl, llvm_ops::fshr> Op>
-  static constexpr std::optional<value> apply(Op op, value high, value low, value amount) {
+  GRAFT_INLINE static constexpr std::optional<value> apply(Op op, value high, value low,
+                                                           value amount) {
     if (!high.has_width())
       high = high.at(low.has_width() ? low.width : amount.width).value_or(high);
     if (!high.has_width() || !unify(high, low) || !unify(high, amount)) return std::nullopt;
@@ -209,10 +211,12 @@ struct llvm_arithmetic {
   // Gives the two one width. Plain numbers stay so, and are computed with 64 bits.
   GRAFT_INLINE static constexpr bool unify(value& first, value& second) {
     if (first.width == second.width) return first.width != value::truncated;
-    if (!first.has_width() && !second.has_width()) return false;
-    const std::optional<value> fitted =
-        first.has_width() ? second.at(first.width) : first.at(second.width);
-    if (fitted) (first.has_width() ? second : first) = *fitted;
+    if (first.has_width()) return fit(second, first.width);
+    return second.has_width() && fit(first, second.width);
+  }
+  GRAFT_INLINE static constexpr bool fit(value& operand, unsigned width) {
+    std::optional<value> fitted = operand.at(width);
+    if (fitted) operand = {fitted->bits, width};
     return fitted.has_value();
   }
 
@@ -224,7 +228,7 @@ struct llvm_arithmetic {
   }
 
   template <class Op>
-  static constexpr bool is_defined(Op op, value first, value second) {
+  GRAFT_INLINE static constexpr bool is_defined(Op op, value first, value second) {
     if (op == ops::shl || op == ops::shr || op == llvm_ops::lshr)
       return second.bits < (first.has_width() ? first.width : 64);
     if (op == ops::div || op == ops::mod)
@@ -233,7 +237,7 @@ struct llvm_arithmetic {
   }
 
   template <class Op>
-  static constexpr std::uint64_t compute(Op op, value first, value second) {
+  GRAFT_INLINE static constexpr std::uint64_t compute(Op op, value first, value second) {
     const std::uint64_t left = first.bits;
     const std::uint64_t right = second.bits;
     if (op == ops::add) return left + right;

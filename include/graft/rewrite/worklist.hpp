@@ -287,7 +287,7 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
   using settings =
       detail::settings_for<std::remove_cvref_t<decltype(*std::begin(instructions))>, Options...>;
   using ir = typename settings::traits;
-  if constexpr (detail::validated<Rules, ir>()) {
+  if constexpr (detail::validated<Rules, ir, typename settings::context_type>()) {
     static_assert(in_place_ir<ir>,
                   "graft: the traits lack the in-place layer: `for_each_user`, `for_each_new`, "
                   "`replace_uses`, `is_removable`, `erase`, `use_count`, `checkpoint`, `rollback`, "

@@ -71,8 +71,10 @@ inline bool is_narrow(const llvm::Value* value) {
   return static_cast<const llvm::ConstantInt*>(value)->getBitWidth() <= 64;
 }
 
-// Null unless every lane holds one integer of at most 64 bits.
-GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(const llvm::Value* value) {
+// Null unless every lane holds one integer of at most 64 bits. LLVM may intern the lane, which
+// no caller can see; without `pure`, each test of a constant would read the value anew.
+[[gnu::pure]] GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(
+    const llvm::Value* value) {
   if (!value->getType()->isVectorTy()) return nullptr;
   const auto* lane = llvm::dyn_cast_or_null<llvm::ConstantInt>(
       static_cast<const llvm::Constant*>(value)->getSplatValue());
