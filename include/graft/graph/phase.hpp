@@ -107,7 +107,8 @@ void replace_world(Rewriter& self, bool bootstrapped, world_t<typename Run::trai
   }
 }
 
-// How the library's own phases run. The result is whether the phase asks for another round.
+// Runs a set of hooks; the library's own phases specialise this. The result is whether the phase
+// asks for another round.
 template <class Phase>
 struct phase_runner {
   template <class World, class Run>

@@ -87,7 +87,7 @@ class placement {
       std::uint32_t site = user + 1;
       // Uses meet where the paths to two neighbours part.
       for (std::size_t i = chosen.size(); i-- > 0;) {
-        const std::uint32_t fork = tree_.common_dominator(site, chosen[i] + 1);
+        const std::uint32_t fork = tree_.common_dominator(chosen[i] + 1, site);
         if (marks_[fork].certain != question_) break;
         site = fork;
         chosen.pop_back();

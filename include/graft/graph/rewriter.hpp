@@ -10,6 +10,7 @@
 #include <graft/graph/detail/defaults.hpp>
 #include <graft/graph/detail/memo.hpp>
 
+GRAFT_BEGIN_COROUTINES
 namespace graft::graph {
 
 template <graph_ir Ir, class Hooks = hooks<>>
@@ -131,3 +132,4 @@ template <class World, class Hooks, class Ir>
 rewriter(World&, Hooks, Ir) -> rewriter<Ir, Hooks>;
 
 }  // namespace graft::graph
+GRAFT_END_COROUTINES

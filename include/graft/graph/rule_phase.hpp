@@ -11,6 +11,7 @@
 #include <graft/graph/phase.hpp>
 #include <graft/rewrite/drivers.hpp>
 
+GRAFT_BEGIN_COROUTINES
 namespace graft::graph {
 
 /// Requests another round if a rule fired. Built-in definitions are left as they are.
@@ -71,3 +72,4 @@ struct phase_runner<rule_phase<Rules>> {
 
 }  // namespace detail
 }  // namespace graft::graph
+GRAFT_END_COROUTINES

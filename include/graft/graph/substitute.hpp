@@ -13,6 +13,7 @@
 #include <graft/graph/free_variables.hpp>
 #include <graft/graph/rewriter.hpp>
 
+GRAFT_BEGIN_COROUTINES
 namespace graft::graph {
 
 template <class Node>
@@ -120,3 +121,4 @@ node_t<Ir> substitute(World& world, node_t<Ir> root,
 }
 
 }  // namespace graft::graph
+GRAFT_END_COROUTINES

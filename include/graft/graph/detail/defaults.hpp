@@ -9,6 +9,7 @@
 #include <graft/graph/hooks.hpp>
 #include <graft/graph/task.hpp>
 
+GRAFT_BEGIN_COROUTINES
 namespace graft::graph::detail {
 
 template <class Hooks, class Tag, class Self>
@@ -125,3 +126,4 @@ node_t<Ir> collapse(const Ir& ir, world_t<Ir>& world, node_t<Ir> stub, bool hand
 }
 
 }  // namespace graft::graph::detail
+GRAFT_END_COROUTINES

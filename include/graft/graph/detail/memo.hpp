@@ -37,7 +37,11 @@ class scoped_memo {
     return found->image;
   }
 
-  bool was_read(const Key& key) const { return entries_.find(key)->was_read; }
+  // True also for a key that the memo lacks: its image may have been handed out some other way.
+  bool was_read(const Key& key) const {
+    const entry* found = entries_.find(key);
+    return found == nullptr || found->was_read;
+  }
 
   void write(const Key& key, Node image) {
     entry* found = entries_.find(key);

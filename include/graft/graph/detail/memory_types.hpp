@@ -103,6 +103,12 @@ class memory_finder {
     return ir_.is_memory(type) || (is<tuple_type>(ir_, type) && first_holder(type) != none);
   }
 
+  // An IR may give a literal tuple of tokens an array type, which is not searched.
+  bool has_token(node value) {
+    return holds_memory(ir_.type_of(value)) || (is<tuple>(ir_, value) && ir_.arity(value) != 0 &&
+                                                holds_memory(ir_.type_of(ir_.operand(value, 0))));
+  }
+
   // The first token in a value whose type holds memory.
   node token_in(world_t<Ir>& world, node value) {
     while (!ir_.is_memory(ir_.type_of(value))) {

@@ -154,4 +154,24 @@ class nesting {
   std::vector<entry> memos_[2];
 };
 
+// The effects of the current function that `callee` uses, other than those already `searched`.
+template <class Ir>
+std::vector<std::uint32_t> captured_effects(const survey<Ir>& surveyed, const schedule<Ir>& plan,
+                                            const nesting<node_t<Ir>>& copies, std::uint32_t callee,
+                                            flat_map<std::uint32_t, bool>& searched) {
+  std::vector<std::uint32_t> found;
+  const auto enter = [&](std::uint32_t at) {
+    const node_facts& facts = surveyed.facts[at];
+    if (!facts.reaches_effect && !(facts.reaches_function && facts.open)) return false;
+    if (facts.function && copies.find(plan.number_of(at)) != nullptr) return false;
+    if (!searched.insert(at, true)) return false;
+    if (copies.performs(at)) found.push_back(at);
+    return !copies.performs(at);
+  };
+  stack<std::uint32_t> work;
+  if (enter(callee)) work.push(callee);
+  flood(surveyed.graph.edges(), work, enter);
+  return found;
+}
+
 }  // namespace graft::graph::detail

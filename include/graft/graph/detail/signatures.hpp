@@ -32,12 +32,11 @@ class signatures {
     return ir_.make_tuple_type(world_, std::span<const node>(types));
   }
 
-  // Completes the domains that were made from this type while it was still being filled.
-  void finish(node filled) {
-    if (const node* wide = widened_.find(key_of(ir_, filled))) {
-      if (!is_filled(ir_, *wide) && is_filled(ir_, filled))
-        fill_shifted(ir_, world_, filled, *wide);
-    }
+  // Completes the domain that was made from this type before it was filled, if there is one.
+  bool finish(node narrow) {
+    const node* wide = widened_.find(key_of(ir_, narrow));
+    if (wide != nullptr && is_filled(ir_, narrow)) fill_shifted(ir_, world_, narrow, *wide);
+    return wide != nullptr;
   }
 
   // The argument for a widened domain.

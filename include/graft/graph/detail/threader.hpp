@@ -13,7 +13,9 @@
 #include <graft/graph/detail/boundary.hpp>
 #include <graft/graph/detail/nesting.hpp>
 #include <graft/graph/detail/signatures.hpp>
+#include <graft/graph/detail/tokens.hpp>
 
+GRAFT_BEGIN_COROUTINES
 namespace graft::graph::detail {
 
 template <class Ir, class Hooks>
@@ -34,7 +36,7 @@ class threader {
         nesting_(schedule_.functions, survey_.graph.size()),
         boundary_(ir_, survey_),
         signatures_(ir_, target()),
-        new_types_(ir_),
+        tokens_(ir_, target()),
         free_(ir_) {}
 
   node operator()(node root) { return thread_root(root).run().value_or(node{}); }
@@ -110,33 +112,7 @@ class threader {
 
   task<node> memory_operand(node old) {
     const node stale = co_await image(old);
-    co_return co_await refreshed(stale);
-  }
-
-  task<node> refreshed(node value) {
-    if (is_memory_type(ir_, ir_.type_of(value))) return memory_;
-    if (!has_token(new_types_, value)) return value;
-    return refreshed_components(value);
-  }
-
-  // An IR may give a tuple of tokens an array type, which is not searched.
-  bool has_token(memory_finder<Ir>& types, node value) const {
-    return types.holds_memory(ir_.type_of(value)) ||
-           (is<tuple>(ir_, value) && ir_.arity(value) != 0 &&
-            types.holds_memory(ir_.type_of(ir_.operand(value, 0))));
-  }
-
-  task<node> refreshed_components(node value) {
-    const std::size_t count = ir_.arity(is<tuple>(ir_, value) ? value : ir_.type_of(value));
-    operand_buffer<node> parts(operands_, count);
-    bool changed = false;
-    for (std::size_t i = 0; i < count; ++i) {
-      const node before = component(ir_, target(), value, i);
-      const node after = co_await refreshed(before);
-      changed = changed || after != before;
-      parts.set(i, after);
-    }
-    co_return changed ? ir_.make_tuple(target(), parts.all()) : value;
+    co_return co_await tokens_.replaced(stale, memory_);
   }
 
   task<node> image(node old) {
@@ -149,7 +125,7 @@ class threader {
   }
 
   bool bypasses_memo(node old) {
-    return splicing() && is<tuple>(ir_, old) && has_token(survey_.memory, old);
+    return splicing() && is<tuple>(ir_, old) && survey_.memory.has_token(old);
   }
 
   node recall(std::uint32_t index) {
@@ -207,9 +183,18 @@ class threader {
   // Any mutable node but a function. It has identity, so where the modes agree they share it.
   task<node> mutable_type(node old) {
     const node_facts& facts = facts_of(old);
-    if (!preserve_ && !facts.has_continuation) return in_mode(true, old);
+    if (!preserve_ && !depends_on_mode(old)) return in_mode(true, old);
     if (preserve_ && !facts.open && !facts.reaches_function) return verbatim_.rewrite(old);
     return copy_mutable_type(old);
+  }
+
+  bool depends_on_mode(node old) {
+    if (facts_of(old).has_continuation) return true;
+    if (!facts_of(old).open) return false;
+    for (const node variable : free_.of(old)) {
+      if (facts_of(ir_.binder_of(variable)).has_continuation) return true;
+    }
+    return false;
   }
 
   task<node> copy_mutable_type(node old) {
@@ -224,7 +209,7 @@ class threader {
       const node part = co_await type_operand(old, i);
       if (part != node{}) ir_.set_operand(target(), stub, i, part);
     }
-    signatures_.finish(stub);
+    if (signatures_.finish(stub)) co_return stub;
     co_return collapse(ir_, target(), stub, true);
   }
 
@@ -256,8 +241,10 @@ class threader {
         co_await fail(old, "needs too many copies to keep its effects from repeating");
       }
     }
-    if (splicing() && (facts_of(old).pinned || !is_continuation_type(ir_, ir_.type_of(old)))) {
-      co_await perform(captured_effects(index));
+    // A function that runs before this body ends needs the effects that it captures done first.
+    if (splicing() && !scheduled_effects().empty() &&
+        (facts_of(old).pinned || !is_continuation_type(ir_, ir_.type_of(old)))) {
+      co_await perform(captured_effects(survey_, schedule_, nesting_, index, searched_));
     }
     needs_.add({*depth, !schedule_.functions[original].contested.empty()});
     co_return stub;
@@ -274,24 +261,6 @@ class threader {
 
   bool is_widened(node old) const {
     return lacks_memory(ir_, ir_.type_of(old)) && !facts_of(old).pinned;
-  }
-
-  // A function that runs before this body ends needs the effects that it captures done first.
-  std::vector<std::uint32_t> captured_effects(std::uint32_t callee) {
-    std::vector<std::uint32_t> found;
-    if (!survey_.facts[callee].open || scheduled_effects().empty()) return found;
-    const auto enter = [&](std::uint32_t at) {
-      const node_facts& facts = survey_.facts[at];
-      if (!facts.reaches_effect && !(facts.reaches_function && facts.open)) return false;
-      if (facts.function && nesting_.find(schedule_.number_of(at)) != nullptr) return false;
-      if (!searched_.insert(at, true)) return false;
-      if (facts.effect && nesting_.performs(at)) found.push_back(at);
-      return !nesting_.performs(at);
-    };
-    stack<std::uint32_t> work;
-    if (enter(callee)) work.push(callee);
-    flood(survey_.graph.edges(), work, enter);
-    return found;
   }
 
   const std::vector<std::uint32_t>& scheduled_effects() const {
@@ -313,24 +282,13 @@ class threader {
     const scoped_mode owner(owner_, survey_.graph[index]);
     const scoped_mode preserve(preserve_, pinned);
     const scoped_mode in_pinned(in_pinned_, pinned);
-    const scoped_mode memory(memory_, pinned ? node{} : first_memory_parameter(stub));
+    const scoped_mode memory(memory_, pinned ? node{} : tokens_.first_parameter(stub));
     searched_.clear();
     for (std::size_t i = 0; i < ir_.arity(owner_); ++i) {
       const node part = co_await rewrite(ir_.operand(owner_, i));
       if (part != node{}) ir_.set_operand(target(), stub, i, part);
     }
     co_return stub;
-  }
-
-  node first_memory_parameter(node stub) {
-    const node domain = domain_of(ir_, stub);
-    for (std::size_t i = 0; i < parameter_count(ir_, domain); ++i) {
-      if (new_types_.holds_memory(parameter_type(ir_, domain, i))) {
-        return new_types_.token_in(target(), signatures_.parameter_of(stub, i));
-      }
-      if (is<array_type>(ir_, domain)) break;
-    }
-    return {};
   }
 
   node stub_in_scope(node old) {
@@ -389,7 +347,7 @@ class threader {
     const node result = named_after(ir_, target(), old, ir_.make_tuple(target(), parts.all()));
     // A later component may have had an effect since the first memory operand was read.
     if (first_memory == node{} || first_memory == memory_) co_return result;
-    co_return co_await refreshed(result);
+    co_return co_await tokens_.replaced(result, memory_);
   }
 
   task<node> passed(node old, node receiver) {
@@ -423,10 +381,10 @@ class threader {
       if (jumps) needs_.add({nesting_.depth(), true});
       if (is_fresh(ir_, old_callee)) {
         callee = component(ir_, target(), argument, 1);
-        argument = memory_argument(callee);
+        argument = tokens_.sole_argument(callee, memory_);
         if (argument == node{}) co_await fail(owner_, "asks for fresh memory of another space");
       } else if (memory_ != memory_read) {
-        argument = co_await refreshed(argument);
+        argument = co_await tokens_.replaced(argument, memory_);
       }
       if (lacks_memory(ir_, ir_.type_of(old_callee)) && !is_fresh(ir_, old_callee) &&
           !lacks_memory(ir_, ir_.type_of(callee))) {
@@ -435,20 +393,8 @@ class threader {
     }
     const node operands[] = {callee, argument};
     const node result = rebuilt(old, type, operands);
-    if (splicing() && new_types_.holds_memory(ir_.type_of(result))) {
-      memory_ = new_types_.token_in(target(), result);
-    }
+    if (splicing()) memory_ = tokens_.first_in(result).value_or(memory_);
     co_return result;
-  }
-
-  // The argument that passes the current memory alone, if that is what the callee takes.
-  node memory_argument(node callee) const {
-    const node domain = domain_of(ir_, callee);
-    if (parameter_count(ir_, domain) != 1 || !ir_.is_memory(parameter_type(ir_, domain, 0))) {
-      return {};
-    }
-    if (ir_.is_memory(domain)) return memory_;
-    return ir_.make_tuple(target(), std::span<const node>(&memory_, 1));
   }
 
   // Copies of joins can multiply. This bound turns that into an error.
@@ -464,7 +410,7 @@ class threader {
   nesting<node> nesting_;
   boundary<Ir> boundary_;
   signatures<Ir> signatures_;
-  memory_finder<Ir> new_types_;
+  tokens<Ir> tokens_;
   free_variable_cache<Ir> free_;
   stack<node> operands_;
   flat_map<std::uint32_t, bool> searched_;  // for captured effects, in this body
@@ -477,3 +423,4 @@ class threader {
 };
 
 }  // namespace graft::graph::detail
+GRAFT_END_COROUTINES
