@@ -1,0 +1,21 @@
+block_tests = executable(
+  'block_tests',
+  blocks_sources + files(
+    'dependencies.cpp',
+    'engine.cpp',
+    'hoisting.cpp',
+    'language.cpp',
+    'memory_rules.cpp',
+    'properties.cpp',
+    'standard_rules.cpp',
+  ),
+  dependencies: test_dep,
+)
+test('block', block_tests, suite: 'block', timeout: 300)
+test(
+  'graft-blocks',
+  python,
+  args: [files('cli.py'), graft_blocks, meson.project_source_root() / 'examples' / 'blocks'],
+  suite: 'block',
+  timeout: 120,
+)
