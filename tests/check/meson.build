@@ -18,3 +18,10 @@ test(
   suite: 'check',
   timeout: 300,
 )
+test(
+  'check_messages',
+  python,
+  args: [files('messages.py'), meson.project_source_root() / 'include', compiler.cmd_array()],
+  suite: 'check',
+  timeout: 300,
+)

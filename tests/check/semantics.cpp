@@ -63,7 +63,10 @@ constexpr auto beyond = graft::rules(
     rule<"rebuilt">(as(z, -(-(-x))), like(z, x)),
     rule<"proof">(select(x < y, z, w), z).when(provable(x + 1 <= y)),
     rule<"shared">((x + y) * 2, as(z, x + y) + z),
-    rule<"quotient">(comm(x* c0 + y) % c0, y % c0).when(c0 != 0));
+    rule<"quotient">(comm(x* c0 + y) % c0, y % c0).when(c0 != 0),
+    rule<"shared-fold">(c0 * 2, as(z, fold(c0 + 0)) + z),
+    rule<"truth-as-number">(either(x * 0, (x < y) * 0), 1 - x * 0 - 1),
+    rule<"counted-truths">(c0 - c1, 0).when(c0 == c1 || (c0 > 0) + (c1 > 0) == 2));
 
 TEST_CASE("what has no meaning is reported as such") {
   CHECK(graft::verify<beyond>(graft::unbounded_integers()).text() ==
@@ -72,7 +75,9 @@ TEST_CASE("what has no meaning is reported as such") {
         "rest: not expressible: a rest capture\n"
         "tag: not expressible: no meaning for gcd\n"
         "bits: not expressible: a bitwise operator on unbounded integers\n"
-        "5 proved, 0 refuted, 5 unknown\n");
+        "truth-as-number: not expressible: booleans as operands of *\n"
+        "counted-truths: not expressible: no meaning for +\n"
+        "6 proved, 0 refuted, 7 unknown\n");
 }
 
 constexpr auto folding = graft::rules(

@@ -47,7 +47,10 @@ struct decision_tree {
     std::vector<std::size_t> path{0};
     for (std::size_t id = 1; id <= nodes.size(); ++id) {
       const node& one = nodes[id - 1];
-      detail::check::append_dot_node(out, id, one.test + one.rule,
+      std::string label = one.test;
+      for (std::size_t at = label.find(", "); at != std::string::npos; at = label.find(", ", at))
+        label.replace(at, 2, "\n");
+      detail::check::append_dot_node(out, id, label + one.rule,
                                      one.test.empty() ? ", style=filled" : ", shape=box");
       path.resize(one.depth);
       detail::check::append_dot_edge(out, path.back(), id);

@@ -4,6 +4,7 @@
 //   graft::rewrite<algebra>(expr, graft::observed_by(counts));
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -12,6 +13,14 @@
 #include <graft/rewrite/observer.hpp>
 
 namespace graft {
+namespace detail {
+
+template <class Set>
+concept lists_rules = requires(const Set& rules) {
+  { rules[rules.size()] } -> std::convertible_to<rule_info>;
+};
+
+}  // namespace detail
 
 /// Rules are known by name. One that fires and is in none of the given sets is counted too.
 class rule_counts {
@@ -21,7 +30,9 @@ class rule_counts {
     std::size_t count;
   };
 
-  template <any_rule_set... Sets>
+  /// Takes rule sets, and whatever else lists its rules in the same way.
+  template <class... Sets>
+    requires(detail::lists_rules<Sets> && ...)
   explicit rule_counts(const Sets&... sets) {
     (add(sets), ...);
   }

@@ -15,7 +15,7 @@ namespace graft::detail::check {
 
 class division_lemmas {
  public:
-  explicit division_lemmas(const formula& gates) : gates_(gates) {
+  explicit division_lemmas(const formula& gates) {
     for (wire at = 0; at < gates.size(); ++at) {
       const formula_node& node = gates[at];
       if ((node.what == gate::quotient || node.what == gate::remainder) &&
@@ -109,7 +109,6 @@ class division_lemmas {
 
   void state(const std::string& fact) { (out_ += applied("assert", {fact})) += '\n'; }
 
-  const formula& gates_;
   std::vector<division> divisions_;
   std::vector<scaling> products_;
   std::string out_;

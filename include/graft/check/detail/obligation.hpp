@@ -113,6 +113,10 @@ class obligation : public interpreter {
     outcome operands[max_operands]{};
     for (int i = 0; i < here.arity; ++i) operands[i] = subterm(here.first + i);
     outcome result = apply(*here.op, operands, here.arity, type, stage::term);
+    if (result.fails == formula::yes && here.arity != 0 && typing_.must_be_boolean(here.first) &&
+        !here.op->has(conditional) && ready_.strict(operands, here.arity).fails != formula::yes) {
+      inexpressible.note("booleans as operands of ", here.op->name);
+    }
     for (int i = 0; i < pattern_.guard_count; ++i) {
       const int guard = pattern_.guards[i];
       const int flag = flag_of(guard);

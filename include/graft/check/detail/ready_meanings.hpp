@@ -166,12 +166,12 @@ class ready_meanings {
     }
     if (type.is_float()) return on_floats(op.id, inputs);
     if (!type.is_boolean()) return on_integers(op.id, inputs[0], inputs[1]);
-    if (!settings_.has_vectors()) {
-      if (op.id == ops::bit_and.id) return gates_.both(inputs[0], inputs[1]);
-      if (op.id == ops::bit_or.id) return gates_.either(inputs[0], inputs[1]);
-      if (op.id == ops::bit_xor.id) return compare(ops::ne.id, inputs[0], inputs[1]);
-      return fail(formula::yes), formula::no;
-    }
+    if (op.id == ops::bit_and.id) return gates_.both(inputs[0], inputs[1]);
+    if (op.id == ops::bit_or.id) return gates_.either(inputs[0], inputs[1]);
+    if (op.id == ops::bit_xor.id) return compare(ops::ne.id, inputs[0], inputs[1]);
+    // Some IRs compute with truth values as with 0 and 1, and others decline.
+    if (when_ == stage::guard && !settings_.wrapping_folds) return std::nullopt;
+    if (!settings_.has_vectors()) return fail(formula::yes), formula::no;
     const wire first = gates_.resize(inputs[0], uint_type(1));
     const auto bit = on_integers(op.id, first, gates_.resize(inputs[1], uint_type(1)));
     return bit ? std::optional{gates_.resize(*bit, type)} : std::nullopt;

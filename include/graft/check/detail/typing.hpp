@@ -45,9 +45,11 @@ class pattern_typing {
     return typings;
   }
 
+  constexpr bool must_be_boolean(int at) const { return root(at) == boolean; }
+
   constexpr scalar_type type_at(int at, int typing, const scalar_type* types,
                                 int type_count) const {
-    if (root(at) == boolean) return bool_type();
+    if (must_be_boolean(at)) return bool_type();
     for (int i = digit_[root(at)]; i > 0; --i) typing /= type_count;
     return types[typing % type_count];
   }
