@@ -84,6 +84,9 @@ bool calls_intrinsic(const hi::IRNode* node) {
 inline bool is_number(const hi::IRNode* node) {
   return node->node_type <= hi::IRNodeType::FloatImm;
 }
+inline bool is_binary(const hi::IRNode* node) {
+  return node->node_type >= hi::IRNodeType::Add && node->node_type <= hi::IRNodeType::Or;
+}
 inline bool is_expression(const hi::IRNode* node) {
   return node->node_type <= hi::StrongestExprNodeType;
 }
@@ -187,6 +190,7 @@ struct traits_with {
       intrinsic<ops::bit_xor, Call::bitwise_xor>, intrinsic<ops::bit_not, Call::bitwise_not>,
       intrinsic<ops::shl, Call::shift_left>, intrinsic<ops::shr, Call::shift_right>,
       intrinsic<likely, Call::likely>>;
+  static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
 
   static view borrow(const node& handle) { return handle.get(); }
@@ -206,7 +210,7 @@ struct traits_with {
   }
 
   GRAFT_INLINE static std::size_t arity(view n) {
-    if (n->node_type >= node_type::Add && n->node_type <= node_type::Or) return 2;
+    if (detail::halide::is_binary(n)) return 2;
     if (n->node_type == node_type::Variable || detail::halide::is_number(n)) return 0;
     return other_arity(n);
   }
@@ -216,17 +220,20 @@ struct traits_with {
     return with_members(static_cast<const typename Kind::type&>(*n),
                         detail::halide::find_operand{index});
   }
-  static view operand(view n, std::size_t index) {
-    return detail::halide::with_class(n, [index](const auto& own) GRAFT_INLINE_LAMBDA {
-      return with_members(own, detail::halide::find_operand{index});
-    });
+  GRAFT_INLINE static view operand(view n, std::size_t index) {
+    return detail::halide::is_binary(n) ? detail::halide::binary_operand(n, index)
+                                        : other_operand(n, index);
   }
 
   GRAFT_INLINE static bool same_payload(view first, view second) {
-    if (first->node_type == node_type::Variable)
-      return variable_name(first) == variable_name(second);
-    return (first->node_type >= node_type::Add && first->node_type <= node_type::Select) ||
-           same_other_payload(first, second);
+    if (first->node_type == node_type::Variable) {
+      // Halide's names tend to share their beginnings, and to differ at the end.
+      const std::string& left = variable_name(first);
+      const std::string& right = variable_name(second);
+      return left.size() == right.size() && (left.empty() || left.back() == right.back()) &&
+             same_other_payload(first, second);
+    }
+    return detail::halide::is_binary(first) || same_other_payload(first, second);
   }
 
   static std::string_view label(view n) {
@@ -359,10 +366,19 @@ struct traits_with {
         n, [](const auto& own) { return with_members(own, detail::halide::count_operands{}); });
   }
 
-  // The arities agree already, so if one is a constant vector then both are.
+  GRAFT_NOINLINE static view other_operand(view n, std::size_t index) {
+    return detail::halide::with_class(n, [index](const auto& own) GRAFT_INLINE_LAMBDA {
+      return with_members(own, detail::halide::find_operand{index});
+    });
+  }
+
   GRAFT_NOINLINE static bool same_other_payload(view first, view second) {
-    if (detail::halide::is_number(first) || is_constant_vector(first))
+    if (first->node_type == node_type::Variable)
+      return variable_name(first) == variable_name(second);
+    if (detail::halide::is_number(first) ||
+        (is_constant_vector(first) && is_constant_vector(second))) {
       return value_of(first) == value_of(second);
+    }
     return detail::halide::with_class(first, [second]<class Class>(const Class& own) {
       return detail::halide::payload_of(own) ==
              detail::halide::payload_of(static_cast<const Class&>(*second));

@@ -100,6 +100,7 @@ struct variant_traits {
   using kinds = typename detail::variant_kinds<variant, std::make_index_sequence<sizeof...(Ops)>,
                                                Ops...>::type;
 
+  static constexpr std::size_t kind_count = sizeof...(Ops);
   static constexpr bool builds_verbatim = true;
 
   static view borrow(const node& handle) { return &handle; }

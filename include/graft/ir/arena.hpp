@@ -145,6 +145,7 @@ struct ir_traits<term<Own...>> {
   using type = scalar_type;
   using kinds = detail::arena_kinds<Own...>;
   using arithmetic = scalar_arithmetic<division::euclidean>;
+  static constexpr std::size_t kind_count = detail::kind_table<kinds>::size;
   static constexpr bool pure = true;
   static constexpr bool hash_consed = true;
   static constexpr bool builds_verbatim = true;

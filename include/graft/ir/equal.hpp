@@ -11,35 +11,60 @@
 namespace graft {
 namespace detail {
 
-// Everything about two nodes but their operands.
+// What is left to compare of two nodes with the same kind value and payload, but for operands.
 template <class Ir>
-GRAFT_INLINE constexpr bool same_head(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  if (kind_value(ir, first) != kind_value(ir, second)) return false;
+GRAFT_INLINE constexpr bool same_shape(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if constexpr (!table_of<Ir>::dense || table_of<Ir>::by_value.any_test) {
     if (kind_index(ir, first) != kind_index(ir, second)) return false;
   }
   if constexpr (!requires { ir.arity(first); }) {
     // Nothing is known of what an unlisted node holds.
     if (kind_index(ir, first) == table_of<Ir>::size) return same_node(ir, first, second);
+  } else if (arity(ir, first) != arity(ir, second)) {
+    return false;
   }
-  return type_of(ir, first) == type_of(ir, second) && arity(ir, first) == arity(ir, second) &&
-         ir.same_payload(first, second);
+  return type_of(ir, first) == type_of(ir, second);
+}
+
+// Everything about two nodes but their operands.
+template <class Ir>
+GRAFT_INLINE constexpr bool same_head(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  return kind_value(ir, first) == kind_value(ir, second) && ir.same_payload(first, second) &&
+         same_shape(ir, first, second);
 }
 
 enum class verdict { different, equal, undecided };
 
+// Most comparisons end here.
+template <class Ir>
+GRAFT_INLINE constexpr bool look_alike(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  return kind_value(ir, first) == kind_value(ir, second) && ir.same_payload(first, second);
+}
+
 // Small terms are compared natively and without allocating; `fuel` bounds both time and depth.
 template <class Ir>
-constexpr verdict compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second, int& fuel) {
-  if (same_node(ir, first, second)) return verdict::equal;
-  if (!same_head(ir, first, second)) return verdict::different;
+GRAFT_NOINLINE constexpr verdict compare_alike(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
+                                               int& fuel) {
   const std::size_t count = arity(ir, first);
+  if (count != arity(ir, second)) return verdict::different;
   if (count != 0 && --fuel < 0) return verdict::undecided;
   for (std::size_t i = 0; i < count; ++i) {
-    const verdict found = compare_small(ir, operand(ir, first, i), operand(ir, second, i), fuel);
+    const view_t<Ir> left = operand(ir, first, i);
+    const view_t<Ir> right = operand(ir, second, i);
+    if (same_node(ir, left, right)) continue;
+    if (!look_alike(ir, left, right)) return verdict::different;
+    const verdict found = compare_alike(ir, left, right, fuel);
     if (found != verdict::equal) return found;
   }
-  return verdict::equal;
+  return same_shape(ir, first, second) ? verdict::equal : verdict::different;
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr verdict compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
+                                             int& fuel) {
+  if (same_node(ir, first, second)) return verdict::equal;
+  return look_alike(ir, first, second) ? compare_alike(ir, first, second, fuel)
+                                       : verdict::different;
 }
 
 inline constexpr int small_term_fuel = 64;

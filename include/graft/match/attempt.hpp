@@ -10,7 +10,7 @@
 #include <span>
 #include <type_traits>
 
-#include <graft/ir/traits.hpp>
+#include <graft/ir/detail/read.hpp>
 #include <graft/match/detail/effects.hpp>
 
 namespace graft {
@@ -35,6 +35,7 @@ struct compiled_rule {
   std::uint8_t arm_count;
   bool has_rest;
   bool computes;
+  bool plain;  // `plain_builder` can build its results
 };
 
 // A match as a lambda sees it.
@@ -87,10 +88,13 @@ struct attempt_state : environment<Ir, Context> {
   }
 
   constexpr captured<Ir, Context> as_captured() const {
-    return {&this->ir, this->context, captures, rest_from, constants, {origin, type}};
+    return {&this->ir, this->context, captures, rest_from, constants, {origin, root_type()}};
   }
 
-  // The root. One that is not `real` has not been built: only its kind and operands are known.
+  constexpr type_t<Ir> root_type() const { return real ? type_of(this->ir, self) : type; }
+
+  // The root. One that is not `real` has not been built: only its kind, type and operands are
+  // known.
   std::size_t kind;
   bool real;
   view_t<Ir> self;
@@ -98,6 +102,7 @@ struct attempt_state : environment<Ir, Context> {
   std::size_t operand_count;
   view_t<Ir> origin;
   [[no_unique_address]] type_t<Ir> type;
+  bool had_rules;       // set by a search that has any rule for this kind
   std::int32_t resume;  // earlier variants have declined already
 
   // The answer. A search that succeeds with a negative `found` asks for the root to be built first.

@@ -30,15 +30,17 @@ constexpr environment<Ir, Context> environment_for(const settings<Ir, Context, O
 }
 
 // Whether some rule matches the root; the attempt then holds the match.
-template <class Ir, class Context>
-GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, search_function<Ir, Context> search,
-                                  view_t<Ir> root) {
-  at.kind = kind_index(at.ir, root);
+template <const auto& Rules, class Ir, class Context>
+GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
   at.real = true;
   at.self = at.origin = root;
-  at.type = type_of(at.ir, root);
   at.resume = 0;
-  return search(at);
+  at.kind = kind_index(at.ir, root);
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    return search_inline<Rules, Ir, Context>(at);
+  } else {
+    return Rules(at);
+  }
 }
 
 // Out of line, so that an attempt that fails pays nothing for the engine.
@@ -48,9 +50,22 @@ GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> finish_root(attempt<Ir, Conte
                                                                Observer* observer, reach extent) {
   const std::size_t steps_before = spending.steps;
   engine<Ir, Context, Observer> runner(at, spending, observer, extent);
-  runner.reduce(at.self, true);
+  runner.reduce(at.self);
   if (spending.steps == steps_before) return std::nullopt;
   return runner.take_result();
+}
+
+template <class Ir, class Context, class Observer>
+GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> finish_once(attempt<Ir, Context>& at,
+                                                               Observer* observer,
+                                                               const budget& limits) {
+  if constexpr (builds_plainly<Ir> && std::same_as<Observer, no_observer>) {
+    if (at.rule->plain && limits.steps != 0) {
+      if (std::optional<node_t<Ir>> made = plain_builder<Ir, Context>(at).result()) return made;
+    }
+  }
+  progress spending(limits);
+  return finish_root(at, spending, observer, reach::once);
 }
 
 // The rules on one term, as far as `Extent` goes. Nothing if none applied.
@@ -65,7 +80,7 @@ constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observ
     if (spending.steps == steps_before) return std::nullopt;
     return runner.take_result();
   } else {
-    if (!probe(at, search_for<Rules, Ir, Context>(), root)) return std::nullopt;
+    if (!probe<Rules>(at, root)) return std::nullopt;
     return finish_root(at, spending, given.observer, Extent);
   }
 }
@@ -95,9 +110,8 @@ GRAFT_INLINE constexpr std::optional<node_t<Ir>> apply_once(
     return result;
   } else {
     attempt<Ir, Context> at(environment_for<Rules>(given));
-    if (!probe(at, search_for<Rules, Ir, Context>(), root)) return std::nullopt;
-    progress spending(given.limits);
-    return finish_root(at, spending, given.observer, reach::once);
+    if (!probe<Rules>(at, root)) return std::nullopt;
+    return finish_once(at, given.observer, budget(given.limits));
   }
 }
 

@@ -83,6 +83,9 @@ class node_stack {
   constexpr node take(std::size_t index) { return views_[index]; }
   constexpr void replace(std::size_t index, node&& handle) { views_[index] = std::move(handle); }
   constexpr void pin_top() {}
+  constexpr void insert_under_top(node view) {
+    views_.push(std::exchange(views_.top(), std::move(view)));
+  }
   constexpr void truncate(std::size_t count) { views_.truncate(count); }
   GRAFT_INLINE constexpr void collapse(std::size_t base, std::size_t kept) {
     const std::size_t from = size() - kept;
@@ -139,6 +142,12 @@ class node_stack<Ir, true> {
     release(index, index + 1);
     owners_[index] = owner;
     views_[index] = borrow(ir_, owner->node);
+  }
+
+  constexpr void insert_under_top(view borrowed) {
+    views_.push(std::exchange(views_.top(), borrowed));
+    owners_.push(nullptr);
+    std::swap(owners_.top(), owners_[owners_.size() - 2]);
   }
 
   // Keeps the top node alive for as long as the stack lives.

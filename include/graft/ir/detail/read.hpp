@@ -53,6 +53,15 @@ GRAFT_INLINE constexpr std::uint32_t kind_value(const Ir& ir, view_t<Ir> view) {
   return static_cast<std::uint32_t>(ir.kind(view));
 }
 
+// An index into a table over small kind values, whose last element stands for all the rest.
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t clamped_kind_value(const Ir& ir, view_t<Ir> view) {
+  constexpr std::size_t limit = table_of<Ir>::value_limit;
+  const std::size_t value = kind_value(ir, view);
+  if constexpr (requires { requires Ir::kind_count <= limit; }) return value;
+  return value < limit ? value : limit;
+}
+
 // Tries the entries with one value in order, starting at `Index`.
 template <class Ir, std::size_t Index, class Function>
 GRAFT_INLINE constexpr decltype(auto) refine_kind(view_t<Ir> view, const Function& function) {
@@ -98,9 +107,7 @@ template <class Ir>
 GRAFT_INLINE constexpr std::size_t kind_index(const Ir& ir, view_t<Ir> view) {
   using table = table_of<Ir>;
   if constexpr (table::dense) {
-    const std::uint32_t value = kind_value(ir, view);
-    if (value >= table::value_limit) return table::size;
-    const std::size_t index = table::by_value.entries[value];
+    const std::size_t index = table::by_value.entries[clamped_kind_value(ir, view)];
     if constexpr (table::by_value.any_test) {
       if (index == table::needs_test) return tested_kind_index(ir, view);
     }

@@ -28,7 +28,8 @@ constexpr table<compiled_rule, Size> compile_rules(const lowered_rule* const* ru
                       static_cast<std::uint8_t>(survey.type_count),
                       static_cast<std::uint8_t>(survey.arm_count),
                       survey.rests != 0,
-                      survey.computes};
+                      survey.computes,
+                      !rules[i]->programs.elaborate && !rules[i]->programs.wide};
   }
   return compiled;
 }

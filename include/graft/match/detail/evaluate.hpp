@@ -169,7 +169,7 @@ struct type_of {
   template <class At>
   GRAFT_INLINE static constexpr auto run(const At& at) {
     if constexpr (Slot < 0) {
-      return typed<type_t<ir_of<At>>>{at.type};
+      return typed<type_t<ir_of<At>>>{at.root_type()};
     } else {
       return typed<type_t<ir_of<At>>>{at.ir.type_of(at.captures[Slot])};
     }

@@ -174,8 +174,7 @@ struct run_code<Mode, Node, First, Count, Groups, true> {
       run_step<column.load.word, column.load.data>(at, regs);
     }
     const operand_register<Ir>& operand = regs.at[column.position];
-    const std::size_t key =
-        operand.open ? sieve_key(at.ir, operand.node) : last_sieve_key<table_of<Ir>>;
+    const std::size_t key = operand.open ? sieve_key(at.ir, operand.node) : last_sieve_key<Ir>;
     const std::uint64_t groups = masks_of<Ir, Node, First, count, Column>.of[key];
     if constexpr (Column == 0) {
       return groups;
@@ -261,6 +260,7 @@ GRAFT_INLINE constexpr bool search_kind([[maybe_unused]] At& at) {
     if constexpr (Mode::inlined) {
       return code::inlined(at);
     } else {
+      at.had_rules = true;
       return code::shared(at);
     }
   }
@@ -271,7 +271,6 @@ template <class Mode, class At>
 GRAFT_INLINE constexpr bool search_node(At& at, view_t<typename At::traits> root) {
   at.real = true;
   at.self = at.origin = root;
-  at.type = type_of(at.ir, root);
   return with_kind_index(at.ir, root, [&](auto index) GRAFT_INLINE_LAMBDA {
     return search_kind<Mode, decltype(index)::value>(at);
   });

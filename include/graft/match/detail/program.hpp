@@ -44,6 +44,11 @@ struct instruction {
   std::uint64_t data;
 };
 
+constexpr scalar literal_of(const instruction& at) {
+  return literal_of({form::literal, static_cast<std::uint8_t>(at.index), 0, 1,
+                     static_cast<std::int64_t>(at.data), nullptr});
+}
+
 inline constexpr int max_instructions = 8192;
 
 struct program_list {
@@ -52,6 +57,8 @@ struct program_list {
   // Each combination of list entries has its arms, and then its provable conditions.
   int entries[max_instructions];
   int entry_count;
+  bool elaborate;  // some instruction is more than a capture, a constant or a fixed operator
+  bool wide;       // some operator has more than two operands
 };
 
 class program_writer {
@@ -98,6 +105,10 @@ class program_writer {
                             static_cast<std::int16_t>(type.link),
                             data};
     ++out_.size;
+    if (code != opcode::capture && code != opcode::literal && code != opcode::constant) {
+      out_.elaborate |= code != opcode::build || arity == 0 || (flags & flag::converts) != 0;
+      out_.wide |= arity > 2;
+    }
   }
 
   static constexpr type_hint of_node(int node) { return {type_source::instruction, node, false}; }

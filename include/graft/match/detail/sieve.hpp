@@ -71,15 +71,14 @@ using sieve_mask = std::conditional_t<
 
 // Tables are indexed by kind value where those are small, and else by entry. The last key is for
 // nodes that are no listed kind.
-template <class Table>
-inline constexpr std::size_t last_sieve_key = Table::dense ? Table::value_limit : Table::size;
+template <class Ir>
+inline constexpr std::size_t last_sieve_key =
+    table_of<Ir>::dense ? table_of<Ir>::value_limit : table_of<Ir>::size;
 
 template <class Ir>
 GRAFT_INLINE constexpr std::size_t sieve_key(const Ir& ir, view_t<Ir> view) {
-  using table = table_of<Ir>;
-  if constexpr (table::dense) {
-    const std::size_t value = kind_value(ir, view);
-    return value < table::value_limit ? value : table::value_limit;
+  if constexpr (table_of<Ir>::dense) {
+    return clamped_kind_value(ir, view);
   } else {
     return kind_index(ir, view);
   }
@@ -90,26 +89,26 @@ struct sieve_masks {
   Mask of[Size];
 };
 
-template <class Table, int Count>
+template <class Ir, int Count>
 constexpr auto make_masks(const sieve& made, int column) {
+  using table = table_of<Ir>;
   using mask = sieve_mask<Count>;
-  sieve_masks<mask, last_sieve_key<Table> + 1> masks{};
+  sieve_masks<mask, last_sieve_key<Ir> + 1> masks{};
   const std::uint64_t indifferent =
       ~made.columns[column].testing & ~std::uint64_t{0} >> (64 - Count);
   for (mask& groups : masks.of) groups = static_cast<mask>(indifferent);
   for (int i = 0; i < made.test_count; ++i) {
     const sieve_test& test = made.tests[i];
     if (test.column != column) continue;
-    for (std::size_t entry = Table::index_of(test.op); entry != Table::size;
-         entry = Table::index_of(test.op, entry + 1)) {
-      masks.of[Table::dense ? Table::values[entry] : entry] |= static_cast<mask>(test.groups);
+    for (std::size_t entry = table::find(test.op); entry != table::size;
+         entry = table::index_of(test.op, entry + 1)) {
+      masks.of[table::dense ? table::values[entry] : entry] |= static_cast<mask>(test.groups);
     }
   }
   return masks;
 }
 
 template <class Ir, class Node, int First, int Count, int Column>
-inline constexpr auto masks_of =
-    make_masks<table_of<Ir>, Count>(sieve_of<Node, First, Count>, Column);
+inline constexpr auto masks_of = make_masks<Ir, Count>(sieve_of<Node, First, Count>, Column);
 
 }  // namespace graft::detail

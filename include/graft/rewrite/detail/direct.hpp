@@ -7,35 +7,22 @@
 #include <utility>
 
 #include <graft/match/detail/matcher.hpp>
-#include <graft/rewrite/detail/admit.hpp>
-#include <graft/rewrite/detail/result_types.hpp>
+#include <graft/rewrite/detail/plain.hpp>
 
 namespace graft::detail {
 
 // Beyond this, results are run as programs, which costs far less code and build time.
 inline constexpr int max_direct_variants = 48;
 
-constexpr bool has_plain_results(const lowered_rule& rule) {
-  for (int i = 0; i < rule.programs.size; ++i) {
-    const instruction& at = rule.programs.code[i];
-    const bool plain =
-        at.code == opcode::capture || at.code == opcode::literal || at.code == opcode::constant ||
-        at.code == opcode::finish ||
-        (at.code == opcode::build && at.arity != 0 && (at.flags & flag::converts) == 0);
-    if (!plain) return false;
-  }
-  return rule.survey.proof_count == 0;
-}
-
 template <const auto& Rules, class Ir>
 consteval bool applies_directly() {
-  if constexpr (!any_rule_set<decltype(Rules)> || !pure_ir<Ir> || transactional_ir<Ir> ||
-                forbids_sharing<Ir> || overrides_some_type<Ir>) {
+  if constexpr (!any_rule_set<decltype(Rules)> || !builds_plainly<Ir>) {
     return false;
   } else {
     if (lowered_set<Rules>::variant_count > max_direct_variants) return false;
     for (int i = 0; i < Rules.rule_count; ++i) {
-      if (!has_plain_results(*lowered_set<Rules>::rules[i])) return false;
+      const lowered_rule& rule = *lowered_set<Rules>::rules[i];
+      if (rule.programs.elaborate || rule.survey.proof_count != 0) return false;
     }
     return true;
   }
@@ -63,7 +50,7 @@ struct direct_result {
   template <int Index, class At>
   GRAFT_INLINE static constexpr type_t<Ir> type(const At& at) {
     constexpr instruction own = code[Index];
-    type_t<Ir> found = at.type;
+    type_t<Ir> found = at.root_type();
     if constexpr (own.source == type_source::slot) found = type_of(at.ir, at.captures[own.link]);
     if constexpr (own.source == type_source::stated) found = at.types[own.link];
     if constexpr (own.source == type_source::instruction) found = type<Index + own.link>(at);
@@ -84,8 +71,7 @@ struct direct_result {
       if constexpr (own.code == opcode::constant) {
         return pass(at.ir.make_constant(at.constants[own.index], where), use);
       } else {
-        constexpr scalar literal = literal_of(
-            {form::literal, own.index, 0, 1, static_cast<std::int64_t>(own.data), nullptr});
+        constexpr scalar literal = literal_of(own);
         const std::optional<value_t<Ir>> value = arithmetic_t<Ir>::from_literal(literal);
         return value && pass(at.ir.make_constant(*value, where), use);
       }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include <graft/rewrite/detail/machine.hpp>
 
@@ -27,15 +28,14 @@ class engine : machine<Ir, Context, Observer> {
   // Each of these leaves its result for `result()`.
 
   constexpr void normalise(view root) {
-    if (!recall(root)) traverse(root);
+    // Stands for the caller, who wants the result whether or not it changed.
+    visits_.push({root, 0, 0, 0, 0, true, false});
+    enter(root);
+    while (visits_.size() > 1) advance(visits_.top());
   }
 
-  // `matched` says that the attempt already holds a match for this root.
-  constexpr void reduce(view root, bool matched) {
-    nodes.push_borrowed(root);
-    subject_ = this->subject_for(root, nodes.size() - 1, root_state::existing);
-    complete(matched ? this->fire() : phase::match);
-  }
+  // The attempt already holds a match for this root.
+  constexpr void reduce(view root) { complete(fire_on(root)); }
 
   // Runs one program on the captures of another run's match. False if it declines.
   constexpr bool evaluate(const attempt_state<Ir, Context>& from, const compiled_rule& rule,
@@ -43,7 +43,8 @@ class engine : machine<Ir, Context, Observer> {
                           effect_repairs repairs) {
     if (from.real) nodes.push_borrowed(from.self);
     const subject<Ir> root{
-        from.origin, 0, 0, 0, from.real ? root_state::existing : root_state::fresh, from.type};
+        from.origin,     0, 0, 0, from.real ? root_state::existing : root_state::fresh,
+        from.root_type()};
     auto& opened = this->open(from, rule, root);
     opened.alone = true;
     opened.reduces = false;
@@ -55,11 +56,12 @@ class engine : machine<Ir, Context, Observer> {
   constexpr node_t<Ir> take_result() { return nodes.take(nodes.size() - 1); }
 
  private:
+  // Operands go on the node stack only once one of them has changed.
   struct visit {
     view node;
     std::size_t next;
     std::size_t arity;
-    std::size_t floor;         // of the machine's frames
+    std::size_t floor;         // of the machine's frames, while waiting
     std::size_t steps_before;  // tells of a change where nodes have no identity
     bool changed;
     bool waiting;  // for the normal form of a node that a rule's lambda made
@@ -68,77 +70,114 @@ class engine : machine<Ir, Context, Observer> {
   // Only a whole-term run asks for visits, so this needs no traversal.
   constexpr bool complete(phase next) { return this->run(next, 0) == phase::done; }
 
-  GRAFT_INLINE constexpr bool recall(view node) {
-    if (!this->noted && !may_be_shared(ir, node)) return false;
-    const view* known = this->normal_forms.find(identity(ir, node));
-    if (known != nullptr) nodes.push_borrowed(*known);
-    return known != nullptr;
+  // These two give the top visit the normal form of its latest operand.
+
+  GRAFT_INLINE constexpr void keep(view operand) {
+    if (visits_.top().changed) nodes.push_borrowed(operand);
   }
 
-  GRAFT_INLINE constexpr void enter(view node) {
+  GRAFT_INLINE constexpr void replace_with_top() {
+    visit& parent = visits_.top();
+    if (std::exchange(parent.changed, true)) return;
+    for (std::size_t i = 0; i + 1 < parent.next; ++i)
+      nodes.insert_under_top(operand(ir, parent.node, i));
+  }
+
+  // False if the node's normal form is known without a visit.
+  GRAFT_INLINE constexpr bool enter(view node) {
+    const std::size_t count = arity(ir, node);
+    const bool inert = count == 0 && this->has_no_rules(kind_index(ir, node));
+    if (!inert && (this->noted || may_be_shared(ir, node)) && recall(node)) return false;
     // Nodes that rules make earn nothing, or a rule that loops could pay for itself.
     if (waiting_ == 0) progress_.earn_for_node();
-    visits_.push({node, 0, arity(ir, node), frames.size(), progress_.steps, false, false});
+    if (inert) {
+      keep(node);
+      return false;
+    }
+    visit& entered = visits_.extend();
+    entered.node = node;
+    entered.next = 0;
+    entered.arity = count;
+    entered.changed = entered.waiting = false;
+    if constexpr (!identity_ir<Ir>) entered.steps_before = progress_.steps;
+    return true;
   }
 
-  // True once all operands are in normal form.
-  GRAFT_INLINE constexpr bool descend(visit& top) {
-    while (top.next < top.arity) {
-      const view child = operand(ir, top.node, top.next++);
-      if (!recall(child)) {
-        enter(child);
-        return false;
-      }
-      top.changed |= !same_node(ir, child, nodes.top());
+  constexpr bool recall(view node) {
+    const view* known = this->normal_forms.find(identity(ir, node));
+    if (known == nullptr) return false;
+    if (same_node(ir, node, *known)) {
+      keep(node);
+    } else {
+      nodes.push_borrowed(*known);
+      replace_with_top();
     }
     return true;
   }
 
-  GRAFT_INLINE constexpr void present(const visit& top) {
-    const std::size_t first = nodes.size() - top.arity;
-    const bool changed = identity_ir<Ir> ? top.changed : progress_.steps != top.steps_before;
-    if (!changed) {
-      nodes.truncate(first);
-      nodes.push_borrowed(top.node);
+  GRAFT_INLINE constexpr void advance(visit& top) {
+    while (top.next < top.arity) {
+      if (enter(operand(ir, top.node, top.next++))) return;
     }
-    subject_ =
-        this->subject_for(top.node, first, changed ? root_state::changed : root_state::existing);
+    phase next = phase::match;
+    std::size_t floor = frames.size();
+    if (top.waiting) {
+      top.waiting = false;
+      --waiting_;
+      floor = top.floor;
+      next = phase::execute;
+    } else if (top.changed) {
+      subject_ = this->subject_for(top.node, nodes.size() - top.arity, root_state::changed);
+    } else if (matches(top.node)) {
+      next = fire_on(top.node);
+    } else {
+      return leave_unchanged();
+    }
+    if (this->run(next, floor) == phase::done) return leave();
+    top.floor = floor;
+    top.changed = top.waiting = true;
+    ++waiting_;
+    enter_foreign();
+  }
+
+  GRAFT_NOINLINE constexpr void enter_foreign() { enter(this->pending()); }
+
+  GRAFT_INLINE constexpr bool matches(view node) {
+    if (progress_.exhausted) return false;
+    this->at_.real = true;
+    this->at_.self = node;
+    return this->search(kind_index(ir, node), node, 0);
+  }
+
+  // The attempt holds a match for this existing node.
+  constexpr phase fire_on(view root) {
+    nodes.push_borrowed(root);
+    subject_ = this->subject_for(root, nodes.size() - 1, root_state::existing);
+    return this->fire();
+  }
+
+  GRAFT_INLINE constexpr void leave_unchanged() {
+    const view node = visits_.top().node;
+    // An untouched leaf is quicker to try again than to remember.
+    if (visits_.top().arity != 0 && may_be_shared(ir, node))
+      this->normal_forms.insert(identity(ir, node), node);
+    visits_.drop();
+    keep(node);
   }
 
   GRAFT_INLINE constexpr void leave() {
-    const view node = visits_.top().node;
-    const bool same = same_node(ir, node, nodes.top());
-    // An untouched leaf is quicker to try again than to remember.
-    if ((!same || visits_.top().arity != 0) && may_be_shared(ir, node)) {
+    const visit& top = visits_.top();
+    if (identity_ir<Ir> ? same_node(ir, top.node, nodes.top())
+                        : progress_.steps == top.steps_before) {
+      nodes.truncate(nodes.size() - 1);
+      return leave_unchanged();
+    }
+    if (may_be_shared(ir, top.node)) {
       nodes.pin_top();
-      this->normal_forms.insert(identity(ir, node), nodes.top());
+      this->normal_forms.insert(identity(ir, top.node), nodes.top());
     }
     visits_.drop();
-    if (!visits_.empty()) visits_.top().changed |= !same;
-  }
-
-  constexpr void traverse(view root) {
-    enter(root);
-    while (!visits_.empty()) {
-      visit& top = visits_.top();
-      phase next = phase::match;
-      if (top.waiting) {
-        top.waiting = false;
-        --waiting_;
-        next = phase::execute;
-      } else if (descend(top)) {
-        present(top);
-      } else {
-        continue;
-      }
-      if (this->run(next, top.floor) == phase::done) {
-        leave();
-        continue;
-      }
-      top.waiting = true;
-      ++waiting_;
-      if (!recall(this->pending())) enter(this->pending());
-    }
+    replace_with_top();
   }
 
   stack<visit, 32> visits_;

@@ -10,6 +10,7 @@
 
 #include <graft/ir/equal.hpp>
 #include <graft/match/detail/run_step.hpp>
+#include <graft/rewrite/detail/plain.hpp>
 #include <graft/rewrite/detail/workspace.hpp>
 #include <graft/rewrite/observer.hpp>
 #include <graft/rewrite/result.hpp>
@@ -114,6 +115,21 @@ class machine : protected workspace<Ir, Context> {
     }
   }
 
+  // Whether a search has shown that no rule is for this kind. Leaves mostly are such kinds.
+  GRAFT_INLINE constexpr bool has_no_rules(std::size_t kind) const {
+    return (no_rules_[kind / 64] >> kind % 64 & 1U) != 0;
+  }
+
+  GRAFT_INLINE constexpr bool search(std::size_t kind, view origin, std::int32_t resume) {
+    at_.kind = kind;
+    at_.origin = origin;
+    at_.resume = resume;
+    at_.had_rules = false;
+    if (at_.search(at_)) return true;
+    if (!at_.had_rules) no_rules_[kind / 64] |= std::uint64_t{1} << kind % 64;
+    return false;
+  }
+
   constexpr view pending() const { return pending_; }
 
   attempt<Ir, Context>& at_;
@@ -125,18 +141,15 @@ class machine : protected workspace<Ir, Context> {
  private:
   GRAFT_INLINE constexpr phase match() {
     if (progress_.exhausted) return settle(false);
-    at_.kind = subject_.kind;
-    at_.origin = subject_.origin;
-    at_.type = subject_.type;
-    at_.resume = subject_.resume;
     at_.real = subject_.real();
     if (at_.real) {
       at_.self = nodes[subject_.base];
     } else {
       at_.operands = nodes.views(subject_.base);
       at_.operand_count = nodes.size() - subject_.base;
+      at_.type = subject_.type;
     }
-    if (!at_.search(at_)) return settle(true);
+    if (!search(subject_.kind, subject_.origin, subject_.resume)) return settle(true);
     if (at_.found >= 0) return fire();
     return realise(true, phase::match);
   }
@@ -199,7 +212,7 @@ class machine : protected workspace<Ir, Context> {
     return alone ? phase::failed : phase::match;
   }
 
-  constexpr phase execute() {
+  GRAFT_INLINE constexpr phase execute() {
     frame& own = frames.top();
     while (true) {
       const instruction* at = own.next++;
@@ -215,7 +228,11 @@ class machine : protected workspace<Ir, Context> {
           break;
         case opcode::literal:
         case opcode::constant:
-          return push_constant(own, at);
+          if (!push_constant(own, at)) return decline();
+          if (!reduces(own, at) || has_no_rules(kind_index(ir, nodes.top()))) break;
+          subject_ = subject_for(nodes.top(), nodes.size() - 1, root_state::built);
+          subject_.origin = own.root.origin;
+          return phase::match;
         case opcode::build:
           if (!vanishes(own, at)) return build_operator(own, at);
           break;
@@ -271,26 +288,11 @@ class machine : protected workspace<Ir, Context> {
     }
   }
 
-  GRAFT_INLINE constexpr phase push_constant([[maybe_unused]] frame& own,
-                                             [[maybe_unused]] const instruction* at) {
-    if constexpr (makes_constants<Ir>) {
-      const std::optional<value_t<Ir>> value =
-          at->code == opcode::constant ? this->constants[own.constants + at->index]
-                                       : arithmetic_t<Ir>::from_literal(literal_of(
-                                             {form::literal, static_cast<std::uint8_t>(at->index),
-                                              0, 1, static_cast<std::int64_t>(at->data), nullptr}));
-      if (!value) return decline();
-      const site_t<Ir> where{own.root.origin, this->type_at(own, at)};
-      std::optional<node> made = ir.make_constant(*value, where);
-      if (!made) return decline();
-      nodes.push_owned(*std::move(made));
-      if (reduces(own, at)) {
-        subject_ = subject_for(nodes.top(), nodes.size() - 1, root_state::built);
-        subject_.origin = where.origin;
-        return phase::match;
-      }
-    }
-    return phase::execute;
+  GRAFT_INLINE constexpr bool push_constant(const frame& own, const instruction* at) {
+    std::optional<node> made = make_constant_for(ir, *at, this->constants.data() + own.constants,
+                                                 {own.root.origin, this->type_at(own, at)});
+    if (made) nodes.push_owned(*std::move(made));
+    return made.has_value();
   }
 
   GRAFT_INLINE constexpr bool vanishes(const frame& own, const instruction* at) const {
@@ -375,6 +377,7 @@ class machine : protected workspace<Ir, Context> {
     });
   }
 
+  std::uint64_t no_rules_[table_of<Ir>::size / 64 + 1]{};
   view pending_;
   bool top_is_new_ = false;
 };
