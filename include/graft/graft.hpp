@@ -6,14 +6,23 @@
 #include <graft/match/detail/report.hpp>
 
 #include <graft/adapt/variant.hpp>
+#include <graft/bind/bind.hpp>
+#include <graft/block/block.hpp>
 #include <graft/check/check.hpp>
+#include <graft/graph/graph.hpp>
 #include <graft/ir/arena.hpp>
 #include <graft/ir/equal.hpp>
 #include <graft/ir/print.hpp>
 #include <graft/ir/visit.hpp>
 #include <graft/ir/walk.hpp>
+#include <graft/match/first_rule.hpp>
 #include <graft/match/match.hpp>
 #include <graft/match/search.hpp>
 #include <graft/pattern/rule.hpp>
 #include <graft/rewrite/drivers.hpp>
+#include <graft/rewrite/facts.hpp>
+#include <graft/rewrite/outermost.hpp>
+#include <graft/rewrite/rule_counts.hpp>
 #include <graft/rewrite/strategies.hpp>
+#include <graft/rewrite/trace.hpp>
+#include <graft/rewrite/worklist.hpp>

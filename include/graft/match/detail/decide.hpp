@@ -25,7 +25,7 @@ template <int Index, class Value>
 struct keep_constant {
   template <class At>
   GRAFT_INLINE static constexpr bool passes(At& at) {
-    const auto value = as_value<ir_of<At>>(Value::run(at));
+    auto value = as_value<ir_of<At>>(Value::run(at));
     if (value) at.constants[Index] = *value;
     return value.has_value();
   }
@@ -35,7 +35,7 @@ template <int Index, class Type>
 struct keep_type {
   template <class At>
   GRAFT_INLINE static constexpr bool passes(At& at) {
-    const typed<type_t<ir_of<At>>> type = Type::run(at);
+    typed<type_t<ir_of<At>>> type = Type::run(at);
     if (type.get) at.types[Index] = *type.get;
     return type.get.has_value();
   }

@@ -2,6 +2,8 @@
 //
 // Conditions have three values. A fold that overflows, or a query without an answer, is unknown:
 // neither it nor its negation holds, though `unknown || true` does.
+//
+// Local structs are not const, here and in the matcher: g++ 12 keeps const ones in memory.
 #pragma once
 
 #include <concepts>
@@ -70,7 +72,7 @@ GRAFT_INLINE constexpr truth as_truth(const Given& given) {
   } else if constexpr (std::same_as<Given, untyped>) {
     return given.get ? truth_of(given.get->bits != 0) : truth::unknown;
   } else {
-    const auto value = as_value<Ir>(given);
+    auto value = as_value<Ir>(given);
     if (value && arithmetic_t<Ir>::is(*value, scalar::of(true))) return truth::yes;
     return value && arithmetic_t<Ir>::is(*value, scalar::of(false)) ? truth::no : truth::unknown;
   }
@@ -111,7 +113,7 @@ GRAFT_INLINE constexpr auto in_order(const Use& use) {
 }
 template <class Use, class Make, class... More>
 GRAFT_INLINE constexpr auto in_order(const Use& use, const Make& make, const More&... more) {
-  const auto first = make();
+  auto first = make();
   return in_order([&](const auto&... others) GRAFT_INLINE_LAMBDA { return use(first, others...); },
                   more...);
 }
@@ -238,21 +240,21 @@ struct binary {
   template <class At>
   GRAFT_INLINE static constexpr auto run(At& at) {
     using ir = ir_of<At>;
-    const auto first = First::run(at);
-    const auto second = Second::run(at);
-    using left_kind = std::remove_const_t<decltype(first)>;
+    auto first = First::run(at);
+    auto second = Second::run(at);
+    using left_kind = decltype(first);
     if constexpr (std::same_as<left_kind, typed<type_t<ir>>>) {
       static_assert(op_among<Op, ops::eq, ops::ne>,
                     "graft: types are compared with == and != only");
       if (!first.get || !second.get) return truth::unknown;
       return truth_of((*first.get == *second.get) == (Op{} == ops::eq));
     } else if constexpr (relation<Op> && std::same_as<left_kind, untyped> &&
-                         std::same_as<decltype(second), const untyped>) {
+                         std::same_as<decltype(second), untyped>) {
       if (!first.get || !second.get) return truth::unknown;
       return truth_of(scalar_arithmetic<>::compare(Op{}, *first.get, *second.get));
     } else {
-      const auto left = as_value<ir>(first, second);
-      const auto right = as_value<ir>(second, first);
+      auto left = as_value<ir>(first, second);
+      auto right = as_value<ir>(second, first);
       if constexpr (relation<Op>) {
         return left && right ? truth_of(arithmetic_t<ir>::compare(Op{}, *left, *right))
                              : truth::unknown;

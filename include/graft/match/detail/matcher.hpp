@@ -174,8 +174,10 @@ struct run_code<Mode, Node, First, Count, Groups, true> {
       run_step<column.load.word, column.load.data>(at, regs);
     }
     const operand_register<Ir>& operand = regs.at[column.position];
-    const std::size_t key = operand.open ? sieve_key(at.ir, operand.node) : last_sieve_key<Ir>;
-    const std::uint64_t groups = masks_of<Ir, Node, First, count, Column>.of[key];
+    constexpr bool by_value = sifts_by_value<table_of<Ir>>(sieve_of<Node, First, count>, Column);
+    const std::size_t key =
+        operand.open ? sieve_key<by_value>(at.ir, operand.node) : last_sieve_key<Ir, by_value>;
+    const std::uint64_t groups = masks_of<Ir, Node, First, count, Column, by_value>.of[key];
     if constexpr (Column == 0) {
       return groups;
     } else {

@@ -39,7 +39,7 @@ struct registers {
 template <class Ir>
 GRAFT_INLINE constexpr operand_register<Ir> follow(const Ir& ir, view_t<Ir> operand) {
   if constexpr (looks_through<Ir>) {
-    const std::optional<view_t<Ir>> definition = ir.look_through(operand);
+    std::optional<view_t<Ir>> definition = ir.look_through(operand);
     return {definition.value_or(operand), definition.has_value()};
   } else {
     return {operand};
@@ -52,12 +52,13 @@ GRAFT_INLINE constexpr operand_register<Ir> seen_operand(const Ir& ir, const Rea
   constexpr const symbol& op = *Kind::op.symbol;
   if constexpr (orders_operands<Ir> && op.commutes() && op.arity > 0 &&
                 (Index == op.first_swapped() || Index == op.second_swapped())) {
-    const operand_register<Ir> first = follow(ir, read(op.first_swapped()));
-    const operand_register<Ir> second = follow(ir, read(op.second_swapped()));
+    operand_register<Ir> first = follow(ir, read(op.first_swapped()));
+    operand_register<Ir> second = follow(ir, read(op.second_swapped()));
     // Exchanging operands that have effects would reorder those.
     const bool exchange = ir.goes_before(second.node, first.node) && !has_effects(ir, first.node) &&
                           !has_effects(ir, second.node);
-    return exchange == (Index == op.first_swapped()) ? second : first;
+    if (exchange == (Index == op.first_swapped())) first = second;
+    return first;
   } else {
     return follow(ir, read(Index));
   }

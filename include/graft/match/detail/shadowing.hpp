@@ -3,8 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
-#include <graft/match/detail/lower.hpp>
+#include <graft/match/detail/scope_plan.hpp>
 
 namespace graft::detail {
 
@@ -104,7 +105,8 @@ constexpr shadow_index<Capacity> index_shadows(const lowered_rule* const* rules,
 }
 
 // An earlier rule of the same list that always takes this variant's subjects, or -1.
-template <int Capacity>
+// `Ir` is void unless it has binders.
+template <class Ir, int Capacity>
 constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule* const* rules,
                         const rule_entry* entries, int rule, const lowered_variant& shadowed) {
   const digest& summary = shadowed.summary;
@@ -119,6 +121,10 @@ constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule*
         continue;
       }
       const lowered_rule& general = *rules[earlier.rule];
+      if constexpr (!std::is_void_v<Ir>) {
+        // A rule that moves a capture across a binder declines where a name would be captured.
+        if (lexical::plan_scopes<Ir>(general, earlier.variant).check_count != 0) continue;
+      }
       if (generality(general, general.variants[earlier.variant].pattern, *rules[rule],
                      shadowed.pattern)
               .holds()) {

@@ -3,6 +3,7 @@
 // has the effect of nested switches without copying the groups that ignore a position.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -69,18 +70,39 @@ using sieve_mask = std::conditional_t<
     std::conditional_t<(Count <= 16), std::uint16_t,
                        std::conditional_t<(Count <= 32), std::uint32_t, std::uint64_t>>>;
 
-// Tables are indexed by kind value where those are small, and else by entry. The last key is for
-// nodes that are no listed kind.
-template <class Ir>
-inline constexpr std::size_t last_sieve_key =
-    table_of<Ir>::dense ? table_of<Ir>::value_limit : table_of<Ir>::size;
+// Tables are indexed by kind value where those are small, and else by entry. So too where many of a
+// column's tests are for kinds that share a value, as comparisons may: each group would be entered.
+template <class Table>
+constexpr bool sifts_by_value(const sieve& made, int column) {
+  int refined = 0;
+  for (int i = 0; Table::by_value.any_test && i < made.test_count; ++i) {
+    const sieve_test& test = made.tests[i];
+    if (test.column != column || test.op == ops::constant.id) continue;
+    refined += Table::refined[Table::find(test.op)] ? 1 : 0;
+  }
+  return Table::dense && refined < least_sieved_groups;
+}
 
+// A table with room for every byte needs no test of the range.
 template <class Ir>
+concept has_byte_kinds = !requires { Ir::kind_count; } && requires(const Ir& ir, view_t<Ir> view) {
+  { ir.kind(view) } -> std::same_as<std::uint8_t>;
+};
+
+// The last key is for nodes that are no listed kind.
+template <class Ir, bool ByValue>
+inline constexpr std::size_t last_sieve_key = !ByValue             ? table_of<Ir>::size
+                                              : has_byte_kinds<Ir> ? 256
+                                                                   : table_of<Ir>::value_limit;
+
+template <bool ByValue, class Ir>
 GRAFT_INLINE constexpr std::size_t sieve_key(const Ir& ir, view_t<Ir> view) {
-  if constexpr (table_of<Ir>::dense) {
-    return clamped_kind_value(ir, view);
-  } else {
+  if constexpr (!ByValue) {
     return kind_index(ir, view);
+  } else if constexpr (has_byte_kinds<Ir>) {
+    return kind_value(ir, view);
+  } else {
+    return clamped_kind_value(ir, view);
   }
 }
 
@@ -89,11 +111,11 @@ struct sieve_masks {
   Mask of[Size];
 };
 
-template <class Ir, int Count>
+template <class Ir, int Count, bool ByValue>
 constexpr auto make_masks(const sieve& made, int column) {
   using table = table_of<Ir>;
   using mask = sieve_mask<Count>;
-  sieve_masks<mask, last_sieve_key<Ir> + 1> masks{};
+  sieve_masks<mask, last_sieve_key<Ir, ByValue> + 1> masks{};
   const std::uint64_t indifferent =
       ~made.columns[column].testing & ~std::uint64_t{0} >> (64 - Count);
   for (mask& groups : masks.of) groups = static_cast<mask>(indifferent);
@@ -102,13 +124,14 @@ constexpr auto make_masks(const sieve& made, int column) {
     if (test.column != column) continue;
     for (std::size_t entry = table::find(test.op); entry != table::size;
          entry = table::index_of(test.op, entry + 1)) {
-      masks.of[table::dense ? table::values[entry] : entry] |= static_cast<mask>(test.groups);
+      masks.of[ByValue ? table::values[entry] : entry] |= static_cast<mask>(test.groups);
     }
   }
   return masks;
 }
 
-template <class Ir, class Node, int First, int Count, int Column>
-inline constexpr auto masks_of = make_masks<Ir, Count>(sieve_of<Node, First, Count>, Column);
+template <class Ir, class Node, int First, int Count, int Column, bool ByValue>
+inline constexpr auto masks_of =
+    make_masks<Ir, Count, ByValue>(sieve_of<Node, First, Count>, Column);
 
 }  // namespace graft::detail

@@ -49,15 +49,15 @@ struct own_mistakes {
   static constexpr fault of(int rule) { return lowered_set<Rules>::rules[rule]->problem; }
 };
 
-template <const auto& Rules>
+template <const auto& Rules, class Ir>
 struct dead_rules {
   static constexpr const auto& rules = Rules;
   static constexpr fault of(int rule) {
     const lowered_rule& own = *lowered_set<Rules>::rules[rule];
     int earlier = -1;
     for (int variant = own.variant_count; variant-- > 0;) {
-      earlier = shadow_of(shadows<Rules>, lowered_set<Rules>::rules, Rules.entries, rule,
-                          own.variants[variant]);
+      earlier = shadow_of<Ir>(shadows<Rules>, lowered_set<Rules>::rules, Rules.entries, rule,
+                              own.variants[variant]);
       if (earlier < 0) break;
     }
     return earlier < 0 ? fault{} : fault{mistake::never_fires, Rules.entries[earlier].info.name};
@@ -81,13 +81,13 @@ constexpr finding check_names(const Set& rules) {
   return {};
 }
 
-template <const auto& Rules>
+template <const auto& Rules, class Ir = void>
 inline constexpr finding set_finding = [] {
   constexpr finding own = first_finding({check_names(Rules), check_rules<own_mistakes<Rules>>()});
   if constexpr (own.any()) {
     return own;
   } else {
-    return check_rules<dead_rules<Rules>>();
+    return check_rules<dead_rules<Rules, Ir>>();
   }
 }();
 
@@ -149,8 +149,9 @@ struct ir_mismatches {
 
 template <const auto& Rules, class Ir, bool Builds>
 inline constexpr finding ir_finding = [] {
-  if constexpr (set_finding<Rules>.any()) {
-    return set_finding<Rules>;
+  using with_binders = std::conditional_t<binder_ir<Ir>, Ir, void>;
+  if constexpr (set_finding<Rules, with_binders>.any()) {
+    return set_finding<Rules, with_binders>;
   } else {
     return check_rules<ir_mismatches<Rules, Ir, Builds>>();
   }
