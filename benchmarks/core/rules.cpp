@@ -1,0 +1,7 @@
+// Compiled by rows.py, to measure what a generated rule set costs to build.
+#include <graft/ir/arena.hpp>
+#include <graft/rewrite/drivers.hpp>
+
+#include "generated_rules.hpp"
+
+graft::term<> simplify(graft::term<> term) { return graft::rewrite<generated::rules>(term).node; }
