@@ -191,6 +191,7 @@ TEST_CASE("a continuation may not cross between pinned and threaded code", "[gra
   CHECK(refusal("export f(ret: cn(I32)) = c(fold(c, 0), ret);" + c) == "f c");
   CHECK(refusal("export f(g: cn(I32, cn(I32, cn(I32)))) = g(fold(c, 0), c);" + c) == "f c");
   CHECK(refusal("export f(s: cn(I32, cn(I32)), ret: cn(I32)) = ret(fold(s, 0));") == "f fold");
+  CHECK(refusal("export f(k: cn(cn(Nat, cn(M)))) = k(fresh);") == "f fresh");
 }
 
 TEST_CASE("an effect in the selector comes before the branch", "[graph]") {

@@ -33,7 +33,7 @@ class boundary {
       const node only = selected_component(ir_, value);
       value = only != node{} ? only : ir_.operand(value, 0);
     }
-    return is_pinned(value) || (ir_.is_primitive(value) && !is_fresh(ir_, value)) ? value : node{};
+    return is_pinned(value) || ir_.is_primitive(value) ? value : node{};
   }
 
   // `value` is used in the pinned function `owner`.

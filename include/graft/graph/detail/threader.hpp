@@ -361,6 +361,7 @@ class threader {
   task<node> argument_of(node old) {
     const node argument = ir_.operand(old, 1);
     if (preserve_ || !survey_.has_continuation(ir_.type_of(argument))) return rewrite(argument);
+    if (is_fresh(ir_, ir_.operand(old, 0))) return rewrite(argument);
     const node receiver = boundary_.fixed_by(ir_.operand(old, 0));
     if (receiver != node{} && is<tuple>(ir_, argument)) return tuple_of(argument, receiver);
     return passed(argument, receiver);
