@@ -46,16 +46,12 @@ constexpr auto twenty = graft::rules(
     rule<"max-absorb">(max(min(x, y), x), x));
 // clang-format on
 
-const Node* by_rules(const Node* root, Pool& pool) {
-  return graft::apply<twenty>(root, lean::traits{&pool}).value_or(nullptr);
-}
-
 bool is_number(const Node* node) { return node->kind == Kind::number; }
 bool has_constant(const Node* node, Kind kind) {
   return node->kind == kind && is_number(node->right);
 }
 
-const Node* by_hand(const Node* root, Pool& pool) {
+[[gnu::always_inline]] inline const Node* by_hand(const Node* root, Pool& pool) {
   const Node* a = root->left;
   const Node* b = root->right;
   const auto number = [&](std::int64_t value) { return pool.leaf(Kind::number, value); };
@@ -157,7 +153,9 @@ struct workload {
 }  // namespace
 
 // One attempt each: the loop around them is not counted.
-MEASURED const Node* measured_rules(const Node* root, Pool& pool) { return by_rules(root, pool); }
+MEASURED const Node* measured_rules(const Node* root, Pool& pool) {
+  return graft::apply<twenty>(root, lean::traits{&pool}).value_or(nullptr);
+}
 MEASURED const Node* measured_by_hand(const Node* root, Pool& pool) { return by_hand(root, pool); }
 
 int main(int argc, char** argv) {

@@ -155,6 +155,8 @@ struct ir_traits<term<Own...>> {
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
   static constexpr detail::term_identity identity(node view) { return {view.node_}; }
   static constexpr std::size_t dense_id(node view) { return view.id(); }
+  /// Counts up to 2, over all terms in the arena, whether or not they are still wanted.
+  static constexpr std::size_t use_count(node view) { return view.node_->parents; }
   static constexpr bool is_shared(node view) { return view.node_->parents != 1; }
   static constexpr scalar_type type_of(node view) { return view.type(); }
   static constexpr scalar value_of(node view) { return view.value(); }

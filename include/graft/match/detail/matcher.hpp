@@ -54,7 +54,8 @@ inline constexpr group_steps group_at =
 
 template <class Mode, class Node, int First, int Count = Node::node.group_count - First,
           class Groups = count_up<(Count < max_run ? Count : max_run)>,
-          bool Sieved = (Count >= least_sieved_groups && Node::depth > 0)>
+          bool Sieved = (Count >= (Mode::inlined ? least_sieved_inline : least_sieved_groups) &&
+                         Node::depth > 0)>
 struct run_code;
 
 // Stores a match and runs its guards. One copy serves all variants with the same captures and

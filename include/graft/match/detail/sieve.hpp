@@ -15,6 +15,8 @@ namespace graft::detail {
 
 // With fewer groups, comparing kinds one group after another is as quick.
 inline constexpr int least_sieved_groups = 5;
+// In a small inlined set, the optimiser merges those comparisons into switches by itself.
+inline constexpr int least_sieved_inline = 10;
 
 struct sieve_column {
   int position;
