@@ -126,7 +126,7 @@ class outermost_pass {
         [&](std::span<node> operands) -> node { return ir_.rebuild(old, operands); });
     const view fresh = borrow(ir_, made);
     const bool verbatim =
-        verbatim_ir<ir_type> ||
+        verbatim_table<ir_type>::has(kind_index(ir_, old)) ||
         (kind_value(ir_, fresh) == kind_value(ir_, old) && arity(ir_, fresh) == arity(ir_, old) &&
          equal_views(ir_, operand(ir_, fresh, place), borrow(ir_, child.current)));
     replace(parent, std::move(made));
