@@ -127,7 +127,7 @@ TEST_CASE("meanings in SMT-LIB may trap, give poison and convert") {
   INFO(report.text());
   CHECK(letters(report) == "prppprrpx");
   CHECK(report.find("spreads-poison")->detail.ends_with("is false, but the result is poison"));
-  CHECK(report.verdicts.back().detail.starts_with("the rule has a mistake"));
+  CHECK(report.verdicts.back().detail.starts_with("a rule has a mistake"));
 }
 
 TEST_CASE("a mistake in a meaning proves nothing") {

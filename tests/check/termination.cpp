@@ -153,11 +153,19 @@ class loop_search {
 };
 
 bool loops(const std::vector<written_rule>& rules, support::random& dice) {
-  const std::string fillers[] = {"p", "0", "1", "np", "n0", "-pp"};
   for (const written_rule& one : rules) {
-    const loop_search::captures bound{
-        {'x', dice.pick(fillers)}, {'y', dice.pick(fillers)}, {'c', dice.one_in(2) ? "0" : "1"}};
-    if (loop_search(rules).loops_from(loop_search::instance(one.pattern, bound))) return true;
+    // A rule that repeats a wildcard loops when that holds a part of its own pattern.
+    std::vector<std::string> fillers{"p", "0", "1", "np"};
+    for (std::size_t at = 1; at < one.pattern.size(); ++at) {
+      fillers.push_back(loop_search::instance(one.pattern.substr(at, end_of(one.pattern, at) - at),
+                                              {{'x', "p"}, {'y', "p"}, {'c', "0"}}));
+    }
+    for (const std::string& filler : fillers) {
+      const loop_search::captures bound{{'x', filler},
+                                        {'y', dice.one_in(2) ? filler : dice.pick(fillers)},
+                                        {'c', dice.one_in(2) ? "0" : "1"}};
+      if (loop_search(rules).loops_from(loop_search::instance(one.pattern, bound))) return true;
+    }
   }
   return false;
 }

@@ -106,12 +106,11 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
           const semantics& Semantics>
 inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
-  if constexpr (rule == Rules.rule_count) {
-    return message("no rule has that name");
-  } else if constexpr (!Semantics.settings.misuse.empty()) {
-    return message(Semantics.settings.misuse);
-  } else if constexpr (lowered<Rules, rule>.problem.what != mistake::none) {
-    return message(malformed_rule);
+  constexpr std::string_view misuse = rule == Rules.rule_count   ? "no rule has that name"
+                                      : set_finding<Rules>.any() ? malformed_rule
+                                                                 : Semantics.settings.misuse;
+  if constexpr (!misuse.empty()) {
+    return message(misuse);
   } else {
     return exhaustive_rounds<Rules, rule, Least, Most, Semantics>::fault();
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -114,8 +115,8 @@ class test_term_builder {
     if (op.arity != variadic && op.arity != arity)
       a_test_term_has_an_operator_with_the_wrong_number_of_operands();
     const int first = op.has(conditional) ? 1 : 0;
-    std::vector<term> operands;
-    for (int i = 0; i < arity; ++i) operands.emplace_back();
+    std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
+    while (std::cmp_less(operands.size(), arity)) operands.emplace_back();
     std::optional<scalar_type> sibling;
     for (const bool numbers : {false, true}) {
       for (int i = 0; i < arity; ++i) {

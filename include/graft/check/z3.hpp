@@ -20,7 +20,7 @@ namespace graft {
 struct z3_options {
   std::string program = "z3";      ///< a path, or a name to look up in `PATH`
   unsigned effort = 20'000'000;    ///< Z3's `rlimit`, which does not depend on the machine's load
-  unsigned milliseconds = 10'000;  ///< for the searches that Z3 does not count
+  unsigned milliseconds = 20'000;  ///< for the searches that Z3 does not count
 };
 
 namespace detail::check {

@@ -211,7 +211,8 @@ class orienter {
         balance sum{};
         int guess = ours;
         weigh(left, 1, guess, sum);
-        weigh(right, -1, guess = theirs, sum);
+        guess = theirs;
+        weigh(right, -1, guess, sum);
         if (sum.negatives == 0 && sum.number >= 0)
           best = sum.number > 0 ? relation::greater : relation::at_least;
       }

@@ -49,7 +49,7 @@ class lowering {
 };
 
 inline constexpr std::string_view malformed_rule =
-    "the rule has a mistake, which static_assert(graft::well_formed<rules>) explains";
+    "a rule has a mistake, which static_assert(graft::well_formed<rules>) explains";
 
 // `judge(lowered rule, verdict)` fills in each verdict.
 template <class Judge>
