@@ -133,7 +133,8 @@ class Interpreter {
     array.storage = type.place ? value_of(type.place->memory).storage : block_of(*bytes);
     if (!type.place) return array;
     if (type.place->offset) array.offset = number(*type.place->offset);
-    require(array.storage && array.offset <= max_array_bytes && lies_in_place(array, *type.place),
+    require(array.storage && array.offset <= max_array_bytes / bytes_of(type.element) &&
+                lies_in_place(array, *type.place),
             "an array does not fit in its memory block");
     return array;
   }

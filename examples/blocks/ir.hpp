@@ -42,6 +42,8 @@ constexpr std::int64_t bytes_of(Element element) {
   return element == Element::boolean ? 1 : std::int64_t{1} << static_cast<unsigned>(element);
 }
 
+inline constexpr std::size_t max_rank = 32;
+
 // The elements lie in row-major order, `offset` elements into the base shape.
 struct Place {
   Name memory{};

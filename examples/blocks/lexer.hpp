@@ -26,7 +26,8 @@ class Lexer {
     std::size_t length = 0;
     while (length < rest_.size() && is_word_letter(rest_[length])) ++length;
     if (length != 0) return take(is_digit(rest_[0]) ? Token::number : Token::word, length);
-    for (const std::string_view pair : {"<=", ">=", "==", "!=", "&&", "||", "\xCE\xBB"}) {
+    static constexpr std::string_view pairs[] = {"<=", ">=", "==", "!=", "&&", "||", "\xCE\xBB"};
+    for (const std::string_view pair : pairs) {
       if (rest_.starts_with(pair)) return take(Token::sign, pair.size());
     }
     return take(Token::sign, 1);
@@ -52,12 +53,13 @@ class Lexer {
 
   void skip_blanks() {
     while (!rest_.empty()) {
-      if (rest_.starts_with("//")) {
+      if (rest_[0] == ' ' || (rest_[0] >= '\t' && rest_[0] <= '\r')) {
+        take(Token::end, 1);
+      } else if (rest_.starts_with("//")) {
         take(Token::end, rest_.find('\n'));
       } else if (rest_.starts_with("\xC2\xA0")) {  // the no-break space of pasted text
         take(Token::end, 2);
-      } else if (std::string_view(" \t\r\n\f").find(rest_[0]) != std::string_view::npos) {
-        take(Token::end, 1);
+
       } else {
         return;
       }

@@ -143,6 +143,9 @@ class Parser {
       }
       bound_.push_back(token.text);
       bound.push_back({name, list[i].type.value_or(inferred.types[i]), list[i].consumable});
+      if (bound.back().type.dimensions.size() > max_rank) {
+        in_.fail(token.where, "an array may have " + std::to_string(max_rank) + " dimensions");
+      }
       typing_.declare(bound.back());
     }
     for (std::size_t i = 0; !failed() && i < list.size(); ++i) {
@@ -217,6 +220,7 @@ class Parser {
   }
 
   std::optional<Kind> accept_operation(bool infix) {
+    if (in_.at_name()) return std::nullopt;
     for (std::size_t i = 0; i < std::size(operations); ++i) {
       const auto& [spelling, syntax, arity] = operations[i];
       if (syntax != Syntax::special && (syntax == Syntax::infix) == infix && in_.accept(spelling)) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace blocks {
 namespace {
@@ -57,7 +58,7 @@ class Printer {
 
   void function(const std::string& title, const BlockNode& block) {
     out += "def " + title;
-    parameters(block);
+    parameters(block, false);
     body(block);
     out += '\n';
   }
@@ -135,8 +136,7 @@ class Printer {
     if (bound.consumable) out += '*';
     binding(bound, always_typed);
   }
-  void parameters(const BlockNode& block) {
-    const bool inferred = out.ends_with('\\');
+  void parameters(const BlockNode& block, bool inferred) {
     out += '(';
     list(block.parameters, [&](const Binding& bound) {
       parameter(bound, !inferred && bound.type.sort != Sort::integer);
@@ -171,7 +171,7 @@ class Printer {
 
   void lambda(const BlockNode& block) {
     out += '\\';
-    parameters(block);
+    parameters(block, true);
     body(block);
   }
 

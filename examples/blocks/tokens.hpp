@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <utility>
 
 #include "blocks/lexer.hpp"
@@ -15,14 +16,13 @@
 namespace blocks {
 
 inline bool is_keyword(std::string_view word) {
-  for (const Operation& operation : operations) {
-    if (operation.spelling == word) return true;
-  }
-  for (const std::string_view keyword : {"def", "const", "yield", "if", "else", "case", "for",
-                                         "while", "with", "true", "false", "_"}) {
-    if (keyword == word) return true;
-  }
-  return false;
+  static const auto keywords = [] {
+    std::unordered_set<std::string_view> all = {"def", "const", "yield", "if",   "else",  "case",
+                                                "for", "while", "with",  "true", "false", "_"};
+    for (const Operation& operation : operations) all.insert(operation.spelling);
+    return all;
+  }();
+  return keywords.contains(word);
 }
 
 class Tokens {

@@ -65,6 +65,10 @@ class CommandLine(unittest.TestCase):
         for words in (["--nope"], ["--run", "x=1"], ["--run", "x=1", "y=[2]", "z=3"]):
             self.assertEqual(run(*words, text=SMALL)[:2], (2, ""))
 
+    def test_the_limit_on_dimensions(self):
+        refusal = "<stdin>:1:7: an array may have 32 dimensions\n"
+        self.assertEqual(run(text=f"def f(a: i64{'[]' * 33}) {{ yield a }}"), (1, "", refusal))
+
     def test_the_nesting_limit(self):
         self.assertEqual(run("--simplify", "--run", "c=true", text=nested(256)), (0, "1\n", ""))
         refusal = "<stdin>:257:13: blocks are nested more than 256 deep\n"

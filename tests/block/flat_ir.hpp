@@ -72,6 +72,7 @@ struct Traits {
   using statement = int;
   using block = int;
   using atom = Operand;
+  static constexpr bool pure = true;
   template <auto Op, Kind Value>
   using is = graft::kind<Op, Value>;
   using kinds =

@@ -97,6 +97,45 @@ TEST_CASE("un-existentialising declines if a branch has too few results") {
   CHECK(fired(Traits::rebuild(whole, parts)) == 0);
 }
 
+// The same IR, if its integers had 32 bits.
+struct NarrowTraits : Traits {
+  using kinds = boost::mp11::mp_push_back<Traits::kinds, is<ops::convert, Kind::dummy>>;
+  using parts = graft::block::statement_parts<NarrowTraits>;
+
+  static std::optional<graft::scalar_type> type_of(const Binding& bound) {
+    return bound.type.is_scalar() ? std::optional(graft::int_type(32)) : std::nullopt;
+  }
+  static std::optional<graft::block::placement<NarrowTraits>> placement_of(const Binding& bound) {
+    const auto found = Traits::placement_of(bound);
+    if (!found) return std::nullopt;
+    return {{found->memory, found->element_bytes, found->dimensions, found->base}};
+  }
+  static Statement build(Kind made, const parts& given) {
+    return Traits::build(made, {given.pattern, given.operands, given.blocks, {}, given.cases});
+  }
+  static Statement rebuild(const Statement& old, const parts& given) {
+    return build(old->kind, given);
+  }
+  static Block make_block(const graft::block::block_parts<NarrowTraits>& given) {
+    return Traits::make_block({given.parameters, given.statements});
+  }
+};
+
+TEST_CASE("a narrow dimension is widened before it is multiplied") {
+  Program program = read(with_blocks("(m, r: i32[n]@m)" + choice));
+  const NarrowTraits traits{{&program.names}};
+  block::symbol_table<NarrowTraits> scope(traits);
+  scope.declare(program.functions[0]->parameters[0]);
+  scope.enter_kernel();
+  block::builder<NarrowTraits> out(traits);
+  const Statement match = program.functions[0]->statements[0]->blocks[0]->statements[0];
+  REQUIRE(block::detail::unexistentialise{}(match, scope, out));
+  const std::vector<Statement> emitted = out.take();
+  CHECK(block::detail::is<ops::convert>(traits, emitted[0]));
+  CHECK(emitted[0]->operands[0].name == named(program, "n"));
+  CHECK(traits.text(emitted[1]) == "s'1 = 4 * t'0");
+}
+
 TEST_CASE("a safe allocation loses its certificates, and keeps its attributes") {
   const std::string certified = "c = assert(p); #[hot] #c m = alloc 16; yield m";
   check_becomes<only_decertify>(certified, "#[hot] m = alloc 16; yield m");

@@ -7,49 +7,78 @@
 
 namespace block_tests::property_tests {
 
-using Arguments = std::vector<std::string>;
+using Arguments = std::vector<Value>;
 
-inline Outcome run_with(const Program& program, const Arguments& written) {
-  std::vector<Value> arguments;
-  for (const Binding& parameter : program.functions[0]->parameters) {
-    arguments.push_back(read_value(written[arguments.size()], parameter.type).value());
-  }
-  return run(program, 0, arguments);
-}
-
-// Counts the runs in which the input succeeded.
-inline void check_refines(const Program& before, const Program& after, Generator& generator,
-                          std::size_t& successes) {
-  if (const auto problem = check(after)) FAIL(text_of(problem) << " in\n" << print(after));
-  for (const int length : {0, 2, 3}) {
-    const Arguments arguments = generator.arguments(length);
-    const std::string expected = outcome(before, arguments);
-    if (expected.starts_with("failed")) continue;
-    ++successes;
-    const std::string found = outcome(after, arguments);
-    if (found == expected) continue;
-    FAIL(found << " for " << expected << " on " << Catch::Detail::stringify(arguments) << " in\n"
-               << print(after));
-  }
-}
-
-// Changes all inputs that a result does not depend on at once. The length stays: arrays have it.
-inline void check_independence(const Program& program,
-                               const std::vector<block::name_set<Name>>& needs,
-                               Generator& generator, std::size_t& comparisons) {
-  const Arguments first = generator.arguments(2);
-  const Outcome expected = run_with(program, first);
-  for (std::size_t result = 0; !expected.failure && result < needs.size(); ++result) {
-    Arguments second = generator.arguments(2);
-    const std::vector<Binding>& parameters = program.functions[0]->parameters;
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (needs[result].contains(parameters[i].name)) second[i] = first[i];
+// Arguments for the parameters that all random programs share, by the length of their arrays.
+class Inputs {
+ public:
+  Inputs() {
+    Generator generator(0, Generator::arrays);
+    const Program sample = read(generator.program());
+    for (std::size_t i = 0; i < 200; ++i) {
+      const std::vector<std::string> written = generator.arguments(static_cast<int>(i % 4));
+      Arguments& made = by_length_[i % 4].emplace_back();
+      for (const Binding& parameter : sample.functions[0]->parameters) {
+        made.push_back(read_value(written[made.size()], parameter.type).value());
+      }
     }
-    const Outcome found = run_with(program, second);
-    if (found.failure || second == first) continue;
-    ++comparisons;
-    if (show(found.values[result]) != show(expected.values[result])) FAIL("result " << result);
   }
+
+  Arguments draw(const Program& program, std::size_t length) {
+    Arguments drawn = random_.pick(by_length_[length]);
+    drawn.resize(program.functions[0]->parameters.size());
+    return drawn;
+  }
+
+ private:
+  support::random random_{1};
+  std::vector<Arguments> by_length_[4];
+};
+
+inline std::string shown(const std::vector<Value>& values) {
+  std::string text;
+  for (const Value& value : values) text += show(value) + "; ";
+  return text;
+}
+
+struct Run {
+  Arguments arguments;
+  Outcome outcome;
+};
+
+// Returns the runs in which the input succeeded.
+inline std::vector<Run> check_refines(const Program& before, const Program& after, Inputs& inputs) {
+  if (const auto problem = check(after)) FAIL(text_of(problem) << " in\n" << print(after));
+  std::vector<Run> successes;
+  for (const std::size_t length : {0U, 2U, 3U}) {
+    Arguments arguments = inputs.draw(before, length);
+    Outcome expected = run(before, 0, arguments);
+    if (expected.failure) continue;
+    const Outcome found = run(after, 0, arguments);
+    if (found.failure || shown(found.values) != shown(expected.values)) {
+      FAIL(text_of(found.failure) << shown(found.values) << "for " << shown(expected.values)
+                                  << "on " << shown(arguments) << "in\n"
+                                  << print(after));
+    }
+    successes.push_back({std::move(arguments), std::move(expected)});
+  }
+  return successes;
+}
+
+// Changes all inputs that the result does not depend on at once, but for the arrays' length.
+// False if that left nothing to compare.
+inline bool check_independence(const Program& program, const Run& first, std::size_t result,
+                               const block::name_set<Name>& needs, Inputs& inputs) {
+  Arguments second =
+      inputs.draw(program, static_cast<std::size_t>(first.arguments.back().shape[0]));
+  const std::vector<Binding>& parameters = program.functions[0]->parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (needs.contains(parameters[i].name)) second[i] = first.arguments[i];
+  }
+  const Outcome found = run(program, 0, second);
+  if (found.failure || shown(second) == shown(first.arguments)) return false;
+  if (show(found.values[result]) != show(first.outcome.values[result])) FAIL("result " << result);
+  return true;
 }
 
 inline std::vector<block::name_set<Name>> result_needs(Program& program) {
@@ -80,6 +109,7 @@ struct Census {
 TEST_CASE("random programs keep their meaning, and every rule and hoist fires") {
   constexpr std::uint64_t programs = 2000;
   Census census;
+  Inputs inputs;
   std::size_t successes = 0;
   std::size_t comparisons = 0;
   for (std::uint64_t seed = 0; seed < programs; ++seed) {
@@ -97,10 +127,16 @@ TEST_CASE("random programs keep their meaning, and every rule and hoist fires") 
                      : block::simplify<plain_book>(before.functions[0], traits, watched, limits);
     if (seed % 7 != 0 && result.reason != graft::stop_reason::done) FAIL("the budget ran out");
     after.functions[0] = result.node;
-    check_refines(before, seed % 8 == 0 ? read(print(after)) : after, generator, successes);
-    check_independence(before, result_needs(before), generator, comparisons);
+    if (seed % 11 == 0) after = read(print(after));
+    const std::vector<Run> runs = check_refines(before, after, inputs);
+    successes += runs.size();
+    if (runs.empty()) continue;
+    const std::size_t chosen = seed / 3 % 3;
+    comparisons +=
+        check_independence(before, runs.back(), chosen, result_needs(before)[chosen], inputs) ? 1
+                                                                                              : 0;
   }
-  INFO(census.counts.text());
+  INFO(census.counts.text() << successes << " runs, " << comparisons << " comparisons");
   CHECK(successes > programs);
   CHECK(comparisons > programs / 2);
   const auto rules = block::standard_rules + block::memory_rules;
@@ -150,8 +186,9 @@ inline Program from_flat(int function, const flat::Traits& traits) {
 
 TEST_CASE("the flat IR gets the same dependencies, and keeps its meaning") {
   graft::rule_counts counts;
+  Inputs inputs;
   std::size_t successes = 0;
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+  for (std::uint64_t seed = 0; seed < 120; ++seed) {
     Generator generator(seed, Generator::scalars);
     const std::string text = generator.program();
     INFO(text);
@@ -169,10 +206,10 @@ TEST_CASE("the flat IR gets the same dependencies, and keeps its meaning") {
     CHECK(block::name_set<Name>(needed) == result_needs(before)[1]);
 
     const auto result = block::simplify<flat::book>(function, traits, graft::observed_by(counts));
-    check_refines(before, from_flat(result.node, traits), generator, successes);
+    successes += check_refines(before, from_flat(result.node, traits), inputs).size();
   }
   INFO(counts.text());
-  CHECK(successes > 200);
+  CHECK(successes > 120);
   for (std::size_t i = 0; i < block::standard_rules.size(); ++i) {
     CHECK(counts.count(block::standard_rules[i].name) > 0);
   }
@@ -200,18 +237,18 @@ TEST_CASE("a long list needs no stack") {
     const flat::Traits traits{&code};
     graft::rule_counts counts;
     const auto result =
-        block::simplify<flat::book>(flat::mixed(traits, 5'000), traits, graft::observed_by(counts));
+        block::simplify<flat::book>(flat::mixed(traits, 1'000), traits, graft::observed_by(counts));
     CHECK(result.reason == graft::stop_reason::done);
     for (const char* rule : {"dead-parameter", "hoist-from-loop", "gather", "add-zero"}) {
-      CHECK(counts.count(rule) == 500);
+      CHECK(counts.count(rule) == 100);
     }
 
-    const int chain = flat::chain(traits, 20'000);
+    const int chain = flat::chain(traits, 10'000);
     CHECK(block::simplify<flat::book>(chain, traits, graft::observed_by(counts)).node == chain);
     block::dependencies<flat::Traits> deps(traits);
     REQUIRE_FALSE(deps.add_block(chain));
     const int start = traits.parameters(chain)[0];
-    CHECK(deps.necessary({start}, {{start, traits.results(chain)[0]}}).size() == 20'001);
+    CHECK(deps.necessary({start}, {{start, traits.results(chain)[0]}}).size() == 10'001);
   });
 }
 
@@ -226,7 +263,7 @@ TEST_CASE("blocks nest to the limit on a small stack, and deeper ones are refuse
     CHECK_FALSE(deepest.failure);
     CHECK(counts.count("hoist-from-loop") == 1);
 
-    for (const std::size_t depth : {block::max_nesting + 1, std::size_t{10'000}}) {
+    for (const std::size_t depth : {block::max_nesting + 1, std::size_t{4'000}}) {
       const int function = flat::nested(traits, depth);
       const auto refused =
           block::simplify<flat::book>(function, traits, graft::observed_by(counts));

@@ -65,6 +65,15 @@ TEST_CASE("code that used a dead parameter is gone even if the budget ends there
   CHECK(outcome(program, {"0", "0", "2", "0", "true", "true", "[1,2]", "[1,2]"}) == "2");
 }
 
+TEST_CASE("a parameter that feeds only a dead result of a map goes, unless the map can fail") {
+  check_becomes(R"((r, s) = loop(a = xs, b = ys) for i < j {
+                     (a2, b2) = map(n, a, b, \(u, v) { w = u + v; yield i, w }) yield a2, b2 } yield r)",
+                R"(r = loop(a = xs) for i < j {
+                     (a2, b2) = map(n, a, ys, \(u, v) { w = u + v; yield i, w }) yield a2 } yield r)");
+  check_stays(R"((r, s) = loop(a = xs, b = ys) for i < j {
+                   (a2, b2) = map(n, a, b, \(u, v) { w = u / v; yield i, w }) yield a2, b2 } yield r)");
+}
+
 TEST_CASE("loops of no or one trip are inlined") {
   const auto looping = [](const std::string& trips) {
     return "r = loop(a = x) for i < " + trips + " { b = xs[i]; c = a * b; yield c } yield r";

@@ -38,7 +38,7 @@ template <class Ir>
 constexpr bool has_build_layer() {
   // clang-format off
   static_assert(readable_block_ir<Ir>, "graft: the traits lack the read layer for blocks: `name`, `atom`, `binding`, `statement`, `block`, `kinds`, `kind`, `pattern`, `operands`, `blocks`, `parameters`, `statements`, `results`, `bound_name` and `name_of`");
-  static_assert(!readable_block_ir<Ir> || buildable_block_ir<Ir>, "graft: the traits lack the build layer for blocks: see `buildable_block_ir`");
+  static_assert(!readable_block_ir<Ir> || buildable_block_ir<Ir>, "graft: the traits lack the build layer for blocks: see `buildable_block_ir`, which also needs `consumes` or `pure`");
   // clang-format on
   return buildable_block_ir<Ir>;
 }

@@ -124,6 +124,13 @@ concept reads_conditions = requires(const Ir& ir, const statement_t<Ir>& stateme
   { ir.condition(statement) } -> std::convertible_to<std::size_t>;
 };
 
+// One or the other must be there, so that a misspelt hook is no miscompile.
+template <class Ir>
+concept states_consumption =
+    requires { requires Ir::pure; } || requires(const Ir& ir, const statement_t<Ir>& statement) {
+      { ir.consumes(statement, std::size_t{}) } -> std::convertible_to<bool>;
+    };
+
 }  // namespace detail
 
 /// Read: enough for dependencies and free names.
@@ -163,7 +170,8 @@ concept buildable_block_ir =
       { ir.fresh_name(std::string_view{}) } -> std::convertible_to<name_t<Ir>>;
       ir.rollback(ir.checkpoint());
     } &&
-    detail::lists<Ir, ops::atom> && (!detail::lists<Ir, ops::match> || detail::reads_matches<Ir>) &&
+    detail::states_consumption<Ir> && detail::lists<Ir, ops::atom> &&
+    (!detail::lists<Ir, ops::match> || detail::reads_matches<Ir>) &&
     (!detail::lists<Ir, ops::while_loop> || detail::reads_conditions<Ir>);
 
 /// Memory: `is_memory` and `placement_of`, with allocations, array copies and products.

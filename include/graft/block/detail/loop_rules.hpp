@@ -8,6 +8,7 @@
 
 #include <graft/block/dependencies.hpp>
 #include <graft/block/detail/branch_rules.hpp>
+#include <graft/block/properties.hpp>
 
 namespace graft::block::detail {
 
@@ -81,7 +82,8 @@ struct invariant_parameter {
 };
 
 // The dropped parameters keep their initial values, with which the code that used them might
-// fail. All such code must therefore be dead at once, even if the budget allows no further rule.
+// fail. Unless the body is safe, all such code must therefore be dead at once, even if the budget
+// allows no further rule.
 struct dead_parameter {
   template <class Ir>
   bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
@@ -90,7 +92,8 @@ struct dead_parameter {
     std::vector<bool> keep = roots(ir, loop, usage);
     if (all_set(keep)) return false;
     block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
-    const std::optional<name_set<name_t<Ir>>> needed = needed_names(ir, loop, body, keep);
+    const bool harmless = tolerates_stale_values(ir, body);
+    const auto needed = needed_names(ir, loop, body, keep, harmless);
     if (!needed) return false;
     for (std::size_t i = 0; i < keep.size(); ++i) {
       keep[i] = needed->contains(ir.bound_name(body.parameters[i]));
@@ -105,7 +108,9 @@ struct dead_parameter {
           build_kind(ir, kind_table<Ir>::index_of(copied ? ops::copy.id : ops::atom.id),
                      {.pattern = {body.parameters[i]}, .operands = {ir.operands(loop)[i]}}));
     }
-    for (const auto& next : body.statements) statements.push_back(narrowed(ir, next, *needed));
+    for (const auto& next : body.statements) {
+      statements.push_back(harmless ? next : narrowed(ir, next, *needed));
+    }
     body.statements = std::move(statements);
     out.emit(keep_parameters(ir, loop, std::move(body), keep));
     return true;
@@ -130,14 +135,28 @@ struct dead_parameter {
     return live;
   }
 
+  template <class Ir>
+  static bool tolerates_stale_values(const Ir& ir, const block_parts<Ir>& body) {
+    name_marks<name_t<Ir>> parameters;
+    parameters.add_bound(ir, body.parameters);
+    for (const binding_t<Ir>& parameter : body.parameters) {
+      if (mentions_any(ir, parameter, parameters)) return false;
+    }
+    for (const statement_t<Ir>& next : body.statements) {
+      if (!block::is_safe(next, ir)) return false;
+    }
+    return true;
+  }
+
   // The necessary parameters, and the names of the body that they need.
   template <class Ir>
   static std::optional<name_set<name_t<Ir>>> needed_names(const Ir& ir, const statement_t<Ir>& loop,
                                                           const block_parts<Ir>& body,
-                                                          const std::vector<bool>& live) {
+                                                          const std::vector<bool>& live,
+                                                          bool harmless) {
     dependencies<Ir> deps(ir);
     // No rule takes one result from an IR's own operation, so all that feeds it would still run.
-    dependency_access::keep_operations_whole(deps);
+    if (!harmless) dependency_access::keep_operations_whole(deps);
     if (deps.add_block(ir.blocks(loop)[0])) return std::nullopt;
     // Each result of the loop stands for what the body yields there, certificates included.
     std::vector<carried_value<Ir>> carried;
