@@ -6,6 +6,7 @@
 
 #include <graft/match/detail/program.hpp>
 #include <graft/match/detail/steps.hpp>
+#include <graft/match/detail/surveyor.hpp>
 #include <graft/pattern/rule.hpp>
 
 namespace graft::detail {

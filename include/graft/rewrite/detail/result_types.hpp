@@ -47,9 +47,9 @@ struct result_types {
           if constexpr (overrides_type<Ir, kind>) {
             stack<type, 4> operands;
             for (int i = 0; i < at->arity; ++i) operands.extend();
-            const instruction* operand = at - 1;
-            for (std::size_t i = at->arity; i-- > 0; operand -= operand->length)
-              operands[i] = of(operand);
+            const instruction* end = at;
+            for (std::size_t i = at->arity; i-- > 0; end -= end[-1].length)
+              operands[i] = of(end - 1);
             return result_type<kind>(ir, {operands.data(), operands.size()}, usual);
           }
           return usual;

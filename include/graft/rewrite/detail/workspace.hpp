@@ -151,8 +151,10 @@ struct workspace {
   GRAFT_INLINE constexpr std::size_t operand_count(const frame& own, const instruction* at) const {
     std::size_t count = at->arity;
     if ((at->flags & flag::splices) == 0) return count;
-    const instruction* operand = at - 1;
-    for (int i = 0; i < at->arity; ++i, operand -= operand->length) {
+    const instruction* end = at;
+    for (int i = 0; i < at->arity; ++i) {
+      const instruction* operand = end - 1;
+      end -= operand->length;
       if (operand->code != opcode::rest) continue;
       count +=
           arity(ir, nodes[own.captures + operand->index]) - rests[own.rests + operand->index] - 1;
