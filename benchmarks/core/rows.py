@@ -14,19 +14,39 @@ HERE = Path(__file__).resolve().parent
 def against_hand_written(build: Path) -> Iterator[Row]:
     bench = program(build, "benchmarks/core/twenty_rules")
     options = ["--benchmark_format=json", "--benchmark_repetitions=5", "--benchmark_min_time=0.2"]
-    runs = [r for r in json.loads(run([bench, *options]).stdout)["benchmarks"] if r["run_type"] == "iteration"]
+    runs = [
+        r
+        for r in json.loads(run([bench, *options]).stdout)["benchmarks"]
+        if r["run_type"] == "iteration"
+    ]
     sides = ("rules", "by_hand")
     # Listing the benchmarks runs only the check that the two sides agree: one pass of each.
-    counts = [instructions([bench, "--benchmark_list_tests"], f"measured_{s}") / runs[0]["attempts"] for s in sides]
+    counts = [
+        instructions([bench, "--benchmark_list_tests"], f"measured_{s}") / runs[0]["attempts"]
+        for s in sides
+    ]
     times = [min(r["cpu_time"] for r in runs if r["name"] == side) for side in sides]
     work = "20 rules applied once, over a hand-written `switch`"
-    yield Row(work, "instructions", counts[0] / counts[1], 1.05, f"{counts[0]:.1f} / {counts[1]:.1f} an attempt")
+    yield Row(
+        work,
+        "instructions",
+        counts[0] / counts[1],
+        1.05,
+        f"{counts[0]:.1f} / {counts[1]:.1f} an attempt",
+    )
     yield Row(work, "time", times[0] / times[1])
 
 
 def build_cost(compiler: str, rules: int) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
-        run([sys.executable, HERE / "generate_rules.py", str(rules), f"{scratch}/generated_rules.hpp"])
+        run(
+            [
+                sys.executable,
+                HERE / "generate_rules.py",
+                str(rules),
+                f"{scratch}/generated_rules.hpp",
+            ]
+        )
         flags = ["-std=c++20", "-O2", f"-I{ROOT}/include", f"-I{scratch}"]
         return cost([compiler, *flags, "-c", HERE / "rules.cpp", "-o", f"{scratch}/rules.o"])
 
@@ -35,8 +55,20 @@ def rows(build: Path) -> Iterator[Row]:
     yield from against_hand_written(build)
     tenth, eighth, whole = (build_cost("g++", count) for count in (100, 125, 1000))
     work = "Compiling 1,000 generated rules, g++ -O2"
-    yield Row(work, "time over that of 125", whole.seconds / eighth.seconds, 8, f"{whole.seconds:.0f} s / {eighth.seconds:.1f} s")
+    yield Row(
+        work,
+        "time over that of 125",
+        whole.seconds / eighth.seconds,
+        8,
+        f"{whole.seconds:.0f} s / {eighth.seconds:.1f} s",
+    )
     yield Row(work, "MB", whole.megabytes, 1024)
-    yield Row(work, "time over that of 100", whole.seconds / tenth.seconds, None, f"memory grows {whole.megabytes / tenth.megabytes:.1f} times")
+    yield Row(
+        work,
+        "time over that of 100",
+        whole.seconds / tenth.seconds,
+        None,
+        f"memory grows {whole.megabytes / tenth.megabytes:.1f} times",
+    )
     clang = build_cost("clang++-19", 1000)
     yield Row("The same, clang -O2", "seconds", clang.seconds, None, f"{clang.megabytes:.0f} MB")

@@ -18,13 +18,35 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from core.generate_rules import CONSTANTS, WILDCARDS, Term, generalises  # noqa: E402
 
 OPERATORS = {
-    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Mod: "%", ast.Lt: "<", ast.LtE: "<=",
-    ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=", ast.And: "&&", ast.Or: "||",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Mod: "%",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.And: "&&",
+    ast.Or: "||",
 }
 # In the order of Halide's node types, which its canonical form follows.
 CLASSES = {
-    "+": "Add", "-": "Sub", "%": "Mod", "*": "Mul", "/": "Div", "min": "Min", "max": "Max",
-    "==": "EQ", "<": "LT", "<=": "LE", "&&": "And", "||": "Or", "select": "Select",
+    "+": "Add",
+    "-": "Sub",
+    "%": "Mod",
+    "*": "Mul",
+    "/": "Div",
+    "min": "Min",
+    "max": "Max",
+    "==": "EQ",
+    "<": "LT",
+    "<=": "LE",
+    "&&": "And",
+    "||": "Or",
+    "select": "Select",
 }
 COMMUTATIVE = {"+", "*", "min", "max", "==", "&&", "||"}
 EXTREMA = [{"ext": "min", "opp": "max"}, {"ext": "max", "opp": "min"}]
@@ -76,7 +98,9 @@ def expand(schemas: Iterator[str]) -> list[Rule]:
     rules: list[Rule] = []
     for schema, names in itertools.product(schemas, EXTREMA):
         sides, _, condition = schema.partition(" if ")
-        left, right = (read(ast.parse(side, mode="eval").body, names) for side in sides.split(" -> "))
+        left, right = (
+            read(ast.parse(side, mode="eval").body, names) for side in sides.split(" -> ")
+        )
         guard = str(read(ast.parse(condition, mode="eval").body, names)) if condition else ""
         result = right if is_constant(right) else next(orders(right))
         for pattern in orders(left):
@@ -96,14 +120,17 @@ def for_graft(rules: list[Rule]) -> str:
 
 def for_halide(rules: list[Rule]) -> str:
     text = "".join(f"const IRMatcher::Wild<{i}> {name};\n" for i, name in enumerate(WILDCARDS))
-    text += "".join(f"const IRMatcher::WildConst<{i}> {name};\n" for i, name in enumerate(CONSTANTS))
+    text += "".join(
+        f"const IRMatcher::WildConst<{i}> {name};\n" for i, name in enumerate(CONSTANTS)
+    )
     for head, name in CLASSES.items():
         chain = (
             f"rewrite({pattern}, {result}{guard and f', {guard}'})"
             for pattern, result, guard in rules
             if pattern.head == head
         )
-        text += f"template <class Rewriter>\nHALIDE_ALWAYS_INLINE bool chain(const {name}*, Rewriter& rewrite) {{\n"
+        text += "template <class Rewriter>\n"
+        text += f"HALIDE_ALWAYS_INLINE bool chain(const {name}*, Rewriter& rewrite) {{\n"
         text += "  return " + " ||\n         ".join(chain) + ";\n}\n"
     return text
 

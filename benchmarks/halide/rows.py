@@ -11,10 +11,19 @@ from harness import BOUNDS, Row, cost, instructions, program, run
 SIDES = ("ours", "theirs")
 
 
-def compare(bench: Path, name: str, work: str, unit: str, most_instructions: Optional[float], most_time: Optional[float] = None) -> Iterator[Row]:
+def compare(
+    bench: Path,
+    name: str,
+    work: str,
+    unit: str,
+    most_instructions: Optional[float],
+    most_time: Optional[float] = None,
+) -> Iterator[Row]:
     size, our_time, their_time = map(float, run([bench, BOUNDS, name, "compare"]).stdout.split())
     ours, theirs = (instructions([bench, BOUNDS, name, side]) / size for side in SIDES)
-    yield Row(work, "instructions", ours / theirs, most_instructions, f"{ours:.0f} / {theirs:.0f} {unit}")
+    yield Row(
+        work, "instructions", ours / theirs, most_instructions, f"{ours:.0f} / {theirs:.0f} {unit}"
+    )
     if most_time is not None:
         yield Row(work, "time", our_time / their_time, most_time)
 
@@ -25,7 +34,14 @@ def compile_cost(build: Path, side: str, *flags: str) -> tuple[float, int]:
     [entry] = (e for e in commands if e["file"].endswith(f"halide/{side}.cpp"))
     words = shlex.split(entry["command"])
     with tempfile.TemporaryDirectory() as scratch:
-        command = [*words[: words.index("-MD")], *flags, "-c", entry["file"], "-o", f"{scratch}/side.o"]
+        command = [
+            *words[: words.index("-MD")],
+            *flags,
+            "-c",
+            entry["file"],
+            "-o",
+            f"{scratch}/side.o",
+        ]
         seconds = cost(["env", "-C", build, *command]).seconds
         text, data = run(["size", f"{scratch}/side.o"]).stdout.splitlines()[1].split()[:2]
     return seconds, int(text) + int(data)
@@ -38,18 +54,36 @@ def build_rows(build: Path) -> Iterator[Row]:
         seconds.append(whole[0] - empty[0])
         sizes.append((whole[1] - empty[1]) / 1024)
     work = "Compiling those rules, over IRMatcher"
-    yield Row(work, "time", seconds[0] / seconds[1], 0.4, f"{seconds[0]:.1f} s / {seconds[1]:.1f} s")
-    yield Row(work, "object code", sizes[0] / sizes[1], 0.5, f"{sizes[0]:.0f} KB / {sizes[1]:.0f} KB")
+    yield Row(
+        work, "time", seconds[0] / seconds[1], 0.4, f"{seconds[0]:.1f} s / {seconds[1]:.1f} s"
+    )
+    yield Row(
+        work, "object code", sizes[0] / sizes[1], 0.5, f"{sizes[0]:.0f} KB / {sizes[1]:.0f} KB"
+    )
 
 
 def rows(build: Path) -> Iterator[Row]:
     bench = program(build, "benchmarks/halide/halide_bench")
     count = (build / "benchmarks/halide/graft_rules.hpp").read_text(encoding="utf-8").count("rule<")
-    yield from compare(bench, "attempts", f"One attempt of {count} rules, over IRMatcher", "an attempt", 0.65, 0.7)
+    yield from compare(
+        bench, "attempts", f"One attempt of {count} rules, over IRMatcher", "an attempt", 0.65, 0.7
+    )
     yield from compare(bench, "failures", "The attempts that fail", "an attempt", 0.5)
-    yield from compare(bench, "normal", "The same rules to a normal form, over an IRMutator", "a node", None, 0.5)
+    yield from compare(
+        bench, "normal", "The same rules to a normal form, over an IRMutator", "a node", None, 0.5
+    )
     yield from build_rows(build)
     for power in (3, 4, 5, 6):
-        yield from compare(bench, f"tree-{10**power}", f"Substitution in 10^{power} nodes, over `substitute`", "a node", 0.8)
-    yield from compare(bench, "graph-100000", "The graph form, over `graph_substitute`", "a node", 0.4)
-    yield from compare(bench, "lets", "Inlining 2,000 lets, over `substitute_in_all_lets`", "a node", 0.01)
+        yield from compare(
+            bench,
+            f"tree-{10**power}",
+            f"Substitution in 10^{power} nodes, over `substitute`",
+            "a node",
+            0.8,
+        )
+    yield from compare(
+        bench, "graph-100000", "The graph form, over `graph_substitute`", "a node", 0.4
+    )
+    yield from compare(
+        bench, "lets", "Inlining 2,000 lets, over `substitute_in_all_lets`", "a node", 0.01
+    )

@@ -75,17 +75,73 @@ LAMBDA = "(f(x, _), [](const auto& m) {{ return m[{}]; }})"
 
 MISTAKES = [
     wrong_rule("unbound-in-result", "(f(x, 0), y)", "(f(y, 0), y)", '"y"', "does not always bind"),
-    wrong_rule("unbound-in-guard", "(f(x, c0), x).when(c1 > 0)", "(f(x, c1), x).when(c1 > 0)", '"c1"', "does not always bind"),
-    wrong_rule("unbound-in-alternative", "(f(either(x, y + 1), 0), x)", "(f(either(x + 1, x), 0), x)", '"x"', "does not always bind"),
-    wrong_rule("unbound-in-lambda", LAMBDA.format("y"), LAMBDA.format("x"), '"y"', "does not always bind"),
-    wrong_rule("operand-count", "(f(min(x), y), x)", "(f(min(x, x), y), x)", '"min"', "wrong number of operands"),
-    wrong_rule("fold-of-non-constant", "(f(x, c0), fold(x + c0))", "(f(c1, c0), fold(c1 + c0))", '"x"', "not a constant"),
-    wrong_rule("list-lengths", f"(f(sum(x, y), 0), {THREE.format('')}(x, y))", f"(f(sum(x, y), 0), {THREE.format(', ops::div')}(x, y))", '"sum"', "lists do not fit"),
-    wrong_rule("list-only-in-result", "(f(x, y), sum(x, y))", "(f(sum(x, 0), y), sum(x, y))", '"sum"', "lists do not fit"),
-    wrong_rule("not-commutative", "(comm(f(x, 0)), x)", "(force_comm(f(x, 0)), x)", '"f"', "not commutative"),
-    wrong_rule("missing-operator", "(f(g(x), y), x)", "(f(f(x, x), y), x)", '"g"', "that the IR lacks"),
-    wrong_rule("result-is-pattern", "(comm(x + f(y, 1)), x + f(y, 1))", "(x + f(y, 1), f(y, 1) + x)", "equal to its pattern"),
-    Mistake("duplicate-name", f"{rule(ONE_TIME)}, {rule('(f(1, x), x)')}", f"{rule(ONE_TIME)}, {rule('(f(1, x), x)', 'other')}", ('"culprit"', "same name")),
+    wrong_rule(
+        "unbound-in-guard",
+        "(f(x, c0), x).when(c1 > 0)",
+        "(f(x, c1), x).when(c1 > 0)",
+        '"c1"',
+        "does not always bind",
+    ),
+    wrong_rule(
+        "unbound-in-alternative",
+        "(f(either(x, y + 1), 0), x)",
+        "(f(either(x + 1, x), 0), x)",
+        '"x"',
+        "does not always bind",
+    ),
+    wrong_rule(
+        "unbound-in-lambda", LAMBDA.format("y"), LAMBDA.format("x"), '"y"', "does not always bind"
+    ),
+    wrong_rule(
+        "operand-count",
+        "(f(min(x), y), x)",
+        "(f(min(x, x), y), x)",
+        '"min"',
+        "wrong number of operands",
+    ),
+    wrong_rule(
+        "fold-of-non-constant",
+        "(f(x, c0), fold(x + c0))",
+        "(f(c1, c0), fold(c1 + c0))",
+        '"x"',
+        "not a constant",
+    ),
+    wrong_rule(
+        "list-lengths",
+        f"(f(sum(x, y), 0), {THREE.format('')}(x, y))",
+        f"(f(sum(x, y), 0), {THREE.format(', ops::div')}(x, y))",
+        '"sum"',
+        "lists do not fit",
+    ),
+    wrong_rule(
+        "list-only-in-result",
+        "(f(x, y), sum(x, y))",
+        "(f(sum(x, 0), y), sum(x, y))",
+        '"sum"',
+        "lists do not fit",
+    ),
+    wrong_rule(
+        "not-commutative",
+        "(comm(f(x, 0)), x)",
+        "(force_comm(f(x, 0)), x)",
+        '"f"',
+        "not commutative",
+    ),
+    wrong_rule(
+        "missing-operator", "(f(g(x), y), x)", "(f(f(x, x), y), x)", '"g"', "that the IR lacks"
+    ),
+    wrong_rule(
+        "result-is-pattern",
+        "(comm(x + f(y, 1)), x + f(y, 1))",
+        "(x + f(y, 1), f(y, 1) + x)",
+        "equal to its pattern",
+    ),
+    Mistake(
+        "duplicate-name",
+        f"{rule(ONE_TIME)}, {rule('(f(1, x), x)')}",
+        f"{rule(ONE_TIME)}, {rule('(f(1, x), x)', 'other')}",
+        ('"culprit"', "same name"),
+    ),
     Mistake(
         "never-fires",
         f"{rule('(x * y, f(x, y))', 'general')}, {rule('(x * 1, x)')}",
@@ -96,25 +152,48 @@ MISTAKES = [
     Mistake(
         "never-fires-in-any-variant",
         f"{rule('(comm(f(x, y) + z), z)', 'general')}, {rule('(comm(f(x, x) + 1), x)')}",
-        f"{rule('(f(x, y) + z, z)', 'general')}, {rule('(comm(f(x, x) + 1), x)')}, graft::rules({rule('(f(x, x) + x, x)', 'apart')})",
+        f"{rule('(f(x, y) + z, z)', 'general')}, {rule('(comm(f(x, x) + 1), x)')}, "
+        f"graft::rules({rule('(f(x, x) + x, x)', 'apart')})",
         ('"culprit"', '"general"', "can never fire"),
     ),
-    wrong_traits("no-uses-layer", "(f(single_use(x + y), z), z)", "complete", "counting", '"culprit"', "uses layer"),
-    wrong_traits("no-constants-layer", ONE_TIME, "no_constants", "complete", '"culprit"', "constants layer"),
+    wrong_traits(
+        "no-uses-layer",
+        "(f(single_use(x + y), z), z)",
+        "complete",
+        "counting",
+        '"culprit"',
+        "uses layer",
+    ),
+    wrong_traits(
+        "no-constants-layer", ONE_TIME, "no_constants", "complete", '"culprit"', "constants layer"
+    ),
     wrong_traits("no-effects-layer", ONE_TIME, "misspelt", "complete", "effects layer"),
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
     Mistake(
-        "remove-unknown-name", '"culprits"', '"culprit"', ('"culprits"', "not in the set"),
+        "remove-unknown-name",
+        '"culprits"',
+        '"culprit"',
+        ('"culprits"', "not in the set"),
         f"""constexpr auto set = graft::without<HOLE>(graft::rules({rule(ONE_TIME)}));
             static_assert(graft::well_formed<set>);""",
     ),
     Mistake(
-        "unhandled-kind", "graft::tag<ops::add>", "auto", ('"f"', "no handler"),
-        """struct two : complete { using kinds = graft::kinds<graft::kind<ops::add, 0>, graft::kind<f, 1>>; };
-           int use(Handle e) { return graft::visit_with(two{}, e, [](HOLE, const Node*) { return 1; }); }""",
+        "unhandled-kind",
+        "graft::tag<ops::add>",
+        "auto",
+        ('"f"', "no handler"),
+        """struct two : complete {
+             using kinds = graft::kinds<graft::kind<ops::add, 0>, graft::kind<f, 1>>;
+           };
+           int use(Handle e) {
+             return graft::visit_with(two{}, e, [](HOLE, const Node*) { return 1; });
+           }""",
     ),
     Mistake(
-        "temporary-subject", "Handle{e}", "e", ("temporary",),
+        "temporary-subject",
+        "Handle{e}",
+        "e",
+        ("temporary",),
         "auto use(const Handle& e) { return graft::match<x + y>(HOLE); }",
     ),
 ]

@@ -15,7 +15,9 @@ NEAR_MISSES = "near-misses"
 def source_of(mistake: Mistake, text: str, other_rules: int) -> str:
     if mistake.template != "RULES":
         return mistake.template.replace("HOLE", text)
-    others = [f'rule<"other-{n}">((x + {n}) / c0, x / c0).when(c0 > {n}),\n' for n in range(other_rules)]
+    others = [
+        f'rule<"other-{n}">((x + {n}) / c0, x / c0).when(c0 > {n}),\n' for n in range(other_rules)
+    ]
     return f"""constexpr auto set = graft::rules({"".join(others)}{text});
         auto use(const Handle& e) {{ return graft::rewrite<set>(e); }}"""
 
@@ -23,7 +25,10 @@ def source_of(mistake: Mistake, text: str, other_rules: int) -> str:
 def compile_source(command: list[str], source: str) -> "subprocess.CompletedProcess[str]":
     return subprocess.run(
         [*command, "-std=c++20", "-fsyntax-only", "-x", "c++", "-"],
-        input=PRELUDE + source, capture_output=True, text=True, check=False,
+        input=PRELUDE + source,
+        capture_output=True,
+        text=True,
+        check=False,
         env={**os.environ, "LC_ALL": "C"},
     )
 
@@ -43,7 +48,9 @@ def problem_with(mistake: Mistake, command: list[str]) -> str:
 
 
 def problem_with_near_misses(command: list[str]) -> str:
-    parts = (f"namespace n{i} {{\n{source_of(m, m.near_miss, 1)}\n}}\n" for i, m in enumerate(MISTAKES))
+    parts = (
+        f"namespace n{i} {{\n{source_of(m, m.near_miss, 1)}\n}}\n" for i, m in enumerate(MISTAKES)
+    )
     done = compile_source(command, "".join(parts))
     return done.stderr if done.returncode != 0 else ""
 

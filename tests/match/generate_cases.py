@@ -41,10 +41,15 @@ def make_rules(recipe: Recipe, maker: RuleMaker) -> list[tuple[Rule, set[str]]]:
     while len(made) < recipe.rules:
         rule = maker.rule(f"r{len(made)}")
         wanted = recipe.features[len(made) % len(recipe.features)]
-        fits = 0 < len(variants_of(rule)) <= recipe.most_variants and len(list(rule.pattern.walk())) < 20
+        fits = (
+            0 < len(variants_of(rule)) <= recipe.most_variants
+            and len(list(rule.pattern.walk())) < 20
+        )
         if fits and maker.names and (wanted in maker.used or len(made) >= 2 * len(recipe.features)):
             made.append((rule, maker.used))
-    return sorted(made, key=lambda pair: -len(list(pair[0].pattern.walk())) - maker.rng.randint(0, 4))
+    return sorted(
+        made, key=lambda pair: -len(list(pair[0].pattern.walk())) - maker.rng.randint(0, 4)
+    )
 
 
 def main(rules_path: str, cases_path: str) -> None:
@@ -56,7 +61,9 @@ def main(rules_path: str, cases_path: str) -> None:
         rules = [rule for rule, _ in made]
         variants = [variant for rule in rules for variant in variants_of(rule)]
         # Each in a list of its own, because rules may shadow each other only across lists.
-        spelt = [spell_rule(rule) for rule in rules] + (HELPERS if recipe.features == FEATURES else [])
+        spelt = [spell_rule(rule) for rule in rules] + (
+            HELPERS if recipe.features == FEATURES else []
+        )
         lists = ",\n".join(f"    graft::rules({text})" for text in spelt)
         header.append(f"inline constexpr auto {recipe.name} = graft::rules(\n{lists});")
         fired = set()

@@ -6,7 +6,18 @@ from typing import Optional
 
 from rule_model import COMMUTATIVE, COMPARISONS, Arm, Bindings, Check, OpList, Pattern, Rule, Term
 
-ARITY = {"+": 2, "-": 2, "*": 2, "min": 2, "<": 2, "<=": 2, "&&": 2, "neg": 1, "select": 3, "fma": 3}
+ARITY = {
+    "+": 2,
+    "-": 2,
+    "*": 2,
+    "min": 2,
+    "<": 2,
+    "<=": 2,
+    "&&": 2,
+    "neg": 1,
+    "select": 3,
+    "fma": 3,
+}
 LISTS = [
     OpList("sum", "sum", ("+", "*")),
     OpList("order", "order", ("<", "<=", "min", "max")),
@@ -45,13 +56,21 @@ def spell(pattern: Pattern) -> str:
     if form == "op":
         name = {**SPELLING, "-": "sub", "&&": "logical_and"}.get(data, data)
         return f"{'' if data == 'call' else 'graft::ops::'}{name}({', '.join(parts)})"
-    simple = {"capture": data, "rest": data, "literal": data, "any": "_", "by_value": f"by_value({data})"}
+    simple = {
+        "capture": data,
+        "rest": data,
+        "literal": data,
+        "any": "_",
+        "by_value": f"by_value({data})",
+    }
     if form in simple:
         return str(simple[form])
     if form == "when":
         return f"{parts[0]}.when({data.code})"
     head = f"maybe<{data}>" if form == "maybe" else form
-    arguments = [data, *parts] if form == "as" else [*parts, data.code] if form == "where" else parts
+    arguments = (
+        [data, *parts] if form == "as" else [*parts, data.code] if form == "where" else parts
+    )
     return f"{head}({', '.join(arguments)})"
 
 
@@ -106,7 +125,9 @@ class RuleMaker:
             return self.negated(self.capture(["x", "y", "z"]))
         if roll < 0.2:
             return Pattern("literal", self.rng.choice([0, 1])) if roll < 0.13 else Pattern("any")
-        leaf = Pattern("capture", self.capture(["c0", "c1"] if roll < 0.45 else ["x", "y", "z", "w"]))
+        leaf = Pattern(
+            "capture", self.capture(["c0", "c1"] if roll < 0.45 else ["x", "y", "z", "w"])
+        )
         return Pattern("where", IS_LEAF, (leaf,)) if self.chance("where", 0.08) else leaf
 
     def negated(self, name: str) -> Pattern:
@@ -140,8 +161,14 @@ class RuleMaker:
             return self.leaf()
         if self.chance("either", 0.1):
             output = Pattern("capture", self.capture(["x", "y"]))
-            shapes = [(output, Pattern("literal", 0)), (Pattern("any"), output), (output, Pattern("any"))]
-            return Pattern("either", None, tuple(Pattern("op", "min", s) for s in self.rng.sample(shapes, 2)))
+            shapes = [
+                (output, Pattern("literal", 0)),
+                (Pattern("any"), output),
+                (output, Pattern("any")),
+            ]
+            return Pattern(
+                "either", None, tuple(Pattern("op", "min", s) for s in self.rng.sample(shapes, 2))
+            )
         made = self.operator(depth)
         if "u" not in self.names and self.chance("as", 0.15):
             return Pattern("as", self.capture(["u"]), (made,))
@@ -162,7 +189,10 @@ class RuleMaker:
             return Check(code, lambda bound: bound[a].value < 2)
         if self.rng.random() < 0.5:
             return Check(f"{a} >= {limit}", lambda bound: bound[a].value >= limit)
-        return Check(f"{a} < {b} || !({b} != {limit})", lambda m: m[a].value < m[b].value or m[b].value == limit)
+        return Check(
+            f"{a} < {b} || !({b} != {limit})",
+            lambda m: m[a].value < m[b].value or m[b].value == limit,
+        )
 
     def arm(self, pattern: Pattern, guard: Optional[Check]) -> Arm:
         nodes = [name for name in self.names if name not in ("xs", "c4")]
@@ -194,7 +224,9 @@ class RuleMaker:
         self.names += ["c4"] if local else []
         guard = self.condition() if self.constants() and self.chance("guard", 0.4) else None
         if not guard and {"x", "y"} <= set(self.names) and self.chance("provable", 0.4):
-            guard = Check("provable(same(x, y))", lambda m: m["x"] == m["y"] and not m["x"].has_effects())
+            guard = Check(
+                "provable(same(x, y))", lambda m: m["x"] == m["y"] and not m["x"].has_effects()
+            )
         guards: list[Optional[Check]] = [None]
         if self.constants() and self.chance("choose", 0.2):
             guards = [self.condition(), self.condition() if self.rng.random() < 0.5 else None]
@@ -206,7 +238,9 @@ class RuleMaker:
             return Term(op, tuple(self.term(depth - 1) for _ in range(ARITY[op])))
         if self.rng.random() < 0.4:
             return self.constant()
-        return Term(self.rng.choice(["p", "q", "p", "q", "tick1"] if self.has_effects else ["p", "q"]))
+        return Term(
+            self.rng.choice(["p", "q", "p", "q", "tick1"] if self.has_effects else ["p", "q"])
+        )
 
     def constant(self) -> Term:
         narrow = self.has_effects and self.rng.random() < 0.15
@@ -220,7 +254,9 @@ class RuleMaker:
             return Term("", value=pattern.data)
         if pattern.form in ("capture", "by_value"):
             earlier = [term for term in bound.values() if self.rng.random() < 0.25]
-            fresh = self.constant() if pattern.data.startswith("c") else (earlier or [self.term(2)])[0]
+            fresh = (
+                self.constant() if pattern.data.startswith("c") else (earlier or [self.term(2)])[0]
+            )
             term: Term = bound.setdefault(pattern.data, fresh)
             return replace(term, bits=8) if pattern.form == "by_value" and not term.head else term
         if pattern.form != "op":

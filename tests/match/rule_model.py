@@ -176,9 +176,13 @@ class Match:
             around = (*around, data)
         self.shared |= form == "single_use" and term.shared
         self.guards += [data] if form == "when" else []
-        return (form != "where" or data.holds(term)) and self.run(pattern.parts[0], term, lazy, around)
+        return (form != "where" or data.holds(term)) and self.run(
+            pattern.parts[0], term, lazy, around
+        )
 
-    def run_operator(self, pattern: Pattern, term: Term, lazy: bool, around: tuple[str, ...]) -> bool:
+    def run_operator(
+        self, pattern: Pattern, term: Term, lazy: bool, around: tuple[str, ...]
+    ) -> bool:
         parts, operands = list(pattern.parts), self.operands(term)
         if term.head != pattern.data or term.opaque:
             return False
@@ -204,7 +208,11 @@ class Match:
         uses = [*(arm.must_equal or ()), *arm.uses]
         effects = []
         for name, lazy, has_effects, around in self.units:
-            if not has_effects or set(around) & set(uses) or (name in subpatterns and name not in uses):
+            if (
+                not has_effects
+                or set(around) & set(uses)
+                or (name in subpatterns and name not in uses)
+            ):
                 continue
             inner_used = any(name in outer and other in uses for other, _, _, outer in self.units)
             if lazy or inner_used or arm.refused_for:
@@ -216,14 +224,20 @@ class Match:
 def result_of(arm: Arm, match: Match, chosen: dict[Choice, int]) -> Optional[str]:
     bound, parts = match.bound, []
     if arm.refused_for:
-        return None if bound[arm.refused_for].head == "p" else f"(list {bound[arm.refused_for].text()})"
+        return (
+            None
+            if bound[arm.refused_for].head == "p"
+            else f"(list {bound[arm.refused_for].text()})"
+        )
     if arm.must_equal:
         first, second = (bound[name] for name in arm.must_equal)
         if first != second or first.has_effects() or (first.operands and not match.looks_through):
             return None
         parts.append(first.text())
     for name in arm.uses:
-        parts += [t.text() for t in (bound[name] if isinstance(bound[name], tuple) else [bound[name]])]
+        parts += [
+            t.text() for t in (bound[name] if isinstance(bound[name], tuple) else [bound[name]])
+        ]
     if arm.listed:
         parts.append(f"({entry(arm.listed, chosen)} 5 6)")
     if arm.fold:
@@ -243,7 +257,9 @@ class Variant:
 
 def variants_of(rule: Rule) -> list[Variant]:
     choices = choices_of(rule)
-    every = (dict(zip(choices, digits)) for digits in itertools.product(*map(range, choices.values())))
+    every = (
+        dict(zip(choices, digits)) for digits in itertools.product(*map(range, choices.values()))
+    )
     return [
         Variant(rule, chosen, expand(rule.pattern, chosen))
         for chosen in every
