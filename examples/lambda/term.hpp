@@ -122,6 +122,11 @@ struct traits {
       return term::abstraction(old->called, std::move(operands[0]));
     return term::application(std::move(operands[0]), std::move(operands[1]));
   }
+  // A new abstraction needs a name, so rules copy one with `like`.
+  static term build(graft::kind<application, form::application> /*kind*/, std::span<term> operands,
+                    const auto& /*site*/) {
+    return term::application(std::move(operands[0]), std::move(operands[1]));
+  }
 
   using name = lambda::name;
   using binders = graft::binders<graft::binder<abstraction>>;

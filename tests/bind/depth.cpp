@@ -27,6 +27,8 @@ TEST_CASE("a long chain of lets needs no stack", "[depth]") {
     CHECK(graft::free_variables(chain, world.ir) == std::vector<std::string>{"x0"});
     CHECK(graft::count_uses(graft::substitute(chain, "x0", world("(+ p p)"), world.ir), "p",
                             world.ir) == 2);
+    CHECK(graft::substitute(sum, "x0", one, world.ir, graft::tree_form) ==
+          graft::substitute(sum, "x0", one, world.ir));
     CHECK(graft::introduce_lets(world.doubled(sum, 1), world.ir).operand(0) == sum);
   });
 }
@@ -43,6 +45,7 @@ TEST_CASE("nested binders that all need renaming need no stack", "[depth]") {
     };
     const auto root = nest("x", "y");
     const auto renamed = graft::substitute(root, "x", world("y"), world.ir);
+    CHECK(graft::substitute(root, "x", world("y"), world.ir, graft::tree_form) == renamed);
     CHECK(renamed == nest("y", "y_1"));
     CHECK(graft::alpha_equal(graft::make_names_unique(renamed, world.ir), renamed, world.ir));
     std::size_t deepest = 0;

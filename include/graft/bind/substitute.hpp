@@ -14,7 +14,7 @@
 #include <utility>
 
 #include <graft/bind/detail/full_substitution.hpp>
-#include <graft/bind/detail/quick_substitution.hpp>
+#include <graft/bind/detail/tree_substitution.hpp>
 #include <graft/match/options.hpp>
 
 namespace graft {
@@ -40,7 +40,10 @@ GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> substitute_fully(const Ir& ir
 template <bool KeepsSharing, class Node, class Ir, class Target>
 constexpr Node substitute_in(const Ir& ir, const Node& root, Target& target) {
   {
-    quick_substitution<Ir, Target, KeepsSharing && identity_ir<Ir>> quick(ir, target);
+    constexpr bool remembers = KeepsSharing && identity_ir<Ir>;
+    std::conditional_t<remembers || !std::default_initializable<node_t<Ir>>,
+                       quick_substitution<Ir, Target, remembers>, tree_substitution<Ir, Target>>
+        quick(ir, target);
     if (quick.run(borrow(ir, root)))
       return quick.changed() ? to_sort<Node>(ir, quick.take_result()) : root;
   }

@@ -126,11 +126,36 @@ struct scoping_table<Ir, binders<Binders...>> {
     }
     return all;
   }();
+
+  // From a small kind value straight to its role, if that never depends on an entry's test.
+  struct by_value {
+    role roles[table::dense ? 256 : 1];
+    bool usable;
+  };
+  static constexpr by_value direct = [] {
+    by_value all{{}, table::dense};
+    for (std::size_t i = 0; table::dense && i < table::size; ++i) {
+      all.roles[table::values[i]] = of.roles[i];
+      const bool first = table::index_of_value(table::values[i]) == i;
+      all.usable &= of.roles[i] == role::plain || (first && !table::refined[i]);
+      all.usable &= of.roles[i] == of.roles[table::index_of_value(table::values[i])];
+    }
+    return all;
+  }();
 };
 
 template <class Ir>
 GRAFT_INLINE constexpr role role_of(const Ir& ir, view_t<Ir> view) {
-  return scoping_table<Ir>::of.roles[kind_index(ir, view)];
+  if constexpr (scoping_table<Ir>::direct.usable) {
+    const std::uint32_t value = kind_value(ir, view);
+    if constexpr (requires { requires Ir::kind_count <= 256; }) {
+      return scoping_table<Ir>::direct.roles[value];
+    } else {
+      return value < 256 ? scoping_table<Ir>::direct.roles[value] : role::plain;
+    }
+  } else {
+    return scoping_table<Ir>::of.roles[kind_index(ir, view)];
+  }
 }
 
 template <class Ir, class Name>
@@ -139,6 +164,16 @@ GRAFT_INLINE constexpr key_t<Ir> as_key(Name&& name) {
                     std::is_trivially_copyable_v<Name>,
                 "graft: a name hook returns a string by value: return a reference or a view");
   return name;
+}
+
+// Generated names tend to share their beginnings, so the last letters are compared first.
+template <class Key>
+GRAFT_INLINE constexpr bool same_name(const Key& first, const Key& second) {
+  if constexpr (std::same_as<Key, std::string_view>) {
+    if (first.size() != second.size() || (!first.empty() && first.back() != second.back()))
+      return false;
+  }
+  return first == second;
 }
 
 template <class Ir>

@@ -35,7 +35,7 @@ class quick_inlining {
     if (what == role::variable && !bindings_.empty()) {
       const key_t<Ir> name = variable_name(ir_, at);
       for (std::size_t i = bindings_.size(); i-- > 0;) {
-        if (bindings_[i].name == name) return share(bindings_[i].image);
+        if (same_name(bindings_[i].name, name)) return share(bindings_[i].image);
       }
     }
     const std::size_t count = arity(ir_, at);

@@ -12,6 +12,19 @@
 
 namespace graft::detail::lexical {
 
+// Whether the binder hides the target in one of its `count` operands.
+template <class Ir, class Target>
+GRAFT_NOINLINE constexpr answer hidden_in(const Ir& ir, Target& target, view_t<Ir> binder,
+                                          std::size_t index, std::size_t count) {
+  // Asking about each name for each operand would be quadratic in a wide binder.
+  constexpr std::size_t widest_binder = 16;
+  if (count > widest_binder) return answer::unsure;
+  answer found = answer::no;
+  binds_any(ir, binder, index, count,
+            [&](key_t<Ir> name) { return (found = target.hidden_by(name)) != answer::no; });
+  return found;
+}
+
 template <class Ir, class Target, bool KeepsSharing>
 class quick_substitution {
  public:
@@ -81,19 +94,10 @@ class quick_substitution {
 
   GRAFT_INLINE constexpr bool skip_hidden(frame& top) {
     for (; top.next < top.arity; ++top.next) {
-      const answer found = hidden(top.node, top.next, top.arity);
+      const answer found = hidden_in(ir_, target_, top.node, top.next, top.arity);
       if (found != answer::yes) return found == answer::no;
     }
     return true;
-  }
-
-  GRAFT_NOINLINE constexpr answer hidden(view binder, std::size_t index, std::size_t count) {
-    // Asking about each name for each operand would be quadratic in a wide binder.
-    if (count > widest_binder) return answer::unsure;
-    answer found = answer::no;
-    binds_any(ir_, binder, index, count,
-              [&](key_t<Ir> name) { return (found = target_.hidden_by(name)) != answer::no; });
-    return found;
   }
 
   GRAFT_INLINE constexpr bool leave(frame& top) {
@@ -131,8 +135,6 @@ class quick_substitution {
     positions_.truncate(first);
     changes_.push_owned(std::move(made));
   }
-
-  static constexpr std::size_t widest_binder = 16;
 
   const Ir& ir_;
   Target& target_;

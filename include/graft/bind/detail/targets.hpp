@@ -102,7 +102,7 @@ class name_target : public single_replacement<Ir> {
       : single_replacement<Ir>(traits, value), name_(name) {}
 
   GRAFT_INLINE constexpr answer match(view_t<Ir> view, role what) const {
-    return answer_of(what == role::variable && variable_name(this->ir, view) == name_);
+    return answer_of(what == role::variable && same_name(variable_name(this->ir, view), name_));
   }
   constexpr bool may_be_in(view_t<Ir> view) const { return may_be_free(this->ir, view, name_); }
   constexpr answer hidden_by(key_t<Ir> name) const { return answer_of(name == name_); }
