@@ -22,6 +22,7 @@ std::string letters(const graft::check_report& report) {
 // The checks never call a query.
 constexpr auto unused = [](const auto&...) { return 0; };
 constexpr auto least = graft::query<"least">(unused);
+constexpr auto gap = graft::query<"gap">(unused);
 constexpr auto root = graft::query<"root">(unused);
 constexpr auto is_even = graft::query<"is_even">(unused);
 constexpr auto no_wrap = graft::query<"no_wrap">(unused);
@@ -45,6 +46,14 @@ constexpr auto meanings = graft::unbounded_integers()
                               .guarantee(root(x), answer* answer == x)
                               .define(distance(x, y), max(x, y) - min(x, y))
                               .define(exact(x, y), (x / y).when(x % y == 0));
+
+constexpr auto for_numbers =
+    graft::rules(rule<"apart">(x == y, false).when(is_integer(type_of(x)) && gap(x, y) < 0));
+
+TEST_CASE("a guarantee about numbers does not spoil the case of booleans") {
+  const auto both = meanings.also(graft::bool_type()).guarantee(gap(x, y), x - y <= answer);
+  CHECK(letters(graft::verify<for_numbers>(both)) == "p");
+}
 
 TEST_CASE("queries and own tags mean what the user says") {
   CHECK(letters(graft::verify<with_queries>(meanings)) == "prpprprppr");

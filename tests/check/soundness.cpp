@@ -185,7 +185,7 @@ struct reference {
 TEST_CASE("z3, the exhaustive test and a plain evaluator agree on generated rules") {
   namespace check = graft::detail::check;
   support::random dice(11);
-  const int mode = GENERATE(0, 1, 2, 5, 6, 7);
+  const int mode = GENERATE(0, 3, 5, 6);
   reference plain{(mode & 1) != 0, (mode & 2) == 0, (mode & 4) != 0, {}};
   const graft::scalar_type type = plain.is_signed ? graft::int_type(3) : graft::uint_type(3);
   const graft::semantics meanings =

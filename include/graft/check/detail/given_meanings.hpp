@@ -57,14 +57,15 @@ class given_meanings {
                           stage when) {
     if (inexpressible.any()) return {};
     if (!agree(op, operands, count, type, when)) {
-      if (when == stage::guard) approximate.note("mixed types in ", op.name);
-      ill_typed = ill_typed || when == stage::term;
-      return anything(type, when == stage::guard ? unknown_flag() : formula::yes);
+      if (when == stage::guard) return unexplained("mixed types in ", op, type);
+      ill_typed = true;
+      return anything(type, formula::yes);
     }
     const int given = settings_.find(op.id);
     if (given >= 0 && !is_open(given)) return apply_given(given, op, operands, count, type, when);
     if (const auto result = ready_.apply(op, operands, count, type, when)) return *result;
-    return inexpressible.note("no meaning for ", op.name), outcome{};
+    if (when == stage::term) return inexpressible.note("no meaning for ", op.name), outcome{};
+    return unexplained("no meaning for ", op, type);
   }
 
   // A named query or a lambda, in a guard. `hint` is as for `read`.
@@ -136,6 +137,13 @@ class given_meanings {
     int count;
     outcome answer;
   };
+
+  // The rule may be sound whatever this part of a guard gives, even outside its operands' type.
+  constexpr outcome unexplained(std::string_view why, const symbol& op, scalar_type type) {
+    approximate.note(why, op.name);
+    if (!op.has(comparison) && !type.is_float() && type != uint_type()) type = int_type();
+    return anything(type, unknown_flag());
+  }
 
   constexpr bool agree(const symbol& op, const outcome* operands, int count, scalar_type type,
                        stage when) const {
