@@ -114,6 +114,10 @@ TEST_CASE("commutation backtracks at any nesting") {
   CHECK(applied<commuted>("(min p q)") == "(list p q)");
 }
 
+// Variants that coincide are merged.
+constexpr auto symmetric = graft::rules(rule<"double">(comm(x + x), x * 2));
+static_assert(graft::detail::lowered<symmetric, 0>.variant_count == 1);
+
 TEST_CASE("a guard's refusal tries the other order") {
   CHECK(applied<commuted>("(+ 3 p)") == "(list p 3)");
 }

@@ -169,6 +169,28 @@ TEST_CASE("an IR without views or identity still copies nothing untouched") {
   CHECK(class_maker::same(class_maker::operand(result, 0), class_maker::operand(term, 0)));
 }
 
+// No constants, and no way to make a new operator.
+struct rebuilding_traits {
+  using full = classes::traits;
+  using node = full::node;
+  using view = full::view;
+  using kinds = full::kinds;
+  static constexpr bool pure = true;
+  static constexpr auto borrow = full::borrow;
+  static constexpr auto own = full::own;
+  static constexpr auto kind = full::kind;
+  static constexpr auto operand = full::operand;
+  static constexpr auto same_payload = full::same_payload;
+  static constexpr auto rebuild = full::rebuild;
+};
+constexpr auto projecting = graft::rules(rule<"first">(f(x, x), x));
+
+TEST_CASE("traits need only the hooks that the rules use") {
+  const auto result =
+      graft::rewrite<projecting>(class_maker{}("(+ (f p p) q)"), rebuilding_traits{});
+  CHECK(graft::to_string(result.node) == "(+ p q)");
+}
+
 constexpr auto on_leaves = graft::rules(
     rule<"clamp">(c0, 9).when(c0 > 9),
     rule<"rename">(

@@ -270,8 +270,8 @@ struct traits_with {
   static std::optional<node> make_constant(scalar value, const site<view, type>& where) {
     namespace hi = Halide::Internal;
     const Halide::Type wanted = where.type;
-    const std::optional<scalar_type> lane = describe(wanted);
-    const std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
+    std::optional<scalar_type> lane = describe(wanted);
+    std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
     if (!held) return std::nullopt;
     Expr number =
         lane->is_signed() ? Expr(hi::IntImm::make(wanted.element_of(), held->bits))

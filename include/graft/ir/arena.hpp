@@ -175,7 +175,7 @@ struct ir_traits<term<Own...>> {
     return intern(where.origin, kind, where.type, 0, operands);
   }
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
-    const std::optional<scalar> held = value.to(where.type);
+    std::optional<scalar> held = value.to(where.type);
     if (!held) return std::nullopt;
     return node(where.origin.node_->store->intern_leaf(
         detail::arena_kind<kinds, tag<ops::constant>>, held->type, held->bits));

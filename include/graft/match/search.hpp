@@ -25,7 +25,8 @@ struct recording {
 };
 
 template <const auto& Rules, class Ir, class Context>
-GRAFT_INLINE constexpr bool search_inline(attempt_state<Ir, Context>& at) {
+constexpr bool search_set(attempt<Ir, Context>& attempt) {
+  attempt_state<Ir, Context>& at = attempt;
   const bool found = switch_on<dense_labels<table_of<Ir>::size + 1>>(
       static_cast<std::uint32_t>(at.kind),
       [&](auto index)
@@ -33,11 +34,6 @@ GRAFT_INLINE constexpr bool search_inline(attempt_state<Ir, Context>& at) {
       []() GRAFT_INLINE_LAMBDA -> bool { __builtin_unreachable(); });
   if (found && at.found >= 0) look_up_rule<Rules>(at);
   return found;
-}
-
-template <const auto& Rules, class Ir, class Context>
-constexpr bool search_set(attempt<Ir, Context>& at) {
-  return search_inline<Rules, Ir, Context>(at);
 }
 
 template <const auto& Rules, class Ir, class Context>

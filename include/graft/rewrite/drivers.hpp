@@ -35,10 +35,16 @@ GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
   at.real = true;
   at.self = at.origin = root;
   at.resume = 0;
-  at.kind = kind_index(at.ir, root);
   if constexpr (any_rule_set<decltype(Rules)>) {
-    return search_inline<Rules, Ir, Context>(at);
+    // One switch on the node itself, where a search function needs its entry first.
+    attempt_state<Ir, Context>& state = at;
+    const bool found = with_kind_index(at.ir, root, [&](auto index) GRAFT_INLINE_LAMBDA {
+      return search_kind<recording<Rules>, decltype(index)::value>(state);
+    });
+    if (found) look_up_rule<Rules>(state);
+    return found;
   } else {
+    at.kind = kind_index(at.ir, root);
     return Rules(at);
   }
 }
@@ -124,7 +130,7 @@ GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
   if constexpr (detail::validated<Rules, ir, typename settings::context_type>()) {
-    const settings given(options...);
+    settings given(options...);  // g++ 12 would keep a const one in memory
     if constexpr (std::same_as<Node, node_t<ir>>) {
       return detail::apply_once<Rules>(given, detail::borrow(given.ir, root));
     } else if (auto result = detail::apply_once<Rules>(given, detail::borrow(given.ir, root))) {

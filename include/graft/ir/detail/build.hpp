@@ -36,6 +36,14 @@ concept makes_constants =
       ir.make_constant(value, where);
     };
 
+template <class Kind, class Ir>
+GRAFT_INLINE constexpr std::optional<node_t<Ir>> build_kind(
+    [[maybe_unused]] const Ir& ir, [[maybe_unused]] std::span<node_t<Ir>> operands,
+    [[maybe_unused]] const site_t<Ir>& where) {
+  if constexpr (builds_kind<Ir, Kind>) return ir.build(Kind{}, operands, where);
+  return std::nullopt;
+}
+
 // Builds the kind at `index` in the table; nothing if the IR refuses.
 template <class Ir>
 constexpr std::optional<node_t<Ir>> build(const Ir& ir, std::size_t index,
@@ -44,9 +52,8 @@ constexpr std::optional<node_t<Ir>> build(const Ir& ir, std::size_t index,
   return switch_on<dense_labels<table_of<Ir>::size>>(
       static_cast<std::uint32_t>(index),
       [&](auto found) GRAFT_INLINE_LAMBDA -> result {
-        using kind = typename table_of<Ir>::template at<decltype(found)::value>;
-        if constexpr (builds_kind<Ir, kind>) return ir.build(kind{}, operands, where);
-        return std::nullopt;
+        return build_kind<typename table_of<Ir>::template at<decltype(found)::value>>(ir, operands,
+                                                                                      where);
       },
       []() -> result { return std::nullopt; });
 }

@@ -72,7 +72,7 @@ class machine : protected workspace<Ir, Context> {
   GRAFT_INLINE constexpr phase fire() {
     // A search through several parts has counted `resume` down by the rules that it passed.
     subject_.resume += at_.found + 1 - at_.resume;
-    const std::optional<effect_repairs> repairs = admit(at_);
+    std::optional<effect_repairs> repairs = admit(at_);
     if (!repairs) return phase::match;
     const compiled_rule& rule = *at_.rule;
     const std::size_t spent_before = progress_.spent;

@@ -50,8 +50,8 @@ class plain_builder {
   }
 
   constexpr std::optional<node> new_node(const instruction* at) const {
-    const site_t<Ir> where{at_.origin,
-                           result_types<Ir>{at_.ir, root_type_, at_.captures, at_.types}.of(at)};
+    site_t<Ir> where{at_.origin,
+                     result_types<Ir>{at_.ir, root_type_, at_.captures, at_.types}.of(at)};
     if (at->code != opcode::build) return make_constant_for(at_.ir, *at, at_.constants, where);
     const instruction* last = at - 1;
     std::optional<node> first = part(at->arity == 2 ? last - last->length : last);

@@ -43,9 +43,6 @@ struct verbatim_table<Ir, kinds<Kinds...>> {
   }
 };
 
-template <class Ir>
-concept verbatim_ir = verbatim_table<Ir>::count == table_of<Ir>::size + 1;
-
 enum class root_state : std::uint8_t {
   existing,  // a node that was there before, at `base`
   built,     // a new node, at `base`
