@@ -52,7 +52,7 @@ struct llvm_reader {
   static std::optional<node> look_through(node operand) { return operand; }
 
   /// Patterns see the constant operand of a commutative operator second.
-  static bool goes_before(node first, node second) {
+  GRAFT_INLINE static bool goes_before(node first, node second) {
     return llvm::isa<llvm::Constant>(second) && !llvm::isa<llvm::Constant>(first);
   }
 

@@ -20,9 +20,10 @@ enum class llvm_flag : std::uint8_t { nsw, nuw, exact, disjoint, nneg, any };
 
 namespace detail {
 
+// Forced inline: one call that is given the match would keep all of its state in memory.
 template <llvm_flag Flag>
 struct llvm_flag_query {
-  constexpr bool operator()(const auto& match, const auto& view) const {
+  GRAFT_INLINE constexpr bool operator()(const auto& match, const auto& view) const {
     return match.traits().has_flag(view, Flag);
   }
 };
@@ -85,15 +86,15 @@ struct llvm_integer {
   std::uint64_t bits;  ///< zero-extended
   unsigned width;
 
-  constexpr bool has_width() const { return width != number && width != truncated; }
+  GRAFT_INLINE constexpr bool has_width() const { return width != number && width != truncated; }
 
-  constexpr std::int64_t as_signed() const {
+  GRAFT_INLINE constexpr std::int64_t as_signed() const {
     const unsigned spare = (64 - width) % 64;
     return static_cast<std::int64_t>(bits << spare) >> spare;
   }
 
   /// The low bits of `value`. A plain number keeps all.
-  static constexpr llvm_integer wrapped(std::uint64_t value, unsigned width) {
+  GRAFT_INLINE static constexpr llvm_integer wrapped(std::uint64_t value, unsigned width) {
     return {value & ~std::uint64_t{0} >> (64 - width) % 64, width};
   }
 
