@@ -241,7 +241,8 @@ class reader {
       if (!sees_first(is_digit) || digits.data() != sign.data() + 1) {
         expected("a number directly after '-'");
       }
-      return add(form::number, where, {sign.data(), 1 + next().size()});
+      const std::size_t length = 1 + next().size();
+      return add(form::number, where, {&sign.front(), length});
     }
     if (sees_first(is_digit)) return add(form::number, where, next());
     if (!sees_first(is_letter)) expected("a value");

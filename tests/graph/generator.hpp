@@ -14,6 +14,13 @@
 
 namespace programs {
 
+template <class... Parts>
+std::string joined(const Parts&... parts) {
+  std::string all;
+  (all.append(parts), ...);
+  return all;
+}
+
 class generator {
  public:
   generator(std::uint64_t seed, bool ordered) : random_(seed), ordered_(ordered) {
@@ -38,12 +45,6 @@ class generator {
     std::vector<join> joins;
   };
 
-  template <class... Parts>
-  static std::string joined(const Parts&... parts) {
-    std::string all;
-    (all.append(parts), ...);
-    return all;
-  }
   template <class... Parts>
   void define(const Parts&... parts) {
     text_.append(joined(parts..., ";\n"));

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "graph/generator.hpp"
 #include "graph/programs.hpp"
 
 namespace memory_tests {
@@ -239,9 +240,9 @@ TEST_CASE("joins that would multiply without end are an error", "[graph]") {
   for (int i = 0; i < 20; ++i) {
     const std::string n = std::to_string(i);
     const std::string next = std::to_string(i + 1);
-    text.append("L" + n + " = load(print(m, " + n + "), p).1;")
-        .append("j" + n + "(x: I32) = (t" + n + ", j" + next + ", out)[pick(x)](x);")
-        .append("t" + n + "(y: I32) = j" + next + "(L" + n + ");");
+    text += programs::joined("L", n, " = load(print(m, ", n, "), p).1;");
+    text += programs::joined("j", n, "(x: I32) = (t", n, ", j", next, ", out)[pick(x)](x);");
+    text += programs::joined("t", n, "(y: I32) = j", next, "(L", n, ");");
     sum.append(" + L").append(n);
   }
   cps::world program = parsed(text + "j20(x: I32) = out(" + sum + "); pick(w: I32) -> Idx 3;");

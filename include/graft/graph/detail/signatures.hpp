@@ -56,6 +56,7 @@ class signatures {
   node without_memory(node old, node stub) const {
     if (!component_count(ir_, domain_of(ir_, old))) return parameter_of(stub, 1);
     std::vector<node> values;
+    values.reserve(parameter_count(ir_, domain_of(ir_, old)));
     for (std::size_t i = 0; i < parameter_count(ir_, domain_of(ir_, old)); ++i) {
       values.push_back(parameter_of(stub, i + 1));
     }
