@@ -18,10 +18,10 @@ constexpr auto lambda = ops::lambda;
 
 // Each rule on lets is sound as long as no name changes its binder, and none says so.
 constexpr auto moves = graft::rules(
-    rule<"float-left">(as(f, let(x, y)) + z, like(f, x, y + z)),
+    rule<"unused">(let(x, y), y), rule<"float-left">(as(f, let(x, y)) + z, like(f, x, y + z)),
     rule<"sink">(as(f, let(x, y + z)), y + like(f, x, z)),
     rule<"unnest">(as(f, let(as(g, let(x, y)), z)), like(g, x, like(f, y, z))),
-    rule<"same-arms">(select(_, as(f, let(x, y)), y), like(f, x, y)), rule<"unused">(let(x, y), y));
+    rule<"same-arms">(select(_, as(f, let(x, y)), y), like(f, x, y)));
 
 constexpr auto calculus =
     graft::rules(rule<"beta">(call(as(f, lambda(x)), y), substituted(x, f, y)),
