@@ -133,7 +133,10 @@ inline bool parser::open() {
   if (name.empty()) return fail(at_, "expected an operator after '('");
   const operator_syntax* op = find_operator(name);
   if (op == nullptr) return fail_word(name, "is not an operator");
-  frame opened{op, start, operands_.size(), no_term, false};
+  frame& opened = frames_.emplace_back();
+  opened.op = op;
+  opened.start = start;
+  opened.first_operand = operands_.size();
   if (op->binds) {
     skip_spaces();
     const word bound = next_word();
@@ -141,7 +144,6 @@ inline bool parser::open() {
     opened.name = terms_.variable(bound.letters);
     opened.hides_a_boolean = is_boolean(opened.name);
   }
-  frames_.push_back(opened);
   return true;
 }
 

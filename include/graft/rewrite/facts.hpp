@@ -130,7 +130,11 @@ class facts {
   template <class, class>
   friend struct detail::fact_reader;
 
-  struct entry {  // keeps a `bool` out of `std::vector<bool>`
+  // Has the analysis write its answer in place, and keeps a `bool` out of `std::vector<bool>`.
+  struct entry {
+    constexpr entry(const Analysis& analysis, view_t<Ir> view, std::span<const fact> operands)
+        : value(analysis(view, operands)) {}
+
     fact value;
   };
   struct frame {
@@ -165,7 +169,7 @@ class facts {
       }
       const std::size_t base = operands_.size() - top.arity;
       const std::span<const fact> operands(operands_.data() + base, top.arity);
-      known_.push_back({std::as_const(analysis_)(top.view, operands)});
+      known_.emplace_back(analysis_, top.view, operands);
       places_.insert(ir_, top.view, known_.size());
       frames_.drop();
       if (frames_.empty()) return known_.size();
