@@ -6,6 +6,7 @@
 
 #include <graft/ir/print.hpp>
 
+#include "simplify/inspect.hpp"
 #include "simplify/parser.hpp"
 #include "simplify/reference.hpp"
 #include "support/catch.hpp"
@@ -14,6 +15,13 @@
 namespace simplifier_tests {
 
 using simplify::term;
+
+// Unoptimised code under AddressSanitizer takes too long over the full depth.
+#if defined(__has_feature)
+constexpr std::size_t great_depth = __has_feature(address_sanitizer) ? 100'000 : 1'000'000;
+#else
+constexpr std::size_t great_depth = 1'000'000;
+#endif
 
 struct workbench : simplify::simplifier {
   term parse(std::string_view text) { return simplify::parser(terms()).parse(text).value(); }
@@ -114,9 +122,17 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
   CHECK(steps > 2000);
 }
 
+// cli.py has the proofs, which take the facts on trust.
+TEST_CASE("each rule fires on terms made from its pattern, with the real facts, and is right") {
+  const graft::check_report report = simplify::test_randomly(1);
+  INFO(report.text());
+  CHECK(report.verdicts.size() >= 150);
+  CHECK(report.all_passed());
+}
+
 TEST_CASE("a line a million deep is read, simplified and printed on a small stack") {
   support::on_small_stack([] {
-    constexpr std::size_t depth = 1'000'000;
+    constexpr std::size_t depth = great_depth;
     CHECK(simplified(repeated("(! ", depth) + "(< a b)" + repeated(")", depth)) == "(< a b)");
   });
 }
