@@ -171,8 +171,9 @@ inline term parser::atom() {
   }
   if (is_truth_value(letters)) return terms_.constant(letters == "true");
   std::int64_t value = 0;
-  const char* const end = letters.data() + letters.size();
-  const auto [stop, problem] = std::from_chars(letters.data(), end, value);
+  const char* const begin = letters.data();
+  const char* const end = begin + letters.size();
+  const auto [stop, problem] = std::from_chars(begin, end, value);
   if (stop == end && problem == std::errc{}) return terms_.constant(value);
   fail_word(letters, stop != end ? "is not a name or an integer" : "does not fit in 64 bits");
   return no_term;

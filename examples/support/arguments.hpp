@@ -59,8 +59,9 @@ class arguments {
     const std::optional<std::string_view> text = value(name);
     if (!text) return std::nullopt;
     std::size_t number = 0;
-    const char* const end = text->data() + text->size();
-    const auto [stop, problem] = std::from_chars(text->data(), end, number);
+    const char* const begin = text->data();
+    const char* const end = begin + text->size();
+    const auto [stop, problem] = std::from_chars(begin, end, number);
     if (problem == std::errc{} && stop == end) return number;
     fail(std::string(name) + " needs a count from 0 to 2^64 - 1, not " + support::quoted(*text));
     return std::nullopt;
