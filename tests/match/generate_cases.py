@@ -32,7 +32,7 @@ RECIPES = [
 ]
 
 # What the must-simplify results and provable guards of the random rules rewrite with.
-HELPERS = ['rule<"f">(f(x, x), x)', 'rule<"same">(same(x, x), true)']
+SIMPLIFIERS = ['rule<"f">(f(x, x), x)', 'rule<"same">(same(x, x), true)']
 
 
 def make_rules(recipe: Recipe, maker: RuleMaker) -> list[tuple[Rule, set[str]]]:
@@ -62,7 +62,7 @@ def main(rules_path: str, cases_path: str) -> None:
         variants = [variant for rule in rules for variant in variants_of(rule)]
         # Each in a list of its own, because rules may shadow each other only across lists.
         spelt = [spell_rule(rule) for rule in rules] + (
-            HELPERS if recipe.features == FEATURES else []
+            SIMPLIFIERS if recipe.features == FEATURES else []
         )
         lists = ",\n".join(f"    graft::rules({text})" for text in spelt)
         header.append(f"inline constexpr auto {recipe.name} = graft::rules(\n{lists});")

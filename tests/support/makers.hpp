@@ -17,7 +17,7 @@ namespace support {
 
 // `Own` gives the leaves; operators are built through the traits.
 template <class Own, class Node>
-struct maker {
+struct maker {  // NOLINT(bugprone-crtp-constructor-accessibility): tests write `class_maker{}`
   using node = Node;
   using traits = graft::ir_traits<Node>;
   using view = graft::view_t<traits>;

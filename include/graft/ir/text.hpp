@@ -11,8 +11,8 @@ template <std::size_t Size>
 struct text {
   char letters[Size];
 
-  constexpr text(const char (&literal)[Size]) : text(literal, 0) {}
-  constexpr text(const char* source, int /*unterminated*/) : letters{} {
+  constexpr text(const char (&literal)[Size]) : text(std::string_view(literal, Size - 1), 0) {}
+  constexpr text(std::string_view source, int /*unterminated*/) : letters{} {
     for (std::size_t i = 0; i + 1 < Size; ++i) letters[i] = source[i];
     letters[Size - 1] = 0;  // left implicit, it makes clang print some lengths as numbers
   }
@@ -24,7 +24,7 @@ namespace detail {
 // Turns a computed string back into a template argument.
 template <std::size_t Length>
 constexpr text<Length + 1> text_of(std::string_view source) {
-  return {source.data(), 0};
+  return {source, 0};
 }
 
 }  // namespace detail

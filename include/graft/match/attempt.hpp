@@ -87,11 +87,13 @@ struct attempt_state : environment<Ir, Context> {
     }
   }
 
-  constexpr captured<Ir, Context> as_captured() const {
+  GRAFT_INLINE constexpr captured<Ir, Context> as_captured() const {
     return {&this->ir, this->context, captures, rest_from, constants, {origin, root_type()}};
   }
 
-  constexpr type_t<Ir> root_type() const { return real ? type_of(this->ir, self) : type; }
+  GRAFT_INLINE constexpr type_t<Ir> root_type() const {
+    return real ? type_of(this->ir, self) : type;
+  }
 
   // The root. One that is not `real` has not been built: only its kind, type and operands are
   // known.

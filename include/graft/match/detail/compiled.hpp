@@ -70,9 +70,7 @@ template <const auto& Rules, int Rule, class Ir, class Context, int At>
 consteval result_function<Ir, Context> function_for() {
   constexpr const lowered_rule& rule = lowered<Rules, Rule>;
   constexpr instruction call = rule.programs.code[At];
-  if constexpr (call.code != opcode::call) {
-    return nullptr;
-  } else if constexpr (has_null_entry(rule, call.index)) {
+  if constexpr (call.code != opcode::call || has_null_entry(rule, call.index)) {
     return nullptr;
   } else {
     using names = scope<Rules, Rule, call.index, rule.survey.index[call.data], rule.always_bound>;

@@ -124,9 +124,9 @@ constexpr row_list<Count> list_rows(const lowered_rule* const* rules, int rule_c
     for (int variant = 0; variant < rules[rule]->variant_count; ++variant) {
       const step_list* code = &rules[rule]->variants[variant].code;
       list.rows[count++] = {rule, variant, code};
-      if (code->root != last_root && !list.has_root(last_root = code->root)) {
-        list.roots[list.root_count++] = last_root;
-      }
+      if (code->root != last_root && !list.has_root(code->root))
+        list.roots[list.root_count++] = code->root;
+      last_root = code->root;
     }
   }
   return list;

@@ -225,16 +225,15 @@ constexpr bool validated() {
   if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
     static_cast<void>(&error_in_traits<readable_ir<Ir>, builds, knows_effects>);
     return false;
-  } else if constexpr (!any_rule_set<decltype(Rules)>) {
-    return true;
-  } else if constexpr (ir_finding<Rules, Ir, Builds>.any()) {
-    GRAFT_REPORT((ir_finding<Rules, Ir, Builds>));
-    return false;
-  } else if constexpr (std::is_void_v<Context>) {
-    return true;
-  } else {
-    return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
+  } else if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (ir_finding<Rules, Ir, Builds>.any()) {
+      GRAFT_REPORT((ir_finding<Rules, Ir, Builds>));
+      return false;
+    } else if constexpr (!std::is_void_v<Context>) {
+      return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
+    }
   }
+  return true;
 }
 
 }  // namespace graft::detail

@@ -291,8 +291,9 @@ class machine : protected workspace<Ir, Context> {
   GRAFT_INLINE constexpr bool push_constant(const frame& own, const instruction* at) {
     std::optional<node> made = make_constant_for(ir, *at, this->constants.data() + own.constants,
                                                  {own.root.origin, this->type_at(own, at)});
-    if (made) nodes.push_owned(*std::move(made));
-    return made.has_value();
+    if (!made) return false;
+    nodes.push_owned(*std::move(made));
+    return true;
   }
 
   GRAFT_INLINE constexpr bool vanishes(const frame& own, const instruction* at) const {
