@@ -191,6 +191,7 @@ class Checker {
       }
     }
     std::vector<Origins> results;
+    results.reserve(node.pattern.size());
     for (std::size_t i = 0; i < node.pattern.size(); ++i) {
       results.push_back(node.consumes(i) ? new_origin(level_) : shared);
     }

@@ -137,8 +137,10 @@ TEST_CASE("a reduction feeds its results back until nothing changes") {
 TEST_CASE("nested reductions do not take exponential time") {
   std::string body = "yield x";
   for (int i = 0; i < 60; ++i) {
-    const std::string k = std::to_string(i);
-    body = "r" + k + " = reduce(n, xs, 0, \\(a" + k + ", b" + k + ") {" + body + "}) yield r" + k;
+    std::ostringstream outer;
+    outer << 'r' << i << " = reduce(n, xs, 0, \\(a" << i << ", b" << i << ") {" << body
+          << "}) yield r" << i;
+    body = outer.str();
   }
   CHECK(Analysed(in_function(body)).needs("r59") == "n x xs");
 }

@@ -154,6 +154,7 @@ template <class From, class To>
 block::block_t<To> translate(const block::block_t<From>& source, const From& from, const To& to) {
   const auto bindings = [&](const auto& list) {
     std::vector<block::binding_t<To>> made;
+    made.reserve(list.size());
     for (const auto& bound : list) {
       made.push_back(to.make_binding(static_cast<block::name_t<To>>(from.bound_name(bound)),
                                      *from.type_of(bound)));

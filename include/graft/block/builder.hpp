@@ -49,7 +49,7 @@ std::vector<block_result<Ir>> results_of(const Ir& ir, const block_t<Ir>& block)
 
 // The statement of the kind at this position in `kinds`.
 template <class Ir>
-statement_t<Ir> build_kind(const Ir& ir, std::size_t index, statement_parts<Ir> parts) {
+statement_t<Ir> build_kind(const Ir& ir, std::size_t index, statement_parts<Ir>&& parts) {
   using kind = std::remove_cvref_t<decltype(ir.kind(std::declval<const statement_t<Ir>&>()))>;
   return ir.build(static_cast<kind>(kind_table<Ir>::values[index]), std::move(parts));
 }

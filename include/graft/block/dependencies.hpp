@@ -66,6 +66,7 @@ class dependencies {
   /// The names that have entries, in the order in which they got them.
   std::vector<name> names() const {
     std::vector<name> all;
+    all.reserve(entries_.size());
     for (std::size_t i = 0; i < entries_.size(); ++i) all.push_back(entries_.name_at(i));
     return all;
   }
@@ -303,6 +304,7 @@ class dependencies {
     const std::size_t first_edge = edges_.size();
     visit_block(function);
     std::vector<reach> summary;
+    summary.reserve(ir_.results(function).size());
     for (std::size_t i = 0; i < ir_.results(function).size(); ++i) {
       summary.push_back(reach_of(function, i, first_entry));
     }

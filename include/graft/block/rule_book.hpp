@@ -42,8 +42,8 @@ struct function_entry {
   static constexpr bool applies_to([[maybe_unused]] std::uint64_t op) {
     return sizeof...(Ops) == 0 || ((op == Ops) || ...);
   }
-  static constexpr const rule_info& rule(const rule_info& own, std::size_t /*index*/) {
-    return own;
+  static constexpr const rule_info& rule(const rule_info* own, std::size_t /*index*/) {
+    return *own;
   }
 };
 
@@ -62,7 +62,7 @@ struct pattern_entry {
 
   // The set's own decision tree dispatches on the kind.
   static constexpr bool applies_to(std::uint64_t /*op*/) { return true; }
-  static constexpr const rule_info& rule(const rule_info& /*own*/, std::size_t index) {
+  static constexpr const rule_info& rule(const rule_info* /*own*/, std::size_t index) {
     return Rules[index];
   }
 };
@@ -78,11 +78,11 @@ struct rule_book {
   constexpr std::size_t size() const { return (Entries::rule_count + ... + 0); }
   constexpr const rule_info& operator[](std::size_t index) const {
     constexpr std::size_t counts[] = {Entries::rule_count..., 0};
-    constexpr const rule_info& (*rules[])(const rule_info&, std::size_t) = {&Entries::rule...,
+    constexpr const rule_info& (*rules[])(const rule_info*, std::size_t) = {&Entries::rule...,
                                                                             nullptr};
     std::size_t entry = 0;
     while (index >= counts[entry]) index -= counts[entry++];
-    return rules[entry](infos[entry], index);
+    return rules[entry](infos + entry, index);
   }
 };
 

@@ -15,6 +15,7 @@ namespace graft::block::detail {
 template <class Ir, class Blocks, class Visit>
 void for_each_block(const Ir& ir, const Blocks& outermost, const Visit& visit) {
   std::vector<std::pair<block_t<Ir>, std::size_t>> pending;
+  pending.reserve(outermost.size());
   for (const auto& block : outermost) pending.emplace_back(block, 1);
   while (!pending.empty()) {
     const auto [block, depth] = std::move(pending.back());
