@@ -188,8 +188,9 @@ TEST_CASE("a rule that declines or throws leaves no trace, even in the numbering
 
 TEST_CASE("a rule that loops stops at the budget, with a valid program and its name") {
   Program program = read(in_function("a = x * y; dead = x + 1; yield a"));
-  graft::rule_counts counts;
+  graft::rule_counts counts(custom);
   const auto result = simplify<custom>(program, counts, graft::max_steps(21));
+  CHECK(counts.never_fired().size() == custom.size() - 1);
   CHECK(result.reason == graft::stop_reason::budget);
   CHECK(result.steps == 21);
   CHECK(counts.count("swap") == 21);

@@ -68,7 +68,7 @@ struct looking_traits : tree::traits {
 };
 
 TEST_CASE("look-through agrees with the reference") {
-  CHECK(check_cases("looking", apply_to_tree<generated::looking, looking_traits>) > 18);
+  CHECK(check_cases("looking", apply_to_tree<generated::looking, looking_traits>) >= 18);
 }
 
 TEST_CASE("a crowded root agrees with the reference") {

@@ -54,6 +54,18 @@ constexpr decltype(auto) call_handler(const Ir& ir, Kind kind, view_t<Ir> view,
   }
 }
 
+// Not in the lambda that calls it: there g++ 12 finds no handler for any kind.
+template <class Result, class Ir, class Kind, class Handlers>
+constexpr Result call_or_abort([[maybe_unused]] const Ir& ir, [[maybe_unused]] Kind kind,
+                               [[maybe_unused]] view_t<Ir> view,
+                               [[maybe_unused]] const Handlers& handlers) {
+  if constexpr (handles_class<Handlers, Kind> || handles_tag<Handlers, Kind, Ir>) {
+    return call_handler(ir, kind, view, handlers);
+  } else {
+    std::abort();
+  }
+}
+
 }  // namespace detail
 
 /// A handler takes the kind's class, or its tag and a view; the class is preferred. The result has
@@ -72,12 +84,8 @@ constexpr decltype(auto) visit_with(const Ir& ir, const Node& node, Handlers... 
   }
   using first = boost::mp11::mp_front<boost::mp11::mp_copy_if_q<listed, handled>>;
   using result = decltype(detail::call_handler(ir, first{}, view, all));
-  return detail::with_kind(ir, view, [&]<class Kind>(Kind kind) -> result {
-    if constexpr (handled::template fn<Kind>::value) {
-      return detail::call_handler(ir, kind, view, all);
-    } else {
-      std::abort();
-    }
+  return detail::with_kind(ir, view, [&](auto kind) -> result {
+    return detail::call_or_abort<result>(ir, kind, view, all);
   });
 }
 
