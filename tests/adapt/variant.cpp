@@ -41,6 +41,17 @@ TEST_CASE("rebuilding keeps the payload and the shape") {
                      call("g", std::nullopt, {number(3)})));
 }
 
+TEST_CASE("an operand count that the members cannot hold is refused") {
+  using traits = graft::ir_traits<Expr>;
+  const Expr method = call("g", number(1), {number(2)});
+  CHECK(traits::takes_operands(&method, 1));
+  CHECK(traits::takes_operands(&method, 5));
+  CHECK_FALSE(traits::takes_operands(&method, 0));
+  std::vector<Expr> one{number(1)};
+  CHECK_FALSE(
+      traits::build(graft::kind<support::list, 0, Select>{}, one, graft::site<traits::view>{}));
+}
+
 TEST_CASE("the last flexible member takes up a new operand count") {
   const Expr old = call("g", number(1), {number(2)});
   std::vector<Expr> operands{number(4), number(5), number(6)};

@@ -100,6 +100,13 @@ MISTAKES = [
         "wrong number of operands",
     ),
     wrong_rule(
+        "operand-count-in-like",
+        "(f(as(z, x + y), 0), like(z, x))",
+        "(f(as(z, x + y), 0), like(z, y, x))",
+        '"+"',
+        "wrong number of operands",
+    ),
+    wrong_rule(
         "fold-of-non-constant",
         "(f(x, c0), fold(x + c0))",
         "(f(c1, c0), fold(c1 + c0))",

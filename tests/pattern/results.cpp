@@ -77,6 +77,25 @@ TEST_CASE("must_simplify applies only if that part rewrites to a leaf") {
   CHECK(graft::rewrite<reassociating>(parse("(- (+ (+ p q) r) p)")).steps == 0);
 }
 
+constexpr auto rebuilding =
+    graft::rules(rule<"like">(f(z, x), like(z, x)), rule<"flag">(-x, f(x, true)),
+                 rule<"tail">(list(x, xs), [](const auto& m) { return m.make(list, m[xs]); }));
+
+TEST_CASE("like declines where the node cannot take that many operands") {
+  CHECK(applied<rebuilding>("(f (neg p) q)") == "(neg q)");
+  CHECK(applied<rebuilding>("(f (list p p) q)") == "(list q)");
+  CHECK(applied<rebuilding>("(f (+ p p) q)") == no_rule);
+  CHECK(applied<rebuilding>("(f 3 q)") == no_rule);
+}
+
+TEST_CASE("a boolean literal stays boolean beside a number") {
+  CHECK(applied<rebuilding>("(neg p)") == "(f p true)");
+}
+
+TEST_CASE("a lambda builds a variadic node from a vector") {
+  CHECK(applied<rebuilding>("(list p q r)") == "(list q r)");
+}
+
 constexpr auto sharing = graft::rules(rule<"square">(f(x, y), as(z, x + y) * z));
 
 TEST_CASE("a shared part is built once") {

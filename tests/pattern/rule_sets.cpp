@@ -16,6 +16,9 @@ using namespace support::tree;
 static_assert(graft::rewrites_to<support::algebra, (a + 1) + 2, a + 3>);
 static_assert(graft::rewrites_to<support::algebra, min(max(b, a), a) * 2 / 2, a>);
 
+constexpr auto flagged = graft::rules(rule<"flag">(support::f(x, true), x));
+static_assert(graft::rewrites_to<flagged, support::f(a, true), a>);
+
 // A pattern holds no node, so there is no temporary to outlive.
 template <class Operand>
 concept joins_a_pattern = requires(Operand operand) { x + operand; };

@@ -2,6 +2,7 @@
 // Halide 14. This header is not part of graft.hpp; docs/halide.md lists the tags.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -249,7 +250,9 @@ struct traits_with {
                ? static_cast<const Halide::Internal::BaseExprNode*>(n)->type
                : Halide::Type();
   }
-  static type boolean_type(type compared) { return Halide::Bool(Halide::Type(compared).lanes()); }
+  static type boolean_type(type compared) {
+    return Halide::Bool(std::max(1, Halide::Type(compared).lanes()));
+  }
   /// The type of one lane.
   static std::optional<scalar_type> describe(type described) {
     return detail::halide::describe(described);
@@ -297,6 +300,12 @@ struct traits_with {
     } else {
       return detail::halide::make<typename Kind::type>(in, where.type);
     }
+  }
+
+  /// In the other variadic kinds, the payload says how many operands there are.
+  static bool takes_operands(view n, std::size_t count) {
+    return n->node_type == node_type::Call ||
+           (n->node_type == node_type::IfThenElse && (count == 2 || count == 3));
   }
 
   static node rebuild(view old, std::span<node> operands) {

@@ -167,10 +167,21 @@ struct variant_traits {
     return std::visit([&](const auto& held) { return filled(held, operands); }, contents(old));
   }
 
-  /// Payload members are value-initialised.
+  static bool takes_operands(view old, std::size_t count) {
+    return std::visit([count](const auto& held) { return fits(held, count); }, contents(old));
+  }
+
+  /// Payload members are value-initialised. A variadic kind is refused if its members cannot hold
+  /// that many operands.
   template <class Kind>
-  static node build(Kind /*kind*/, std::span<node> operands, const auto& /*site*/) {
-    return filled(typename Kind::type{}, operands);
+  static auto build(Kind /*kind*/, std::span<node> operands, const auto& /*site*/) {
+    typename Kind::type held{};
+    if constexpr (Kind::op.arity == variadic) {
+      return fits(held, operands.size()) ? std::optional(filled(std::move(held), operands))
+                                         : std::nullopt;
+    } else {
+      return filled(std::move(held), operands);
+    }
   }
 
  private:
@@ -187,6 +198,25 @@ struct variant_traits {
   }
 
   static const variant& contents(view handle) { return **handle; }
+
+  // Whether `filled` can place that many operands.
+  template <class Struct>
+  static bool fits(const Struct& held, std::size_t count) {
+    std::size_t present = 0;
+    std::size_t in_last = 0;
+    std::size_t room = 0;  // of the last vector or optional
+    detail::for_each_member(
+        [&]<class Member>(const Member& member) {
+          const std::size_t size = detail::operands_in<node>(member).size();
+          present += size;
+          if constexpr (detail::operand_member<Member, node> && !std::same_as<Member, node>) {
+            in_last = size;
+            room = std::same_as<Member, std::optional<node>> ? 1 : count;
+          }
+        },
+        held);
+    return count >= present - in_last && count - (present - in_last) <= room;
+  }
 
   // Vectors and optionals keep their length where the count allows; the last takes up the change.
   template <class Struct>

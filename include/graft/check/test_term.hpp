@@ -122,8 +122,9 @@ class test_term_builder {
       for (int i = 0; i < arity; ++i) {
         const int child = operand_at(nodes_, at, i);
         if ((nodes_[child].what == form::literal) != numbers) continue;
+        const bool adapts = numbers && i >= first && !literal_of(nodes_[child]).type.is_boolean();
         const term made = operands[static_cast<std::size_t>(i)] =
-            build(child, numbers && i >= first ? sibling : std::nullopt);
+            build(child, adapts ? sibling : std::nullopt);
         if (i >= first && !sibling) sibling = made.type();
       }
     }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <graft/ir/detail/build.hpp>
+#include <graft/ir/detail/stack.hpp>
 #include <graft/match/attempt.hpp>
 #include <graft/match/detail/report.hpp>
 
@@ -135,24 +136,18 @@ class bindings {
 
   /// A new node at the root's location, typed as in a written result. Optional if `build` is.
   template <op_tag Op, std::convertible_to<node>... Nodes>
-  constexpr auto make(Op /*op*/, Nodes&&... operands) const {
-    using table = detail::table_of<Ir>;
-    using kind = typename table::template at<table::index_of(Op::id)>;
-    static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
+  constexpr auto make(Op op, Nodes&&... operands) const {
     static_assert(Op::arity == variadic || Op::arity == sizeof...(Nodes),
                   "graft: the operator is given the wrong number of operands");
     std::array<node, sizeof...(Nodes)> all{node(std::forward<Nodes>(operands))...};
-    site_t<Ir> where = match_.where;
-    if constexpr (typed_ir<Ir> && sizeof...(Nodes) != 0 && !Op::symbol->has(conversion)) {
-      std::array<type_t<Ir>, sizeof...(Nodes)> types{};
-      for (std::size_t i = 0; i < all.size(); ++i)
-        types[i] = detail::type_of(traits(), detail::borrow(traits(), all[i]));
-      where.type = types[Op::symbol->has(conditional) ? 1 : 0];
-      if constexpr (Op::symbol->has(comparison))
-        where.type = detail::boolean_type(traits(), where.type);
-      where.type = detail::result_type<kind>(traits(), types, where.type);
-    }
-    return traits().build(kind{}, std::span<node>(all), where);
+    return make_from(op, all);
+  }
+
+  /// The same for a variadic operator, with as many operands as the vector has.
+  template <op_tag Op>
+    requires(Op::arity == variadic)
+  constexpr auto make(Op op, std::vector<node> operands) const {
+    return make_from(op, operands);
   }
 
   /// A new constant, of the expected type unless one is given. Optional if `make_constant` is.
@@ -162,6 +157,24 @@ class bindings {
   }
 
  private:
+  template <class Op>
+  constexpr auto make_from(Op /*op*/, std::span<node> operands) const {
+    using table = detail::table_of<Ir>;
+    using kind = typename table::template at<table::index_of(Op::id)>;
+    static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
+    site_t<Ir> where = match_.where;
+    constexpr std::size_t typed_like = Op::symbol->has(conditional) ? 1 : 0;
+    if (typed_ir<Ir> && operands.size() > typed_like && !Op::symbol->has(conversion)) {
+      detail::stack<type_t<Ir>, 4> types;
+      for (const node& operand : operands)
+        types.push(detail::type_of(traits(), detail::borrow(traits(), operand)));
+      where.type = types[typed_like];
+      if (Op::symbol->has(comparison)) where.type = detail::boolean_type(traits(), where.type);
+      where.type = detail::result_type<kind>(traits(), {types.data(), types.size()}, where.type);
+    }
+    return traits().build(kind{}, operands, where);
+  }
+
   template <int Slot>
   static constexpr int node_slot() {
     static_assert(Scope::local_at(Slot) < 0, "graft: a local has a value, and no node");

@@ -58,6 +58,16 @@ constexpr std::optional<node_t<Ir>> build(const Ir& ir, std::size_t index,
       []() -> result { return std::nullopt; });
 }
 
+// Whether `rebuild` can give the node this many operands.
+template <class Ir>
+constexpr bool can_rebuild(const Ir& ir, view_t<Ir> view, std::size_t count) {
+  const std::size_t kind = kind_index(ir, view);
+  if (count == arity(ir, view)) return true;
+  if (table_of<Ir>::arities[kind] != variadic) return false;
+  if constexpr (requires { ir.takes_operands(view, count); }) return ir.takes_operands(view, count);
+  return true;
+}
+
 // Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
 template <class Node, class Make, class Use>
 GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {

@@ -111,6 +111,18 @@ constexpr fault find_unbound(const lowered_rule& rule, const variant& pattern) {
   return {mistake::unbound_capture, rule.survey.slots[__builtin_ctz(missing)].name->name};
 }
 
+// A `like` with the wrong number of operands, where the pattern says what operator it rebuilds.
+constexpr fault find_misfit(const lowered_rule& rule, const variant& pattern) {
+  for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
+    if (rule.nodes[at].what != form::like || rule.survey.rests != 0) continue;
+    const int slot = rule.survey.index[at + 1];
+    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
+    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
+    if (known && op.arity != rule.nodes[at].arity - 1) return {mistake::operand_count, op.name};
+  }
+  return {};
+}
+
 constexpr bool same_list(const symbol& first, const symbol& second) {
   for (int i = 0; i < first.entry_count * second.entry_count; ++i) {
     if (first.entries[i % first.entry_count]->id != second.entries[i % second.entry_count]->id) {
@@ -151,6 +163,7 @@ constexpr void lower_variants(lowered_rule& rule) {
     bool keep = variant_builder(rule.nodes, rule.survey, number, added.pattern, rule.problem).run();
     if (keep && rule.problem.what == mistake::none)
       rule.problem = find_unbound(rule, added.pattern);
+    if (keep && rule.problem.what == mistake::none) rule.problem = find_misfit(rule, added.pattern);
     if (rule.problem.what != mistake::none) return;
     if (keep) step_writer(rule.nodes, rule.survey, added.pattern, added.code).run();
     for (int i = 0; keep && i < rule.variant_count; ++i)

@@ -173,6 +173,9 @@ class program_writer {
                                                      : of_node(used.link));
       }
       case form::literal:
+        // Beside a number, as an operand of the user's operator, `true` must not turn into 1.
+        expected.boolean |=
+            literal_of(part).type.is_boolean() && !stated && expected.source != type_source::root;
         return write(node, start, opcode::literal, part.detail, expected, 0, 0,
                      static_cast<std::uint64_t>(part.value));
       case form::fold:

@@ -116,6 +116,7 @@ struct rule_survey {
   bool reads_types;
   bool counts_uses;
   bool makes_constants;
+  bool rebuilds;
 };
 
 // The operator that the node stands for, at one combination of list entries.

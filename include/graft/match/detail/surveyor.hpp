@@ -332,6 +332,7 @@ class surveyor {
         out_.conditional = true;
         return result(first, scope), 0;
       case form::like:
+        out_.rebuilds = true;
         use(first++, scope);
         break;
       case form::function:

@@ -124,7 +124,8 @@ struct ir_mismatches {
       if (has_null_entry(rule, entry / each)) continue;
       for (const instruction* at = rule.programs.code + rule.programs.entries[entry];
            at->code != opcode::finish; ++at) {
-        if (!has_boolean_type<Ir> && (at->flags & flag::boolean) != 0)
+        if (!has_boolean_type<Ir> && (at->flags & flag::boolean) != 0 &&
+            at->code != opcode::literal)
           return {mistake::missing_boolean_type, {}};
         if (at->code != opcode::build) continue;
         const std::size_t kind = table::find(at->data);

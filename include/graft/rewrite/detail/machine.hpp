@@ -237,6 +237,8 @@ class machine : protected workspace<Ir, Context> {
           if (!vanishes(own, at)) return build_operator(own, at);
           break;
         case opcode::rebuild:
+          if (!can_rebuild(ir, nodes[own.captures + at->index], this->operand_count(own, at)))
+            return decline();
           subject_ = subject_for(nodes[own.captures + at->index],
                                  nodes.size() - this->operand_count(own, at), root_state::changed);
           return reduces(own, at) ? phase::match : settle(false);
