@@ -8,6 +8,7 @@
 
 #include <graft/block/builder.hpp>
 #include <graft/block/usage.hpp>
+#include <graft/ir/arithmetic.hpp>
 
 namespace graft::block::detail {
 

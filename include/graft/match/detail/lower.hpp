@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <boost/mp11/algorithm.hpp>
+
 #include <graft/match/detail/program.hpp>
 #include <graft/match/detail/steps.hpp>
 #include <graft/match/detail/surveyor.hpp>
