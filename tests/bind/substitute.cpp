@@ -242,4 +242,44 @@ TEST_CASE("a hook that throws leaks nothing", "[substitute]") {
   CHECK(world.show(root) == "(lambda y. (+ (+ x 1) y))");
 }
 
+struct rationed_traits : cell_traits<true> {
+  int* rebuilds_left;
+
+  handle rebuild(view old, std::span<handle> operands) const {
+    if ((*rebuilds_left)-- == 0) throw std::runtime_error("no");
+    return cell_traits::rebuild(old, operands);
+  }
+};
+
+TEST_CASE("the tree form copies only what changes, and leaks nothing wherever a hook throws",
+          "[substitute]") {
+  playground<cell_world> world;
+  const handle value = world("(call y 2)");
+  const handle changes = world("(+ 1 x)");
+  const handle stays = world("(+ p (lambda x. x))");
+  // Deeper than the pass recurses, with the change in either operand, in both, or in one of three.
+  handle root = changes;
+  for (std::size_t level = 0; level < 100; ++level) {
+    const std::vector<handle> shapes[] = {
+        {root, stays}, {stays, root}, {changes, root}, {changes, stays, root}};
+    root = world.make(level % 4 == 3 ? form::select : form::add, {}, shapes[level % 4]);
+  }
+  const long holders = stays.use_count();
+  const int needed = 100 + 50 + 1;  // the levels, their copies of `changes`, and the innermost
+  int left = 0;
+  const auto attempt = [&](int ration) {
+    left = ration;
+    return graft::substitute(root, world.name("x"), value, rationed_traits{{}, &left},
+                             graft::tree_form);
+  };
+  for (int ration = 0; ration < needed; ++ration) {
+    REQUIRE_THROWS_AS(attempt(ration), std::runtime_error);
+    REQUIRE(value.use_count() == 1);
+    REQUIRE(stays.use_count() == holders);
+  }
+  const handle result = attempt(needed);
+  CHECK(graft::equal(result, graft::substitute(root, world.name("x"), value, world.ir), world.ir));
+  CHECK(stays.use_count() == holders + 75);
+}
+
 }  // namespace bind_tests::substitution

@@ -168,10 +168,10 @@ struct traits_with {
            (n->node_type == node_type::IfThenElse && (count == 2 || count == 3));
   }
 
-  static node rebuild(view old, std::span<node> operands) {
-    return detail::halide::with_class(old, [operands](const auto& own) GRAFT_INLINE_LAMBDA {
-      return detail::halide::remake(own, {operands});
-    });
+  GRAFT_INLINE static node rebuild(view old, std::span<node> operands) {
+    if (detail::halide::is_binary(old))
+      return detail::halide::make_binary(old->node_type, {operands});
+    return rebuild_other(old, operands);
   }
 
   static const std::string& variable_name(view n) {
@@ -238,6 +238,12 @@ struct traits_with {
   GRAFT_NOINLINE static view other_operand(view n, std::size_t index) {
     return detail::halide::with_class(n, [index](const auto& own) GRAFT_INLINE_LAMBDA {
       return with_members(own, detail::halide::find_operand{index});
+    });
+  }
+
+  GRAFT_NOINLINE static node rebuild_other(view old, std::span<node> operands) {
+    return detail::halide::with_class(old, [operands](const auto& own) GRAFT_INLINE_LAMBDA {
+      return detail::halide::remake(own, {operands});
     });
   }
 

@@ -186,6 +186,16 @@ struct operand_list {
   }
 };
 
+// A call through a table is small enough to inline, which a `switch` on the class is not.
+GRAFT_INLINE hi::IRHandle make_binary(hi::IRNodeType kind, operand_list in) {
+  static constexpr Halide::Expr (*makers[])(Halide::Expr, Halide::Expr) = {
+      hi::Add::make, hi::Sub::make, hi::Mod::make, hi::Mul::make, hi::Div::make,
+      hi::Min::make, hi::Max::make, hi::EQ::make,  hi::NE::make,  hi::LT::make,
+      hi::LE::make,  hi::GT::make,  hi::GE::make,  hi::And::make, hi::Or::make};
+  return makers[static_cast<std::size_t>(kind) - static_cast<std::size_t>(hi::IRNodeType::Add)](
+      in.expr(0), in.expr(1));
+}
+
 // The classes that need nothing but their operands and their type.
 template <class T>
 concept makeable =

@@ -20,51 +20,61 @@ class tree_substitution {
 
   // False if it gave up.
   constexpr bool run(view root) {
-    result_ = visit(root, deepest);
+    changed_ = visit(root);
     return !gave_up_;
   }
 
   constexpr bool changed() const { return changed_; }
-  constexpr node take_result() { return std::move(result_); }
+  GRAFT_INLINE constexpr node take_result() { return std::move(result_); }
 
  private:
   static constexpr int deepest = 64;
   static constexpr std::size_t widest = 4;
 
-  // Each of these sets `changed_`, and gives an empty handle for a node that stays. Giving up is
-  // rare, so it is not passed back: it only stops the binders and large subterms that follow.
+  // Each of these says whether the node changes, and if so leaves its image in `result_`. So no
+  // handle is made or destroyed for a node that stays. Giving up is rare, so it is not passed back:
+  // it only stops the binders and large subterms that follow.
 
-  GRAFT_INLINE constexpr node visit(view at, int levels) {
-    const role what = role_of(ir_, at);
-    if (const answer found = target_.match(at, what); found != answer::no) {
-      if (found == answer::unsure) return give_up();
-      if (same_node(ir_, at, target_.replacement())) return keep();
-      changed_ = true;
-      return own(ir_, target_.replacement());
+  GRAFT_INLINE constexpr bool visit(view at) {
+    const bool is_variable = has_op<ops::variable.id>(ir_, at);
+    const answer found = target_.match(at, is_variable ? role::variable : role::plain);
+    if (found != answer::no) return found == answer::yes ? replace(at) : give_up();
+    if (is_variable) return false;
+    const std::size_t count = arity(ir_, at);
+    if (count == 0 || !target_.may_be_in(at)) return false;
+    if (count != 2 || binds(role_of(ir_, at))) return visit_few(at);
+    return visit_pair(at, operand(ir_, at, 0), operand(ir_, at, 1));
+  }
+
+  GRAFT_INLINE constexpr bool replace(view at) {
+    if (same_node(ir_, at, target_.replacement())) return false;
+    result_ = own(ir_, target_.replacement());
+    return true;
+  }
+
+  // The caller reads the operands, because it has just looked at the node's kind.
+  GRAFT_NOINLINE constexpr bool visit_pair(view at, view first, view second) {
+    if (--levels_left_ < 0) [[unlikely]] {
+      levels_left_ = 0;
+      return visit_large(at);
     }
-    if (what == role::variable) return keep();
-    const std::size_t count = arity(ir_, at);
-    if (count == 0 || !target_.may_be_in(at)) return keep();
-    if (count == 2 && what == role::plain && levels != 0) return visit_pair(at, levels - 1);
-    if (count <= widest && levels != 0) return visit_few(at, levels - 1);
-    return visit_large(at);
+    if (visit(first)) {
+      node operands[] = {take_result(), visit(second) ? take_result() : own(ir_, second)};
+      result_ = ir_.rebuild(at, std::span<node>(operands));
+    } else if (visit(second)) {
+      node operands[] = {own(ir_, first), take_result()};
+      result_ = ir_.rebuild(at, std::span<node>(operands));
+    } else {
+      ++levels_left_;
+      return false;
+    }
+    ++levels_left_;
+    return true;
   }
 
-  GRAFT_NOINLINE constexpr node visit_pair(view at, int levels) {
-    const view first = operand(ir_, at, 0);
-    const view second = operand(ir_, at, 1);
-    node first_image = visit(first, levels);
-    const bool first_changed = changed_;
-    node second_image = visit(second, levels);
-    if (!first_changed && !changed_) return node{};
-    node operands[] = {first_changed ? std::move(first_image) : own(ir_, first),
-                       changed_ ? std::move(second_image) : own(ir_, second)};
-    changed_ = true;
-    return ir_.rebuild(at, std::span<node>(operands));
-  }
-
-  GRAFT_NOINLINE constexpr node visit_few(view at, int levels) {
+  GRAFT_NOINLINE constexpr bool visit_few(view at) {
     const std::size_t count = arity(ir_, at);
+    if (count > widest || levels_left_ == 0) return visit_large(at);
     const bool is_binder = binds(role_of(ir_, at));
     const auto brought = [&](key_t<Ir> name) { return target_.may_bring(name); };
     node operands[widest]{};
@@ -73,37 +83,39 @@ class tree_substitution {
       const answer hidden = is_binder ? hidden_in(ir_, target_, at, i, count) : answer::no;
       if (hidden == answer::unsure) return give_up();
       if (hidden == answer::yes) continue;
-      operands[i] = visit(operand(ir_, at, i), levels);
-      if (changed_ && is_binder && binds_any(ir_, at, i, count, brought)) return give_up();
-      changes |= changed_ ? 1U << i : 0U;
+      --levels_left_;
+      const bool changed = visit(operand(ir_, at, i));
+      ++levels_left_;
+      if (!changed) continue;
+      if (is_binder && binds_any(ir_, at, i, count, brought)) return give_up();
+      operands[i] = take_result();
+      changes |= 1U << i;
     }
-    if (changes == 0) return keep();
+    if (changes == 0) return false;
     for (std::size_t i = 0; i < count; ++i) {
       if ((changes >> i & 1U) == 0) operands[i] = own(ir_, operand(ir_, at, i));
     }
-    changed_ = true;
-    return ir_.rebuild(at, std::span<node>(operands, count));
+    result_ = ir_.rebuild(at, std::span<node>(operands, count));
+    return true;
   }
 
-  GRAFT_NOINLINE constexpr node visit_large(view at) {
+  GRAFT_NOINLINE constexpr bool visit_large(view at) {
     quick_substitution<Ir, Target, false> pass(ir_, target_);
     if (gave_up_ || !pass.run(at)) return give_up();
-    changed_ = pass.changed();
-    return changed_ ? pass.take_result() : node{};
+    if (!pass.changed()) return false;
+    result_ = pass.take_result();
+    return true;
   }
 
-  GRAFT_INLINE constexpr node keep() {
-    changed_ = false;
-    return node{};
-  }
-  constexpr node give_up() {
+  constexpr bool give_up() {
     gave_up_ = true;
-    return keep();
+    return false;
   }
 
   const Ir& ir_;
   Target& target_;
   node result_{};
+  int levels_left_ = deepest;
   bool changed_ = false;
   bool gave_up_ = false;
 };
