@@ -1,7 +1,7 @@
-# These need no LLVM.
+# The proofs of the plugin's rules need no LLVM.
 test(
-  'worklist',
-  executable('worklist_tests', files('proofs.cpp', 'worklist.cpp'), dependencies: test_dep),
+  'llvm_proofs',
+  executable('llvm_proofs', 'proofs.cpp', dependencies: test_dep),
   suite: 'adapt',
   timeout: 300,
 )

@@ -6,6 +6,7 @@ sources = files(
   'exceptions.cpp',
   'ssa.cpp',
   'strategies.cpp',
+  'worklist.cpp',
 )
 test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 

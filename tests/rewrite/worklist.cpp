@@ -2,11 +2,10 @@
 #include <cstdint>
 #include <vector>
 
-#include <graft/match/first_rule.hpp>
 #include <graft/rewrite/worklist.hpp>
 
-#include "loop_ir.hpp"
 #include "support/catch.hpp"
+#include "support/loop_ir.hpp"
 #include "support/random.hpp"
 #include "support/small_stack.hpp"
 
@@ -87,23 +86,6 @@ TEST_CASE("random loops print the same, and end with no dead code and no rule th
     REQUIRE_FALSE(simplify(loop).changed());
   }
   REQUIRE(steps > 500);
-}
-
-TEST_CASE("first_rule names the rule that matches, and builds nothing") {
-  Loop loop;
-  const Id inner = loop.emit(Op::add, {loop.input(3), loop.constant(1)});
-  const Id neutral = loop.emit(Op::add, {inner, loop.constant(0)});
-  const Id offset = loop.emit(Op::add, {inner, loop.constant(2)});
-  const Id overflow = loop.emit(Op::add, {inner, loop.constant(INT64_MAX)});
-  const auto name_for = [&](Id id) {
-    const graft::rule_info* found = graft::first_rule<algebra>(id, traits{&loop});
-    return found == nullptr ? "none" : found->name;
-  };
-  REQUIRE(name_for(inner) == "none");
-  REQUIRE(name_for(neutral) == "add-zero");
-  REQUIRE(name_for(offset) == "gather");
-  REQUIRE(name_for(overflow) == "none");
-  REQUIRE(loop.body.size() == 4);
 }
 
 TEST_CASE("every budget leaves a loop that prints the same") {

@@ -1,4 +1,4 @@
-// A small SSA form for the worklist's tests: the body of one loop, with numbers for handles, lists
+// A small SSA form to rewrite in place: the body of one loop, with numbers for handles, lists
 // of users, and no types. A phi is its first operand in the first turn, and then its second.
 #pragma once
 
@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <graft/rewrite/worklist.hpp>
+#include <graft/ir/traits.hpp>
 
 namespace loop_ir {
 
