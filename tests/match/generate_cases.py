@@ -25,7 +25,7 @@ class Recipe:
 RECIPES = [
     Recipe("everything", FEATURES, list(ARITY), 70, 2500),
     Recipe("looking", FEATURES, list(ARITY), 25, 1000, looks_through=True),
-    # Enough overlapping rules on one root for several runs of groups, and nested sieves.
+    # Enough overlapping rules on one root for several runs of groups, families and sieves.
     Recipe("crowded", ["guard"], ["-", "-", "-", "-", "min"], 190, 1500),
     # Few enough variants for `apply` to inline them.
     Recipe("small", PLAIN_FEATURES, ["+", "-", "min"], 12, 600, most_variants=4),

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include <graft/match/first_rule.hpp>
 #include <graft/rewrite/drivers.hpp>
 
 #include "support/algebra.hpp"
@@ -74,9 +75,16 @@ TEST_CASE("look-through agrees with the reference") {
 TEST_CASE("a crowded root agrees with the reference") {
   using root = graft::detail::tree_root<generated::crowded, graft::ops::sub.id>;
   static_assert(graft::detail::tree_branch<root, 0>::node.group_count > graft::detail::max_run);
+  // The drivers split it into families.
+  static_assert(graft::detail::families_of<generated::crowded, graft::ops::sub.id, 2>.count > 1);
   support::arena_maker make;
   CHECK(check_cases("crowded", [&](const std::string& text, support::rule_log& log) {
-          return graft::apply<generated::crowded>(make(text), graft::observed_by(log));
+          const auto term = make(text);
+          auto result = graft::apply<generated::crowded>(term, graft::observed_by(log));
+          const graft::rule_info* by_tree = graft::first_rule<generated::crowded>(term);
+          REQUIRE((by_tree != nullptr) == result.has_value());
+          if (by_tree != nullptr) REQUIRE(by_tree->name == log.names.back());
+          return result;
         }) > 100);
 }
 

@@ -35,6 +35,9 @@ constexpr auto extended = graft::rules(library, rule<"rest">(-x, 3), overrides);
 constexpr auto reduced = graft::without<"any", "p">(overridden);
 constexpr auto nothing = graft::rules();
 
+// The first rule declines where its operand is not unary, so the second can fire.
+constexpr auto copying = graft::rules(rule<"copy">(x * y, like(x, y)), rule<"narrower">(x * 1, x));
+static_assert(graft::well_formed<copying>);
 static_assert(graft::well_formed<overridden>);
 static_assert(overridden.size() == 4 && reduced.size() == 2 && reduced[1].name == "one");
 

@@ -18,6 +18,7 @@ struct failure {};
 // Every hook, lambda and observer call is a chance to throw.
 struct throwing_traits : classes::traits {
   using plain = classes::traits;
+  static constexpr bool builds_verbatim = true;
   int* countdown = nullptr;
 
   void chance() const {
@@ -48,7 +49,9 @@ constexpr auto rules =
         rule<"lambda">(f(x, y), [](const auto& m) { return m.make(graft::ops::sub, m[x], m[y]); }),
         rule<"shared">(gcd(x, y), as(z, x* y) + must_simplify(z - z)).when(provable(x - x + 1)));
 
-TEST_CASE("a hook that throws, at any point, leaks nothing and leaves the input intact") {
+// `rewrite(term, traits)` is run with a throw at each chance in turn. Returns how many there were.
+template <class Rewrite>
+int check_every_chance(const Rewrite& rewrite) {
   const char* text = "(min (f (* (+ p 2) 3) (+ q 0)) (gcd (- (* p q) 1) (+ (+ q 1) 2)))";
   const classes::Expr term = class_maker{}(text);
   const long alive = classes::counted.made - classes::counted.freed;
@@ -57,18 +60,32 @@ TEST_CASE("a hook that throws, at any point, leaks nothing and leaves the input 
     int countdown = chances + 1;
     throwing_traits traits{{}, &countdown};
     try {
-      using namespace graft::strategies;
-      const auto both = sequence(top_down(once<rules>), normal_form<rules>, bottom_up(once<rules>));
-      const auto result = graft::run(both, term, traits, graft::observed_by(traits));
-      CHECK(graft::to_string(result.node) ==
-            "(min (- (+ (* p 3) 6) q) (* (+ (* p q) -1) (+ q 3)))");
+      const classes::Expr result = rewrite(term, traits);
+      CHECK(graft::to_string(result) == "(min (- (+ (* p 3) 6) q) (* (+ (* p q) -1) (+ q 3)))");
       threw = false;
     } catch (const failure&) {
       REQUIRE(graft::to_string(term) == text);
     }
     REQUIRE(classes::counted.made - classes::counted.freed == alive);
   }
-  CHECK(chances > 300);
+  return chances;
+}
+
+TEST_CASE("a hook that throws, at any point, leaks nothing and leaves the input intact") {
+  const int observed = check_every_chance([](const classes::Expr& term, throwing_traits& traits) {
+    using namespace graft::strategies;
+    const auto both = sequence(top_down(once<rules>), normal_form<rules>, bottom_up(once<rules>));
+    return graft::run(both, term, traits, graft::observed_by(traits)).node;
+  });
+  CHECK(observed > 300);
+  // Without an observer, results are built and rewritten by recursion.
+  const int unobserved = check_every_chance([](const classes::Expr& term, throwing_traits& traits) {
+    const classes::Expr product = class_maker::operand(class_maker::operand(term, 0), 0);
+    const bool applied = graft::apply<rules>(product, traits).has_value();
+    CHECK(applied);
+    return graft::rewrite<rules>(term, traits).node;
+  });
+  CHECK(unobserved > 200);
 }
 
 }  // namespace exceptions_test

@@ -1,6 +1,7 @@
 sources = files(
   'budget.cpp',
   'depth.cpp',
+  'descent.cpp',
   'drivers.cpp',
   'effects.cpp',
   'exceptions.cpp',

@@ -29,7 +29,8 @@ struct maker {  // NOLINT(bugprone-crtp-constructor-accessibility): tests write 
     if (!own.applied) return own.number ? self.constant(*own.number) : self.variable(own);
     const std::size_t kind = kind_named<typename traits::kinds>(own.text);
     const graft::site_t<traits> where = self.site_for(kind, operands);
-    return graft::detail::build(traits{}, kind, std::span(operands), where).value();
+    return std::optional<node>(graft::detail::build(traits{}, kind, std::span(operands), where))
+        .value();
   }
 
   node apply(std::string op, std::vector<node> operands) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <string>
@@ -82,8 +83,8 @@ struct traits_with {
                         detail::halide::find_operand{index});
   }
   GRAFT_INLINE static view operand(view n, std::size_t index) {
-    return detail::halide::is_binary(n) ? detail::halide::binary_operand(n, index)
-                                        : other_operand(n, index);
+    return detail::halide::is_operator(n) ? detail::halide::operator_operand(n, index)
+                                          : other_operand(n, index);
   }
 
   GRAFT_INLINE static bool same_payload(view first, view second) {
@@ -92,9 +93,12 @@ struct traits_with {
       const std::string& left = variable_name(first);
       const std::string& right = variable_name(second);
       return left.size() == right.size() && (left.empty() || left.back() == right.back()) &&
-             same_other_payload(first, second);
+             std::memcmp(left.data(), right.data(), left.size()) == 0;
     }
-    return detail::halide::is_binary(first) || same_other_payload(first, second);
+    if (first->node_type == node_type::IntImm)
+      return static_cast<const Halide::Internal::IntImm*>(first)->value ==
+             static_cast<const Halide::Internal::IntImm*>(second)->value;
+    return detail::halide::is_operator(first) || same_other_payload(first, second);
   }
 
   static std::string_view label(view n) {
@@ -106,9 +110,9 @@ struct traits_with {
   }
 
   static type type_of(view n) {
-    return detail::halide::is_expression(n)
-               ? static_cast<const Halide::Internal::BaseExprNode*>(n)->type
-               : Halide::Type();
+    if (!detail::halide::is_expression(n)) [[unlikely]]
+      return Halide::Type();
+    return static_cast<const Halide::Internal::BaseExprNode*>(n)->type;
   }
   static type boolean_type(type compared) {
     return Halide::Bool(std::max(1, Halide::Type(compared).lanes()));
@@ -124,11 +128,7 @@ struct traits_with {
                         plain.bits, 1);
   }
 
-  GRAFT_INLINE static scalar value_of(view n) {
-    if (n->node_type != node_type::IntImm) return detail::halide::other_value_of(n);
-    const auto* number = static_cast<const Halide::Internal::IntImm*>(n);
-    return {number->value, int_type(static_cast<unsigned>(number->type.bits()))};
-  }
+  GRAFT_INLINE static scalar value_of(view n) { return detail::halide::number_in(n); }
 
   static std::optional<node> make_constant(scalar value, const site<view, type>& where) {
     namespace hi = Halide::Internal;
@@ -248,8 +248,6 @@ struct traits_with {
   }
 
   GRAFT_NOINLINE static bool same_other_payload(view first, view second) {
-    if (first->node_type == node_type::Variable)
-      return variable_name(first) == variable_name(second);
     if (detail::halide::is_number(first) ||
         (is_constant_vector(first) && is_constant_vector(second))) {
       return value_of(first) == value_of(second);

@@ -5,6 +5,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include <graft/ir/detail/config.hpp>
 
@@ -14,22 +16,31 @@ namespace graft::halide {
 /// other. A statement has the type that `Halide::Type()` gives.
 struct type {
   type() = default;
-  type(const Halide::Type& from)
-      : packed_(std::bit_cast<std::uint32_t>(halide_type_t(from))), handle_(from.handle_type) {}
+  // Its first member is the code, the width and the lanes. g++ would copy those one by one.
+  type(const Halide::Type& from) : handle_(from.handle_type) {
+    static_assert(std::is_trivially_copyable_v<Halide::Type> &&
+                  sizeof(halide_type_t) == sizeof packed_ && sizeof from == 2 * sizeof(void*));
+    std::memcpy(&packed_, &from, sizeof packed_);
+  }
   operator Halide::Type() const { return {std::bit_cast<halide_type_t>(packed_), handle_}; }
 
   friend bool operator==(const type& first, const type& second) {
     return first.packed_ == second.packed_ &&
-           (first.handle_ == second.handle_ || same_handle_type(first, second));
+           (first.handle_ == second.handle_ ||
+            same_handle_type(first.packed_, first.handle_, second.handle_));
   }
 
  private:
-  GRAFT_NOINLINE static bool same_handle_type(Halide::Type first, Halide::Type second) {
-    return first == second;
+  using handle_type = const halide_handle_cplusplus_type*;
+
+  [[gnu::cold]] GRAFT_NOINLINE static bool same_handle_type(std::uint32_t packed, handle_type first,
+                                                            handle_type second) {
+    const auto shared = std::bit_cast<halide_type_t>(packed);
+    return Halide::Type(shared, first) == Halide::Type(shared, second);
   }
 
   std::uint32_t packed_;
-  const halide_handle_cplusplus_type* handle_;
+  handle_type handle_;
 };
 
 }  // namespace graft::halide

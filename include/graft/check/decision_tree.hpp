@@ -1,4 +1,4 @@
-// The decision tree that a rule set compiles to, for people to read.
+// The decision tree of a rule set, for people to read. Large sets run it as tables of masks.
 //
 //   std::puts(graft::decision_tree_of<algebra>().text().c_str());
 #pragma once
@@ -122,7 +122,7 @@ class tree_reader {
     }
     roots.push_back(&no_symbol);
     for (const symbol* root : roots) {
-      std::vector<row> rows;
+      std::vector<tree_row> rows;
       for (std::size_t i = 0; i < leaves_.size(); ++i) {
         const step_list& code = leaves_[i].code;
         if (code.root == root->id || code.root == 0)
@@ -144,21 +144,22 @@ class tree_reader {
   };
 
   void add(const rule_info& info, const lowered_rule& rule, const lowered_variant& one) {
-    leaves_.push_back({one.code, one.pattern.positions[0].op, {}, std::string(info.name)});
+    const step_list code = steps_for(rule, one.pattern);
+    leaves_.push_back({code, one.pattern.positions[0].op, {}, std::string(info.name)});
     if (rule.survey.needs_decision || one.pattern.guard_count != 0) leaves_.back().name += '?';
-    for (int i = 0; i < one.code.step_count; ++i)
-      leaves_.back().tests.push_back(test_of(rule, one.pattern, one.code.steps[i].word));
+    for (int i = 0; i < code.step_count; ++i)
+      leaves_.back().tests.push_back(test_of(rule, one.pattern, code.steps[i].word));
   }
 
-  void descend(const row* rows, int count, int level, std::size_t depth) {
+  void descend(const tree_row* rows, int count, int level, std::size_t depth) {
     const auto size = static_cast<std::size_t>(count);
-    std::vector<row> sorted(size);
+    std::vector<tree_row> sorted(size);
     std::vector<group> groups(size);
     std::vector<int> scratch(size);
     groups.resize(static_cast<std::size_t>(
         split_rows(rows, count, level, sorted.data(), groups.data(), scratch.data())));
     for (const group& own : groups) {
-      const row* first = sorted.data() + own.first;
+      const tree_row* first = sorted.data() + own.first;
       const leaf& sample = leaves_[static_cast<std::size_t>(first->rule)];
       const int end = own.count == 1 ? sample.code.step_count : sample.code.levels[level].end;
       std::string test;

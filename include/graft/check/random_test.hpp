@@ -147,7 +147,9 @@ class random_tester {
     if constexpr (requires { model_.build(part.op->name, all, part.type); }) {
       if (std::optional<node> made = model_.build(part.op->name, all, part.type)) return made;
     }
-    return detail::build(ir_, table_of<Ir>::find(part.op->id), all, where);
+    const std::size_t kind = table_of<Ir>::find(part.op->id);
+    if (!build_table<Ir>::builds[kind]) return std::nullopt;
+    return detail::build(ir_, kind, all, where);
   }
 
   std::optional<rewritten> rewrite(const sketch& plan) {

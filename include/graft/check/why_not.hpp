@@ -101,7 +101,11 @@ class pattern_trial {
 
  public:
   pattern_trial(const Ir& ir, const lowered_rule& rule, const lowered_variant& one, view root)
-      : ir_(ir), rule_(rule), pattern_(one.pattern), code_(one.code), root_(root) {}
+      : ir_(ir),
+        rule_(rule),
+        pattern_(one.pattern),
+        code_(steps_for(rule, one.pattern)),
+        root_(root) {}
 
   // The first test that fails, or nothing.
   std::string mismatch(std::size_t& passed) const {
@@ -218,7 +222,7 @@ class pattern_trial {
   const Ir& ir_;
   const lowered_rule& rule_;
   const variant& pattern_;
-  const step_list& code_;
+  step_list code_;
   view root_;
 };
 

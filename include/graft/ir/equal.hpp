@@ -11,60 +11,65 @@
 namespace graft {
 namespace detail {
 
-// What is left to compare of two nodes with the same kind value and payload, but for operands.
+inline constexpr std::size_t shapes_differ = ~std::size_t{0};
+
+// For nodes whose kind value alone does not settle their operator and arity.
 template <class Ir>
-GRAFT_INLINE constexpr bool same_shape(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  if constexpr (!table_of<Ir>::dense || table_of<Ir>::by_value.any_test) {
-    if (kind_index(ir, first) != kind_index(ir, second)) return false;
-  }
+GRAFT_NOINLINE constexpr std::size_t common_tested_arity(const Ir& ir, view_t<Ir> first,
+                                                         view_t<Ir> second) {
+  const std::size_t kind = kind_index(ir, first);
+  if (kind != kind_index(ir, second)) return shapes_differ;
   if constexpr (!requires { ir.arity(first); }) {
     // Nothing is known of what an unlisted node holds.
-    if (kind_index(ir, first) == table_of<Ir>::size) return same_node(ir, first, second);
-  } else if (arity(ir, first) != arity(ir, second)) {
-    return false;
+    if (kind == table_of<Ir>::size && !same_node(ir, first, second)) return shapes_differ;
   }
-  return type_of(ir, first) == type_of(ir, second);
+  const std::size_t count = arity(ir, first);
+  return count == arity(ir, second) ? count : shapes_differ;
 }
 
-// Everything about two nodes but their operands.
+// The arity of two nodes that agree in everything but their operands, or else `shapes_differ`.
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t common_arity(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if (kind_value(ir, first) != kind_value(ir, second) || !ir.same_payload(first, second) ||
+      !(type_of(ir, first) == type_of(ir, second))) {
+    return shapes_differ;
+  }
+  const int fixed = arity_by_value(ir, first);
+  return fixed >= 0 ? static_cast<std::size_t>(fixed) : common_tested_arity(ir, first, second);
+}
+
 template <class Ir>
 GRAFT_INLINE constexpr bool same_head(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  return kind_value(ir, first) == kind_value(ir, second) && ir.same_payload(first, second) &&
-         same_shape(ir, first, second);
+  return common_arity(ir, first, second) != shapes_differ;
 }
 
-enum class verdict { different, equal, undecided };
+// Small terms are compared natively and without allocating. `fuel` bounds both time and depth.
+// What is left of it is returned if the terms are equal, and otherwise one of these.
+inline constexpr int found_different = -1;
+inline constexpr int out_of_fuel = -2;
 
-// Most comparisons end here.
 template <class Ir>
-GRAFT_INLINE constexpr bool look_alike(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  return kind_value(ir, first) == kind_value(ir, second) && ir.same_payload(first, second);
-}
-
-// Small terms are compared natively and without allocating; `fuel` bounds both time and depth.
-template <class Ir>
-GRAFT_NOINLINE constexpr verdict compare_alike(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
-                                               int& fuel) {
-  const std::size_t count = arity(ir, first);
-  if (count != arity(ir, second)) return verdict::different;
-  if (count != 0 && --fuel < 0) return verdict::undecided;
-  for (std::size_t i = 0; i < count; ++i) {
-    const view_t<Ir> left = operand(ir, first, i);
-    const view_t<Ir> right = operand(ir, second, i);
-    if (same_node(ir, left, right)) continue;
-    if (!look_alike(ir, left, right)) return verdict::different;
-    const verdict found = compare_alike(ir, left, right, fuel);
-    if (found != verdict::equal) return found;
+GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
+                                           int fuel) {
+  while (!same_node(ir, first, second)) {
+    const std::size_t count = common_arity(ir, first, second);
+    if (count == 0) break;
+    if (count == shapes_differ) return found_different;
+    if (--fuel < 0) return out_of_fuel;
+    const view_t<Ir> first_operand = operand(ir, first, 0);
+    const view_t<Ir> second_operand = operand(ir, second, 0);
+    // Kinds are quick to compare, and the first operand tends to be the largest.
+    if (kind_value(ir, first_operand) != kind_value(ir, second_operand)) return found_different;
+    for (std::size_t i = count - 1; i != 0; --i) {
+      const view_t<Ir> left = operand(ir, first, i);
+      const view_t<Ir> right = operand(ir, second, i);
+      if (kind_value(ir, left) != kind_value(ir, right)) return found_different;
+      if ((fuel = compare_small(ir, left, right, fuel)) < 0) return fuel;
+    }
+    first = first_operand;
+    second = second_operand;
   }
-  return same_shape(ir, first, second) ? verdict::equal : verdict::different;
-}
-
-template <class Ir>
-GRAFT_INLINE constexpr verdict compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
-                                             int& fuel) {
-  if (same_node(ir, first, second)) return verdict::equal;
-  return look_alike(ir, first, second) ? compare_alike(ir, first, second, fuel)
-                                       : verdict::different;
+  return fuel;
 }
 
 inline constexpr int small_term_fuel = 64;
@@ -106,19 +111,31 @@ GRAFT_NOINLINE constexpr bool equal_large(const Ir& ir, view_t<Ir> first, view_t
 }
 
 template <class Ir>
-GRAFT_NOINLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first,
-                                                 view_t<Ir> second) {
-  int fuel = small_term_fuel;
-  const verdict found = compare_small(ir, first, second, fuel);
-  return found == verdict::undecided ? equal_large(ir, first, second) : found == verdict::equal;
+GRAFT_INLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  const int found = compare_small(ir, first, second, small_term_fuel);
+  return found >= 0 || (found == out_of_fuel && equal_large(ir, first, second));
 }
 
+// What a glance can tell. On a hash-consed IR that is the answer.
 template <class Ir>
+GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if constexpr (hash_consed_ir<Ir>) return same_node(ir, first, second);
+  return kind_value(ir, first) == kind_value(ir, second);
+}
+
+// `Eager` spends more code at the call, to make fewer calls.
+template <bool Eager = false, class Ir>
 GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if constexpr (hash_consed_ir<Ir>) {
     return same_node(ir, first, second);
+  } else if constexpr (Eager) {
+    return may_be_equal(ir, first, second) &&
+           (same_node(ir, first, second) ||
+            (ir.same_payload(first, second) &&
+             ((arity_by_value(ir, first) == 0 && type_of(ir, first) == type_of(ir, second)) ||
+              equal_by_structure(ir, first, second))));
   } else {
-    return kind_value(ir, first) == kind_value(ir, second) && equal_by_structure(ir, first, second);
+    return may_be_equal(ir, first, second) && equal_by_structure(ir, first, second);
   }
 }
 

@@ -98,6 +98,18 @@ struct kind_table<kinds<Kinds...>> {
   }
   static constexpr id_index by_id = index_ids();
 
+  // The next entry with the same operator, or `size`.
+  struct entry_links {
+    std::size_t of[size + 1];
+    constexpr std::size_t operator[](std::size_t entry) const { return of[entry]; }
+  };
+  static constexpr entry_links link_entries() {
+    entry_links next{};
+    for (std::size_t i = 0; i < size; ++i) next.of[i] = index_of(ids[i], i + 1);
+    return next;
+  }
+  static constexpr entry_links next_entry = link_entries();
+
   // Values from here on are unlisted.
   static constexpr std::uint64_t value_limit = limit_of(values, size);
   static constexpr bool dense = value_limit <= 256;
@@ -123,12 +135,15 @@ struct kind_table<kinds<Kinds...>> {
   static constexpr std::uint16_t needs_test = 0xffff;
   struct value_index {
     std::uint16_t entries[dense ? value_limit + 1 : 1];
+    std::int16_t arities[dense ? value_limit + 1 : 1];  // negative unless the value settles it
     bool any_test;
   };
   static constexpr value_index index_values() {
     value_index index{};
     for (auto& entry : index.entries) entry = size;
+    for (auto& arity : index.arities) arity = -1;
     for (std::size_t i = size; dense && i-- > 0;) {
+      index.arities[values[i]] = static_cast<std::int16_t>(refined[i] ? -1 : arities[i]);
       index.entries[values[i]] = refined[i] ? needs_test : static_cast<std::uint16_t>(i);
       index.any_test = index.any_test || refined[i];
     }

@@ -25,17 +25,22 @@ namespace detail {
 
 struct progress;
 
+// Limits on a plain rule, whose result is only captures, constants and operators.
+inline constexpr int max_plain_operands = 3;
+inline constexpr int max_plain_slots = 8;
+inline constexpr int max_plain_constants = 4;
+
 // What running a rule needs to know, besides its program.
 struct compiled_rule {
   rule_info info;
   slot_mask bound;  // captures that hold a node in every variant
   std::uint8_t slot_count;
   std::uint8_t constant_count;
-  std::uint8_t type_count;
   std::uint8_t arm_count;
-  bool has_rest;
-  bool computes;
-  bool plain;  // `plain_builder` can build its results
+  std::uint8_t type_count : 4;
+  bool has_rest : 1;
+  bool computes : 1;
+  bool plain : 1;
 };
 
 // A match as a lambda sees it.
@@ -62,6 +67,11 @@ constexpr std::int32_t ordinal(int rule, int variant) { return rule * max_varian
 // What stays the same for all attempts of one run.
 template <class Ir, class Context>
 struct environment {
+  constexpr environment(const Ir& given, Context* shared) : ir(given), context(shared) {}
+  constexpr environment(const Ir& given, Context* shared, search_function<Ir, Context> rules,
+                        std::size_t steps, progress* served)
+      : ir(given), context(shared), search(rules), proof_steps(steps), proof(served) {}
+
   [[no_unique_address]] Ir ir;
   Context* context;
   search_function<Ir, Context> search;
@@ -76,8 +86,15 @@ struct attempt_state : environment<Ir, Context> {
   using context_type = Context;
 
   constexpr explicit attempt_state(const environment<Ir, Context>& shared)
-      : environment<Ir, Context>(shared) {
+      : attempt_state(shared.ir, shared.context) {
+    complete(shared);
+  }
+
+  // Enough for a search that proves no guard.
+  constexpr attempt_state(const Ir& given, Context* shared)
+      : environment<Ir, Context>(given, shared) {
     if (std::is_constant_evaluated()) {
+      for (auto& held : registers) held = {};
       for (auto& capture : captures) capture = {};
       for (auto& from : rest_from) from = 0;
       for (auto& constant : constants) constant = {};
@@ -85,6 +102,18 @@ struct attempt_state : environment<Ir, Context> {
       plan = nullptr;
       calls = nullptr;
     }
+  }
+
+  constexpr void complete(const environment<Ir, Context>& shared) {
+    this->search = shared.search;
+    this->proof_steps = shared.proof_steps;
+    this->proof = shared.proof;
+  }
+
+  // Makes an existing node the root.
+  GRAFT_INLINE constexpr void aim_at(view_t<Ir> root) {
+    real = true;
+    self = origin = root;
   }
 
   GRAFT_INLINE constexpr captured<Ir, Context> as_captured() const {
@@ -95,26 +124,28 @@ struct attempt_state : environment<Ir, Context> {
     return real ? type_of(this->ir, self) : type;
   }
 
+  GRAFT_INLINE constexpr const instruction* program() const { return result + 1 - result->length; }
+
   // The root. One that is not `real` has not been built: only its kind, type and operands are
   // known.
   std::size_t kind;
-  bool real;
   view_t<Ir> self;
   const view_t<Ir>* operands;
   std::size_t operand_count;
   view_t<Ir> origin;
   [[no_unique_address]] type_t<Ir> type;
-  bool had_rules;       // set by a search that has any rule for this kind
+  bool real;
+  bool had_rules;       // set by a search with any rule for this kind, if that can be a leaf
   std::int32_t resume;  // earlier variants have declined already
 
   // The answer. A search that succeeds with a negative `found` asks for the root to be built first.
   std::int32_t found;
-  std::int32_t entry;  // where the programs of the variant start, among those of its rule
   int arm;
   const compiled_rule* rule;
-  const instruction* program;
+  const instruction* result;                  // the instruction that gives it, which is its last
   const effect_plan* plan;                    // on an IR with effects
-  const result_function<Ir, Context>* calls;  // beside `program`, if that has calls
+  const result_function<Ir, Context>* calls;  // beside its program, if that has calls
+  view_t<Ir> registers[max_registers];
   view_t<Ir> captures[max_slots];
   std::uint8_t rest_from[max_slots];
   value_t<Ir> constants[max_constants];

@@ -21,21 +21,12 @@ struct naming_attempt : attempt_state<Ir, Context> {
 template <const auto& Rules>
 struct naming_the_rule {
   static constexpr const auto& rules = Rules;
-  static constexpr bool inlined = true;
   template <int Rule, int Variant, class At>
   GRAFT_INLINE static constexpr bool accept(At& at, int /*arm*/) {
     at.winner = &compiled_rules<Rules>.at[Rule].info;
     return true;
   }
 };
-
-template <const auto& Rules>
-consteval bool proves_guards() {
-  for (int i = 0; i < Rules.rule_count; ++i) {
-    if (lowered_set<Rules>::rules[i]->survey.proof_count != 0) return true;
-  }
-  return false;
-}
 
 }  // namespace detail
 
@@ -48,11 +39,10 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
   if constexpr (detail::validated<Rules, ir, typename settings::context_type, false>()) {
-    static_assert(!detail::proves_guards<Rules>(),
+    static_assert(!detail::proves_guards<Rules>,
                   "graft: provable() builds terms, and first_rule builds nothing");
     settings given(options...);
-    detail::naming_attempt<ir, typename settings::context_type> at(
-        {given.ir, given.context, nullptr, 0, nullptr});
+    detail::naming_attempt<ir, typename settings::context_type> at(given.ir, given.context);
     if (detail::search_node<detail::naming_the_rule<Rules>>(at, detail::borrow(given.ir, node)))
       return at.winner;
   }

@@ -24,7 +24,6 @@ inline constexpr auto pattern_set = graft::rules(dsl::rule<"match">(Pattern, no_
 template <const auto& Rules>
 struct matching {
   static constexpr const auto& rules = Rules;
-  static constexpr bool inlined = true;
   template <int Rule, int Variant, class At>
   GRAFT_INLINE static constexpr bool accept(At& /*at*/, int /*arm*/) {
     return true;
@@ -81,8 +80,7 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   constexpr int slots = lowered<Rules, 0>.survey.slot_count;
   constexpr slot_mask bound = lowered<Rules, 0>.always_bound;
   constexpr slot_mask rests = lowered<Rules, 0>.survey.rests;
-  attempt_state<ir, typename Settings::context_type> at(
-      {settings.ir, settings.context, nullptr, 0, nullptr});
+  attempt_state<ir, typename Settings::context_type> at(settings.ir, settings.context);
   match_result<ir, scope<Rules, 0, 0, 0, bound>, slots> result(settings.ir);
   result.matched_ = search_node<matching<Rules>>(at, borrow(settings.ir, node));
   for (int slot = 0; result.matched_ && slot < slots; ++slot) {

@@ -11,29 +11,15 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/match/detail/matcher.hpp>
+#include <graft/match/detail/sifting.hpp>
 #include <graft/match/detail/validate.hpp>
 
 namespace graft {
 namespace detail {
 
-// Leaves a match in the attempt, for the machine to build.
-template <const auto& Rules>
-struct recording {
-  static constexpr const auto& rules = Rules;
-  static constexpr bool inlined = false;
-};
-
 template <const auto& Rules, class Ir, class Context>
 constexpr bool search_set(attempt<Ir, Context>& attempt) {
-  attempt_state<Ir, Context>& at = attempt;
-  const bool found = switch_on<dense_labels<table_of<Ir>::size + 1>>(
-      static_cast<std::uint32_t>(at.kind),
-      [&](auto index)
-          GRAFT_INLINE_LAMBDA { return search_kind<recording<Rules>, decltype(index)::value>(at); },
-      []() GRAFT_INLINE_LAMBDA -> bool { __builtin_unreachable(); });
-  if (found && at.found >= 0) look_up_rule<Rules>(at);
-  return found;
+  return root_searches<Rules, attempt_state<Ir, Context>>.at[attempt.kind](attempt);
 }
 
 template <const auto& Rules, class Ir, class Context>

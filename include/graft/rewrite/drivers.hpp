@@ -14,6 +14,7 @@
 #include <graft/match/detail/report.hpp>
 
 #include <graft/match/search.hpp>
+#include <graft/rewrite/detail/descent.hpp>
 #include <graft/rewrite/detail/direct.hpp>
 #include <graft/rewrite/detail/engine.hpp>
 
@@ -32,17 +33,10 @@ constexpr environment<Ir, Context> environment_for(const settings<Ir, Context, O
 // Whether some rule matches the root; the attempt then holds the match.
 template <const auto& Rules, class Ir, class Context>
 GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
-  at.real = true;
-  at.self = at.origin = root;
+  at.aim_at(root);
   at.resume = 0;
   if constexpr (any_rule_set<decltype(Rules)>) {
-    // One switch on the node itself, where a search function needs its entry first.
-    attempt_state<Ir, Context>& state = at;
-    const bool found = with_kind_index(at.ir, root, [&](auto index) GRAFT_INLINE_LAMBDA {
-      return search_kind<recording<Rules>, decltype(index)::value>(state);
-    });
-    if (found) look_up_rule<Rules>(state);
-    return found;
+    return search_by_value<Rules, attempt_state<Ir, Context>>(at);
   } else {
     at.kind = kind_index(at.ir, root);
     return Rules(at);
@@ -50,28 +44,42 @@ GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
 }
 
 // Out of line, so that an attempt that fails pays nothing for the engine.
-template <class Ir, class Context, class Observer>
-GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> finish_root(attempt<Ir, Context>& at,
-                                                               progress& spending,
-                                                               Observer* observer, reach extent) {
+template <reach Extent, class Ir, class Context, class Observer>
+GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> run_engine(attempt<Ir, Context>& at,
+                                                              progress& spending,
+                                                              Observer* observer, view_t<Ir> root) {
+  constexpr bool descends = Extent == reach::whole && can_descend<Ir, Observer>;
   const std::size_t steps_before = spending.steps;
-  engine<Ir, Context, Observer> runner(at, spending, observer, extent);
-  runner.reduce(at.self);
+  std::conditional_t<descends, descent<Ir, Context>, engine<Ir, Context, Observer>> runner(
+      at, spending, observer, Extent);
+  if constexpr (Extent == reach::whole) {
+    runner.normalise(root);
+  } else {
+    runner.reduce(root);
+  }
   if (spending.steps == steps_before) return std::nullopt;
   return runner.take_result();
 }
 
-template <class Ir, class Context, class Observer>
-GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> finish_once(attempt<Ir, Context>& at,
-                                                               Observer* observer,
-                                                               const budget& limits) {
+template <const auto& Rules, class Ir, class Context, class Observer>
+GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> apply_by_engine(
+    attempt<Ir, Context>& at, const settings<Ir, Context, Observer>& given) {
+  at.complete(environment_for<Rules>(given));
+  progress spending(given.limits);
+  return run_engine<reach::once>(at, spending, given.observer, at.self);
+}
+
+template <const auto& Rules, class Ir, class Context, class Observer>
+GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> finish_once(
+    attempt<Ir, Context>& at, const settings<Ir, Context, Observer>& given) {
   if constexpr (builds_plainly<Ir> && std::same_as<Observer, no_observer>) {
-    if (at.rule->plain && limits.steps != 0) {
-      if (std::optional<node_t<Ir>> made = plain_builder<Ir, Context>(at).result()) return made;
+    if (at.rule->plain && given.limits.steps != 0) {
+      plain_builder<Ir, Context> builder(at);
+      node_t<Ir> made = builder.part(at.result);
+      if (!builder.refused()) return made;
     }
   }
-  progress spending(limits);
-  return finish_root(at, spending, observer, reach::once);
+  return apply_by_engine<Rules>(at, given);
 }
 
 // The rules on one term, as far as `Extent` goes. Nothing if none applied.
@@ -79,16 +87,8 @@ template <const auto& Rules, reach Extent, class Ir, class Context, class Observ
 constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observer>& given,
                                               progress& spending, view_t<Ir> root) {
   attempt<Ir, Context> at(environment_for<Rules>(given));
-  if constexpr (Extent == reach::whole) {
-    const std::size_t steps_before = spending.steps;
-    engine<Ir, Context, Observer> runner(at, spending, given.observer, Extent);
-    runner.normalise(root);
-    if (spending.steps == steps_before) return std::nullopt;
-    return runner.take_result();
-  } else {
-    if (!probe<Rules>(at, root)) return std::nullopt;
-    return finish_root(at, spending, given.observer, Extent);
-  }
+  if (Extent != reach::whole && !probe<Rules>(at, root)) return std::nullopt;
+  return run_engine<Extent>(at, spending, given.observer, root);
 }
 
 template <class Node, class Ir>
@@ -111,13 +111,15 @@ GRAFT_INLINE constexpr std::optional<node_t<Ir>> apply_once(
     const settings<Ir, Context, Observer>& given, view_t<Ir> root) {
   if constexpr (std::same_as<Observer, no_observer> && applies_directly<Rules, Ir>()) {
     std::optional<node_t<Ir>> result;
-    direct_attempt<Ir, Context> at({given.ir, given.context, nullptr, 0, nullptr}, result);
+    direct_attempt<Ir, Context> at(given.ir, given.context, result);
     if (given.limits.steps != 0) search_node<building_directly<Rules>>(at, root);
     return result;
   } else {
-    attempt<Ir, Context> at(environment_for<Rules>(given));
+    attempt<Ir, Context> at(given.ir, given.context);
+    if constexpr (proves_guards<Rules>) at.complete(environment_for<Rules>(given));
     if (!probe<Rules>(at, root)) return std::nullopt;
-    return finish_once(at, given.observer, budget(given.limits));
+    // A copy, so that an attempt that fails need not store the settings.
+    return finish_once<Rules>(at, settings<Ir, Context, Observer>(given));
   }
 }
 

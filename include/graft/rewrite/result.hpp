@@ -52,8 +52,11 @@ struct progress {
   constexpr explicit progress(const budget& limits)
       : remaining(limits.steps), steps_per_node(limits.steps_per_node) {}
 
-  constexpr void earn_for_node() {
-    if (__builtin_add_overflow(remaining, steps_per_node, &remaining)) {
+  constexpr void earn_for_node() { earn_for_nodes(1); }
+  constexpr void earn_for_nodes(std::size_t count) {
+    std::size_t earned = 0;
+    if (__builtin_mul_overflow(count, steps_per_node, &earned) ||
+        __builtin_add_overflow(remaining, earned, &remaining)) {
       remaining = std::numeric_limits<std::size_t>::max();
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -26,6 +27,9 @@ inline bool is_number(const hi::IRNode* node) {
 }
 inline bool is_binary(const hi::IRNode* node) {
   return node->node_type >= hi::IRNodeType::Add && node->node_type <= hi::IRNodeType::Or;
+}
+inline bool is_operator(const hi::IRNode* node) {
+  return node->node_type >= hi::IRNodeType::Add && node->node_type <= hi::IRNodeType::Select;
 }
 inline bool is_expression(const hi::IRNode* node) {
   return node->node_type <= hi::StrongestExprNodeType;
@@ -87,13 +91,22 @@ inline std::optional<scalar_type> describe(const Halide::Type& type) {
   return type.is_float() ? std::optional(float_type(bits)) : std::nullopt;
 }
 
-GRAFT_NOINLINE inline scalar other_value_of(const hi::IRNode* node) {
-  if (!is_number(node)) node = broadcast_value(node);
-  const scalar_type type = *describe(static_cast<const hi::BaseExprNode*>(node)->type);
-  if (type.is_float())
-    return {scalar::of(static_cast<const hi::FloatImm*>(node)->value).bits, type};
-  if (type.is_signed()) return {static_cast<const hi::IntImm*>(node)->value, type};
-  return {static_cast<std::int64_t>(static_cast<const hi::UIntImm*>(node)->value), type};
+// Each class of number is an expression followed by eight bytes, which are the bits of a `scalar`.
+GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
+  static_assert(sizeof(hi::IntImm) == sizeof(hi::BaseExprNode) + sizeof(std::int64_t) &&
+                sizeof(hi::UIntImm) == sizeof(hi::IntImm) &&
+                sizeof(hi::FloatImm) == sizeof(hi::IntImm));
+  if (node->node_type == hi::IRNodeType::Broadcast) [[unlikely]]
+    node = broadcast_value(node);
+  std::int64_t bits = 0;
+  std::memcpy(&bits, reinterpret_cast<const char*>(node) + sizeof(hi::BaseExprNode), sizeof bits);
+  const auto width =
+      static_cast<std::uint8_t>(static_cast<const hi::BaseExprNode*>(node)->type.bits());
+  const scalar_code code = node->node_type == hi::IRNodeType::IntImm ? scalar_code::signed_integer
+                           : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
+                           : width == 1                                  ? scalar_code::boolean
+                                        : scalar_code::unsigned_integer;
+  return {bits, {code, width}};
 }
 
 }  // namespace graft::detail::halide

@@ -32,9 +32,12 @@ template <class T>
 concept binary = among<T, hi::Add, hi::Sub, hi::Mul, hi::Div, hi::Mod, hi::Min, hi::Max, hi::EQ,
                        hi::NE, hi::LT, hi::LE, hi::GT, hi::GE, hi::And, hi::Or>;
 
-// The binary classes have no common base, but each is an expression followed by its two operands.
-inline const hi::IRNode* binary_operand(const hi::IRNode* node, std::size_t index) {
-  static_assert(sizeof(hi::Add) == sizeof(hi::BaseExprNode) + 2 * sizeof(Halide::Expr));
+// The binary classes, `Not` and `Select` have no common base, but each is an expression followed by
+// its operands.
+inline const hi::IRNode* operator_operand(const hi::IRNode* node, std::size_t index) {
+  static_assert(sizeof(hi::Not) == sizeof(hi::BaseExprNode) + sizeof(Halide::Expr) &&
+                sizeof(hi::Add) == sizeof(hi::BaseExprNode) + 2 * sizeof(Halide::Expr) &&
+                sizeof(hi::Select) == sizeof(hi::BaseExprNode) + 3 * sizeof(Halide::Expr));
   const char* operand =
       reinterpret_cast<const char*>(node) + sizeof(hi::BaseExprNode) + index * sizeof(Halide::Expr);
   return reinterpret_cast<const Halide::Expr*>(operand)->get();

@@ -168,9 +168,8 @@ class subterm_target : public single_replacement<Ir> {
       return answer_of(same_node(this->ir, view, subterm()));
     } else {
       if (kind_value(this->ir, view) != kind_value(this->ir, subterm())) return answer::no;
-      int fuel = small_term_fuel;
-      const verdict found = compare_small(this->ir, view, subterm(), fuel);
-      return found == verdict::undecided ? answer::unsure : answer_of(found == verdict::equal);
+      const int left = compare_small(this->ir, view, subterm(), small_term_fuel);
+      return left == out_of_fuel ? answer::unsure : answer_of(left >= 0);
     }
   }
   static constexpr bool may_be_in(view_t<Ir> /*view*/) { return true; }

@@ -36,26 +36,39 @@ concept makes_constants =
       ir.make_constant(value, where);
     };
 
-template <class Kind, class Ir>
-GRAFT_INLINE constexpr std::optional<node_t<Ir>> build_kind(
-    [[maybe_unused]] const Ir& ir, [[maybe_unused]] std::span<node_t<Ir>> operands,
-    [[maybe_unused]] const site_t<Ir>& where) {
-  if constexpr (builds_kind<Ir, Kind>) return ir.build(Kind{}, operands, where);
-  return std::nullopt;
+// A node, which is optional if the IR may refuse some kind.
+template <class Ir>
+using built_t =
+    std::conditional_t<build_table<Ir>::may_refuse, std::optional<node_t<Ir>>, node_t<Ir>>;
+
+template <class Ir>
+using build_function = built_t<Ir> (*)(const Ir&, node_t<Ir>*, std::size_t, const site_t<Ir>&);
+
+template <class Ir, class Kind>
+constexpr built_t<Ir> build_entry(const Ir& ir, node_t<Ir>* operands, std::size_t count,
+                                  const site_t<Ir>& where) {
+  return ir.build(Kind{}, std::span<node_t<Ir>>(operands, count), where);
 }
 
-// Builds the kind at `index` in the table; nothing if the IR refuses.
+template <class Ir, class Kind>
+inline constexpr build_function<Ir> builder_of = nullptr;
+template <class Ir, class Kind>
+  requires builds_kind<Ir, Kind>
+inline constexpr build_function<Ir> builder_of<Ir, Kind> = &build_entry<Ir, Kind>;
+
+template <class Ir, class Kinds = typename Ir::kinds>
+struct builders;
+template <class Ir, class... Kinds>
+struct builders<Ir, kinds<Kinds...>> {
+  static constexpr build_function<Ir> of[sizeof...(Kinds) + 1] = {builder_of<Ir, Kinds>...,
+                                                                  nullptr};
+};
+
+// Builds the kind at `index` in the table, which must be one that the IR builds.
 template <class Ir>
-constexpr std::optional<node_t<Ir>> build(const Ir& ir, std::size_t index,
-                                          std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
-  using result = std::optional<node_t<Ir>>;
-  return switch_on<dense_labels<table_of<Ir>::size>>(
-      static_cast<std::uint32_t>(index),
-      [&](auto found) GRAFT_INLINE_LAMBDA -> result {
-        return build_kind<typename table_of<Ir>::template at<decltype(found)::value>>(ir, operands,
-                                                                                      where);
-      },
-      []() -> result { return std::nullopt; });
+GRAFT_INLINE constexpr built_t<Ir> build(const Ir& ir, std::size_t index,
+                                         std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+  return builders<Ir>::of[index](ir, operands.data(), operands.size(), where);
 }
 
 // Whether `rebuild` can give the node this many operands.
@@ -68,24 +81,32 @@ constexpr bool can_rebuild(const Ir& ir, view_t<Ir> view, std::size_t count) {
   return true;
 }
 
-// Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
+template <class Node, class Use>
+GRAFT_NOINLINE constexpr auto use_apart(const Use& use, std::span<Node> operands) {
+  return use(operands);
+}
+
 template <class Node, class Make, class Use>
-GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {
-  if (count == 2) {
-    Node operands[] = {make(0), make(1)};
-    return use(std::span<Node>(operands));
-  }
+GRAFT_NOINLINE constexpr auto with_other_operands(std::size_t count, Make make, Use use) {
   if (count == 1) {
     Node operands[] = {make(0)};
-    return use(std::span<Node>(operands));
+    return use_apart<Node>(use, operands);
   }
   if (count == 3) {
     Node operands[] = {make(0), make(1), make(2)};
-    return use(std::span<Node>(operands));
+    return use_apart<Node>(use, operands);
   }
   std::vector<Node> operands;
   operands.reserve(count);
   for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
+  return use_apart<Node>(use, operands);
+}
+
+// Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
+template <class Node, class Make, class Use>
+GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {
+  if (count != 2) return with_other_operands<Node>(count, make, use);
+  Node operands[] = {make(0), make(1)};
   return use(std::span<Node>(operands));
 }
 
@@ -111,6 +132,12 @@ concept overrides_type =
     requires(const Ir& ir, std::span<const type_t<Ir>> operands, const type_t<Ir>& usual) {
       ir.result_type(Kind{}, operands, usual);
     };
+
+template <class Ir, class Kinds = typename Ir::kinds>
+inline constexpr bool overrides_some_type = false;
+template <class Ir, class... Kinds>
+inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
+    boost::mp11::mp_any<boost::mp11::mp_bool<overrides_type<Ir, Kinds>>...>::value;
 
 template <class Kind, class Ir>
 constexpr type_t<Ir> result_type(const Ir& ir, std::span<const type_t<Ir>> operands,

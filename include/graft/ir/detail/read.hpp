@@ -164,6 +164,15 @@ GRAFT_INLINE constexpr std::size_t arity(const Ir& ir, view_t<Ir> view) {
   }
 }
 
+// Negative unless the node's kind value alone settles its operator and its arity.
+template <class Ir>
+GRAFT_INLINE constexpr int arity_by_value([[maybe_unused]] const Ir& ir,
+                                          [[maybe_unused]] view_t<Ir> view) {
+  if constexpr (table_of<Ir>::dense)
+    return table_of<Ir>::by_value.arities[clamped_kind_value(ir, view)];
+  return -1;
+}
+
 // An operand of a node whose kind is known.
 template <class Ir, class Kind>
 GRAFT_INLINE constexpr view_t<Ir> operand(const Ir& ir, Kind kind, view_t<Ir> view,

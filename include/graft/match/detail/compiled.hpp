@@ -15,6 +15,12 @@ struct table {
   T at[Size];
 };
 
+constexpr bool is_plain(const lowered_rule& rule) {
+  return !rule.programs.elaborate && rule.programs.widest <= max_plain_operands &&
+         rule.survey.slot_count <= max_plain_slots &&
+         rule.survey.constant_count <= max_plain_constants && rule.survey.type_count == 0;
+}
+
 template <int Size>
 constexpr table<compiled_rule, Size> compile_rules(const lowered_rule* const* rules,
                                                    const rule_entry* entries) {
@@ -25,11 +31,11 @@ constexpr table<compiled_rule, Size> compile_rules(const lowered_rule* const* ru
                       rules[i]->always_bound & ~survey.rests,
                       static_cast<std::uint8_t>(survey.slot_count),
                       static_cast<std::uint8_t>(survey.constant_count),
-                      static_cast<std::uint8_t>(survey.type_count),
                       static_cast<std::uint8_t>(survey.arm_count),
+                      static_cast<std::uint8_t>(survey.type_count),
                       survey.rests != 0,
                       survey.computes,
-                      !rules[i]->programs.elaborate && !rules[i]->programs.wide};
+                      is_plain(*rules[i])};
   }
   return compiled;
 }
@@ -38,20 +44,31 @@ template <const auto& Rules>
 inline constexpr auto compiled_rules =
     compile_rules<Rules.rule_count + 1>(lowered_set<Rules>::rules, Rules.entries);
 
-template <class Table, int Size>
-constexpr table<instruction, Size> link_program(const instruction* code) {
-  table<instruction, Size> linked{};
-  for (int i = 0; i < Size; ++i) {
-    linked.at[i] = code[i];
-    if (code[i].code == opcode::build)
-      linked.at[i].index = static_cast<std::uint16_t>(Table::find(code[i].data));
+// Gives operators their kinds. Unless the IR has a say in types, also points each instruction
+// straight at the source of its type.
+template <class Ir>
+constexpr void link_program(const lowered_rule& rule, const instruction* code, int size,
+                            instruction* linked) {
+  for (int i = 0; i < size; ++i) {
+    instruction& own = linked[i] = code[i];
+    if (own.code == opcode::build)
+      own.data = static_cast<std::uint16_t>(table_of<Ir>::find(op_built_by(rule, own).id));
+    for (int from = i; !overrides_some_type<Ir> && own.source() == type_source::instruction;) {
+      const instruction& source = code[from += own.link];
+      own.link = source.link;
+      own.flags = static_cast<std::uint8_t>((own.flags & ~flag::source) |
+                                            (source.flags & (flag::source | flag::boolean)));
+    }
   }
-  return linked;
 }
 
 template <const auto& Rules, int Rule, class Ir>
-inline constexpr auto programs = link_program<table_of<Ir>, lowered<Rules, Rule>.programs.size>(
-    lowered<Rules, Rule>.programs.code);
+inline constexpr auto programs = [] {
+  constexpr int size = lowered<Rules, Rule>.programs.size;
+  table<instruction, size> linked{};
+  link_program<Ir>(lowered<Rules, Rule>, lowered<Rules, Rule>.programs.code, size, linked.at);
+  return linked;
+}();
 
 // The node that a lambda in a result gives, or nothing if it declines.
 template <class Function, class Scope, class Ir, class Context, std::size_t... Argument>
@@ -70,11 +87,13 @@ template <const auto& Rules, int Rule, class Ir, class Context, int At>
 consteval result_function<Ir, Context> function_for() {
   constexpr const lowered_rule& rule = lowered<Rules, Rule>;
   constexpr instruction call = rule.programs.code[At];
-  if constexpr (call.code != opcode::call || has_null_entry(rule, call.index)) {
+  constexpr int list_step = call.data / rule.size;
+  constexpr int node = call.data % rule.size;
+  if constexpr (call.code != opcode::call || has_null_entry(rule, list_step)) {
     return nullptr;
   } else {
-    using names = scope<Rules, Rule, call.index, rule.survey.index[call.data], rule.always_bound>;
-    using function = function_at<Rules, rule.nodes[call.data].value>;
+    using names = scope<Rules, Rule, list_step, rule.survey.index[node], rule.always_bound>;
+    using function = function_at<Rules, rule.nodes[node].value>;
     return []<std::size_t... Argument>(std::index_sequence<Argument...>) {
       return &call_for_result<function, names, Ir, Context, Argument...>;
     }(std::make_index_sequence<call.arity>{});
@@ -91,63 +110,10 @@ struct result_functions<Rules, Rule, Ir, Context, std::integer_sequence<int, At.
       function_for<Rules, Rule, Ir, Context, At>()...};
 };
 
-// Where the program of an arm starts. Provable conditions are numbered after the arms.
-constexpr int program_entry(const lowered_rule& rule, int list_step, int arm) {
-  return rule.programs.entries[list_step * (rule.survey.arm_count + rule.survey.proof_count) + arm];
-}
-
-constexpr std::uint64_t match_id(const lowered_rule& rule, int index, int variant) {
-  const int entry = program_entry(rule, rule.variants[variant].pattern.list_step, 0);
-  return static_cast<std::uint64_t>(entry) << 32U |
-         static_cast<std::uint64_t>(ordinal(index, variant));
-}
-
-template <const auto& Rules, int Rule, class Ir, class Context>
-constexpr const result_function<Ir, Context>* calls_of() {
-  if constexpr (lowered<Rules, Rule>.survey.computes)
-    return result_functions<Rules, Rule, Ir, Context>::at;
-  return nullptr;
-}
-
-// Tables by rule. The indices are no template argument of theirs: symbols would grow with the set.
-template <const auto& Rules, class Ir>
-inline constexpr auto program_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
-  return table<const instruction*, sizeof...(Rule) + 1>{{programs<Rules, Rule, Ir>.at...}};
-}(count_up<Rules.rule_count>{});
-
+// By rule. The indices are no template argument of it: symbols would grow with the set.
 template <const auto& Rules>
 inline constexpr auto plan_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
   return table<const effect_plan*, sizeof...(Rule) + 1>{{effects_of<Rules, Rule>.at...}};
 }(count_up<Rules.rule_count>{});
-
-template <const auto& Rules, class Ir, class Context>
-inline constexpr auto call_table = []<int... Rule>(std::integer_sequence<int, Rule...>) {
-  return table<const result_function<Ir, Context>*, sizeof...(Rule) + 1>{
-      {calls_of<Rules, Rule, Ir, Context>()...}};
-}(count_up<Rules.rule_count>{});
-
-template <const auto& Rules>
-inline constexpr bool computes_results = [] {
-  for (const compiled_rule& rule : compiled_rules<Rules>.at) {
-    if (rule.computes) return true;
-  }
-  return false;
-}();
-
-// Completes a match with the tables of its rule.
-template <const auto& Rules, class Ir, class Context>
-GRAFT_INLINE constexpr void look_up_rule(attempt_state<Ir, Context>& at) {
-  const unsigned rule = static_cast<unsigned>(at.found) / max_variants;
-  const instruction* const code = program_table<Rules, Ir>.at[rule];
-  at.rule = compiled_rules<Rules>.at + rule;
-  at.program = code + at.entry;
-  for (int arm = 0; arm < at.arm; ++at.program) arm += at.program->code == opcode::finish ? 1 : 0;
-  if constexpr (effectful_ir<Ir>) {
-    at.plan = plan_table<Rules>.at[rule] + (at.found % max_variants * at.rule->arm_count + at.arm);
-  }
-  if constexpr (computes_results<Rules>) {
-    if (at.rule->computes) at.calls = call_table<Rules, Ir, Context>.at[rule] + (at.program - code);
-  }
-}
 
 }  // namespace graft::detail

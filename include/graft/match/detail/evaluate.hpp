@@ -156,7 +156,7 @@ template <std::uint8_t Code, std::int64_t Bits>
 struct literal {
   template <class At>
   GRAFT_INLINE static constexpr auto run(const At& /*at*/) {
-    constexpr scalar value = literal_of({form::literal, Code, 0, 1, Bits, nullptr});
+    constexpr scalar value = literal_of(Code, Bits);
     if constexpr (value.type.is_boolean()) {
       return truth_of(Bits != 0);
     } else {

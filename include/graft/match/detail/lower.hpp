@@ -7,8 +7,8 @@
 #include <boost/mp11/algorithm.hpp>
 
 #include <graft/match/detail/program.hpp>
-#include <graft/match/detail/steps.hpp>
 #include <graft/match/detail/surveyor.hpp>
+#include <graft/match/detail/variant.hpp>
 #include <graft/pattern/rule.hpp>
 
 namespace graft::detail {
@@ -26,8 +26,8 @@ struct digest {
 
 struct lowered_variant {
   variant pattern;
-  step_list code;
   digest summary;
+  std::uint64_t hash;  // only in a rule with several
 };
 
 constexpr void summarise(const syntax* nodes, const variant& pattern, digest& out) {
@@ -65,6 +65,16 @@ struct lowered_rule {
   bool may_repeat_root;  // a lambda gives the whole result, which may be the subject itself
 };
 
+// Where the program of an arm starts. Provable conditions are numbered after the arms.
+constexpr int program_entry(const lowered_rule& rule, int list_step, int arm) {
+  return rule.programs.entries[list_step * (rule.survey.arm_count + rule.survey.proof_count) + arm];
+}
+
+// The operator of a `build` instruction that is not yet linked.
+constexpr const symbol& op_built_by(const lowered_rule& rule, const instruction& build) {
+  return *op_at(rule.nodes, rule.survey, build.data % rule.size, build.data / rule.size);
+}
+
 constexpr bool has_null_entry(const lowered_rule& rule, int list_step) {
   for (int at = 0; rule.survey.choice_count != 0 && at < rule.size; ++at) {
     if (rule.nodes[at].what == form::op_list &&
@@ -75,27 +85,40 @@ constexpr bool has_null_entry(const lowered_rule& rule, int list_step) {
   return false;
 }
 
-constexpr bool same_steps(const step_list& first, const step_list& second, int begin, int end) {
-  for (; begin < end; ++begin) {
-    const step& left = first.steps[begin];
-    if (left.word != second.steps[begin].word || left.data != second.steps[begin].data)
-      return false;
+constexpr std::uint64_t hash_of(const variant& pattern, const digest& summary) {
+  std::uint64_t hash = summary.bits + static_cast<std::uint64_t>(pattern.list_step);
+  for (int at = 0; at < pattern.position_count; ++at) {
+    const position& here = pattern.positions[at];
+    hash = (hash ^ here.op->id) * 0x9e3779b97f4a7c15ULL + here.slots;
   }
-  return true;
+  return hash;
 }
 
-constexpr bool same_variant(const lowered_variant& first, const lowered_variant& second) {
-  if (first.code.hash != second.code.hash || first.code.root != second.code.root ||
-      first.code.step_count != second.code.step_count ||
-      first.pattern.list_step != second.pattern.list_step ||
-      first.pattern.single_uses != second.pattern.single_uses ||
-      first.pattern.guard_count != second.pattern.guard_count) {
-    return false;
-  }
-  for (int i = 0; i < first.pattern.guard_count; ++i) {
-    if (first.pattern.guards[i] != second.pattern.guards[i]) return false;
-  }
-  return same_steps(first.code, second.code, 0, first.code.step_count);
+constexpr bool same_literal(const syntax& first, const syntax& second) {
+  return first.value == second.value && first.detail == second.detail;
+}
+
+constexpr bool same_position(const syntax* nodes, const position& first, const position& second) {
+  return first.op->id == second.op->id && first.arity == second.arity &&
+         first.open_ended == second.open_ended && first.slots == second.slots &&
+         (first.literal == second.literal ||
+          (first.literal >= 0 && second.literal >= 0 &&
+           same_literal(nodes[first.literal], nodes[second.literal])));
+}
+
+constexpr bool same_variant(const syntax* nodes, const variant& first, const variant& second) {
+  bool same = first.list_step == second.list_step && first.single_uses == second.single_uses &&
+              first.bound == second.bound && first.position_count == second.position_count &&
+              first.equality_count == second.equality_count &&
+              first.guard_count == second.guard_count;
+  for (int i = 0; same && i < first.position_count; ++i)
+    same = same_position(nodes, first.positions[i], second.positions[i]);
+  for (int i = 0; same && i < first.equality_count; ++i)
+    same = first.equalities[i] == second.equalities[i];
+  for (int i = 0; same && i < first.guard_count; ++i) same = first.guards[i] == second.guards[i];
+  for (slot_mask left = first.bound; same && left != 0; left &= left - 1)
+    same = first.slot_position[__builtin_ctz(left)] == second.slot_position[__builtin_ctz(left)];
+  return same;
 }
 
 // Every capture that the rule names must be bound whichever alternative matched.
@@ -167,12 +190,13 @@ constexpr void lower_variants(lowered_rule& rule) {
       rule.problem = find_unbound(rule, added.pattern);
     if (keep && rule.problem.what == mistake::none) rule.problem = find_misfit(rule, added.pattern);
     if (rule.problem.what != mistake::none) return;
-    if (keep) step_writer(rule.nodes, rule.survey, added.pattern, added.code).run();
-    for (int i = 0; keep && i < rule.variant_count; ++i)
-      keep = !same_variant(rule.variants[i], added);
+    if (keep) summarise(rule.nodes, added.pattern, added.summary);
+    if (keep && rule.survey.variant_count > 1) added.hash = hash_of(added.pattern, added.summary);
+    for (int i = 0; keep && i < rule.variant_count; ++i) {
+      keep = rule.variants[i].hash != added.hash ||
+             !same_variant(rule.nodes, rule.variants[i].pattern, added.pattern);
+    }
     if (keep) {
-      summarise(rule.nodes, added.pattern, added.summary);
-      added.code.needs_root |= rule.may_repeat_root;
       rule.always_bound &= added.pattern.bound;
       ++rule.variant_count;
     } else {
@@ -183,15 +207,18 @@ constexpr void lower_variants(lowered_rule& rule) {
 
 constexpr void lower_results(lowered_rule& rule) {
   const rule_survey& survey = rule.survey;
-  if (survey.list_steps * 2 * rule.size > max_instructions) {
+  // A literal takes up to four instructions, and a program one more to finish.
+  if (survey.list_steps * 5 * rule.size > max_instructions) {
     rule.problem = {mistake::too_large, "too many list entries for a rule of this size"};
     return;
   }
+  bool fits = true;
   for (int step = 0; step < survey.list_steps; ++step) {
-    program_writer writer(rule.nodes, survey, step, rule.programs);
-    for (int i = 0; i < survey.arm_count; ++i) writer.run(survey.arms[i].result, false);
-    for (int i = 0; i < survey.proof_count; ++i) writer.run(survey.proofs[i], true);
+    program_writer writer(rule.nodes, rule.size, survey, step, rule.programs);
+    for (int i = 0; i < survey.arm_count; ++i) fits &= writer.run(survey.arms[i].result, false);
+    for (int i = 0; i < survey.proof_count; ++i) fits &= writer.run(survey.proofs[i], true);
   }
+  if (!fits) rule.problem = {mistake::too_large, "a result of more than 255 nodes"};
 }
 
 // `rule` starts out zeroed.
@@ -227,6 +254,18 @@ struct lowered_set<Rules, std::integer_sequence<int, Rule...>> {
   static constexpr int variant_count =
       static_cast<int>(sum_of({static_cast<std::size_t>(lowered<Rules, Rule>.variant_count)...}));
 };
+
+template <const auto& Rules>
+inline constexpr bool proves_guards = [] {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    for (int i = 0; i < Rules.rule_count; ++i) {
+      if (lowered_set<Rules>::rules[i]->survey.proof_count != 0) return true;
+    }
+    return false;
+  } else {
+    return true;  // a search function may
+  }
+}();
 
 template <const auto& Rules, std::int64_t Index>
 using function_at = boost::mp11::mp_at_c<typename std::remove_cvref_t<decltype(Rules)>::functions,

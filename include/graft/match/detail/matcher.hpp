@@ -1,20 +1,17 @@
 // Walks the finished decision tree with templates, which leaves plain branches behind.
 //
-// `Mode` says what is searched and what becomes of a match:
-//   rules    the rule set
-//   inlined  all code goes into the caller, the root is real, and `accept<Rule, Variant>(at, arm)`
-//            takes or declines the match. Otherwise the match is left in the attempt.
+// All of it goes into the caller, which suits one pattern or a small set. `Mode::rules` is the set,
+// and `Mode::accept<Rule, Variant>(at, arm)` takes or declines a match.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 #include <graft/match/detail/decide.hpp>
+#include <graft/match/detail/group_masks.hpp>
 #include <graft/match/detail/run_step.hpp>
 #include <graft/match/detail/scoping.hpp>
-#include <graft/match/detail/sieve.hpp>
 
 namespace graft::detail {
 
@@ -22,65 +19,45 @@ namespace graft::detail {
 struct group_steps {
   const step* steps;
   int count;
-  int sieved;    // how many of them a sieve has seen to
-  int bindings;  // these follow, where a shared function takes the captures as arguments
-  int rule;      // or -1 for a group of several variants
+  int masked;  // how many of them a mask has seen to
+  int rule;    // or -1 for a group of several variants
   int variant;
 
   constexpr std::uint32_t word(int index) const {
     const std::uint32_t written = steps[index].word;
-    if (index >= sieved || code_of(written) == step_code::arity) return written;
+    if (index >= masked || code_of(written) == step_code::arity) return written;
     return code_of(written) == step_code::load
                ? step_word(step_code::nothing, 0)
-               : step_word(step_code::is_sieved, position_of(written));
+               : step_word(step_code::is_masked, position_of(written));
   }
 };
 
-constexpr group_steps steps_of(const row* rows, const group& own, int depth, bool sieved,
-                               bool inlined) {
-  const row& first = rows[own.first];
+constexpr group_steps steps_of(const tree_row* rows, const group& own, int depth, bool masked) {
+  const tree_row& first = rows[own.first];
   const step_list& code = *first.code;
   const int begin = depth == 0 ? 0 : code.levels[depth - 1].end;
   const int tests = own.finished ? 0 : code.levels[depth].end - begin;
-  if (own.count > 1) return {code.steps + begin, tests, sieved ? tests : 0, 0, -1, 0};
-  const int end = inlined ? code.step_count : code.first_binding;
-  return {code.steps + begin,    end - begin, sieved ? tests : 0,
-          code.step_count - end, first.rule,  first.variant};
+  if (own.count > 1) return {code.steps + begin, tests, masked ? tests : 0, -1, 0};
+  return {code.steps + begin, code.step_count - begin, masked ? tests : 0, first.rule,
+          first.variant};
 }
 
-template <class Mode, class Node, int Group, bool Sieved>
+template <class Node, int Group, bool Masked>
 inline constexpr group_steps group_at =
-    steps_of(Node::node.rows, Node::node.groups[Group], Node::depth, Sieved, Mode::inlined);
+    steps_of(Node::node.rows, Node::node.groups[Group], Node::depth, Masked);
 
 template <class Mode, class Node, int First, int Count = Node::node.group_count - First,
           class Groups = count_up<(Count < max_run ? Count : max_run)>,
-          bool Sieved = (Count >= (Mode::inlined ? least_sieved_inline : least_sieved_groups) &&
-                         Node::depth > 0)>
+          bool Masked = (Count >= least_masked_groups && Node::depth > 0)>
 struct run_code;
 
-// Stores a match and runs its guards. One copy serves all variants with the same captures and
-// guards, and the tree's own functions store nothing, which keeps them quick to optimise.
-// `id` holds the variant's ordinal, and above that the start of its programs.
-template <class Decision, slot_mask Slots, class At, class... Views>
-GRAFT_NOINLINE constexpr bool take_match(At& at, std::uint64_t id, Views... captures) {
-  if (at.resume > static_cast<std::int32_t>(id)) return false;
-  [[maybe_unused]] slot_mask slots = Slots;
-  ((at.captures[__builtin_ctz(slots)] = captures, slots &= slots - 1), ...);
-  at.found = static_cast<std::int32_t>(id);
-  at.entry = static_cast<std::int32_t>(id >> 32U);
-  at.arm = Decision::template choose<true>(at);
-  return at.arm >= 0;
-}
-
-template <class Mode, class Node, int Group, bool Sieved,
-          class Steps = count_up<group_at<Mode, Node, Group, Sieved>.count>,
-          class Bindings = count_up<group_at<Mode, Node, Group, Sieved>.bindings>>
+template <class Mode, class Node, int Group, bool Masked,
+          class Steps = count_up<group_at<Node, Group, Masked>.count>>
 struct group_code;
 
-template <class Mode, class Node, int Group, bool Sieved, int... Step, int... Binding>
-struct group_code<Mode, Node, Group, Sieved, std::integer_sequence<int, Step...>,
-                  std::integer_sequence<int, Binding...>> {
-  static constexpr const group_steps& own = group_at<Mode, Node, Group, Sieved>;
+template <class Mode, class Node, int Group, bool Masked, int... Step>
+struct group_code<Mode, Node, Group, Masked, std::integer_sequence<int, Step...>> {
+  static constexpr const group_steps& own = group_at<Node, Group, Masked>;
 
   template <class At, class Ir>
   GRAFT_INLINE static constexpr bool run(At& at, [[maybe_unused]] registers<Ir>& regs) {
@@ -90,38 +67,15 @@ struct group_code<Mode, Node, Group, Sieved, std::integer_sequence<int, Step...>
     } else {
       constexpr int rule = own.rule;
       constexpr int variant = own.variant;
-      using decision = decltype(decision_of<Mode::rules, rule, variant>());
-      if constexpr (Mode::inlined) {
-        at.arm = decision::template choose<false>(at);
-        if (at.arm < 0) return false;
-      } else {
-        constexpr std::uint64_t id = match_id(lowered<Mode::rules, rule>, rule, variant);
-        if (!take_match<decision, lowered<Mode::rules, rule>.variants[variant].pattern.bound>(
-                at, id, node_at<position_of(own.steps[own.count + Binding].word)>(at, regs)...)) {
-          return false;
-        }
-      }
+      at.arm = decltype(decision_of<Mode::rules, rule, variant>())::template choose<false>(at);
+      if (at.arm < 0) return false;
       if constexpr (crosses_binders<Mode::rules, rule, variant, Ir>) {
         if (!scopes_allow<Mode::rules, rule, variant>(at, regs, at.arm)) return false;
       }
-      if constexpr (Mode::inlined) {
-        return Mode::template accept<rule, variant>(at, at.arm);
-      } else {
-        return true;
-      }
+      return Mode::template accept<rule, variant>(at, at.arm);
     }
   }
 };
-
-// The numbers of the set bits, as a sequence.
-template <std::uint64_t Bits, int... Found>
-constexpr auto bits_in() {
-  if constexpr (Bits == 0) {
-    return std::integer_sequence<int, Found...>{};
-  } else {
-    return bits_in<Bits&(Bits - 1), Found..., std::countr_zero(Bits)>();
-  }
-}
 
 // The groups of a node from `First` on. Here they are few, and tried in turn.
 template <class Mode, class Node, int First, int Count, int... Group>
@@ -135,19 +89,12 @@ struct run_code<Mode, Node, First, Count, std::integer_sequence<int, Group...>, 
   }
 };
 
-// Here a sieve picks among the next 64.
+// Here masks pick among the next 64.
 template <class Mode, class Node, int First, int Count, class Groups>
 struct run_code<Mode, Node, First, Count, Groups, true> {
   template <class At, class Ir>
   GRAFT_INLINE static constexpr bool run(At& at, registers<Ir>& regs) {
-    if constexpr (Mode::inlined) {
-      if (sift(at, regs)) return true;
-    } else {
-      // A function of its own: optimisers take more than linear time on large ones. Every row here
-      // has passed the same steps, so any one can tell which registers are live.
-      constexpr std::uint64_t live = Node::node.rows[0].code->levels[Node::depth - 1].loaded;
-      if (leave(at, regs, bits_in<live & ~std::uint64_t{1}>())) return true;
-    }
+    if (sift(at, regs)) return true;
     if constexpr (Count > max_run) return run_code<Mode, Node, First + max_run>::run(at, regs);
     return false;
   }
@@ -155,29 +102,17 @@ struct run_code<Mode, Node, First, Count, Groups, true> {
  private:
   static constexpr int count = Groups::size();
 
-  template <class At, class Ir, int... Live>
-  GRAFT_INLINE static constexpr bool leave(At& at, registers<Ir>& regs,
-                                           std::integer_sequence<int, Live...> /*live*/) {
-    return enter<Ir, Live...>(at, regs.at[Live]...);
-  }
-
-  template <class Ir, int... Live, class At, class... Register>
-  GRAFT_NOINLINE static constexpr bool enter(At& at, Register... live) {
-    registers<Ir> regs;
-    ((regs.at[Live] = live), ...);
-    return sift(at, regs);
-  }
-
   template <int Column, class At, class Ir>
   GRAFT_INLINE static constexpr std::uint64_t candidates(At& at, registers<Ir>& regs) {
-    constexpr sieve_column column = sieve_of<Node, First, count>.columns[Column];
+    constexpr mask_column column = mask_plan_of<Node, First, count>.columns[Column];
     if constexpr (code_of(column.load.word) == step_code::load) {
       run_step<column.load.word, column.load.data>(at, regs);
     }
     const operand_register<Ir>& operand = regs.at[column.position];
-    constexpr bool by_value = sifts_by_value<table_of<Ir>>(sieve_of<Node, First, count>, Column);
+    constexpr bool by_value =
+        masks_by_value<table_of<Ir>>(mask_plan_of<Node, First, count>, Column);
     const std::size_t key =
-        operand.open ? sieve_key<by_value>(at.ir, operand.node) : last_sieve_key<Ir, by_value>;
+        operand.open ? mask_key<by_value>(at.ir, operand.node) : last_mask_key<Ir, by_value>;
     const std::uint64_t groups = masks_of<Ir, Node, First, count, Column, by_value>.of[key];
     if constexpr (Column == 0) {
       return groups;
@@ -189,7 +124,8 @@ struct run_code<Mode, Node, First, Count, Groups, true> {
   template <class At, class Ir>
   GRAFT_INLINE static constexpr bool sift(At& at, registers<Ir>& regs) {
     std::uint64_t groups = ~std::uint64_t{0} >> (64 - count);
-    if constexpr (constexpr int columns = sieve_of<Node, First, count>.column_count; columns != 0) {
+    if constexpr (constexpr int columns = mask_plan_of<Node, First, count>.column_count;
+                  columns != 0) {
       groups = candidates<columns - 1>(at, regs);
     }
     // Written out, not through `switch_on`: each layer of inlining copies all the code below it.
@@ -212,70 +148,28 @@ struct run_code<Mode, Node, First, Count, Groups, true> {
   }
 };
 
-// The rules for roots of one kind. `Root` is its operator, or 0 if no pattern names that.
-template <class Mode, std::uint64_t Root, class Kind>
-struct root_code {
-  using tree = tree_root<Mode::rules, Root>;
-
-  template <class At>
-  GRAFT_INLINE static constexpr bool inlined(At& at) {
-    registers<typename At::traits> regs;
-    constexpr bool needs_root = tree::selected.needs_root || root_binds<typename At::traits, Kind>;
-    if constexpr (!Mode::inlined && needs_root) {
-      if (!at.real) {
-        at.found = -1;
-        return true;
-      }
-    }
-    if constexpr (Root != 0 && Kind::op.arity > 0) {
-      if (Mode::inlined || needs_root || at.real) {
-        load(at, regs, true, count_up<Kind::op.arity>{});
-      } else {
-        load(at, regs, false, count_up<Kind::op.arity>{});
-      }
-    }
-    return run_code<Mode, tree, 0>::run(at, regs);
-  }
-
-  template <class At>
-  GRAFT_NOINLINE static constexpr bool shared(At& at) {
-    return inlined(at);
-  }
-
- private:
-  template <class At, class Ir, int... Index>
-  GRAFT_INLINE static constexpr void load(At& at, registers<Ir>& regs, bool real,
-                                          std::integer_sequence<int, Index...> /*operands*/) {
-    ((regs.at[Index + 1] = root_operand<Kind, Index>(at, real)), ...);
-  }
-};
-
-// The search for a root of the kind at `Index` in the IR's table.
-template <class Mode, std::size_t Index, class At>
-GRAFT_INLINE constexpr bool search_kind([[maybe_unused]] At& at) {
-  using table = table_of<typename At::traits>;
-  constexpr bool named = Index != table::size && all_rows<Mode::rules>.has_root(table::ids[Index]);
-  if constexpr (!named && !all_rows<Mode::rules>.has_root(0)) {
-    return false;
-  } else {
-    using code = root_code<Mode, named ? table::ids[Index] : 0,
-                           typename table::template at<named ? Index : table::size>>;
-    if constexpr (Mode::inlined) {
-      return code::inlined(at);
-    } else {
-      at.had_rules = true;
-      return code::shared(at);
-    }
-  }
+template <class Mode, std::uint64_t Root, class Kind, class At, int... Index>
+GRAFT_INLINE constexpr bool walk_root(At& at, std::integer_sequence<int, Index...> /*operands*/) {
+  registers<typename At::traits> regs;
+  ((regs.at[Index + 1] = root_operand<Kind, Index>(at, true)), ...);
+  return run_code<Mode, tree_root<Mode::rules, Root>, 0>::run(at, regs);
 }
 
-// For an inlined mode: tries the rules on an existing node.
+// Tries the rules on an existing node.
 template <class Mode, class At>
 GRAFT_INLINE constexpr bool search_node(At& at, view_t<typename At::traits> root) {
-  at.real = true;
-  at.self = at.origin = root;
-  return with_kind_index(at.ir, root, [&](auto index) GRAFT_INLINE_LAMBDA {
-    return search_kind<Mode, decltype(index)::value>(at);
+  using table = table_of<typename At::traits>;
+  at.aim_at(root);
+  return with_kind_index(at.ir, root, [&]<class Index>(Index /*index*/) GRAFT_INLINE_LAMBDA {
+    constexpr std::uint64_t op = root_of_kind<Mode::rules, table, Index::value>;
+    if constexpr (!all_rows<Mode::rules>.has_root(op)) {
+      return false;
+    } else {
+      constexpr int operands =
+          op != 0 && table::arities[Index::value] > 0 ? table::arities[Index::value] : 0;
+      return walk_root<Mode, op, typename table::template at<Index::value>>(at,
+                                                                            count_up<operands>{});
+    }
   });
 }
 

@@ -2,6 +2,7 @@
 // machine that runs them needs no native recursion.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <graft/match/detail/survey.hpp>
@@ -9,20 +10,21 @@
 namespace graft::detail {
 
 enum class opcode : std::uint8_t {
-  capture,       // push slot `index`
-  rest,          // push the operands in slot `index`
-  literal,       // push a constant with the bits `data` and the type code `index`
-  constant,      // push the folded constant `index`
-  build,         // apply the operator with the id `data`, which is kind `index` in the IR
-  rebuild,       // put the operands in the node in slot `index`
-  call,          // the lambda at node `data`, for the list entries `index`
-  keep,          // remember the top node in slot `index`
+  capture,       // push slot `data`
+  rest,          // push the operands in slot `data`
+  literal,       // push a constant with the type code `arity`, whose bits start with `data`
+  bits,          // sixteen more bits of the literal that follows
+  constant,      // push the folded constant `data`
+  build,         // apply the operator at `data`, which linking turns into its kind in the IR
+  rebuild,       // put the operands in the node in slot `data`
+  call,          // the lambda at `data`
+  keep,          // remember the top node in slot `data`
   require_leaf,  // decline unless the top node is a leaf
-  finish,
+  finish,        // the next program ends `data` instructions on
 };
 
 // Where an instruction's type comes from.
-enum class type_source : std::uint8_t { root, slot, stated, instruction };
+enum class type_source : std::uint8_t { root = 0, slot = 64, stated = 128, instruction = 192 };
 
 namespace flag {
 inline constexpr std::uint8_t reduce = 1;      // rewritten even when applying once
@@ -31,25 +33,38 @@ inline constexpr std::uint8_t splices = 4;     // some operand is a rest capture
 inline constexpr std::uint8_t used_again = 8;  // not the last use of its slot
 inline constexpr std::uint8_t boolean = 16;    // its type is that of a comparison of its source
 inline constexpr std::uint8_t inferred = 32;   // the IR may override its type
+inline constexpr std::uint8_t source = 192;    // a `type_source`
 }  // namespace flag
 
+// "At `data`" means a node of the rule, plus the rule's size for each list step.
 struct instruction {
   opcode code;
   std::uint8_t flags;
   std::uint8_t arity;
-  type_source source;
-  std::uint16_t index;
-  std::uint16_t length;  // of the code that computes its value, itself included
-  std::int16_t link;     // the source's slot, or its distance in instructions
-  std::uint64_t data;
+  std::uint8_t length;  // of the code that computes its value, itself included
+  std::int16_t link;    // the source's slot, or its distance in instructions
+  std::uint16_t data;
+
+  constexpr type_source source() const { return static_cast<type_source>(flags & flag::source); }
+  friend constexpr bool operator==(const instruction&, const instruction&) = default;
 };
 
-constexpr scalar literal_of(const instruction& at) {
-  return literal_of({form::literal, static_cast<std::uint8_t>(at.index), 0, 1,
-                     static_cast<std::int64_t>(at.data), nullptr});
+inline constexpr int max_result_length = 255;
+
+constexpr scalar literal_of(const instruction* at) {
+  std::int64_t bits = static_cast<std::int16_t>(at->data);
+  for (int more = 1; more < at->length; ++more) bits = bits << 16 | at[-more].data;
+  return literal_of(at->arity, bits);
 }
 
-inline constexpr int max_instructions = 8192;
+// The instruction that gives an operand of this one.
+constexpr const instruction* operand_code(const instruction* at, std::size_t index) {
+  const instruction* operand = at - 1;
+  for (std::size_t later = at->arity - 1U; later > index; --later) operand -= operand->length;
+  return operand;
+}
+
+inline constexpr int max_instructions = 20480;
 
 struct program_list {
   instruction code[max_instructions];
@@ -58,31 +73,38 @@ struct program_list {
   int entries[max_instructions];
   int entry_count;
   bool elaborate;  // some instruction is more than a capture, a constant or a fixed operator
-  bool wide;       // some operator has more than two operands
+  int widest;      // the most operands of an operator
 };
 
 class program_writer {
  public:
-  constexpr program_writer(const syntax* nodes, const rule_survey& survey, int list_step,
+  constexpr program_writer(const syntax* nodes, int size, const rule_survey& survey, int list_step,
                            program_list& out)
-      : nodes_(nodes), survey_(survey), list_step_(list_step), out_(out) {}
+      : nodes_(nodes),
+        survey_(survey),
+        list_step_(list_step),
+        places_(list_step * size),
+        out_(out) {}
 
-  constexpr void run(int result, bool is_condition) {
+  // False if the program is too long.
+  constexpr bool run(int result, bool is_condition) {
     const int entry = out_.entries[out_.entry_count++] = out_.size;
     emit(result, {type_source::root, 0, false}, is_condition ? flag::reduce : 0);
-    out_.code[out_.size++] = {opcode::finish, 0, 0, type_source::root, 0, 1, 0, 0};
+    if (entry != 0) out_.code[entry - 1].data = static_cast<std::uint16_t>(out_.size - entry + 1);
+    out_.code[out_.size++] = {opcode::finish, 0, 0, 1, 0, 0};
     slot_mask seen = 0;
     for (int at = out_.size - 1; at-- > entry;) {
       instruction& written = out_.code[at];
-      if (written.source == type_source::instruction) {
+      if (written.source() == type_source::instruction) {
         written.link = static_cast<std::int16_t>(instruction_of_[written.link] - at);
       }
       if (written.code == opcode::capture || written.code == opcode::rest ||
           written.code == opcode::keep) {
-        if ((seen & bit(written.index)) != 0) written.flags |= flag::used_again;
-        seen |= bit(written.index);
+        if ((seen & bit(written.data)) != 0) written.flags |= flag::used_again;
+        seen |= bit(written.data);
       }
     }
+    return out_.size - entry - 1 <= max_result_length;
   }
 
  private:
@@ -93,22 +115,28 @@ class program_writer {
     bool boolean;
   };
 
-  constexpr void write(int node, int start, opcode code, int index, type_hint type, int flags = 0,
-                       int arity = 0, std::uint64_t data = 0) {
+  constexpr void write(int node, int start, opcode code, std::int64_t data, type_hint type,
+                       int flags = 0, int arity = 0) {
     instruction_of_[node] = out_.size;
     out_.code[out_.size] = {code,
-                            static_cast<std::uint8_t>(type.boolean ? flags | flag::boolean : flags),
+                            static_cast<std::uint8_t>(flags | static_cast<int>(type.source) |
+                                                      (type.boolean ? flag::boolean : 0)),
                             static_cast<std::uint8_t>(arity),
-                            type.source,
-                            static_cast<std::uint16_t>(index),
-                            static_cast<std::uint16_t>(out_.size - start + 1),
+                            static_cast<std::uint8_t>(out_.size - start + 1),
                             static_cast<std::int16_t>(type.link),
-                            data};
+                            static_cast<std::uint16_t>(data)};
     ++out_.size;
     if (code != opcode::capture && code != opcode::literal && code != opcode::constant) {
       out_.elaborate |= code != opcode::build || arity == 0 || (flags & flag::converts) != 0;
-      out_.wide |= arity > 2;
+      if (arity > out_.widest) out_.widest = arity;
     }
+  }
+
+  // Returns the bits that are left.
+  constexpr std::int64_t write_low_bits(std::int64_t bits) {
+    for (; bits != static_cast<std::int16_t>(bits); bits >>= 16)
+      out_.code[out_.size++] = {opcode::bits, 0, 0, 1, 0, static_cast<std::uint16_t>(bits)};
+    return bits;
   }
 
   static constexpr type_hint of_node(int node) { return {type_source::instruction, node, false}; }
@@ -176,8 +204,8 @@ class program_writer {
         // Beside a number, as an operand of the user's operator, `true` must not turn into 1.
         expected.boolean |=
             literal_of(part).type.is_boolean() && !stated && expected.source != type_source::root;
-        return write(node, start, opcode::literal, part.detail, expected, 0, 0,
-                     static_cast<std::uint64_t>(part.value));
+        return write(node, start, opcode::literal, write_low_bits(part.value), expected, 0,
+                     part.detail);
       case form::fold:
         return write(node, start, opcode::constant, index, expected);
       case form::named:
@@ -201,9 +229,8 @@ class program_writer {
         return write(node, start, opcode::rebuild, model, type, flags, part.arity - 1);
       }
       case form::function:
-        return write(node, start, opcode::call, list_step_, expected,
-                     emit_operands(node + 1, node + part.size, expected, reduce), part.arity,
-                     static_cast<std::uint64_t>(node));
+        return write(node, start, opcode::call, places_ + node, expected,
+                     emit_operands(node + 1, node + part.size, expected, reduce), part.arity);
       default:
         return emit_operator(node, expected, reduce, stated);
     }
@@ -241,12 +268,13 @@ class program_writer {
       flags |= flag::inferred;
       type = {operands.source, operands.link, operands.boolean || compares};
     }
-    write(node, start, opcode::build, 0, type, flags, nodes_[node].arity, op.id);
+    write(node, start, opcode::build, places_ + node, type, flags, nodes_[node].arity);
   }
 
   const syntax* nodes_;
   const rule_survey& survey_;
   int list_step_;
+  int places_;
   program_list& out_;
   int instruction_of_[max_rule_nodes]{};
 };

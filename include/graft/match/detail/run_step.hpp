@@ -8,6 +8,7 @@
 
 #include <graft/ir/equal.hpp>
 #include <graft/match/attempt.hpp>
+#include <graft/match/detail/steps.hpp>
 
 namespace graft::detail {
 
@@ -71,20 +72,19 @@ GRAFT_INLINE constexpr auto root_operand(const At& at, bool real) {
   });
 }
 
-template <std::uint64_t Op, int Parent, int Index, class At, class Ir>
-GRAFT_INLINE constexpr operand_register<Ir> load_operand(const At& at, const registers<Ir>& regs) {
+// An operand of a node that has the operator `Op`.
+template <std::uint64_t Op, int Index, class Ir>
+GRAFT_INLINE constexpr operand_register<Ir> operand_of(const Ir& ir, view_t<Ir> parent) {
   using table = table_of<Ir>;
-  constexpr std::size_t entry = table::index_of(Op);
+  constexpr std::size_t entry = table::find(Op);
   using kind = typename table::template at<entry>;
   // An operator with several entries leaves the kind open.
-  constexpr bool one_kind = entry != table::size && table::index_of(Op, entry + 1) == table::size;
-  if constexpr (one_kind && Parent != 0 && !looks_through<Ir> && !orders_operands<Ir>) {
-    return {operand(at.ir, kind{}, regs.at[Parent].node, Index)};
+  constexpr bool one_kind = table::next_entry[entry] == table::size;
+  if constexpr (one_kind && !looks_through<Ir> && !orders_operands<Ir>) {
+    return {operand(ir, kind{}, parent, Index)};
   } else {
-    return seen_operand<kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
-      if (Parent == 0 && !at.real) return at.operands[index];
-      const view_t<Ir> parent = Parent == 0 ? at.self : regs.at[Parent].node;
-      return one_kind ? operand(at.ir, kind{}, parent, index) : operand(at.ir, parent, index);
+    return seen_operand<kind, Index>(ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+      return one_kind ? operand(ir, kind{}, parent, index) : operand(ir, parent, index);
     });
   }
 }
@@ -122,17 +122,15 @@ GRAFT_INLINE constexpr bool run_step([[maybe_unused]] At& at,
   [[maybe_unused]] constexpr int first = first_of(Word);
   [[maybe_unused]] constexpr int second = second_of(Word);
   if constexpr (code == step_code::load) {
-    regs.at[here] = load_operand<Data, first, second>(at, regs);
-  } else if constexpr (code == step_code::is || code == step_code::is_sieved) {
-    constexpr bool sieved = code == step_code::is_sieved;
-    return (sieved || regs.at[here].open) && has_op<Data, sieved>(at.ir, regs.at[here].node);
+    regs.at[here] = operand_of<Data, second>(at.ir, node_at<first>(at, regs));
+  } else if constexpr (code == step_code::is || code == step_code::is_masked) {
+    constexpr bool masked = code == step_code::is_masked;
+    return (masked || regs.at[here].open) && has_op<Data, masked>(at.ir, regs.at[here].node);
   } else if constexpr (code == step_code::arity) {
-    const std::size_t count =
-        here == 0 && !at.real ? at.operand_count : arity(at.ir, node_at<here>(at, regs));
+    const std::size_t count = arity(at.ir, node_at<here>(at, regs));
     return count == first || (second != 0 && count > first);
   } else if constexpr (code == step_code::literal) {
-    constexpr scalar literal =
-        literal_of({form::literal, first, 0, 1, static_cast<std::int64_t>(Data), nullptr});
+    constexpr scalar literal = literal_of(first, static_cast<std::int64_t>(Data));
     return arithmetic_t<Ir>::is(at.ir.value_of(node_at<here>(at, regs)), literal);
   } else if constexpr (code == step_code::equal) {
     const view_t<Ir> left = node_at<first>(at, regs);

@@ -34,10 +34,6 @@ class generality {
   }
 
  private:
-  static constexpr bool same_literal(const syntax& first, const syntax& second) {
-    return first.value == second.value && first.detail == second.detail;
-  }
-
   constexpr bool covers(const position& wanted, const position& given) const {
     if (wanted.op->id != given.op->id) return false;
     if (wanted.open_ended) return given.arity >= wanted.arity;
@@ -82,8 +78,21 @@ struct shadow_index {
   shadow_candidate candidates[Capacity + 1];
 };
 
+// A `like` declines if the node that it copies cannot take its operands.
+constexpr bool may_misfit(const lowered_rule& rule, const variant& pattern) {
+  for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
+    if (rule.nodes[at].what != form::like) continue;
+    const int slot = rule.survey.index[at + 1];
+    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
+    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
+    if (!known || rule.survey.rests != 0) return true;
+  }
+  return false;
+}
+
 constexpr bool cannot_decline(const lowered_rule& rule, const variant& pattern) {
-  return !rule.survey.conditional && pattern.guard_count == 0 && pattern.single_uses == 0;
+  return !rule.survey.conditional && pattern.guard_count == 0 && pattern.single_uses == 0 &&
+         !may_misfit(rule, pattern);
 }
 
 // Chains come out earliest first.

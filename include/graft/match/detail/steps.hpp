@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include <graft/match/detail/variant.hpp>
+#include <graft/match/detail/lower.hpp>
 
 namespace graft::detail {
 
@@ -18,7 +18,7 @@ enum class step_code : std::uint8_t {
   pure,       // it has no effects
   bind,       // to slot `first`
   rest,       // slot `first` stands for its operands from `second` on
-  is_sieved,  // `is`, where a sieve has seen to the kind already
+  is_masked,  // `is`, where a mask has seen to the kind already
   nothing,
 };
 
@@ -45,30 +45,24 @@ struct level {
   // one. Two levels that differ in a byte that both have cannot match the same subject.
   std::uint64_t digests;
   std::uint64_t tested;
-  std::uint64_t loaded;  // the positions in registers when it ends
 };
 
 struct step_list {
   step steps[5 * max_positions + 2 * max_slots];
   int step_count;
-  int first_binding;  // the `bind` steps come last, in the order of their slots
   level levels[max_positions];
   int level_count;
   std::uint64_t root;  // the id of its operator, or 0 for any node
-  std::uint64_t hash;
-  bool needs_root;  // the root must exist as a node: it is captured, or a leaf
 };
 
 class step_writer {
  public:
-  constexpr step_writer(const syntax* nodes, const rule_survey& survey, const variant& pattern,
-                        step_list& out)
-      : nodes_(nodes), survey_(survey), pattern_(pattern), out_(out) {}
+  constexpr step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
+      : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern), out_(out) {}
 
   constexpr void run() {
     const position& root = pattern_.positions[0];
     out_.root = hash_ = root.op->id;
-    out_.needs_root = root.op->arity == 0 || root.slots != 0 || root.open_ended;
     // The dispatch on the root has already loaded the operands of a fixed arity.
     loaded_ = root.op->arity > 0 ? (std::uint64_t{2} << root.arity) - 1 : 1;
     for (int begin = 0, end = 1; begin < end;) {
@@ -79,7 +73,6 @@ class step_writer {
     write_checks();
     write_bindings();
     out_.step_count = count_;
-    out_.hash = hash_;
   }
 
  private:
@@ -98,7 +91,7 @@ class step_writer {
 
   // Returns where the positions of the next level end.
   constexpr int write_level(int begin, int end) {
-    level written{count_, 0, 0, 0, 0, 0};
+    level written{count_, 0, 0, 0, 0};
     int next_end = end;
     bool any = false;
     for (int at = begin; at < end; ++at) {
@@ -119,7 +112,6 @@ class step_writer {
     }
     written.end = count_;
     written.hash = hash_;
-    written.loaded = loaded_;
     if (any) out_.levels[out_.level_count++] = written;
     return next_end;
   }
@@ -132,7 +124,7 @@ class step_writer {
         const syntax& literal = nodes_[here.literal];
         write(step_word(step_code::literal, at, literal.detail),
               static_cast<std::uint64_t>(literal.value));
-      } else if (here.slots == 0 && here.op->arity == 0 && (at != 0 || here.op->id == 0)) {
+      } else if (is_unnamed(here, at)) {
         load(at);
         write(step_word(step_code::pure, at));
       }
@@ -153,11 +145,7 @@ class step_writer {
       if ((survey_.rests & bit(slot)) != 0) {
         write(step_word(step_code::rest, at, slot, pattern_.positions[at].arity));
       }
-    }
-    out_.first_binding = count_;
-    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
-      const int slot = __builtin_ctz(left);
-      write(step_word(step_code::bind, pattern_.slot_position[slot], slot));
+      write(step_word(step_code::bind, at, slot));
     }
   }
 
@@ -169,5 +157,20 @@ class step_writer {
   std::uint64_t loaded_ = 0;
   std::uint64_t hash_ = 0;
 };
+
+constexpr step_list steps_for(const lowered_rule& rule, const variant& pattern) {
+  step_list code{};
+  step_writer(rule, pattern, code).run();
+  return code;
+}
+
+constexpr bool same_steps(const step_list& first, const step_list& second, int begin, int end) {
+  for (; begin < end; ++begin) {
+    const step& left = first.steps[begin];
+    if (left.word != second.steps[begin].word || left.data != second.steps[begin].data)
+      return false;
+  }
+  return true;
+}
 
 }  // namespace graft::detail

@@ -17,6 +17,8 @@ inline constexpr int max_types = 8;
 inline constexpr int max_arms = 16;
 inline constexpr int max_choices = 32;
 inline constexpr int max_variants = 512;
+inline constexpr int max_checks = 64;  // repeated captures and anonymous wildcards in one variant
+inline constexpr int max_registers = 96;
 
 enum class mistake {
   none,

@@ -16,6 +16,7 @@ class surveyor {
 
   constexpr void run() {
     if (size_ > max_rule_nodes) return fail(mistake::too_large, "more than 512 nodes");
+    reserve_constants();
     pattern(0, 0);
     const int result_at = nodes_[0].size;
     const int first_clause = result_at + nodes_[result_at].size;
@@ -45,6 +46,18 @@ class surveyor {
     if (out_.slot_count == max_slots) return fail(mistake::too_large, "more than 32 captures"), 0;
     out_.slots[out_.slot_count] = added;
     return out_.slot_count++;
+  }
+
+  // Constants get the first slots, so that guards and folds that read alike share their code.
+  constexpr void reserve_constants() {
+    for (int at = 0, end = nodes_[0].size; at < end; ++at) {
+      const syntax& node = nodes_[at];
+      if (node.what == form::instance || node.what == form::guarded) return;
+      if (node.what == form::capture && node.value == static_cast<int>(capture_kind::constant) &&
+          find_slot(node.name->id, 0) < 0) {
+        add_slot({node.name, 0, capture_kind::constant, slot_role::matched, 0});
+      }
+    }
   }
 
   // Takes the next of `limit` places.

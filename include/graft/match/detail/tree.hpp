@@ -7,11 +7,12 @@
 
 #include <cstdint>
 
-#include <graft/match/detail/lower.hpp>
+#include <graft/match/detail/rows.hpp>
+#include <graft/match/detail/steps.hpp>
 
 namespace graft::detail {
 
-struct row {
+struct tree_row {
   int rule;
   int variant;
   const step_list* code;
@@ -28,14 +29,14 @@ inline constexpr int max_run = 64;
 
 template <int Capacity>
 struct tree_node {
-  row rows[Capacity + 1];
+  tree_row rows[Capacity + 1];
   group groups[Capacity + 1];
   int group_count;
 };
 
 // `group_of` is scratch space for `count` numbers. Returns the number of groups.
-constexpr int split_rows(const row* rows, int count, int depth, row* sorted, group* groups,
-                         int* group_of) {
+constexpr int split_rows(const tree_row* rows, int count, int depth, tree_row* sorted,
+                         group* groups, int* group_of) {
   struct summary {
     const step_list* code;
     std::uint64_t hash;
@@ -73,76 +74,28 @@ constexpr int split_rows(const row* rows, int count, int depth, row* sorted, gro
 }
 
 template <int Count>
-constexpr tree_node<Count> split(const row* rows, int depth) {
+constexpr tree_node<Count> split(const tree_row* rows, int depth) {
   tree_node<Count> node{};
   int group_of[Count + 1]{};
   node.group_count = split_rows(rows, Count, depth, node.rows, node.groups, group_of);
   return node;
 }
 
-template <int Capacity>
-struct root_rows {
-  row rows[Capacity + 1];
-  int count;
-  bool needs_root;
-};
-
-// The variants that can match a root with the operator `id`; with 0, those for any root.
-template <int Capacity>
-constexpr root_rows<Capacity> rows_for(const row* all, std::uint64_t id) {
-  root_rows<Capacity> found{};
-  int count = 0;
-  for (const row* candidate = all; candidate != all + Capacity; ++candidate) {
-    if (candidate->code->root != id && candidate->code->root != 0) continue;
-    found.rows[count++] = *candidate;
-    found.needs_root |= candidate->code->needs_root;
-  }
-  found.count = count;
-  return found;
-}
-
-template <int Count>
-struct row_list {
-  row rows[Count + 1];
-  std::uint64_t roots[Count + 1];  // the distinct ones
-  int root_count;
-
-  constexpr bool has_root(std::uint64_t id) const {
-    for (int i = 0; i < root_count; ++i) {
-      if (roots[i] == id) return true;
-    }
-    return false;
-  }
-};
-
-template <int Count>
-constexpr row_list<Count> list_rows(const lowered_rule* const* rules, int rule_count) {
-  row_list<Count> list{};
-  int count = 0;
-  std::uint64_t last_root = ~std::uint64_t{0};
-  for (int rule = 0; rule < rule_count; ++rule) {
-    for (int variant = 0; variant < rules[rule]->variant_count; ++variant) {
-      const step_list* code = &rules[rule]->variants[variant].code;
-      list.rows[count++] = {rule, variant, code};
-      if (code->root != last_root && !list.has_root(code->root))
-        list.roots[list.root_count++] = code->root;
-      last_root = code->root;
-    }
-  }
-  return list;
-}
-
-template <const auto& Rules>
-inline constexpr auto all_rows =
-    list_rows<lowered_set<Rules>::variant_count>(lowered_set<Rules>::rules, Rules.rule_count);
+template <const auto& Rules, int Rule, int Variant>
+inline constexpr step_list steps_of_variant =
+    steps_for(lowered<Rules, Rule>, lowered<Rules, Rule>.variants[Variant].pattern);
 
 // Each node is a constant evaluation of its own, which keeps them all within compilers' limits.
-template <const auto& Rules, std::uint64_t Root>
-struct tree_root {
-  static constexpr auto selected =
-      rows_for<lowered_set<Rules>::variant_count>(all_rows<Rules>.rows, Root);
+template <const auto& Rules, std::uint64_t Root, class Rows = count_up<rows_for<Rules, Root>.count>>
+struct tree_root;
+template <const auto& Rules, std::uint64_t Root, int... Row>
+struct tree_root<Rules, Root, std::integer_sequence<int, Row...>> {
+  static constexpr const row* selected = rows_for<Rules, Root>.rows;
+  static constexpr tree_row rows[sizeof...(Row) + 1] = {
+      {selected[Row].rule, selected[Row].number,
+       &steps_of_variant<Rules, selected[Row].rule, selected[Row].number>}...};
   static constexpr int depth = 0;
-  static constexpr auto node = split<selected.count>(selected.rows, depth);
+  static constexpr auto node = split<sizeof...(Row)>(rows, depth);
 };
 
 template <class Parent, int Group>

@@ -128,20 +128,10 @@ struct ir_mismatches {
             at->code != opcode::literal)
           return {mistake::missing_boolean_type, {}};
         if (at->code != opcode::build) continue;
-        const std::size_t kind = table::find(at->data);
-        if (kind == table::size) return {mistake::missing_operator, name_of(rule, at->data)};
-        if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, name_of(rule, at->data)};
-      }
-    }
-    return {};
-  }
-
-  static constexpr std::string_view name_of(const lowered_rule& rule, std::uint64_t id) {
-    for (int at = 0; at < rule.size; ++at) {
-      const symbol& name = *rule.nodes[at].name;
-      if (name.id == id) return name.name;
-      for (int i = 0; i < name.entry_count; ++i) {
-        if (name.entries[i]->id == id) return name.entries[i]->name;
+        const symbol& op = op_built_by(rule, *at);
+        const std::size_t kind = table::find(op.id);
+        if (kind == table::size) return {mistake::missing_operator, op.name};
+        if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, op.name};
       }
     }
     return {};

@@ -21,10 +21,18 @@ struct position {
   slot_mask slots;
 };
 
+// Whether the node is matched without a name, and so is dropped: it must have no effects.
+constexpr bool is_unnamed(const position& here, int at) {
+  return here.slots == 0 && here.literal < 0 && here.op->arity == 0 &&
+         (at != 0 || here.op->id == 0);
+}
+
 struct equality {
   int first;
   int second;
   bool by_value;
+
+  friend constexpr bool operator==(const equality&, const equality&) = default;
 };
 
 struct variant {
@@ -32,6 +40,7 @@ struct variant {
   int position_count;
   equality equalities[max_positions];
   int equality_count;
+  int unnamed_count;
   int slot_position[max_slots];  // for a rest capture, the operator's
   slot_mask bound;
   slot_mask single_uses;
@@ -51,7 +60,12 @@ class variant_builder {
     out_.list_step = number_ % survey_.list_steps;
     out_.positions[0] = {&no_symbol, 0, 0, 0, 0, -1, false, 0};
     out_.position_count = 1;
-    for (int at = 0; at < out_.position_count; ++at) resolve(source_[at], at);
+    for (int at = 0; at < out_.position_count; ++at) {
+      resolve(source_[at], at);
+      if (out_.positions[at].slots == 0 && is_unnamed(out_.positions[at], at)) ++out_.unnamed_count;
+    }
+    if (out_.equality_count + out_.unnamed_count > max_checks)
+      fail(mistake::too_large, "too many captures");
     for (int i = 0; i < survey_.choice_count; ++i) {
       const choice& made = survey_.choices[i];
       if (made.kind != choice_kind::list && (reached_ & bit(i)) == 0 && digit(i) != 0) return false;

@@ -51,10 +51,12 @@ struct syntax {
   const symbol* name;
 };
 
-constexpr scalar literal_of(const syntax& node) {
-  const auto code = static_cast<scalar_code>(node.detail);
-  return {node.value, code == scalar_code::boolean ? bool_type() : scalar_type{code, 64}};
+constexpr scalar literal_of(int type_code, std::int64_t bits) {
+  const auto code = static_cast<scalar_code>(type_code);
+  return {bits, code == scalar_code::boolean ? bool_type() : scalar_type{code, 64}};
 }
+
+constexpr scalar literal_of(const syntax& node) { return literal_of(node.detail, node.value); }
 
 constexpr scalar_type type_literal_of(const syntax& node) {
   return {static_cast<scalar_code>(node.detail), static_cast<std::uint8_t>(node.value)};

@@ -30,8 +30,8 @@ consteval bool applies_directly() {
 
 template <class Ir, class Context>
 struct direct_attempt : attempt_state<Ir, Context> {
-  constexpr direct_attempt(const environment<Ir, Context>& shared, std::optional<node_t<Ir>>& out)
-      : attempt_state<Ir, Context>(shared), result(out) {}
+  constexpr direct_attempt(const Ir& given, Context* shared, std::optional<node_t<Ir>>& out)
+      : attempt_state<Ir, Context>(given, shared), result(out) {}
 
   std::optional<node_t<Ir>>& result;
 };
@@ -42,18 +42,16 @@ struct direct_result {
   static constexpr const instruction* code = lowered<Rules, Rule>.programs.code;
 
   static constexpr int operand_of(int at, int which) {
-    int operand = at - 1;
-    for (int i = code[at].arity - 1; i > which; --i) operand -= code[operand].length;
-    return operand;
+    return static_cast<int>(operand_code(code + at, static_cast<std::size_t>(which)) - code);
   }
 
   template <int Index, class At>
   GRAFT_INLINE static constexpr type_t<Ir> type(const At& at) {
     constexpr instruction own = code[Index];
     type_t<Ir> found = at.root_type();
-    if constexpr (own.source == type_source::slot) found = type_of(at.ir, at.captures[own.link]);
-    if constexpr (own.source == type_source::stated) found = at.types[own.link];
-    if constexpr (own.source == type_source::instruction) found = type<Index + own.link>(at);
+    if constexpr (own.source() == type_source::slot) found = type_of(at.ir, at.captures[own.link]);
+    if constexpr (own.source() == type_source::stated) found = at.types[own.link];
+    if constexpr (own.source() == type_source::instruction) found = type<Index + own.link>(at);
     if constexpr ((own.flags & flag::boolean) != 0) found = boolean_type(at.ir, found);
     return found;
   }
@@ -63,15 +61,15 @@ struct direct_result {
   GRAFT_INLINE static constexpr bool make(const At& at, const Use& use) {
     constexpr instruction own = code[Index];
     if constexpr (own.code == opcode::capture) {
-      return use(detail::own(at.ir, at.captures[own.index]));
+      return use(detail::own(at.ir, at.captures[own.data]));
     } else if constexpr (own.code == opcode::build) {
       return apply<Index>(at, use);
     } else {
       const site_t<Ir> where{at.origin, type<Index>(at)};
       if constexpr (own.code == opcode::constant) {
-        return pass(at.ir.make_constant(at.constants[own.index], where), use);
+        return pass(at.ir.make_constant(at.constants[own.data], where), use);
       } else {
-        constexpr scalar literal = literal_of(own);
+        constexpr scalar literal = literal_of(code + Index);
         const std::optional<value_t<Ir>> value = arithmetic_t<Ir>::from_literal(literal);
         return value && pass(at.ir.make_constant(*value, where), use);
       }
@@ -85,7 +83,8 @@ struct direct_result {
         return apply<Index>(at, use, made..., next);
       });
     } else {
-      using kind = typename table_of<Ir>::template at<table_of<Ir>::index_of(code[Index].data)>;
+      using kind = typename table_of<Ir>::template at<table_of<Ir>::find(
+          op_built_by(lowered<Rules, Rule>, code[Index]).id)>;
       node operands[] = {std::move(made)...};
       return pass(
           at.ir.build(kind{}, std::span<node>(operands), site_t<Ir>{at.origin, type<Index>(at)}),
@@ -112,7 +111,6 @@ constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
 template <const auto& Rules>
 struct building_directly {
   static constexpr const auto& rules = Rules;
-  static constexpr bool inlined = true;
 
   template <int Rule, int Variant, int Arm = 0, class At>
   GRAFT_INLINE static constexpr bool accept(At& at, [[maybe_unused]] int arm) {

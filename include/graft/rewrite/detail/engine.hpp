@@ -12,13 +12,8 @@
 namespace graft::detail {
 
 template <class Ir, class Context, class Observer = no_observer>
-class engine : machine<Ir, Context, Observer> {
+class engine : protected machine<Ir, Context, Observer> {
   using base = machine<Ir, Context, Observer>;
-  using base::frames;
-  using base::ir;
-  using base::nodes;
-  using base::progress_;
-  using base::subject_;
   using view = view_t<Ir>;
 
  public:
@@ -27,11 +22,12 @@ class engine : machine<Ir, Context, Observer> {
 
   // Each of these leaves its result for `result()`.
 
-  constexpr void normalise(view root) {
+  GRAFT_NOINLINE constexpr void normalise(view root) {
     // Stands for the caller, who wants the result whether or not it changed.
     visits_.push({root, 0, 0, 0, 0, true, false});
     enter(root);
     while (visits_.size() > 1) advance(visits_.top());
+    visits_.drop();
   }
 
   // The attempt already holds a match for this root.
@@ -54,6 +50,22 @@ class engine : machine<Ir, Context, Observer> {
 
   constexpr view result() const { return nodes.top(); }
   constexpr node_t<Ir> take_result() { return nodes.take(nodes.size() - 1); }
+
+ protected:
+  using base::frames;
+  using base::ir;
+  using base::nodes;
+  using base::progress_;
+  using base::subject_;
+
+  // Takes the subject to its normal form, outside any visit.
+  constexpr void normalise_subject(phase next) {
+    for (; this->run(next, 0) == phase::visit; next = phase::execute) {
+      ++waiting_;
+      normalise(this->pending());
+      --waiting_;
+    }
+  }
 
  private:
   // Operands go on the node stack only once one of them has changed.
@@ -224,7 +236,7 @@ constexpr void preview(const attempt_state<Ir, Context>& at, effect_repairs repa
   const scratch_transaction<Ir> scratch(at.ir);
   attempt<Ir, Context> inner(at);
   engine<Ir, Context> builder(inner, spending, nullptr, reach::root);
-  if (builder.evaluate(at, *at.rule, at.program, at.calls, repairs)) use(builder.result());
+  if (builder.evaluate(at, *at.rule, at.program(), at.calls, repairs)) use(builder.result());
 }
 
 }  // namespace graft::detail

@@ -69,7 +69,7 @@ class machine : protected workspace<Ir, Context> {
   }
 
   // The attempt holds a match for the subject.
-  GRAFT_INLINE constexpr phase fire() {
+  GRAFT_NOINLINE constexpr phase fire() {
     // A search through several parts has counted `resume` down by the rules that it passed.
     subject_.resume += at_.found + 1 - at_.resume;
     std::optional<effect_repairs> repairs = admit(at_);
@@ -79,10 +79,10 @@ class machine : protected workspace<Ir, Context> {
     if (!progress_.spend(rule.info)) return settle(false);
     if constexpr (observes_changes<Observer, shown_term<Ir>>) show(*repairs);
 
-    const instruction* program = at_.program;
+    const instruction* program = at_.program();
     if (program[0].code == opcode::capture && program[1].code == opcode::finish &&
         repairs->dropped == 0) {
-      this->push_use(at_.captures[program->index], nodes.owns_from(subject_.base), false);
+      this->push_use(at_.captures[program->data], nodes.owns_from(subject_.base), false);
       nodes.collapse(subject_.base, 1);
       top_is_new_ = false;
       commit(rule);
@@ -115,7 +115,7 @@ class machine : protected workspace<Ir, Context> {
     }
   }
 
-  // Whether a search has shown that no rule is for this kind. Leaves mostly are such kinds.
+  // Whether a search has shown that no rule is for this kind of leaf, as holds for most.
   GRAFT_INLINE constexpr bool has_no_rules(std::size_t kind) const {
     return (no_rules_[kind / 64] >> kind % 64 & 1U) != 0;
   }
@@ -126,7 +126,8 @@ class machine : protected workspace<Ir, Context> {
     at_.resume = resume;
     at_.had_rules = false;
     if (at_.search(at_)) return true;
-    if (!at_.had_rules) no_rules_[kind / 64] |= std::uint64_t{1} << kind % 64;
+    if (!at_.had_rules && table_of<Ir>::arities[kind] <= 0)
+      no_rules_[kind / 64] |= std::uint64_t{1} << kind % 64;
     return false;
   }
 
@@ -137,6 +138,12 @@ class machine : protected workspace<Ir, Context> {
   Observer* observer_;
   reach reach_;
   subject<Ir> subject_;
+
+  // No rule applies: the subject is the result.
+  GRAFT_INLINE constexpr phase settle(bool reduces) {
+    top_is_new_ = subject_.state != root_state::existing;
+    return subject_.real() ? phase::execute : realise(reduces, phase::execute);
+  }
 
  private:
   GRAFT_INLINE constexpr phase match() {
@@ -152,12 +159,6 @@ class machine : protected workspace<Ir, Context> {
     if (!search(subject_.kind, subject_.origin, subject_.resume)) return settle(true);
     if (at_.found >= 0) return fire();
     return realise(true, phase::match);
-  }
-
-  // No rule applies: the subject is the result.
-  GRAFT_INLINE constexpr phase settle(bool reduces) {
-    top_is_new_ = subject_.state != root_state::existing;
-    return subject_.real() ? phase::execute : realise(reduces, phase::execute);
   }
 
   // Builds the subject, and goes on with `then` if the IR made just that.
@@ -219,12 +220,14 @@ class machine : protected workspace<Ir, Context> {
       const bool used_again = (at->flags & flag::used_again) != 0;
       switch (at->code) {
         case opcode::capture:
-          this->push_use(nodes[own.captures + at->index], own.owns,
-                         used_again && (own.repairs.repeated & bit(at->index)) == 0);
+          this->push_use(nodes[own.captures + at->data], own.owns,
+                         used_again && (own.repairs.repeated & bit(at->data)) == 0);
           top_is_new_ = false;
           break;
         case opcode::rest:
-          splice(own, at->index, used_again);
+          splice(own, at->data, used_again);
+          break;
+        case opcode::bits:
           break;
         case opcode::literal:
         case opcode::constant:
@@ -237,15 +240,15 @@ class machine : protected workspace<Ir, Context> {
           if (!vanishes(own, at)) return build_operator(own, at);
           break;
         case opcode::rebuild:
-          if (!can_rebuild(ir, nodes[own.captures + at->index], this->operand_count(own, at)))
+          if (!can_rebuild(ir, nodes[own.captures + at->data], this->operand_count(own, at)))
             return decline();
-          subject_ = subject_for(nodes[own.captures + at->index],
+          subject_ = subject_for(nodes[own.captures + at->data],
                                  nodes.size() - this->operand_count(own, at), root_state::changed);
           return reduces(own, at) ? phase::match : settle(false);
         case opcode::call:
           return call(own, at);
         case opcode::keep:
-          keep(own, at->index, used_again);
+          keep(own, at->data, used_again);
           break;
         case opcode::require_leaf:
           // Where operands are looked through, any value that exists already is a leaf.
@@ -291,7 +294,7 @@ class machine : protected workspace<Ir, Context> {
   }
 
   GRAFT_INLINE constexpr bool push_constant(const frame& own, const instruction* at) {
-    std::optional<node> made = make_constant_for(ir, *at, this->constants.data() + own.constants,
+    std::optional<node> made = make_constant_for(ir, at, this->constants.data() + own.constants,
                                                  {own.root.origin, this->type_at(own, at)});
     if (!made) return false;
     nodes.push_owned(*std::move(made));
@@ -305,7 +308,7 @@ class machine : protected workspace<Ir, Context> {
 
   GRAFT_INLINE constexpr phase build_operator(frame& own, const instruction* at) {
     const std::size_t count = this->operand_count(own, at);
-    subject_ = {own.root.origin,   nodes.size() - count,  at->index, 0,
+    subject_ = {own.root.origin,   nodes.size() - count,  at->data, 0,
                 root_state::fresh, this->type_at(own, at)};
     if (!reduces(own, at)) return settle(false);
     // If the IR may refuse the node, the frame must stay, to decline.
@@ -345,8 +348,7 @@ class machine : protected workspace<Ir, Context> {
   // Only a small difference is looked for, so that a long chain is not compared at each step.
   constexpr bool repeats_root(const frame& own, const instruction* at, view result) const {
     if (at[1].code != opcode::finish || !own.root.real()) return false;
-    int fuel = small_term_fuel;
-    return compare_small(ir, nodes[own.root.base], result, fuel) == verdict::equal;
+    return compare_small(ir, nodes[own.root.base], result, small_term_fuel) >= 0;
   }
 
   constexpr phase finish(const frame& own) {

@@ -10,12 +10,6 @@
 
 namespace graft::detail {
 
-template <class Ir, class Kinds = typename Ir::kinds>
-inline constexpr bool overrides_some_type = false;
-template <class Ir, class... Kinds>
-inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
-    boost::mp11::mp_any<boost::mp11::mp_bool<overrides_type<Ir, Kinds>>...>::value;
-
 template <class Ir>
 struct result_types {
   using type = type_t<Ir>;
@@ -25,23 +19,35 @@ struct result_types {
   const view_t<Ir>* captures;
   const type* stated;
 
-  constexpr type of(const instruction* at) const {
-    type found = at->source == type_source::root     ? root
-                 : at->source == type_source::slot   ? type_of(ir, captures[at->link])
-                 : at->source == type_source::stated ? stated[at->link]
-                                                     : of(at + at->link);
-    if ((at->flags & flag::boolean) != 0) found = boolean_type(ir, found);
+  GRAFT_INLINE constexpr type of(const instruction* at) const {
     if constexpr (overrides_some_type<Ir>) {
-      if ((at->flags & flag::inferred) != 0) return overridden(at, found);
+      return through_sources(at);
+    } else {
+      return finished(at, from_outside(at));  // linking has followed the sources already
     }
-    return found;
   }
 
  private:
+  GRAFT_INLINE constexpr type from_outside(const instruction* at) const {
+    if (at->source() == type_source::slot) return type_of(ir, captures[at->link]);
+    return at->source() == type_source::root ? root : stated[at->link];
+  }
+
+  GRAFT_INLINE constexpr type finished(const instruction* at, type found) const {
+    return (at->flags & flag::boolean) != 0 ? boolean_type(ir, found) : found;
+  }
+
+  constexpr type through_sources(const instruction* at) const {
+    const type found =
+        finished(at, at->source() == type_source::instruction ? through_sources(at + at->link)
+                                                              : from_outside(at));
+    return (at->flags & flag::inferred) != 0 ? overridden(at, found) : found;
+  }
+
   // A spliced rest counts as one operand, with the type of its siblings.
   constexpr type overridden(const instruction* at, const type& usual) const {
     return switch_on<dense_labels<table_of<Ir>::size>>(
-        at->index,
+        at->data,
         [&](auto index) -> type {
           using kind = typename table_of<Ir>::template at<decltype(index)::value>;
           if constexpr (overrides_type<Ir, kind>) {
@@ -49,7 +55,7 @@ struct result_types {
             for (int i = 0; i < at->arity; ++i) operands.extend();
             const instruction* end = at;
             for (std::size_t i = at->arity; i-- > 0; end -= end[-1].length)
-              operands[i] = of(end - 1);
+              operands[i] = through_sources(end - 1);
             return result_type<kind>(ir, {operands.data(), operands.size()}, usual);
           }
           return usual;

@@ -154,7 +154,7 @@ struct workspace {
       end -= operand->length;
       if (operand->code != opcode::rest) continue;
       count +=
-          arity(ir, nodes[own.captures + operand->index]) - rests[own.rests + operand->index] - 1;
+          arity(ir, nodes[own.captures + operand->data]) - rests[own.rests + operand->data] - 1;
     }
     return count;
   }
@@ -163,7 +163,7 @@ struct workspace {
   GRAFT_INLINE constexpr std::optional<node> make(const subject<Ir>& root, bool keep) {
     return with_operands<node>(
         nodes.size() - root.base,
-        [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
+        [&](std::size_t index) -> node {
           if (keep) return own(ir, nodes[root.base + index]);
           return nodes.take(root.base + index);
         },
