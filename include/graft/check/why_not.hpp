@@ -131,10 +131,13 @@ class pattern_trial {
 
   std::string captures() const {
     std::string out;
-    for (slot_mask left = pattern_.bound & ~rule_.survey.rests; left != 0; left &= left - 1) {
-      const int slot = __builtin_ctz(left);
+    // In the order written.
+    slot_mask left = pattern_.bound & ~rule_.survey.rests;
+    for (int at = 0; at < rule_.nodes[0].size; ++at) {
+      const int slot = rule_.survey.index[at];
+      if (rule_.nodes[at].what != form::capture || (left & bit(slot)) == 0) continue;
+      left &= ~bit(slot);
       const symbol& name = *rule_.survey.slots[slot].name;
-      if (name.id == 0) continue;
       out.append(out.empty() ? " for " : ", ").append(name.name) += " = ";
       out += brief(reach(pattern_.slot_position[slot]).node);
     }

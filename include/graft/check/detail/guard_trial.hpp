@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <graft/match/detail/decide.hpp>
-#include <graft/match/detail/tree.hpp>
+#include <graft/match/detail/rows.hpp>
 
 namespace graft::detail::check {
 
@@ -72,9 +72,9 @@ trial try_guards(int rule, int variant, At& at, std::integer_sequence<int, Row..
     trial (*run)(At&);
   };
   static constexpr entry entries[] = {
-      {ordinal(all_rows<Rules>.rows[Row].rule, all_rows<Rules>.rows[Row].variant),
+      {ordinal(all_rows<Rules>.rows[Row].rule, all_rows<Rules>.rows[Row].number),
        &decision_trial<At, decltype(decision_of<Rules, all_rows<Rules>.rows[Row].rule,
-                                                all_rows<Rules>.rows[Row].variant>())>::run}...,
+                                                all_rows<Rules>.rows[Row].number>())>::run}...,
       {-1, nullptr}};
   const entry* found = entries;
   while (found->ordinal != ordinal(rule, variant)) ++found;
