@@ -26,3 +26,4 @@
 #include <graft/rewrite/strategies.hpp>
 #include <graft/rewrite/trace.hpp>
 #include <graft/rewrite/worklist.hpp>
+#include <graft/version.hpp>
