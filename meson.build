@@ -1,12 +1,15 @@
 project(
   'graft',
   'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'buildtype=plain'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=3',
+    'buildtype=plain',
+    'pkgconfig.relocatable=true',
+  ],
 )
-
-compiler = meson.get_compiler('cpp')
 
 # Only Boost's headers are used.
 boost_dep = dependency('boost', version: '>= 1.74')
@@ -17,6 +20,24 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+subdir('packaging')
+
+# `meson install` first builds every test, so nothing is declared unless it is asked for.
+with_examples = get_option('examples') or get_option('tests') or get_option('benchmarks')
+summary(
+  {
+    'examples': with_examples,
+    'tests': get_option('tests'),
+    'benchmarks': get_option('benchmarks'),
+  },
+  section: 'Built on request, as with -Dtests=true',
+  bool_yn: true,
+)
+if not with_examples
+  subdir_done()
+endif
+
+compiler = meson.get_compiler('cpp')
 python = find_program('python3')
 threads_dep = dependency('threads')
 
