@@ -1,21 +1,14 @@
-"""The checks beyond the tests: format, lint, headers alone, compiler limits and ThreadSanitizer.
-
-usage: checks.py BUILD:STATUS...
-
-Each argument is a build folder whose tests have run, with their exit status. The last folder is
-clang's, and clang-tidy takes its commands. The closing line counts tests and checks together.
-"""
+"""The checks beyond the tests, each a shell command: packages, lint, limits and threads."""
 
 import json
 import os
 import subprocess
-import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
-WARNINGS = "-std=c++20 -Iinclude -Wall -Wextra -Wpedantic -Werror"
+STRICT = "-std=c++20 -Wall -Wextra -Wpedantic -Werror"
+WARNINGS = f"{STRICT} -Iinclude"
+BARE = "-fno-exceptions -fno-rtti"
 PEERS = "-isystem /usr/include/halide14 -isystem /usr/lib/llvm-19/include"
 COMPILERS = ("g++", "clang++-19")
 
@@ -42,9 +35,39 @@ def tidy_checks(build: Path) -> Iterator[Check]:
         yield Check(f"clang-tidy {source}", f"clang-tidy-19 {options} -p {build} {source}")
 
 
+def single_header_checks(build: Path) -> Iterator[Check]:
+    yield Check(
+        "the core tests against the single header",
+        f"CXX=clang++-19 CXX_LD=lld python3 -B tests/package/core_tests.py {build}/single",
+    )
+    yield Check("the single header is up to date", "python3 -B tools/amalgamate.py --check")
+    flags = f"{STRICT} -Isingle_include"
+    first, second = "tests/package/first.cpp", "tests/package/second.cpp"
+    for compiler in COMPILERS:
+        program = build / f"linked-{compiler}"
+        yield Check(
+            f"two files with the single header link and run, with {compiler} {BARE}",
+            f"{compiler} {flags} {BARE} {first} {second} -o {program} && {program}",
+        )
+        libraries = f"{PEERS} -DGRAFT_WITH_CATCH2 -DGRAFT_WITH_HALIDE -DGRAFT_WITH_LLVM"
+        yield Check(
+            f"every part of the single header with {compiler}",
+            f"{compiler} {flags} {libraries} -fsyntax-only {second}",
+        )
+    yield Check("clang-tidy on the single header", f"clang-tidy-19 --quiet {first} -- {flags}")
+
+
+def consumer_checks() -> Iterator[Check]:
+    consumers = "python3 -B tests/package/consumers.py"
+    for way in subprocess.check_output(f"{consumers} --list", shell=True, text=True).split():
+        yield Check(f"taking the library: {way}", f"{consumers} {way}")
+
+
 def all_checks(build: Path) -> Iterator[Check]:
     """The slowest come first."""
+    yield from single_header_checks(build)
     yield from tidy_checks(build)
+    yield from consumer_checks()
     for compiler in COMPILERS:
         folder = build / f"thousand-{compiler}"
         yield Check(
@@ -60,50 +83,15 @@ def all_checks(build: Path) -> Iterator[Check]:
     )
     for header in files("include/*.hpp"):
         for compiler in COMPILERS:
-            flags = f"{WARNINGS} {PEERS} -fno-exceptions -fno-rtti -fsyntax-only -x c++"
+            flags = f"{WARNINGS} {PEERS} {BARE} -fsyntax-only -x c++"
             source = f"echo '#include <{header.removeprefix('include/')}>'"
             yield Check(f"{header} alone with {compiler}", f"{source} | {compiler} {flags} -")
     python = [*files("*.py"), "tools/bench"]
     typed = [name for name in python if not name.startswith("tests/")]
-    yield Check(
-        "clang-format", f"clang-format-19 --dry-run -Werror {' '.join(files('*.hpp', '*.cpp'))}"
-    )
+    # Joining well formatted headers need not give a well formatted one: where clang-format breaks
+    # a macro depends on what follows it.
+    formatted = files("*.hpp", "*.cpp", ":!single_include")
+    yield Check("clang-format", f"clang-format-19 --dry-run -Werror {' '.join(formatted)}")
     yield Check("flake8", f"flake8 {' '.join(python)}")
     yield Check("mypy", f"mypy --cache-dir={build}/mypy {' '.join(typed)}")
     yield Check("shellcheck", "shellcheck .ci/run tools/require tools/run tools/test")
-
-
-def passes(check: Check) -> bool:
-    start = time.monotonic()
-    done = subprocess.run(check.command, shell=True, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        print(f"FAILED: {check.name}\n{(done.stdout + done.stderr)[:6000]}", flush=True)
-    elif (seconds := time.monotonic() - start) > 10:
-        print(f"ok: {check.name}, {seconds:.0f} s", flush=True)
-    return done.returncode == 0
-
-
-def test_results(build: Path, status: int) -> list[bool]:
-    log = build / "meson-logs" / "testlog.json"
-    lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
-    results = [json.loads(line)["result"] == "OK" for line in lines]
-    # A build that fails runs no test, and counts as one failure.
-    return results if results and all(results) == (status == 0) else [*results, False]
-
-
-def main(arguments: list[str]) -> int:
-    builds = [
-        (Path(folder), int(status)) for folder, status in (a.rsplit(":", 1) for a in arguments)
-    ]
-    results = [passed for build, status in builds for passed in test_results(build, status)]
-    linted = builds[-1][0]
-    generated = "benchmarks/core/generated_rules.hpp benchmarks/halide/graft_rules.hpp"
-    results.append(passes(Check("generated rules", f"ninja -C {linted} {generated}")))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results += pool.map(passes, all_checks(linted))
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
