@@ -1,3 +1,5 @@
+#include <boost/hana/define_struct.hpp>
+
 #include <graft/rewrite/facts.hpp>
 
 #include <algorithm>
@@ -45,7 +47,7 @@ struct Node : std::variant<Number, Name, Sum, Least> {
 
 struct counted_terms {
   using node = Expr;
-  struct traits : graft::variant_traits<Node, ops::constant, ops::variable, ops::add, ops::min> {
+  struct traits : graft::variant_traits<Expr, ops::constant, ops::variable, ops::add, ops::min> {
     static constexpr bool pure = true;
   };
 

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include <boost/hana/define_struct.hpp>
+
 #include <graft/adapt/variant.hpp>
 
 #include "support/test_ops.hpp"
@@ -44,7 +46,7 @@ struct Node : std::variant<Number, Name, Binary<'+'>, Binary<'-'>, Binary<'*'>, 
 
 template <>
 struct graft::ir_traits<support::variants::Expr>
-    : variant_traits<support::variants::Node, ops::constant, ops::variable, ops::add, ops::sub,
+    : variant_traits<support::variants::Expr, ops::constant, ops::variable, ops::add, ops::sub,
                      ops::mul, ops::div, ops::min, ops::max, ops::lt, support::gcd, ops::select,
                      support::call> {
   using arithmetic = integer_arithmetic<std::int64_t, division::euclidean>;

@@ -2,20 +2,20 @@
 // `std::shared_ptr`. Members of the handle's type, or a vector or optional of it, are the operands;
 // the other members are payload, which rebuilding keeps and equality compares.
 //
+//   #include <boost/hana/define_struct.hpp>
 //   struct Node;
 //   using Expr = std::shared_ptr<const Node>;
 //   struct Add { BOOST_HANA_DEFINE_STRUCT(Add, (Expr, left), (Expr, right)); };
 //   struct Node : std::variant<Number, Name, Add> { using variant::variant; };
 //
 //   template <> struct graft::ir_traits<Expr>
-//       : graft::variant_traits<Node, ops::constant, ops::variable, ops::add> {
+//       : graft::variant_traits<Expr, ops::constant, ops::variable, ops::add> {
 //     static constexpr bool pure = true;
 //   };
 #pragma once
 
 #include <concepts>
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -25,7 +25,6 @@
 #include <vector>
 
 #include <boost/hana/accessors.hpp>
-#include <boost/hana/define_struct.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
 
@@ -36,6 +35,18 @@ namespace detail {
 
 template <class... Structs>
 std::variant<Structs...> variant_base(const std::variant<Structs...>&);
+
+template <class Handle>
+concept variant_handle = requires(const Handle& handle) {
+  variant_base(*handle.get());
+  handle.use_count();
+};
+
+// `std::make_shared` is found through its argument, which spares graft.hpp all of <memory>.
+template <class Node, class Struct>
+auto share(Struct& held) {
+  return make_shared<const Node>(Node(std::move(held)));
+}
 
 template <class Variant, class Indices, auto... Ops>
 struct variant_kinds;
@@ -90,11 +101,16 @@ constexpr bool same_member(const Member& first, const Member& second) {
 
 }  // namespace detail
 
-/// `Node` is the variant or derives from it; `Ops` has one tag for each alternative. The first
-/// member of the struct tagged `ops::constant` is its value. A string member is a node's label.
-template <class Node, op_tag auto... Ops>
+/// `Handle` is a `std::shared_ptr` to the variant, or to a class derived from it. `Ops` has one tag
+/// for each alternative. The first member of the struct tagged `ops::constant` is its value.
+/// A string member is a node's label.
+template <detail::variant_handle Handle, op_tag auto... Ops>
 struct variant_traits {
-  using node = std::shared_ptr<const Node>;
+ private:
+  using Node = std::remove_const_t<typename Handle::element_type>;
+
+ public:
+  using node = Handle;
   using view = const node*;
   using variant = decltype(detail::variant_base(std::declval<const Node&>()));
   using kinds = typename detail::variant_kinds<variant, std::make_index_sequence<sizeof...(Ops)>,
@@ -246,7 +262,7 @@ struct variant_traits {
           }
         },
         held);
-    return std::make_shared<const Node>(std::move(held));
+    return detail::share<Node>(held);
   }
 
  public:
@@ -261,7 +277,7 @@ struct variant_traits {
   {
     typename constant_kind::type held{};
     first_member(held) = value;
-    return std::make_shared<const Node>(std::move(held));
+    return detail::share<Node>(held);
   }
 };
 

@@ -25,7 +25,10 @@ struct rule_verdict {
   std::string detail;
 };
 
-struct check_report {
+namespace detail {
+
+template <class = on_demand>
+struct basic_check_report {
   std::vector<rule_verdict> verdicts;  ///< in the order of the rules
   std::string error;                   ///< Why the check could not run; empty if it did.
 
@@ -71,5 +74,9 @@ struct check_report {
     return lines;
   }
 };
+
+}  // namespace detail
+
+using check_report = detail::basic_check_report<>;
 
 }  // namespace graft

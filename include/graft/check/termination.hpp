@@ -70,7 +70,8 @@ struct cannot_orient {
                 "vouch_for them; check_termination says more");
 };
 
-inline check_report check_termination(const rule_table& rules, const order_settings& order) {
+template <class = on_demand>
+check_report check_termination(const rule_table& rules, const order_settings& order) {
   check_report report = judge_each(rules, [&](const lowered_rule& rule, rule_verdict& verdict) {
     const unoriented first = orient_variants(rule, order, 0, rule.variant_count);
     if (first.found == orientation::smaller) {

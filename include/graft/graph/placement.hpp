@@ -23,7 +23,10 @@ struct control_flow {
   std::vector<std::uint32_t> jumps;
 };
 
-class placement {
+namespace detail {
+
+template <class = graft::detail::on_demand>
+class basic_placement {
  public:
   static constexpr std::uint32_t none = detail::none;
 
@@ -35,7 +38,7 @@ class placement {
     std::vector<std::uint32_t> joins;
   };
 
-  explicit placement(std::span<const control_flow> functions) : marks_(functions.size() + 1) {
+  explicit basic_placement(std::span<const control_flow> functions) : marks_(functions.size() + 1) {
     // Vertex 0 leads to the top level, and function i is vertex i + 1.
     detail::adjacency mentions;
     for (std::uint32_t i = 0; i < functions.size(); ++i) {
@@ -145,5 +148,9 @@ class placement {
   std::vector<mark> marks_;
   std::uint32_t question_ = 0;
 };
+
+}  // namespace detail
+
+using placement = detail::basic_placement<>;
 
 }  // namespace graft::graph

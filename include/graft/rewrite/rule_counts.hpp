@@ -20,10 +20,8 @@ concept lists_rules = requires(const Set& rules) {
   { rules[rules.size()] } -> std::convertible_to<rule_info>;
 };
 
-}  // namespace detail
-
-/// Rules are known by name. One that fires and is in none of the given sets is counted too.
-class rule_counts {
+template <class = on_demand>
+class basic_rule_counts {
  public:
   struct entry {
     rule_info rule;
@@ -33,7 +31,7 @@ class rule_counts {
   /// Takes rule sets, and whatever else lists its rules in the same way.
   template <class... Sets>
     requires(detail::lists_rules<Sets> && ...)
-  explicit rule_counts(const Sets&... sets) {
+  explicit basic_rule_counts(const Sets&... sets) {
     (add(sets), ...);
   }
 
@@ -104,5 +102,10 @@ class rule_counts {
   std::vector<entry> entries_;
   std::vector<std::size_t> by_name_;
 };
+
+}  // namespace detail
+
+/// Rules are known by name. One that fires and is in none of the given sets is counted too.
+using rule_counts = detail::basic_rule_counts<>;
 
 }  // namespace graft

@@ -15,7 +15,10 @@
 
 namespace graft {
 
-class trace {
+namespace detail {
+
+template <class = on_demand>
+class basic_trace {
  public:
   struct entry {
     rule_info rule;
@@ -32,9 +35,9 @@ class trace {
     }
   };
 
-  trace() = default;
+  basic_trace() = default;
   /// Writes a line for each rewrite at once, and keeps none.
-  explicit trace(std::FILE* out) : out_(out) {}
+  explicit basic_trace(std::FILE* out) : out_(out) {}
 
   void on_rewrite(const rule_info& rule, const auto& before, const auto& after) {
     entry added{rule, before.text(), after.text()};
@@ -56,5 +59,9 @@ class trace {
   std::FILE* out_ = nullptr;
   std::vector<entry> entries_;
 };
+
+}  // namespace detail
+
+using trace = detail::basic_trace<>;
 
 }  // namespace graft

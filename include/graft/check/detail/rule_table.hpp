@@ -28,9 +28,10 @@ constexpr rule_table table_for(const Set& rules) {
 }
 
 // Lowers one rule after another into the same few megabytes.
-class lowering {
+template <class = on_demand>
+class basic_lowering {
  public:
-  explicit lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
+  explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
 
   // Valid until the next call.
   const lowered_rule& operator()(int index) {
@@ -47,6 +48,7 @@ class lowering {
   rule_table rules_;
   std::vector<lowered_rule> storage_;
 };
+using lowering = basic_lowering<>;
 
 inline constexpr std::string_view malformed_rule =
     "a rule has a mistake, which static_assert(graft::well_formed<rules>) explains";

@@ -9,10 +9,11 @@
 
 namespace graft::graph::detail {
 
-class dominator_tree {
+template <class = graft::detail::on_demand>
+class basic_dominator_tree {
  public:
-  dominator_tree() = default;
-  dominator_tree(const adjacency& successors, const adjacency& predecessors)
+  basic_dominator_tree() = default;
+  basic_dominator_tree(const adjacency& successors, const adjacency& predecessors)
       : parent_(successors.size(), none), first_(successors.size(), none), size_(first_.size(), 1) {
     solver found(successors);
     found.solve(predecessors);
@@ -117,5 +118,6 @@ class dominator_tree {
   std::vector<std::uint32_t> size_;
   std::vector<std::uint32_t> preorder_;
 };
+using dominator_tree = basic_dominator_tree<>;
 
 }  // namespace graft::graph::detail

@@ -11,9 +11,10 @@
 namespace graft::graph::detail {
 
 // Lists of numbers, stored end to end.
-class adjacency {
+template <class = graft::detail::on_demand>
+class basic_adjacency {
  public:
-  adjacency() { starts_.push_back(0); }
+  basic_adjacency() { starts_.push_back(0); }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
   std::span<const std::uint32_t> operator[](std::uint32_t list) const {
@@ -25,8 +26,8 @@ class adjacency {
   void end_list() { starts_.push_back(static_cast<std::uint32_t>(items_.size())); }
 
   // For each number, the lists that hold it, in ascending order.
-  adjacency reversed() const {
-    adjacency result;
+  basic_adjacency reversed() const {
+    basic_adjacency result;
     result.starts_.assign(starts_.size() + 1, 0);
     result.items_.resize(items_.size());
     std::uint32_t* next = result.starts_.data() + 1;
@@ -43,6 +44,7 @@ class adjacency {
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> items_;
 };
+using adjacency = basic_adjacency<>;
 
 // Walks from the numbers on `work`, and goes on from each that `enter` accepts.
 template <class Enter>

@@ -12,6 +12,14 @@
 
 #define GRAFT_NOINLINE [[gnu::noinline]]
 
+namespace graft::detail {
+
+// The only argument of a template that needs none. The containers that it uses are then compiled
+// only where it is used, and not in every file that includes it.
+using on_demand = void;
+
+}  // namespace graft::detail
+
 // `macro(n)` for a run of numbers, to write the cases of a `switch`.
 #define GRAFT_REPEAT_4(macro, n) macro(n) macro((n) + 1) macro((n) + 2) macro((n) + 3)
 #define GRAFT_REPEAT_16(macro, n) \

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <utility>
 
 #include <graft/ir/detail/build.hpp>
+#include <graft/ir/detail/construct.hpp>
 #include <graft/ir/detail/stack.hpp>
 
 namespace graft::detail {

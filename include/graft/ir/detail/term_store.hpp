@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <vector>
 
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/mix.hpp>
+#include <graft/ir/detail/stack.hpp>
 #include <graft/ir/scalar.hpp>
 
 namespace graft::detail {
@@ -49,7 +49,11 @@ class block_allocator {
   block_allocator(const block_allocator&) = delete;
   block_allocator& operator=(const block_allocator&) = delete;
   constexpr ~block_allocator() {
-    for (const block& owned : blocks_) delete[] owned.begin;
+    for (block* own = first_; own != nullptr; own = first_) {
+      first_ = own->next;
+      delete[] own->begin;
+      delete own;
+    }
   }
 
   GRAFT_INLINE constexpr T* allocate(std::size_t count) {
@@ -60,27 +64,37 @@ class block_allocator {
     return next_ - count;
   }
   // Keeps the memory for reuse.
-  constexpr void clear() { used_ = left_ = 0; }
+  constexpr void clear() {
+    current_ = nullptr;
+    left_ = 0;
+  }
 
  private:
   struct block {
     T* begin;
     std::size_t size;
+    block* next;
   };
 
   GRAFT_NOINLINE constexpr void advance(std::size_t count) {
-    while (used_ < blocks_.size() && blocks_[used_].size < count) ++used_;
-    if (used_ == blocks_.size()) {
-      const std::size_t size = count + (std::size_t{16} << (used_ < 12 ? used_ : 12));
-      blocks_.push_back({nullptr, 0});
-      blocks_.back() = {new T[size], size};
+    block** link = current_ == nullptr ? &first_ : &current_->next;
+    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
+    if (*link == nullptr) {
+      *link = new block{nullptr, 0, nullptr};
+      (*link)->begin = new T[count + spare_];
+      (*link)->size = count + spare_;
+      if (spare_ < most_spare) spare_ *= 2;
     }
-    next_ = blocks_[used_].begin;
-    left_ = blocks_[used_++].size;
+    current_ = *link;
+    next_ = current_->begin;
+    left_ = current_->size;
   }
 
-  std::vector<block> blocks_;
-  std::size_t used_ = 0;
+  static constexpr std::size_t most_spare = 65536;
+
+  block* first_ = nullptr;
+  block* current_ = nullptr;
+  std::size_t spare_ = 16;
   T* next_ = nullptr;
   std::size_t left_ = 0;
 };
@@ -197,15 +211,15 @@ class term_store {
     char* copy = letter_memory_.allocate(letters.size());
     for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
     name_entry* entry = name_memory_.allocate(1);
-    names_by_number_.emplace_back(copy, letters.size());
-    *entry = {names_by_number_.back(), hash, static_cast<std::int64_t>(names_by_number_.size())};
+    *entry = {{copy, letters.size()}, hash, static_cast<std::int64_t>(names_by_number_.size() + 1)};
+    names_by_number_.push(entry);
     names_.fill(slot, entry);
     return entry->number;
   }
 
   constexpr std::string_view name(std::int64_t number) const {
     return number == 0 ? std::string_view{}
-                       : names_by_number_[static_cast<std::size_t>(number - 1)];
+                       : names_by_number_[static_cast<std::size_t>(number - 1)]->letters;
   }
 
   constexpr std::size_t size() const { return nodes_.size(); }
@@ -213,7 +227,7 @@ class term_store {
   constexpr void clear() {
     nodes_.clear();
     names_.clear();
-    names_by_number_.clear();
+    names_by_number_.truncate(0);
     node_memory_.clear();
     operand_memory_.clear();
     name_memory_.clear();
@@ -229,7 +243,7 @@ class term_store {
 
   intern_table<term_node> nodes_;
   intern_table<name_entry> names_;
-  std::vector<std::string_view> names_by_number_;
+  stack<const name_entry*, 8> names_by_number_;
   block_allocator<term_node> node_memory_;
   block_allocator<const term_node*> operand_memory_;
   block_allocator<name_entry> name_memory_;

@@ -4,9 +4,9 @@
 
 #include <concepts>
 #include <cstddef>
-#include <memory>
 #include <utility>
 
+#include <graft/ir/detail/construct.hpp>
 #include <graft/ir/detail/read.hpp>
 
 namespace graft::detail {
