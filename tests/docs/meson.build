@@ -1,26 +1,38 @@
-# The C++ of each page is one program, which must build and succeed.
-pages = {
-  'readme': ['../../README.md', []],
-  'halide': ['../../docs/halide.md', halide_dep],
-  'llvm': ['../../docs/llvm.md', llvm_dep],
-}
-foreach name : ['binders', 'blocks', 'drivers', 'facts', 'graphs', 'rules', 'testing', 'traits']
-  pages += {name: ['../../docs/' + name + '.md', []]}
-endforeach
+root = meson.project_source_root()
+pages = run_command(python, '-B', files('pages.py'), 'list', root, check: true).stdout().split()
+test('pages', python, args: ['-B', files('pages.py'), 'check', root, pages], suite: 'docs')
 
-foreach name, page : pages
+# The C++ of each page is one program, which must build and succeed.
+foreach page : pages
+  name = page.split('/')[-1].split('.')[0].to_lower()
+  peer_dep = []
+  if name == 'halide'
+    peer_dep = halide_dep
+  elif name == 'llvm'
+    peer_dep = llvm_dep
+  endif
   source = custom_target(
     name + '_source',
-    input: ['extract.py', page[0]],
+    input: ['extract.py', '../..' / page],
     output: name + '.cpp',
     command: [python, '-B', '@INPUT@', '@OUTPUT@'],
   )
   program = executable(
     name + '_page',
     source,
-    dependencies: [example_dep, catch2_dep, page[1]],
+    dependencies: [example_dep, catch2_dep, peer_dep],
     override_options: ['unity=off'],
     build_by_default: false,
   )
   test(name, program, suite: 'docs', timeout: 120)
 endforeach
+
+# The names in an adapter's header are compared only where its library is installed.
+peer_flags = [get_variable('halide_flags', []), get_variable('llvm_flags', [])]
+test(
+  'reference_names',
+  python,
+  args: ['-B', files('reference.py', '../../docs/reference.md'), root / 'include', peer_flags],
+  suite: 'docs',
+  timeout: 120,
+)
