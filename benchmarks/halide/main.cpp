@@ -34,7 +34,7 @@ std::vector<Expr> operators_in(const std::vector<Expr>& corpus, bool failing_onl
   std::vector<Expr> found;
   for (const Expr& root : corpus) {
     graft::walk(root, [&](const hi::IRNode* node) {
-      if (graft::halide::traits::arity(node) == 0 || node->node_type == hi::IRNodeType::Let) return;
+      if (graft::halide_traits::arity(node) == 0 || node->node_type == hi::IRNodeType::Let) return;
       const Expr own(static_cast<const hi::BaseExprNode*>(node));
       if (!failing_only || !theirs::apply(own).defined()) found.push_back(own);
     });

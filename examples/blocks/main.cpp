@@ -71,7 +71,7 @@ struct OptionalTrace {
 };
 
 template <const auto& Book>
-std::optional<block::error> simplify(Program& program, const Options& options) {
+std::optional<block::input_error> simplify(Program& program, const Options& options) {
   OptionalTrace observer;
   if (options.trace) observer.steps.emplace(stderr);
   auto result = block::simplify_program<Book>(
@@ -88,7 +88,7 @@ std::optional<block::error> simplify(Program& program, const Options& options) {
     }
     support::report(note);
   }
-  return result.failure;
+  return result.error;
 }
 
 // Names and titles hold only letters, digits and `_`, so DOT needs no escapes.
@@ -100,14 +100,14 @@ class DependencyReport {
         deps_(Traits{&program.names}),
         dot_(dot) {}
 
-  std::optional<block::error> write() {
+  std::optional<block::input_error> write() {
     for (const Statement& constant : program_.constants) deps_.add(constant);
     std::vector<std::size_t> ends = {deps_.size()};
     for (const Block& function : program_.functions) {
       deps_.add_block(function);
       ends.push_back(deps_.size());
     }
-    if (deps_.failure()) return deps_.failure();
+    if (deps_.error()) return deps_.error();
     if (dot_) support::write_line("digraph dependencies {");
     const std::vector<Name> names = deps_.names();
     std::size_t next = 0;
@@ -215,7 +215,7 @@ int process(std::string_view path, const Options& options) {
   if (problem) return report(input.name(), *problem);
 
   const bool inspects = options.deps || options.dot || options.run;
-  std::optional<block::error> failure;
+  std::optional<block::input_error> failure;
   if (options.memory) {
     failure = simplify<memory_book>(program, options);
   } else if (!inspects || options.simplify || options.trace || options.steps) {

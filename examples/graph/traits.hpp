@@ -25,17 +25,18 @@ struct graft::ir_traits<cps::node> {
   using node = cps::node;
   using world = cps::world;
   using kinds =
-      graft::kinds<graft::kind<graph::tuple_type, cps::kind::tuple_type>,
-                   graft::kind<graph::array_type, cps::kind::array_type>,
-                   graft::kind<graph::function_type, cps::kind::function_type>,
-                   graft::kind<graph::function, cps::kind::function>,
+      graft::kinds<graft::kind<graph::ops::tuple_type, cps::kind::tuple_type>,
+                   graft::kind<graph::ops::array_type, cps::kind::array_type>,
+                   graft::kind<graph::ops::function_type, cps::kind::function_type>,
+                   graft::kind<graph::ops::function, cps::kind::function>,
                    graft::kind<ops::variable, cps::kind::variable>,
                    graft::kind_if<ops::constant, cps::kind::literal, cps::is_foldable>,
-                   graft::kind<graph::tuple, cps::kind::tuple>,
-                   graft::kind<graph::projection, cps::kind::projection>,
-                   graft::kind<graph::call, cps::kind::call>, graft::kind<ops::add, cps::kind::add>,
-                   graft::kind<ops::sub, cps::kind::sub>, graft::kind<ops::mul, cps::kind::mul>,
-                   graft::kind<ops::eq, cps::kind::equal>, graft::kind<ops::lt, cps::kind::less>>;
+                   graft::kind<graph::ops::tuple, cps::kind::tuple>,
+                   graft::kind<graph::ops::projection, cps::kind::projection>,
+                   graft::kind<graph::ops::call, cps::kind::call>,
+                   graft::kind<ops::add, cps::kind::add>, graft::kind<ops::sub, cps::kind::sub>,
+                   graft::kind<ops::mul, cps::kind::mul>, graft::kind<ops::eq, cps::kind::equal>,
+                   graft::kind<ops::lt, cps::kind::less>>;
 
   // Mutable graphs.
   static cps::kind kind(node any) { return any->kind; }
@@ -58,8 +59,8 @@ struct graft::ir_traits<cps::node> {
   static void set_operand(world& /*in*/, node stub, std::size_t index, node operand) {
     stub->operands[index] = operand;
   }
-  static std::string_view name(node any) { return any->name; }
-  static void set_name(world& in, node any, std::string_view name) { in.set_name(any, name); }
+  static std::string_view debug_name(node any) { return any->name; }
+  static void set_debug_name(world& in, node any, std::string_view name) { in.set_name(any, name); }
 
   // Roots.
   static const std::vector<node>& roots(const world& in) { return in.roots; }

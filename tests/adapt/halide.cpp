@@ -19,7 +19,7 @@ using namespace graft::placeholders;
 using Halide::Expr;
 using Halide::Internal::Stmt;
 namespace hi = Halide::Internal;
-namespace tags = graft::halide;
+namespace tags = graft::halide_ops;
 
 Expr var(const std::string& name, Halide::Type type = Halide::Int(32)) {
   return hi::Variable::make(type, name);
@@ -81,7 +81,7 @@ Stmt everything(const Expr& e) {
 TEST_CASE("every kind of node is read, compared and rebuilt") {
   const Stmt before = everything(var("p"));
   const Stmt expected = everything(var("q"));
-  std::vector<bool> seen(tags::traits::kind_count);
+  std::vector<bool> seen(graft::halide_traits::kind_count);
   graft::walk(before, [&](const hi::IRNode* node) {
     seen[static_cast<std::size_t>(node->node_type)] = true;
   });
@@ -114,7 +114,8 @@ TEST_CASE("payloads and types tell nodes apart") {
 }
 
 inline constexpr graft::op<"count_leading_zeros", 1> clz;
-using own_traits = tags::traits_with<tags::intrinsic<clz, hi::Call::count_leading_zeros>>;
+using own_traits =
+    graft::halide_traits_with<graft::halide_intrinsic<clz, hi::Call::count_leading_zeros>>;
 
 constexpr auto rules =
     support::algebra +

@@ -25,7 +25,7 @@ TEMPLATE_TEST_CASE("free names and their uses agree with a count", "[names]", ar
       }
     });
     REQUIRE(graft::free_variables(root, world.ir) == expected);
-    const auto counts = graft::use_counts(root, world.ir);
+    const auto counts = graft::count_all_uses(root, world.ir);
     REQUIRE(counts.size() == expected.size());
     for (const auto& [name, count] : counts) REQUIRE(count == uses(source, world.spelling(name)));
 
@@ -109,7 +109,7 @@ TEMPLATE_TEST_CASE("names are read from a shared graph in linear time", "[names]
   CHECK(graft::count_uses(root, world.name("p"), world.ir) == std::size_t{1} << 60U);
   CHECK(graft::count_uses(under("x", 70), world.name("p"), world.ir) ==
         std::numeric_limits<std::size_t>::max());
-  CHECK(graft::use_counts(under("x", 70), world.ir).at(0).second ==
+  CHECK(graft::count_all_uses(under("x", 70), world.ir).at(0).second ==
         std::numeric_limits<std::size_t>::max());
   CHECK(!graft::occurs_free(root, world.name("q"), world.ir));
   CHECK(graft::free_variables(root, world.ir) == std::vector{world.name("p")});

@@ -165,8 +165,8 @@ TEST_CASE("free names leave out what is bound within") {
                   "yield n, xs } yield r"));
   const Traits traits{&d.program.names};
   const Statement match = d.program.functions[0]->statements[0];
-  CHECK(d.text(block::free_names(match, traits)) == "n p x xs");
-  CHECK(d.text(block::free_names_of_block(match->blocks[0], traits)) == "x");
+  CHECK(d.text(block::free_variables(match, traits)) == "n p x xs");
+  CHECK(d.text(block::free_variables_of_block(match->blocks[0], traits)) == "x");
 }
 
 }  // namespace block_tests::dependency_tests

@@ -261,15 +261,15 @@ TEST_CASE("blocks nest to the limit on a small stack, and deeper ones are refuse
     const auto deepest =
         block::simplify<flat::book>(flat::nested(traits, block::max_nesting), traits,
                                     graft::observed_by(counts), graft::max_steps(1));
-    CHECK_FALSE(deepest.failure);
+    CHECK_FALSE(deepest.error);
     CHECK(counts.count("hoist-from-loop") == 1);
 
     for (const std::size_t depth : {block::max_nesting + 1, std::size_t{4'000}}) {
       const int function = flat::nested(traits, depth);
       const auto refused =
           block::simplify<flat::book>(function, traits, graft::observed_by(counts));
-      REQUIRE(refused.failure);
-      CHECK(refused.failure->message == "blocks are nested more than 256 deep");
+      REQUIRE(refused.error);
+      CHECK(refused.error->message == "blocks are nested more than 256 deep");
       CHECK(refused.node == function);
     }
 

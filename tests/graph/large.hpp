@@ -13,14 +13,14 @@ namespace table {
 // Hooks that are on the way to every deeper node.
 struct counting_hooks {
   template <class Self>
-  graft::graph::task<node> operator()(graft::graph::on_immutable<graft::graph::call> /*tag*/,
+  graft::graph::task<node> operator()(graft::graph::on_immutable<graft::graph::ops::call> /*tag*/,
                                       Self& self, node old) {
     const node image = co_await self.rewrite_default(old);
     ++*calls;
     co_return image;
   }
   template <class Self>
-  graft::graph::task<node> operator()(graft::graph::on_mutable<graft::graph::function> /*tag*/,
+  graft::graph::task<node> operator()(graft::graph::on_mutable<graft::graph::ops::function> /*tag*/,
                                       Self& self, node old) {
     co_return co_await self.rewrite_default(old);
   }

@@ -9,7 +9,7 @@
 namespace placement_tests {
 
 using graft::graph::control_flow;
-using graft::graph::placement;
+using graft::graph::effect_placement;
 using numbers = std::vector<std::uint32_t>;
 
 // Function 0 is the top level, and each jumps to what it mentions.
@@ -21,7 +21,7 @@ std::vector<control_flow> flow_of(const std::vector<numbers>& targets) {
 }
 
 TEST_CASE("an effect rises only as far as every path performs it", "[graph]") {
-  placement places(flow_of({{1, 2}, {3, 4}, {5, 6}, {}, {}, {}, {}}));
+  effect_placement places(flow_of({{1, 2}, {3, 4}, {5, 6}, {}, {}, {}, {}}));
   CHECK(places.place(numbers{3}).performers == numbers{3});
   CHECK(places.place(numbers{3, 4}).performers == numbers{1});
   CHECK(places.place(numbers{3, 5}).performers == numbers{3, 5});
@@ -32,13 +32,13 @@ TEST_CASE("an effect rises only as far as every path performs it", "[graph]") {
 TEST_CASE("an effect crosses neither an unknown call nor a loop that may not end", "[graph]") {
   std::vector<control_flow> flow = flow_of({{1, 2}, {}, {}});
   flow[0].jumps.clear();
-  CHECK(placement(flow).place(numbers{1, 2}).performers == numbers{1, 2});
-  CHECK(placement(flow_of({{1, 2}, {}, {2, 3}, {}})).place(numbers{1, 3}).performers ==
+  CHECK(effect_placement(flow).place(numbers{1, 2}).performers == numbers{1, 2});
+  CHECK(effect_placement(flow_of({{1, 2}, {}, {2, 3}, {}})).place(numbers{1, 3}).performers ==
         numbers{1, 3});
 }
 
 TEST_CASE("a join that only some paths reach with the effect is reported", "[graph]") {
-  const auto sites = placement(flow_of({{1, 2}, {3}, {3, 4}, {}, {}})).place(numbers{1, 3});
+  const auto sites = effect_placement(flow_of({{1, 2}, {3}, {3, 4}, {}, {}})).place(numbers{1, 3});
   CHECK(sites.performers == numbers{1, 3});
   CHECK(sites.joins == numbers{3});
 }
@@ -59,7 +59,7 @@ TEST_CASE("a function encloses what cannot be reached without it", "[graph]") {
         own.push_back(std::uint32_t(random.below(targets.size())));
       }
     }
-    const placement places(flow_of(targets));
+    const effect_placement places(flow_of(targets));
     for (const std::uint32_t outer : places.outside_in()) {
       std::vector<bool> seen(targets.size());
       mark_reachable(targets, 0, outer, seen);

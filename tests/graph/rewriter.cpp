@@ -183,7 +183,7 @@ TEST_CASE("a hook that throws unwinds every mode, and leaves the world alone", "
   const table::node root = large.graph.data->roots[0];
   int depth = 0;
   int deepest = 0;
-  const graph::hooks throwing{[&](graph::on_immutable<graph::call>, auto& self,
+  const graph::hooks throwing{[&](graph::on_immutable<graph::ops::call>, auto& self,
                                   table::node old) -> graph::task<table::node> {
     const graph::scoped_mode mode(depth, depth + 1);
     deepest = depth;

@@ -93,14 +93,15 @@ struct world {
 struct traits {
   using node = table::node;
   using world = table::world;
-  using kinds = graft::kinds<graft::kind<graft::graph::call, cps::kind::call>,
-                             graft::kind<graft::graph::function, cps::kind::function>,
-                             graft::kind<graft::graph::tuple, cps::kind::tuple>,
-                             graft::kind<graft::graph::projection, cps::kind::projection>,
-                             graft::kind<graft::graph::tuple_type, cps::kind::tuple_type>,
-                             graft::kind<graft::graph::array_type, cps::kind::array_type>,
-                             graft::kind<graft::graph::function_type, cps::kind::function_type>,
-                             graft::kind<graft::ops::variable, cps::kind::variable>>;
+  using kinds =
+      graft::kinds<graft::kind<graft::graph::ops::call, cps::kind::call>,
+                   graft::kind<graft::graph::ops::function, cps::kind::function>,
+                   graft::kind<graft::graph::ops::tuple, cps::kind::tuple>,
+                   graft::kind<graft::graph::ops::projection, cps::kind::projection>,
+                   graft::kind<graft::graph::ops::tuple_type, cps::kind::tuple_type>,
+                   graft::kind<graft::graph::ops::array_type, cps::kind::array_type>,
+                   graft::kind<graft::graph::ops::function_type, cps::kind::function_type>,
+                   graft::kind<graft::ops::variable, cps::kind::variable>>;
 
   explicit traits(std::size_t& stub_count) : stubs(&stub_count) {}
 

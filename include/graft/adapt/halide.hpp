@@ -1,5 +1,5 @@
 // Rules and substitution on `Halide::Expr` and `Halide::Internal::Stmt`, with no copy. Written for
-// Halide 14. This header is not part of graft.hpp; docs/halide.md lists the tags.
+// Halide 14. This header is not part of graft.hpp; docs/reference.md lists the tags.
 #pragma once
 
 #include <algorithm>
@@ -20,12 +20,13 @@
 #include <graft/adapt/halide_type.hpp>
 #include <graft/ir/binders.hpp>
 
-namespace graft::halide {
+namespace graft {
 
-/// An entry for `traits_with`: calls to one pure intrinsic are the operator `Op`.
+/// An entry for `halide_traits_with`: calls to one pure intrinsic are the operator `Op`.
 template <op_tag auto Op, Halide::Internal::Call::IntrinsicOp Intrinsic>
-struct intrinsic : kind_if<Op, Halide::Internal::IRNodeType::Call,
-                           detail::halide::calls_intrinsic<Intrinsic>, Halide::Internal::Call> {
+struct halide_intrinsic
+    : kind_if<Op, Halide::Internal::IRNodeType::Call, detail::halide::calls_intrinsic<Intrinsic>,
+              Halide::Internal::Call> {
   static constexpr auto callee = Intrinsic;
 };
 
@@ -33,8 +34,8 @@ struct intrinsic : kind_if<Op, Halide::Internal::IRNodeType::Call,
 ///
 /// Like Halide's own simplifier, they take expressions to be pure. A broadcast of a number is a
 /// constant, so rules for scalars serve vectors too.
-template <class... Own>
-struct traits_with {
+template <detail::kind_entry... Own>
+struct halide_traits_with {
  private:
   using Call = Halide::Internal::Call;
   using Expr = Halide::Expr;
@@ -43,15 +44,18 @@ struct traits_with {
  public:
   using node = Halide::Internal::IRHandle;
   using view = const Halide::Internal::IRNode*;
-  using type = halide::type;
+  using type = halide_type;
   using name = std::string;
   using arithmetic = scalar_arithmetic<division::euclidean>;
-  using binders = graft::binders<let_binder<let>, let_binder<let_stmt>, binder<for_loop, 2>>;
-  using kinds = detail::halide::all_kinds<
-      Own..., intrinsic<ops::bit_and, Call::bitwise_and>, intrinsic<ops::bit_or, Call::bitwise_or>,
-      intrinsic<ops::bit_xor, Call::bitwise_xor>, intrinsic<ops::bit_not, Call::bitwise_not>,
-      intrinsic<ops::shl, Call::shift_left>, intrinsic<ops::shr, Call::shift_right>,
-      intrinsic<likely, Call::likely>>;
+  using binders = graft::binders<let_binder<halide_ops::let>, let_binder<halide_ops::let_stmt>,
+                                 binder<halide_ops::for_loop, 2>>;
+  using kinds = detail::halide::all_kinds<Own..., halide_intrinsic<ops::bit_and, Call::bitwise_and>,
+                                          halide_intrinsic<ops::bit_or, Call::bitwise_or>,
+                                          halide_intrinsic<ops::bit_xor, Call::bitwise_xor>,
+                                          halide_intrinsic<ops::bit_not, Call::bitwise_not>,
+                                          halide_intrinsic<ops::shl, Call::shift_left>,
+                                          halide_intrinsic<ops::shr, Call::shift_right>,
+                                          halide_intrinsic<halide_ops::likely, Call::likely>>;
   static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
 
@@ -221,7 +225,7 @@ struct traits_with {
           (part->node_type == node_type::Call && !static_cast<const Call*>(part)->is_pure());
       return reads ? walk_step::stop : walk_step::descend;
     };
-    return !detail::walk_view(traits_with{}, n, check);
+    return !detail::walk_view(halide_traits_with{}, n, check);
   }
 
  private:
@@ -259,13 +263,13 @@ struct traits_with {
   }
 };
 
-using traits = traits_with<>;
+using halide_traits = halide_traits_with<>;
 
-}  // namespace graft::halide
+}  // namespace graft
 
 template <>
-struct graft::ir_traits<Halide::Expr> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Expr> : graft::halide_traits {};
 template <>
-struct graft::ir_traits<Halide::Internal::Stmt> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Internal::Stmt> : graft::halide_traits {};
 template <>
-struct graft::ir_traits<Halide::Internal::IRHandle> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Internal::IRHandle> : graft::halide_traits {};

@@ -3,7 +3,7 @@
 
 #include <graft/ir/op.hpp>
 
-namespace graft::halide {
+namespace graft::halide_ops {
 
 /// Tags for the nodes that `graft::ops` has none for. A cast is `ops::convert`. In a result, a
 /// broadcast or a ramp takes its lanes from the expected type, as a conversion does.
@@ -34,4 +34,4 @@ inline constexpr op<"prefetch", variadic>
     prefetch;  ///< (min, extent)..., [offset], condition, body
 inline constexpr op<"atomic", 1> atomic;
 
-}  // namespace graft::halide
+}  // namespace graft::halide_ops

@@ -10,21 +10,21 @@
 
 #include <graft/ir/detail/config.hpp>
 
-namespace graft::halide {
+namespace graft {
 
 /// `Halide::Type` without its constructor, which every attempt would pay for. Each converts to the
 /// other. A statement has the type that `Halide::Type()` gives.
-struct type {
-  type() = default;
+struct halide_type {
+  halide_type() = default;
   // Its first member is the code, the width and the lanes. g++ would copy those one by one.
-  type(const Halide::Type& from) : handle_(from.handle_type) {
+  halide_type(const Halide::Type& from) : handle_(from.handle_type) {
     static_assert(std::is_trivially_copyable_v<Halide::Type> &&
                   sizeof(halide_type_t) == sizeof packed_ && sizeof from == 2 * sizeof(void*));
     std::memcpy(&packed_, &from, sizeof packed_);
   }
   operator Halide::Type() const { return {std::bit_cast<halide_type_t>(packed_), handle_}; }
 
-  friend bool operator==(const type& first, const type& second) {
+  friend bool operator==(const halide_type& first, const halide_type& second) {
     return first.packed_ == second.packed_ &&
            (first.handle_ == second.handle_ ||
             same_handle_type(first.packed_, first.handle_, second.handle_));
@@ -43,4 +43,4 @@ struct type {
   handle_type handle_;
 };
 
-}  // namespace graft::halide
+}  // namespace graft

@@ -203,7 +203,7 @@ struct variant_traits {
  private:
   using table = detail::kind_table<kinds>;
   using constant_kind = typename table::template at<table::index_of(ops::constant.id)>;
-  static constexpr bool has_constants = !std::same_as<constant_kind, unlisted_kind>;
+  static constexpr bool has_constants = !std::same_as<constant_kind, detail::unlisted_kind>;
 
   template <class Struct>
   static auto& first_member(Struct& held) {

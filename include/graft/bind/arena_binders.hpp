@@ -5,6 +5,7 @@
 //   arena::term flat = graft::inline_lets(term, traits{});
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -25,7 +26,8 @@ inline constexpr op<"lambda", 1> lambda;
 
 /// Traits for `Term` with the given binders, each of one name. New lets are of the first
 /// `let_binder`.
-template <class Term, class... Binders>
+template <std::constructible_from<const detail::term_node*> Term,
+          detail::lexical::listed_binder... Binders>
 struct arena_binders : ir_traits<Term> {
   using name = std::string;
   using binders = graft::binders<Binders...>;

@@ -95,8 +95,8 @@ constexpr std::size_t count_uses(const Node& root, detail::lexical::key_t<Ir> na
 
 /// Each free name with its `count_uses`, in the order of `free_variables`.
 template <class Node, binder_ir Ir = ir_traits<Node>>
-constexpr std::vector<std::pair<name_t<Ir>, std::size_t>> use_counts(const Node& root,
-                                                                     const Ir& ir = {}) {
+constexpr std::vector<std::pair<name_t<Ir>, std::size_t>> count_all_uses(const Node& root,
+                                                                         const Ir& ir = {}) {
   using namespace detail::lexical;
   term_graph<Ir> graph(ir);
   const number top = graph.add(detail::borrow(ir, root));

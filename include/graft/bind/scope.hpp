@@ -17,7 +17,7 @@ namespace graft {
 
 /// Maps names to values; an inner binding hides an outer one until it ends. Each operation takes
 /// constant time. It keeps copies of the names.
-template <class Name, std::move_constructible Value>
+template <std::equality_comparable Name, std::move_constructible Value>
 class scoped_map {
  public:
   /// Ends its binding, and any later ones that are left, when it is destroyed.

@@ -93,7 +93,7 @@ inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_
 
 /// A result: `body` with the values in place of the names of a captured binder or variable. The
 /// rule declines unless there is one value for each name.
-template <rule_part Body, detail::node_capture Binder, rule_part... Values>
+template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
   return detail::combine<boost::mp11::mp_list<detail::lexical::substitution_word>>(
       detail::form::function, &detail::lexical::substitution_symbol, 0, body, binder, values...);

@@ -1,7 +1,7 @@
 // Data dependencies: which names each bound name transitively needs. It needs only the read layer.
 //
 //   graft::block::dependencies<Traits> deps(traits);
-//   if (const auto failure = deps.add_block(body)) report(failure->message);
+//   if (const auto error = deps.add_block(body)) report(error->message);
 //   for (Name name : deps.needs(result)) ...
 //
 // Only direct edges are stored, so memory is linear in the program. A query walks what it returns.
@@ -43,15 +43,15 @@ class dependencies {
 
   /// Gives entries to the names that the statement binds. The first error stays, and is returned
   /// from then on.
-  std::optional<error> add(const statement_t<Ir>& statement) {
+  std::optional<input_error> add(const statement_t<Ir>& statement) {
     const detail::scoped_value analysing(abridged_, true);
     visit(statement);
-    return failure_;
+    return error_;
   }
-  std::optional<error> add_block(const block_t<Ir>& block) {
+  std::optional<input_error> add_block(const block_t<Ir>& block) {
     const detail::scoped_value analysing(abridged_, true);
     visit_block(block);
-    return failure_;
+    return error_;
   }
   /// Gives a name an entry by hand: `of` these names.
   void assume(name bound, const set& needed) {
@@ -59,7 +59,7 @@ class dependencies {
     add_edges(needed);
     entries_.set(bound, {first, edges_.size()});
   }
-  const std::optional<error>& failure() const { return failure_; }
+  const std::optional<input_error>& error() const { return error_; }
 
   std::size_t size() const { return entries_.size(); }
   bool contains(name bound) const { return entries_.find(bound) != nullptr; }
@@ -211,13 +211,13 @@ class dependencies {
   }
 
   void visit_block(const block_t<Ir>& block) {
-    if (!failure_ && depth_ == max_nesting) failure_ = detail::too_deep();
+    if (!error_ && depth_ == max_nesting) error_ = detail::too_deep();
     const detail::scoped_value nested(depth_, depth_ + 1);
     for (const auto& statement : ir_.statements(block)) visit(statement);
   }
 
   void visit(const statement_t<Ir>& statement) {
-    if (failure_) return;
+    if (error_) return;
     if (detail::is<ops::match>(ir_, statement)) {
       for (const auto& branch : ir_.blocks(statement)) visit_block(branch);
       bind_match(statement);
@@ -290,10 +290,10 @@ class dependencies {
   }
 
   void mismatch(const statement_t<Ir>& statement, std::size_t results) {
-    if (failure_) return;
-    failure_ = {"the pattern has " + std::to_string(ir_.pattern(statement).size()) +
-                " names, but the operation has dependencies for " + std::to_string(results) +
-                " results: " + detail::statement_text(ir_, statement)};
+    if (error_) return;
+    error_ = {"the pattern has " + std::to_string(ir_.pattern(statement).size()) +
+              " names, but the operation has dependencies for " + std::to_string(results) +
+              " results: " + detail::statement_text(ir_, statement)};
   }
 
   // The body is analysed once, whatever the inputs, or nested reductions would take exponential
@@ -338,7 +338,7 @@ class dependencies {
              const sets& inputs) const {
     set visible;
     if (!abridged_) {
-      visible = free_names_of_block(function, ir_);
+      visible = free_variables_of_block(function, ir_);
       for (const set& input : inputs) visible |= input;
     }
     sets results;
@@ -358,7 +358,7 @@ class dependencies {
   [[no_unique_address]] Ir ir_;
   detail::scoped_map<name, edge_range> entries_;
   std::vector<name> edges_;
-  std::optional<error> failure_;
+  std::optional<input_error> error_;
   std::size_t depth_ = 0;
   bool abridged_ = false;
   bool whole_operations_ = false;

@@ -1,6 +1,7 @@
 // Sets of names, and the free names of statements and blocks.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <initializer_list>
 #include <span>
@@ -13,7 +14,7 @@
 namespace graft::block {
 
 /// A set that lists its names in ascending order.
-template <class Name>
+template <std::totally_ordered Name>
 class name_set {
  public:
   name_set() = default;
@@ -117,14 +118,14 @@ void for_each_free_name(const Ir& ir, const statement_t<Ir>& statement, const Vi
 
 /// What the statement's operands, certificates, annotations and blocks take from outside it.
 template <readable_block_ir Ir>
-name_set<name_t<Ir>> free_names(const statement_t<Ir>& statement, const Ir& ir) {
+name_set<name_t<Ir>> free_variables(const statement_t<Ir>& statement, const Ir& ir) {
   std::vector<name_t<Ir>> names;
   detail::for_each_free_name(ir, statement, [&](name_t<Ir> name) { names.push_back(name); });
   return name_set<name_t<Ir>>(names);
 }
 
 template <readable_block_ir Ir>
-name_set<name_t<Ir>> free_names_of_block(const block_t<Ir>& block, const Ir& ir) {
+name_set<name_t<Ir>> free_variables_of_block(const block_t<Ir>& block, const Ir& ir) {
   const std::span<const block_t<Ir>> blocks(&block, 1);
   detail::name_marks<name_t<Ir>> seen;
   seen.add_bound_within(ir, blocks);

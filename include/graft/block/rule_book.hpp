@@ -67,9 +67,7 @@ struct pattern_entry {
   }
 };
 
-}  // namespace detail
-
-/// Rules and blockers, in order. A single one is a book too.
+// Rules and blockers, in order. A single one is a book too.
 template <class... Entries>
 struct rule_book {
   rule_info infos[sizeof...(Entries) + 1];
@@ -86,8 +84,6 @@ struct rule_book {
   }
 };
 
-namespace detail {
-
 template <class T>
 inline constexpr bool is_book = false;
 template <class... Entries>
@@ -98,13 +94,7 @@ constexpr rule_book<Entry> book_of(const std::source_location& where) {
   return {{{Entry::name, where.file_name(), where.line()}, {}}};
 }
 
-}  // namespace detail
-
-/// A `rule_book`, whatever it holds.
-template <class T>
-concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
-
-/// Concatenation: the rules of the first book are tried first.
+// Concatenation: the rules of the first book are tried first.
 template <class... First, class... Second>
 constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& first,
                                                    const rule_book<Second...>& second) {
@@ -115,9 +105,16 @@ constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& fi
   return both;
 }
 
+}  // namespace detail
+
+/// A book of rules, whatever it holds.
+template <class T>
+concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
+
+/// The rules and blockers of these books, in order.
 template <any_rule_book... Books>
 constexpr auto book(const Books&... books) {
-  return (rule_book<>{} + ... + books);
+  return (detail::rule_book<>{} + ... + books);
 }
 
 /// `bool(statement, symbols, builder&)`, for statements with these tags; with none, for all.
@@ -140,7 +137,7 @@ constexpr auto bottom_up(Function /*rule*/,
 /// their definitions.
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
-inline constexpr rule_book<detail::pattern_entry<Rules>> patterns{};
+inline constexpr detail::rule_book<detail::pattern_entry<Rules>> patterns{};
 
 /// `bool(statement, symbols, usage)`: true keeps the statement inside the boundary.
 template <text Name, boundary Boundary, detail::stateless Function>
@@ -174,7 +171,7 @@ inline constexpr bool names_an_entry = ((Entries::name == Name.view()) || ...);
 
 /// The book less the rules and blockers with these names. Pattern sets have `graft::without`.
 template <text... Names, class... Entries>
-constexpr auto without(const rule_book<Entries...>& whole) {
+constexpr auto without(const detail::rule_book<Entries...>& whole) {
   static_assert((detail::names_an_entry<Names, Entries...> && ...),
                 "graft: `without` was given a name that is not in the book");
   return [&]<std::size_t... Index>(std::index_sequence<Index...>) {

@@ -26,7 +26,7 @@ struct program {
 template <class Node>
 struct simplify_result : rewrite_result<Node> {
   /// Set if blocks nest too deep. If the input's do, it comes back unchanged.
-  std::optional<error> failure;
+  std::optional<input_error> error;
 };
 
 namespace detail {
@@ -64,7 +64,7 @@ void simplify_constants(const Ir& ir, engine<Ir>& rounds, program_of<Ir>& whole)
   if (whole.constants.empty()) return;
   std::vector<name_t<Ir>> used;
   for (const block_t<Ir>& function : whole.functions) {
-    for (const name_t<Ir> name : free_names_of_block(function, ir)) used.push_back(name);
+    for (const name_t<Ir> name : free_variables_of_block(function, ir)) used.push_back(name);
   }
   rounds.simplify_list(whole.constants, used, use::direct);
 }
@@ -82,8 +82,8 @@ void program_round(symbol_table<Ir>& symbols, engine<Ir>& rounds, program_of<Ir>
 
 // A list in a given scope goes in as a program that has only constants.
 template <class Ir>
-std::optional<error> to_fixpoint(symbol_table<Ir>& symbols, policy<Ir>& rules,
-                                 program_of<Ir>& subject) {
+std::optional<input_error> to_fixpoint(symbol_table<Ir>& symbols, policy<Ir>& rules,
+                                       program_of<Ir>& subject) {
   const Ir& ir = symbols.traits();
   if (!admit(ir, subject, rules.spending)) return too_deep();
   std::vector<name_t<Ir>> bound;
@@ -107,15 +107,14 @@ template <const auto& Book, class Settings, class Ir>
 simplify_result<program_of<Ir>> drive(const Settings& given, symbol_table<Ir>& symbols,
                                       program_of<Ir> subject, bool whole_program) {
   book_policy<Book, Settings> rules(symbols, given, whole_program);
-  std::optional<error> failure = to_fixpoint<Ir>(symbols, rules, subject);
+  std::optional<input_error> error = to_fixpoint<Ir>(symbols, rules, subject);
   const graft::detail::progress& spent = rules.spending;
-  return {{std::move(subject), spent.reason(), spent.steps, spent.last_rules()},
-          std::move(failure)};
+  return {{std::move(subject), spent.reason(), spent.steps, spent.last_rules()}, std::move(error)};
 }
 
 template <class Node, class Whole>
 simplify_result<Node> narrowed(Node& part, simplify_result<Whole>& whole) {
-  return {{std::move(part), whole.reason, whole.steps, whole.last_rules}, std::move(whole.failure)};
+  return {{std::move(part), whole.reason, whole.steps, whole.last_rules}, std::move(whole.error)};
 }
 
 }  // namespace detail

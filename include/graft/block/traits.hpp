@@ -1,4 +1,4 @@
-// How an IR of statement lists is plugged in; docs/blocks.md has every hook and its default.
+// How an IR of statement lists is plugged in; docs/reference.md has every hook and its default.
 //
 // A statement has a pattern, operands and nested blocks. A block has parameters, statements and
 // results. Both are immutable handles that are cheap to copy. A name is bound once in a program.
@@ -39,7 +39,7 @@ using block_t = typename Ir::block;
 inline constexpr std::size_t max_nesting = 256;
 
 /// Why an algorithm refused its input.
-struct error {
+struct input_error {
   std::string message;
 };
 

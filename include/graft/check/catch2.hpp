@@ -77,7 +77,7 @@ auto equals_term(const Node& expected, const Ir& ir = {}) {
 }
 
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto rewrites_to(const Node& expected, const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
   const auto test = [=](const Node& subject, std::string& found) {
@@ -89,7 +89,7 @@ auto rewrites_to(const Node& expected, const Options&... options) {
 }
 
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto is_left_alone(const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
   const auto test = [=](const Node& subject, std::string& found) {
@@ -102,7 +102,7 @@ auto is_left_alone(const Options&... options) {
 
 /// The named rule is the first that applies at the root.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto is_handled_by(const std::string& rule, const Options&... options) {
   const auto test = [=](const Node& subject, std::string& found) {
     const auto fired = detail::check::fire<Rules>(subject, options...);

@@ -253,7 +253,7 @@ class random_tester {
 /// Each rule passes, is refuted with a shrunk term, or is unknown because it never fired. The last
 /// options are a driver's, less an observer. `Source` may be a search function with the same rules.
 template <const auto& Rules, const auto& Source = Rules, test_model Model, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 check_report random_test(Model& model, const random_options& sampling = {},
                          const Options&... options) {
   using term = decltype(model.variable(0, {}));

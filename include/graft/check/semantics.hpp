@@ -179,7 +179,7 @@ struct semantics {
   [[nodiscard]] constexpr semantics wrapping_folds() const { return with(&state::wrapping_folds); }
 
   /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere.
-  template <detail::is_expression Call, rule_part Value>
+  template <detail::is_expression Call, detail::part Value>
   [[nodiscard]] constexpr semantics define(const Call& call, const Value& value) const {
     semantics changed = *this;
     changed.settings.add(detail::check::meaning_kind::definition, call, value);
@@ -187,7 +187,7 @@ struct semantics {
   }
 
   /// What holds of a query's `answer` and its arguments whenever it has one.
-  template <detail::is_expression Call, rule_part Condition>
+  template <detail::is_expression Call, detail::part Condition>
   [[nodiscard]] constexpr semantics guarantee(const Call& call, const Condition& condition) const {
     semantics changed = *this;
     changed.settings.add(detail::check::meaning_kind::guarantee, call, condition);

@@ -297,7 +297,7 @@ explanation explain_named(const rule_table& rules, std::string_view name, const 
 /// Of the rule's variants, the one that gets furthest is described. The options are a driver's,
 /// less an observer. `Source` may be a search function with the same rules, already compiled.
 template <const auto& Rules, const auto& Source = Rules, class Node, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not(std::string_view rule_name, const Node& root, const Options&... options) {
   return detail::check::explain_named(
       detail::check::table_for(Rules), rule_name, [&](const detail::lowered_rule& rule, int index) {
@@ -307,7 +307,7 @@ explanation why_not(std::string_view rule_name, const Node& root, const Options&
 
 /// The same for the first subterm at which the rule gets furthest.
 template <const auto& Rules, const auto& Source = Rules, class Node, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not_within(std::string_view rule_name, const Node& root,
                            const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;

@@ -7,6 +7,7 @@
 // A hook returns a task, or a node if it has nothing to await.
 #pragma once
 
+#include <concepts>
 #include <utility>
 
 #include <graft/ir/op.hpp>
@@ -26,7 +27,7 @@ template <op_tag auto Op>
 struct on_mutable : on_any_mutable {};
 
 /// An overload set made of lambdas. A class with overloads of `operator()` serves as well.
-template <class... Functions>
+template <std::move_constructible... Functions>
 struct hooks : Functions... {
   using Functions::operator()...;
 };
@@ -34,7 +35,7 @@ template <class... Functions>
 hooks(Functions...) -> hooks<Functions...>;
 
 /// Sets a mode until the end of the scope, however that is left.
-template <class T>
+template <std::movable T>
 class [[nodiscard]] scoped_mode {
  public:
   scoped_mode(T& mode, T value) : mode_(mode), outer_(std::exchange(mode, std::move(value))) {}

@@ -26,7 +26,8 @@ struct detail::phase_runner<memory_phase<Hooks>> {
   template <class World, class Run>
   static bool run(memory_phase<Hooks> phase, World& world, Run& run) {
     using traits = typename Run::traits;
-    static_assert(memory_ir<traits>, "graft: memory threading needs the memory layer, `memory_ir`");
+    static_assert(memory_graph_ir<traits>,
+                  "graft: memory threading needs the memory layer, `memory_graph_ir`");
     static_assert(!hooks_into<Hooks, on_entry, threader<traits, Hooks>>,
                   "graft: memory threading has its own entry point: hook into kinds instead");
     if (!analyse(phase.own, std::as_const(world), run)) return false;

@@ -6,6 +6,7 @@
 // again for as long as it returns true. The options are those of match/options.hpp.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -124,7 +125,7 @@ struct phase_runner {
 }  // namespace detail
 
 /// Phases in order, each on a fresh copy of its state. A pipeline is a phase too.
-template <class... Phases>
+template <std::copy_constructible... Phases>
 class pipeline {
  public:
   explicit pipeline(Phases... phases) : phases_(std::move(phases)...) {}
@@ -162,8 +163,9 @@ struct detail::phase_runner<pipeline<Phases...>> {
 };
 
 /// Replaces the world by its image. Nodes of the old world are gone afterwards.
-template <class World, class Phase, class... Options>
-  requires rooted_ir<typename graft::detail::settings_for<typename World::node, Options...>::traits>
+template <class World, std::move_constructible Phase, class... Options>
+  requires rooted_graph_ir<
+      typename graft::detail::settings_for<typename World::node, Options...>::traits>
 phase_result run_phase(World& world, Phase phase, const Options&... options) {
   const graft::detail::settings_for<typename World::node, Options...> given(options...);
   detail::phase_run run(given);

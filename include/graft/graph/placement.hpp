@@ -151,6 +151,6 @@ class basic_placement {
 
 }  // namespace detail
 
-using placement = detail::basic_placement<>;
+using effect_placement = detail::basic_placement<>;
 
 }  // namespace graft::graph

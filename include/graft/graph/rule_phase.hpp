@@ -16,7 +16,7 @@ namespace graft::graph {
 
 /// Requests another round if a rule fired. Built-in definitions are left as they are.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires graft::detail::set_or_search<decltype(Rules)>
 struct rule_phase {};
 
 namespace detail {

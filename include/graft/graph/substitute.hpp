@@ -5,6 +5,7 @@
 // A node without such a free variable is returned itself. A mutable node with one is cloned.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -16,7 +17,8 @@
 GRAFT_BEGIN_COROUTINES
 namespace graft::graph {
 
-template <class Node>
+/// A variable, and the value that takes its place.
+template <std::regular Node>
 struct replacement {
   Node variable;
   Node value;
@@ -79,7 +81,7 @@ class substitution {
   }
 
   node component_for(node old) const {
-    if (components_.empty() || !is<projection>(ir_, old)) return {};
+    if (components_.empty() || !is<ops::projection>(ir_, old)) return {};
     if (ir_.operand(old, 0) != replacements_[0].variable) return {};
     const std::optional<std::size_t> index = literal_index(ir_, ir_.operand(old, 1));
     return index && *index < components_.size() ? components_[*index] : node{};

@@ -1,5 +1,5 @@
 // The traits layers for cyclic graphs, and the tags of the kinds that the algorithms know.
-// docs/graphs.md has every hook and its default.
+// docs/reference.md has every hook and its default.
 //
 // A `node` is a cheap handle that a `world` keeps valid, and `node{}` is no node. Types are nodes.
 #pragma once
@@ -12,6 +12,9 @@
 #include <graft/ir/traits.hpp>
 
 namespace graft::graph {
+namespace ops {
+
+using namespace graft::ops;
 
 /// Mutable. Its last operand is its body, and its variable stands for all of its parameters.
 inline constexpr op<"function", variadic> function;
@@ -25,6 +28,8 @@ inline constexpr op<"function-type", variadic> function_type;
 inline constexpr op<"tuple-type", variadic> tuple_type;
 /// The length, then the element type.
 inline constexpr op<"array-type", 2> array_type;
+
+}  // namespace ops
 
 template <class Ir>
 using world_t = typename Ir::world;
@@ -49,17 +54,17 @@ concept graph_ir =
 
 /// Roots: what phases need. Swapping two worlds must keep their nodes valid.
 template <class Ir>
-concept rooted_ir = graph_ir<Ir> && std::swappable<world_t<Ir>> &&
-                    requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node) {
-                      { *ir.roots(world).begin() } -> std::convertible_to<node_t<Ir>>;
-                      ir.add_root(world, node);
-                    };
+concept rooted_graph_ir = graph_ir<Ir> && std::swappable<world_t<Ir>> &&
+                          requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node) {
+                            { *ir.roots(world).begin() } -> std::convertible_to<node_t<Ir>>;
+                            ir.add_root(world, node);
+                          };
 
 /// Memory: what memory threading needs.
 template <class Ir>
-concept memory_ir =
-    rooted_ir<Ir> && requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node,
-                              std::span<const node_t<Ir>> components, std::size_t index) {
+concept memory_graph_ir =
+    rooted_graph_ir<Ir> && requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node,
+                                    std::span<const node_t<Ir>> components, std::size_t index) {
       { ir.is_memory(node) } -> std::convertible_to<bool>;
       { ir.is_continuation(node) } -> std::convertible_to<bool>;
       { ir.is_primitive(node) } -> std::convertible_to<bool>;

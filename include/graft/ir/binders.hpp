@@ -1,4 +1,5 @@
-// The binders layer: which nodes bind names, and in which operands. docs/binders.md has every hook.
+// The binders layer: which nodes bind names, and in which operands. docs/reference.md has every
+// hook.
 //
 //   using name = std::string;
 //   using binders = graft::binders<graft::let_binder<let>, graft::binder<loop, 2>>;
@@ -48,6 +49,9 @@ struct binder_entry {
                                  (0U | ... | (Operands < 0 ? 1U << (~Operands & 31) : 0U))};
 };
 
+template <class T>
+concept listed_binder = std::same_as<decltype(T::scope), const scoping>;
+
 }  // namespace detail::lexical
 
 /// `Op` binds its names in the listed operands, or in all if none is listed. -1 is the last.
@@ -63,7 +67,8 @@ template <op_tag auto Op>
 struct recursive_let_binder
     : detail::lexical::binder_entry<Op, detail::lexical::role::recursive_let> {};
 
-template <class... Binders>
+/// The table of the operators that bind names.
+template <detail::lexical::listed_binder... Binders>
 struct binders {};
 
 /// An owned name: a string, or an id that has `==` and converts to an integer or is a pointer.

@@ -29,16 +29,23 @@ struct kind_if : kind<Op, Value, Class> {
   static constexpr auto test = Test;
 };
 
-/// Stands for every kind that the table leaves out.
+/// The entries are not constrained: that would be a fold, which clang limits to 256 terms.
+template <class... Kinds>
+struct kinds {};
+
+namespace detail {
+
+// Stands for every kind that the table leaves out.
 struct unlisted_kind {
   using type = void;
   static constexpr graft::op<"unlisted", variadic> op{};
 };
 
-template <class... Kinds>
-struct kinds {};
-
-namespace detail {
+template <class Kind>
+concept kind_entry = requires {
+  Kind::op;
+  Kind::value;
+};
 
 template <class Kind>
 concept refined_kind = requires { Kind::test; };

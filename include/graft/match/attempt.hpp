@@ -14,11 +14,14 @@
 #include <graft/match/detail/effects.hpp>
 
 namespace graft {
+namespace detail {
 
-/// The context of rules that were given none.
+// The context of rules that were given none.
 struct no_context {};
 
-template <class Ir, class Context = no_context>
+}  // namespace detail
+
+template <class Ir, class Context = detail::no_context>
 struct attempt;
 
 namespace detail {

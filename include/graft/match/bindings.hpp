@@ -129,7 +129,7 @@ class bindings {
 
   /// What was passed to the driver in `graft::with_context`.
   constexpr Context& context() const {
-    static_assert(!std::same_as<Context, no_context>,
+    static_assert(!std::same_as<Context, detail::no_context>,
                   "graft: the rule asks for a context: pass graft::with_context(...)");
     return *match_.context;
   }
@@ -194,6 +194,9 @@ GRAFT_INLINE constexpr auto call_user(const captured<Ir, Context>& match,
     return Function{}(std::forward<Arguments>(arguments)...);
   } else {
     const bindings<Ir, Context, Scope> named(match);
+    static_assert(std::invocable<const Function&, decltype((named)), Arguments...>,
+                  "graft: a rule's function does not take its arguments: views for wildcards and "
+                  "values for constants, which in a compile-time test are the arena's");
     return Function{}(named, std::forward<Arguments>(arguments)...);
   }
 }

@@ -38,7 +38,7 @@ constexpr auto match_set(const Settings& settings, const Node& node);
 /// Converts to `bool`; the captures can be read if that is true. It borrows from the subject.
 template <class Ir, class Scope, int Slots>
 class match_result {
-  using named = bindings<Ir, no_context, Scope>;
+  using named = bindings<Ir, detail::no_context, Scope>;
 
  public:
   constexpr explicit operator bool() const { return matched_; }
@@ -92,7 +92,7 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
 
 /// Options: a traits object, and `with_context` for the pattern's lambdas.
 template <auto Pattern, class Node, class... Options>
-  requires rule_part<std::remove_const_t<decltype(Pattern)>>
+  requires detail::part<std::remove_const_t<decltype(Pattern)>>
 constexpr auto match(Node&& node, const Options&... options) {
   using settings = detail::settings_for<std::remove_cvref_t<Node>, Options...>;
   using ir = typename settings::traits;

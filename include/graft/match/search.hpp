@@ -41,11 +41,11 @@ constexpr bool report_own_mistakes() {
   return true;
 }
 
-}  // namespace detail
-
-/// What a driver takes as its rules: a rule set, or a search function.
+// What a driver takes as its rules: a rule set, or a search function.
 template <class T>
-concept rule_source = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
+concept set_or_search = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
+
+}  // namespace detail
 
 /// Looks for the first rule of the set that applies. Return the answer from your search function.
 template <const auto& Rules, class Ir, class Context>

@@ -62,7 +62,7 @@ inline constexpr rest_wildcard<"xs"> xs;
 inline constexpr rest_wildcard<"ys"> ys;
 
 /// Matches any node, and binds nothing.
-inline constexpr expression<1> _ = detail::wrap(detail::form::anything);
+inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);
 
 }  // namespace placeholders
 }  // namespace graft

@@ -71,18 +71,18 @@ constexpr auto maybe(const Pattern& pattern) {
 }
 
 /// In a pattern, binds the node and looks inside it. In a result, builds a part once for later use.
-template <detail::node_capture Capture, rule_part Part>
+template <detail::node_capture Capture, detail::part Part>
 constexpr auto as(const Capture& capture, const Part& part) {
   return detail::wrap(detail::form::named, capture, part);
 }
 
 /// Matches if `predicate(view)` accepts the node too.
-template <rule_part Pattern, detail::stateless_function Predicate>
+template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
   return detail::combine<boost::mp11::mp_list<Predicate>>(detail::form::tested, &detail::no_symbol,
                                                           0, pattern);
 }
-template <rule_part Pattern, text Name, class Predicate>
+template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
   return detail::combine<boost::mp11::mp_list<Predicate>>(detail::form::tested, query.symbol, 0,
                                                           pattern);
@@ -101,7 +101,7 @@ constexpr auto single_use(const Pattern& pattern) {
 }
 
 /// The first of the patterns with which the whole rule applies.
-template <rule_part First, rule_part... Others>
+template <detail::part First, detail::part... Others>
 constexpr auto either(const First& first, const Others&... others) {
   return detail::wrap(detail::form::alternatives, first, others...);
 }
@@ -113,7 +113,7 @@ constexpr detail::output_list<Captures...> outputs(const Captures&... /*captures
 
 /// A named pattern: ordered alternatives that bind the outputs. Call it with one pattern for each
 /// output. Its other captures are its own, and never meet those of the rule that uses it.
-template <class... Captures, rule_part... Alternatives>
+template <class... Captures, detail::part... Alternatives>
 constexpr auto pattern(detail::output_list<Captures...> /*outputs*/,
                        const Alternatives&... alternatives) {
   const auto body = either(alternatives...);
@@ -137,7 +137,7 @@ constexpr auto provable(const Condition& condition) {
 }
 
 /// A lambda as an operand of `&&`, `||` or `!`, or as a part of a result.
-template <detail::stateless_function Function, rule_part... Arguments>
+template <detail::stateless_function Function, detail::part... Arguments>
 constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
   return detail::combine<boost::mp11::mp_list<Function>>(detail::form::function, &detail::no_symbol,
                                                          0, arguments...);
@@ -146,7 +146,7 @@ constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
 // Results
 
 /// A constant, computed with the IR's arithmetic. Overflow or a trap makes the rule decline.
-template <rule_part Value>
+template <detail::part Value>
 constexpr auto fold(const Value& value) {
   return detail::wrap(detail::form::fold, value);
 }
@@ -158,31 +158,31 @@ constexpr auto must_simplify(const Result& result) {
 }
 
 /// A whole result: the first arm whose `.when(...)` holds. With none, the rule declines.
-template <rule_part... Arms>
+template <detail::part... Arms>
   requires(sizeof...(Arms) > 0)
 constexpr auto choose(const Arms&... arms) {
   return detail::wrap(detail::form::choice, arms...);
 }
 
 /// An arm of `choose`, for a result that has no `.when` of its own: a number or a lambda.
-template <rule_part Guard, rule_part Result>
+template <detail::part Guard, detail::part Result>
 constexpr auto arm(const Guard& guard, const Result& result) {
   return detail::wrap(detail::form::guarded, result, guard);
 }
 
 /// The captured node with new operands, keeping its kind, payload and location.
-template <detail::node_capture Capture, rule_part... Operands>
+template <detail::node_capture Capture, detail::part... Operands>
 constexpr auto like(const Capture& capture, const Operands&... operands) {
   return detail::wrap(detail::form::like, capture, operands...);
 }
 
 /// States the type of a new node or a literal.
-template <rule_part Type, rule_part Result>
+template <detail::part Type, detail::part Result>
 constexpr auto with_type(const Type& type, const Result& result) {
   return detail::wrap(detail::form::with_type, type, result);
 }
 
-template <rule_part Type, rule_part Result>
+template <detail::part Type, detail::part Result>
 constexpr auto convert_to(const Type& type, const Result& result) {
   return with_type(type, ops::convert(result));
 }

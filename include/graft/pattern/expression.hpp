@@ -13,7 +13,7 @@
 #include <graft/ir/ops.hpp>
 #include <graft/pattern/detail/syntax.hpp>
 
-namespace graft {
+namespace graft::detail {
 
 /// `Functions` lists the types of its lambdas, in the order of their nodes.
 template <std::size_t Size, class Functions = boost::mp11::mp_list<>>
@@ -21,14 +21,12 @@ struct expression {
   static constexpr std::size_t size = Size;
   using functions = Functions;
 
-  detail::syntax nodes[Size];
+  syntax nodes[Size];
 
   /// On a pattern: it matches only if the guard holds. On an arm of `choose`: its condition.
   template <class Guard>
   constexpr auto when(const Guard& guard) const;
 };
-
-namespace detail {
 
 template <class T>
 concept is_expression = requires {
@@ -45,6 +43,7 @@ concept stateless_function =
 template <class T>
 concept number = std::is_arithmetic_v<T>;
 
+// What can stand in a pattern, guard or result.
 template <class T>
 concept part =
     is_expression<T> || number<T> || std::same_as<T, scalar_type> || stateless_function<T>;
@@ -123,28 +122,23 @@ struct call_syntax {
   }
 };
 
-}  // namespace detail
-
-/// What can stand in a pattern, guard or result: an expression, a number, a type or a lambda.
-template <class T>
-concept rule_part = detail::part<T>;
-
 template <std::size_t Size, class Functions>
 template <class Guard>
 constexpr auto expression<Size, Functions>::when(const Guard& guard) const {
-  return detail::wrap(detail::form::guarded, *this, guard);
+  return detail::wrap(form::guarded, *this, guard);
 }
 
-#define GRAFT_BINARY_OPERATOR(spelling, name)                                     \
-  template <class First, class Second>                                            \
-    requires detail::operator_parts<First, Second>                                \
-  constexpr auto operator spelling(const First& first, const Second& second) {    \
-    return detail::combine(detail::form::op, ops::name.symbol, 0, first, second); \
+// These stand beside `expression`, so that argument-dependent lookup finds them.
+#define GRAFT_BINARY_OPERATOR(spelling, name)                                  \
+  template <class First, class Second>                                         \
+    requires operator_parts<First, Second>                                     \
+  constexpr auto operator spelling(const First& first, const Second& second) { \
+    return detail::combine(form::op, ops::name.symbol, 0, first, second);      \
   }
-#define GRAFT_UNARY_OPERATOR(spelling, name)                                \
-  template <detail::is_expression Operand>                                  \
-  constexpr auto operator spelling(const Operand& operand) {                \
-    return detail::combine(detail::form::op, ops::name.symbol, 0, operand); \
+#define GRAFT_UNARY_OPERATOR(spelling, name)                        \
+  template <is_expression Operand>                                  \
+  constexpr auto operator spelling(const Operand& operand) {        \
+    return detail::combine(form::op, ops::name.symbol, 0, operand); \
   }
 
 GRAFT_BINARY_OPERATOR(+, add)
@@ -172,4 +166,4 @@ GRAFT_UNARY_OPERATOR(~, bit_not)
 #undef GRAFT_UNARY_OPERATOR
 #undef GRAFT_BINARY_OPERATOR
 
-}  // namespace graft
+}  // namespace graft::detail

@@ -58,7 +58,7 @@ struct op_list {
  public:
   static constexpr const detail::symbol* symbol = &own_symbol;
 
-  template <rule_part... Operands>
+  template <detail::part... Operands>
   constexpr auto operator()(const Operands&... operands) const {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }

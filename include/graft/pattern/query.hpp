@@ -18,7 +18,7 @@ template <text Name, class Function>
 struct named_query {
   static constexpr const detail::symbol* symbol = &query_symbol<Name>;
 
-  template <rule_part... Arguments>
+  template <part... Arguments>
   constexpr auto operator()(const Arguments&... arguments) const {
     return combine<boost::mp11::mp_list<Function>>(form::function, symbol, 0, arguments...);
   }

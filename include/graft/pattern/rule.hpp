@@ -51,8 +51,6 @@ constexpr void number_functions(syntax* nodes, int count, int next) {
   }
 }
 
-}  // namespace detail
-
 template <std::size_t Size, class Functions>
 struct rule_definition {
   static constexpr bool is_one_rule = true;
@@ -61,18 +59,18 @@ struct rule_definition {
 
   rule_info info;
   std::uint64_t id;
-  detail::syntax nodes[Size];
+  syntax nodes[Size];
 
   /// The rule applies only if the guard holds: an expression, or a lambda given the bindings.
-  template <rule_part Guard>
+  template <part Guard>
   constexpr auto when(const Guard& guard) const {
-    return with_clause(detail::wrap(detail::form::guard, guard));
+    return with_clause(detail::wrap(form::guard, guard));
   }
 
   /// Computes a constant once, for later guards and the result. Clauses run in the order written.
-  template <detail::constant_capture Local, rule_part Value>
+  template <constant_capture Local, part Value>
   constexpr auto with(const Local& local, const Value& value) const {
-    return with_clause(detail::wrap(detail::form::local, local, value));
+    return with_clause(detail::wrap(form::local, local, value));
   }
 
  private:
@@ -80,8 +78,8 @@ struct rule_definition {
   constexpr auto with_clause(const expression<More, MoreFunctions>& clause) const {
     rule_definition<Size + More, boost::mp11::mp_append<Functions, MoreFunctions>> longer{
         info, id, {}};
-    detail::syntax* out = longer.nodes;
-    for (const detail::syntax& node : nodes) *out++ = node;
+    syntax* out = longer.nodes;
+    for (const syntax& node : nodes) *out++ = node;
     detail::write_part(out, clause);
     return longer;
   }
@@ -94,8 +92,8 @@ struct rule_set {
   static constexpr std::size_t node_capacity = Nodes;
   using functions = Functions;
 
-  detail::rule_entry entries[Rules + 1];
-  detail::syntax nodes[Nodes + 1];
+  rule_entry entries[Rules + 1];
+  syntax nodes[Nodes + 1];
   int rule_count;
   int node_count;
   int list_count;
@@ -105,19 +103,19 @@ struct rule_set {
   constexpr const rule_info& operator[](std::size_t index) const { return entries[index].info; }
 
   /// The rules, each under one more guard, which runs before its own.
-  template <rule_part Guard>
+  template <part Guard>
   constexpr auto when(const Guard& guard) const {
-    auto clause = detail::wrap(detail::form::guard, guard);
+    auto clause = detail::wrap(form::guard, guard);
     using clause_type = decltype(clause);
     detail::number_functions(clause.nodes, clause.size, boost::mp11::mp_size<Functions>::value);
     rule_set<Rules, Nodes + Rules * clause_type::size,
              boost::mp11::mp_append<Functions, typename clause_type::functions>>
         guarded{{}, {}, rule_count, 0, list_count, unknown_name};
     for (int i = 0; i < rule_count; ++i) {
-      detail::rule_entry& entry = guarded.entries[i] = entries[i];
-      const detail::syntax* own = nodes + entry.first;
+      rule_entry& entry = guarded.entries[i] = entries[i];
+      const syntax* own = nodes + entry.first;
       const int sides = own[0].size + own[own[0].size].size;
-      detail::syntax* out = guarded.nodes + guarded.node_count;
+      syntax* out = guarded.nodes + guarded.node_count;
       for (int at = 0; at < sides; ++at) *out++ = own[at];
       out = detail::write_part(out, clause);
       for (int at = sides; at < entry.size; ++at) *out++ = own[at];
@@ -128,8 +126,6 @@ struct rule_set {
     return guarded;
   }
 };
-
-namespace detail {
 
 template <class T>
 inline constexpr std::size_t rules_in = 1;
@@ -208,7 +204,7 @@ constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Patter
 
 }  // namespace detail
 
-/// A `rule_set`, whatever its size.
+/// What `graft::rules` gives, whatever its size.
 template <class T>
 concept any_rule_set = detail::is_rule_set<std::remove_cvref_t<T>>;
 
@@ -218,18 +214,21 @@ constexpr auto rules(const Parts&... parts)
   requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
                                        !detail::is_rule_set<Parts>}...}) == 0)
 {
-  using set =
-      rule_set<detail::sum_of({detail::rules_in<Parts>...}),
-               detail::sum_of({Parts::node_capacity...}),
-               boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
+  using set = detail::rule_set<
+      detail::sum_of({detail::rules_in<Parts>...}), detail::sum_of({Parts::node_capacity...}),
+      boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
 
-/// Concatenation. Rules of the first set may shadow those of the second.
+namespace detail {
+
+// Found by argument-dependent lookup. Rules of the first set may shadow those of the second.
 template <any_rule_set First, any_rule_set Second>
 constexpr auto operator+(const First& first, const Second& second) {
   return graft::rules(first, second);
 }
+
+}  // namespace detail
 
 /// The set less the rules with these names.
 template <text... Names, any_rule_set Set>
@@ -249,7 +248,7 @@ constexpr Set without(Set set) {
 namespace dsl {
 
 /// Where `pattern` matches, put `result`: an expression, or a lambda that builds a node.
-template <text Name, rule_part Pattern, rule_part Result>
+template <text Name, detail::part Pattern, detail::part Result>
 constexpr auto rule(const Pattern& pattern, const Result& result,
                     std::source_location where = std::source_location::current()) {
   return detail::define_rule(

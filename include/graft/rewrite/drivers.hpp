@@ -127,7 +127,7 @@ GRAFT_INLINE constexpr std::optional<node_t<Ir>> apply_once(
 
 /// The result of the first rule that applies at the root, as that rule writes it; or nothing.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
@@ -145,7 +145,7 @@ GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options
 /// Rewrites innermost first, left to right, until no rule applies anywhere or the budget is spent.
 /// An untouched subterm comes back as the same handle, and a shared one stays shared.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   if constexpr (detail::validated<Rules, typename settings::traits,
@@ -159,7 +159,7 @@ constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... optio
 /// Like `rewrite`, but takes the root's operands as they are: only the root and the nodes that
 /// rules make are rewritten. This is the driver for one instruction of an SSA form.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   if constexpr (detail::validated<Rules, typename settings::traits,

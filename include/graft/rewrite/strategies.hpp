@@ -233,12 +233,12 @@ namespace strategies {
 
 /// The first rule that applies at the root, as in `graft::apply`.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 inline constexpr detail::rules_strategy<Rules, detail::reach::once> once{};
 
 /// As in `graft::rewrite`.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 inline constexpr detail::rules_strategy<Rules, detail::reach::whole> normal_form{};
 
 /// Each strategy on the result of the one before, whether or not that applied.

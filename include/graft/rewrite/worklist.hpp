@@ -1,5 +1,5 @@
 // Rewrites the instructions of an SSA form in place: a rule's result takes over the uses of its
-// root, the users are tried again, and what is dead is erased. docs/llvm.md has the hooks.
+// root, the users are tried again, and what is dead is erased. docs/reference.md has the hooks.
 //
 //   graft::in_place_result result = graft::rewrite_in_place<rules>(instructions, traits);
 #pragma once
@@ -278,7 +278,7 @@ class in_place_run {
 /// dead ones. Others are never rewritten or erased, though their operands may be replaced. Give
 /// definitions before their uses for the least work. The options are those of match/options.hpp.
 template <const auto& Rules, class Instructions, class... Options>
-  requires rule_source<decltype(Rules)> && requires(const Instructions& instructions) {
+  requires detail::set_or_search<decltype(Rules)> && requires(const Instructions& instructions) {
     std::begin(instructions) != std::end(instructions);
   }
 constexpr in_place_result rewrite_in_place(const Instructions& instructions,

@@ -39,7 +39,7 @@ inline const hi::BaseExprNode* broadcast_value(const hi::IRNode* node) {
 }
 inline bool broadcasts_number(const hi::IRNode* node) { return is_number(broadcast_value(node)); }
 
-namespace tags = graft::halide;
+namespace tags = graft::halide_ops;
 
 using plain_kinds =
     kinds<entry<ops::constant, hi::IntImm>, entry<ops::constant, hi::UIntImm>,

@@ -134,7 +134,7 @@ class book_policy final : public policy<typename Settings::traits> {
     if constexpr (std::is_invocable_r_v<bool, function, Arguments&...>) {
       return function{}(arguments...);
     } else {
-      static_assert(!std::same_as<context, no_context> &&
+      static_assert(!std::same_as<context, graft::detail::no_context> &&
                         std::is_invocable_r_v<bool, function, Arguments&..., context&>,
                     "graft: a top-down rule is `bool(statement, symbols, builder&)`, a bottom-up "
                     "rule `bool(statement, symbols, usage, builder&)`, a blocker `bool(statement, "

@@ -83,7 +83,7 @@ void for_each_mention(const Ir& ir, const statement_t<Ir>& statement, const Visi
   for_each_mention_within(ir, ir.blocks(statement), visit);
 }
 
-inline error too_deep() {
+inline input_error too_deep() {
   return {"blocks are nested more than " + std::to_string(max_nesting) + " deep"};
 }
 

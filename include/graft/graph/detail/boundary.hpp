@@ -29,7 +29,7 @@ class boundary {
   // The pinned function or primitive that dictates the type of a value, if that matters.
   node fixed_by(node value) const {
     if (!survey_.has_continuation(ir_.type_of(value))) return {};
-    while (is<call>(ir_, value) || is<projection>(ir_, value)) {
+    while (is<ops::call>(ir_, value) || is<ops::projection>(ir_, value)) {
       const node only = selected_component(ir_, value);
       value = only != node{} ? only : ir_.operand(value, 0);
     }
@@ -39,10 +39,10 @@ class boundary {
   // `value` is used in the pinned function `owner`.
   std::optional<phase_error> check_capture(node owner, node value) const {
     if (!survey_.has_continuation(ir_.type_of(value))) return std::nullopt;
-    while (is<projection>(ir_, value)) value = ir_.operand(value, 0);
+    while (is<ops::projection>(ir_, value)) value = ir_.operand(value, 0);
     if (!is<ops::variable>(ir_, value)) return std::nullopt;
     const node binder = ir_.binder_of(value);
-    if (!is<function>(ir_, binder) || is_pinned(binder)) return std::nullopt;
+    if (!is<ops::function>(ir_, binder) || is_pinned(binder)) return std::nullopt;
     return crossing("pinned function '", owner, "' captures a continuation of threaded function '",
                     binder);
   }

@@ -14,8 +14,8 @@ namespace graft::graph::detail {
 // How many components a domain has. Nothing if it is one parameter that stands alone.
 template <class Ir>
 std::optional<std::size_t> component_count(const Ir& ir, node_t<Ir> type) {
-  if (is<tuple_type>(ir, type)) return ir.arity(type);
-  if (is<array_type>(ir, type)) return ir.literal_index(ir.operand(type, 0));
+  if (is<ops::tuple_type>(ir, type)) return ir.arity(type);
+  if (is<ops::array_type>(ir, type)) return ir.literal_index(ir.operand(type, 0));
   return std::nullopt;
 }
 
@@ -27,7 +27,7 @@ std::size_t parameter_count(const Ir& ir, node_t<Ir> domain) {
 template <class Ir>
 node_t<Ir> parameter_type(const Ir& ir, node_t<Ir> domain, std::size_t index) {
   if (!component_count(ir, domain)) return domain;
-  return ir.operand(domain, is<tuple_type>(ir, domain) ? index : 1);
+  return ir.operand(domain, is<ops::tuple_type>(ir, domain) ? index : 1);
 }
 
 template <class Ir>
@@ -42,7 +42,7 @@ bool is_memory_type(const Ir& ir, node_t<Ir> type) {
 
 template <class Ir>
 bool is_continuation_type(const Ir& ir, node_t<Ir> type) {
-  return type != node_t<Ir>{} && is<function_type>(ir, type) && ir.is_continuation(type);
+  return type != node_t<Ir>{} && is<ops::function_type>(ir, type) && ir.is_continuation(type);
 }
 
 template <class Ir>
@@ -50,7 +50,7 @@ bool starts_with_memory(const Ir& ir, node_t<Ir> domain) {
   if (parameter_count(ir, domain) == 0) return false;
   const node_t<Ir> first = parameter_type(ir, domain, 0);
   return is_memory_type(ir, first) ||
-         (first != node_t<Ir>{} && is<tuple_type>(ir, first) && ir.arity(first) != 0 &&
+         (first != node_t<Ir>{} && is<ops::tuple_type>(ir, first) && ir.arity(first) != 0 &&
           is_memory_type(ir, ir.operand(first, 0)));
 }
 
@@ -62,7 +62,7 @@ bool lacks_memory(const Ir& ir, node_t<Ir> type) {
 // Does not count on the IR to fold a projection of a literal tuple.
 template <class Ir>
 node_t<Ir> component(const Ir& ir, world_t<Ir>& world, node_t<Ir> whole, std::size_t index) {
-  if (is<tuple>(ir, whole)) return ir.operand(whole, index);
+  if (is<ops::tuple>(ir, whole)) return ir.operand(whole, index);
   return ir.make_projection(world, whole, index);
 }
 
@@ -100,13 +100,14 @@ class memory_finder {
 
   bool holds_memory(node type) {
     if (type == node{}) return false;
-    return ir_.is_memory(type) || (is<tuple_type>(ir_, type) && first_holder(type) != none);
+    return ir_.is_memory(type) || (is<ops::tuple_type>(ir_, type) && first_holder(type) != none);
   }
 
   // An IR may give a literal tuple of tokens an array type, which is not searched.
   bool has_token(node value) {
-    return holds_memory(ir_.type_of(value)) || (is<tuple>(ir_, value) && ir_.arity(value) != 0 &&
-                                                holds_memory(ir_.type_of(ir_.operand(value, 0))));
+    return holds_memory(ir_.type_of(value)) ||
+           (is<ops::tuple>(ir_, value) && ir_.arity(value) != 0 &&
+            holds_memory(ir_.type_of(ir_.operand(value, 0))));
   }
 
   // The first token in a value whose type holds memory.
@@ -137,7 +138,7 @@ class memory_finder {
         continue;
       }
       const node inner = ir_.operand(outer, index);
-      const bool nested = inner != node{} && is<tuple_type>(ir_, inner);
+      const bool nested = inner != node{} && is<ops::tuple_type>(ir_, inner);
       if (nested && holders_.insert(key_of(ir_, inner), none)) {
         path.emplace_back(inner, 0);
       } else if (nested ? *holders_.find(key_of(ir_, inner)) != none : is_memory_type(ir_, inner)) {

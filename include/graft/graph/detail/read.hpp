@@ -58,7 +58,7 @@ std::optional<std::size_t> literal_index(const Ir& ir, node_t<Ir> node) {
 // The component that a literal index picks from a literal tuple; else no node.
 template <class Ir>
 node_t<Ir> selected_component(const Ir& ir, node_t<Ir> node) {
-  if (!is<projection>(ir, node) || !is<tuple>(ir, ir.operand(node, 0))) return {};
+  if (!is<ops::projection>(ir, node) || !is<ops::tuple>(ir, ir.operand(node, 0))) return {};
   const node_t<Ir> whole = ir.operand(node, 0);
   const std::optional<std::size_t> index = literal_index(ir, ir.operand(node, 1));
   return index && *index < ir.arity(whole) ? ir.operand(whole, *index) : node_t<Ir>{};
@@ -67,7 +67,7 @@ node_t<Ir> selected_component(const Ir& ir, node_t<Ir> node) {
 // An argument is rewritten before its callee, and an index before its tuple.
 template <class Ir>
 bool goes_backwards(const Ir& ir, node_t<Ir> node) {
-  return is<call>(ir, node) || is<projection>(ir, node);
+  return is<ops::call>(ir, node) || is<ops::projection>(ir, node);
 }
 
 template <class Ir>
@@ -84,7 +84,8 @@ bool collapses(const Ir& ir, node_t<Ir> node) {
   if constexpr (requires { ir.collapses(node); }) {
     return ir.collapses(node);
   } else {
-    return is<tuple_type>(ir, node) || is<array_type>(ir, node) || is<function_type>(ir, node);
+    return is<ops::tuple_type>(ir, node) || is<ops::array_type>(ir, node) ||
+           is<ops::function_type>(ir, node);
   }
 }
 
@@ -99,8 +100,8 @@ void for_each_edge(const Ir& ir, node_t<Ir> node, const Use& use) {
 
 template <class Ir>
 std::string_view name_of(const Ir& ir, node_t<Ir> node) {
-  if constexpr (requires { ir.name(node); }) {
-    return ir.name(node);
+  if constexpr (requires { ir.debug_name(node); }) {
+    return ir.debug_name(node);
   } else {
     return {};
   }
@@ -109,9 +110,9 @@ std::string_view name_of(const Ir& ir, node_t<Ir> node) {
 // An image that has a name already keeps it: it may be a node that was there before.
 template <class Ir>
 node_t<Ir> named_after(const Ir& ir, world_t<Ir>& world, node_t<Ir> old, node_t<Ir> image) {
-  if constexpr (requires { ir.set_name(world, image, ir.name(old)); }) {
+  if constexpr (requires { ir.set_debug_name(world, image, ir.debug_name(old)); }) {
     if (!name_of(ir, old).empty() && name_of(ir, image).empty()) {
-      ir.set_name(world, image, ir.name(old));
+      ir.set_debug_name(world, image, ir.debug_name(old));
     }
   }
   return image;

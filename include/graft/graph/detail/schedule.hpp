@@ -33,7 +33,7 @@ class schedule {
       numbers_.insert(index, static_cast<std::uint32_t>(functions.size()));
       functions.push_back({index});
     }
-    placement places(list_control_flow());
+    effect_placement places(list_control_flow());
     visitor_.assign(graph_.size(), none);
     for (const std::uint32_t own : places.outside_in()) {
       functions[own].enclosing = places.enclosing(own);
@@ -91,10 +91,10 @@ class schedule {
   bool list_jumps(node owner, std::vector<std::uint32_t>& jumps) const {
     if (!is_continuation_type(ir_, ir_.type_of(owner)) || ir_.arity(owner) == 0) return false;
     const node body = ir_.operand(owner, ir_.arity(owner) - 1);
-    if (body == node{} || !is<call>(ir_, body)) return false;
+    if (body == node{} || !is<ops::call>(ir_, body)) return false;
     std::vector<node> choices{ir_.operand(body, 0)};
     if (const node argument = ir_.operand(body, 1); is_fresh(ir_, choices[0])) {
-      if (!is<tuple>(ir_, argument) || ir_.arity(argument) != 2) return false;
+      if (!is<ops::tuple>(ir_, argument) || ir_.arity(argument) != 2) return false;
       choices[0] = ir_.operand(argument, 1);
     }
     node_map<Ir, bool> seen;
@@ -103,7 +103,7 @@ class schedule {
       choices.pop_back();
       if (const node only = selected_component(ir_, choice); only != node{}) {
         choices.push_back(only);
-      } else if (is<projection>(ir_, choice) && is<tuple>(ir_, ir_.operand(choice, 0))) {
+      } else if (is<ops::projection>(ir_, choice) && is<ops::tuple>(ir_, ir_.operand(choice, 0))) {
         if (!seen.insert(key_of(ir_, choice), true)) continue;
         const node table = ir_.operand(choice, 0);
         for (std::size_t i = 0; i < ir_.arity(table); ++i) choices.push_back(ir_.operand(table, i));
@@ -127,7 +127,7 @@ class schedule {
   }
 
   // What an enclosing function uses is performed already, and is not looked at again.
-  void collect_effects(const placement& places, std::uint32_t own) {
+  void collect_effects(const effect_placement& places, std::uint32_t own) {
     walk_body(
         own,
         [&](std::uint32_t at) {
@@ -149,10 +149,10 @@ class schedule {
   }
 
   // For the effects of the top-level function that has just been walked.
-  void place_effects(placement& places) {
+  void place_effects(effect_placement& places) {
     std::vector<std::uint32_t> users;
     std::vector<std::uint32_t> previous_users;
-    placement::sites sites;
+    effect_placement::sites sites;
     for (std::size_t i = 0; i < effects_.size(); ++i) {
       const std::uint32_t effect = effects_[i];
       const std::uint32_t last = std::exchange(last_use_[effect], none);

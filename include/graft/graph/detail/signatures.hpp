@@ -24,7 +24,7 @@ class signatures {
 
   // The domain with memory in front.
   node widen(node domain) {
-    if (is<tuple_type>(ir_, domain) && ir_.is_mutable(domain)) return widen_dependent(domain);
+    if (is<ops::tuple_type>(ir_, domain) && ir_.is_mutable(domain)) return widen_dependent(domain);
     std::vector<node> types{ir_.memory_type(world_)};
     for (std::size_t i = 0; i < parameter_count(ir_, domain); ++i) {
       types.push_back(parameter_type(ir_, domain, i));

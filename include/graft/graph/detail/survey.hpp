@@ -62,7 +62,7 @@ class survey {
   void list_edges(const Ir& ir, node at, const Add& add) {
     const bool primitive = ir.is_primitive(at);
     const node only = selected_component(ir, at);
-    const bool ranked = is<tuple>(ir, at);
+    const bool ranked = is<ops::tuple>(ir, at);
     if (!primitive && !ranked && !goes_backwards(ir, at)) return for_each_edge(ir, at, add);
     if (ir.type_of(at) != node{}) add(ir.type_of(at));
     if (only != node{}) return add(only);
@@ -89,10 +89,10 @@ class survey {
       if (ir_.is_primitive(at)) {
         own.primitive_stage = !is_fresh(ir_, at);
         if (own.primitive_stage) stages.push(index);
-      } else if (is<call>(ir_, at)) {
+      } else if (is<ops::call>(ir_, at)) {
         own.effect = own.reaches_effect = memory.holds_memory(ir_.type_of(at));
         if (own.effect) effects.push(index);
-      } else if (is<function>(ir_, at) && ir_.is_mutable(at)) {
+      } else if (is<ops::function>(ir_, at) && ir_.is_mutable(at)) {
         own.function = own.reaches_function = true;
         functions.push(index);
       } else if (is_continuation_type(ir_, at)) {
@@ -121,7 +121,7 @@ class survey {
   void follow_stage(std::uint32_t stage, stack<std::uint32_t>& stages) {
     for (const std::uint32_t user : graph.users()[stage]) {
       const node at = graph[user];
-      if (facts[user].primitive_stage || !is<call>(ir_, at)) continue;
+      if (facts[user].primitive_stage || !is<ops::call>(ir_, at)) continue;
       if (ir_.operand(at, 0) != graph[stage]) continue;
       facts[user].primitive_stage = true;
       stages.push(user);
@@ -135,10 +135,10 @@ class survey {
     };
     for (std::uint32_t index = 0; index < graph.size(); ++index) {
       if (!facts[index].primitive_stage || !facts[index].reaches_function) continue;
-      if (!is<call>(ir_, graph[index])) continue;
+      if (!is<ops::call>(ir_, graph[index])) continue;
       const std::uint32_t argument = graph.index_of(ir_.operand(graph[index], 1));
       if (facts[argument].function && pin(argument)) work.push(argument);
-      if (!is<tuple>(ir_, graph[argument])) continue;
+      if (!is<ops::tuple>(ir_, graph[argument])) continue;
       for (const std::uint32_t part : graph.edges()[argument]) {
         if (facts[part].function && pin(part)) work.push(part);
       }

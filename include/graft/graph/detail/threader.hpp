@@ -59,11 +59,11 @@ class threader {
   task<node> rewrite_default(node old) {
     if (ir_.is_primitive(old)) return verbatim_.rewrite(old);
     if (ir_.is_mutable(old)) {
-      return is<function>(ir_, old) ? function_stub(old) : mutable_type(old);
+      return is<ops::function>(ir_, old) ? function_stub(old) : mutable_type(old);
     }
-    if (is<call>(ir_, old)) return call_of(old);
-    if (is<tuple>(ir_, old)) return tuple_of(old, {});
-    if (is<projection>(ir_, old)) return projection_of(old);
+    if (is<ops::call>(ir_, old)) return call_of(old);
+    if (is<ops::tuple>(ir_, old)) return tuple_of(old, {});
+    if (is<ops::projection>(ir_, old)) return projection_of(old);
     if (is<ops::variable>(ir_, old)) return variable(old);
     if (!preserve_ && lacks_memory(ir_, old)) return continuation_type(old);
     return rebuild(*this, operands_, old, type_of(old));
@@ -107,7 +107,7 @@ class threader {
     }
     if (!survey_.memory.holds_memory(ir_.type_of(old)) || ir_.is_mutable(old)) return image(old);
     depend_on_position();
-    return splicing() && !is<tuple>(ir_, old) ? memory_operand(old) : image(old);
+    return splicing() && !is<ops::tuple>(ir_, old) ? memory_operand(old) : image(old);
   }
 
   task<node> memory_operand(node old) {
@@ -125,7 +125,7 @@ class threader {
   }
 
   bool bypasses_memo(node old) {
-    return splicing() && is<tuple>(ir_, old) && survey_.memory.has_token(old);
+    return splicing() && is<ops::tuple>(ir_, old) && survey_.memory.has_token(old);
   }
 
   node recall(std::uint32_t index) {
@@ -363,7 +363,7 @@ class threader {
     if (preserve_ || !survey_.has_continuation(ir_.type_of(argument))) return rewrite(argument);
     if (is_fresh(ir_, ir_.operand(old, 0))) return rewrite(argument);
     const node receiver = boundary_.fixed_by(ir_.operand(old, 0));
-    if (receiver != node{} && is<tuple>(ir_, argument)) return tuple_of(argument, receiver);
+    if (receiver != node{} && is<ops::tuple>(ir_, argument)) return tuple_of(argument, receiver);
     return passed(argument, receiver);
   }
 

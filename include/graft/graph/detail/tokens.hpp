@@ -30,7 +30,7 @@ class tokens {
         const node whole = ir_.variable_of(world_, stub);
         return types_.token_in(world_, parameter(ir_, world_, domain, whole, i));
       }
-      if (is<array_type>(ir_, domain)) break;
+      if (is<ops::array_type>(ir_, domain)) break;
     }
     return {};
   }
@@ -54,7 +54,7 @@ class tokens {
 
  private:
   task<node> replaced_components(node value, node memory) {
-    const std::size_t count = ir_.arity(is<tuple>(ir_, value) ? value : ir_.type_of(value));
+    const std::size_t count = ir_.arity(is<ops::tuple>(ir_, value) ? value : ir_.type_of(value));
     operand_buffer<node> parts(operands_, count);
     bool changed = false;
     for (std::size_t i = 0; i < count; ++i) {
