@@ -6,7 +6,9 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version "." version)
 project(graft VERSION ${version} LANGUAGES CXX)
 
-find_package(Boost 1.74 REQUIRED)
+if(NOT TARGET Boost::headers)
+  find_package(Boost 1.74 REQUIRED)
+endif()
 
 # Imported, as it is after find_package(graft): a consumer can then export targets that link to it.
 if(NOT TARGET graft::graft)
