@@ -99,6 +99,8 @@ MISTAKES = [
         '"min"',
         "wrong number of operands",
     ),
+    wrong_rule("tag-not-called", "(f(g, x), x)", "(f(g(_), x), x)", '"g"', "wrong number"),
+    Mistake("no-name", f"rule{ONE_TIME}", rule(ONE_TIME), ("needs a name",)),
     wrong_rule(
         "operand-count-in-like",
         "(f(as(z, x + y), 0), like(z, x))",

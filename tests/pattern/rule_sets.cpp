@@ -19,6 +19,14 @@ static_assert(graft::rewrites_to<support::algebra, min(max(b, a), a) * 2 / 2, a>
 constexpr auto flagged = graft::rules(rule<"flag">(support::f(x, true), x));
 static_assert(graft::rewrites_to<flagged, support::f(a, true), a>);
 
+// A tag that takes no operands needs no call.
+constexpr graft::op<"nil", 0> nil;
+constexpr auto bare =
+    graft::rules(rule<"f">(support::f(nil, x), nil), rule<"add">(nil + x, -nil()));
+static_assert(graft::rewrites_to<bare, support::f(nil(), a), nil>);
+static_assert(graft::rewrites_to<bare, nil + b, -nil()>);
+static_assert(graft::leaves_alone<bare, a + nil>);
+
 // A pattern holds no node, so there is no temporary to outlive.
 template <class Operand>
 concept joins_a_pattern = requires(Operand operand) { x + operand; };

@@ -43,15 +43,17 @@ concept stateless_function =
 template <class T>
 concept number = std::is_arithmetic_v<T>;
 
-// What can stand in a pattern, guard or result.
+// What can stand in a pattern, guard or result. A tag that is not called stands for its operator
+// with no operands; if it takes some, the rule's checks say so by name.
 template <class T>
-concept part =
-    is_expression<T> || number<T> || std::same_as<T, scalar_type> || stateless_function<T>;
+concept part = is_expression<T> || number<T> || std::same_as<T, scalar_type> ||
+               stateless_function<T> || op_tag<T>;
 
 template <class First, class Second>
-concept operator_parts = (is_expression<First> && (is_expression<Second> || number<Second> ||
-                                                   std::same_as<Second, scalar_type>)) ||
-                         (number<First> && is_expression<Second>);
+concept operator_parts =
+    (is_expression<First> && (is_expression<Second> || number<Second> ||
+                              std::same_as<Second, scalar_type> || op_tag<Second>)) ||
+    ((number<First> || op_tag<First>) && is_expression<Second>);
 
 template <class T>
 struct part_shape {
@@ -74,6 +76,10 @@ constexpr syntax leaf_for(const T& leaf) {
             &no_symbol};
   } else if constexpr (std::same_as<T, scalar_type>) {
     return {form::type_literal, static_cast<std::uint8_t>(leaf.code), 0, 1, leaf.bits, &no_symbol};
+  } else if constexpr (op_tag<T>) {
+    static_assert(T::arity != variadic,
+                  "graft: call a variadic operator: op() has no operands, and op(xs) has any");
+    return {form::op, 0, 0, 1, 0, T::symbol};
   } else {
     return {form::function, 0, 0, 1, 0, &no_symbol};
   }

@@ -190,6 +190,12 @@ constexpr Set gather(std::initializer_list<set_part> sources) {
   return set;
 }
 
+// Not constexpr, or clang would follow the error with more.
+template <class Pattern>
+void error_unnamed_rule() {
+  static_assert(sizeof(Pattern) == 0, "graft: a rule needs a name: rule<\"name\">(...)");
+}
+
 template <part Pattern, part Result>
 constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Pattern& pattern,
                            const Result& result) {
@@ -254,6 +260,13 @@ constexpr auto rule(const Pattern& pattern, const Result& result,
   return detail::define_rule(
       {{Name.letters, sizeof Name.letters - 1}, where.file_name(), where.line()},
       detail::name_id<Name>, pattern, result);
+}
+
+// Only to report the missing name.
+template <detail::part Pattern, detail::part Result>
+constexpr auto rule(const Pattern& pattern, const Result& result) {
+  static_cast<void>(&detail::error_unnamed_rule<Pattern>);
+  return detail::define_rule({}, 0, pattern, result);
 }
 
 }  // namespace dsl
