@@ -4,10 +4,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <graft/check/detail/declines.hpp>
 #include <graft/check/detail/fire.hpp>
 #include <graft/check/detail/guard_trial.hpp>
 #include <graft/check/detail/plain_pattern.hpp>
@@ -17,7 +20,7 @@
 namespace graft {
 
 /// In the order in which a rule meets them.
-enum class obstacle { no_such_rule, pattern, guard, result, earlier_rule, none };
+enum class obstacle { no_such_rule, pattern, guard, scope, effects, result, earlier_rule, none };
 
 struct explanation {
   obstacle what;
@@ -132,30 +135,48 @@ class pattern_trial {
   std::string captures() const {
     std::string out;
     // In the order written.
-    slot_mask left = pattern_.bound & ~rule_.survey.rests;
+    slot_mask left = pattern_.bound;
     for (int at = 0; at < rule_.nodes[0].size; ++at) {
       const int slot = rule_.survey.index[at];
       if (rule_.nodes[at].what != form::capture || (left & bit(slot)) == 0) continue;
       left &= ~bit(slot);
       const symbol& name = *rule_.survey.slots[slot].name;
       out.append(out.empty() ? " for " : ", ").append(name.name) += " = ";
-      out += brief(reach(pattern_.slot_position[slot]).node);
+      const int place = pattern_.slot_position[slot];
+      out += (rule_.survey.rests & bit(slot)) != 0
+                 ? brief_rest(pattern_.positions[place], reach(place).node)
+                 : brief(reach(place).node);
     }
     return out;
   }
 
-  // Only its top, as the term may be of any size.
-  std::string brief(view node, int depth = 3) const {
-    std::string out;
-    append_head(out, ir_, node);
-    const std::size_t count = arity(ir_, node);
-    if (count == 0) return out;
-    const std::size_t shown = depth == 0 ? 0 : count < 6 ? count : 6;
-    for (std::size_t i = 0; i < shown; ++i) out += ' ' + brief(operand(ir_, node, i), depth - 1);
-    return '(' + out + (shown == count ? ")" : " ...)");
+  // Why a name would change its meaning in the result, or nothing.
+  template <class At>
+  std::string scope_failure([[maybe_unused]] const At& at, [[maybe_unused]] int number,
+                            [[maybe_unused]] int arm) const {
+    if constexpr (binder_ir<Ir>) {
+      view nodes[max_positions]{};
+      for (int i = 0; i < pattern_.position_count; ++i) nodes[i] = reach(i).node;
+      return scope_trial<Ir>(ir_, rule_, number, nodes).failure(at, arm);
+    } else {
+      return {};
+    }
   }
 
  private:
+  std::string brief(view node) const { return check::brief(ir_, node); }
+
+  std::string brief_rest(const position& here, view parent) const {
+    std::string out = "[";
+    const auto first = static_cast<std::size_t>(here.arity);
+    for (std::size_t i = first; i < arity(ir_, parent); ++i) {
+      if (i != first) out += ' ';
+      if (i == first + 6) return out += "...]";
+      out += check::brief(ir_, operand(ir_, parent, i), 2);
+    }
+    return out += ']';
+  }
+
   operand_register<Ir> reach(int at) const {
     operand_register<Ir> found{};
     found.node = root_;
@@ -229,10 +250,48 @@ class pattern_trial {
   view root_;
 };
 
-// Stops short of building the result: `obstacle::result` says that all else is well.
+// Leaves the attempt as a driver finds it on reaching the variant. False if none ever would.
+template <class Ir, class Context>
+bool search_up_to(attempt<Ir, Context>& at, std::string_view name, int number) {
+  at.kind = kind_index(at.ir, at.self);
+  for (std::int32_t resume = 0;; resume += at.found + 1 - at.resume) {
+    at.resume = resume;
+    if (!at.search(at)) return false;
+    if (at.rule->info.name == name && at.found % max_variants == number) return true;
+  }
+}
+
+// Adds what stops a variant whose guards hold and whose names keep their meaning, if anything does.
+template <class Ir, class Context>
+void try_result(attempt<Ir, Context>& at, const lowered_rule& rule, std::string_view name,
+                int number, explanation& found) {
+  found.what = obstacle::result;
+  if (!search_up_to(at, name, number)) {
+    found.text += ", but the search function does not find it";
+    return;
+  }
+  const std::optional<effect_repairs> repairs = admit(at);
+  if (!repairs) {
+    found.what = obstacle::effects;
+    found.text += ", but " + effect_failure(at, rule);
+    return;
+  }
+  const scratch_transaction<Ir> scratch(at.ir);
+  attempt<Ir, Context> inner(static_cast<const environment<Ir, Context>&>(at));
+  progress spending{budget{}};
+  last_rule ignored;
+  const int failed = result_trial<Ir, Context>(inner, spending, ignored).failure(at, *repairs);
+  if (failed < 0) {
+    found.what = obstacle::none;
+  } else {
+    const int list_step = rule.variants[number].pattern.list_step;
+    found.text += ", but " + describe_instruction(rule, list_step, at.arm, failed);
+  }
+}
+
+// As if the set had no earlier rule.
 template <const auto& Rules, class Ir, class Context>
-explanation try_variant(attempt_state<Ir, Context>& at, const lowered_rule& rule, int index,
-                        int number) {
+explanation try_variant(attempt<Ir, Context>& at, const lowered_rule& rule, int index, int number) {
   const variant& pattern = rule.variants[number].pattern;
   const pattern_trial<Ir> steps(at.ir, rule, rule.variants[number], at.self);
   explanation found{obstacle::pattern, 0, {}};
@@ -243,11 +302,19 @@ explanation try_variant(attempt_state<Ir, Context>& at, const lowered_rule& rule
   }
   steps.bind(at);
   found.text += " matches" + steps.captures();
-  const trial run =
-      try_guards<Rules>(index, number, at, count_up<lowered_set<Rules>::variant_count>{});
-  found.what = run.last == truth::yes ? obstacle::result : obstacle::guard;
+  const trial run = try_guards<Rules, attempt_state<Ir, Context>>(
+      index, number, at, count_up<lowered_set<Rules>::variant_count>{});
   found.progress += static_cast<std::size_t>(run.arm_chosen ? max_rule_nodes : run.passed);
-  if (found.what == obstacle::guard) found.text += ", but " + describe_failure(rule, pattern, run);
+  if (run.last != truth::yes) {
+    found.what = obstacle::guard;
+    found.text += ", but " + describe_failure(rule, pattern, run);
+  } else if (const std::string failure = steps.scope_failure(at, number, run.arm);
+             !failure.empty()) {
+    found.what = obstacle::scope;
+    found.text += ", but " + failure;
+  } else {
+    try_result(at, rule, table_for(Rules).entries[index].info.name, number, found);
+  }
   return found;
 }
 
@@ -263,11 +330,11 @@ explanation explain_at(const lowered_rule& rule, int index, const Node& root,
   at.self = at.origin = borrow(given.ir, root);
   at.type = type_of(given.ir, at.self);
   explanation best{obstacle::pattern, 0, "its operator lists leave it out"};
-  for (int i = 0; i < rule.variant_count && best.what != obstacle::result; ++i) {
+  for (int i = 0; i < rule.variant_count && best.what != obstacle::none; ++i) {
     const explanation found = try_variant<Rules>(at, rule, index, i);
     if (i == 0 || is_nearer(found, best)) best = found;
   }
-  if (best.what != obstacle::result) return best;
+  if (best.what != obstacle::none) return best;
 
   const scratch_transaction<typename settings::traits> scratch(given.ir);
   const std::string_view fired = fire<Source>(root, options...).rule;
@@ -277,10 +344,7 @@ explanation explain_at(const lowered_rule& rule, int index, const Node& root,
     return {obstacle::earlier_rule, best.progress,
             best.text + ", but " + std::string(fired) + " comes first"};
   }
-  best.text +=
-      ", but its result declines: a lambda, must_simplify, an operand's effects or scope, or a "
-      "node that the IR refuses";
-  return best;
+  return {obstacle::result, best.progress, best.text + ", but the budget runs out"};
 }
 
 template <class Explain>
