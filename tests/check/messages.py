@@ -17,13 +17,17 @@ using namespace graft::placeholders;
 constexpr auto set = graft::rules(
     rule<"gather">((x + c0) + c1, x + fold(c0 + c1)), rule<"div-self">(x / x, 1),
     rule<"turns-the-operands-of-a-shift-around">(x << y, y << x), rule<"grows">(~x, -~x));
+constexpr auto copy = set;
 """
 
 # Each failing assertion, and the text that its message must hold.
 CASES = {
-    "rewrites_to<set, (a + 1) + 2, a + 4>": '"(+ a 3)"',
-    "leaves_alone<set, b / b>": '"1"',
-    'handled_by<set, c / c, "gather">': '"div-self gives 1"',
+    "rewrites_to<set, (a + 1) + 2, a + 4>": '"(+ a 3), not (+ a 4), for (+ (+ a 1) 2)"',
+    # A compiler must not take these two for the one above.
+    "rewrites_to<set, (a + 2) + 1, a + 4>": '"(+ a 3), not (+ a 4), for (+ (+ a 2) 1)"',
+    "rewrites_to<copy, (a + 1) + 2, a + 4>": "copy",
+    "leaves_alone<set, b / b>": '"1, not (/ b b)"',
+    'handled_by<set, c / c, "gather">': '"div-self, not gather, for (/ c c); it gives 1"',
     "terminates<set>": '"turns-the-operands-of-a-shift-around, grows"',
     'sound_between<set, "div-self", -3, 3>': '"(/ x x) at x = 0 is 0, but the result is 1"',
 }

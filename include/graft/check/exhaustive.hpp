@@ -11,6 +11,7 @@
 #include <graft/check/detail/enumerate.hpp>
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/obligation.hpp>
+#include <graft/check/detail/readable_rules.hpp>
 #include <graft/check/detail/rule_table.hpp>
 
 namespace graft {
@@ -106,9 +107,9 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
           const semantics& Semantics>
 inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
-  constexpr std::string_view misuse = rule == Rules.rule_count   ? "no rule has that name"
-                                      : set_finding<Rules>.any() ? malformed_rule
-                                                                 : Semantics.settings.misuse;
+  constexpr std::string_view misuse = rule == Rules.rule_count       ? "no rule has that name"
+                                      : written_mistake<Rules>.any() ? malformed_rule
+                                                                     : Semantics.settings.misuse;
   if constexpr (!misuse.empty()) {
     return message(misuse);
   } else {
@@ -116,7 +117,7 @@ inline constexpr message exhaustive_finding = [] {
   }
 }();
 
-template <text... Counterexample>
+template <class Test, text... Counterexample>
 struct not_sound {
   static_assert(sizeof...(Counterexample) == 0,
                 "graft: the rule does not pass the exhaustive test");
@@ -131,7 +132,7 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
   requires any_rule_set<decltype(Rules)> && (Least <= Most)
 inline constexpr bool sound_between =
     sizeof(detail::check::showing<
-           detail::check::not_sound,
+           detail::check::not_sound, detail::check::test_on<&Rules, Name, Least, Most, &Semantics>,
            detail::check::exhaustive_finding<Rules, Name, Least, Most, Semantics>>) != 0;
 
 /// The same test at run time, of every rule or of the one named.

@@ -11,6 +11,7 @@
 
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/orient.hpp>
+#include <graft/check/detail/readable_rules.hpp>
 #include <graft/check/detail/rule_table.hpp>
 
 namespace graft {
@@ -63,7 +64,7 @@ template <const auto& Rules, const reduction_order& Order>
 inline constexpr message unoriented_in =
     unoriented_names<Rules, Order>(count_up<Rules.rule_count>{});
 
-template <text... Names>
+template <class Test, text... Names>
 struct cannot_orient {
   static_assert(sizeof...(Names) == 0,
                 "graft: these rules are not seen to make terms smaller: change the order, or "
@@ -98,9 +99,10 @@ check_report check_termination(const rule_table& rules, const order_settings& or
 template <const auto& Rules, const reduction_order& Order = detail::check::default_order>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool terminates =
-    well_formed<Rules> &&
-    sizeof(detail::check::showing<detail::check::cannot_orient,
-                                  detail::check::unoriented_in<Rules, Order>>) != 0;
+    detail::check::report_written_mistake<Rules>() &&
+    sizeof(
+        detail::check::showing<detail::check::cannot_orient, detail::check::test_on<&Rules, &Order>,
+                               detail::check::unoriented_in<Rules, Order>>) != 0;
 
 /// The same proof at run time, with a reason for each rule that is left. Rules that are vouched
 /// for have passed. The set terminates if `all_passed()`.

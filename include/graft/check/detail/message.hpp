@@ -54,13 +54,19 @@ constexpr auto piece_of() {
   return text_of<piece.size()>(piece);
 }
 
-template <template <text...> class Error, const message& Message, std::size_t... Piece>
-Error<piece_of<Message, Piece>()...> with_pieces(std::index_sequence<Piece...>);
+// Names a test's rules and options. Compilers report an error once for each type, so two failing
+// tests must not have the same one.
+template <auto... Subjects>
+struct test_on;
+
+template <template <class, text...> class Error, class Test, const message& Message,
+          std::size_t... Piece>
+Error<Test, piece_of<Message, Piece>()...> with_pieces(std::index_sequence<Piece...>);
 
 // `Error` is to fail unless it is given no text. Take its size in the public variable's own
 // initialiser: compilers spell out a test's terms once more for every template in between.
-template <template <text...> class Error, const message& Message>
-using showing = decltype(with_pieces<Error, Message>(
+template <template <class, text...> class Error, class Test, const message& Message>
+using showing = decltype(with_pieces<Error, Test, Message>(
     std::make_index_sequence<(Message.size() + piece_size - 1) / piece_size>{}));
 
 }  // namespace graft::detail::check
