@@ -1,0 +1,44 @@
+// The rules. None has a guard about columns: graft declines a rule that would change what a name
+// means, as the traits describe it.
+#pragma once
+
+#include <graft/pattern/rule.hpp>
+
+#include "query/tags.hpp"
+
+namespace query::rules {
+
+using namespace graft::dsl;
+using namespace graft::placeholders;  // x and y are plans here
+using tags::all, tags::filter, tags::join, tags::project, tags::unite;
+
+inline constexpr graft::wildcard<"p"> p;  // conditions
+inline constexpr graft::wildcard<"q"> q;
+inline constexpr graft::wildcard<"node"> node;
+
+// clang-format off
+inline constexpr auto push_down = graft::rules(
+    rule<"split">(filter(x, all(p, q, xs)), filter(filter(x, p), all(q, xs))),
+    rule<"all-of-one">(all(p), p),
+    // A result cannot map over a rest, so this takes one input, and meets the others again.
+    rule<"into-union">(filter(unite(x, y, xs), p), unite(filter(x, p), filter(unite(y, xs), p))),
+    rule<"union-of-one">(unite(x), x),
+    rule<"below-project">(filter(as(node, project(x, xs)), p), like(node, filter(x, p), xs)),
+    rule<"join-left">(filter(as(node, join(x, y, q)), p), like(node, filter(x, p), y, q)),
+    rule<"join-right">(filter(as(node, join(x, y, q)), p), like(node, x, filter(y, p), q)),
+    rule<"into-join">(filter(as(node, join(x, y, q)), p), like(node, x, y, all(q, p))));
+
+// "merge" undoes "split", so the two sets run one after the other.
+inline constexpr auto tidy = graft::rules(
+    rule<"compare">(c0 < c1, fold(c0 < c1)),
+    rule<"all-of-one">(all(p), p),
+    rule<"all-true">(all(1, xs), all(xs)),
+    rule<"all-in-first">(all(all(xs), ys), all(xs, ys)),
+    rule<"all-in-second">(all(p, all(xs), ys), all(p, xs, ys)),
+    rule<"union-in-first">(unite(unite(xs), ys), unite(xs, ys)),
+    rule<"union-in-second">(unite(x, unite(xs), ys), unite(x, xs, ys)),
+    rule<"keep-all">(filter(x, either(1, all())), x),
+    rule<"merge">(filter(filter(x, p), q), filter(x, all(p, q))));
+// clang-format on
+
+}  // namespace query::rules
