@@ -81,7 +81,8 @@ class fact_places<Ir> {
   }
   constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
     const std::size_t id = ir.dense_id(view);
-    if (id >= places_.size()) places_.resize(id + id / 2 + 64);
+    // Without the 0, clang cannot run libstdc++ 12's `resize` at compile time.
+    if (id >= places_.size()) places_.resize(id + id / 2 + 64, 0);
     places_[id] = place;
   }
   constexpr void clear() { places_.clear(); }
