@@ -48,6 +48,7 @@ constexpr auto rules =
 
 template <class Node, class Traits>
 void check_against_engine(const Node& term, const graft::budget& limits, const Traits& traits) {
+  static_assert(graft::detail::with_shortcuts);
   static_assert(graft::detail::can_descend<Traits, graft::detail::no_observer>);
   rule_log log;
   const auto expected = graft::rewrite<rules>(term, limits, traits, graft::observed_by(log));

@@ -9,7 +9,9 @@ sources = files(
   'strategies.cpp',
   'worklist.cpp',
 )
-test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
+# The tests are not optimised, and would otherwise leave out the recursive way to a normal form.
+shortcuts = '-DGRAFT_DETAIL_SHORTCUTS'
+test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep, cpp_args: shortcuts), suite: 'rewrite', timeout: 600)
 
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.
 test(

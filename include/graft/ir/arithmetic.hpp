@@ -6,71 +6,11 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <utility>
 
-#include <graft/ir/ops.hpp>
+#include <graft/ir/detail/checked.hpp>
 #include <graft/ir/scalar.hpp>
 
 namespace graft {
-
-enum class division {
-  cautious,    ///< Folds only where the usual conventions agree.
-  truncating,  ///< As in C. A divisor of 0 traps.
-  euclidean,   ///< `0 <= a % b < |b|`. A divisor of 0 gives 0.
-};
-
-namespace detail {
-
-template <class Op, auto... Candidates>
-concept op_among = ((Op::id == tag<Candidates>::id) || ...);
-
-template <class Op>
-concept relation = op_among<Op, ops::lt, ops::le, ops::gt, ops::ge, ops::eq, ops::ne>;
-template <class Op>
-concept unary_arithmetic = op_among<Op, ops::neg, ops::abs, ops::bit_not>;
-template <class Op>
-concept binary_arithmetic =
-    op_among<Op, ops::add, ops::sub, ops::mul, ops::div, ops::mod, ops::min, ops::max, ops::bit_and,
-             ops::bit_or, ops::bit_xor, ops::shl, ops::shr>;
-
-template <relation Op, class T>
-constexpr bool relate(Op op, T first, T second) {
-  if (op == ops::lt) return first < second;
-  if (op == ops::le) return first <= second;
-  if (op == ops::gt) return first > second;
-  if (op == ops::ge) return first >= second;
-  return (first == second) == (op == ops::eq);
-}
-
-template <division Division, bool Quotient, std::integral T>
-constexpr std::optional<T> divide(T dividend, T divisor) {
-  if (divisor == 0) return Division == division::euclidean ? std::optional<T>{0} : std::nullopt;
-  if constexpr (std::signed_integral<T>) {
-    if (divisor == -1 && dividend == std::numeric_limits<T>::min()) {
-      return !Quotient && Division == division::euclidean ? std::optional<T>{0} : std::nullopt;
-    }
-    const T remainder = static_cast<T>(dividend % divisor);
-    if (Division == division::cautious && remainder != 0 && (dividend < 0 || divisor < 0)) {
-      return std::nullopt;
-    }
-    if (Division == division::euclidean && remainder < 0) {
-      if (Quotient) return static_cast<T>(dividend / divisor + (divisor < 0 ? 1 : -1));
-      return static_cast<T>(divisor < 0 ? remainder - divisor : remainder + divisor);
-    }
-  }
-  return static_cast<T>(Quotient ? dividend / divisor : dividend % divisor);
-}
-
-template <bool Left, std::integral T>
-constexpr std::optional<T> shift(T value, T count) {
-  using bits = std::make_unsigned_t<T>;
-  if (static_cast<bits>(count) >= std::numeric_limits<bits>::digits) return std::nullopt;
-  if (!Left) return static_cast<T>(value >> count);
-  const auto shifted = static_cast<T>(value << count);
-  return shifted >> count == value ? std::optional<T>{shifted} : std::nullopt;
-}
-
-}  // namespace detail
 
 /// Checked arithmetic for an IR whose constants are all of one integer type, with 1 for true.
 template <std::integral T = std::int64_t, division Division = division::cautious>
@@ -96,33 +36,17 @@ struct integer_arithmetic {
   }
 
   template <detail::unary_arithmetic Op>
-  static constexpr std::optional<T> apply(Op op, T operand) {
-    if (op == ops::bit_not) return static_cast<T>(~operand);
-    if (op == ops::abs && std::cmp_greater_equal(operand, 0)) return operand;
-    return apply(ops::sub, T{0}, operand);
+  static constexpr std::optional<T> apply(Op /*op*/, T operand) {
+    T result{};
+    if (detail::checked<Op>(operand, result)) return result;
+    return std::nullopt;
   }
 
   template <detail::binary_arithmetic Op>
-  static constexpr std::optional<T> apply(Op op, T first, T second) {
+  static constexpr std::optional<T> apply(Op /*op*/, T first, T second) {
     T result{};
-    if constexpr (op == ops::add) {
-      if (__builtin_add_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::sub) {
-      if (__builtin_sub_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::mul) {
-      if (__builtin_mul_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::div || op == ops::mod) {
-      return detail::divide < Division, op == ops::div > (first, second);
-    } else if constexpr (op == ops::shl || op == ops::shr) {
-      return detail::shift < op == ops::shl > (first, second);
-    } else if constexpr (op == ops::min || op == ops::max) {
-      result = (first < second) == (op == ops::min) ? first : second;
-    } else if constexpr (op == ops::bit_and) {
-      result = static_cast<T>(first & second);
-    } else {
-      result = static_cast<T>(op == ops::bit_or ? first | second : first ^ second);
-    }
-    return result;
+    if (detail::checked<Op, Division>(first, second, result)) return result;
+    return std::nullopt;
   }
 };
 
@@ -155,42 +79,41 @@ struct scalar_arithmetic {
   }
 
   template <detail::unary_arithmetic Op>
-  static constexpr std::optional<scalar> apply(Op op, scalar operand) {
+  static constexpr std::optional<scalar> apply(Op /*op*/, scalar operand) {
     constexpr std::int64_t sign = std::numeric_limits<std::int64_t>::min();
-    if (operand.type.is_float()) {
-      if (op == ops::bit_not) return std::nullopt;
-      return scalar{op == ops::neg ? operand.bits ^ sign : operand.bits & ~sign, operand.type};
+    constexpr bool inverts = detail::op_among<Op, ops::bit_not>;
+    const scalar_type type = operand.type;
+    if (type.is_float()) {
+      if (inverts) return std::nullopt;
+      return scalar{detail::op_among<Op, ops::neg> ? operand.bits ^ sign : operand.bits & ~sign,
+                    type};
     }
-    if (operand.type.is_signed()) return narrowed(signed_64::apply(op, operand.bits), operand.type);
-    std::optional<std::uint64_t> result = unsigned_64::apply(op, unsigned_bits(operand));
-    if (op == ops::bit_not) *result &= ~std::uint64_t{0} >> (64U - operand.type.bits);
-    return narrowed(result, operand.type);
+    if (std::int64_t result = 0; type.is_signed())
+      return detail::checked<Op>(operand.bits, result) ? scalar::of(result).to(type) : std::nullopt;
+    std::uint64_t result = 0;
+    if (!detail::checked<Op>(unsigned_bits(operand), result)) return std::nullopt;
+    if (inverts) result &= ~std::uint64_t{0} >> (64U - type.bits);
+    return scalar::of(result).to(type);
   }
 
   template <detail::binary_arithmetic Op>
-  static constexpr std::optional<scalar> apply(Op op, scalar first, scalar second) {
-    constexpr bool plain =
-        op != ops::shl && op != ops::shr && (op != ops::mod || Division == division::euclidean);
+  static constexpr std::optional<scalar> apply(Op /*op*/, scalar first, scalar second) {
+    constexpr bool plain = !detail::op_among<Op, ops::shl, ops::shr> &&
+                           (!detail::op_among<Op, ops::mod> || Division == division::euclidean);
     if (plain && first.type == second.type && first.type.is_signed()) [[likely]] {
-      const auto result = signed_64::apply(op, first.bits, second.bits);
+      std::int64_t result = 0;
       const unsigned spare = 64U - first.type.bits;
-      if (!result || *result << spare >> spare != *result) return std::nullopt;
-      return scalar{*result, first.type};
+      if (!detail::checked<Op, Division>(first.bits, second.bits, result) ||
+          result << spare >> spare != result)
+        return std::nullopt;
+      return scalar{result, first.type};
     }
-    return apply_to_others(op, first, second);
+    return apply_to_others<Op>(first, second);
   }
 
  private:
-  using signed_64 = integer_arithmetic<std::int64_t, Division>;
-  using unsigned_64 = integer_arithmetic<std::uint64_t, Division>;
-
   static constexpr std::uint64_t unsigned_bits(scalar number) {
     return static_cast<std::uint64_t>(number.bits);
-  }
-
-  template <class T>
-  static constexpr std::optional<scalar> narrowed(std::optional<T> result, scalar_type type) {
-    return result ? scalar::of(*result).to(type) : std::nullopt;
   }
 
   template <class Op>
@@ -204,45 +127,35 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(Op op, scalar first,
+  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(scalar first,
                                                                            scalar second) {
     const scalar_type type = first.type;
-    if (op == ops::shl || op == ops::shr) {
+    if constexpr (detail::op_among<Op, ops::shl, ops::shr>) {
       if (!second.type.is_integer() || unsigned_bits(second) >= type.bits) return std::nullopt;
     } else if (second.type != type) {
       return std::nullopt;
     }
+    scalar wide{};
+    bool defined = false;
     if (type.is_float()) {
-      if (type.bits < 32) return std::nullopt;
-      return narrowed(apply_to_floats(op, first.as_double(), second.as_double()), type);
+      double result = 0;
+      defined = type.bits >= 32 &&
+                detail::checked_floats<Op>(first.as_double(), second.as_double(), result);
+      wide = scalar::of(defined ? result : 0);
+    } else if (type.is_signed()) {
+      std::int64_t result = 0;
+      if constexpr (detail::op_among<Op, ops::mod> && Division != division::euclidean) {
+        // Where the quotient overflows, hardware traps on the remainder too.
+        if (!apply(ops::div, first, second)) return std::nullopt;
+      }
+      defined = detail::checked<Op, Division>(first.bits, second.bits, result);
+      wide = scalar::of(result);
+    } else {
+      std::uint64_t result = 0;
+      defined = detail::checked<Op, Division>(unsigned_bits(first), unsigned_bits(second), result);
+      wide = scalar::of(result);
     }
-    if (!type.is_signed()) {
-      return narrowed(unsigned_64::apply(op, unsigned_bits(first), unsigned_bits(second)), type);
-    }
-    // Where the quotient overflows, hardware traps on the remainder too.
-    if (op == ops::mod && Division != division::euclidean &&
-        !narrowed(signed_64::apply(ops::div, first.bits, second.bits), type)) {
-      return std::nullopt;
-    }
-    return narrowed(signed_64::apply(op, first.bits, second.bits), type);
-  }
-
-  template <class Op>
-  static constexpr std::optional<double> apply_to_floats(Op op, double first, double second) {
-    const auto finite = [](double number) {
-      constexpr double largest = std::numeric_limits<double>::max();
-      return number >= -largest && number <= largest ? std::optional{number} : std::nullopt;
-    };
-    if (!finite(first) || !finite(second)) return std::nullopt;
-    if (op == ops::add) return finite(first + second);
-    if (op == ops::sub) return finite(first - second);
-    if (op == ops::mul) return finite(first * second);
-    if (op == ops::div && second != 0) return finite(first / second);
-    // IRs disagree on the order of the two zeros.
-    if ((op == ops::min || op == ops::max) && (first != 0 || second != 0)) {
-      return (first < second) == (op == ops::min) ? first : second;
-    }
-    return std::nullopt;
+    return defined ? wide.to(type) : std::nullopt;
   }
 };
 

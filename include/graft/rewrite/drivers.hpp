@@ -44,11 +44,11 @@ GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
 }
 
 // Out of line, so that an attempt that fails pays nothing for the engine.
-template <reach Extent, class Ir, class Context, class Observer>
+template <reach Extent, bool Shortcuts, class Ir, class Context, class Observer>
 GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> run_engine(attempt<Ir, Context>& at,
                                                               progress& spending,
                                                               Observer* observer, view_t<Ir> root) {
-  constexpr bool descends = Extent == reach::whole && can_descend<Ir, Observer>;
+  constexpr bool descends = Shortcuts && can_descend<Ir, Observer>;
   const std::size_t steps_before = spending.steps;
   std::conditional_t<descends, descent<Ir, Context>, engine<Ir, Context, Observer>> runner(
       at, spending, observer, Extent);
@@ -66,7 +66,7 @@ GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> apply_by_engine(
     attempt<Ir, Context>& at, const settings<Ir, Context, Observer>& given) {
   at.complete(environment_for<Rules>(given));
   progress spending(given.limits);
-  return run_engine<reach::once>(at, spending, given.observer, at.self);
+  return run_engine<reach::once, false>(at, spending, given.observer, at.self);
 }
 
 template <const auto& Rules, class Ir, class Context, class Observer>
@@ -88,7 +88,8 @@ constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observ
                                               progress& spending, view_t<Ir> root) {
   attempt<Ir, Context> at(environment_for<Rules>(given));
   if (Extent != reach::whole && !probe<Rules>(at, root)) return std::nullopt;
-  return run_engine<Extent>(at, spending, given.observer, root);
+  return run_engine < Extent,
+         with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
 }
 
 template <class Node, class Ir>

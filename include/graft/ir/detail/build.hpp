@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include <graft/ir/detail/read.hpp>
+#include <graft/ir/detail/stack.hpp>
 
 namespace graft::detail {
 
@@ -64,11 +66,26 @@ struct builders<Ir, kinds<Kinds...>> {
                                                                   nullptr};
 };
 
+template <class Ir>
+using kind_value_t = std::remove_const_t<decltype(table_of<Ir>::template at<0>::value)>;
+
+// The traits have one `build`, which takes the kind's value. That needs no function for each kind.
+template <class Ir>
+concept builds_by_value = requires(const Ir& ir, kind_value_t<Ir> value,
+                                   std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+  &Ir::build;
+  ir.build(value, operands, where);
+};
+
 // Builds the kind at `index` in the table, which must be one that the IR builds.
 template <class Ir>
 GRAFT_INLINE constexpr built_t<Ir> build(const Ir& ir, std::size_t index,
                                          std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
-  return builders<Ir>::of[index](ir, operands.data(), operands.size(), where);
+  if constexpr (builds_by_value<Ir>) {
+    return ir.build(static_cast<kind_value_t<Ir>>(table_of<Ir>::values[index]), operands, where);
+  } else {
+    return builders<Ir>::of[index](ir, operands.data(), operands.size(), where);
+  }
 }
 
 // Whether `rebuild` can give the node this many operands.
@@ -96,10 +113,16 @@ GRAFT_NOINLINE constexpr auto with_other_operands(std::size_t count, Make make, 
     Node operands[] = {make(0), make(1), make(2)};
     return use_apart<Node>(use, operands);
   }
-  std::vector<Node> operands;
-  operands.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
-  return use_apart<Node>(use, operands);
+  if constexpr (std::is_trivially_copyable_v<Node> && std::is_default_constructible_v<Node>) {
+    stack<Node, 64> operands;  // as the node stack has, which spares compiling a vector
+    for (std::size_t i = 0; i < count; ++i) operands.push(make(i));
+    return use_apart<Node>(use, {operands.data(), count});
+  } else {
+    std::vector<Node> operands;
+    operands.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
+    return use_apart<Node>(use, operands);
+  }
 }
 
 // Calls `use` with a span of the `count` handles that `make(index)` gives, in order.

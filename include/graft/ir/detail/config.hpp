@@ -14,6 +14,13 @@
 
 namespace graft::detail {
 
+// Whether to compile the code that is only quicker. The tests ask for it without optimising.
+#if defined(__OPTIMIZE__) || defined(GRAFT_DETAIL_SHORTCUTS)
+constexpr bool with_shortcuts = true;
+#else
+constexpr bool with_shortcuts = false;
+#endif
+
 // The only argument of a template that needs none. The containers that it uses are then compiled
 // only where it is used, and not in every file that includes it.
 using on_demand = void;

@@ -66,10 +66,14 @@ GRAFT_INLINE constexpr operand_register<Ir> seen_operand(const Ir& ir, const Rea
 }
 
 template <class Kind, int Index, class At>
-GRAFT_INLINE constexpr auto root_operand(const At& at, bool real) {
-  return seen_operand<Kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
-    return real ? operand(at.ir, Kind{}, at.self, index) : at.operands[index];
-  });
+GRAFT_INLINE constexpr operand_register<typename At::traits> root_operand(const At& at, bool real) {
+  if constexpr (!looks_through<typename At::traits> && !orders_operands<typename At::traits>) {
+    return {real ? operand(at.ir, Kind{}, at.self, Index) : at.operands[Index]};
+  } else {
+    return seen_operand<Kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+      return real ? operand(at.ir, Kind{}, at.self, index) : at.operands[index];
+    });
+  }
 }
 
 // An operand of a node that has the operator `Op`.

@@ -77,10 +77,15 @@ class sieve_code {
   }
 
  private:
+  // Asked before the call, so that an unoptimised build emits no empty function.
+  template <int Column>
+  static constexpr bool opens = Sieve::plan.columns[Column].first_group != 0;
+
   template <int Column>
   GRAFT_INLINE static constexpr void descend([[maybe_unused]] At& at, [[maybe_unused]] mask& live) {
     constexpr sieve_column column = Sieve::plan.columns[Column];
     if constexpr (column.first_group != 0) {
+      if constexpr (Column != 0) forget_loads();
       constexpr bool certain = Column == 0 && Kind::op.arity > 0;
       if (certain || (live & static_cast<mask>(column.opening)) != 0)
         open<column.first_group, true>(at, live,
@@ -107,7 +112,8 @@ class sieve_code {
         ((operands[Index] = root_operand<Kind, Index>(at, false)), ...);
       }
       (test<group.first_column + Index>(at, live, operands[Index]), ...);
-      ((forget_loads(), descend<group.first_column + Index>(at, live)), ...);
+      ((opens<group.first_column + Index> ? descend<group.first_column + Index>(at, live) : void()),
+       ...);
       if (!group.variadic) return;
     }
     if constexpr (group.next != 0)

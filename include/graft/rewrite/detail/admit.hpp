@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <utility>
 
 #include <graft/ir/detail/read.hpp>
@@ -39,25 +38,25 @@ constexpr bool unit_has_effects(const attempt_state<Ir, Context>& at, const effe
   return false;
 }
 
-// Nothing if the rule must decline.
+// False if the rule must decline.
 template <class Ir, class Context>
-GRAFT_INLINE constexpr std::optional<effect_repairs> admit(
-    [[maybe_unused]] const attempt_state<Ir, Context>& at) {
-  effect_repairs repairs{};
+GRAFT_INLINE constexpr bool admit([[maybe_unused]] const attempt_state<Ir, Context>& at,
+                                  effect_repairs& repairs) {
+  repairs = {};
   if constexpr (effectful_ir<Ir>) {
     int rank = 0;
     for (int i = 0; i < at.plan->count; ++i) {
       const effect_unit& unit = at.plan->units[i];
       if (!unit_has_effects(at, unit)) continue;
-      if (unit.effects == treatment::forbidden || unit.rank < rank) return std::nullopt;
+      if (unit.effects == treatment::forbidden || unit.rank < rank) return false;
       rank = unit.rank;
       if (unit.effects == treatment::dropped) repairs.dropped |= bit(unit.slot);
       if (unit.effects == treatment::repeated) repairs.repeated |= bit(unit.slot);
     }
-    if (repairs.dropped != 0 && !sequences_effects<Ir>) return std::nullopt;
-    if (repairs.repeated != 0 && !evaluates_once<Ir>) return std::nullopt;
+    if (repairs.dropped != 0 && !sequences_effects<Ir>) return false;
+    if (repairs.repeated != 0 && !evaluates_once<Ir>) return false;
   }
-  return repairs;
+  return true;
 }
 
 }  // namespace graft::detail

@@ -72,16 +72,16 @@ class machine : protected workspace<Ir, Context> {
   GRAFT_NOINLINE constexpr phase fire() {
     // A search through several parts has counted `resume` down by the rules that it passed.
     subject_.resume += at_.found + 1 - at_.resume;
-    std::optional<effect_repairs> repairs = admit(at_);
-    if (!repairs) return phase::match;
+    effect_repairs repairs{};
+    if (!admit(at_, repairs)) return phase::match;
     const compiled_rule& rule = *at_.rule;
     const std::size_t spent_before = progress_.spent;
     if (!progress_.spend(rule.info)) return settle(false);
-    if constexpr (observes_changes<Observer, shown_term<Ir>>) show(*repairs);
+    if constexpr (observes_changes<Observer, shown_term<Ir>>) show(repairs);
 
     const instruction* program = at_.program();
     if (program[0].code == opcode::capture && program[1].code == opcode::finish &&
-        repairs->dropped == 0) {
+        repairs.dropped == 0) {
       this->push_use(at_.captures[program->data], nodes.owns_from(subject_.base), false);
       nodes.collapse(subject_.base, 1);
       top_is_new_ = false;
@@ -92,7 +92,7 @@ class machine : protected workspace<Ir, Context> {
     opened.reduces = reach_ != reach::once || frames.size() > 1;
     opened.steps_before = progress_.steps;
     opened.spent_before = spent_before;
-    start(opened, at_, program, at_.calls, *repairs);
+    start(opened, at_, program, at_.calls, repairs);
     return phase::execute;
   }
 
