@@ -8,6 +8,9 @@
 
 namespace search_test {
 
+using namespace graft::dsl;
+using namespace graft::placeholders;
+
 template <const auto& Rules>
 std::string normal(const char* text) {
   return graft::to_string(graft::rewrite<Rules>(support::class_maker{}(text)).node);
@@ -26,5 +29,11 @@ TEST_CASE("parts keep their order, and see each other's rules") {
 TEST_CASE("after a rule declines, the search goes on across parts") {
   CHECK(normal<parts::both>("(- (+ p q) (* r s))") == "(min r s)");
 }
+
+// With no IR in sight, `let` may be a binder, and then the first rule can decline.
+constexpr graft::op<"let", 2> let;
+constexpr auto scoped =
+    graft::rules(rule<"drop">(let(x, y), y), rule<"narrower">(let(x, y + 0), let(x, y)));
+static_assert(graft::well_formed<scoped>);
 
 }  // namespace search_test

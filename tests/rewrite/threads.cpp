@@ -26,9 +26,9 @@ int main() {
     }
   };
   std::string results[3];
-  work(results[0]);
   std::thread other([&] { work(results[1]); });
   work(results[2]);
   other.join();
+  work(results[0]);  // last, or it would hide a race in anything that is set up on first use
   return results[0] == results[1] && results[0] == results[2] ? 0 : 1;
 }

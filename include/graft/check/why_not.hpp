@@ -270,8 +270,8 @@ void try_result(attempt<Ir, Context>& at, const lowered_rule& rule, std::string_
     found.text += ", but the search function does not find it";
     return;
   }
-  const std::optional<effect_repairs> repairs = admit(at);
-  if (!repairs) {
+  effect_repairs repairs{};
+  if (!admit(at, repairs)) {
     found.what = obstacle::effects;
     found.text += ", but " + effect_failure(at, rule);
     return;
@@ -280,7 +280,7 @@ void try_result(attempt<Ir, Context>& at, const lowered_rule& rule, std::string_
   attempt<Ir, Context> inner(static_cast<const environment<Ir, Context>&>(at));
   progress spending{budget{}};
   last_rule ignored;
-  const int failed = result_trial<Ir, Context>(inner, spending, ignored).failure(at, *repairs);
+  const int failed = result_trial<Ir, Context>(inner, spending, ignored).failure(at, repairs);
   if (failed < 0) {
     found.what = obstacle::none;
   } else {

@@ -64,7 +64,8 @@ GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_
       const view_t<Ir> left = operand(ir, first, i);
       const view_t<Ir> right = operand(ir, second, i);
       if (kind_value(ir, left) != kind_value(ir, right)) return found_different;
-      if ((fuel = compare_small(ir, left, right, fuel)) < 0) return fuel;
+      fuel = compare_small(ir, left, right, fuel);
+      if (fuel < 0) return fuel;
     }
     first = first_operand;
     second = second_operand;

@@ -37,7 +37,7 @@ constexpr search_function<Ir, Context> search_for() {
 // True in any case: the report is the error, and a failed assertion would only add to it.
 template <const auto& Rules>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_finding<Rules>.any()) GRAFT_REPORT(set_finding<Rules>);
+  if constexpr (set_finding<Rules, any_ir>.any()) GRAFT_REPORT((set_finding<Rules, any_ir>));
   return true;
 }
 

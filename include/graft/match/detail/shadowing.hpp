@@ -2,7 +2,9 @@
 // filed under its deepest test, and only a variant with that same test is compared with it.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 
 #include <graft/match/detail/scope_plan.hpp>
@@ -95,6 +97,39 @@ constexpr bool cannot_decline(const lowered_rule& rule, const variant& pattern) 
          !may_misfit(rule, pattern);
 }
 
+// Stands for the IR where none is known.
+struct any_ir {};
+
+constexpr bool is_arithmetic(std::uint64_t id) {
+  using namespace ops;
+  for (const std::uint64_t ready :
+       {constant.id,    variable.id,   add.id,         sub.id,         mul.id,     ops::div.id,
+        mod.id,         neg.id,        ops::abs.id,    min.id,         max.id,     ops::fma.id,
+        lt.id,          le.id,         gt.id,          ge.id,          eq.id,      ne.id,
+        logical_and.id, logical_or.id, logical_not.id, ops::select.id, bit_and.id, bit_or.id,
+        bit_xor.id,     bit_not.id,    shl.id,         shr.id,         convert.id}) {
+    if (id == ready) return true;
+  }
+  return false;
+}
+
+// A rule that moves a capture across a binder declines where a name would be captured.
+template <class Ir>
+constexpr bool may_capture(const lowered_rule& rule, int variant) {
+  if constexpr (std::same_as<Ir, any_ir>) {
+    const auto& pattern = rule.variants[variant].pattern;
+    for (int at = 0; at < pattern.position_count; ++at) {
+      const std::uint64_t id = pattern.positions[at].op->id;
+      if (id != 0 && !is_arithmetic(id)) return true;
+    }
+    return false;
+  } else if constexpr (std::is_void_v<Ir>) {
+    return false;
+  } else {
+    return lexical::plan_scopes<Ir>(rule, variant).check_count != 0;
+  }
+}
+
 // Chains come out earliest first.
 template <int Capacity>
 constexpr shadow_index<Capacity> index_shadows(const lowered_rule* const* rules, int rule_count) {
@@ -114,7 +149,7 @@ constexpr shadow_index<Capacity> index_shadows(const lowered_rule* const* rules,
 }
 
 // An earlier rule of the same list that always takes this variant's subjects, or -1.
-// `Ir` is void unless it has binders.
+// `Ir` is void if it is known to have no binders.
 template <class Ir, int Capacity>
 constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule* const* rules,
                         const rule_entry* entries, int rule, const lowered_variant& shadowed) {
@@ -130,10 +165,7 @@ constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule*
         continue;
       }
       const lowered_rule& general = *rules[earlier.rule];
-      if constexpr (!std::is_void_v<Ir>) {
-        // A rule that moves a capture across a binder declines where a name would be captured.
-        if (lexical::plan_scopes<Ir>(general, earlier.variant).check_count != 0) continue;
-      }
+      if (may_capture<Ir>(general, earlier.variant)) continue;
       if (generality(general, general.variants[earlier.variant].pattern, *rules[rule],
                      shadowed.pattern)
               .holds()) {

@@ -179,7 +179,8 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
     sieve_check* check = &packed.candidates[i].check;
     for (std::uint64_t left = plan.checks_of[i]; left != 0;) {
       *check = plan.checks[lowest_bit(left)];
-      if ((left &= left - 1) != 0) check = packed.checks + (check->next = ++later_checks);
+      left &= left - 1;
+      if (left != 0) check = packed.checks + (check->next = ++later_checks);
     }
     const int captures = captures_in(*one.pattern);
     packed.holders[holder++] = static_cast<std::uint8_t>(captures);

@@ -81,7 +81,7 @@ constexpr finding check_names(const Set& rules) {
   return {};
 }
 
-template <const auto& Rules, class Ir = void>
+template <const auto& Rules, class Ir>
 inline constexpr finding set_finding = [] {
   constexpr finding own = first_finding({check_names(Rules), check_rules<own_mistakes<Rules>>()});
   if constexpr (own.any()) {
