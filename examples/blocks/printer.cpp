@@ -184,14 +184,17 @@ class Printer {
       return atom(node.operands[1]);
     }
     out += spelling;
-    if (syntax == Syntax::call) out += '(';
+    // Without brackets, the negation of a number would read back as a constant.
+    const bool bracketed_operands =
+        syntax == Syntax::call || (node.kind == Kind::neg && !node.operands[0].name);
+    if (bracketed_operands) out += '(';
     if (syntax == Syntax::word && arity != 0) out += ' ';
     atoms(node.operands);
     for (const Block& block : node.blocks) {
       out += ", ";
       lambda(*block);
     }
-    if (syntax == Syntax::call) out += ')';
+    if (bracketed_operands) out += ')';
   }
 
   void special(const StatementNode& node) {
