@@ -8,13 +8,13 @@
 #include <utility>
 #include <vector>
 
-#include <graft/rewrite/trace.hpp>
+#include <graft/block/dependencies.hpp>
 
 #include "blocks/checker.hpp"
 #include "blocks/interpreter.hpp"
 #include "blocks/lexer.hpp"
 #include "blocks/parser.hpp"
-#include "blocks/rules.hpp"
+#include "blocks/simplifier.hpp"
 #include "blocks/traits.hpp"
 #include "support/arguments.hpp"
 #include "support/input.hpp"
@@ -61,25 +61,11 @@ int report(const std::string& file, const Problem& problem) {
   return support::exit_failure;
 }
 
-// One observer for both cases, so that each book is compiled once.
-struct OptionalTrace {
-  std::optional<graft::trace> steps;
-
-  void on_rewrite(const graft::rule_info& rule, const auto& before, const auto& after) {
-    if (steps) steps->on_rewrite(rule, before, after);
-  }
-};
-
-template <const auto& Book>
 std::optional<block::input_error> simplify(Program& program, const Options& options) {
-  OptionalTrace observer;
-  if (options.trace) observer.steps.emplace(stderr);
-  auto result = block::simplify_program<Book>(
-      block::program<Statement, Block>{std::move(program.constants), std::move(program.functions)},
-      Traits{&program.names}, graft::observed_by(observer),
-      options.steps ? graft::max_steps(*options.steps) : graft::budget{});
-  program.constants = std::move(result.node.constants);
-  program.functions = std::move(result.node.functions);
+  const Simplified result =
+      blocks::simplify(program, options.memory ? Book::memory : Book::plain,
+                       options.steps ? graft::max_steps(*options.steps) : graft::budget{},
+                       options.trace ? stderr : nullptr);
   if (result.reason == graft::stop_reason::budget) {
     std::string note = "graft-blocks: stopped after " + std::to_string(result.steps) + " steps";
     const char* separator = "; the last were ";
@@ -216,10 +202,8 @@ int process(std::string_view path, const Options& options) {
 
   const bool inspects = options.deps || options.dot || options.run;
   std::optional<block::input_error> failure;
-  if (options.memory) {
-    failure = simplify<memory_book>(program, options);
-  } else if (!inspects || options.simplify || options.trace || options.steps) {
-    failure = simplify<plain_book>(program, options);
+  if (!inspects || options.memory || options.simplify || options.trace || options.steps) {
+    failure = simplify(program, options);
   }
   if (!failure && (options.deps || options.dot)) {
     failure = DependencyReport(program, options.dot).write();

@@ -32,6 +32,9 @@ class input {
     if (file_ == nullptr) fail(std::strerror(errno));
   }
 
+  // The stream stays open, and is the caller's to close.
+  input(std::FILE* stream, std::string_view name) : name_(name), file_(stream) {}
+
   const std::string& name() const { return name_; }
   // `file: cause`, or empty if all is well.
   const std::string& error() const { return error_; }
