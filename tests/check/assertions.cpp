@@ -1,7 +1,10 @@
 #include <graft/check/assertions.hpp>
 
+#include <span>
+
 #include <graft/bind/arena_binders.hpp>
 #include <graft/check/termination.hpp>
+#include <graft/rewrite/facts.hpp>
 
 #include "check/algebra.hpp"
 #include "support/catch.hpp"
@@ -38,14 +41,15 @@ template <class Term>
 struct truncating : graft::ir_traits<Term> {
   using arithmetic = graft::scalar_arithmetic<graft::division::truncating>;
 };
-template <class Ir>
-struct heights {
-  constexpr int of(graft::view_t<Ir> node) const {
-    return node.arity() == 0 ? 0 : of(node.operand(0)) + 1;
+struct height {
+  using fact = int;
+  constexpr int operator()(graft::term<> /*node*/, std::span<const int> operands) const {
+    return operands.empty() ? 0 : operands[0] + 1;
   }
 };
-constexpr auto height_of =
-    graft::query<"height">([](const auto& m, auto node) { return m.context().of(node); });
+template <class Ir>
+using heights = graft::facts<height, Ir>;
+constexpr auto height_of = graft::fact_query<"height", height>([](int found) { return found; });
 constexpr auto measured = graft::rules(rule<"measure">(~x, fold(-7 / height_of(x))));
 static_assert(graft::rewrites_to<measured, ~-(a + b), -4, graft::test_context<heights>>);
 static_assert(graft::rewrites_to<measured, ~-(a + b), -3, graft::test_context<heights>,

@@ -48,7 +48,7 @@ constexpr message normal_form_unless(bool must_not_fire, const Options&... optio
   const auto term = build_test_term(arena, Term);
   test_settings<typename decltype(arena)::term, Options...> given(options...);
   const auto result =
-      graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context));
+      graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context.value));
   const auto expected = build_test_term(arena, Expected);
   if (result.reason == stop_reason::done && result.node == expected &&
       (!must_not_fire || result.steps == 0)) {
@@ -67,7 +67,7 @@ constexpr message handler_unless(std::string_view name, const Options&... option
   const auto term = build_test_term(arena, Term);
   test_settings<typename decltype(arena)::term, Options...> given(options...);
   const auto [result, fired] =
-      fire<Rules>(term, given.ir, given.limits, with_context(given.context));
+      fire<Rules>(term, given.ir, given.limits, with_context(given.context.value));
   if (result && fired == name) return {};
   message found(result ? fired : "no rule");
   (found += ", not ") += name;

@@ -32,19 +32,23 @@ struct is_test_context : is_context<Option> {};
 template <template <class> class Context>
 struct is_test_context<context_template<Context>> : std::true_type {};
 
-// A copy, so that rules may change it.
-template <class Ir, class Context>
-constexpr std::remove_const_t<Context> context_from(context_option<Context> given) {
-  if constexpr (std::is_same_v<Context, no_context>) {
-    return {};
-  } else {
-    return *given.context;
-  }
-}
-template <class Ir, template <class> class Context>
-constexpr Context<Ir> context_from(context_template<Context> /*given*/) {
-  return Context<Ir>{};
-}
+// Made in place: g++ 12 cannot evaluate the return of an object that points into itself.
+template <class Option, class Ir>
+struct held_context {
+  constexpr explicit held_context(Option /*given*/) {}
+  no_context value;
+};
+template <class Context, class Ir>
+  requires(!std::is_same_v<Context, no_context>)
+struct held_context<context_option<Context>, Ir> {
+  constexpr explicit held_context(context_option<Context> given) : value(*given.context) {}
+  std::remove_const_t<Context> value;  // a copy, so that rules may change it
+};
+template <template <class> class Context, class Ir>
+struct held_context<context_template<Context>, Ir> {
+  constexpr explicit held_context(context_template<Context> /*given*/) : value() {}
+  Context<Ir> value;
+};
 
 // Few enough that a loop is reported by name before the compiler's own limit is reached.
 inline constexpr std::size_t test_steps = 200;
@@ -67,11 +71,11 @@ class test_settings {
 
  public:
   constexpr explicit test_settings(const Options&... options)
-      : context(context_from<traits>(pick_option<context_source>(options...))),
+      : context(pick_option<context_source>(options...)),
         limits(pick_option<budget>(options..., max_steps(test_steps))) {}
 
   traits ir{};
-  decltype(context_from<traits>(context_source{})) context;
+  held_context<context_source, traits> context;
   budget limits;
 };
 
