@@ -99,7 +99,7 @@ MISTAKES = [
         '"min"',
         "wrong number of operands",
     ),
-    wrong_rule("tag-not-called", "(f(g, x), x)", "(f(g(_), x), x)", '"g"', "wrong number"),
+    wrong_rule("tag-not-called", "(f(f, x), x)", "(f(f(_, _), x), x)", '"f"', "wrong number"),
     Mistake("no-name", f"rule{ONE_TIME}", rule(ONE_TIME), ("needs a name",)),
     wrong_rule(
         "operand-count-in-like",
