@@ -8,7 +8,6 @@
 #include <vector>
 
 #include <graft/check/detail/plain_pattern.hpp>
-#include <graft/check/detail/readable_rules.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/check/dot.hpp>
 #include <graft/match/detail/tree.hpp>
@@ -187,7 +186,7 @@ class tree_reader {
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
 decision_tree decision_tree_of() {
-  static_assert(detail::check::report_written_mistake<Rules>());
+  static_assert(well_formed<Rules>);
   return detail::check::tree_reader(detail::check::table_for(Rules)).read();
 }
 

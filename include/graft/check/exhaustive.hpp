@@ -11,7 +11,6 @@
 #include <graft/check/detail/enumerate.hpp>
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/obligation.hpp>
-#include <graft/check/detail/readable_rules.hpp>
 #include <graft/check/detail/rule_table.hpp>
 
 namespace graft {
@@ -107,9 +106,10 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
           const semantics& Semantics>
 inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
-  constexpr std::string_view misuse = rule == Rules.rule_count       ? "no rule has that name"
-                                      : written_mistake<Rules>.any() ? malformed_rule
-                                                                     : Semantics.settings.misuse;
+  constexpr std::string_view misuse = rule == Rules.rule_count ? "no rule has that name"
+                                      : set_finding<Rules, any_ir>.any()
+                                          ? malformed_rule
+                                          : Semantics.settings.misuse;
   if constexpr (!misuse.empty()) {
     return message(misuse);
   } else {

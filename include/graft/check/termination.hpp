@@ -11,7 +11,6 @@
 
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/orient.hpp>
-#include <graft/check/detail/readable_rules.hpp>
 #include <graft/check/detail/rule_table.hpp>
 
 namespace graft {
@@ -99,7 +98,7 @@ check_report check_termination(const rule_table& rules, const order_settings& or
 template <const auto& Rules, const reduction_order& Order = detail::check::default_order>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool terminates =
-    detail::check::report_written_mistake<Rules>() &&
+    well_formed<Rules> &&
     sizeof(
         detail::check::showing<detail::check::cannot_orient, detail::check::test_on<&Rules, &Order>,
                                detail::check::unoriented_in<Rules, Order>>) != 0;
