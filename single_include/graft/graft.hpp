@@ -25,9 +25,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
-#include <iterator>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <source_location>
 #include <span>
@@ -40,7 +38,6 @@
 #include <vector>
 
 #include <boost/hana/accessors.hpp>
-#include <boost/hana/define_struct.hpp>
 #include <boost/hana/functional/overload.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
@@ -427,7 +424,7 @@ inline constexpr symbol capture_symbol{
 // The value that a pattern, a guard or a result is, and the operators that build one.
 // It holds no node of any IR, so it can be a constant and never dangles.
 
-namespace graft {
+namespace graft::detail {
 
 /// `Functions` lists the types of its lambdas, in the order of their nodes.
 template <std::size_t Size, class Functions = boost::mp11::mp_list<>>
@@ -435,14 +432,12 @@ struct expression {
   static constexpr std::size_t size = Size;
   using functions = Functions;
 
-  detail::syntax nodes[Size];
+  syntax nodes[Size];
 
   /// On a pattern: it matches only if the guard holds. On an arm of `choose`: its condition.
   template <class Guard>
   constexpr auto when(const Guard& guard) const;
 };
-
-namespace detail {
 
 template <class T>
 concept is_expression = requires {
@@ -459,6 +454,7 @@ concept stateless_function =
 template <class T>
 concept number = std::is_arithmetic_v<T>;
 
+// What can stand in a pattern, guard or result.
 template <class T>
 concept part =
     is_expression<T> || number<T> || std::same_as<T, scalar_type> || stateless_function<T>;
@@ -537,28 +533,23 @@ struct call_syntax {
   }
 };
 
-}  // namespace detail
-
-/// What can stand in a pattern, guard or result: an expression, a number, a type or a lambda.
-template <class T>
-concept rule_part = detail::part<T>;
-
 template <std::size_t Size, class Functions>
 template <class Guard>
 constexpr auto expression<Size, Functions>::when(const Guard& guard) const {
-  return detail::wrap(detail::form::guarded, *this, guard);
+  return detail::wrap(form::guarded, *this, guard);
 }
 
-#define GRAFT_BINARY_OPERATOR(spelling, name)                                     \
-  template <class First, class Second>                                            \
-    requires detail::operator_parts<First, Second>                                \
-  constexpr auto operator spelling(const First& first, const Second& second) {    \
-    return detail::combine(detail::form::op, ops::name.symbol, 0, first, second); \
+// These stand beside `expression`, so that argument-dependent lookup finds them.
+#define GRAFT_BINARY_OPERATOR(spelling, name)                                  \
+  template <class First, class Second>                                         \
+    requires operator_parts<First, Second>                                     \
+  constexpr auto operator spelling(const First& first, const Second& second) { \
+    return detail::combine(form::op, ops::name.symbol, 0, first, second);      \
   }
-#define GRAFT_UNARY_OPERATOR(spelling, name)                                \
-  template <detail::is_expression Operand>                                  \
-  constexpr auto operator spelling(const Operand& operand) {                \
-    return detail::combine(detail::form::op, ops::name.symbol, 0, operand); \
+#define GRAFT_UNARY_OPERATOR(spelling, name)                        \
+  template <is_expression Operand>                                  \
+  constexpr auto operator spelling(const Operand& operand) {        \
+    return detail::combine(form::op, ops::name.symbol, 0, operand); \
   }
 
 GRAFT_BINARY_OPERATOR(+, add)
@@ -586,7 +577,7 @@ GRAFT_UNARY_OPERATOR(~, bit_not)
 #undef GRAFT_UNARY_OPERATOR
 #undef GRAFT_BINARY_OPERATOR
 
-}  // namespace graft
+}  // namespace graft::detail
 
 // ---- graft/pattern/op_list.hpp ----
 
@@ -645,7 +636,7 @@ struct op_list {
  public:
   static constexpr const detail::symbol* symbol = &own_symbol;
 
-  template <rule_part... Operands>
+  template <detail::part... Operands>
   constexpr auto operator()(const Operands&... operands) const {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }
@@ -853,6 +844,14 @@ struct finding {
 #endif
 
 #define GRAFT_NOINLINE [[gnu::noinline]]
+
+namespace graft::detail {
+
+// The only argument of a template that needs none. The containers that it uses are then compiled
+// only where it is used, and not in every file that includes it.
+using on_demand = void;
+
+}  // namespace graft::detail
 
 // `macro(n)` for a run of numbers, to write the cases of a `switch`.
 #define GRAFT_REPEAT_4(macro, n) macro(n) macro((n) + 1) macro((n) + 2) macro((n) + 3)
@@ -1184,16 +1183,23 @@ struct kind_if : kind<Op, Value, Class> {
   static constexpr auto test = Test;
 };
 
-/// Stands for every kind that the table leaves out.
+/// The entries are not constrained: that would be a fold, which clang limits to 256 terms.
+template <class... Kinds>
+struct kinds {};
+
+namespace detail {
+
+// Stands for every kind that the table leaves out.
 struct unlisted_kind {
   using type = void;
   static constexpr graft::op<"unlisted", variadic> op{};
 };
 
-template <class... Kinds>
-struct kinds {};
-
-namespace detail {
+template <class Kind>
+concept kind_entry = requires {
+  Kind::op;
+  Kind::value;
+};
 
 template <class Kind>
 concept refined_kind = requires { Kind::test; };
@@ -1313,7 +1319,7 @@ struct kind_table<kinds<Kinds...>> {
 // ---- graft/ir/traits.hpp ----
 
 // How an IR is plugged in: specialise `graft::ir_traits` with the layers that you need.
-// Each layer is a concept below; docs/traits.md has every hook and its default.
+// Each layer is a concept below; docs/reference.md has every hook and its default.
 //
 // Hooks are static or const members. A traits object may point to state, such as a builder or a
 // symbol table, and is then passed to the algorithms as an argument.
@@ -1728,13 +1734,14 @@ GRAFT_INLINE constexpr bool has_effects(const Ir& ir, view_t<Ir> view) {
 // `std::shared_ptr`. Members of the handle's type, or a vector or optional of it, are the operands;
 // the other members are payload, which rebuilding keeps and equality compares.
 //
+//   #include <boost/hana/define_struct.hpp>
 //   struct Node;
 //   using Expr = std::shared_ptr<const Node>;
 //   struct Add { BOOST_HANA_DEFINE_STRUCT(Add, (Expr, left), (Expr, right)); };
 //   struct Node : std::variant<Number, Name, Add> { using variant::variant; };
 //
 //   template <> struct graft::ir_traits<Expr>
-//       : graft::variant_traits<Node, ops::constant, ops::variable, ops::add> {
+//       : graft::variant_traits<Expr, ops::constant, ops::variable, ops::add> {
 //     static constexpr bool pure = true;
 //   };
 
@@ -1743,6 +1750,18 @@ namespace detail {
 
 template <class... Structs>
 std::variant<Structs...> variant_base(const std::variant<Structs...>&);
+
+template <class Handle>
+concept variant_handle = requires(const Handle& handle) {
+  variant_base(*handle.get());
+  handle.use_count();
+};
+
+// `std::make_shared` is found through its argument, which spares graft.hpp all of <memory>.
+template <class Node, class Struct>
+auto share(Struct& held) {
+  return make_shared<const Node>(Node(std::move(held)));
+}
 
 template <class Variant, class Indices, auto... Ops>
 struct variant_kinds;
@@ -1797,11 +1816,16 @@ constexpr bool same_member(const Member& first, const Member& second) {
 
 }  // namespace detail
 
-/// `Node` is the variant or derives from it; `Ops` has one tag for each alternative. The first
-/// member of the struct tagged `ops::constant` is its value. A string member is a node's label.
-template <class Node, op_tag auto... Ops>
+/// `Handle` is a `std::shared_ptr` to the variant, or to a class derived from it. `Ops` has one tag
+/// for each alternative. The first member of the struct tagged `ops::constant` is its value.
+/// A string member is a node's label.
+template <detail::variant_handle Handle, op_tag auto... Ops>
 struct variant_traits {
-  using node = std::shared_ptr<const Node>;
+ private:
+  using Node = std::remove_const_t<typename Handle::element_type>;
+
+ public:
+  using node = Handle;
   using view = const node*;
   using variant = decltype(detail::variant_base(std::declval<const Node&>()));
   using kinds = typename detail::variant_kinds<variant, std::make_index_sequence<sizeof...(Ops)>,
@@ -1894,7 +1918,7 @@ struct variant_traits {
  private:
   using table = detail::kind_table<kinds>;
   using constant_kind = typename table::template at<table::index_of(ops::constant.id)>;
-  static constexpr bool has_constants = !std::same_as<constant_kind, unlisted_kind>;
+  static constexpr bool has_constants = !std::same_as<constant_kind, detail::unlisted_kind>;
 
   template <class Struct>
   static auto& first_member(Struct& held) {
@@ -1953,7 +1977,7 @@ struct variant_traits {
           }
         },
         held);
-    return std::make_shared<const Node>(std::move(held));
+    return detail::share<Node>(held);
   }
 
  public:
@@ -1968,7 +1992,7 @@ struct variant_traits {
   {
     typename constant_kind::type held{};
     first_member(held) = value;
-    return std::make_shared<const Node>(std::move(held));
+    return detail::share<Node>(held);
   }
 };
 
@@ -2386,7 +2410,8 @@ constexpr Node map_operands(const Node& node, Function function, const Ir& ir = 
 
 // ---- graft/ir/binders.hpp ----
 
-// The binders layer: which nodes bind names, and in which operands. docs/binders.md has every hook.
+// The binders layer: which nodes bind names, and in which operands. docs/reference.md has every
+// hook.
 //
 //   using name = std::string;
 //   using binders = graft::binders<graft::let_binder<let>, graft::binder<loop, 2>>;
@@ -2426,6 +2451,9 @@ struct binder_entry {
                                  (0U | ... | (Operands < 0 ? 1U << (~Operands & 31) : 0U))};
 };
 
+template <class T>
+concept listed_binder = std::same_as<decltype(T::scope), const scoping>;
+
 }  // namespace detail::lexical
 
 /// `Op` binds its names in the listed operands, or in all if none is listed. -1 is the last.
@@ -2441,7 +2469,8 @@ template <op_tag auto Op>
 struct recursive_let_binder
     : detail::lexical::binder_entry<Op, detail::lexical::role::recursive_let> {};
 
-template <class... Binders>
+/// The table of the operators that bind names.
+template <detail::lexical::listed_binder... Binders>
 struct binders {};
 
 /// An owned name: a string, or an id that has `==` and converts to an integer or is a pointer.
@@ -2652,6 +2681,17 @@ constexpr bool occurs_free(const Node& root, detail::lexical::key_t<Ir> name, co
 }
 
 }  // namespace graft
+
+// ---- graft/ir/detail/construct.hpp ----
+
+// `std::construct_at` and `std::destroy_at`. In libstdc++, <memory> also brings in the streams,
+// which costs more to compile than all of graft's matcher.
+
+#if defined(__GLIBCXX__) && __has_include(<bits/stl_construct.h>)
+#include <bits/stl_construct.h>
+#else
+#include <memory>
+#endif
 
 // ---- graft/ir/detail/node_stack.hpp ----
 
@@ -3962,7 +4002,11 @@ class block_allocator {
   block_allocator(const block_allocator&) = delete;
   block_allocator& operator=(const block_allocator&) = delete;
   constexpr ~block_allocator() {
-    for (const block& owned : blocks_) delete[] owned.begin;
+    for (block* own = first_; own != nullptr; own = first_) {
+      first_ = own->next;
+      delete[] own->begin;
+      delete own;
+    }
   }
 
   GRAFT_INLINE constexpr T* allocate(std::size_t count) {
@@ -3973,27 +4017,37 @@ class block_allocator {
     return next_ - count;
   }
   // Keeps the memory for reuse.
-  constexpr void clear() { used_ = left_ = 0; }
+  constexpr void clear() {
+    current_ = nullptr;
+    left_ = 0;
+  }
 
  private:
   struct block {
     T* begin;
     std::size_t size;
+    block* next;
   };
 
   GRAFT_NOINLINE constexpr void advance(std::size_t count) {
-    while (used_ < blocks_.size() && blocks_[used_].size < count) ++used_;
-    if (used_ == blocks_.size()) {
-      const std::size_t size = count + (std::size_t{16} << (used_ < 12 ? used_ : 12));
-      blocks_.push_back({nullptr, 0});
-      blocks_.back() = {new T[size], size};
+    block** link = current_ == nullptr ? &first_ : &current_->next;
+    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
+    if (*link == nullptr) {
+      *link = new block{nullptr, 0, nullptr};
+      (*link)->begin = new T[count + spare_];
+      (*link)->size = count + spare_;
+      if (spare_ < most_spare) spare_ *= 2;
     }
-    next_ = blocks_[used_].begin;
-    left_ = blocks_[used_++].size;
+    current_ = *link;
+    next_ = current_->begin;
+    left_ = current_->size;
   }
 
-  std::vector<block> blocks_;
-  std::size_t used_ = 0;
+  static constexpr std::size_t most_spare = 65536;
+
+  block* first_ = nullptr;
+  block* current_ = nullptr;
+  std::size_t spare_ = 16;
   T* next_ = nullptr;
   std::size_t left_ = 0;
 };
@@ -4110,15 +4164,15 @@ class term_store {
     char* copy = letter_memory_.allocate(letters.size());
     for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
     name_entry* entry = name_memory_.allocate(1);
-    names_by_number_.emplace_back(copy, letters.size());
-    *entry = {names_by_number_.back(), hash, static_cast<std::int64_t>(names_by_number_.size())};
+    *entry = {{copy, letters.size()}, hash, static_cast<std::int64_t>(names_by_number_.size() + 1)};
+    names_by_number_.push(entry);
     names_.fill(slot, entry);
     return entry->number;
   }
 
   constexpr std::string_view name(std::int64_t number) const {
     return number == 0 ? std::string_view{}
-                       : names_by_number_[static_cast<std::size_t>(number - 1)];
+                       : names_by_number_[static_cast<std::size_t>(number - 1)]->letters;
   }
 
   constexpr std::size_t size() const { return nodes_.size(); }
@@ -4126,7 +4180,7 @@ class term_store {
   constexpr void clear() {
     nodes_.clear();
     names_.clear();
-    names_by_number_.clear();
+    names_by_number_.truncate(0);
     node_memory_.clear();
     operand_memory_.clear();
     name_memory_.clear();
@@ -4142,7 +4196,7 @@ class term_store {
 
   intern_table<term_node> nodes_;
   intern_table<name_entry> names_;
-  std::vector<std::string_view> names_by_number_;
+  stack<const name_entry*, 8> names_by_number_;
   block_allocator<term_node> node_memory_;
   block_allocator<const term_node*> operand_memory_;
   block_allocator<name_entry> name_memory_;
@@ -4354,7 +4408,8 @@ inline constexpr op<"lambda", 1> lambda;
 
 /// Traits for `Term` with the given binders, each of one name. New lets are of the first
 /// `let_binder`.
-template <class Term, class... Binders>
+template <std::constructible_from<const detail::term_node*> Term,
+          detail::lexical::listed_binder... Binders>
 struct arena_binders : ir_traits<Term> {
   using name = std::string;
   using binders = graft::binders<Binders...>;
@@ -5348,8 +5403,8 @@ constexpr std::size_t count_uses(const Node& root, detail::lexical::key_t<Ir> na
 
 /// Each free name with its `count_uses`, in the order of `free_variables`.
 template <class Node, binder_ir Ir = ir_traits<Node>>
-constexpr std::vector<std::pair<name_t<Ir>, std::size_t>> use_counts(const Node& root,
-                                                                     const Ir& ir = {}) {
+constexpr std::vector<std::pair<name_t<Ir>, std::size_t>> count_all_uses(const Node& root,
+                                                                         const Ir& ir = {}) {
   using namespace detail::lexical;
   term_graph<Ir> graph(ir);
   const number top = graph.add(detail::borrow(ir, root));
@@ -5384,7 +5439,7 @@ namespace graft {
 
 /// Maps names to values; an inner binding hides an outer one until it ends. Each operation takes
 /// constant time. It keeps copies of the names.
-template <class Name, std::move_constructible Value>
+template <std::equality_comparable Name, std::move_constructible Value>
 class scoped_map {
  public:
   /// Ends its binding, and any later ones that are left, when it is destroyed.
@@ -7075,7 +7130,7 @@ inline constexpr rest_wildcard<"xs"> xs;
 inline constexpr rest_wildcard<"ys"> ys;
 
 /// Matches any node, and binds nothing.
-inline constexpr expression<1> _ = detail::wrap(detail::form::anything);
+inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);
 
 }  // namespace placeholders
 }  // namespace graft
@@ -7097,7 +7152,7 @@ template <text Name, class Function>
 struct named_query {
   static constexpr const detail::symbol* symbol = &query_symbol<Name>;
 
-  template <rule_part... Arguments>
+  template <part... Arguments>
   constexpr auto operator()(const Arguments&... arguments) const {
     return combine<boost::mp11::mp_list<Function>>(form::function, symbol, 0, arguments...);
   }
@@ -7222,18 +7277,18 @@ constexpr auto maybe(const Pattern& pattern) {
 }
 
 /// In a pattern, binds the node and looks inside it. In a result, builds a part once for later use.
-template <detail::node_capture Capture, rule_part Part>
+template <detail::node_capture Capture, detail::part Part>
 constexpr auto as(const Capture& capture, const Part& part) {
   return detail::wrap(detail::form::named, capture, part);
 }
 
 /// Matches if `predicate(view)` accepts the node too.
-template <rule_part Pattern, detail::stateless_function Predicate>
+template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
   return detail::combine<boost::mp11::mp_list<Predicate>>(detail::form::tested, &detail::no_symbol,
                                                           0, pattern);
 }
-template <rule_part Pattern, text Name, class Predicate>
+template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
   return detail::combine<boost::mp11::mp_list<Predicate>>(detail::form::tested, query.symbol, 0,
                                                           pattern);
@@ -7252,7 +7307,7 @@ constexpr auto single_use(const Pattern& pattern) {
 }
 
 /// The first of the patterns with which the whole rule applies.
-template <rule_part First, rule_part... Others>
+template <detail::part First, detail::part... Others>
 constexpr auto either(const First& first, const Others&... others) {
   return detail::wrap(detail::form::alternatives, first, others...);
 }
@@ -7264,7 +7319,7 @@ constexpr detail::output_list<Captures...> outputs(const Captures&... /*captures
 
 /// A named pattern: ordered alternatives that bind the outputs. Call it with one pattern for each
 /// output. Its other captures are its own, and never meet those of the rule that uses it.
-template <class... Captures, rule_part... Alternatives>
+template <class... Captures, detail::part... Alternatives>
 constexpr auto pattern(detail::output_list<Captures...> /*outputs*/,
                        const Alternatives&... alternatives) {
   const auto body = either(alternatives...);
@@ -7288,7 +7343,7 @@ constexpr auto provable(const Condition& condition) {
 }
 
 /// A lambda as an operand of `&&`, `||` or `!`, or as a part of a result.
-template <detail::stateless_function Function, rule_part... Arguments>
+template <detail::stateless_function Function, detail::part... Arguments>
 constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
   return detail::combine<boost::mp11::mp_list<Function>>(detail::form::function, &detail::no_symbol,
                                                          0, arguments...);
@@ -7297,7 +7352,7 @@ constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
 // Results
 
 /// A constant, computed with the IR's arithmetic. Overflow or a trap makes the rule decline.
-template <rule_part Value>
+template <detail::part Value>
 constexpr auto fold(const Value& value) {
   return detail::wrap(detail::form::fold, value);
 }
@@ -7309,31 +7364,31 @@ constexpr auto must_simplify(const Result& result) {
 }
 
 /// A whole result: the first arm whose `.when(...)` holds. With none, the rule declines.
-template <rule_part... Arms>
+template <detail::part... Arms>
   requires(sizeof...(Arms) > 0)
 constexpr auto choose(const Arms&... arms) {
   return detail::wrap(detail::form::choice, arms...);
 }
 
 /// An arm of `choose`, for a result that has no `.when` of its own: a number or a lambda.
-template <rule_part Guard, rule_part Result>
+template <detail::part Guard, detail::part Result>
 constexpr auto arm(const Guard& guard, const Result& result) {
   return detail::wrap(detail::form::guarded, result, guard);
 }
 
 /// The captured node with new operands, keeping its kind, payload and location.
-template <detail::node_capture Capture, rule_part... Operands>
+template <detail::node_capture Capture, detail::part... Operands>
 constexpr auto like(const Capture& capture, const Operands&... operands) {
   return detail::wrap(detail::form::like, capture, operands...);
 }
 
 /// States the type of a new node or a literal.
-template <rule_part Type, rule_part Result>
+template <detail::part Type, detail::part Result>
 constexpr auto with_type(const Type& type, const Result& result) {
   return detail::wrap(detail::form::with_type, type, result);
 }
 
-template <rule_part Type, rule_part Result>
+template <detail::part Type, detail::part Result>
 constexpr auto convert_to(const Type& type, const Result& result) {
   return with_type(type, ops::convert(result));
 }
@@ -7388,8 +7443,6 @@ constexpr void number_functions(syntax* nodes, int count, int next) {
   }
 }
 
-}  // namespace detail
-
 template <std::size_t Size, class Functions>
 struct rule_definition {
   static constexpr bool is_one_rule = true;
@@ -7398,18 +7451,18 @@ struct rule_definition {
 
   rule_info info;
   std::uint64_t id;
-  detail::syntax nodes[Size];
+  syntax nodes[Size];
 
   /// The rule applies only if the guard holds: an expression, or a lambda given the bindings.
-  template <rule_part Guard>
+  template <part Guard>
   constexpr auto when(const Guard& guard) const {
-    return with_clause(detail::wrap(detail::form::guard, guard));
+    return with_clause(detail::wrap(form::guard, guard));
   }
 
   /// Computes a constant once, for later guards and the result. Clauses run in the order written.
-  template <detail::constant_capture Local, rule_part Value>
+  template <constant_capture Local, part Value>
   constexpr auto with(const Local& local, const Value& value) const {
-    return with_clause(detail::wrap(detail::form::local, local, value));
+    return with_clause(detail::wrap(form::local, local, value));
   }
 
  private:
@@ -7417,8 +7470,8 @@ struct rule_definition {
   constexpr auto with_clause(const expression<More, MoreFunctions>& clause) const {
     rule_definition<Size + More, boost::mp11::mp_append<Functions, MoreFunctions>> longer{
         info, id, {}};
-    detail::syntax* out = longer.nodes;
-    for (const detail::syntax& node : nodes) *out++ = node;
+    syntax* out = longer.nodes;
+    for (const syntax& node : nodes) *out++ = node;
     detail::write_part(out, clause);
     return longer;
   }
@@ -7431,8 +7484,8 @@ struct rule_set {
   static constexpr std::size_t node_capacity = Nodes;
   using functions = Functions;
 
-  detail::rule_entry entries[Rules + 1];
-  detail::syntax nodes[Nodes + 1];
+  rule_entry entries[Rules + 1];
+  syntax nodes[Nodes + 1];
   int rule_count;
   int node_count;
   int list_count;
@@ -7442,19 +7495,19 @@ struct rule_set {
   constexpr const rule_info& operator[](std::size_t index) const { return entries[index].info; }
 
   /// The rules, each under one more guard, which runs before its own.
-  template <rule_part Guard>
+  template <part Guard>
   constexpr auto when(const Guard& guard) const {
-    auto clause = detail::wrap(detail::form::guard, guard);
+    auto clause = detail::wrap(form::guard, guard);
     using clause_type = decltype(clause);
     detail::number_functions(clause.nodes, clause.size, boost::mp11::mp_size<Functions>::value);
     rule_set<Rules, Nodes + Rules * clause_type::size,
              boost::mp11::mp_append<Functions, typename clause_type::functions>>
         guarded{{}, {}, rule_count, 0, list_count, unknown_name};
     for (int i = 0; i < rule_count; ++i) {
-      detail::rule_entry& entry = guarded.entries[i] = entries[i];
-      const detail::syntax* own = nodes + entry.first;
+      rule_entry& entry = guarded.entries[i] = entries[i];
+      const syntax* own = nodes + entry.first;
       const int sides = own[0].size + own[own[0].size].size;
-      detail::syntax* out = guarded.nodes + guarded.node_count;
+      syntax* out = guarded.nodes + guarded.node_count;
       for (int at = 0; at < sides; ++at) *out++ = own[at];
       out = detail::write_part(out, clause);
       for (int at = sides; at < entry.size; ++at) *out++ = own[at];
@@ -7465,8 +7518,6 @@ struct rule_set {
     return guarded;
   }
 };
-
-namespace detail {
 
 template <class T>
 inline constexpr std::size_t rules_in = 1;
@@ -7545,7 +7596,7 @@ constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Patter
 
 }  // namespace detail
 
-/// A `rule_set`, whatever its size.
+/// What `graft::rules` gives, whatever its size.
 template <class T>
 concept any_rule_set = detail::is_rule_set<std::remove_cvref_t<T>>;
 
@@ -7555,18 +7606,21 @@ constexpr auto rules(const Parts&... parts)
   requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
                                        !detail::is_rule_set<Parts>}...}) == 0)
 {
-  using set =
-      rule_set<detail::sum_of({detail::rules_in<Parts>...}),
-               detail::sum_of({Parts::node_capacity...}),
-               boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
+  using set = detail::rule_set<
+      detail::sum_of({detail::rules_in<Parts>...}), detail::sum_of({Parts::node_capacity...}),
+      boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
 
-/// Concatenation. Rules of the first set may shadow those of the second.
+namespace detail {
+
+// Found by argument-dependent lookup. Rules of the first set may shadow those of the second.
 template <any_rule_set First, any_rule_set Second>
 constexpr auto operator+(const First& first, const Second& second) {
   return graft::rules(first, second);
 }
+
+}  // namespace detail
 
 /// The set less the rules with these names.
 template <text... Names, any_rule_set Set>
@@ -7586,7 +7640,7 @@ constexpr Set without(Set set) {
 namespace dsl {
 
 /// Where `pattern` matches, put `result`: an expression, or a lambda that builds a node.
-template <text Name, rule_part Pattern, rule_part Result>
+template <text Name, detail::part Pattern, detail::part Result>
 constexpr auto rule(const Pattern& pattern, const Result& result,
                     std::source_location where = std::source_location::current()) {
   return detail::define_rule(
@@ -8112,11 +8166,14 @@ inline constexpr auto effects_of =
 //   bool algebra(graft::attempt<Traits>& attempt) { return graft::search<algebra_rules>(attempt); }
 
 namespace graft {
+namespace detail {
 
-/// The context of rules that were given none.
+// The context of rules that were given none.
 struct no_context {};
 
-template <class Ir, class Context = no_context>
+}  // namespace detail
+
+template <class Ir, class Context = detail::no_context>
 struct attempt;
 
 namespace detail {
@@ -8883,7 +8940,7 @@ inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_
 
 /// A result: `body` with the values in place of the names of a captured binder or variable. The
 /// rule declines unless there is one value for each name.
-template <rule_part Body, detail::node_capture Binder, rule_part... Values>
+template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
   return detail::combine<boost::mp11::mp_list<detail::lexical::substitution_word>>(
       detail::form::function, &detail::lexical::substitution_symbol, 0, body, binder, values...);
@@ -8929,7 +8986,7 @@ inline constexpr op<"total-mod", 2> total_mod;
 
 // ---- graft/block/traits.hpp ----
 
-// How an IR of statement lists is plugged in; docs/blocks.md has every hook and its default.
+// How an IR of statement lists is plugged in; docs/reference.md has every hook and its default.
 //
 // A statement has a pattern, operands and nested blocks. A block has parameters, statements and
 // results. Both are immutable handles that are cheap to copy. A name is bound once in a program.
@@ -8956,7 +9013,7 @@ using block_t = typename Ir::block;
 inline constexpr std::size_t max_nesting = 256;
 
 /// Why an algorithm refused its input.
-struct error {
+struct input_error {
   std::string message;
 };
 
@@ -9376,7 +9433,7 @@ void for_each_mention(const Ir& ir, const statement_t<Ir>& statement, const Visi
   for_each_mention_within(ir, ir.blocks(statement), visit);
 }
 
-inline error too_deep() {
+inline input_error too_deep() {
   return {"blocks are nested more than " + std::to_string(max_nesting) + " deep"};
 }
 
@@ -9389,7 +9446,7 @@ inline error too_deep() {
 namespace graft::block {
 
 /// A set that lists its names in ascending order.
-template <class Name>
+template <std::totally_ordered Name>
 class name_set {
  public:
   name_set() = default;
@@ -9493,14 +9550,14 @@ void for_each_free_name(const Ir& ir, const statement_t<Ir>& statement, const Vi
 
 /// What the statement's operands, certificates, annotations and blocks take from outside it.
 template <readable_block_ir Ir>
-name_set<name_t<Ir>> free_names(const statement_t<Ir>& statement, const Ir& ir) {
+name_set<name_t<Ir>> free_variables(const statement_t<Ir>& statement, const Ir& ir) {
   std::vector<name_t<Ir>> names;
   detail::for_each_free_name(ir, statement, [&](name_t<Ir> name) { names.push_back(name); });
   return name_set<name_t<Ir>>(names);
 }
 
 template <readable_block_ir Ir>
-name_set<name_t<Ir>> free_names_of_block(const block_t<Ir>& block, const Ir& ir) {
+name_set<name_t<Ir>> free_variables_of_block(const block_t<Ir>& block, const Ir& ir) {
   const std::span<const block_t<Ir>> blocks(&block, 1);
   detail::name_marks<name_t<Ir>> seen;
   seen.add_bound_within(ir, blocks);
@@ -9959,7 +10016,7 @@ std::string statement_text(const Ir& ir, const statement_t<Ir>& statement) {
 // Data dependencies: which names each bound name transitively needs. It needs only the read layer.
 //
 //   graft::block::dependencies<Traits> deps(traits);
-//   if (const auto failure = deps.add_block(body)) report(failure->message);
+//   if (const auto error = deps.add_block(body)) report(error->message);
 //   for (Name name : deps.needs(result)) ...
 //
 // Only direct edges are stored, so memory is linear in the program. A query walks what it returns.
@@ -9989,15 +10046,15 @@ class dependencies {
 
   /// Gives entries to the names that the statement binds. The first error stays, and is returned
   /// from then on.
-  std::optional<error> add(const statement_t<Ir>& statement) {
+  std::optional<input_error> add(const statement_t<Ir>& statement) {
     const detail::scoped_value analysing(abridged_, true);
     visit(statement);
-    return failure_;
+    return error_;
   }
-  std::optional<error> add_block(const block_t<Ir>& block) {
+  std::optional<input_error> add_block(const block_t<Ir>& block) {
     const detail::scoped_value analysing(abridged_, true);
     visit_block(block);
-    return failure_;
+    return error_;
   }
   /// Gives a name an entry by hand: `of` these names.
   void assume(name bound, const set& needed) {
@@ -10005,7 +10062,7 @@ class dependencies {
     add_edges(needed);
     entries_.set(bound, {first, edges_.size()});
   }
-  const std::optional<error>& failure() const { return failure_; }
+  const std::optional<input_error>& error() const { return error_; }
 
   std::size_t size() const { return entries_.size(); }
   bool contains(name bound) const { return entries_.find(bound) != nullptr; }
@@ -10157,13 +10214,13 @@ class dependencies {
   }
 
   void visit_block(const block_t<Ir>& block) {
-    if (!failure_ && depth_ == max_nesting) failure_ = detail::too_deep();
+    if (!error_ && depth_ == max_nesting) error_ = detail::too_deep();
     const detail::scoped_value nested(depth_, depth_ + 1);
     for (const auto& statement : ir_.statements(block)) visit(statement);
   }
 
   void visit(const statement_t<Ir>& statement) {
-    if (failure_) return;
+    if (error_) return;
     if (detail::is<ops::match>(ir_, statement)) {
       for (const auto& branch : ir_.blocks(statement)) visit_block(branch);
       bind_match(statement);
@@ -10236,10 +10293,10 @@ class dependencies {
   }
 
   void mismatch(const statement_t<Ir>& statement, std::size_t results) {
-    if (failure_) return;
-    failure_ = {"the pattern has " + std::to_string(ir_.pattern(statement).size()) +
-                " names, but the operation has dependencies for " + std::to_string(results) +
-                " results: " + detail::statement_text(ir_, statement)};
+    if (error_) return;
+    error_ = {"the pattern has " + std::to_string(ir_.pattern(statement).size()) +
+              " names, but the operation has dependencies for " + std::to_string(results) +
+              " results: " + detail::statement_text(ir_, statement)};
   }
 
   // The body is analysed once, whatever the inputs, or nested reductions would take exponential
@@ -10284,7 +10341,7 @@ class dependencies {
              const sets& inputs) const {
     set visible;
     if (!abridged_) {
-      visible = free_names_of_block(function, ir_);
+      visible = free_variables_of_block(function, ir_);
       for (const set& input : inputs) visible |= input;
     }
     sets results;
@@ -10304,7 +10361,7 @@ class dependencies {
   [[no_unique_address]] Ir ir_;
   detail::scoped_map<name, edge_range> entries_;
   std::vector<name> edges_;
-  std::optional<error> failure_;
+  std::optional<input_error> error_;
   std::size_t depth_ = 0;
   bool abridged_ = false;
   bool whole_operations_ = false;
@@ -10446,9 +10503,7 @@ struct pattern_entry {
   }
 };
 
-}  // namespace detail
-
-/// Rules and blockers, in order. A single one is a book too.
+// Rules and blockers, in order. A single one is a book too.
 template <class... Entries>
 struct rule_book {
   rule_info infos[sizeof...(Entries) + 1];
@@ -10465,8 +10520,6 @@ struct rule_book {
   }
 };
 
-namespace detail {
-
 template <class T>
 inline constexpr bool is_book = false;
 template <class... Entries>
@@ -10477,13 +10530,7 @@ constexpr rule_book<Entry> book_of(const std::source_location& where) {
   return {{{Entry::name, where.file_name(), where.line()}, {}}};
 }
 
-}  // namespace detail
-
-/// A `rule_book`, whatever it holds.
-template <class T>
-concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
-
-/// Concatenation: the rules of the first book are tried first.
+// Concatenation: the rules of the first book are tried first.
 template <class... First, class... Second>
 constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& first,
                                                    const rule_book<Second...>& second) {
@@ -10494,9 +10541,16 @@ constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& fi
   return both;
 }
 
+}  // namespace detail
+
+/// A book of rules, whatever it holds.
+template <class T>
+concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
+
+/// The rules and blockers of these books, in order.
 template <any_rule_book... Books>
 constexpr auto book(const Books&... books) {
-  return (rule_book<>{} + ... + books);
+  return (detail::rule_book<>{} + ... + books);
 }
 
 /// `bool(statement, symbols, builder&)`, for statements with these tags; with none, for all.
@@ -10519,7 +10573,7 @@ constexpr auto bottom_up(Function /*rule*/,
 /// their definitions.
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
-inline constexpr rule_book<detail::pattern_entry<Rules>> patterns{};
+inline constexpr detail::rule_book<detail::pattern_entry<Rules>> patterns{};
 
 /// `bool(statement, symbols, usage)`: true keeps the statement inside the boundary.
 template <text Name, boundary Boundary, detail::stateless Function>
@@ -10553,7 +10607,7 @@ inline constexpr bool names_an_entry = ((Entries::name == Name.view()) || ...);
 
 /// The book less the rules and blockers with these names. Pattern sets have `graft::without`.
 template <text... Names, class... Entries>
-constexpr auto without(const rule_book<Entries...>& whole) {
+constexpr auto without(const detail::rule_book<Entries...>& whole) {
   static_assert((detail::names_an_entry<Names, Entries...> && ...),
                 "graft: `without` was given a name that is not in the book");
   return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
@@ -11732,7 +11786,7 @@ class bindings {
 
   /// What was passed to the driver in `graft::with_context`.
   constexpr Context& context() const {
-    static_assert(!std::same_as<Context, no_context>,
+    static_assert(!std::same_as<Context, detail::no_context>,
                   "graft: the rule asks for a context: pass graft::with_context(...)");
     return *match_.context;
   }
@@ -11797,6 +11851,9 @@ GRAFT_INLINE constexpr auto call_user(const captured<Ir, Context>& match,
     return Function{}(std::forward<Arguments>(arguments)...);
   } else {
     const bindings<Ir, Context, Scope> named(match);
+    static_assert(std::invocable<const Function&, decltype((named)), Arguments...>,
+                  "graft: a rule's function does not take its arguments: views for wildcards and "
+                  "values for constants, which in a compile-time test are the arena's");
     return Function{}(named, std::forward<Arguments>(arguments)...);
   }
 }
@@ -14182,11 +14239,11 @@ constexpr bool report_own_mistakes() {
   return true;
 }
 
-}  // namespace detail
-
-/// What a driver takes as its rules: a rule set, or a search function.
+// What a driver takes as its rules: a rule set, or a search function.
 template <class T>
-concept rule_source = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
+concept set_or_search = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
+
+}  // namespace detail
 
 /// Looks for the first rule of the set that applies. Return the answer from your search function.
 template <const auto& Rules, class Ir, class Context>
@@ -16374,7 +16431,7 @@ GRAFT_INLINE constexpr std::optional<node_t<Ir>> apply_once(
 
 /// The result of the first rule that applies at the root, as that rule writes it; or nothing.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
@@ -16392,7 +16449,7 @@ GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options
 /// Rewrites innermost first, left to right, until no rule applies anywhere or the budget is spent.
 /// An untouched subterm comes back as the same handle, and a shared one stays shared.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   if constexpr (detail::validated<Rules, typename settings::traits,
@@ -16406,7 +16463,7 @@ constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... optio
 /// Like `rewrite`, but takes the root's operands as they are: only the root and the nodes that
 /// rules make are rewritten. This is the driver for one instruction of an SSA form.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   if constexpr (detail::validated<Rules, typename settings::traits,
@@ -16788,7 +16845,7 @@ class book_policy final : public policy<typename Settings::traits> {
     if constexpr (std::is_invocable_r_v<bool, function, Arguments&...>) {
       return function{}(arguments...);
     } else {
-      static_assert(!std::same_as<context, no_context> &&
+      static_assert(!std::same_as<context, graft::detail::no_context> &&
                         std::is_invocable_r_v<bool, function, Arguments&..., context&>,
                     "graft: a top-down rule is `bool(statement, symbols, builder&)`, a bottom-up "
                     "rule `bool(statement, symbols, usage, builder&)`, a blocker `bool(statement, "
@@ -17425,7 +17482,7 @@ struct program {
 template <class Node>
 struct simplify_result : rewrite_result<Node> {
   /// Set if blocks nest too deep. If the input's do, it comes back unchanged.
-  std::optional<error> failure;
+  std::optional<input_error> error;
 };
 
 namespace detail {
@@ -17463,7 +17520,7 @@ void simplify_constants(const Ir& ir, engine<Ir>& rounds, program_of<Ir>& whole)
   if (whole.constants.empty()) return;
   std::vector<name_t<Ir>> used;
   for (const block_t<Ir>& function : whole.functions) {
-    for (const name_t<Ir> name : free_names_of_block(function, ir)) used.push_back(name);
+    for (const name_t<Ir> name : free_variables_of_block(function, ir)) used.push_back(name);
   }
   rounds.simplify_list(whole.constants, used, use::direct);
 }
@@ -17481,8 +17538,8 @@ void program_round(symbol_table<Ir>& symbols, engine<Ir>& rounds, program_of<Ir>
 
 // A list in a given scope goes in as a program that has only constants.
 template <class Ir>
-std::optional<error> to_fixpoint(symbol_table<Ir>& symbols, policy<Ir>& rules,
-                                 program_of<Ir>& subject) {
+std::optional<input_error> to_fixpoint(symbol_table<Ir>& symbols, policy<Ir>& rules,
+                                       program_of<Ir>& subject) {
   const Ir& ir = symbols.traits();
   if (!admit(ir, subject, rules.spending)) return too_deep();
   std::vector<name_t<Ir>> bound;
@@ -17506,15 +17563,14 @@ template <const auto& Book, class Settings, class Ir>
 simplify_result<program_of<Ir>> drive(const Settings& given, symbol_table<Ir>& symbols,
                                       program_of<Ir> subject, bool whole_program) {
   book_policy<Book, Settings> rules(symbols, given, whole_program);
-  std::optional<error> failure = to_fixpoint<Ir>(symbols, rules, subject);
+  std::optional<input_error> error = to_fixpoint<Ir>(symbols, rules, subject);
   const graft::detail::progress& spent = rules.spending;
-  return {{std::move(subject), spent.reason(), spent.steps, spent.last_rules()},
-          std::move(failure)};
+  return {{std::move(subject), spent.reason(), spent.steps, spent.last_rules()}, std::move(error)};
 }
 
 template <class Node, class Whole>
 simplify_result<Node> narrowed(Node& part, simplify_result<Whole>& whole) {
-  return {{std::move(part), whole.reason, whole.steps, whole.last_rules}, std::move(whole.failure)};
+  return {{std::move(part), whole.reason, whole.steps, whole.last_rules}, std::move(whole.error)};
 }
 
 }  // namespace detail
@@ -18110,7 +18166,10 @@ struct rule_verdict {
   std::string detail;
 };
 
-struct check_report {
+namespace detail {
+
+template <class = on_demand>
+struct basic_check_report {
   std::vector<rule_verdict> verdicts;  ///< in the order of the rules
   std::string error;                   ///< Why the check could not run; empty if it did.
 
@@ -18157,6 +18216,10 @@ struct check_report {
   }
 };
 
+}  // namespace detail
+
+using check_report = detail::basic_check_report<>;
+
 }  // namespace graft
 
 // ---- graft/check/detail/rule_table.hpp ----
@@ -18184,9 +18247,10 @@ constexpr rule_table table_for(const Set& rules) {
 }
 
 // Lowers one rule after another into the same few megabytes.
-class lowering {
+template <class = on_demand>
+class basic_lowering {
  public:
-  explicit lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
+  explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
 
   // Valid until the next call.
   const lowered_rule& operator()(int index) {
@@ -18203,6 +18267,7 @@ class lowering {
   rule_table rules_;
   std::vector<lowered_rule> storage_;
 };
+using lowering = basic_lowering<>;
 
 inline constexpr std::string_view malformed_rule =
     "a rule has a mistake, which static_assert(graft::well_formed<rules>) explains";
@@ -19243,7 +19308,7 @@ struct semantics {
   [[nodiscard]] constexpr semantics wrapping_folds() const { return with(&state::wrapping_folds); }
 
   /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere.
-  template <detail::is_expression Call, rule_part Value>
+  template <detail::is_expression Call, detail::part Value>
   [[nodiscard]] constexpr semantics define(const Call& call, const Value& value) const {
     semantics changed = *this;
     changed.settings.add(detail::check::meaning_kind::definition, call, value);
@@ -19251,7 +19316,7 @@ struct semantics {
   }
 
   /// What holds of a query's `answer` and its arguments whenever it has one.
-  template <detail::is_expression Call, rule_part Condition>
+  template <detail::is_expression Call, detail::part Condition>
   [[nodiscard]] constexpr semantics guarantee(const Call& call, const Condition& condition) const {
     semantics changed = *this;
     changed.settings.add(detail::check::meaning_kind::guarantee, call, condition);
@@ -21037,7 +21102,8 @@ struct cannot_orient {
                 "vouch_for them; check_termination says more");
 };
 
-inline check_report check_termination(const rule_table& rules, const order_settings& order) {
+template <class = on_demand>
+check_report check_termination(const rule_table& rules, const order_settings& order) {
   check_report report = judge_each(rules, [&](const lowered_rule& rule, rule_verdict& verdict) {
     const unoriented first = orient_variants(rule, order, 0, rule.variant_count);
     if (first.found == orientation::smaller) {
@@ -21093,10 +21159,8 @@ concept lists_rules = requires(const Set& rules) {
   { rules[rules.size()] } -> std::convertible_to<rule_info>;
 };
 
-}  // namespace detail
-
-/// Rules are known by name. One that fires and is in none of the given sets is counted too.
-class rule_counts {
+template <class = on_demand>
+class basic_rule_counts {
  public:
   struct entry {
     rule_info rule;
@@ -21106,7 +21170,7 @@ class rule_counts {
   /// Takes rule sets, and whatever else lists its rules in the same way.
   template <class... Sets>
     requires(detail::lists_rules<Sets> && ...)
-  explicit rule_counts(const Sets&... sets) {
+  explicit basic_rule_counts(const Sets&... sets) {
     (add(sets), ...);
   }
 
@@ -21178,6 +21242,11 @@ class rule_counts {
   std::vector<std::size_t> by_name_;
 };
 
+}  // namespace detail
+
+/// Rules are known by name. One that fires and is in none of the given sets is counted too.
+using rule_counts = detail::basic_rule_counts<>;
+
 }  // namespace graft
 
 // ---- graft/rewrite/trace.hpp ----
@@ -21189,7 +21258,10 @@ class rule_counts {
 
 namespace graft {
 
-class trace {
+namespace detail {
+
+template <class = on_demand>
+class basic_trace {
  public:
   struct entry {
     rule_info rule;
@@ -21206,9 +21278,9 @@ class trace {
     }
   };
 
-  trace() = default;
+  basic_trace() = default;
   /// Writes a line for each rewrite at once, and keeps none.
-  explicit trace(std::FILE* out) : out_(out) {}
+  explicit basic_trace(std::FILE* out) : out_(out) {}
 
   void on_rewrite(const rule_info& rule, const auto& before, const auto& after) {
     entry added{rule, before.text(), after.text()};
@@ -21231,6 +21303,10 @@ class trace {
   std::vector<entry> entries_;
 };
 
+}  // namespace detail
+
+using trace = detail::basic_trace<>;
+
 }  // namespace graft
 
 // ---- graft/check/check.hpp ----
@@ -21240,11 +21316,14 @@ class trace {
 // ---- graft/graph/traits.hpp ----
 
 // The traits layers for cyclic graphs, and the tags of the kinds that the algorithms know.
-// docs/graphs.md has every hook and its default.
+// docs/reference.md has every hook and its default.
 //
 // A `node` is a cheap handle that a `world` keeps valid, and `node{}` is no node. Types are nodes.
 
 namespace graft::graph {
+namespace ops {
+
+using namespace graft::ops;
 
 /// Mutable. Its last operand is its body, and its variable stands for all of its parameters.
 inline constexpr op<"function", variadic> function;
@@ -21258,6 +21337,8 @@ inline constexpr op<"function-type", variadic> function_type;
 inline constexpr op<"tuple-type", variadic> tuple_type;
 /// The length, then the element type.
 inline constexpr op<"array-type", 2> array_type;
+
+}  // namespace ops
 
 template <class Ir>
 using world_t = typename Ir::world;
@@ -21282,17 +21363,17 @@ concept graph_ir =
 
 /// Roots: what phases need. Swapping two worlds must keep their nodes valid.
 template <class Ir>
-concept rooted_ir = graph_ir<Ir> && std::swappable<world_t<Ir>> &&
-                    requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node) {
-                      { *ir.roots(world).begin() } -> std::convertible_to<node_t<Ir>>;
-                      ir.add_root(world, node);
-                    };
+concept rooted_graph_ir = graph_ir<Ir> && std::swappable<world_t<Ir>> &&
+                          requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node) {
+                            { *ir.roots(world).begin() } -> std::convertible_to<node_t<Ir>>;
+                            ir.add_root(world, node);
+                          };
 
 /// Memory: what memory threading needs.
 template <class Ir>
-concept memory_ir =
-    rooted_ir<Ir> && requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node,
-                              std::span<const node_t<Ir>> components, std::size_t index) {
+concept memory_graph_ir =
+    rooted_graph_ir<Ir> && requires(const Ir& ir, world_t<Ir>& world, node_t<Ir> node,
+                                    std::span<const node_t<Ir>> components, std::size_t index) {
       { ir.is_memory(node) } -> std::convertible_to<bool>;
       { ir.is_continuation(node) } -> std::convertible_to<bool>;
       { ir.is_primitive(node) } -> std::convertible_to<bool>;
@@ -21354,7 +21435,7 @@ std::optional<std::size_t> literal_index(const Ir& ir, node_t<Ir> node) {
 // The component that a literal index picks from a literal tuple; else no node.
 template <class Ir>
 node_t<Ir> selected_component(const Ir& ir, node_t<Ir> node) {
-  if (!is<projection>(ir, node) || !is<tuple>(ir, ir.operand(node, 0))) return {};
+  if (!is<ops::projection>(ir, node) || !is<ops::tuple>(ir, ir.operand(node, 0))) return {};
   const node_t<Ir> whole = ir.operand(node, 0);
   const std::optional<std::size_t> index = literal_index(ir, ir.operand(node, 1));
   return index && *index < ir.arity(whole) ? ir.operand(whole, *index) : node_t<Ir>{};
@@ -21363,7 +21444,7 @@ node_t<Ir> selected_component(const Ir& ir, node_t<Ir> node) {
 // An argument is rewritten before its callee, and an index before its tuple.
 template <class Ir>
 bool goes_backwards(const Ir& ir, node_t<Ir> node) {
-  return is<call>(ir, node) || is<projection>(ir, node);
+  return is<ops::call>(ir, node) || is<ops::projection>(ir, node);
 }
 
 template <class Ir>
@@ -21380,7 +21461,8 @@ bool collapses(const Ir& ir, node_t<Ir> node) {
   if constexpr (requires { ir.collapses(node); }) {
     return ir.collapses(node);
   } else {
-    return is<tuple_type>(ir, node) || is<array_type>(ir, node) || is<function_type>(ir, node);
+    return is<ops::tuple_type>(ir, node) || is<ops::array_type>(ir, node) ||
+           is<ops::function_type>(ir, node);
   }
 }
 
@@ -21395,8 +21477,8 @@ void for_each_edge(const Ir& ir, node_t<Ir> node, const Use& use) {
 
 template <class Ir>
 std::string_view name_of(const Ir& ir, node_t<Ir> node) {
-  if constexpr (requires { ir.name(node); }) {
-    return ir.name(node);
+  if constexpr (requires { ir.debug_name(node); }) {
+    return ir.debug_name(node);
   } else {
     return {};
   }
@@ -21405,9 +21487,9 @@ std::string_view name_of(const Ir& ir, node_t<Ir> node) {
 // An image that has a name already keeps it: it may be a node that was there before.
 template <class Ir>
 node_t<Ir> named_after(const Ir& ir, world_t<Ir>& world, node_t<Ir> old, node_t<Ir> image) {
-  if constexpr (requires { ir.set_name(world, image, ir.name(old)); }) {
+  if constexpr (requires { ir.set_debug_name(world, image, ir.debug_name(old)); }) {
     if (!name_of(ir, old).empty() && name_of(ir, image).empty()) {
-      ir.set_name(world, image, ir.name(old));
+      ir.set_debug_name(world, image, ir.debug_name(old));
     }
   }
   return image;
@@ -21422,9 +21504,10 @@ node_t<Ir> named_after(const Ir& ir, world_t<Ir>& world, node_t<Ir> old, node_t<
 namespace graft::graph::detail {
 
 // Lists of numbers, stored end to end.
-class adjacency {
+template <class = graft::detail::on_demand>
+class basic_adjacency {
  public:
-  adjacency() { starts_.push_back(0); }
+  basic_adjacency() { starts_.push_back(0); }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
   std::span<const std::uint32_t> operator[](std::uint32_t list) const {
@@ -21436,8 +21519,8 @@ class adjacency {
   void end_list() { starts_.push_back(static_cast<std::uint32_t>(items_.size())); }
 
   // For each number, the lists that hold it, in ascending order.
-  adjacency reversed() const {
-    adjacency result;
+  basic_adjacency reversed() const {
+    basic_adjacency result;
     result.starts_.assign(starts_.size() + 1, 0);
     result.items_.resize(items_.size());
     std::uint32_t* next = result.starts_.data() + 1;
@@ -21454,6 +21537,7 @@ class adjacency {
   std::vector<std::uint32_t> starts_;
   std::vector<std::uint32_t> items_;
 };
+using adjacency = basic_adjacency<>;
 
 // Walks from the numbers on `work`, and goes on from each that `enter` accepts.
 template <class Enter>
@@ -21656,7 +21740,7 @@ template <op_tag auto Op>
 struct on_mutable : on_any_mutable {};
 
 /// An overload set made of lambdas. A class with overloads of `operator()` serves as well.
-template <class... Functions>
+template <std::move_constructible... Functions>
 struct hooks : Functions... {
   using Functions::operator()...;
 };
@@ -21664,7 +21748,7 @@ template <class... Functions>
 hooks(Functions...) -> hooks<Functions...>;
 
 /// Sets a mode until the end of the scope, however that is left.
-template <class T>
+template <std::movable T>
 class [[nodiscard]] scoped_mode {
  public:
   scoped_mode(T& mode, T value) : mode_(mode), outer_(std::exchange(mode, std::move(value))) {}
@@ -21679,15 +21763,9 @@ class [[nodiscard]] scoped_mode {
 
 }  // namespace graft::graph
 
-// ---- graft/graph/task.hpp ----
+// ---- graft/graph/detail/coroutines.hpp ----
 
-// Recursion without the native stack. A function that returns a `task` calls others with
-// `co_await`, and one loop runs them all, so the depth is bound by memory alone.
-//
-//   task<int> length(const Link* link) {
-//     if (link == nullptr) co_return 0;
-//     co_return 1 + co_await length(link->next);
-//   }
+// Brackets for the headers that define coroutines.
 
 // g++ 12 warns of the frame of a coroutine template in a header whenever one of its arguments is a
 // lambda or from an unnamed namespace, as hooks often are.
@@ -21699,6 +21777,16 @@ class [[nodiscard]] scoped_mode {
 #define GRAFT_BEGIN_COROUTINES
 #define GRAFT_END_COROUTINES
 #endif
+
+// ---- graft/graph/task.hpp ----
+
+// Recursion without the native stack. A function that returns a `task` calls others with
+// `co_await`, and one loop runs them all, so the depth is bound by memory alone.
+//
+//   task<int> length(const Link* link) {
+//     if (link == nullptr) co_return 0;
+//     co_return 1 + co_await length(link->next);
+//   }
 
 namespace graft::graph {
 namespace detail {
@@ -22148,7 +22236,8 @@ GRAFT_END_COROUTINES
 GRAFT_BEGIN_COROUTINES
 namespace graft::graph {
 
-template <class Node>
+/// A variable, and the value that takes its place.
+template <std::regular Node>
 struct replacement {
   Node variable;
   Node value;
@@ -22211,7 +22300,7 @@ class substitution {
   }
 
   node component_for(node old) const {
-    if (components_.empty() || !is<projection>(ir_, old)) return {};
+    if (components_.empty() || !is<ops::projection>(ir_, old)) return {};
     if (ir_.operand(old, 0) != replacements_[0].variable) return {};
     const std::optional<std::size_t> index = literal_index(ir_, ir_.operand(old, 1));
     return index && *index < components_.size() ? components_[*index] : node{};
@@ -22264,8 +22353,8 @@ namespace graft::graph::detail {
 // How many components a domain has. Nothing if it is one parameter that stands alone.
 template <class Ir>
 std::optional<std::size_t> component_count(const Ir& ir, node_t<Ir> type) {
-  if (is<tuple_type>(ir, type)) return ir.arity(type);
-  if (is<array_type>(ir, type)) return ir.literal_index(ir.operand(type, 0));
+  if (is<ops::tuple_type>(ir, type)) return ir.arity(type);
+  if (is<ops::array_type>(ir, type)) return ir.literal_index(ir.operand(type, 0));
   return std::nullopt;
 }
 
@@ -22277,7 +22366,7 @@ std::size_t parameter_count(const Ir& ir, node_t<Ir> domain) {
 template <class Ir>
 node_t<Ir> parameter_type(const Ir& ir, node_t<Ir> domain, std::size_t index) {
   if (!component_count(ir, domain)) return domain;
-  return ir.operand(domain, is<tuple_type>(ir, domain) ? index : 1);
+  return ir.operand(domain, is<ops::tuple_type>(ir, domain) ? index : 1);
 }
 
 template <class Ir>
@@ -22292,7 +22381,7 @@ bool is_memory_type(const Ir& ir, node_t<Ir> type) {
 
 template <class Ir>
 bool is_continuation_type(const Ir& ir, node_t<Ir> type) {
-  return type != node_t<Ir>{} && is<function_type>(ir, type) && ir.is_continuation(type);
+  return type != node_t<Ir>{} && is<ops::function_type>(ir, type) && ir.is_continuation(type);
 }
 
 template <class Ir>
@@ -22300,7 +22389,7 @@ bool starts_with_memory(const Ir& ir, node_t<Ir> domain) {
   if (parameter_count(ir, domain) == 0) return false;
   const node_t<Ir> first = parameter_type(ir, domain, 0);
   return is_memory_type(ir, first) ||
-         (first != node_t<Ir>{} && is<tuple_type>(ir, first) && ir.arity(first) != 0 &&
+         (first != node_t<Ir>{} && is<ops::tuple_type>(ir, first) && ir.arity(first) != 0 &&
           is_memory_type(ir, ir.operand(first, 0)));
 }
 
@@ -22312,7 +22401,7 @@ bool lacks_memory(const Ir& ir, node_t<Ir> type) {
 // Does not count on the IR to fold a projection of a literal tuple.
 template <class Ir>
 node_t<Ir> component(const Ir& ir, world_t<Ir>& world, node_t<Ir> whole, std::size_t index) {
-  if (is<tuple>(ir, whole)) return ir.operand(whole, index);
+  if (is<ops::tuple>(ir, whole)) return ir.operand(whole, index);
   return ir.make_projection(world, whole, index);
 }
 
@@ -22350,13 +22439,14 @@ class memory_finder {
 
   bool holds_memory(node type) {
     if (type == node{}) return false;
-    return ir_.is_memory(type) || (is<tuple_type>(ir_, type) && first_holder(type) != none);
+    return ir_.is_memory(type) || (is<ops::tuple_type>(ir_, type) && first_holder(type) != none);
   }
 
   // An IR may give a literal tuple of tokens an array type, which is not searched.
   bool has_token(node value) {
-    return holds_memory(ir_.type_of(value)) || (is<tuple>(ir_, value) && ir_.arity(value) != 0 &&
-                                                holds_memory(ir_.type_of(ir_.operand(value, 0))));
+    return holds_memory(ir_.type_of(value)) ||
+           (is<ops::tuple>(ir_, value) && ir_.arity(value) != 0 &&
+            holds_memory(ir_.type_of(ir_.operand(value, 0))));
   }
 
   // The first token in a value whose type holds memory.
@@ -22387,7 +22477,7 @@ class memory_finder {
         continue;
       }
       const node inner = ir_.operand(outer, index);
-      const bool nested = inner != node{} && is<tuple_type>(ir_, inner);
+      const bool nested = inner != node{} && is<ops::tuple_type>(ir_, inner);
       if (nested && holders_.insert(key_of(ir_, inner), none)) {
         path.emplace_back(inner, 0);
       } else if (nested ? *holders_.find(key_of(ir_, inner)) != none : is_memory_type(ir_, inner)) {
@@ -22464,7 +22554,7 @@ class survey {
   void list_edges(const Ir& ir, node at, const Add& add) {
     const bool primitive = ir.is_primitive(at);
     const node only = selected_component(ir, at);
-    const bool ranked = is<tuple>(ir, at);
+    const bool ranked = is<ops::tuple>(ir, at);
     if (!primitive && !ranked && !goes_backwards(ir, at)) return for_each_edge(ir, at, add);
     if (ir.type_of(at) != node{}) add(ir.type_of(at));
     if (only != node{}) return add(only);
@@ -22491,10 +22581,10 @@ class survey {
       if (ir_.is_primitive(at)) {
         own.primitive_stage = !is_fresh(ir_, at);
         if (own.primitive_stage) stages.push(index);
-      } else if (is<call>(ir_, at)) {
+      } else if (is<ops::call>(ir_, at)) {
         own.effect = own.reaches_effect = memory.holds_memory(ir_.type_of(at));
         if (own.effect) effects.push(index);
-      } else if (is<function>(ir_, at) && ir_.is_mutable(at)) {
+      } else if (is<ops::function>(ir_, at) && ir_.is_mutable(at)) {
         own.function = own.reaches_function = true;
         functions.push(index);
       } else if (is_continuation_type(ir_, at)) {
@@ -22523,7 +22613,7 @@ class survey {
   void follow_stage(std::uint32_t stage, stack<std::uint32_t>& stages) {
     for (const std::uint32_t user : graph.users()[stage]) {
       const node at = graph[user];
-      if (facts[user].primitive_stage || !is<call>(ir_, at)) continue;
+      if (facts[user].primitive_stage || !is<ops::call>(ir_, at)) continue;
       if (ir_.operand(at, 0) != graph[stage]) continue;
       facts[user].primitive_stage = true;
       stages.push(user);
@@ -22537,10 +22627,10 @@ class survey {
     };
     for (std::uint32_t index = 0; index < graph.size(); ++index) {
       if (!facts[index].primitive_stage || !facts[index].reaches_function) continue;
-      if (!is<call>(ir_, graph[index])) continue;
+      if (!is<ops::call>(ir_, graph[index])) continue;
       const std::uint32_t argument = graph.index_of(ir_.operand(graph[index], 1));
       if (facts[argument].function && pin(argument)) work.push(argument);
-      if (!is<tuple>(ir_, graph[argument])) continue;
+      if (!is<ops::tuple>(ir_, graph[argument])) continue;
       for (const std::uint32_t part : graph.edges()[argument]) {
         if (facts[part].function && pin(part)) work.push(part);
       }
@@ -22695,7 +22785,7 @@ struct phase_runner {
 }  // namespace detail
 
 /// Phases in order, each on a fresh copy of its state. A pipeline is a phase too.
-template <class... Phases>
+template <std::copy_constructible... Phases>
 class pipeline {
  public:
   explicit pipeline(Phases... phases) : phases_(std::move(phases)...) {}
@@ -22733,8 +22823,9 @@ struct detail::phase_runner<pipeline<Phases...>> {
 };
 
 /// Replaces the world by its image. Nodes of the old world are gone afterwards.
-template <class World, class Phase, class... Options>
-  requires rooted_ir<typename graft::detail::settings_for<typename World::node, Options...>::traits>
+template <class World, std::move_constructible Phase, class... Options>
+  requires rooted_graph_ir<
+      typename graft::detail::settings_for<typename World::node, Options...>::traits>
 phase_result run_phase(World& world, Phase phase, const Options&... options) {
   const graft::detail::settings_for<typename World::node, Options...> given(options...);
   detail::phase_run run(given);
@@ -22768,7 +22859,7 @@ class boundary {
   // The pinned function or primitive that dictates the type of a value, if that matters.
   node fixed_by(node value) const {
     if (!survey_.has_continuation(ir_.type_of(value))) return {};
-    while (is<call>(ir_, value) || is<projection>(ir_, value)) {
+    while (is<ops::call>(ir_, value) || is<ops::projection>(ir_, value)) {
       const node only = selected_component(ir_, value);
       value = only != node{} ? only : ir_.operand(value, 0);
     }
@@ -22778,10 +22869,10 @@ class boundary {
   // `value` is used in the pinned function `owner`.
   std::optional<phase_error> check_capture(node owner, node value) const {
     if (!survey_.has_continuation(ir_.type_of(value))) return std::nullopt;
-    while (is<projection>(ir_, value)) value = ir_.operand(value, 0);
+    while (is<ops::projection>(ir_, value)) value = ir_.operand(value, 0);
     if (!is<ops::variable>(ir_, value)) return std::nullopt;
     const node binder = ir_.binder_of(value);
-    if (!is<function>(ir_, binder) || is_pinned(binder)) return std::nullopt;
+    if (!is<ops::function>(ir_, binder) || is_pinned(binder)) return std::nullopt;
     return crossing("pinned function '", owner, "' captures a continuation of threaded function '",
                     binder);
   }
@@ -22846,10 +22937,11 @@ class boundary {
 
 namespace graft::graph::detail {
 
-class dominator_tree {
+template <class = graft::detail::on_demand>
+class basic_dominator_tree {
  public:
-  dominator_tree() = default;
-  dominator_tree(const adjacency& successors, const adjacency& predecessors)
+  basic_dominator_tree() = default;
+  basic_dominator_tree(const adjacency& successors, const adjacency& predecessors)
       : parent_(successors.size(), none), first_(successors.size(), none), size_(first_.size(), 1) {
     solver found(successors);
     found.solve(predecessors);
@@ -22954,6 +23046,7 @@ class dominator_tree {
   std::vector<std::uint32_t> size_;
   std::vector<std::uint32_t> preorder_;
 };
+using dominator_tree = basic_dominator_tree<>;
 
 }  // namespace graft::graph::detail
 
@@ -22977,7 +23070,10 @@ struct control_flow {
   std::vector<std::uint32_t> jumps;
 };
 
-class placement {
+namespace detail {
+
+template <class = graft::detail::on_demand>
+class basic_placement {
  public:
   static constexpr std::uint32_t none = detail::none;
 
@@ -22989,7 +23085,7 @@ class placement {
     std::vector<std::uint32_t> joins;
   };
 
-  explicit placement(std::span<const control_flow> functions) : marks_(functions.size() + 1) {
+  explicit basic_placement(std::span<const control_flow> functions) : marks_(functions.size() + 1) {
     // Vertex 0 leads to the top level, and function i is vertex i + 1.
     detail::adjacency mentions;
     for (std::uint32_t i = 0; i < functions.size(); ++i) {
@@ -23100,6 +23196,10 @@ class placement {
   std::uint32_t question_ = 0;
 };
 
+}  // namespace detail
+
+using effect_placement = detail::basic_placement<>;
+
 }  // namespace graft::graph
 
 // ---- graft/graph/detail/schedule.hpp ----
@@ -23128,7 +23228,7 @@ class schedule {
       numbers_.insert(index, static_cast<std::uint32_t>(functions.size()));
       functions.push_back({index});
     }
-    placement places(list_control_flow());
+    effect_placement places(list_control_flow());
     visitor_.assign(graph_.size(), none);
     for (const std::uint32_t own : places.outside_in()) {
       functions[own].enclosing = places.enclosing(own);
@@ -23186,10 +23286,10 @@ class schedule {
   bool list_jumps(node owner, std::vector<std::uint32_t>& jumps) const {
     if (!is_continuation_type(ir_, ir_.type_of(owner)) || ir_.arity(owner) == 0) return false;
     const node body = ir_.operand(owner, ir_.arity(owner) - 1);
-    if (body == node{} || !is<call>(ir_, body)) return false;
+    if (body == node{} || !is<ops::call>(ir_, body)) return false;
     std::vector<node> choices{ir_.operand(body, 0)};
     if (const node argument = ir_.operand(body, 1); is_fresh(ir_, choices[0])) {
-      if (!is<tuple>(ir_, argument) || ir_.arity(argument) != 2) return false;
+      if (!is<ops::tuple>(ir_, argument) || ir_.arity(argument) != 2) return false;
       choices[0] = ir_.operand(argument, 1);
     }
     node_map<Ir, bool> seen;
@@ -23198,7 +23298,7 @@ class schedule {
       choices.pop_back();
       if (const node only = selected_component(ir_, choice); only != node{}) {
         choices.push_back(only);
-      } else if (is<projection>(ir_, choice) && is<tuple>(ir_, ir_.operand(choice, 0))) {
+      } else if (is<ops::projection>(ir_, choice) && is<ops::tuple>(ir_, ir_.operand(choice, 0))) {
         if (!seen.insert(key_of(ir_, choice), true)) continue;
         const node table = ir_.operand(choice, 0);
         for (std::size_t i = 0; i < ir_.arity(table); ++i) choices.push_back(ir_.operand(table, i));
@@ -23222,7 +23322,7 @@ class schedule {
   }
 
   // What an enclosing function uses is performed already, and is not looked at again.
-  void collect_effects(const placement& places, std::uint32_t own) {
+  void collect_effects(const effect_placement& places, std::uint32_t own) {
     walk_body(
         own,
         [&](std::uint32_t at) {
@@ -23244,10 +23344,10 @@ class schedule {
   }
 
   // For the effects of the top-level function that has just been walked.
-  void place_effects(placement& places) {
+  void place_effects(effect_placement& places) {
     std::vector<std::uint32_t> users;
     std::vector<std::uint32_t> previous_users;
-    placement::sites sites;
+    effect_placement::sites sites;
     for (std::size_t i = 0; i < effects_.size(); ++i) {
       const std::uint32_t effect = effects_[i];
       const std::uint32_t last = std::exchange(last_use_[effect], none);
@@ -23480,7 +23580,7 @@ class signatures {
 
   // The domain with memory in front.
   node widen(node domain) {
-    if (is<tuple_type>(ir_, domain) && ir_.is_mutable(domain)) return widen_dependent(domain);
+    if (is<ops::tuple_type>(ir_, domain) && ir_.is_mutable(domain)) return widen_dependent(domain);
     std::vector<node> types{ir_.memory_type(world_)};
     for (std::size_t i = 0; i < parameter_count(ir_, domain); ++i) {
       types.push_back(parameter_type(ir_, domain, i));
@@ -23573,7 +23673,7 @@ class tokens {
         const node whole = ir_.variable_of(world_, stub);
         return types_.token_in(world_, parameter(ir_, world_, domain, whole, i));
       }
-      if (is<array_type>(ir_, domain)) break;
+      if (is<ops::array_type>(ir_, domain)) break;
     }
     return {};
   }
@@ -23597,7 +23697,7 @@ class tokens {
 
  private:
   task<node> replaced_components(node value, node memory) {
-    const std::size_t count = ir_.arity(is<tuple>(ir_, value) ? value : ir_.type_of(value));
+    const std::size_t count = ir_.arity(is<ops::tuple>(ir_, value) ? value : ir_.type_of(value));
     operand_buffer<node> parts(operands_, count);
     bool changed = false;
     for (std::size_t i = 0; i < count; ++i) {
@@ -23667,11 +23767,11 @@ class threader {
   task<node> rewrite_default(node old) {
     if (ir_.is_primitive(old)) return verbatim_.rewrite(old);
     if (ir_.is_mutable(old)) {
-      return is<function>(ir_, old) ? function_stub(old) : mutable_type(old);
+      return is<ops::function>(ir_, old) ? function_stub(old) : mutable_type(old);
     }
-    if (is<call>(ir_, old)) return call_of(old);
-    if (is<tuple>(ir_, old)) return tuple_of(old, {});
-    if (is<projection>(ir_, old)) return projection_of(old);
+    if (is<ops::call>(ir_, old)) return call_of(old);
+    if (is<ops::tuple>(ir_, old)) return tuple_of(old, {});
+    if (is<ops::projection>(ir_, old)) return projection_of(old);
     if (is<ops::variable>(ir_, old)) return variable(old);
     if (!preserve_ && lacks_memory(ir_, old)) return continuation_type(old);
     return rebuild(*this, operands_, old, type_of(old));
@@ -23715,7 +23815,7 @@ class threader {
     }
     if (!survey_.memory.holds_memory(ir_.type_of(old)) || ir_.is_mutable(old)) return image(old);
     depend_on_position();
-    return splicing() && !is<tuple>(ir_, old) ? memory_operand(old) : image(old);
+    return splicing() && !is<ops::tuple>(ir_, old) ? memory_operand(old) : image(old);
   }
 
   task<node> memory_operand(node old) {
@@ -23733,7 +23833,7 @@ class threader {
   }
 
   bool bypasses_memo(node old) {
-    return splicing() && is<tuple>(ir_, old) && survey_.memory.has_token(old);
+    return splicing() && is<ops::tuple>(ir_, old) && survey_.memory.has_token(old);
   }
 
   node recall(std::uint32_t index) {
@@ -23971,7 +24071,7 @@ class threader {
     if (preserve_ || !survey_.has_continuation(ir_.type_of(argument))) return rewrite(argument);
     if (is_fresh(ir_, ir_.operand(old, 0))) return rewrite(argument);
     const node receiver = boundary_.fixed_by(ir_.operand(old, 0));
-    if (receiver != node{} && is<tuple>(ir_, argument)) return tuple_of(argument, receiver);
+    if (receiver != node{} && is<ops::tuple>(ir_, argument)) return tuple_of(argument, receiver);
     return passed(argument, receiver);
   }
 
@@ -24057,7 +24157,8 @@ struct detail::phase_runner<memory_phase<Hooks>> {
   template <class World, class Run>
   static bool run(memory_phase<Hooks> phase, World& world, Run& run) {
     using traits = typename Run::traits;
-    static_assert(memory_ir<traits>, "graft: memory threading needs the memory layer, `memory_ir`");
+    static_assert(memory_graph_ir<traits>,
+                  "graft: memory threading needs the memory layer, `memory_graph_ir`");
     static_assert(!hooks_into<Hooks, on_entry, threader<traits, Hooks>>,
                   "graft: memory threading has its own entry point: hook into kinds instead");
     if (!analyse(phase.own, std::as_const(world), run)) return false;
@@ -24088,7 +24189,7 @@ namespace graft::graph {
 
 /// Requests another round if a rule fired. Built-in definitions are left as they are.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires graft::detail::set_or_search<decltype(Rules)>
 struct rule_phase {};
 
 namespace detail {
@@ -24324,7 +24425,7 @@ constexpr auto match_set(const Settings& settings, const Node& node);
 /// Converts to `bool`; the captures can be read if that is true. It borrows from the subject.
 template <class Ir, class Scope, int Slots>
 class match_result {
-  using named = bindings<Ir, no_context, Scope>;
+  using named = bindings<Ir, detail::no_context, Scope>;
 
  public:
   constexpr explicit operator bool() const { return matched_; }
@@ -24378,7 +24479,7 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
 
 /// Options: a traits object, and `with_context` for the pattern's lambdas.
 template <auto Pattern, class Node, class... Options>
-  requires rule_part<std::remove_const_t<decltype(Pattern)>>
+  requires detail::part<std::remove_const_t<decltype(Pattern)>>
 constexpr auto match(Node&& node, const Options&... options) {
   using settings = detail::settings_for<std::remove_cvref_t<Node>, Options...>;
   using ir = typename settings::traits;
@@ -24860,12 +24961,12 @@ namespace strategies {
 
 /// The first rule that applies at the root, as in `graft::apply`.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 inline constexpr detail::rules_strategy<Rules, detail::reach::once> once{};
 
 /// As in `graft::rewrite`.
 template <const auto& Rules>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 inline constexpr detail::rules_strategy<Rules, detail::reach::whole> normal_form{};
 
 /// Each strategy on the result of the one before, whether or not that applied.
@@ -25087,7 +25188,7 @@ constexpr auto outermost(Inner inner, std::size_t depth = 1) {
 // ---- graft/rewrite/worklist.hpp ----
 
 // Rewrites the instructions of an SSA form in place: a rule's result takes over the uses of its
-// root, the users are tried again, and what is dead is erased. docs/llvm.md has the hooks.
+// root, the users are tried again, and what is dead is erased. docs/reference.md has the hooks.
 //
 //   graft::in_place_result result = graft::rewrite_in_place<rules>(instructions, traits);
 
@@ -25356,7 +25457,7 @@ class in_place_run {
 /// dead ones. Others are never rewritten or erased, though their operands may be replaced. Give
 /// definitions before their uses for the least work. The options are those of match/options.hpp.
 template <const auto& Rules, class Instructions, class... Options>
-  requires rule_source<decltype(Rules)> && requires(const Instructions& instructions) {
+  requires detail::set_or_search<decltype(Rules)> && requires(const Instructions& instructions) {
     std::begin(instructions) != std::end(instructions);
   }
 constexpr in_place_result rewrite_in_place(const Instructions& instructions,
@@ -26125,7 +26226,7 @@ class random_tester {
 /// Each rule passes, is refuted with a shrunk term, or is unknown because it never fired. The last
 /// options are a driver's, less an observer. `Source` may be a search function with the same rules.
 template <const auto& Rules, const auto& Source = Rules, test_model Model, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 check_report random_test(Model& model, const random_options& sampling = {},
                          const Options&... options) {
   using term = decltype(model.variable(0, {}));
@@ -26929,7 +27030,7 @@ explanation explain_named(const rule_table& rules, std::string_view name, const 
 /// Of the rule's variants, the one that gets furthest is described. The options are a driver's,
 /// less an observer. `Source` may be a search function with the same rules, already compiled.
 template <const auto& Rules, const auto& Source = Rules, class Node, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not(std::string_view rule_name, const Node& root, const Options&... options) {
   return detail::check::explain_named(
       detail::check::table_for(Rules), rule_name, [&](const detail::lowered_rule& rule, int index) {
@@ -26939,7 +27040,7 @@ explanation why_not(std::string_view rule_name, const Node& root, const Options&
 
 /// The same for the first subterm at which the rule gets furthest.
 template <const auto& Rules, const auto& Source = Rules, class Node, class... Options>
-  requires any_rule_set<decltype(Rules)> && rule_source<decltype(Source)>
+  requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not_within(std::string_view rule_name, const Node& root,
                            const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
@@ -26972,6 +27073,7 @@ explanation why_not_within(std::string_view rule_name, const Node& root,
 #define GRAFT_DETAIL_CHECK_Z3_HPP
 
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
 #include <spawn.h>
@@ -27360,7 +27462,7 @@ auto equals_term(const Node& expected, const Ir& ir = {}) {
 }
 
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto rewrites_to(const Node& expected, const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
   const auto test = [=](const Node& subject, std::string& found) {
@@ -27372,7 +27474,7 @@ auto rewrites_to(const Node& expected, const Options&... options) {
 }
 
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto is_left_alone(const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
   const auto test = [=](const Node& subject, std::string& found) {
@@ -27385,7 +27487,7 @@ auto is_left_alone(const Options&... options) {
 
 /// The named rule is the first that applies at the root.
 template <const auto& Rules, class Node, class... Options>
-  requires rule_source<decltype(Rules)>
+  requires detail::set_or_search<decltype(Rules)>
 auto is_handled_by(const std::string& rule, const Options&... options) {
   const auto test = [=](const Node& subject, std::string& found) {
     const auto fired = detail::check::fire<Rules>(subject, options...);
@@ -27427,7 +27529,7 @@ struct StringMaker<graft::check_report> {
 
 // The operator tags of Halide's IR. Rules that use them need no Halide until they are applied.
 
-namespace graft::halide {
+namespace graft::halide_ops {
 
 /// Tags for the nodes that `graft::ops` has none for. A cast is `ops::convert`. In a result, a
 /// broadcast or a ramp takes its lanes from the expected type, as a conversion does.
@@ -27458,7 +27560,7 @@ inline constexpr op<"prefetch", variadic>
     prefetch;  ///< (min, extent)..., [offset], condition, body
 inline constexpr op<"atomic", 1> atomic;
 
-}  // namespace graft::halide
+}  // namespace graft::halide_ops
 
 #endif  // GRAFT_DETAIL_ADAPT_HALIDE_OPS_HPP
 #endif
@@ -27777,7 +27879,7 @@ inline const hi::BaseExprNode* broadcast_value(const hi::IRNode* node) {
 }
 inline bool broadcasts_number(const hi::IRNode* node) { return is_number(broadcast_value(node)); }
 
-namespace tags = graft::halide;
+namespace tags = graft::halide_ops;
 
 using plain_kinds =
     kinds<entry<ops::constant, hi::IntImm>, entry<ops::constant, hi::UIntImm>,
@@ -27853,21 +27955,21 @@ GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
 
 // The type of a node of Halide's IR, as guards and results see it.
 
-namespace graft::halide {
+namespace graft {
 
 /// `Halide::Type` without its constructor, which every attempt would pay for. Each converts to the
 /// other. A statement has the type that `Halide::Type()` gives.
-struct type {
-  type() = default;
+struct halide_type {
+  halide_type() = default;
   // Its first member is the code, the width and the lanes. g++ would copy those one by one.
-  type(const Halide::Type& from) : handle_(from.handle_type) {
+  halide_type(const Halide::Type& from) : handle_(from.handle_type) {
     static_assert(std::is_trivially_copyable_v<Halide::Type> &&
                   sizeof(halide_type_t) == sizeof packed_ && sizeof from == 2 * sizeof(void*));
     std::memcpy(&packed_, &from, sizeof packed_);
   }
   operator Halide::Type() const { return {std::bit_cast<halide_type_t>(packed_), handle_}; }
 
-  friend bool operator==(const type& first, const type& second) {
+  friend bool operator==(const halide_type& first, const halide_type& second) {
     return first.packed_ == second.packed_ &&
            (first.handle_ == second.handle_ ||
             same_handle_type(first.packed_, first.handle_, second.handle_));
@@ -27886,19 +27988,20 @@ struct type {
   handle_type handle_;
 };
 
-}  // namespace graft::halide
+}  // namespace graft
 
 // ---- graft/adapt/halide.hpp ----
 
 // Rules and substitution on `Halide::Expr` and `Halide::Internal::Stmt`, with no copy. Written for
-// Halide 14. This header is not part of graft.hpp; docs/halide.md lists the tags.
+// Halide 14. This header is not part of graft.hpp; docs/reference.md lists the tags.
 
-namespace graft::halide {
+namespace graft {
 
-/// An entry for `traits_with`: calls to one pure intrinsic are the operator `Op`.
+/// An entry for `halide_traits_with`: calls to one pure intrinsic are the operator `Op`.
 template <op_tag auto Op, Halide::Internal::Call::IntrinsicOp Intrinsic>
-struct intrinsic : kind_if<Op, Halide::Internal::IRNodeType::Call,
-                           detail::halide::calls_intrinsic<Intrinsic>, Halide::Internal::Call> {
+struct halide_intrinsic
+    : kind_if<Op, Halide::Internal::IRNodeType::Call, detail::halide::calls_intrinsic<Intrinsic>,
+              Halide::Internal::Call> {
   static constexpr auto callee = Intrinsic;
 };
 
@@ -27906,8 +28009,8 @@ struct intrinsic : kind_if<Op, Halide::Internal::IRNodeType::Call,
 ///
 /// Like Halide's own simplifier, they take expressions to be pure. A broadcast of a number is a
 /// constant, so rules for scalars serve vectors too.
-template <class... Own>
-struct traits_with {
+template <detail::kind_entry... Own>
+struct halide_traits_with {
  private:
   using Call = Halide::Internal::Call;
   using Expr = Halide::Expr;
@@ -27916,15 +28019,18 @@ struct traits_with {
  public:
   using node = Halide::Internal::IRHandle;
   using view = const Halide::Internal::IRNode*;
-  using type = halide::type;
+  using type = halide_type;
   using name = std::string;
   using arithmetic = scalar_arithmetic<division::euclidean>;
-  using binders = graft::binders<let_binder<let>, let_binder<let_stmt>, binder<for_loop, 2>>;
-  using kinds = detail::halide::all_kinds<
-      Own..., intrinsic<ops::bit_and, Call::bitwise_and>, intrinsic<ops::bit_or, Call::bitwise_or>,
-      intrinsic<ops::bit_xor, Call::bitwise_xor>, intrinsic<ops::bit_not, Call::bitwise_not>,
-      intrinsic<ops::shl, Call::shift_left>, intrinsic<ops::shr, Call::shift_right>,
-      intrinsic<likely, Call::likely>>;
+  using binders = graft::binders<let_binder<halide_ops::let>, let_binder<halide_ops::let_stmt>,
+                                 binder<halide_ops::for_loop, 2>>;
+  using kinds = detail::halide::all_kinds<Own..., halide_intrinsic<ops::bit_and, Call::bitwise_and>,
+                                          halide_intrinsic<ops::bit_or, Call::bitwise_or>,
+                                          halide_intrinsic<ops::bit_xor, Call::bitwise_xor>,
+                                          halide_intrinsic<ops::bit_not, Call::bitwise_not>,
+                                          halide_intrinsic<ops::shl, Call::shift_left>,
+                                          halide_intrinsic<ops::shr, Call::shift_right>,
+                                          halide_intrinsic<halide_ops::likely, Call::likely>>;
   static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
 
@@ -28094,7 +28200,7 @@ struct traits_with {
           (part->node_type == node_type::Call && !static_cast<const Call*>(part)->is_pure());
       return reads ? walk_step::stop : walk_step::descend;
     };
-    return !detail::walk_view(traits_with{}, n, check);
+    return !detail::walk_view(halide_traits_with{}, n, check);
   }
 
  private:
@@ -28132,16 +28238,16 @@ struct traits_with {
   }
 };
 
-using traits = traits_with<>;
+using halide_traits = halide_traits_with<>;
 
-}  // namespace graft::halide
+}  // namespace graft
 
 template <>
-struct graft::ir_traits<Halide::Expr> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Expr> : graft::halide_traits {};
 template <>
-struct graft::ir_traits<Halide::Internal::Stmt> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Internal::Stmt> : graft::halide_traits {};
 template <>
-struct graft::ir_traits<Halide::Internal::IRHandle> : graft::halide::traits {};
+struct graft::ir_traits<Halide::Internal::IRHandle> : graft::halide_traits {};
 
 #endif  // GRAFT_DETAIL_ADAPT_HALIDE_HPP
 #endif
