@@ -94,4 +94,5 @@ def all_checks(build: Path) -> Iterator[Check]:
     yield Check("clang-format", f"clang-format-19 --dry-run -Werror {' '.join(formatted)}")
     yield Check("flake8", f"flake8 {' '.join(python)}")
     yield Check("mypy", f"mypy --cache-dir={build}/mypy {' '.join(typed)}")
-    yield Check("shellcheck", "shellcheck .ci/run tools/require tools/run tools/test")
+    scripts = ".ci/run tests/fuzz/run tools/require tools/run tools/test"
+    yield Check("shellcheck", f"shellcheck {scripts}")
