@@ -454,15 +454,17 @@ concept stateless_function =
 template <class T>
 concept number = std::is_arithmetic_v<T>;
 
-// What can stand in a pattern, guard or result.
+// What can stand in a pattern, guard or result. A tag that is not called stands for its operator
+// with no operands; if it takes some, the rule's checks say so by name.
 template <class T>
-concept part =
-    is_expression<T> || number<T> || std::same_as<T, scalar_type> || stateless_function<T>;
+concept part = is_expression<T> || number<T> || std::same_as<T, scalar_type> ||
+               stateless_function<T> || op_tag<T>;
 
 template <class First, class Second>
-concept operator_parts = (is_expression<First> && (is_expression<Second> || number<Second> ||
-                                                   std::same_as<Second, scalar_type>)) ||
-                         (number<First> && is_expression<Second>);
+concept operator_parts =
+    (is_expression<First> && (is_expression<Second> || number<Second> ||
+                              std::same_as<Second, scalar_type> || op_tag<Second>)) ||
+    ((number<First> || op_tag<First>) && is_expression<Second>);
 
 template <class T>
 struct part_shape {
@@ -485,6 +487,10 @@ constexpr syntax leaf_for(const T& leaf) {
             &no_symbol};
   } else if constexpr (std::same_as<T, scalar_type>) {
     return {form::type_literal, static_cast<std::uint8_t>(leaf.code), 0, 1, leaf.bits, &no_symbol};
+  } else if constexpr (op_tag<T>) {
+    static_assert(T::arity != variadic,
+                  "graft: call a variadic operator: op() has no operands, and op(xs) has any");
+    return {form::op, 0, 0, 1, 0, T::symbol};
   } else {
     return {form::function, 0, 0, 1, 0, &no_symbol};
   }
@@ -847,6 +853,13 @@ struct finding {
 
 namespace graft::detail {
 
+// Whether to compile the code that is only quicker. The tests ask for it without optimising.
+#if defined(__OPTIMIZE__) || defined(GRAFT_DETAIL_SHORTCUTS)
+constexpr bool with_shortcuts = true;
+#else
+constexpr bool with_shortcuts = false;
+#endif
+
 // The only argument of a template that needs none. The containers that it uses are then compiled
 // only where it is used, and not in every file that includes it.
 using on_demand = void;
@@ -916,10 +929,9 @@ GRAFT_INLINE constexpr auto switch_on(std::uint32_t key, const Hit& hit, const M
 
 }  // namespace graft::detail
 
-// ---- graft/ir/arithmetic.hpp ----
+// ---- graft/ir/division.hpp ----
 
-// Constant arithmetic for guards and folds. An IR names one of these, or its own, as
-// `using arithmetic = ...` in its traits. No result means overflow or a trap: the rule declines.
+// The conventions for integer division that constant arithmetic can follow.
 
 namespace graft {
 
@@ -929,7 +941,14 @@ enum class division {
   euclidean,   ///< `0 <= a % b < |b|`. A divisor of 0 gives 0.
 };
 
-namespace detail {
+}  // namespace graft
+
+// ---- graft/ir/detail/checked.hpp ----
+
+// Arithmetic on machine numbers that says when it overflows or traps. Results are written to an
+// argument: each `std::optional` type adds to the build time of every user.
+
+namespace graft::detail {
 
 template <class Op, auto... Candidates>
 concept op_among = ((Op::id == tag<Candidates>::id) || ...);
@@ -944,43 +963,115 @@ concept binary_arithmetic =
              ops::bit_or, ops::bit_xor, ops::shl, ops::shr>;
 
 template <relation Op, class T>
-constexpr bool relate(Op op, T first, T second) {
-  if (op == ops::lt) return first < second;
-  if (op == ops::le) return first <= second;
-  if (op == ops::gt) return first > second;
-  if (op == ops::ge) return first >= second;
-  return (first == second) == (op == ops::eq);
+constexpr bool relate(Op /*op*/, T first, T second) {
+  if constexpr (op_among<Op, ops::lt>) return first < second;
+  if constexpr (op_among<Op, ops::le>) return first <= second;
+  if constexpr (op_among<Op, ops::gt>) return first > second;
+  if constexpr (op_among<Op, ops::ge>) return first >= second;
+  return (first == second) == op_among<Op, ops::eq>;
 }
 
 template <division Division, bool Quotient, std::integral T>
-constexpr std::optional<T> divide(T dividend, T divisor) {
-  if (divisor == 0) return Division == division::euclidean ? std::optional<T>{0} : std::nullopt;
+constexpr bool divide(T dividend, T divisor, T& result) {
+  constexpr bool euclidean = Division == division::euclidean;
+  result = 0;
+  if (divisor == 0) return euclidean;
   if constexpr (std::signed_integral<T>) {
-    if (divisor == -1 && dividend == std::numeric_limits<T>::min()) {
-      return !Quotient && Division == division::euclidean ? std::optional<T>{0} : std::nullopt;
-    }
+    constexpr T least = std::numeric_limits<T>::min();
+    if (divisor == -1 && dividend == least) return !Quotient && euclidean;
     const T remainder = static_cast<T>(dividend % divisor);
-    if (Division == division::cautious && remainder != 0 && (dividend < 0 || divisor < 0)) {
-      return std::nullopt;
-    }
-    if (Division == division::euclidean && remainder < 0) {
-      if (Quotient) return static_cast<T>(dividend / divisor + (divisor < 0 ? 1 : -1));
-      return static_cast<T>(divisor < 0 ? remainder - divisor : remainder + divisor);
+    if (Division == division::cautious && remainder != 0 && (dividend < 0 || divisor < 0))
+      return false;
+    if (euclidean && remainder < 0) {
+      result = static_cast<T>(Quotient      ? dividend / divisor + (divisor < 0 ? 1 : -1)
+                              : divisor < 0 ? remainder - divisor
+                                            : remainder + divisor);
+      return true;
     }
   }
-  return static_cast<T>(Quotient ? dividend / divisor : dividend % divisor);
+  result = static_cast<T>(Quotient ? dividend / divisor : dividend % divisor);
+  return true;
 }
 
 template <bool Left, std::integral T>
-constexpr std::optional<T> shift(T value, T count) {
+constexpr bool shift(T value, T count, T& result) {
   using bits = std::make_unsigned_t<T>;
-  if (static_cast<bits>(count) >= std::numeric_limits<bits>::digits) return std::nullopt;
-  if (!Left) return static_cast<T>(value >> count);
-  const auto shifted = static_cast<T>(value << count);
-  return shifted >> count == value ? std::optional<T>{shifted} : std::nullopt;
+  if (static_cast<bits>(count) >= std::numeric_limits<bits>::digits) return false;
+  result = static_cast<T>(Left ? value << count : value >> count);
+  return !Left || result >> count == value;
 }
 
-}  // namespace detail
+template <unary_arithmetic Op, std::integral T>
+constexpr bool checked(T operand, T& result) {
+  result = op_among<Op, ops::bit_not> ? static_cast<T>(~operand) : operand;
+  if constexpr (op_among<Op, ops::bit_not>) return true;
+  if constexpr (op_among<Op, ops::abs>) {
+    if constexpr (std::unsigned_integral<T>) {
+      return true;
+    } else if (operand >= 0) {
+      return true;
+    }
+  }
+  return !__builtin_sub_overflow(T{0}, operand, &result);
+}
+
+template <binary_arithmetic Op, division Division, std::integral T>
+constexpr bool checked(T first, T second, T& result) {
+  if constexpr (op_among<Op, ops::add>) {
+    return !__builtin_add_overflow(first, second, &result);
+  } else if constexpr (op_among<Op, ops::sub>) {
+    return !__builtin_sub_overflow(first, second, &result);
+  } else if constexpr (op_among<Op, ops::mul>) {
+    return !__builtin_mul_overflow(first, second, &result);
+  } else if constexpr (op_among<Op, ops::div, ops::mod>) {
+    return divide<Division, op_among<Op, ops::div>>(first, second, result);
+  } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
+    return shift<op_among<Op, ops::shl>>(first, second, result);
+  } else if constexpr (op_among<Op, ops::min, ops::max>) {
+    result = (first < second) == op_among<Op, ops::min> ? first : second;
+  } else if constexpr (op_among<Op, ops::bit_and>) {
+    result = static_cast<T>(first & second);
+  } else {
+    result = static_cast<T>(op_among<Op, ops::bit_or> ? first | second : first ^ second);
+  }
+  return true;
+}
+
+constexpr bool is_finite(double number) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  return number >= -largest && number <= largest;
+}
+
+template <binary_arithmetic Op>
+constexpr bool checked_floats(double first, double second, double& result) {
+  if (!is_finite(first) || !is_finite(second)) return false;
+  if constexpr (op_among<Op, ops::add>) {
+    result = first + second;
+  } else if constexpr (op_among<Op, ops::sub>) {
+    result = first - second;
+  } else if constexpr (op_among<Op, ops::mul>) {
+    result = first * second;
+  } else if constexpr (op_among<Op, ops::div>) {
+    if (second == 0) return false;
+    result = first / second;
+  } else if constexpr (op_among<Op, ops::min, ops::max>) {
+    // IRs disagree on the order of the two zeros.
+    if (first == 0 && second == 0) return false;
+    result = (first < second) == op_among<Op, ops::min> ? first : second;
+  } else {
+    return false;
+  }
+  return is_finite(result);
+}
+
+}  // namespace graft::detail
+
+// ---- graft/ir/arithmetic.hpp ----
+
+// Constant arithmetic for guards and folds. An IR names one of these, or its own, as
+// `using arithmetic = ...` in its traits. No result means overflow or a trap: the rule declines.
+
+namespace graft {
 
 /// Checked arithmetic for an IR whose constants are all of one integer type, with 1 for true.
 template <std::integral T = std::int64_t, division Division = division::cautious>
@@ -1006,33 +1097,17 @@ struct integer_arithmetic {
   }
 
   template <detail::unary_arithmetic Op>
-  static constexpr std::optional<T> apply(Op op, T operand) {
-    if (op == ops::bit_not) return static_cast<T>(~operand);
-    if (op == ops::abs && std::cmp_greater_equal(operand, 0)) return operand;
-    return apply(ops::sub, T{0}, operand);
+  static constexpr std::optional<T> apply(Op /*op*/, T operand) {
+    T result{};
+    if (detail::checked<Op>(operand, result)) return result;
+    return std::nullopt;
   }
 
   template <detail::binary_arithmetic Op>
-  static constexpr std::optional<T> apply(Op op, T first, T second) {
+  static constexpr std::optional<T> apply(Op /*op*/, T first, T second) {
     T result{};
-    if constexpr (op == ops::add) {
-      if (__builtin_add_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::sub) {
-      if (__builtin_sub_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::mul) {
-      if (__builtin_mul_overflow(first, second, &result)) return std::nullopt;
-    } else if constexpr (op == ops::div || op == ops::mod) {
-      return detail::divide < Division, op == ops::div > (first, second);
-    } else if constexpr (op == ops::shl || op == ops::shr) {
-      return detail::shift < op == ops::shl > (first, second);
-    } else if constexpr (op == ops::min || op == ops::max) {
-      result = (first < second) == (op == ops::min) ? first : second;
-    } else if constexpr (op == ops::bit_and) {
-      result = static_cast<T>(first & second);
-    } else {
-      result = static_cast<T>(op == ops::bit_or ? first | second : first ^ second);
-    }
-    return result;
+    if (detail::checked<Op, Division>(first, second, result)) return result;
+    return std::nullopt;
   }
 };
 
@@ -1065,42 +1140,41 @@ struct scalar_arithmetic {
   }
 
   template <detail::unary_arithmetic Op>
-  static constexpr std::optional<scalar> apply(Op op, scalar operand) {
+  static constexpr std::optional<scalar> apply(Op /*op*/, scalar operand) {
     constexpr std::int64_t sign = std::numeric_limits<std::int64_t>::min();
-    if (operand.type.is_float()) {
-      if (op == ops::bit_not) return std::nullopt;
-      return scalar{op == ops::neg ? operand.bits ^ sign : operand.bits & ~sign, operand.type};
+    constexpr bool inverts = detail::op_among<Op, ops::bit_not>;
+    const scalar_type type = operand.type;
+    if (type.is_float()) {
+      if (inverts) return std::nullopt;
+      return scalar{detail::op_among<Op, ops::neg> ? operand.bits ^ sign : operand.bits & ~sign,
+                    type};
     }
-    if (operand.type.is_signed()) return narrowed(signed_64::apply(op, operand.bits), operand.type);
-    std::optional<std::uint64_t> result = unsigned_64::apply(op, unsigned_bits(operand));
-    if (op == ops::bit_not) *result &= ~std::uint64_t{0} >> (64U - operand.type.bits);
-    return narrowed(result, operand.type);
+    if (std::int64_t result = 0; type.is_signed())
+      return detail::checked<Op>(operand.bits, result) ? scalar::of(result).to(type) : std::nullopt;
+    std::uint64_t result = 0;
+    if (!detail::checked<Op>(unsigned_bits(operand), result)) return std::nullopt;
+    if (inverts) result &= ~std::uint64_t{0} >> (64U - type.bits);
+    return scalar::of(result).to(type);
   }
 
   template <detail::binary_arithmetic Op>
-  static constexpr std::optional<scalar> apply(Op op, scalar first, scalar second) {
-    constexpr bool plain =
-        op != ops::shl && op != ops::shr && (op != ops::mod || Division == division::euclidean);
+  static constexpr std::optional<scalar> apply(Op /*op*/, scalar first, scalar second) {
+    constexpr bool plain = !detail::op_among<Op, ops::shl, ops::shr> &&
+                           (!detail::op_among<Op, ops::mod> || Division == division::euclidean);
     if (plain && first.type == second.type && first.type.is_signed()) [[likely]] {
-      const auto result = signed_64::apply(op, first.bits, second.bits);
+      std::int64_t result = 0;
       const unsigned spare = 64U - first.type.bits;
-      if (!result || *result << spare >> spare != *result) return std::nullopt;
-      return scalar{*result, first.type};
+      if (!detail::checked<Op, Division>(first.bits, second.bits, result) ||
+          result << spare >> spare != result)
+        return std::nullopt;
+      return scalar{result, first.type};
     }
-    return apply_to_others(op, first, second);
+    return apply_to_others<Op>(first, second);
   }
 
  private:
-  using signed_64 = integer_arithmetic<std::int64_t, Division>;
-  using unsigned_64 = integer_arithmetic<std::uint64_t, Division>;
-
   static constexpr std::uint64_t unsigned_bits(scalar number) {
     return static_cast<std::uint64_t>(number.bits);
-  }
-
-  template <class T>
-  static constexpr std::optional<scalar> narrowed(std::optional<T> result, scalar_type type) {
-    return result ? scalar::of(*result).to(type) : std::nullopt;
   }
 
   template <class Op>
@@ -1114,45 +1188,35 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(Op op, scalar first,
+  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(scalar first,
                                                                            scalar second) {
     const scalar_type type = first.type;
-    if (op == ops::shl || op == ops::shr) {
+    if constexpr (detail::op_among<Op, ops::shl, ops::shr>) {
       if (!second.type.is_integer() || unsigned_bits(second) >= type.bits) return std::nullopt;
     } else if (second.type != type) {
       return std::nullopt;
     }
+    scalar wide{};
+    bool defined = false;
     if (type.is_float()) {
-      if (type.bits < 32) return std::nullopt;
-      return narrowed(apply_to_floats(op, first.as_double(), second.as_double()), type);
+      double result = 0;
+      defined = type.bits >= 32 &&
+                detail::checked_floats<Op>(first.as_double(), second.as_double(), result);
+      wide = scalar::of(defined ? result : 0);
+    } else if (type.is_signed()) {
+      std::int64_t result = 0;
+      if constexpr (detail::op_among<Op, ops::mod> && Division != division::euclidean) {
+        // Where the quotient overflows, hardware traps on the remainder too.
+        if (!apply(ops::div, first, second)) return std::nullopt;
+      }
+      defined = detail::checked<Op, Division>(first.bits, second.bits, result);
+      wide = scalar::of(result);
+    } else {
+      std::uint64_t result = 0;
+      defined = detail::checked<Op, Division>(unsigned_bits(first), unsigned_bits(second), result);
+      wide = scalar::of(result);
     }
-    if (!type.is_signed()) {
-      return narrowed(unsigned_64::apply(op, unsigned_bits(first), unsigned_bits(second)), type);
-    }
-    // Where the quotient overflows, hardware traps on the remainder too.
-    if (op == ops::mod && Division != division::euclidean &&
-        !narrowed(signed_64::apply(ops::div, first.bits, second.bits), type)) {
-      return std::nullopt;
-    }
-    return narrowed(signed_64::apply(op, first.bits, second.bits), type);
-  }
-
-  template <class Op>
-  static constexpr std::optional<double> apply_to_floats(Op op, double first, double second) {
-    const auto finite = [](double number) {
-      constexpr double largest = std::numeric_limits<double>::max();
-      return number >= -largest && number <= largest ? std::optional{number} : std::nullopt;
-    };
-    if (!finite(first) || !finite(second)) return std::nullopt;
-    if (op == ops::add) return finite(first + second);
-    if (op == ops::sub) return finite(first - second);
-    if (op == ops::mul) return finite(first * second);
-    if (op == ops::div && second != 0) return finite(first / second);
-    // IRs disagree on the order of the two zeros.
-    if ((op == ops::min || op == ops::max) && (first != 0 || second != 0)) {
-      return (first < second) == (op == ops::min) ? first : second;
-    }
-    return std::nullopt;
+    return defined ? wide.to(type) : std::nullopt;
   }
 };
 
@@ -1998,6 +2062,63 @@ struct variant_traits {
 
 }  // namespace graft
 
+// ---- graft/ir/detail/stack.hpp ----
+
+// The explicit stack behind every traversal: no allocation while it is shallow.
+
+namespace graft::detail {
+
+// For plain values: popping runs no destructor.
+template <class T, std::size_t Inline = 32>
+class stack {
+ public:
+  // Written out so that value-initialising a stack leaves its buffer alone.
+  constexpr stack() : begin_(inline_), end_(inline_), limit_(inline_ + Inline) {}
+  stack(const stack&) = delete;
+  stack& operator=(const stack&) = delete;
+  constexpr ~stack() {
+    if (begin_ != inline_) delete[] begin_;
+  }
+
+  constexpr bool empty() const { return end_ == begin_; }
+  constexpr std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
+  constexpr T* data() { return begin_; }
+  constexpr const T* data() const { return begin_; }
+  constexpr T& operator[](std::size_t index) { return begin_[index]; }
+  constexpr const T& operator[](std::size_t index) const { return begin_[index]; }
+  constexpr T& top() { return end_[-1]; }
+  constexpr const T& top() const { return end_[-1]; }
+
+  // Adds an element that the caller fills in.
+  GRAFT_INLINE constexpr T& extend() {
+    if (end_ == limit_) [[unlikely]]
+      grow();
+    return *end_++;
+  }
+  GRAFT_INLINE constexpr void push(T value) { extend() = std::move(value); }
+  GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
+  GRAFT_INLINE constexpr void drop() { --end_; }
+  GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
+
+ private:
+  GRAFT_NOINLINE constexpr void grow() {
+    const std::size_t count = size();
+    T* larger = new T[2 * count];
+    for (std::size_t i = 0; i < count; ++i) larger[i] = std::move(begin_[i]);
+    if (begin_ != inline_) delete[] begin_;
+    begin_ = larger;
+    end_ = larger + count;
+    limit_ = larger + 2 * count;
+  }
+
+  T inline_[Inline];
+  T* begin_;
+  T* end_;
+  T* limit_;
+};
+
+}  // namespace graft::detail
+
 // ---- graft/ir/detail/build.hpp ----
 
 // Making nodes through traits, with the default of every optional hook filled in.
@@ -2057,11 +2178,26 @@ struct builders<Ir, kinds<Kinds...>> {
                                                                   nullptr};
 };
 
+template <class Ir>
+using kind_value_t = std::remove_const_t<decltype(table_of<Ir>::template at<0>::value)>;
+
+// The traits have one `build`, which takes the kind's value. That needs no function for each kind.
+template <class Ir>
+concept builds_by_value = requires(const Ir& ir, kind_value_t<Ir> value,
+                                   std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+  &Ir::build;
+  ir.build(value, operands, where);
+};
+
 // Builds the kind at `index` in the table, which must be one that the IR builds.
 template <class Ir>
 GRAFT_INLINE constexpr built_t<Ir> build(const Ir& ir, std::size_t index,
                                          std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
-  return builders<Ir>::of[index](ir, operands.data(), operands.size(), where);
+  if constexpr (builds_by_value<Ir>) {
+    return ir.build(static_cast<kind_value_t<Ir>>(table_of<Ir>::values[index]), operands, where);
+  } else {
+    return builders<Ir>::of[index](ir, operands.data(), operands.size(), where);
+  }
 }
 
 // Whether `rebuild` can give the node this many operands.
@@ -2089,10 +2225,16 @@ GRAFT_NOINLINE constexpr auto with_other_operands(std::size_t count, Make make, 
     Node operands[] = {make(0), make(1), make(2)};
     return use_apart<Node>(use, operands);
   }
-  std::vector<Node> operands;
-  operands.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
-  return use_apart<Node>(use, operands);
+  if constexpr (std::is_trivially_copyable_v<Node> && std::is_default_constructible_v<Node>) {
+    stack<Node, 64> operands;  // as the node stack has, which spares compiling a vector
+    for (std::size_t i = 0; i < count; ++i) operands.push(make(i));
+    return use_apart<Node>(use, {operands.data(), count});
+  } else {
+    std::vector<Node> operands;
+    operands.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) operands.push_back(make(i));
+    return use_apart<Node>(use, operands);
+  }
 }
 
 // Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
@@ -2245,63 +2387,6 @@ class flat_map {
   entry* entries_ = nullptr;
   std::size_t size_ = 0;
   std::size_t capacity_ = 0;
-};
-
-}  // namespace graft::detail
-
-// ---- graft/ir/detail/stack.hpp ----
-
-// The explicit stack behind every traversal: no allocation while it is shallow.
-
-namespace graft::detail {
-
-// For plain values: popping runs no destructor.
-template <class T, std::size_t Inline = 32>
-class stack {
- public:
-  // Written out so that value-initialising a stack leaves its buffer alone.
-  constexpr stack() : begin_(inline_), end_(inline_), limit_(inline_ + Inline) {}
-  stack(const stack&) = delete;
-  stack& operator=(const stack&) = delete;
-  constexpr ~stack() {
-    if (begin_ != inline_) delete[] begin_;
-  }
-
-  constexpr bool empty() const { return end_ == begin_; }
-  constexpr std::size_t size() const { return static_cast<std::size_t>(end_ - begin_); }
-  constexpr T* data() { return begin_; }
-  constexpr const T* data() const { return begin_; }
-  constexpr T& operator[](std::size_t index) { return begin_[index]; }
-  constexpr const T& operator[](std::size_t index) const { return begin_[index]; }
-  constexpr T& top() { return end_[-1]; }
-  constexpr const T& top() const { return end_[-1]; }
-
-  // Adds an element that the caller fills in.
-  GRAFT_INLINE constexpr T& extend() {
-    if (end_ == limit_) [[unlikely]]
-      grow();
-    return *end_++;
-  }
-  GRAFT_INLINE constexpr void push(T value) { extend() = std::move(value); }
-  GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
-  GRAFT_INLINE constexpr void drop() { --end_; }
-  GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
-
- private:
-  GRAFT_NOINLINE constexpr void grow() {
-    const std::size_t count = size();
-    T* larger = new T[2 * count];
-    for (std::size_t i = 0; i < count; ++i) larger[i] = std::move(begin_[i]);
-    if (begin_ != inline_) delete[] begin_;
-    begin_ = larger;
-    end_ = larger + count;
-    limit_ = larger + 2 * count;
-  }
-
-  T inline_[Inline];
-  T* begin_;
-  T* end_;
-  T* limit_;
 };
 
 }  // namespace graft::detail
@@ -3220,7 +3305,8 @@ GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_
       const view_t<Ir> left = operand(ir, first, i);
       const view_t<Ir> right = operand(ir, second, i);
       if (kind_value(ir, left) != kind_value(ir, right)) return found_different;
-      if ((fuel = compare_small(ir, left, right, fuel)) < 0) return fuel;
+      fuel = compare_small(ir, left, right, fuel);
+      if (fuel < 0) return fuel;
     }
     first = first_operand;
     second = second_operand;
@@ -7582,6 +7668,12 @@ constexpr Set gather(std::initializer_list<set_part> sources) {
   return set;
 }
 
+// Not constexpr, or clang would follow the error with more.
+template <class Pattern>
+void error_unnamed_rule() {
+  static_assert(sizeof(Pattern) == 0, "graft: a rule needs a name: rule<\"name\">(...)");
+}
+
 template <part Pattern, part Result>
 constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Pattern& pattern,
                            const Result& result) {
@@ -7646,6 +7738,13 @@ constexpr auto rule(const Pattern& pattern, const Result& result,
   return detail::define_rule(
       {{Name.letters, sizeof Name.letters - 1}, where.file_name(), where.line()},
       detail::name_id<Name>, pattern, result);
+}
+
+// Only to report the missing name.
+template <detail::part Pattern, detail::part Result>
+constexpr auto rule(const Pattern& pattern, const Result& result) {
+  static_cast<void>(&detail::error_unnamed_rule<Pattern>);
+  return detail::define_rule({}, 0, pattern, result);
 }
 
 }  // namespace dsl
@@ -12777,10 +12876,14 @@ GRAFT_INLINE constexpr operand_register<Ir> seen_operand(const Ir& ir, const Rea
 }
 
 template <class Kind, int Index, class At>
-GRAFT_INLINE constexpr auto root_operand(const At& at, bool real) {
-  return seen_operand<Kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
-    return real ? operand(at.ir, Kind{}, at.self, index) : at.operands[index];
-  });
+GRAFT_INLINE constexpr operand_register<typename At::traits> root_operand(const At& at, bool real) {
+  if constexpr (!looks_through<typename At::traits> && !orders_operands<typename At::traits>) {
+    return {real ? operand(at.ir, Kind{}, at.self, Index) : at.operands[Index]};
+  } else {
+    return seen_operand<Kind, Index>(at.ir, [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+      return real ? operand(at.ir, Kind{}, at.self, index) : at.operands[index];
+    });
+  }
 }
 
 // An operand of a node that has the operator `Op`.
@@ -13473,7 +13576,8 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
     sieve_check* check = &packed.candidates[i].check;
     for (std::uint64_t left = plan.checks_of[i]; left != 0;) {
       *check = plan.checks[lowest_bit(left)];
-      if ((left &= left - 1) != 0) check = packed.checks + (check->next = ++later_checks);
+      left &= left - 1;
+      if (left != 0) check = packed.checks + (check->next = ++later_checks);
     }
     const int captures = captures_in(*one.pattern);
     packed.holders[holder++] = static_cast<std::uint8_t>(captures);
@@ -13610,10 +13714,15 @@ class sieve_code {
   }
 
  private:
+  // Asked before the call, so that an unoptimised build emits no empty function.
+  template <int Column>
+  static constexpr bool opens = Sieve::plan.columns[Column].first_group != 0;
+
   template <int Column>
   GRAFT_INLINE static constexpr void descend([[maybe_unused]] At& at, [[maybe_unused]] mask& live) {
     constexpr sieve_column column = Sieve::plan.columns[Column];
     if constexpr (column.first_group != 0) {
+      if constexpr (Column != 0) forget_loads();
       constexpr bool certain = Column == 0 && Kind::op.arity > 0;
       if (certain || (live & static_cast<mask>(column.opening)) != 0)
         open<column.first_group, true>(at, live,
@@ -13640,7 +13749,8 @@ class sieve_code {
         ((operands[Index] = root_operand<Kind, Index>(at, false)), ...);
       }
       (test<group.first_column + Index>(at, live, operands[Index]), ...);
-      ((forget_loads(), descend<group.first_column + Index>(at, live)), ...);
+      ((opens<group.first_column + Index> ? descend<group.first_column + Index>(at, live) : void()),
+       ...);
       if (!group.variadic) return;
     }
     if constexpr (group.next != 0)
@@ -13923,6 +14033,39 @@ constexpr bool cannot_decline(const lowered_rule& rule, const variant& pattern) 
          !may_misfit(rule, pattern);
 }
 
+// Stands for the IR where none is known.
+struct any_ir {};
+
+constexpr bool is_arithmetic(std::uint64_t id) {
+  using namespace ops;
+  for (const std::uint64_t ready :
+       {constant.id,    variable.id,   add.id,         sub.id,         mul.id,     ops::div.id,
+        mod.id,         neg.id,        ops::abs.id,    min.id,         max.id,     ops::fma.id,
+        lt.id,          le.id,         gt.id,          ge.id,          eq.id,      ne.id,
+        logical_and.id, logical_or.id, logical_not.id, ops::select.id, bit_and.id, bit_or.id,
+        bit_xor.id,     bit_not.id,    shl.id,         shr.id,         convert.id}) {
+    if (id == ready) return true;
+  }
+  return false;
+}
+
+// A rule that moves a capture across a binder declines where a name would be captured.
+template <class Ir>
+constexpr bool may_capture(const lowered_rule& rule, int variant) {
+  if constexpr (std::same_as<Ir, any_ir>) {
+    const auto& pattern = rule.variants[variant].pattern;
+    for (int at = 0; at < pattern.position_count; ++at) {
+      const std::uint64_t id = pattern.positions[at].op->id;
+      if (id != 0 && !is_arithmetic(id)) return true;
+    }
+    return false;
+  } else if constexpr (std::is_void_v<Ir>) {
+    return false;
+  } else {
+    return lexical::plan_scopes<Ir>(rule, variant).check_count != 0;
+  }
+}
+
 // Chains come out earliest first.
 template <int Capacity>
 constexpr shadow_index<Capacity> index_shadows(const lowered_rule* const* rules, int rule_count) {
@@ -13942,7 +14085,7 @@ constexpr shadow_index<Capacity> index_shadows(const lowered_rule* const* rules,
 }
 
 // An earlier rule of the same list that always takes this variant's subjects, or -1.
-// `Ir` is void unless it has binders.
+// `Ir` is void if it is known to have no binders.
 template <class Ir, int Capacity>
 constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule* const* rules,
                         const rule_entry* entries, int rule, const lowered_variant& shadowed) {
@@ -13958,10 +14101,7 @@ constexpr int shadow_of(const shadow_index<Capacity>& index, const lowered_rule*
         continue;
       }
       const lowered_rule& general = *rules[earlier.rule];
-      if constexpr (!std::is_void_v<Ir>) {
-        // A rule that moves a capture across a binder declines where a name would be captured.
-        if (lexical::plan_scopes<Ir>(general, earlier.variant).check_count != 0) continue;
-      }
+      if (may_capture<Ir>(general, earlier.variant)) continue;
       if (generality(general, general.variants[earlier.variant].pattern, *rules[rule],
                      shadowed.pattern)
               .holds()) {
@@ -14054,7 +14194,7 @@ constexpr finding check_names(const Set& rules) {
   return {};
 }
 
-template <const auto& Rules, class Ir = void>
+template <const auto& Rules, class Ir>
 inline constexpr finding set_finding = [] {
   constexpr finding own = first_finding({check_names(Rules), check_rules<own_mistakes<Rules>>()});
   if constexpr (own.any()) {
@@ -14235,7 +14375,7 @@ constexpr search_function<Ir, Context> search_for() {
 // True in any case: the report is the error, and a failed assertion would only add to it.
 template <const auto& Rules>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_finding<Rules>.any()) GRAFT_REPORT(set_finding<Rules>);
+  if constexpr (set_finding<Rules, any_ir>.any()) GRAFT_REPORT((set_finding<Rules, any_ir>));
   return true;
 }
 
@@ -14299,25 +14439,25 @@ constexpr bool unit_has_effects(const attempt_state<Ir, Context>& at, const effe
   return false;
 }
 
-// Nothing if the rule must decline.
+// False if the rule must decline.
 template <class Ir, class Context>
-GRAFT_INLINE constexpr std::optional<effect_repairs> admit(
-    [[maybe_unused]] const attempt_state<Ir, Context>& at) {
-  effect_repairs repairs{};
+GRAFT_INLINE constexpr bool admit([[maybe_unused]] const attempt_state<Ir, Context>& at,
+                                  effect_repairs& repairs) {
+  repairs = {};
   if constexpr (effectful_ir<Ir>) {
     int rank = 0;
     for (int i = 0; i < at.plan->count; ++i) {
       const effect_unit& unit = at.plan->units[i];
       if (!unit_has_effects(at, unit)) continue;
-      if (unit.effects == treatment::forbidden || unit.rank < rank) return std::nullopt;
+      if (unit.effects == treatment::forbidden || unit.rank < rank) return false;
       rank = unit.rank;
       if (unit.effects == treatment::dropped) repairs.dropped |= bit(unit.slot);
       if (unit.effects == treatment::repeated) repairs.repeated |= bit(unit.slot);
     }
-    if (repairs.dropped != 0 && !sequences_effects<Ir>) return std::nullopt;
-    if (repairs.repeated != 0 && !evaluates_once<Ir>) return std::nullopt;
+    if (repairs.dropped != 0 && !sequences_effects<Ir>) return false;
+    if (repairs.repeated != 0 && !evaluates_once<Ir>) return false;
   }
-  return repairs;
+  return true;
 }
 
 }  // namespace graft::detail
@@ -14878,16 +15018,16 @@ class machine : protected workspace<Ir, Context> {
   GRAFT_NOINLINE constexpr phase fire() {
     // A search through several parts has counted `resume` down by the rules that it passed.
     subject_.resume += at_.found + 1 - at_.resume;
-    std::optional<effect_repairs> repairs = admit(at_);
-    if (!repairs) return phase::match;
+    effect_repairs repairs{};
+    if (!admit(at_, repairs)) return phase::match;
     const compiled_rule& rule = *at_.rule;
     const std::size_t spent_before = progress_.spent;
     if (!progress_.spend(rule.info)) return settle(false);
-    if constexpr (observes_changes<Observer, shown_term<Ir>>) show(*repairs);
+    if constexpr (observes_changes<Observer, shown_term<Ir>>) show(repairs);
 
     const instruction* program = at_.program();
     if (program[0].code == opcode::capture && program[1].code == opcode::finish &&
-        repairs->dropped == 0) {
+        repairs.dropped == 0) {
       this->push_use(at_.captures[program->data], nodes.owns_from(subject_.base), false);
       nodes.collapse(subject_.base, 1);
       top_is_new_ = false;
@@ -14898,7 +15038,7 @@ class machine : protected workspace<Ir, Context> {
     opened.reduces = reach_ != reach::once || frames.size() > 1;
     opened.steps_before = progress_.steps;
     opened.spent_before = spent_before;
-    start(opened, at_, program, at_.calls, *repairs);
+    start(opened, at_, program, at_.calls, repairs);
     return phase::execute;
   }
 
@@ -16348,11 +16488,11 @@ GRAFT_INLINE constexpr bool probe(attempt<Ir, Context>& at, view_t<Ir> root) {
 }
 
 // Out of line, so that an attempt that fails pays nothing for the engine.
-template <reach Extent, class Ir, class Context, class Observer>
+template <reach Extent, bool Shortcuts, class Ir, class Context, class Observer>
 GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> run_engine(attempt<Ir, Context>& at,
                                                               progress& spending,
                                                               Observer* observer, view_t<Ir> root) {
-  constexpr bool descends = Extent == reach::whole && can_descend<Ir, Observer>;
+  constexpr bool descends = Shortcuts && can_descend<Ir, Observer>;
   const std::size_t steps_before = spending.steps;
   std::conditional_t<descends, descent<Ir, Context>, engine<Ir, Context, Observer>> runner(
       at, spending, observer, Extent);
@@ -16370,7 +16510,7 @@ GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> apply_by_engine(
     attempt<Ir, Context>& at, const settings<Ir, Context, Observer>& given) {
   at.complete(environment_for<Rules>(given));
   progress spending(given.limits);
-  return run_engine<reach::once>(at, spending, given.observer, at.self);
+  return run_engine<reach::once, false>(at, spending, given.observer, at.self);
 }
 
 template <const auto& Rules, class Ir, class Context, class Observer>
@@ -16392,7 +16532,8 @@ constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observ
                                               progress& spending, view_t<Ir> root) {
   attempt<Ir, Context> at(environment_for<Rules>(given));
   if (Extent != reach::whole && !probe<Rules>(at, root)) return std::nullopt;
-  return run_engine<Extent>(at, spending, given.observer, root);
+  return run_engine < Extent,
+         with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
 }
 
 template <class Node, class Ir>
@@ -18135,13 +18276,19 @@ constexpr auto piece_of() {
   return text_of<piece.size()>(piece);
 }
 
-template <template <text...> class Error, const message& Message, std::size_t... Piece>
-Error<piece_of<Message, Piece>()...> with_pieces(std::index_sequence<Piece...>);
+// Names a test's rules and options. Compilers report an error once for each type, so two failing
+// tests must not have the same one.
+template <auto... Subjects>
+struct test_on;
+
+template <template <class, text...> class Error, class Test, const message& Message,
+          std::size_t... Piece>
+Error<Test, piece_of<Message, Piece>()...> with_pieces(std::index_sequence<Piece...>);
 
 // `Error` is to fail unless it is given no text. Take its size in the public variable's own
 // initialiser: compilers spell out a test's terms once more for every template in between.
-template <template <text...> class Error, const message& Message>
-using showing = decltype(with_pieces<Error, Message>(
+template <template <class, text...> class Error, class Test, const message& Message>
+using showing = decltype(with_pieces<Error, Test, Message>(
     std::make_index_sequence<(Message.size() + piece_size - 1) / piece_size>{}));
 
 }  // namespace graft::detail::check
@@ -18291,6 +18438,95 @@ check_report judge_each(const rule_table& rules, const Judge& judge) {
 }
 
 }  // namespace graft::detail::check
+
+// ---- graft/check/test_options.hpp ----
+
+// Options of the compile-time rule tests, beside a driver's `with_context` and `max_steps`. A test
+// chooses its own arena, so whatever depends on that is given as a template.
+//
+//   template <class Term>
+//   struct with_lets : graft::arena_binders<Term, graft::let_binder<graft::ops::let>> {};
+//   static_assert(graft::leaves_alone<lets, a + b, graft::test_traits<with_lets>>);
+
+namespace graft {
+namespace detail::check {
+
+template <template <class> class Traits>
+struct traits_template {
+  template <class Term>
+  using on = Traits<Term>;
+};
+template <template <class> class Context>
+struct context_template {};
+
+template <class Option>
+struct is_traits_template : std::false_type {};
+template <template <class> class Traits>
+struct is_traits_template<traits_template<Traits>> : std::true_type {};
+
+template <class Option>
+struct is_test_context : is_context<Option> {};
+template <template <class> class Context>
+struct is_test_context<context_template<Context>> : std::true_type {};
+
+// Made in place: g++ 12 cannot evaluate the return of an object that points into itself.
+template <class Option, class Ir>
+struct held_context {
+  constexpr explicit held_context(Option /*given*/) {}
+  no_context value;
+};
+template <class Context, class Ir>
+  requires(!std::is_same_v<Context, no_context>)
+struct held_context<context_option<Context>, Ir> {
+  constexpr explicit held_context(context_option<Context> given) : value(*given.context) {}
+  std::remove_const_t<Context> value;  // a copy, so that rules may change it
+};
+template <template <class> class Context, class Ir>
+struct held_context<context_template<Context>, Ir> {
+  constexpr explicit held_context(context_template<Context> /*given*/) : value() {}
+  Context<Ir> value;
+};
+
+// Few enough that a loop is reported by name before the compiler's own limit is reached.
+inline constexpr std::size_t test_steps = 200;
+
+// What a test gives its driver.
+template <class Term, class... Options>
+class test_settings {
+  template <template <class> class Is>
+  static constexpr std::size_t count = (std::size_t{Is<Options>::value} + ... + 0);
+  static_assert(count<is_traits_template> <= 1 && count<is_test_context> <= 1 &&
+                    count<is_budget> <= 1 &&
+                    count<is_traits_template> + count<is_test_context> + count<is_budget> ==
+                        sizeof...(Options),
+                "graft: a test's options are at most one each of: test_traits<...>, a budget, "
+                "and with_context(...) or test_context<...>");
+
+  using traits = typename option_type<is_traits_template, traits_template<ir_traits>,
+                                      Options...>::template on<Term>;
+  using context_source = option_type<is_test_context, context_option<no_context>, Options...>;
+
+ public:
+  constexpr explicit test_settings(const Options&... options)
+      : context(pick_option<context_source>(options...)),
+        limits(pick_option<budget>(options..., max_steps(test_steps))) {}
+
+  traits ir{};
+  held_context<context_source, traits> context;
+  budget limits;
+};
+
+}  // namespace detail::check
+
+/// The test runs with `Traits<Term>`, which derives from `ir_traits<Term>` for any arena term.
+template <template <class> class Traits>
+inline constexpr detail::check::traits_template<Traits> test_traits{};
+
+/// The test's context is a new `Context<Ir>`, for one that depends on the traits, as `facts` does.
+template <template <class> class Context>
+inline constexpr detail::check::context_template<Context> test_context{};
+
+}  // namespace graft
 
 // ---- graft/check/test_term.hpp ----
 
@@ -18443,9 +18679,6 @@ constexpr typename Arena::term build_test_term(Arena& arena, const Term& term) {
 namespace graft {
 namespace detail::check {
 
-// Few enough that a loop is reported by name before the compiler's own limit is reached.
-inline constexpr std::size_t test_steps = 200;
-
 // Stops with the message, so a shared term costs no more than that.
 template <class Term>
 constexpr void append_test_term(message& out, Term term) {
@@ -18460,85 +18693,96 @@ template <class Term>
 constexpr message describe_outcome(const rewrite_result<Term>& result, Term expected) {
   if (result.reason == stop_reason::budget) {
     message loop("no normal form; last rules:");
-    for (const std::string_view name : result.last_rules) {
-      loop += " ";
-      loop += name;
-    }
+    for (const std::string_view name : result.last_rules) (loop += ' ') += name;
     return loop;
   }
   message actual;
+  if (result.node == expected) return (actual += "the same, but after ") += result.last_rules[0];
   message wanted;
   append_test_term(actual, result.node);
   append_test_term(wanted, expected);
-  if (actual.view() == wanted.view()) actual += ", with other types";
-  return actual;
+  if (actual.view() == wanted.view()) return actual += ", with other types";
+  return (actual += ", not ") += wanted.view();
 }
 
-template <const auto& Rules, auto Term, auto Expected>
-constexpr message normal_form_unless(bool must_not_fire) {
+template <const auto& Rules, auto Term, auto Expected, class... Options>
+constexpr message normal_form_unless(bool must_not_fire, const Options&... options) {
   test_arena<Rules, Term, Expected> arena;
-  const auto result = graft::rewrite<Rules>(build_test_term(arena, Term), max_steps(test_steps));
-  const auto expected = build_test_term(arena, Expected);
-  if (result.reason != stop_reason::done || result.node != expected)
-    return describe_outcome(result, expected);
-  if (!must_not_fire || result.steps == 0) return {};
-  message undone("the same, but after ");
-  undone += result.last_rules[0];
-  return undone;
-}
-
-template <const auto& Rules, auto Term>
-constexpr message handler_unless(std::string_view name) {
-  if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule has that name");
-  test_arena<Rules, Term> arena;
   const auto term = build_test_term(arena, Term);
-  const auto [result, fired] = fire<Rules>(term, max_steps(test_steps));
-  if (result && fired == name) return {};
-  message found(result ? fired : "no rule applies to ");
-  if (result) found += " gives ";
-  append_test_term(found, result.value_or(term));
+  test_settings<typename decltype(arena)::term, Options...> given(options...);
+  const auto result =
+      graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context.value));
+  const auto expected = build_test_term(arena, Expected);
+  if (result.reason == stop_reason::done && result.node == expected &&
+      (!must_not_fire || result.steps == 0)) {
+    return {};
+  }
+  message found = describe_outcome(result, expected);
+  if (!must_not_fire || result.node == expected || result.reason != stop_reason::done)
+    append_test_term(found += ", for ", term);
   return found;
 }
 
-template <text... Term>
+template <const auto& Rules, auto Term, class... Options>
+constexpr message handler_unless(std::string_view name, const Options&... options) {
+  if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule is named ") += name;
+  test_arena<Rules, Term> arena;
+  const auto term = build_test_term(arena, Term);
+  test_settings<typename decltype(arena)::term, Options...> given(options...);
+  const auto [result, fired] =
+      fire<Rules>(term, given.ir, given.limits, with_context(given.context.value));
+  if (result && fired == name) return {};
+  message found(result ? fired : "no rule");
+  (found += ", not ") += name;
+  append_test_term(found += ", for ", term);
+  if (result) append_test_term(found += "; it gives ", *result);
+  return found;
+}
+
+template <class Test, text... Term>
 struct actual_result {
   static_assert(sizeof...(Term) == 0, "graft: the term rewrites to something else");
 };
 
-template <text... Rule>
+template <class Test, text... Rule>
 struct actual_rule {
   static_assert(sizeof...(Rule) == 0, "graft: the named rule does not handle the term");
 };
 
-template <const auto& Rules, auto Term, auto Expected, bool MustNotFire>
-inline constexpr message rewrite_finding = normal_form_unless<Rules, Term, Expected>(MustNotFire);
+template <const auto& Rules, auto Term, auto Expected, bool MustNotFire, auto... Options>
+inline constexpr message rewrite_finding =
+    normal_form_unless<Rules, Term, Expected>(MustNotFire, Options...);
 
-template <const auto& Rules, auto Term, text Name>
-inline constexpr message handler_finding = handler_unless<Rules, Term>(Name.view());
+template <const auto& Rules, auto Term, text Name, auto... Options>
+inline constexpr message handler_finding = handler_unless<Rules, Term>(Name.view(), Options...);
 
 }  // namespace detail::check
 
-/// The normal form of `Term` is `Expected`, within 200 rewrites.
-template <const auto& Rules, auto Term, auto Expected>
+/// The normal form of `Term` is `Expected`. The options, in any order, are `test_traits`, a budget
+/// (by default of 200 rewrites), and `test_context` or `with_context` of a constant.
+template <const auto& Rules, auto Term, auto Expected, auto... Options>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool rewrites_to =
-    sizeof(detail::check::showing<detail::check::actual_result,
-                                  detail::check::rewrite_finding<Rules, Term, Expected, false>>) !=
-    0;
+    sizeof(detail::check::showing<
+           detail::check::actual_result, detail::check::test_on<&Rules, Options...>,
+           detail::check::rewrite_finding<Rules, Term, Expected, false, Options...>>) != 0;
 
 /// No rule applies anywhere in `Term`.
-template <const auto& Rules, auto Term>
+template <const auto& Rules, auto Term, auto... Options>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool leaves_alone =
-    sizeof(detail::check::showing<detail::check::actual_result,
-                                  detail::check::rewrite_finding<Rules, Term, Term, true>>) != 0;
+    sizeof(detail::check::showing<
+           detail::check::actual_result, detail::check::test_on<&Rules, Options...>,
+           detail::check::rewrite_finding<Rules, Term, Term, true, Options...>>) != 0;
 
 /// The first rule that applies at the root of `Term`, as it is written, is the one named.
-template <const auto& Rules, auto Term, text Name>
+template <const auto& Rules, auto Term, text Name, auto... Options>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool handled_by =
     sizeof(detail::check::showing<detail::check::actual_rule,
-                                  detail::check::handler_finding<Rules, Term, Name>>) != 0;
+                                  detail::check::test_on<&Rules, Options...>,
+                                  detail::check::handler_finding<Rules, Term, Name, Options...>>) !=
+    0;
 
 }  // namespace graft
 
@@ -20524,9 +20768,10 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
           const semantics& Semantics>
 inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
-  constexpr std::string_view misuse = rule == Rules.rule_count   ? "no rule has that name"
-                                      : set_finding<Rules>.any() ? malformed_rule
-                                                                 : Semantics.settings.misuse;
+  constexpr std::string_view misuse = rule == Rules.rule_count ? "no rule has that name"
+                                      : set_finding<Rules, any_ir>.any()
+                                          ? malformed_rule
+                                          : Semantics.settings.misuse;
   if constexpr (!misuse.empty()) {
     return message(misuse);
   } else {
@@ -20534,7 +20779,7 @@ inline constexpr message exhaustive_finding = [] {
   }
 }();
 
-template <text... Counterexample>
+template <class Test, text... Counterexample>
 struct not_sound {
   static_assert(sizeof...(Counterexample) == 0,
                 "graft: the rule does not pass the exhaustive test");
@@ -20549,7 +20794,7 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
   requires any_rule_set<decltype(Rules)> && (Least <= Most)
 inline constexpr bool sound_between =
     sizeof(detail::check::showing<
-           detail::check::not_sound,
+           detail::check::not_sound, detail::check::test_on<&Rules, Name, Least, Most, &Semantics>,
            detail::check::exhaustive_finding<Rules, Name, Least, Most, Semantics>>) != 0;
 
 /// The same test at run time, of every rule or of the one named.
@@ -21095,7 +21340,7 @@ template <const auto& Rules, const reduction_order& Order>
 inline constexpr message unoriented_in =
     unoriented_names<Rules, Order>(count_up<Rules.rule_count>{});
 
-template <text... Names>
+template <class Test, text... Names>
 struct cannot_orient {
   static_assert(sizeof...(Names) == 0,
                 "graft: these rules are not seen to make terms smaller: change the order, or "
@@ -21131,8 +21376,9 @@ template <const auto& Rules, const reduction_order& Order = detail::check::defau
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool terminates =
     well_formed<Rules> &&
-    sizeof(detail::check::showing<detail::check::cannot_orient,
-                                  detail::check::unoriented_in<Rules, Order>>) != 0;
+    sizeof(
+        detail::check::showing<detail::check::cannot_orient, detail::check::test_on<&Rules, &Order>,
+                               detail::check::unoriented_in<Rules, Order>>) != 0;
 
 /// The same proof at run time, with a reason for each rule that is left. Rules that are vouched
 /// for have passed. The set terminates if `all_passed()`.
@@ -24566,7 +24812,8 @@ class fact_places<Ir> {
   }
   constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
     const std::size_t id = ir.dense_id(view);
-    if (id >= places_.size()) places_.resize(id + id / 2 + 64);
+    // Without the 0, clang cannot run libstdc++ 12's `resize` at compile time.
+    if (id >= places_.size()) places_.resize(id + id / 2 + 64, 0);
     places_[id] = place;
   }
   constexpr void clear() { places_.clear(); }
@@ -26661,6 +26908,230 @@ std::vector<smt_rule> to_smt(const semantics& meanings) {
 #ifndef GRAFT_DETAIL_CHECK_TOOLS_HPP
 #define GRAFT_DETAIL_CHECK_TOOLS_HPP
 
+// ---- graft/check/detail/declines.hpp ----
+
+// Says why a rule declines after its pattern and guards have passed: the scope of a name, an
+// effect, or a part of its result. Each asks the code that the drivers run.
+
+namespace graft::detail::check {
+
+// Only its top, as the term may be of any size.
+template <class Ir>
+std::string brief(const Ir& ir, view_t<Ir> node, int depth = 3) {
+  std::string out;
+  append_head(out, ir, node);
+  const std::size_t count = arity(ir, node);
+  if (count == 0 && symbol_of(ir, node).arity != variadic) return out;
+  const std::size_t shown = depth == 0 ? 0 : count < 6 ? count : 6;
+  for (std::size_t i = 0; i < shown; ++i) out += ' ' + brief(ir, operand(ir, node, i), depth - 1);
+  return '(' + out + (shown == count ? ")" : " ...)");
+}
+
+// Finds the check of a scope plan that fails, and the name at fault.
+template <class Ir>
+class scope_trial {
+  using view = view_t<Ir>;
+  using key = lexical::key_t<Ir>;
+  static constexpr int room = 4 * max_rule_nodes;
+
+ public:
+  // `nodes` has the node at each position of the variant.
+  scope_trial(const Ir& ir, const lowered_rule& rule, int variant, const view* nodes)
+      : ir_(ir),
+        rule_(rule),
+        pattern_(rule.variants[variant].pattern),
+        plan_(lexical::plan_scopes<Ir, room, room>(rule, variant)),
+        nodes_(nodes) {}
+
+  // Empty if every name keeps its meaning.
+  template <class At>
+  std::string failure(const At& at, int arm) const {
+    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, at.captures, at.rest_from);
+    for (int i = 0; i < plan_.arm_end[arm + 1] && i < room; ++i) {
+      const bool applies = i < plan_.arm_end[0] || i >= plan_.arm_end[arm];
+      if (applies && !checker.passes(plan_.checks, i, i + 1))
+        return describe(plan_.checks[i], i < plan_.arm_end[0]);
+    }
+    return {};
+  }
+
+ private:
+  std::string describe(const lexical::scope_check& check, bool in_pattern) const {
+    const std::string capture(
+        check.is_rest ? rule_.survey.slots[rest_slot(rule_, pattern_, check.subject)].name->name
+                      : capture_name(rule_, pattern_, check.subject));
+    if (check.what == lexical::demand::no_clash) {
+      return "a name means one thing in " + capture + " and another in " +
+             std::string(capture_name(rule_, pattern_, check.other));
+    }
+    if (in_pattern) return "a name in " + capture + " means different things where it is repeated";
+    for (const int path : {check.to, check.from}) {
+      for (int step = path; step != 0; step = plan_.steps[step].outer) {
+        const view binder = nodes_[plan_.steps[step].binder];
+        for (std::size_t i = 0; i < name_count(binder); ++i) {
+          const key name = lexical::bound_name(ir_, binder, i);
+          if (!changes_meaning(check, name) || !is_bound_at(path, name, step)) continue;
+          return spelling(name) + " in " + capture +
+                 (path == check.to ? " would be bound by " : " would leave the scope of ") +
+                 brief(ir_, binder, 1);
+        }
+      }
+    }
+    return capture + (has_effects(ir_, nodes_[check.subject])
+                          ? " has effects, and would cross a binder"
+                          : " would cross a binder that changes the meaning of a name in it");
+  }
+
+  std::size_t name_count(view node) const {
+    return lexical::binds(lexical::role_of(ir_, node)) ? lexical::bound_count(ir_, node) : 0;
+  }
+
+  // The position of the binder that the name has on the path, or -1. Without a rest capture's
+  // length, the operand that a step leads into is not known, and its binder is left out.
+  int binder_of(int path, key name) const {
+    for (; path != 0; path = plan_.steps[path].outer) {
+      const lexical::scope_step& step = plan_.steps[path];
+      const view binder = nodes_[step.binder];
+      const std::size_t count = arity(ir_, binder);
+      for (std::size_t i = 0; i < name_count(binder); ++i) {
+        if (lexical::bound_name(ir_, binder, i) != name) continue;
+        if (step.all_names || (step.rests_before == 0 && step.index < count &&
+                               lexical::binds_in(ir_, binder, i, step.index, count))) {
+          return step.binder;
+        }
+      }
+    }
+    return -1;
+  }
+
+  bool is_bound_at(int path, key name, int step) const {
+    return binder_of(path, name) == plan_.steps[step].binder;
+  }
+
+  bool changes_meaning(const lexical::scope_check& check, key name) const {
+    if (binder_of(check.from, name) == binder_of(check.to, name)) return false;
+    const view subject = nodes_[check.subject];
+    if (!check.is_rest) return lexical::is_free(ir_, subject, name);
+    for (std::size_t i = check.other; i < arity(ir_, subject); ++i) {
+      if (lexical::is_free(ir_, operand(ir_, subject, i), name)) return true;
+    }
+    return false;
+  }
+
+  static std::string spelling([[maybe_unused]] key name) {
+    if constexpr (std::same_as<key, std::string_view>) {
+      return "the name " + std::string(name);
+    } else {
+      return "a name";
+    }
+  }
+
+  const Ir& ir_;
+  const lowered_rule& rule_;
+  const variant& pattern_;
+  lexical::scope_plan<room, room> plan_;
+  const view* nodes_;
+};
+
+// What the result does with a capture that may not have effects at all.
+constexpr std::string_view forbidden_use(const lowered_rule& rule, int result,
+                                         const effect_unit& unit) {
+  int uses = 0;
+  for (int at = result; at < result + rule.nodes[result].size; ++at) {
+    const syntax& node = rule.nodes[at];
+    if (node.what == form::function) return "a lambda in the result can reach it";
+    if (node.what == form::fold) {
+      at += node.size - 1;
+    } else if (node.what == form::capture && rule.survey.index[at] == unit.slot) {
+      ++uses;
+    }
+  }
+  if (unit.is_rest && uses != 1) return "a rest capture cannot be dropped or repeated then";
+  return "the result may change whether or how often it is evaluated";
+}
+
+// Why `admit` declines the match that the attempt holds.
+template <class Ir, class Context>
+std::string effect_failure(const attempt_state<Ir, Context>& at, const lowered_rule& rule) {
+  const auto name = [&](const effect_unit& unit) {
+    return std::string(rule.survey.slots[unit.slot].name->name);
+  };
+  const effect_unit* earlier = nullptr;
+  for (const effect_unit& unit : std::span(at.plan->units, at.plan->units + at.plan->count)) {
+    if (!unit_has_effects(at, unit)) continue;
+    const std::string start = name(unit) + " has effects, and ";
+    if (unit.effects == treatment::forbidden)
+      return start + std::string(forbidden_use(rule, rule.survey.arms[at.arm].result, unit));
+    if (unit.effects == treatment::dropped && !sequences_effects<Ir>)
+      return start + "the result drops it: the traits have no `sequence`";
+    if (unit.effects == treatment::repeated && !evaluates_once<Ir>)
+      return start + "the result repeats it: the traits have no `evaluate_once`";
+    if (earlier != nullptr && unit.rank < earlier->rank)
+      return name(*earlier) + " and " + name(unit) + " have effects, and would change order";
+    earlier = &unit;
+  }
+  return {};
+}
+
+// Builds the result of a match on its own. Its observer is `fire`'s, so that the two share code.
+template <class Ir, class Context>
+class result_trial : engine<Ir, Context, last_rule> {
+  using base = engine<Ir, Context, last_rule>;
+
+ public:
+  result_trial(attempt<Ir, Context>& scratch, progress& spending, last_rule& observer)
+      : base(scratch, spending, &observer, reach::root) {}
+
+  // The index of the instruction that declines, or -1.
+  int failure(const attempt_state<Ir, Context>& match, effect_repairs repairs) {
+    if (this->evaluate(match, *match.rule, match.program(), match.calls, repairs)) return -1;
+    // The frame was the first, and closing it has left it as it stood.
+    return static_cast<int>(this->frames.data()->next - match.program()) - 1;
+  }
+};
+
+// The `must_simplify` whose test runs after `skipped` others, or -1.
+constexpr int find_must_simplify(const syntax* nodes, int at, int& skipped) {
+  for (int child = at + 1; child < at + nodes[at].size; child += nodes[child].size) {
+    if (const int found = find_must_simplify(nodes, child, skipped); found >= 0) return found;
+  }
+  return nodes[at].what == form::must_simplify && skipped-- == 0 ? at : -1;
+}
+
+inline std::string describe_instruction(const lowered_rule& rule, int list_step, int arm,
+                                        int index) {
+  const instruction* program = rule.programs.code + program_entry(rule, list_step, arm);
+  const instruction& failed = program[index];
+  std::string out;
+  switch (failed.code) {
+    case opcode::literal:
+      append_scalar(out += "the IR refuses the constant ", literal_of(&failed));
+      return out;
+    case opcode::constant:
+      return "`make_constant` refuses a computed constant";
+    case opcode::build:
+      append_part(out += "`build` refuses ", rule, list_step, failed.data % rule.size);
+      return out;
+    case opcode::rebuild:
+      return "like() gives " + std::string(rule.survey.slots[failed.data].name->name) +
+             " a number of operands that it does not take";
+    case opcode::call:
+      append_part(out += "the result's ", rule, list_step, failed.data % rule.size);
+      return out += program[index + 1].code == opcode::finish
+                        ? " gives nothing, or the term that it was given"
+                        : " gives nothing";
+    default: {
+      int skipped = 0;
+      for (int i = 0; i < index; ++i) skipped += program[i].code == opcode::require_leaf ? 1 : 0;
+      const int part = find_must_simplify(rule.nodes, rule.survey.arms[arm].result, skipped);
+      append_part(out, rule, list_step, part);
+      return out += " does not rewrite to a leaf";
+    }
+  }
+}
+
+}  // namespace graft::detail::check
+
 // ---- graft/check/detail/guard_trial.hpp ----
 
 // Runs the matcher's own code for a variant's guards, one check at a time, to see which fails.
@@ -26750,7 +27221,7 @@ trial try_guards(int rule, int variant, At& at, std::integer_sequence<int, Row..
 namespace graft {
 
 /// In the order in which a rule meets them.
-enum class obstacle { no_such_rule, pattern, guard, result, earlier_rule, none };
+enum class obstacle { no_such_rule, pattern, guard, scope, effects, result, earlier_rule, none };
 
 struct explanation {
   obstacle what;
@@ -26865,30 +27336,48 @@ class pattern_trial {
   std::string captures() const {
     std::string out;
     // In the order written.
-    slot_mask left = pattern_.bound & ~rule_.survey.rests;
+    slot_mask left = pattern_.bound;
     for (int at = 0; at < rule_.nodes[0].size; ++at) {
       const int slot = rule_.survey.index[at];
       if (rule_.nodes[at].what != form::capture || (left & bit(slot)) == 0) continue;
       left &= ~bit(slot);
       const symbol& name = *rule_.survey.slots[slot].name;
       out.append(out.empty() ? " for " : ", ").append(name.name) += " = ";
-      out += brief(reach(pattern_.slot_position[slot]).node);
+      const int place = pattern_.slot_position[slot];
+      out += (rule_.survey.rests & bit(slot)) != 0
+                 ? brief_rest(pattern_.positions[place], reach(place).node)
+                 : brief(reach(place).node);
     }
     return out;
   }
 
-  // Only its top, as the term may be of any size.
-  std::string brief(view node, int depth = 3) const {
-    std::string out;
-    append_head(out, ir_, node);
-    const std::size_t count = arity(ir_, node);
-    if (count == 0) return out;
-    const std::size_t shown = depth == 0 ? 0 : count < 6 ? count : 6;
-    for (std::size_t i = 0; i < shown; ++i) out += ' ' + brief(operand(ir_, node, i), depth - 1);
-    return '(' + out + (shown == count ? ")" : " ...)");
+  // Why a name would change its meaning in the result, or nothing.
+  template <class At>
+  std::string scope_failure([[maybe_unused]] const At& at, [[maybe_unused]] int number,
+                            [[maybe_unused]] int arm) const {
+    if constexpr (binder_ir<Ir>) {
+      view nodes[max_positions]{};
+      for (int i = 0; i < pattern_.position_count; ++i) nodes[i] = reach(i).node;
+      return scope_trial<Ir>(ir_, rule_, number, nodes).failure(at, arm);
+    } else {
+      return {};
+    }
   }
 
  private:
+  std::string brief(view node) const { return check::brief(ir_, node); }
+
+  std::string brief_rest(const position& here, view parent) const {
+    std::string out = "[";
+    const auto first = static_cast<std::size_t>(here.arity);
+    for (std::size_t i = first; i < arity(ir_, parent); ++i) {
+      if (i != first) out += ' ';
+      if (i == first + 6) return out += "...]";
+      out += check::brief(ir_, operand(ir_, parent, i), 2);
+    }
+    return out += ']';
+  }
+
   operand_register<Ir> reach(int at) const {
     operand_register<Ir> found{};
     found.node = root_;
@@ -26962,10 +27451,48 @@ class pattern_trial {
   view root_;
 };
 
-// Stops short of building the result: `obstacle::result` says that all else is well.
+// Leaves the attempt as a driver finds it on reaching the variant. False if none ever would.
+template <class Ir, class Context>
+bool search_up_to(attempt<Ir, Context>& at, std::string_view name, int number) {
+  at.kind = kind_index(at.ir, at.self);
+  for (std::int32_t resume = 0;; resume += at.found + 1 - at.resume) {
+    at.resume = resume;
+    if (!at.search(at)) return false;
+    if (at.rule->info.name == name && at.found % max_variants == number) return true;
+  }
+}
+
+// Adds what stops a variant whose guards hold and whose names keep their meaning, if anything does.
+template <class Ir, class Context>
+void try_result(attempt<Ir, Context>& at, const lowered_rule& rule, std::string_view name,
+                int number, explanation& found) {
+  found.what = obstacle::result;
+  if (!search_up_to(at, name, number)) {
+    found.text += ", but the search function does not find it";
+    return;
+  }
+  effect_repairs repairs{};
+  if (!admit(at, repairs)) {
+    found.what = obstacle::effects;
+    found.text += ", but " + effect_failure(at, rule);
+    return;
+  }
+  const scratch_transaction<Ir> scratch(at.ir);
+  attempt<Ir, Context> inner(static_cast<const environment<Ir, Context>&>(at));
+  progress spending{budget{}};
+  last_rule ignored;
+  const int failed = result_trial<Ir, Context>(inner, spending, ignored).failure(at, repairs);
+  if (failed < 0) {
+    found.what = obstacle::none;
+  } else {
+    const int list_step = rule.variants[number].pattern.list_step;
+    found.text += ", but " + describe_instruction(rule, list_step, at.arm, failed);
+  }
+}
+
+// As if the set had no earlier rule.
 template <const auto& Rules, class Ir, class Context>
-explanation try_variant(attempt_state<Ir, Context>& at, const lowered_rule& rule, int index,
-                        int number) {
+explanation try_variant(attempt<Ir, Context>& at, const lowered_rule& rule, int index, int number) {
   const variant& pattern = rule.variants[number].pattern;
   const pattern_trial<Ir> steps(at.ir, rule, rule.variants[number], at.self);
   explanation found{obstacle::pattern, 0, {}};
@@ -26976,11 +27503,19 @@ explanation try_variant(attempt_state<Ir, Context>& at, const lowered_rule& rule
   }
   steps.bind(at);
   found.text += " matches" + steps.captures();
-  const trial run =
-      try_guards<Rules>(index, number, at, count_up<lowered_set<Rules>::variant_count>{});
-  found.what = run.last == truth::yes ? obstacle::result : obstacle::guard;
+  const trial run = try_guards<Rules, attempt_state<Ir, Context>>(
+      index, number, at, count_up<lowered_set<Rules>::variant_count>{});
   found.progress += static_cast<std::size_t>(run.arm_chosen ? max_rule_nodes : run.passed);
-  if (found.what == obstacle::guard) found.text += ", but " + describe_failure(rule, pattern, run);
+  if (run.last != truth::yes) {
+    found.what = obstacle::guard;
+    found.text += ", but " + describe_failure(rule, pattern, run);
+  } else if (const std::string failure = steps.scope_failure(at, number, run.arm);
+             !failure.empty()) {
+    found.what = obstacle::scope;
+    found.text += ", but " + failure;
+  } else {
+    try_result(at, rule, table_for(Rules).entries[index].info.name, number, found);
+  }
   return found;
 }
 
@@ -26996,11 +27531,11 @@ explanation explain_at(const lowered_rule& rule, int index, const Node& root,
   at.self = at.origin = borrow(given.ir, root);
   at.type = type_of(given.ir, at.self);
   explanation best{obstacle::pattern, 0, "its operator lists leave it out"};
-  for (int i = 0; i < rule.variant_count && best.what != obstacle::result; ++i) {
+  for (int i = 0; i < rule.variant_count && best.what != obstacle::none; ++i) {
     const explanation found = try_variant<Rules>(at, rule, index, i);
     if (i == 0 || is_nearer(found, best)) best = found;
   }
-  if (best.what != obstacle::result) return best;
+  if (best.what != obstacle::none) return best;
 
   const scratch_transaction<typename settings::traits> scratch(given.ir);
   const std::string_view fired = fire<Source>(root, options...).rule;
@@ -27010,10 +27545,7 @@ explanation explain_at(const lowered_rule& rule, int index, const Node& root,
     return {obstacle::earlier_rule, best.progress,
             best.text + ", but " + std::string(fired) + " comes first"};
   }
-  best.text +=
-      ", but its result declines: a lambda, must_simplify, an operand's effects or scope, or a "
-      "node that the IR refuses";
-  return best;
+  return {obstacle::result, best.progress, best.text + ", but the budget runs out"};
 }
 
 template <class Explain>
