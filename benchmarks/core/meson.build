@@ -5,7 +5,8 @@ executable(
   build_by_default: false,
 )
 
-# rows.py compiles rules.cpp itself, with sets of several sizes. This small one is for the linter.
+# rows.py compiles these itself, rules.cpp with sets of several sizes. They are here for the linter.
+static_library('ten_rules', 'ten_rules.cpp', dependencies: benchmark_dep, build_by_default: false)
 generated_rules = custom_target(
   'generated_rules',
   input: 'generate_rules.py',

@@ -51,8 +51,27 @@ def build_cost(compiler: str, rules: int) -> Cost:
         return cost([compiler, *flags, "-c", HERE / "rules.cpp", "-o", f"{scratch}/rules.o"])
 
 
+def first_use(compiler: str) -> Row:
+    """Ten rules against a file that only includes three headers, taking turns."""
+    with tempfile.TemporaryDirectory() as scratch:
+        peer = Path(scratch) / "peer.cpp"
+        peer.write_text("#include <boost/hana.hpp>\n#include <regex>\n#include <iostream>\n")
+        flags = ["-std=c++20", "-O0", f"-I{ROOT}/include", "-c", "-o", f"{scratch}/out.o"]
+        sources = (HERE / "ten_rules.cpp", peer)
+        rounds = [[cost([compiler, *flags, s]).seconds for s in sources] for _ in range(7)]
+    ours, theirs = (min(side) for side in zip(*rounds))
+    return Row(
+        f"`graft.hpp` and ten rules, {compiler} -O0",
+        "time, over including Hana, `<regex>` and `<iostream>`",
+        ours / theirs,
+        2,
+        f"{ours:.2f} s / {theirs:.2f} s",
+    )
+
+
 def rows(build: Path) -> Iterator[Row]:
     yield from against_hand_written(build)
+    yield from map(first_use, ("g++", "clang++-19"))
     tenth, eighth, whole = (build_cost("g++", count) for count in (100, 125, 1000))
     work = "Compiling 1,000 generated rules, g++ -O2"
     yield Row(
