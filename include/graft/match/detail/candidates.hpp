@@ -22,8 +22,8 @@ using decider = int (*)(At&);
 
 template <class At>
 struct candidate {
-  sieve_check check;   // the first
-  decider<At> decide;  // null if there is nothing to decide
+  sieve_check check;  // the first
+  decider<At> decide;
   std::int32_t ordinal;
   std::uint16_t result;  // of its first arm, in `programs`
   std::uint16_t slots;   // in `holders`: how many captures it has, and then their registers
@@ -52,13 +52,16 @@ GRAFT_INLINE constexpr bool passes(const At& at, const sieve_check& check) {
   return equal_views<true>(at.ir, left, right) && !has_effects(at.ir, left);
 }
 
+// If a check fails, the variants that need it leave `live`.
 template <bool AnyByValue, class At>
-GRAFT_INLINE constexpr const sieve_check* first_failure(const At& at, const sieve_check* check,
-                                                        const sieve_check* const& later) {
-  for (; check->what != check_kind::none; check = later + check->next) {
-    if (!passes<AnyByValue>(at, *check)) return check;
+GRAFT_INLINE constexpr bool passes_all(const At& at, const sieve_check* check,
+                                       const candidate_tables<At>& tables, row_mask& live) {
+  for (; check->what != check_kind::none; check = tables.checks + check->next) {
+    if (passes<AnyByValue>(at, *check)) continue;
+    live &= check->spared;
+    return false;
   }
-  return nullptr;
+  return true;
 }
 
 template <class At>
@@ -68,7 +71,7 @@ GRAFT_INLINE constexpr bool take_match(At& at, const candidate<At>& next,
   const std::uint8_t* const holders = tables.holders + next.slots;
   for (std::size_t slot = holders[0]; slot != 0; --slot)
     at.captures[slot - 1] = at.registers[holders[slot]];
-  const int arm = next.decide == nullptr ? 0 : next.decide(at);
+  const int arm = next.decide(at);
   if (arm < 0) return false;
   const instruction* result = tables.programs + next.result;
   for (int skipped = 0; skipped < arm; ++skipped) result += result[1].data;
@@ -88,15 +91,17 @@ GRAFT_NOINLINE constexpr bool try_candidates(At& at, row_mask live,
                                              const candidate_tables<At>& tables) {
   do {
     const candidate<At>& next = tables.candidates[lowest_bit(live)];
-    if (const sieve_check* failed = first_failure<AnyByValue>(at, &next.check, tables.checks)) {
-      live &= failed->spared;
-    } else if (take_match(at, next, tables)) {
-      return true;
-    } else {
-      live &= live - 1;
-    }
+    if (!passes_all<AnyByValue>(at, &next.check, tables, live)) continue;
+    if (take_match(at, next, tables)) return true;
+    live &= live - 1;
   } while (live != 0);
   return false;
+}
+
+// Not a null pointer: under UBSan, g++ cannot compare a function with one at compile time.
+template <class At>
+constexpr int take_first_arm(At& /*at*/) {
+  return 0;
 }
 
 template <class Decision, class At>

@@ -96,21 +96,27 @@ inline constexpr kind_tests kind_tests_of = tests_for(Classes);
 template <const auto& Classes, bool Exact, class Ir>
 GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, view_t<Ir> view) {
   using table = table_of<Ir>;
-  if constexpr (table::dense) {
+  if constexpr (!table::dense) {
+    return Classes.by_entry[tested_kind_index(ir, view)];
+  } else if constexpr (constexpr kind_tests tests = kind_tests_of<Classes>;
+                       !Exact || tests.count == 0) {
+    return Classes.by_value[value_key(ir, view)];
+  } else {
     const std::size_t found = Classes.by_value[value_key(ir, view)];
-    if (!Exact || found != unsure_class) [[likely]]
+    if (found != unsure_class) [[likely]]
       return found;
     // The first test is made here. If it is the only one, the caller needs no stack frame.
-    if constexpr (constexpr kind_tests tests = kind_tests_of<Classes>; tests.count != 0) {
-      constexpr std::uint32_t value = table::values[tests.first];
+    constexpr std::uint32_t value = table::values[tests.first];
+    if ((tests.count == 1 || kind_value(ir, view) == value) &&
+        table::template at<tests.first>::test(view))
+      return Classes.by_entry[tests.first];
+    if constexpr (tests.count == 1) {
       constexpr std::size_t next = table::index_of_value(value, tests.first + 1);
-      if ((tests.count == 1 || kind_value(ir, view) == value) &&
-          table::template at<tests.first>::test(view))
-        return Classes.by_entry[tests.first];
-      if constexpr (tests.count == 1) return Classes.by_entry[next];
+      return Classes.by_entry[next];
+    } else {
+      return Classes.by_entry[tested_kind_index(ir, view)];
     }
   }
-  return Classes.by_entry[tested_kind_index(ir, view)];
 }
 
 }  // namespace graft::detail

@@ -172,7 +172,7 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
     int result = 0;
     while (code[result + 1].code != opcode::finish) ++result;
     packed.candidates[i] = {{},
-                            nullptr,
+                            &take_first_arm<At>,
                             ordinal(one.rule, one.number),
                             static_cast<std::uint16_t>(layout.programs[i] + result),
                             static_cast<std::uint16_t>(holder)};
