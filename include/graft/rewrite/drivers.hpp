@@ -87,7 +87,9 @@ template <const auto& Rules, reach Extent, class Ir, class Context, class Observ
 constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observer>& given,
                                               progress& spending, view_t<Ir> root) {
   attempt<Ir, Context> at(environment_for<Rules>(given));
-  if (Extent != reach::whole && !probe<Rules>(at, root)) return std::nullopt;
+  if constexpr (Extent != reach::whole) {
+    if (!probe<Rules>(at, root)) return std::nullopt;
+  }
   return run_engine < Extent,
          with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include <graft/ir/division.hpp>
 #include <graft/ir/ops.hpp>
@@ -67,13 +68,7 @@ template <unary_arithmetic Op, std::integral T>
 constexpr bool checked(T operand, T& result) {
   result = op_among<Op, ops::bit_not> ? static_cast<T>(~operand) : operand;
   if constexpr (op_among<Op, ops::bit_not>) return true;
-  if constexpr (op_among<Op, ops::abs>) {
-    if constexpr (std::unsigned_integral<T>) {
-      return true;
-    } else if (operand >= 0) {
-      return true;
-    }
-  }
+  if (op_among<Op, ops::abs> && std::cmp_greater_equal(operand, 0)) return true;
   return !__builtin_sub_overflow(T{0}, operand, &result);
 }
 

@@ -281,13 +281,14 @@ template <const auto& Rules, class At>
 inline constexpr auto value_searches = [] {
   using kinds = table_of<typename At::traits>;
   table<root_search<At>, last_value_key<typename At::traits> + 1> searches{};
-  for (std::size_t value = 0; root_search<At> & search : searches.at) {
-    const std::size_t entry = !kinds::dense                ? kinds::needs_test
-                              : value < kinds::value_limit ? kinds::by_value.entries[value]
-                                                           : kinds::size;
-    search = entry == kinds::needs_test ? &search_tested_kind<Rules, At>
-                                        : root_searches<Rules, At>.at[entry];
-    ++value;
+  for (std::size_t value = 0; value <= last_value_key<typename At::traits>; ++value) {
+    const std::size_t entry =
+        value < kinds::value_limit ? kinds::by_value.entries[value] : kinds::size;
+    if (entry != kinds::needs_test) {
+      searches.at[value] = root_searches<Rules, At>.at[entry];
+    } else if constexpr (kinds::by_value.any_test) {
+      searches.at[value] = &search_tested_kind<Rules, At>;
+    }
   }
   return searches;
 }();

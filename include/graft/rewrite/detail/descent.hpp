@@ -18,7 +18,7 @@ namespace graft::detail {
 // Without constructors that return what is asked of them, the engine would get every new node.
 template <class Ir, class Observer>
 concept can_descend = std::same_as<Observer, no_observer> && builds_plainly<Ir> &&
-                      !build_table<Ir>::may_refuse && verbatim_table<Ir>::count != 0;
+                      !build_table<Ir>::may_refuse && verbatim_table<Ir>::any;
 
 inline constexpr int max_descent = 64;
 

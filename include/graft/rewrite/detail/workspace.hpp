@@ -15,32 +15,32 @@
 
 namespace graft::detail {
 
-// Whether the IR's constructors for a kind return just what they are asked for.
+template <class Ir>
+concept states_verbatim = requires {
+  { Ir::builds_verbatim } -> std::same_as<const bool&>;
+};
+
+// The kinds for which the IR's constructors return just what they are asked for.
+template <class Ir, class Kinds = typename Ir::kinds>
+struct verbatim_table {
+  static constexpr bool any = Ir::builds_verbatim;
+  static constexpr bool has(std::size_t /*kind*/) { return any; }
+};
+
 template <class Ir, class Kind>
 constexpr bool builds_verbatim() {
-  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) {
-    return Ir::builds_verbatim(Kind{});
-  } else if constexpr (requires {
-                         { Ir::builds_verbatim } -> std::same_as<const bool&>;
-                       }) {
-    return Ir::builds_verbatim;
-  } else {
-    return false;
-  }
+  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) return Ir::builds_verbatim(Kind{});
+  return false;
 }
 
-template <class Ir, class Kinds = typename Ir::kinds>
-struct verbatim_table;
+// Here the hook is a function of the kind, or absent.
 template <class Ir, class... Kinds>
+  requires(!states_verbatim<Ir>)
 struct verbatim_table<Ir, kinds<Kinds...>> {
   static constexpr bool of[sizeof...(Kinds) + 1] = {builds_verbatim<Ir, Kinds>()...,
                                                     builds_verbatim<Ir, unlisted_kind>()};
-  static constexpr std::size_t count =
-      sum_of({std::size_t{builds_verbatim<Ir, Kinds>()}..., std::size_t{of[sizeof...(Kinds)]}});
-
-  static constexpr bool has(std::size_t kind) {
-    return count == sizeof...(Kinds) + 1 || (count != 0 && of[kind]);
-  }
+  static constexpr bool any = sum_of({std::size_t{builds_verbatim<Ir, Kinds>()}...}) != 0;
+  static constexpr bool has(std::size_t kind) { return any && of[kind]; }
 };
 
 enum class root_state : std::uint8_t {
