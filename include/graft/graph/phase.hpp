@@ -10,8 +10,10 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <utility>
+
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/unpack.hpp>
 
 #include <graft/graph/rewriter.hpp>
 #include <graft/rewrite/result.hpp>
@@ -140,7 +142,7 @@ class pipeline {
  private:
   friend struct detail::phase_runner<pipeline>;
 
-  std::tuple<Phases...> phases_;
+  boost::hana::basic_tuple<Phases...> phases_;
   std::optional<std::size_t> max_rounds_;
 };
 
@@ -153,7 +155,7 @@ struct detail::phase_runner<pipeline<Phases...>> {
       const auto run_one = [&]<class Phase>(const Phase& phase) {
         if (!run.error && phase_runner<Phase>::run(phase, world, run)) again = true;
       };
-      std::apply([&](const Phases&... phases) { (run_one(phases), ...); }, all.phases_);
+      boost::hana::unpack(all.phases_, [&](const Phases&... phases) { (run_one(phases), ...); });
       run.rounds = round;
       if (!again || !all.max_rounds_ || run.error) return again;
       if (round >= *all.max_rounds_) run.spending.exhausted = true;

@@ -182,7 +182,8 @@ void keep_only(std::vector<Element>& elements, const std::vector<bool>& keep) {
   elements = std::move(kept);
 }
 
-inline bool all_set(const std::vector<bool>& flags) {
+template <class Flags>
+bool all_set(const Flags& flags) {
   for (const bool flag : flags) {
     if (!flag) return false;
   }
