@@ -18,7 +18,8 @@ namespace detail::check {
 
 inline constexpr semantics default_semantics = unbounded_integers();
 
-struct exhaustive_test {
+template <class = on_demand>
+struct basic_exhaustive_test {
   rule_case current;
   search_position position;
   bool finished = false;
@@ -33,10 +34,10 @@ struct exhaustive_test {
   }
 
   // Goes on for about `fuel` gates.
-  constexpr exhaustive_test resumed(const lowered_rule& rule, const semantic_settings& settings,
-                                    std::int64_t least, std::int64_t most,
-                                    std::int64_t fuel) const {
-    exhaustive_test test = *this;
+  constexpr basic_exhaustive_test resumed(const lowered_rule& rule,
+                                          const semantic_settings& settings, std::int64_t least,
+                                          std::int64_t most, std::int64_t fuel) const {
+    basic_exhaustive_test test = *this;
     while (!test.finished && fuel > 0) {
       if (test.current.variant < rule.variant_count) {
         test.run_case(rule, settings, least, most, fuel);
@@ -73,6 +74,7 @@ struct exhaustive_test {
     }
   }
 };
+using exhaustive_test = basic_exhaustive_test<>;
 
 // A compile-time test runs in rounds, each a constant evaluation of its own.
 inline constexpr std::int64_t fuel_for_round = 12'000;

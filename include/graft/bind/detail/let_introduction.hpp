@@ -55,9 +55,10 @@ constexpr number merge_equal_terms(term_graph<Ir>& graph, number root) {
 }
 
 // A tree that grows at its leaves, and finds common ancestors in logarithmic time.
-class ancestry {
+template <class = on_demand>
+class basic_ancestry {
  public:
-  constexpr explicit ancestry(std::size_t size) : links_(size) {}
+  constexpr explicit basic_ancestry(std::size_t size) : links_(size) {}
 
   constexpr void add_root(number node) { links_[node] = {node, node, 0}; }
   constexpr void add(number node, number parent) {
@@ -95,6 +96,7 @@ class ancestry {
 
   std::vector<link> links_;
 };
+using ancestry = basic_ancestry<>;
 
 template <class Ir>
 concept tells_of_traps = requires(const Ir& ir, view_t<Ir> view) { ir.may_trap(view); };

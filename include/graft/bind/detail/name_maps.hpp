@@ -11,12 +11,13 @@
 
 namespace graft::detail::lexical {
 
-class name_maps {
+template <class = on_demand>
+class basic_name_maps {
  public:
   static constexpr number empty = 0;
 
   // Sums stop at `limit`. With a limit of 1 the maps that `sum` makes are sets.
-  constexpr explicit name_maps(std::uint64_t limit = 1) : limit_(limit) { trees_.push({}); }
+  constexpr explicit basic_name_maps(std::uint64_t limit = 1) : limit_(limit) { trees_.push({}); }
 
   constexpr number single(number name, std::uint64_t value = 1) { return make({name, 0, value}); }
 
@@ -142,5 +143,6 @@ class name_maps {
   flat_map<std::uint64_t, number> sums_;
   flat_map<std::uint64_t, number> restrictions_;
 };
+using name_maps = basic_name_maps<>;
 
 }  // namespace graft::detail::lexical

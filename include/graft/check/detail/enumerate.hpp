@@ -20,9 +20,11 @@ struct search_position {
 
 enum class search_end : std::uint8_t { exhausted, found, paused };
 
-class enumerator {
+template <class = on_demand>
+class basic_enumerator {
  public:
-  constexpr enumerator(const formula& gates, bool unbounded, std::int64_t least, std::int64_t most)
+  constexpr basic_enumerator(const formula& gates, bool unbounded, std::int64_t least,
+                             std::int64_t most)
       : gates_(gates), unbounded_(unbounded), least_(least), most_(most) {
     for (wire at = 0; at < gates.size(); ++at) {
       cells_.push({gates[at].value, 0, 0, false});
@@ -215,5 +217,6 @@ class enumerator {
   bool can_run_ = true;
   bool too_large_ = false;  // an unbounded integer left 64 bits, so the assignment is skipped
 };
+using enumerator = basic_enumerator<>;
 
 }  // namespace graft::detail::check

@@ -58,12 +58,13 @@ struct formula_node {
 
 enum unknown_rank : std::uint8_t { flag_rank, constant_rank, wildcard_rank, answer_rank };
 
-class formula {
+template <class = on_demand>
+class basic_formula {
  public:
   static constexpr wire no = 0;
   static constexpr wire yes = 1;
 
-  constexpr formula() {
+  constexpr basic_formula() {
     nodes_.push({gate::literal, bool_type(), {}, 0, {}});
     nodes_.push({gate::literal, bool_type(), {}, 1, {}});
   }
@@ -150,5 +151,6 @@ class formula {
  private:
   stack<formula_node> nodes_;
 };
+using formula = basic_formula<>;
 
 }  // namespace graft::detail::check

@@ -11,12 +11,17 @@
 
 namespace graft::detail::check {
 
-class interpreter : public given_meanings<interpreter> {
+template <class = on_demand>
+class basic_interpreter;
+using interpreter = basic_interpreter<>;
+
+template <class>
+class basic_interpreter : public given_meanings<interpreter> {
   friend given_meanings;
 
  public:
-  constexpr interpreter(const lowered_rule& rule, const variant& pattern,
-                        const semantic_settings& settings)
+  constexpr basic_interpreter(const lowered_rule& rule, const variant& pattern,
+                              const semantic_settings& settings)
       : given_meanings(settings), rule_(rule), pattern_(pattern) {}
 
  protected:

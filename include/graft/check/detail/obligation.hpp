@@ -26,9 +26,11 @@ constexpr rule_case next_case(const lowered_rule& rule, const semantic_settings&
   return {now.variant + 1, 0, 0};
 }
 
-class obligation : public interpreter {
+template <class = on_demand>
+class basic_obligation : public interpreter {
  public:
-  constexpr obligation(const lowered_rule& rule, const semantic_settings& settings, rule_case which)
+  constexpr basic_obligation(const lowered_rule& rule, const semantic_settings& settings,
+                             rule_case which)
       : interpreter(rule, rule.variants[which.variant].pattern, settings),
         typing_(rule, pattern_),
         same_(pattern_, false),
@@ -198,6 +200,7 @@ class obligation : public interpreter {
   outcome positions_[max_positions]{};
   std::uint64_t done_ = 0;
 };
+using obligation = basic_obligation<>;
 
 inline constexpr std::string_view never_applies = "it never applies under these semantics";
 

@@ -25,9 +25,11 @@ inline constexpr std::uint64_t ready_precedence[] = {
 
 enum class orientation : std::uint8_t { smaller, not_smaller, computed };
 
-class orienter {
+template <class = on_demand>
+class basic_orienter {
  public:
-  constexpr orienter(const lowered_rule& rule, const variant& pattern, const order_settings& order)
+  constexpr basic_orienter(const lowered_rule& rule, const variant& pattern,
+                           const order_settings& order)
       : rule_(rule), pattern_(pattern), order_(order), same_(pattern, true) {
     for (int i = 0; i < rule.survey.clause_count; ++i) {
       const int clause = rule.survey.clauses[i];
@@ -309,6 +311,7 @@ class orienter {
   int left_ = 0;
   bool computed_ = false;
 };
+using orienter = basic_orienter<>;
 
 struct unoriented {
   orientation found = orientation::smaller;
@@ -317,6 +320,7 @@ struct unoriented {
 };
 
 // The first of the variants from `begin` to `end` that is not seen to make terms smaller.
+template <class = on_demand>
 constexpr unoriented orient_variants(const lowered_rule& rule, const order_settings& order,
                                      int begin, int end) {
   for (int at = begin; at < end && at < rule.variant_count; ++at) {

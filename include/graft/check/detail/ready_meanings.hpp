@@ -18,9 +18,10 @@ struct outcome {
   wire poison = formula::no;
 };
 
-class ready_meanings {
+template <class = on_demand>
+class basic_ready_meanings {
  public:
-  constexpr ready_meanings(formula& gates, const semantic_settings& settings)
+  constexpr basic_ready_meanings(formula& gates, const semantic_settings& settings)
       : gates_(gates), settings_(settings) {}
 
   // Nothing if the operator has no meaning here. Operands other than a condition share a type,
@@ -274,5 +275,6 @@ class ready_meanings {
   wire fails_ = formula::no;
   stage when_ = stage::term;
 };
+using ready_meanings = basic_ready_meanings<>;
 
 }  // namespace graft::detail::check

@@ -12,11 +12,12 @@ constexpr bool is_logical(const symbol& op) {
 
 // Conditions and comparisons are boolean, a conversion's operand may have any type, and other
 // operands have the type of their siblings and their operator.
-class pattern_typing {
+template <class = on_demand>
+class basic_pattern_typing {
  public:
   static constexpr int max_typings = 512;
 
-  constexpr pattern_typing(const lowered_rule& rule, const variant& pattern) {
+  constexpr basic_pattern_typing(const lowered_rule& rule, const variant& pattern) {
     for (int at = 0; at < pattern.position_count; ++at) {
       const position& here = pattern.positions[at];
       const symbol& op = *here.op;
@@ -71,6 +72,7 @@ class pattern_typing {
   int digit_[max_positions]{};
   int free_count_ = 0;
 };
+using pattern_typing = basic_pattern_typing<>;
 
 // A rule's number in a type. Unlike `scalar::to`, this lets -1 stand for all ones.
 constexpr std::optional<scalar> literal_in(scalar literal, scalar_type type) {

@@ -21,7 +21,7 @@ constexpr bool with_shortcuts = true;
 constexpr bool with_shortcuts = false;
 #endif
 
-// The only argument of a template that needs none. The containers that it uses are then compiled
+// The only argument of a template that needs none. Its code and its containers are then compiled
 // only where it is used, and not in every file that includes it.
 using on_demand = void;
 

@@ -28,9 +28,10 @@ struct effect_plan {
   int count;
 };
 
-class effect_planner {
+template <class = on_demand>
+class basic_effect_planner {
  public:
-  constexpr effect_planner(const lowered_rule& rule, const variant& pattern)
+  constexpr basic_effect_planner(const lowered_rule& rule, const variant& pattern)
       : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern) {}
 
   constexpr effect_plan run(int result) {
@@ -217,6 +218,7 @@ class effect_planner {
   int rank_ = 0;
   bool opaque_ = false;  // uses inside a lambda cannot be counted
 };
+using effect_planner = basic_effect_planner<>;
 
 template <int Count>
 struct effect_plans {

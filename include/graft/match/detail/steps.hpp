@@ -55,9 +55,10 @@ struct step_list {
   std::uint64_t root;  // the id of its operator, or 0 for any node
 };
 
-class step_writer {
+template <class = on_demand>
+class basic_step_writer {
  public:
-  constexpr step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
+  constexpr basic_step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
       : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern), out_(out) {}
 
   constexpr void run() {
@@ -157,7 +158,9 @@ class step_writer {
   std::uint64_t loaded_ = 0;
   std::uint64_t hash_ = 0;
 };
+using step_writer = basic_step_writer<>;
 
+template <class = on_demand>
 constexpr step_list steps_for(const lowered_rule& rule, const variant& pattern) {
   step_list code{};
   step_writer(rule, pattern, code).run();
