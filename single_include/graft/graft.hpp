@@ -31,13 +31,13 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include <boost/hana/accessors.hpp>
+#include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/functional/overload.hpp>
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
@@ -860,7 +860,7 @@ constexpr bool with_shortcuts = true;
 constexpr bool with_shortcuts = false;
 #endif
 
-// The only argument of a template that needs none. The containers that it uses are then compiled
+// The only argument of a template that needs none. Its code and its containers are then compiled
 // only where it is used, and not in every file that includes it.
 using on_demand = void;
 
@@ -1005,13 +1005,7 @@ template <unary_arithmetic Op, std::integral T>
 constexpr bool checked(T operand, T& result) {
   result = op_among<Op, ops::bit_not> ? static_cast<T>(~operand) : operand;
   if constexpr (op_among<Op, ops::bit_not>) return true;
-  if constexpr (op_among<Op, ops::abs>) {
-    if constexpr (std::unsigned_integral<T>) {
-      return true;
-    } else if (operand >= 0) {
-      return true;
-    }
-  }
+  if (op_among<Op, ops::abs> && std::cmp_greater_equal(operand, 0)) return true;
   return !__builtin_sub_overflow(T{0}, operand, &result);
 }
 
@@ -3552,12 +3546,13 @@ class numbering {
 
 namespace graft::detail::lexical {
 
-class name_maps {
+template <class = on_demand>
+class basic_name_maps {
  public:
   static constexpr number empty = 0;
 
   // Sums stop at `limit`. With a limit of 1 the maps that `sum` makes are sets.
-  constexpr explicit name_maps(std::uint64_t limit = 1) : limit_(limit) { trees_.push({}); }
+  constexpr explicit basic_name_maps(std::uint64_t limit = 1) : limit_(limit) { trees_.push({}); }
 
   constexpr number single(number name, std::uint64_t value = 1) { return make({name, 0, value}); }
 
@@ -3683,6 +3678,7 @@ class name_maps {
   flat_map<std::uint64_t, number> sums_;
   flat_map<std::uint64_t, number> restrictions_;
 };
+using name_maps = basic_name_maps<>;
 
 }  // namespace graft::detail::lexical
 
@@ -4868,9 +4864,10 @@ constexpr number merge_equal_terms(term_graph<Ir>& graph, number root) {
 }
 
 // A tree that grows at its leaves, and finds common ancestors in logarithmic time.
-class ancestry {
+template <class = on_demand>
+class basic_ancestry {
  public:
-  constexpr explicit ancestry(std::size_t size) : links_(size) {}
+  constexpr explicit basic_ancestry(std::size_t size) : links_(size) {}
 
   constexpr void add_root(number node) { links_[node] = {node, node, 0}; }
   constexpr void add(number node, number parent) {
@@ -4908,6 +4905,7 @@ class ancestry {
 
   std::vector<link> links_;
 };
+using ancestry = basic_ancestry<>;
 
 template <class Ir>
 concept tells_of_traps = requires(const Ir& ir, view_t<Ir> view) { ir.may_trap(view); };
@@ -8043,9 +8041,10 @@ struct effect_plan {
   int count;
 };
 
-class effect_planner {
+template <class = on_demand>
+class basic_effect_planner {
  public:
-  constexpr effect_planner(const lowered_rule& rule, const variant& pattern)
+  constexpr basic_effect_planner(const lowered_rule& rule, const variant& pattern)
       : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern) {}
 
   constexpr effect_plan run(int result) {
@@ -8232,6 +8231,7 @@ class effect_planner {
   int rank_ = 0;
   bool opaque_ = false;  // uses inside a lambda cannot be counted
 };
+using effect_planner = basic_effect_planner<>;
 
 template <int Count>
 struct effect_plans {
@@ -9435,7 +9435,8 @@ void keep_only(std::vector<Element>& elements, const std::vector<bool>& keep) {
   elements = std::move(kept);
 }
 
-inline bool all_set(const std::vector<bool>& flags) {
+template <class Flags>
+bool all_set(const Flags& flags) {
   for (const bool flag : flags) {
     if (!flag) return false;
   }
@@ -12696,9 +12697,10 @@ struct step_list {
   std::uint64_t root;  // the id of its operator, or 0 for any node
 };
 
-class step_writer {
+template <class = on_demand>
+class basic_step_writer {
  public:
-  constexpr step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
+  constexpr basic_step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
       : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern), out_(out) {}
 
   constexpr void run() {
@@ -12798,7 +12800,9 @@ class step_writer {
   std::uint64_t loaded_ = 0;
   std::uint64_t hash_ = 0;
 };
+using step_writer = basic_step_writer<>;
 
+template <class = on_demand>
 constexpr step_list steps_for(const lowered_rule& rule, const variant& pattern) {
   step_list code{};
   step_writer(rule, pattern, code).run();
@@ -13148,8 +13152,8 @@ using decider = int (*)(At&);
 
 template <class At>
 struct candidate {
-  sieve_check check;   // the first
-  decider<At> decide;  // null if there is nothing to decide
+  sieve_check check;  // the first
+  decider<At> decide;
   std::int32_t ordinal;
   std::uint16_t result;  // of its first arm, in `programs`
   std::uint16_t slots;   // in `holders`: how many captures it has, and then their registers
@@ -13178,13 +13182,16 @@ GRAFT_INLINE constexpr bool passes(const At& at, const sieve_check& check) {
   return equal_views<true>(at.ir, left, right) && !has_effects(at.ir, left);
 }
 
+// If a check fails, the variants that need it leave `live`.
 template <bool AnyByValue, class At>
-GRAFT_INLINE constexpr const sieve_check* first_failure(const At& at, const sieve_check* check,
-                                                        const sieve_check* const& later) {
-  for (; check->what != check_kind::none; check = later + check->next) {
-    if (!passes<AnyByValue>(at, *check)) return check;
+GRAFT_INLINE constexpr bool passes_all(const At& at, const sieve_check* check,
+                                       const candidate_tables<At>& tables, row_mask& live) {
+  for (; check->what != check_kind::none; check = tables.checks + check->next) {
+    if (passes<AnyByValue>(at, *check)) continue;
+    live &= check->spared;
+    return false;
   }
-  return nullptr;
+  return true;
 }
 
 template <class At>
@@ -13194,7 +13201,7 @@ GRAFT_INLINE constexpr bool take_match(At& at, const candidate<At>& next,
   const std::uint8_t* const holders = tables.holders + next.slots;
   for (std::size_t slot = holders[0]; slot != 0; --slot)
     at.captures[slot - 1] = at.registers[holders[slot]];
-  const int arm = next.decide == nullptr ? 0 : next.decide(at);
+  const int arm = next.decide(at);
   if (arm < 0) return false;
   const instruction* result = tables.programs + next.result;
   for (int skipped = 0; skipped < arm; ++skipped) result += result[1].data;
@@ -13214,15 +13221,17 @@ GRAFT_NOINLINE constexpr bool try_candidates(At& at, row_mask live,
                                              const candidate_tables<At>& tables) {
   do {
     const candidate<At>& next = tables.candidates[lowest_bit(live)];
-    if (const sieve_check* failed = first_failure<AnyByValue>(at, &next.check, tables.checks)) {
-      live &= failed->spared;
-    } else if (take_match(at, next, tables)) {
-      return true;
-    } else {
-      live &= live - 1;
-    }
+    if (!passes_all<AnyByValue>(at, &next.check, tables, live)) continue;
+    if (take_match(at, next, tables)) return true;
+    live &= live - 1;
   } while (live != 0);
   return false;
+}
+
+// Not a null pointer: under UBSan, g++ cannot compare a function with one at compile time.
+template <class At>
+constexpr int take_first_arm(At& /*at*/) {
+  return 0;
 }
 
 template <class Decision, class At>
@@ -13383,21 +13392,27 @@ inline constexpr kind_tests kind_tests_of = tests_for(Classes);
 template <const auto& Classes, bool Exact, class Ir>
 GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, view_t<Ir> view) {
   using table = table_of<Ir>;
-  if constexpr (table::dense) {
+  if constexpr (!table::dense) {
+    return Classes.by_entry[tested_kind_index(ir, view)];
+  } else if constexpr (constexpr kind_tests tests = kind_tests_of<Classes>;
+                       !Exact || tests.count == 0) {
+    return Classes.by_value[value_key(ir, view)];
+  } else {
     const std::size_t found = Classes.by_value[value_key(ir, view)];
-    if (!Exact || found != unsure_class) [[likely]]
+    if (found != unsure_class) [[likely]]
       return found;
     // The first test is made here. If it is the only one, the caller needs no stack frame.
-    if constexpr (constexpr kind_tests tests = kind_tests_of<Classes>; tests.count != 0) {
-      constexpr std::uint32_t value = table::values[tests.first];
+    constexpr std::uint32_t value = table::values[tests.first];
+    if ((tests.count == 1 || kind_value(ir, view) == value) &&
+        table::template at<tests.first>::test(view))
+      return Classes.by_entry[tests.first];
+    if constexpr (tests.count == 1) {
       constexpr std::size_t next = table::index_of_value(value, tests.first + 1);
-      if ((tests.count == 1 || kind_value(ir, view) == value) &&
-          table::template at<tests.first>::test(view))
-        return Classes.by_entry[tests.first];
-      if constexpr (tests.count == 1) return Classes.by_entry[next];
+      return Classes.by_entry[next];
+    } else {
+      return Classes.by_entry[tested_kind_index(ir, view)];
     }
   }
-  return Classes.by_entry[tested_kind_index(ir, view)];
 }
 
 }  // namespace graft::detail
@@ -13569,7 +13584,7 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
     int result = 0;
     while (code[result + 1].code != opcode::finish) ++result;
     packed.candidates[i] = {{},
-                            nullptr,
+                            &take_first_arm<At>,
                             ordinal(one.rule, one.number),
                             static_cast<std::uint16_t>(layout.programs[i] + result),
                             static_cast<std::uint16_t>(holder)};
@@ -13918,13 +13933,14 @@ template <const auto& Rules, class At>
 inline constexpr auto value_searches = [] {
   using kinds = table_of<typename At::traits>;
   table<root_search<At>, last_value_key<typename At::traits> + 1> searches{};
-  for (std::size_t value = 0; root_search<At> & search : searches.at) {
-    const std::size_t entry = !kinds::dense                ? kinds::needs_test
-                              : value < kinds::value_limit ? kinds::by_value.entries[value]
-                                                           : kinds::size;
-    search = entry == kinds::needs_test ? &search_tested_kind<Rules, At>
-                                        : root_searches<Rules, At>.at[entry];
-    ++value;
+  for (std::size_t value = 0; value <= last_value_key<typename At::traits>; ++value) {
+    const std::size_t entry =
+        value < kinds::value_limit ? kinds::by_value.entries[value] : kinds::size;
+    if (entry != kinds::needs_test) {
+      searches.at[value] = root_searches<Rules, At>.at[entry];
+    } else if constexpr (kinds::by_value.any_test) {
+      searches.at[value] = &search_tested_kind<Rules, At>;
+    }
   }
   return searches;
 }();
@@ -14615,32 +14631,32 @@ class plain_builder {
 
 namespace graft::detail {
 
-// Whether the IR's constructors for a kind return just what they are asked for.
+template <class Ir>
+concept states_verbatim = requires {
+  { Ir::builds_verbatim } -> std::same_as<const bool&>;
+};
+
+// The kinds for which the IR's constructors return just what they are asked for.
+template <class Ir, class Kinds = typename Ir::kinds>
+struct verbatim_table {
+  static constexpr bool any = Ir::builds_verbatim;
+  static constexpr bool has(std::size_t /*kind*/) { return any; }
+};
+
 template <class Ir, class Kind>
 constexpr bool builds_verbatim() {
-  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) {
-    return Ir::builds_verbatim(Kind{});
-  } else if constexpr (requires {
-                         { Ir::builds_verbatim } -> std::same_as<const bool&>;
-                       }) {
-    return Ir::builds_verbatim;
-  } else {
-    return false;
-  }
+  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) return Ir::builds_verbatim(Kind{});
+  return false;
 }
 
-template <class Ir, class Kinds = typename Ir::kinds>
-struct verbatim_table;
+// Here the hook is a function of the kind, or absent.
 template <class Ir, class... Kinds>
+  requires(!states_verbatim<Ir>)
 struct verbatim_table<Ir, kinds<Kinds...>> {
   static constexpr bool of[sizeof...(Kinds) + 1] = {builds_verbatim<Ir, Kinds>()...,
                                                     builds_verbatim<Ir, unlisted_kind>()};
-  static constexpr std::size_t count =
-      sum_of({std::size_t{builds_verbatim<Ir, Kinds>()}..., std::size_t{of[sizeof...(Kinds)]}});
-
-  static constexpr bool has(std::size_t kind) {
-    return count == sizeof...(Kinds) + 1 || (count != 0 && of[kind]);
-  }
+  static constexpr bool any = sum_of({std::size_t{builds_verbatim<Ir, Kinds>()}...}) != 0;
+  static constexpr bool has(std::size_t kind) { return any && of[kind]; }
 };
 
 enum class root_state : std::uint8_t {
@@ -15653,7 +15669,7 @@ namespace graft::detail {
 // Without constructors that return what is asked of them, the engine would get every new node.
 template <class Ir, class Observer>
 concept can_descend = std::same_as<Observer, no_observer> && builds_plainly<Ir> &&
-                      !build_table<Ir>::may_refuse && verbatim_table<Ir>::count != 0;
+                      !build_table<Ir>::may_refuse && verbatim_table<Ir>::any;
 
 inline constexpr int max_descent = 64;
 
@@ -16531,7 +16547,9 @@ template <const auto& Rules, reach Extent, class Ir, class Context, class Observ
 constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observer>& given,
                                               progress& spending, view_t<Ir> root) {
   attempt<Ir, Context> at(environment_for<Rules>(given));
-  if (Extent != reach::whole && !probe<Rules>(at, root)) return std::nullopt;
+  if constexpr (Extent != reach::whole) {
+    if (!probe<Rules>(at, root)) return std::nullopt;
+  }
   return run_engine < Extent,
          with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
 }
@@ -18841,12 +18859,13 @@ struct formula_node {
 
 enum unknown_rank : std::uint8_t { flag_rank, constant_rank, wildcard_rank, answer_rank };
 
-class formula {
+template <class = on_demand>
+class basic_formula {
  public:
   static constexpr wire no = 0;
   static constexpr wire yes = 1;
 
-  constexpr formula() {
+  constexpr basic_formula() {
     nodes_.push({gate::literal, bool_type(), {}, 0, {}});
     nodes_.push({gate::literal, bool_type(), {}, 1, {}});
   }
@@ -18933,6 +18952,7 @@ class formula {
  private:
   stack<formula_node> nodes_;
 };
+using formula = basic_formula<>;
 
 }  // namespace graft::detail::check
 
@@ -18954,9 +18974,11 @@ struct search_position {
 
 enum class search_end : std::uint8_t { exhausted, found, paused };
 
-class enumerator {
+template <class = on_demand>
+class basic_enumerator {
  public:
-  constexpr enumerator(const formula& gates, bool unbounded, std::int64_t least, std::int64_t most)
+  constexpr basic_enumerator(const formula& gates, bool unbounded, std::int64_t least,
+                             std::int64_t most)
       : gates_(gates), unbounded_(unbounded), least_(least), most_(most) {
     for (wire at = 0; at < gates.size(); ++at) {
       cells_.push({gates[at].value, 0, 0, false});
@@ -19149,6 +19171,7 @@ class enumerator {
   bool can_run_ = true;
   bool too_large_ = false;  // an unbounded integer left 64 bits, so the assignment is skipped
 };
+using enumerator = basic_enumerator<>;
 
 }  // namespace graft::detail::check
 
@@ -19308,11 +19331,12 @@ constexpr bool is_logical(const symbol& op) {
 
 // Conditions and comparisons are boolean, a conversion's operand may have any type, and other
 // operands have the type of their siblings and their operator.
-class pattern_typing {
+template <class = on_demand>
+class basic_pattern_typing {
  public:
   static constexpr int max_typings = 512;
 
-  constexpr pattern_typing(const lowered_rule& rule, const variant& pattern) {
+  constexpr basic_pattern_typing(const lowered_rule& rule, const variant& pattern) {
     for (int at = 0; at < pattern.position_count; ++at) {
       const position& here = pattern.positions[at];
       const symbol& op = *here.op;
@@ -19367,6 +19391,7 @@ class pattern_typing {
   int digit_[max_positions]{};
   int free_count_ = 0;
 };
+using pattern_typing = basic_pattern_typing<>;
 
 // A rule's number in a type. Unlike `scalar::to`, this lets -1 stand for all ones.
 constexpr std::optional<scalar> literal_in(scalar literal, scalar_type type) {
@@ -19659,9 +19684,10 @@ struct outcome {
   wire poison = formula::no;
 };
 
-class ready_meanings {
+template <class = on_demand>
+class basic_ready_meanings {
  public:
-  constexpr ready_meanings(formula& gates, const semantic_settings& settings)
+  constexpr basic_ready_meanings(formula& gates, const semantic_settings& settings)
       : gates_(gates), settings_(settings) {}
 
   // Nothing if the operator has no meaning here. Operands other than a condition share a type,
@@ -19915,6 +19941,7 @@ class ready_meanings {
   wire fails_ = formula::no;
   stage when_ = stage::term;
 };
+using ready_meanings = basic_ready_meanings<>;
 
 }  // namespace graft::detail::check
 
@@ -20198,12 +20225,17 @@ inline constexpr auto is_constant = query<"is_constant">(detail::constant_query{
 
 namespace graft::detail::check {
 
-class interpreter : public given_meanings<interpreter> {
+template <class = on_demand>
+class basic_interpreter;
+using interpreter = basic_interpreter<>;
+
+template <class>
+class basic_interpreter : public given_meanings<interpreter> {
   friend given_meanings;
 
  public:
-  constexpr interpreter(const lowered_rule& rule, const variant& pattern,
-                        const semantic_settings& settings)
+  constexpr basic_interpreter(const lowered_rule& rule, const variant& pattern,
+                              const semantic_settings& settings)
       : given_meanings(settings), rule_(rule), pattern_(pattern) {}
 
  protected:
@@ -20492,9 +20524,11 @@ constexpr rule_case next_case(const lowered_rule& rule, const semantic_settings&
   return {now.variant + 1, 0, 0};
 }
 
-class obligation : public interpreter {
+template <class = on_demand>
+class basic_obligation : public interpreter {
  public:
-  constexpr obligation(const lowered_rule& rule, const semantic_settings& settings, rule_case which)
+  constexpr basic_obligation(const lowered_rule& rule, const semantic_settings& settings,
+                             rule_case which)
       : interpreter(rule, rule.variants[which.variant].pattern, settings),
         typing_(rule, pattern_),
         same_(pattern_, false),
@@ -20664,6 +20698,7 @@ class obligation : public interpreter {
   outcome positions_[max_positions]{};
   std::uint64_t done_ = 0;
 };
+using obligation = basic_obligation<>;
 
 inline constexpr std::string_view never_applies = "it never applies under these semantics";
 
@@ -20680,7 +20715,8 @@ namespace detail::check {
 
 inline constexpr semantics default_semantics = unbounded_integers();
 
-struct exhaustive_test {
+template <class = on_demand>
+struct basic_exhaustive_test {
   rule_case current;
   search_position position;
   bool finished = false;
@@ -20695,10 +20731,10 @@ struct exhaustive_test {
   }
 
   // Goes on for about `fuel` gates.
-  constexpr exhaustive_test resumed(const lowered_rule& rule, const semantic_settings& settings,
-                                    std::int64_t least, std::int64_t most,
-                                    std::int64_t fuel) const {
-    exhaustive_test test = *this;
+  constexpr basic_exhaustive_test resumed(const lowered_rule& rule,
+                                          const semantic_settings& settings, std::int64_t least,
+                                          std::int64_t most, std::int64_t fuel) const {
+    basic_exhaustive_test test = *this;
     while (!test.finished && fuel > 0) {
       if (test.current.variant < rule.variant_count) {
         test.run_case(rule, settings, least, most, fuel);
@@ -20735,6 +20771,7 @@ struct exhaustive_test {
     }
   }
 };
+using exhaustive_test = basic_exhaustive_test<>;
 
 // A compile-time test runs in rounds, each a constant evaluation of its own.
 inline constexpr std::int64_t fuel_for_round = 12'000;
@@ -20976,9 +21013,11 @@ inline constexpr std::uint64_t ready_precedence[] = {
 
 enum class orientation : std::uint8_t { smaller, not_smaller, computed };
 
-class orienter {
+template <class = on_demand>
+class basic_orienter {
  public:
-  constexpr orienter(const lowered_rule& rule, const variant& pattern, const order_settings& order)
+  constexpr basic_orienter(const lowered_rule& rule, const variant& pattern,
+                           const order_settings& order)
       : rule_(rule), pattern_(pattern), order_(order), same_(pattern, true) {
     for (int i = 0; i < rule.survey.clause_count; ++i) {
       const int clause = rule.survey.clauses[i];
@@ -21260,6 +21299,7 @@ class orienter {
   int left_ = 0;
   bool computed_ = false;
 };
+using orienter = basic_orienter<>;
 
 struct unoriented {
   orientation found = orientation::smaller;
@@ -21268,6 +21308,7 @@ struct unoriented {
 };
 
 // The first of the variants from `begin` to `end` that is not seen to make terms smaller.
+template <class = on_demand>
 constexpr unoriented orient_variants(const lowered_rule& rule, const order_settings& order,
                                      int begin, int end) {
   for (int at = begin; at < end && at < rule.variant_count; ++at) {
@@ -23046,7 +23087,7 @@ class pipeline {
  private:
   friend struct detail::phase_runner<pipeline>;
 
-  std::tuple<Phases...> phases_;
+  boost::hana::basic_tuple<Phases...> phases_;
   std::optional<std::size_t> max_rounds_;
 };
 
@@ -23059,7 +23100,7 @@ struct detail::phase_runner<pipeline<Phases...>> {
       const auto run_one = [&]<class Phase>(const Phase& phase) {
         if (!run.error && phase_runner<Phase>::run(phase, world, run)) again = true;
       };
-      std::apply([&](const Phases&... phases) { (run_one(phases), ...); }, all.phases_);
+      boost::hana::unpack(all.phases_, [&](const Phases&... phases) { (run_one(phases), ...); });
       run.rounds = round;
       if (!again || !all.max_rounds_ || run.error) return again;
       if (round >= *all.max_rounds_) run.spending.exhausted = true;
@@ -28104,6 +28145,7 @@ inline constexpr op<"atomic", 1> atomic;
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <tuple>
 
 #include <Halide.h>
 
