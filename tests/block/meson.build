@@ -3,6 +3,7 @@ block_tests = executable(
   blocks_sources + files(
     'dependencies.cpp',
     'engine.cpp',
+    'exceptions.cpp',
     'hoisting.cpp',
     'language.cpp',
     'memory_rules.cpp',
