@@ -21,7 +21,8 @@ namespace support {
 class chances {
  public:
   void take() {
-    if (left_ != 0 && --left_ == 0) throw thrown{};
+    if (left_ == 0) return;
+    if (--left_ == 0) throw thrown{};
   }
 
   // Calls `attempt` with a throw at its first chance, then at its second, and so on until it
