@@ -7,8 +7,7 @@
 
 #include "query/rules.hpp"
 
-namespace query::rules {
-namespace {
+namespace query::rules::tests {
 
 // Scopes for test terms. A leaf as a table has one column, of its own name, and a projection
 // computes the column `total`.
@@ -55,5 +54,4 @@ static_assert(graft::terminates<push_down, inwards>);
 constexpr auto fewer_filters = graft::knuth_bendix_order().weight(filter, 3);
 static_assert(graft::terminates<tidy, fewer_filters>);
 
-}  // namespace
-}  // namespace query::rules
+}  // namespace query::rules::tests

@@ -11,20 +11,33 @@
 
 namespace graft::detail::check {
 
-template <class = on_demand>
-class basic_interpreter;
-using interpreter = basic_interpreter<>;
-
-template <class>
-class basic_interpreter : public given_meanings<interpreter> {
-  friend given_meanings;
+template <class Unused = on_demand>
+class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
+  using base = given_meanings<basic_interpreter>;
+  friend base;
 
  public:
+  using base::approximate;
+  using base::gates;
+  using base::ill_typed;
+  using base::inexpressible;
+
   constexpr basic_interpreter(const lowered_rule& rule, const variant& pattern,
                               const semantic_settings& settings)
-      : given_meanings(settings), rule_(rule), pattern_(pattern) {}
+      : base(settings), rule_(rule), pattern_(pattern) {}
 
  protected:
+  using base::anything;
+  using base::apply;
+  using base::ask;
+  using base::declines_;
+  using base::is_known_to_be;
+  using base::max_operands;
+  using base::ready_;
+  using base::settings_;
+  using base::unknown_flag;
+  using typename base::frame;
+
   constexpr outcome condition(const frame& in, int at) {
     return read(in, at, bool_type(), stage::guard);
   }
@@ -283,5 +296,6 @@ class basic_interpreter : public given_meanings<interpreter> {
 
   slot_mask shared_parts_ = 0;  // those that have been read
 };
+using interpreter = basic_interpreter<>;
 
 }  // namespace graft::detail::check
