@@ -13656,10 +13656,9 @@ inline constexpr candidate_tables<At> tables_for{packed_for<Rules, At, Sieve>.ca
 
 }  // namespace graft::detail
 
-// ---- graft/match/detail/sifting.hpp ----
+// ---- graft/match/detail/sieve_code.hpp ----
 
-// Walks the finished sieves with templates. That leaves one function for each kind of root, which
-// records a match in the attempt.
+// Walks one finished sieve with templates, which leaves the code that narrows its mask.
 
 namespace graft::detail {
 
@@ -13825,6 +13824,15 @@ class sieve_code {
     if constexpr (own.next != 0) run_tests<own.next, Column>(at, live);
   }
 };
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/sifting.hpp ----
+
+// The search that the drivers run: one function for each kind of root, which tries its sieves and
+// records a match in the attempt.
+
+namespace graft::detail {
 
 template <const auto& Rules, std::uint64_t Root, int Arity>
 inline constexpr auto families_of =
@@ -20225,20 +20233,33 @@ inline constexpr auto is_constant = query<"is_constant">(detail::constant_query{
 
 namespace graft::detail::check {
 
-template <class = on_demand>
-class basic_interpreter;
-using interpreter = basic_interpreter<>;
-
-template <class>
-class basic_interpreter : public given_meanings<interpreter> {
-  friend given_meanings;
+template <class Unused = on_demand>
+class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
+  using base = given_meanings<basic_interpreter>;
+  friend base;
 
  public:
+  using base::approximate;
+  using base::gates;
+  using base::ill_typed;
+  using base::inexpressible;
+
   constexpr basic_interpreter(const lowered_rule& rule, const variant& pattern,
                               const semantic_settings& settings)
-      : given_meanings(settings), rule_(rule), pattern_(pattern) {}
+      : base(settings), rule_(rule), pattern_(pattern) {}
 
  protected:
+  using base::anything;
+  using base::apply;
+  using base::ask;
+  using base::declines_;
+  using base::is_known_to_be;
+  using base::max_operands;
+  using base::ready_;
+  using base::settings_;
+  using base::unknown_flag;
+  using typename base::frame;
+
   constexpr outcome condition(const frame& in, int at) {
     return read(in, at, bool_type(), stage::guard);
   }
@@ -20497,6 +20518,7 @@ class basic_interpreter : public given_meanings<interpreter> {
 
   slot_mask shared_parts_ = 0;  // those that have been read
 };
+using interpreter = basic_interpreter<>;
 
 }  // namespace graft::detail::check
 

@@ -6,7 +6,7 @@
 #include <graft/rewrite/outermost.hpp>
 
 #include "bind/irs.hpp"
-#include "fuzz/chances.hpp"
+#include "support/chances.hpp"
 
 namespace bind_tests::exceptions {
 

@@ -6,7 +6,7 @@
 
 #include "block/flat_programs.hpp"
 #include "block/programs.hpp"
-#include "fuzz/chances.hpp"
+#include "support/chances.hpp"
 
 namespace block_tests::exception_tests {
 

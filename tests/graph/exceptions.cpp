@@ -5,8 +5,8 @@
 #include <graft/graph/graph.hpp>
 #include <graft/pattern/dsl.hpp>
 
-#include "fuzz/chances.hpp"
 #include "graph/programs.hpp"
+#include "support/chances.hpp"
 
 namespace exception_tests {
 

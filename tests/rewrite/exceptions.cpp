@@ -6,9 +6,9 @@
 #include <graft/rewrite/strategies.hpp>
 #include <graft/rewrite/worklist.hpp>
 
-#include "fuzz/chances.hpp"
 #include "support/algebra.hpp"
 #include "support/catch.hpp"
+#include "support/chances.hpp"
 #include "support/loop_ir.hpp"
 #include "support/makers.hpp"
 

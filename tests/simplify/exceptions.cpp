@@ -6,7 +6,7 @@
 #include <graft/rewrite/drivers.hpp>
 #include <graft/rewrite/facts.hpp>
 
-#include "fuzz/chances.hpp"
+#include "support/chances.hpp"
 #include "support/makers.hpp"
 
 namespace facts_exception_tests {
