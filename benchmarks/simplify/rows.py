@@ -4,11 +4,13 @@ import re
 import resource
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, Union
 
 from harness import BOUNDS, Command, Row, instructions, program, run
 
 ROUNDS = 15
+
+Term = Union[str, int]  # a leaf, or the number of an operator
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,35 @@ def node_count(text: str) -> int:
     return len(re.findall(r"[^\s()]+", text)) - text.count("(let ")
 
 
+def distinct_operators(line: str) -> int:
+    """The size of an expression with every let inlined and equal subterms counted once."""
+    words = iter(re.findall(r"[()]|[^\s()]+", line))
+    numbers: dict[tuple[Term, ...], int] = {}
+    operands: list[tuple[Term, ...]] = []
+
+    def read(word: str, names: dict[str, Term]) -> Term:
+        if word != "(":
+            return names.get(word, word)
+        if (head := next(words)) == "let":
+            name = next(words)
+            value = read(next(words), names)
+            body = read(next(words), {**names, name: value})
+            next(words)
+            return body
+        parts = (head, *(read(part, names) for part in iter(lambda: next(words), ")")))
+        if parts not in numbers:
+            numbers[parts] = len(operands)
+            operands.append(parts)
+        return numbers[parts]
+
+    pending, reached = [read(next(words), {})], set()
+    while pending:
+        if isinstance(term := pending.pop(), int) and term not in reached:
+            reached.add(term)
+            pending += operands[term]
+    return len(reached)
+
+
 def rows(build: Path) -> Iterator[Row]:
     ours = program(build, "examples/simplify/graft-simplify")
     peer = program(build, "benchmarks/simplify/halide_simplify")
@@ -60,3 +91,10 @@ def rows(build: Path) -> Iterator[Row]:
     nodes = node_count(rounds[0][2].printed)
     detail = f"{nodes} from {given}; Halide {reference}"
     yield Row("graft-simplify, its results", "nodes", nodes / reference, 1.05, detail)
+
+    # Halide's simplifier does not put shared subterms back into lets. This measure ignores that.
+    ours_shared = sum(map(distinct_operators, rounds[0][2].printed.splitlines()))
+    theirs_shared = sum(distinct_operators(line[1]) for line in columns)
+    detail = f"{ours_shared}; Halide {theirs_shared}"
+    measure = "distinct operators, lets inlined"
+    yield Row("graft-simplify, its results", measure, ours_shared / theirs_shared, None, detail)
