@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/print.hpp>
 #include <graft/pattern/rule.hpp>
 

@@ -12,6 +12,7 @@
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/orient.hpp>
 #include <graft/check/detail/rule_table.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft {
 namespace detail::check {

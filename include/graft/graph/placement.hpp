@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <graft/graph/detail/dominators.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::graph {
 

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/rewrite/observer.hpp>
 
 namespace graft {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/rewrite/observer.hpp>
 
 namespace graft {

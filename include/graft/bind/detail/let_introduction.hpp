@@ -9,6 +9,7 @@
 #include <graft/bind/detail/let_plan.hpp>
 #include <graft/bind/detail/numbering.hpp>
 #include <graft/bind/detail/scoped_walk.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::lexical {
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::lexical {
 

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/equal.hpp>
 
 namespace graft::detail::lexical {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include <graft/check/detail/formula.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 

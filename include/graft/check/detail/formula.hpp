@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/stack.hpp>
 #include <graft/ir/scalar.hpp>
 

@@ -8,6 +8,7 @@
 
 #include <graft/check/detail/given_meanings.hpp>
 #include <graft/check/is_constant.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 

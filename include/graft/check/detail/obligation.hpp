@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <graft/check/detail/interpreter.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 

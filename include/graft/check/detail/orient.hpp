@@ -10,6 +10,7 @@
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/check/is_constant.hpp>
 #include <graft/check/reduction_order.hpp>
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/stack.hpp>
 
 namespace graft::detail::check {

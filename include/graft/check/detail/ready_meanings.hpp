@@ -6,6 +6,7 @@
 #include <graft/check/detail/formula.hpp>
 #include <graft/check/detail/typing.hpp>
 #include <graft/check/semantics.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 

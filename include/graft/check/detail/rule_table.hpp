@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <graft/check/report.hpp>
+#include <graft/ir/detail/config.hpp>
 #include <graft/match/search.hpp>
 
 namespace graft::detail::check {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <graft/check/detail/plain_pattern.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <graft/graph/detail/snapshot.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::graph::detail {
 

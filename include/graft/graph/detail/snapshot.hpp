@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <graft/graph/detail/read.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::graph::detail {
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/match/detail/lower.hpp>
 
 namespace graft::detail {
