@@ -15836,7 +15836,7 @@ class descent : public engine<Ir, Context> {
     return search(subject.origin) ? fire(subject, out) : settle(subject, out);
   }
 
-  GRAFT_NOINLINE constexpr view settle(root& subject, place out) {
+  GRAFT_INLINE constexpr view settle(root& subject, place out) {
     if (!verbatim_table<Ir>::has(subject.kind)) return hand_over(subject, 0, stage::settle, out);
     const auto part = [&](std::size_t index) GRAFT_INLINE_LAMBDA {
       return subject.held.take(ir, index, subject.parts[index]);
