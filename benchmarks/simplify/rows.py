@@ -53,7 +53,9 @@ def distinct_operators(line: str) -> int:
             body = read(next(words), {**names, name: value})
             next(words)
             return body
-        parts = (head, *(read(part, names) for part in iter(lambda: next(words), ")")))
+        parts: tuple[Term, ...] = (head,)
+        while (word := next(words)) != ")":
+            parts += (read(word, names),)
         if parts not in numbers:
             numbers[parts] = len(operands)
             operands.append(parts)
