@@ -7811,6 +7811,17 @@ constexpr int program_entry(const lowered_rule& rule, int list_step, int arm) {
   return rule.programs.entries[list_step * (rule.survey.arm_count + rule.survey.proof_count) + arm];
 }
 
+// The instruction that gives the result of an arm.
+constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
+  int last = program_entry(rule, rule.variants[variant].pattern.list_step, arm);
+  while (rule.programs.code[last + 1].code != opcode::finish) ++last;
+  return last;
+}
+
+constexpr bool has_decision(const lowered_rule& rule, const variant& pattern) {
+  return rule.survey.needs_decision || pattern.guard_count != 0 || pattern.single_uses != 0;
+}
+
 // The operator of a `build` instruction that is not yet linked.
 constexpr const symbol& op_built_by(const lowered_rule& rule, const instruction& build) {
   return *op_at(rule.nodes, rule.survey, build.data % rule.size, build.data / rule.size);
@@ -7877,14 +7888,21 @@ constexpr fault find_unbound(const lowered_rule& rule, const variant& pattern) {
   return {mistake::unbound_capture, rule.survey.slots[__builtin_ctz(missing)].name->name};
 }
 
+// The operator that the `like` at `at` copies, where the pattern fixes its arity. Else `no_symbol`.
+constexpr const symbol& op_copied_by(const lowered_rule& rule, const variant& pattern, int at) {
+  const int slot = rule.survey.index[at + 1];
+  const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
+  const bool known = (pattern.bound & bit(slot)) != 0 && op.arity != variadic;
+  return known && rule.survey.rests == 0 ? op : no_symbol;
+}
+
 // A `like` with the wrong number of operands, where the pattern says what operator it rebuilds.
 constexpr fault find_misfit(const lowered_rule& rule, const variant& pattern) {
   for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
-    if (rule.nodes[at].what != form::like || rule.survey.rests != 0) continue;
-    const int slot = rule.survey.index[at + 1];
-    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
-    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
-    if (known && op.arity != rule.nodes[at].arity - 1) return {mistake::operand_count, op.name};
+    if (rule.nodes[at].what != form::like) continue;
+    const symbol& op = op_copied_by(rule, pattern, at);
+    if (op.id != 0 && op.arity != rule.nodes[at].arity - 1)
+      return {mistake::operand_count, op.name};
   }
   return {};
 }
@@ -11456,7 +11474,6 @@ using row_mask = std::uint64_t;
 
 inline constexpr int sieve_width = 64;
 inline constexpr int max_columns = 255;
-inline constexpr int max_sieve_instructions = max_instructions;
 
 // What the layout depends on of the IR.
 struct sieve_needs {
@@ -11550,7 +11567,7 @@ class sieve_writer {
     const int places = pattern.position_count;
     if (out_.count == sieve_width || register_count_ + places - 1 > max_registers ||
         out_.column_count + places > max_columns ||
-        instruction_count_ + program_size(added) > max_sieve_instructions ||
+        instruction_count_ + program_size(added) > max_instructions ||
         (out_.count != 0 &&
          out_.check_count + pattern.equality_count + pattern.unnamed_count > max_checks)) {
       return false;
@@ -12488,6 +12505,8 @@ struct decision {
   }
 };
 
+using no_decision = decision<all<>, arm<void, all<>>>;
+
 }  // namespace ast
 
 // Reads the nodes of one rule as the types above. Functions here are only asked for their type.
@@ -12632,12 +12651,12 @@ auto decision_of() {
   constexpr int guards = pattern.guard_count;
   constexpr int clauses = survey.clause_count;
   constexpr int arms = survey.arm_count;
-  if constexpr (survey.needs_decision || guards != 0 || pattern.single_uses != 0) {
+  if constexpr (has_decision(lowered<Rules, Rule>, pattern)) {
     using reader = guard_reader<Rules, Rule, pattern.list_step, pattern.bound>;
     return decltype(reader::template decision<Variant>(count_up<guards>{}, count_up<clauses>{},
                                                        count_up<arms>{})){};
   } else {
-    return ast::decision<ast::all<>, ast::arm<void, ast::all<>>>{};
+    return ast::no_decision{};
   }
 }
 
@@ -13152,8 +13171,8 @@ using decider = int (*)(At&);
 
 template <class At>
 struct candidate {
-  sieve_check check;  // the first
-  decider<At> decide;
+  sieve_check check;   // the first
+  decider<At> decide;  // never null: under UBSan, g++ cannot test that at compile time
   std::int32_t ordinal;
   std::uint16_t result;  // of its first arm, in `programs`
   std::uint16_t slots;   // in `holders`: how many captures it has, and then their registers
@@ -13228,20 +13247,9 @@ GRAFT_NOINLINE constexpr bool try_candidates(At& at, row_mask live,
   return false;
 }
 
-// Not a null pointer: under UBSan, g++ cannot compare a function with one at compile time.
-template <class At>
-constexpr int take_first_arm(At& /*at*/) {
-  return 0;
-}
-
 template <class Decision, class At>
 constexpr int decide(At& at) {
   return Decision::template choose<true>(at);
-}
-
-constexpr bool has_decision(const row& one) {
-  return one.owner->survey.needs_decision || one.pattern->guard_count != 0 ||
-         one.pattern->single_uses != 0;
 }
 
 // Whether the variant has rest captures, lambdas in its result, or captures that cross a binder.
@@ -13524,7 +13532,7 @@ constexpr sieve_layout lay_out(const sieve& plan) {
     if (plan.checks_of[i] != 0)
       layout.later_check_count += __builtin_popcountll(plan.checks_of[i]) - 1;
     layout.elaborate[i] = is_elaborate<Ir>(plan.rows[i]);
-    if (layout.elaborate[i] || has_decision(plan.rows[i]))
+    if (layout.elaborate[i] || has_decision(*plan.rows[i].owner, *plan.rows[i].pattern))
       layout.deciding[layout.deciding_count++] = i;
   }
   return layout;
@@ -13581,10 +13589,10 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
                                         packed.programs + linked);
       linked += program_size(one);
     }
-    int result = 0;
-    while (code[result + 1].code != opcode::finish) ++result;
+    const int result = result_root(*one.owner, one.number, 0) -
+                       program_entry(*one.owner, one.pattern->list_step, 0);
     packed.candidates[i] = {{},
-                            &take_first_arm<At>,
+                            &decide<ast::no_decision, At>,
                             ordinal(one.rule, one.number),
                             static_cast<std::uint16_t>(layout.programs[i] + result),
                             static_cast<std::uint16_t>(holder)};
@@ -14043,11 +14051,7 @@ struct shadow_index {
 // A `like` declines if the node that it copies cannot take its operands.
 constexpr bool may_misfit(const lowered_rule& rule, const variant& pattern) {
   for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
-    if (rule.nodes[at].what != form::like) continue;
-    const int slot = rule.survey.index[at + 1];
-    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
-    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
-    if (!known || rule.survey.rests != 0) return true;
+    if (rule.nodes[at].what == form::like && op_copied_by(rule, pattern, at).id == 0) return true;
   }
   return false;
 }
@@ -16448,12 +16452,6 @@ struct direct_result {
   }
 };
 
-constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
-  int last = program_entry(rule, rule.variants[variant].pattern.list_step, arm);
-  while (rule.programs.code[last + 1].code != opcode::finish) ++last;
-  return last;
-}
-
 template <const auto& Rules>
 struct building_directly {
   static constexpr const auto& rules = Rules;
@@ -16558,8 +16556,8 @@ constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observ
   if constexpr (Extent != reach::whole) {
     if (!probe<Rules>(at, root)) return std::nullopt;
   }
-  return run_engine < Extent,
-         with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
+  constexpr bool shortcuts = with_shortcuts && Extent == reach::whole;
+  return run_engine<Extent, shortcuts>(at, spending, given.observer, root);
 }
 
 template <class Node, class Ir>

@@ -90,8 +90,8 @@ constexpr std::optional<node_t<Ir>> run_rules(const settings<Ir, Context, Observ
   if constexpr (Extent != reach::whole) {
     if (!probe<Rules>(at, root)) return std::nullopt;
   }
-  return run_engine < Extent,
-         with_shortcuts && Extent == reach::whole > (at, spending, given.observer, root);
+  constexpr bool shortcuts = with_shortcuts && Extent == reach::whole;
+  return run_engine<Extent, shortcuts>(at, spending, given.observer, root);
 }
 
 template <class Node, class Ir>

@@ -22,8 +22,8 @@ using decider = int (*)(At&);
 
 template <class At>
 struct candidate {
-  sieve_check check;  // the first
-  decider<At> decide;
+  sieve_check check;   // the first
+  decider<At> decide;  // never null: under UBSan, g++ cannot test that at compile time
   std::int32_t ordinal;
   std::uint16_t result;  // of its first arm, in `programs`
   std::uint16_t slots;   // in `holders`: how many captures it has, and then their registers
@@ -98,20 +98,9 @@ GRAFT_NOINLINE constexpr bool try_candidates(At& at, row_mask live,
   return false;
 }
 
-// Not a null pointer: under UBSan, g++ cannot compare a function with one at compile time.
-template <class At>
-constexpr int take_first_arm(At& /*at*/) {
-  return 0;
-}
-
 template <class Decision, class At>
 constexpr int decide(At& at) {
   return Decision::template choose<true>(at);
-}
-
-constexpr bool has_decision(const row& one) {
-  return one.owner->survey.needs_decision || one.pattern->guard_count != 0 ||
-         one.pattern->single_uses != 0;
 }
 
 // Whether the variant has rest captures, lambdas in its result, or captures that cross a binder.

@@ -115,6 +115,8 @@ struct decision {
   }
 };
 
+using no_decision = decision<all<>, arm<void, all<>>>;
+
 }  // namespace ast
 
 // Reads the nodes of one rule as the types above. Functions here are only asked for their type.
@@ -259,12 +261,12 @@ auto decision_of() {
   constexpr int guards = pattern.guard_count;
   constexpr int clauses = survey.clause_count;
   constexpr int arms = survey.arm_count;
-  if constexpr (survey.needs_decision || guards != 0 || pattern.single_uses != 0) {
+  if constexpr (has_decision(lowered<Rules, Rule>, pattern)) {
     using reader = guard_reader<Rules, Rule, pattern.list_step, pattern.bound>;
     return decltype(reader::template decision<Variant>(count_up<guards>{}, count_up<clauses>{},
                                                        count_up<arms>{})){};
   } else {
-    return ast::decision<ast::all<>, ast::arm<void, ast::all<>>>{};
+    return ast::no_decision{};
   }
 }
 

@@ -70,6 +70,17 @@ constexpr int program_entry(const lowered_rule& rule, int list_step, int arm) {
   return rule.programs.entries[list_step * (rule.survey.arm_count + rule.survey.proof_count) + arm];
 }
 
+// The instruction that gives the result of an arm.
+constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
+  int last = program_entry(rule, rule.variants[variant].pattern.list_step, arm);
+  while (rule.programs.code[last + 1].code != opcode::finish) ++last;
+  return last;
+}
+
+constexpr bool has_decision(const lowered_rule& rule, const variant& pattern) {
+  return rule.survey.needs_decision || pattern.guard_count != 0 || pattern.single_uses != 0;
+}
+
 // The operator of a `build` instruction that is not yet linked.
 constexpr const symbol& op_built_by(const lowered_rule& rule, const instruction& build) {
   return *op_at(rule.nodes, rule.survey, build.data % rule.size, build.data / rule.size);
@@ -136,14 +147,21 @@ constexpr fault find_unbound(const lowered_rule& rule, const variant& pattern) {
   return {mistake::unbound_capture, rule.survey.slots[__builtin_ctz(missing)].name->name};
 }
 
+// The operator that the `like` at `at` copies, where the pattern fixes its arity. Else `no_symbol`.
+constexpr const symbol& op_copied_by(const lowered_rule& rule, const variant& pattern, int at) {
+  const int slot = rule.survey.index[at + 1];
+  const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
+  const bool known = (pattern.bound & bit(slot)) != 0 && op.arity != variadic;
+  return known && rule.survey.rests == 0 ? op : no_symbol;
+}
+
 // A `like` with the wrong number of operands, where the pattern says what operator it rebuilds.
 constexpr fault find_misfit(const lowered_rule& rule, const variant& pattern) {
   for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
-    if (rule.nodes[at].what != form::like || rule.survey.rests != 0) continue;
-    const int slot = rule.survey.index[at + 1];
-    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
-    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
-    if (known && op.arity != rule.nodes[at].arity - 1) return {mistake::operand_count, op.name};
+    if (rule.nodes[at].what != form::like) continue;
+    const symbol& op = op_copied_by(rule, pattern, at);
+    if (op.id != 0 && op.arity != rule.nodes[at].arity - 1)
+      return {mistake::operand_count, op.name};
   }
   return {};
 }

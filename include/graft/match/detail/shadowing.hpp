@@ -83,11 +83,7 @@ struct shadow_index {
 // A `like` declines if the node that it copies cannot take its operands.
 constexpr bool may_misfit(const lowered_rule& rule, const variant& pattern) {
   for (int at = rule.nodes[0].size; rule.survey.rebuilds && at < rule.size; ++at) {
-    if (rule.nodes[at].what != form::like) continue;
-    const int slot = rule.survey.index[at + 1];
-    const symbol& op = *pattern.positions[pattern.slot_position[slot]].op;
-    const bool known = (pattern.bound & bit(slot)) != 0 && op.id != 0 && op.arity != variadic;
-    if (!known || rule.survey.rests != 0) return true;
+    if (rule.nodes[at].what == form::like && op_copied_by(rule, pattern, at).id == 0) return true;
   }
   return false;
 }

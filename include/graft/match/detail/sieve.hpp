@@ -15,7 +15,6 @@ using row_mask = std::uint64_t;
 
 inline constexpr int sieve_width = 64;
 inline constexpr int max_columns = 255;
-inline constexpr int max_sieve_instructions = max_instructions;
 
 // What the layout depends on of the IR.
 struct sieve_needs {
@@ -109,7 +108,7 @@ class sieve_writer {
     const int places = pattern.position_count;
     if (out_.count == sieve_width || register_count_ + places - 1 > max_registers ||
         out_.column_count + places > max_columns ||
-        instruction_count_ + program_size(added) > max_sieve_instructions ||
+        instruction_count_ + program_size(added) > max_instructions ||
         (out_.count != 0 &&
          out_.check_count + pattern.equality_count + pattern.unnamed_count > max_checks)) {
       return false;

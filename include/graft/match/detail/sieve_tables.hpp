@@ -112,7 +112,7 @@ constexpr sieve_layout lay_out(const sieve& plan) {
     if (plan.checks_of[i] != 0)
       layout.later_check_count += __builtin_popcountll(plan.checks_of[i]) - 1;
     layout.elaborate[i] = is_elaborate<Ir>(plan.rows[i]);
-    if (layout.elaborate[i] || has_decision(plan.rows[i]))
+    if (layout.elaborate[i] || has_decision(*plan.rows[i].owner, *plan.rows[i].pattern))
       layout.deciding[layout.deciding_count++] = i;
   }
   return layout;
@@ -169,10 +169,10 @@ constexpr Packed pack_candidates(const sieve& plan, const sieve_layout& layout,
                                         packed.programs + linked);
       linked += program_size(one);
     }
-    int result = 0;
-    while (code[result + 1].code != opcode::finish) ++result;
+    const int result = result_root(*one.owner, one.number, 0) -
+                       program_entry(*one.owner, one.pattern->list_step, 0);
     packed.candidates[i] = {{},
-                            &take_first_arm<At>,
+                            &decide<ast::no_decision, At>,
                             ordinal(one.rule, one.number),
                             static_cast<std::uint16_t>(layout.programs[i] + result),
                             static_cast<std::uint16_t>(holder)};

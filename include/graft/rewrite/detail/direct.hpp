@@ -102,12 +102,6 @@ struct direct_result {
   }
 };
 
-constexpr int result_root(const lowered_rule& rule, int variant, int arm) {
-  int last = program_entry(rule, rule.variants[variant].pattern.list_step, arm);
-  while (rule.programs.code[last + 1].code != opcode::finish) ++last;
-  return last;
-}
-
 template <const auto& Rules>
 struct building_directly {
   static constexpr const auto& rules = Rules;
