@@ -3,7 +3,7 @@
 #pragma once
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/match/detail/report.hpp>
+#include <graft/lower/mistake.hpp>
 
 #include <graft/adapt/variant.hpp>
 #include <graft/bind/bind.hpp>

@@ -13,8 +13,8 @@
 
 #include <graft/ir/detail/build.hpp>
 #include <graft/ir/detail/stack.hpp>
+#include <graft/lower/mistake.hpp>
 #include <graft/match/attempt.hpp>
-#include <graft/match/detail/report.hpp>
 
 namespace graft {
 namespace detail {

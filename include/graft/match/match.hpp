@@ -7,7 +7,7 @@
 #include <type_traits>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/match/detail/report.hpp>
+#include <graft/lower/mistake.hpp>
 
 #include <graft/match/detail/matcher.hpp>
 #include <graft/match/detail/validate.hpp>

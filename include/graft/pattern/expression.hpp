@@ -11,6 +11,7 @@
 #include <boost/mp11/list.hpp>
 
 #include <graft/ir/ops.hpp>
+#include <graft/pattern/detail/function.hpp>
 #include <graft/pattern/detail/syntax.hpp>
 
 namespace graft::detail {
@@ -81,7 +82,7 @@ constexpr syntax leaf_for(const T& leaf) {
                   "graft: call a variadic operator: op() has no operands, and op(xs) has any");
     return {form::op, 0, 0, 1, 0, T::symbol};
   } else {
-    return {form::function, 0, 0, 1, 0, &no_symbol};
+    return {form::function, 0, 0, 1, 0, &function_symbol<"", T>::value};
   }
 }
 

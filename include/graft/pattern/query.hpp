@@ -11,12 +11,9 @@
 namespace graft {
 namespace detail {
 
-template <text Name>
-inline constexpr symbol query_symbol{Name.view(), hash_text(Name.view())};
-
 template <text Name, class Function>
 struct named_query {
-  static constexpr const detail::symbol* symbol = &query_symbol<Name>;
+  static constexpr const detail::symbol* symbol = &function_symbol<Name, Function>::value;
 
   template <part... Arguments>
   constexpr auto operator()(const Arguments&... arguments) const {

@@ -11,7 +11,7 @@
 #include <utility>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/match/detail/report.hpp>
+#include <graft/lower/mistake.hpp>
 
 #include <graft/match/search.hpp>
 #include <graft/rewrite/detail/descent.hpp>

@@ -6,8 +6,11 @@
 
 namespace graft::detail {
 
+// 2^64 over the golden ratio: multiplying by it spreads any change over the high bits.
+inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15ULL;
+
 constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
-  const std::uint64_t product = (seed ^ value ^ 0x632be59bd9b4e019ULL) * 0x9e3779b97f4a7c15ULL;
+  const std::uint64_t product = (seed ^ value ^ 0x632be59bd9b4e019ULL) * golden_ratio;
   return product ^ (product >> 29U);
 }
 

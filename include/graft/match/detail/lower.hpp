@@ -13,9 +13,6 @@
 
 namespace graft::detail {
 
-template <int Count>
-using count_up = std::make_integer_sequence<int, Count>;
-
 // A hash of each operator or literal test with the path to it, to find similar patterns quickly.
 struct digest {
   std::uint64_t features[2 * max_positions + 1];

@@ -4,56 +4,14 @@
 #include <cstdint>
 #include <string_view>
 
+#include <graft/lower/limits.hpp>
+#include <graft/lower/mistake.hpp>
 #include <graft/pattern/op_list.hpp>
 
 namespace graft::detail {
 
-// Tables below are arrays of these sizes. Compilers store only the elements that are written.
-inline constexpr int max_rule_nodes = 512;
-inline constexpr int max_slots = 32;
-inline constexpr int max_positions = 64;
-inline constexpr int max_constants = 16;
-inline constexpr int max_types = 8;
-inline constexpr int max_arms = 16;
-inline constexpr int max_choices = 32;
-inline constexpr int max_variants = 512;
-inline constexpr int max_checks = 64;  // repeated captures and anonymous wildcards in one variant
+inline constexpr int max_checks = 64;
 inline constexpr int max_registers = 96;
-
-enum class mistake {
-  none,
-  unbound_capture,
-  operand_count,
-  not_constant,
-  lists_do_not_fit,
-  list_not_in_pattern,
-  not_commutative,
-  not_unary,
-  misplaced,
-  misplaced_rest,
-  rebound_capture,
-  conflicting_patterns,
-  too_large,
-  result_is_pattern,
-  duplicate_name,
-  never_fires,
-  unknown_name,
-  missing_operator,
-  cannot_build,
-  missing_constants,
-  missing_make_constant,
-  missing_types,
-  missing_boolean_type,
-  missing_uses,
-};
-
-struct fault {
-  mistake what;
-  std::string_view subject;
-};
-
-using slot_mask = std::uint32_t;
-constexpr slot_mask bit(int slot) { return slot_mask{1} << slot; }
 
 enum class slot_role : std::uint8_t { matched, local, shared_part };
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include <graft/ir/detail/build.hpp>
+#include <graft/lower/mistake.hpp>
 #include <graft/match/bindings.hpp>
-#include <graft/match/detail/report.hpp>
 #include <graft/match/detail/shadowing.hpp>
 
 namespace graft::detail {

@@ -1,10 +1,44 @@
-// Turns a mistake in a rule into a short compile error. The compiler prints the template's
-// arguments, which name the rule and the culprit, and then the sentence.
+// The mistakes that a rule can have, and how one becomes a short compile error. The compiler prints
+// the template's arguments, which name the rule and the culprit, and then the sentence.
 #pragma once
 
-#include <graft/match/detail/survey.hpp>
+#include <string_view>
+
+#include <graft/ir/text.hpp>
 
 namespace graft::detail {
+
+enum class mistake {
+  none,
+  unbound_capture,
+  operand_count,
+  not_constant,
+  lists_do_not_fit,
+  list_not_in_pattern,
+  not_commutative,
+  not_unary,
+  misplaced,
+  misplaced_rest,
+  rebound_capture,
+  conflicting_patterns,
+  too_large,
+  result_is_pattern,
+  duplicate_name,
+  never_fires,
+  unknown_name,
+  missing_operator,
+  cannot_build,
+  missing_constants,
+  missing_make_constant,
+  missing_types,
+  missing_boolean_type,
+  missing_uses,
+};
+
+struct fault {
+  mistake what;
+  std::string_view subject;
+};
 
 // Reported by taking its address. It is no class and not constexpr, because clang would follow an
 // error in either with more errors in everything that depends on it.

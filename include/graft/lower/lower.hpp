@@ -1,0 +1,237 @@
+// Lowers a rule's syntax to a resolved rule, in one constant evaluation for each rule. Nothing
+// outside this folder reads that syntax.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include <graft/lower/pattern.hpp>
+#include <graft/lower/types.hpp>
+#include <graft/lower/variants.hpp>
+#include <graft/pattern/rule.hpp>
+
+namespace graft::detail {
+namespace resolved {
+
+constexpr bool same_list(const symbol& first, const symbol& second) {
+  for (int i = 0; i < first.entry_count * second.entry_count; ++i) {
+    if (first.entries[i % first.entry_count]->id != second.entries[i % second.entry_count]->id)
+      return false;
+  }
+  return true;
+}
+
+// Whether the result at `right` spells out the pattern at `left`.
+constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
+  const syntax& result = nodes[right];
+  while (nodes[left].what == form::commute || nodes[left].what == form::single_use ||
+         nodes[left].what == form::tested || nodes[left].what == form::guarded) {
+    ++left;
+  }
+  const syntax& pattern = nodes[left];
+  if (pattern.what == form::named)
+    return repeats_pattern(nodes, left + 1, right) || repeats_pattern(nodes, left + 2, right);
+  if (pattern.what != result.what || pattern.name->id != result.name->id ||
+      pattern.value != result.value || pattern.detail != result.detail ||
+      pattern.arity != result.arity || !same_list(*pattern.name, *result.name)) {
+    return false;
+  }
+  for (int i = 0; i < pattern.arity; ++i) {
+    if (!repeats_pattern(nodes, operand_at(nodes, left, i), operand_at(nodes, right, i)))
+      return false;
+  }
+  return true;
+}
+
+class lowering {
+ public:
+  // `out` starts out zeroed.
+  constexpr lowering(const syntax* nodes, int size, rule& out)
+      : notes_{nodes, out, {}, 0, 1, 0, {}, {}, {}, {}}, nodes_(nodes), size_(size), out_(out) {}
+
+  constexpr void run() {
+    if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
+    out_.list_steps = 1;
+    pattern_reader(notes_).run();
+    read_clauses_and_arms();
+    if (notes_.choice_count != 0 && sound()) number_variants();
+    if (sound()) add_variants();
+    if (out_.calls_functions && sound()) show_captures();
+    // The first copy of the parts is the model for the others, so it is resolved last.
+    for (int step = out_.list_steps; step-- > 0 && sound();) resolve_parts(step);
+  }
+
+ private:
+  constexpr bool sound() const { return out_.problem.what == mistake::none; }
+
+  constexpr void read_clauses_and_arms() {
+    part_reader reader(notes_);
+    const int result = nodes_[0].size;
+    const int end = result + nodes_[result].size;
+    for (int at = end; at < size_; at += nodes_[at].size) reader.clause(at);
+    for (int at = nodes_[result].what == form::choice ? result + 1 : result; at < end;
+         at += nodes_[at].size) {
+      reader.add_arm(at);
+      if (repeats_pattern(nodes_, 0, nodes_[at].what == form::guarded ? at + 1 : at))
+        notes_.fail(mistake::result_is_pattern);
+    }
+  }
+
+  constexpr void number_variants() {
+    for (int kind = static_cast<int>(choice_kind::list); kind >= 0; --kind) {
+      for (int i = notes_.choice_count; i-- > 0;) {
+        choice& own = notes_.choices[i];
+        if (own.kind != static_cast<choice_kind>(kind)) continue;
+        own.stride = notes_.variant_count;
+        notes_.variant_count *= own.count;
+        if (notes_.variant_count > max_variants)
+          return notes_.fail(mistake::too_large, "more than 512 variants");
+        if (own.kind != choice_kind::list) continue;
+        out_.lists[out_.list_count++] = {own.group, own.count, own.stride};
+        out_.list_steps = notes_.variant_count;
+      }
+    }
+    if (out_.list_steps * out_.part_count > max_parts)
+      notes_.fail(mistake::too_large, "too many list entries for a rule of this size");
+    for (int at = 0; out_.list_count != 0 && at < size_; ++at) {
+      if (nodes_[at].what == form::op_list &&
+          notes_.choices[notes_.choice_of[at]].count % nodes_[at].name->entry_count != 0)
+        notes_.fail(mistake::lists_do_not_fit, nodes_[at].name->name);
+    }
+  }
+
+  constexpr bool is_skipped(int list_step) const {
+    for (int at = 0; at < size_; ++at) {
+      if (nodes_[at].what == form::op_list &&
+          notes_.entry_of(*nodes_[at].name, list_step)->id == no_op.id)
+        return true;
+    }
+    return false;
+  }
+
+  constexpr void add_variants() {
+    std::uint64_t hashes[max_variants]{};
+    out_.always_bound = ~slot_mask{0};
+    for (int number = 0; number < notes_.variant_count; ++number) {
+      if (out_.list_count != 0 && is_skipped(number % out_.list_steps)) continue;
+      const int index = out_.variant_count;
+      variant& added = out_.variants[index];
+      bool keep = variant_builder(notes_, number, added).run();
+      if (keep) check_variant(added);
+      if (!sound()) return;
+      if (keep) summarise(added);
+      if (keep && notes_.variant_count > 1) hashes[index] = hash_of(added);
+      for (int i = 0; keep && i < index; ++i)
+        keep = hashes[i] != hashes[index] || !same_variant(out_.variants[i], added);
+      if (keep) {
+        out_.always_bound &= added.bound;
+        ++out_.variant_count;
+      } else {
+        added = {};
+      }
+    }
+  }
+
+  // Every capture that the rule names must be bound, and every `like` must fit what it copies.
+  constexpr void check_variant(const variant& pattern) {
+    const part* const parts = out_.all_parts;
+    slot_mask used = notes_.used;
+    for (int i = 0; i < pattern.guard_count; ++i) {
+      for (int at = pattern.guards[i], end = at + parts[at].size; at < end; ++at) {
+        const part_kind kind = parts[at].kind;
+        if (kind == part_kind::capture || kind == part_kind::rest || kind == part_kind::type_of)
+          used |= bit(parts[at].slot);
+      }
+    }
+    if (const slot_mask missing = used & ~pattern.bound; missing != 0)
+      notes_.fail(mistake::unbound_capture, out_.slots[first_slot(missing)].name->name);
+    for (int at = 0; out_.copies && at < out_.part_count; ++at) {
+      if (parts[at].kind != part_kind::copy) continue;
+      const symbol& op = op_copied_by(out_, pattern, parts[at]);
+      if (op.id != 0 && op.arity != parts[at].operand_count)
+        notes_.fail(mistake::operand_count, op.name);
+    }
+  }
+
+  // What is bound whenever the part runs. One in the pattern may serve only some variants.
+  constexpr slot_mask bound_for(int at) const {
+    slot_mask bound = ~slot_mask{0};
+    bool in_pattern = false;
+    for (int number = 0; number < out_.variant_count; ++number) {
+      const variant& pattern = out_.variants[number];
+      for (int i = 0; i < pattern.guard_count; ++i) {
+        const int guard = pattern.guards[i];
+        if (at < guard || at >= guard + out_.all_parts[guard].size) continue;
+        bound &= pattern.bound;
+        in_pattern = true;
+      }
+    }
+    return in_pattern ? bound : out_.always_bound;
+  }
+
+  constexpr void show_captures() {
+    for (int at = 0; at < out_.part_count; ++at) {
+      part& function = out_.all_parts[at];
+      if (function.kind != part_kind::call && function.kind != part_kind::predicate) continue;
+      const slot_mask bound = bound_for(at);
+      for (int i = 0; i < out_.slot_count; ++i) {
+        const slot& own = out_.slots[i];
+        if (own.scope == function.scope && own.name->id != 0) function.visible |= bound & 1U << i;
+      }
+    }
+  }
+
+  constexpr void resolve_parts(int list_step) {
+    part* const parts = out_.all_parts + list_step * out_.part_count;
+    for (int at = 0; out_.list_count != 0 && at < out_.part_count; ++at) {
+      if (list_step != 0) parts[at] = out_.all_parts[at];
+      if (parts[at].name->entry_count != 0)
+        parts[at].name = notes_.entry_of(*parts[at].name, list_step);
+    }
+    typer types(out_, parts);
+    for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
+    for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
+  }
+
+  constexpr void type_result(typer& types, int result) {
+    if (out_.all_parts[result].size > max_result_nodes && built_nodes(result) > max_result_nodes)
+      notes_.fail(mistake::too_large, "a result of more than 255 nodes");
+    types.run(result);
+  }
+
+  // The parts of a result, less those that are computed beforehand.
+  constexpr int built_nodes(int at) const {
+    const part* const parts = out_.all_parts;
+    if (parts[at].kind == part_kind::with_type) return built_nodes(operand_at(parts, at, 1));
+    int count = 1;
+    for (int i = 0; parts[at].kind != part_kind::fold && i < parts[at].operand_count; ++i)
+      count += built_nodes(operand_at(parts, at, i));
+    return count;
+  }
+
+  survey notes_;
+  const syntax* nodes_;
+  int size_;
+  rule& out_;
+};
+
+constexpr rule lower(const syntax* nodes, const rule_entry& entry) {
+  rule out{};
+  lowering(nodes + entry.first, entry.size, out).run();
+  return out;
+}
+
+}  // namespace resolved
+
+template <const auto& Rules, int Rule>
+inline constexpr resolved::rule resolved_rule = resolved::lower(Rules.nodes, Rules.entries[Rule]);
+
+template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
+struct resolved_set;
+template <const auto& Rules, int... Rule>
+struct resolved_set<Rules, std::integer_sequence<int, Rule...>> {
+  static constexpr const resolved::rule* rules[sizeof...(Rule) + 1] = {
+      &resolved_rule<Rules, Rule>..., nullptr};
+};
+
+}  // namespace graft::detail

@@ -1,0 +1,224 @@
+// A resolved rule: what a rule means, with nothing of its spelling left. The matcher, the builder
+// and every check read this one form, so what is proved is what runs.
+//
+// The pattern has become plain variants. The guards and results have become parts, in which each
+// capture has its slot, each list its operator and each new node its type.
+#pragma once
+
+#include <cstdint>
+
+#include <graft/lower/limits.hpp>
+#include <graft/lower/mistake.hpp>
+#include <graft/pattern/detail/syntax.hpp>
+
+namespace graft::detail::resolved {
+
+// Stands where there is no index.
+inline constexpr int none = -1;
+
+enum class slot_role : std::uint8_t {
+  matched,  // bound by the pattern
+  local,    // a constant from `.with`
+  shared,   // a part of a result that `as` names
+};
+
+// The place of one capture.
+struct slot {
+  const symbol* name;  // `no_symbol` for a node that only a predicate or a use count looks at
+  int scope;           // tells the captures of a named pattern from the rule's own, which have 0
+  capture_kind kind;
+  slot_role role;
+  int written_at;  // sorts captures as the rule's text has them
+  int constant;    // of a local: where a match keeps its value
+  int definition;  // of a shared part: the part that it stands for
+};
+
+// A node of the subject that a variant reaches. Positions are numbered level by level from the
+// root, so variants that agree down to a level number the next one alike.
+struct position {
+  const symbol* op;  // `no_symbol` for any node
+  int parent;
+  int index;  // among its parent's operands
+  int first;  // the position of its first operand
+  int arity;  // not counting a rest capture
+  int rest;   // the slot of the rest capture that takes its other operands, or `none`
+  slot_mask slots;
+  const syntax* written_literal;  // read it through `literal()`
+  bool has_literal;
+
+  constexpr scalar literal() const { return literal_of(*written_literal); }
+  constexpr bool open_ended() const { return rest != none; }
+};
+
+// Whether the node is matched without a name, and so is dropped: it must have no effects.
+constexpr bool is_unnamed(const position& here, int at) {
+  return here.slots == 0 && !here.has_literal && here.op->arity == 0 &&
+         (at != 0 || here.op->id == 0);
+}
+
+// Two positions that hold one capture.
+struct equality {
+  int first;
+  int second;
+  bool by_value;
+
+  friend constexpr bool operator==(const equality&, const equality&) = default;
+};
+
+// A hash of each operator or literal test with the path to it, to find similar patterns quickly.
+struct digest {
+  std::uint64_t features[2 * max_positions + 1];  // ends with 0
+  int count;
+  std::uint64_t deepest;
+  std::uint64_t bits;  // one for each feature
+};
+
+// One plain pattern: no commutation, optional operator, alternative or list is left in it.
+struct variant {
+  position positions[max_positions];
+  int position_count;
+  equality equalities[max_positions];
+  int equality_count;
+  int slot_position[max_slots];  // of each bound slot; for a rest capture, its operator's
+  slot_mask bound;
+  slot_mask single_uses;
+  int guards[max_positions];  // the parts that the pattern itself requires, in the order tried
+  int guard_count;
+  int list_step;  // which combination of list entries it has
+  digest summary;
+};
+
+// Operands are listed after each name.
+enum class part_kind : std::uint8_t {
+  capture,        // a matched node
+  rest,           // the operands that a rest capture took
+  local,          // the value of a local
+  shared,         // another use of a part that `as` has named
+  literal,        //
+  operation,      // operands...
+  copy,           // operands...: `like` of the node in `slot`
+  call,           // arguments...: a lambda or a query
+  fold,           // value
+  named,          // result: kept in `slot` for later uses
+  with_type,      // type, result
+  must_simplify,  // result
+  proof,          // result: the condition of a `provable`
+  predicate,      // `where` on the node in `slot`
+  define_local,   // value
+  type_of,        // of the node in `slot`
+  root_type,      //
+  type_literal,   //
+};
+
+// Where a part of a result gets its type.
+struct type_source {
+  enum origin : std::uint8_t { root, capture, stated, sibling };
+
+  origin from;
+  int index;     // the slot, the stated type or the part that `from` speaks of
+  bool boolean;  // not that type itself, but the type of a comparison of it
+};
+
+// A node of a guard or a result. Parts lie in prefix order. Each kind sets only its own fields.
+struct part {
+  part_kind kind;
+  int operand_count;
+  int size;            // of the subtree
+  const symbol* name;  // of an operator, a function or a capture; else `no_symbol`
+  int slot;
+  int constant;       // where a match keeps the value of a local or a fold
+  int stated;         // where it keeps the type of a `with_type`
+  int proof;          // the number of a `provable` in its rule
+  int scope;          // the named pattern whose captures a function sees, as in `slot::scope`
+  slot_mask visible;  // those captures, as far as they are always bound
+  scalar literal;     // a type literal has only the type
+  type_source type;   // in a result
+  bool inferred;      // the IR's `result_type` may override that type
+};
+
+// The index of operand `which` of the part at `at`.
+constexpr int operand_at(const part* parts, int at, int which) {
+  for (++at; which > 0; --which) at += parts[at].size;
+  return at;
+}
+
+struct arm {
+  int guard;  // a part, or `none`
+  int result;
+  int new_nodes;  // as written, for `single_use`
+};
+
+// A fold or a stated type. It may decline, so it is computed before `result` starts to be built.
+struct preparation {
+  int part;
+  int result;
+};
+
+// The operator lists of one name, which advance in step.
+struct list_group {
+  std::uint64_t id;
+  int count;
+  int stride;
+
+  constexpr int entry_at(int list_step) const { return list_step / stride % count; }
+};
+
+// Megabytes in size, but sparse at compile time, so it must never reach an object file: even a
+// local constexpr reference to one does that at -O0. Run-time code lowers into one on the heap.
+struct rule {
+  fault problem;  // with one, nothing else here is complete
+  slot slots[max_slots];
+  int slot_count;
+  variant variants[max_variants];
+  int variant_count;
+  slot_mask always_bound;
+  slot_mask rests;
+
+  // Each combination of list entries has its own copy of the parts, with its operators and types.
+  // The indices of parts, here and in the variants, count from the start of a copy.
+  part all_parts[max_parts];
+  int part_count;
+  int list_steps;
+  list_group lists[max_choices];
+  int list_count;
+
+  int clauses[max_rule_nodes];  // guards, split at each `&&`, and locals, in the order tried
+  int clause_count;
+  arm arms[max_arms];
+  int arm_count;
+  int proofs[max_proofs];  // the condition of each `provable`
+  int proof_count;
+  preparation preparations[max_constants + max_types];
+  int preparation_count;
+  int constant_count;
+  int type_count;
+
+  // What the rule needs of an IR.
+  const symbol* matched_ops[max_rule_nodes];  // operators and lists, as the pattern writes them
+  int matched_op_count;
+  bool reads_constants;
+  bool makes_constants;
+  bool reads_types;
+  bool counts_uses;
+  bool calls_functions;
+  bool computes;       // a lambda builds part of a result
+  bool copies;         // a result has a `like`
+  bool must_simplify;  // a result has one
+  bool conditional;    // a clause, an arm's guard or a preparation can make it decline
+
+  constexpr const part* parts(int list_step) const { return all_parts + list_step * part_count; }
+};
+
+// Whether anything is left to decide once the variant's pattern has matched.
+constexpr bool has_decision(const rule& owner, const variant& pattern) {
+  return owner.conditional || pattern.guard_count != 0 || pattern.single_uses != 0;
+}
+
+// The operator that a `like` copies, where the pattern fixes it and its arity. Else `no_symbol`.
+constexpr const symbol& op_copied_by(const rule& owner, const variant& pattern, const part& copy) {
+  if ((pattern.bound & bit(copy.slot)) == 0 || owner.rests != 0) return no_symbol;
+  const symbol& op = *pattern.positions[pattern.slot_position[copy.slot]].op;
+  return op.arity == variadic ? no_symbol : op;
+}
+
+}  // namespace graft::detail::resolved

@@ -1,0 +1,150 @@
+// Says where each part of a result gets its type. This is the only place that does.
+//
+// A comparison is boolean, a select has its arms' type, and other operators have their first
+// operand's. A part with no type of its own, such as a number or a conversion, takes a sibling's,
+// or else the type that is expected of it, which starts as the root's.
+#pragma once
+
+#include <graft/lower/rule.hpp>
+
+namespace graft::detail::resolved {
+
+class typer {
+ public:
+  constexpr typer(const rule& owner, part* parts) : slots_(owner.slots), parts_(parts) {}
+
+  constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
+
+ private:
+  static constexpr type_source same_as(int at) { return {type_source::sibling, at, false}; }
+
+  // Whether the part has a type of its own, as opposed to taking the one that is expected.
+  constexpr bool is_typed(int at) const {
+    const part& own = parts_[at];
+    switch (own.kind) {
+      case part_kind::capture:
+      case part_kind::with_type:
+        return true;
+      case part_kind::operation:
+        return own.name->has(comparison) ||
+               (!own.name->has(conversion) && typed_operand(at) != none);
+      case part_kind::named:
+      case part_kind::must_simplify:
+        return is_typed(at + 1);
+      case part_kind::shared:
+      case part_kind::copy:
+        return slots_[own.slot].role == slot_role::matched || is_settled(own.slot);
+      default:
+        return false;
+    }
+  }
+
+  // Whether uses of a shared part can go by its type. They cannot while that type may yet come
+  // from a later sibling, which could hold one of those uses.
+  constexpr bool is_settled(int slot) const {
+    const int definition = slots_[slot].definition;
+    if (is_typed(definition)) return true;
+    if ((assigned_ & bit(slot)) == 0) return false;
+    const int end = definition + parts_[definition].size;
+    for (int at = definition; parts_[at].type.from == type_source::sibling;) {
+      at = parts_[at].type.index;
+      if (at >= end) return false;
+    }
+    return true;
+  }
+
+  // The first operand with a type that the others can take, or `none`.
+  constexpr int typed_operand(int at) const {
+    const int end = at + parts_[at].size;
+    int child = at + 1;
+    if (child < end && parts_[at].name->has(conditional)) child += parts_[child].size;
+    for (; child < end; child += parts_[child].size) {
+      if (parts_[child].kind == part_kind::capture || is_typed(child)) return child;
+    }
+    return none;
+  }
+
+  // A comparison of folds has no expected type to go by, so it takes that of a capture in them.
+  constexpr type_source compared_type(int at) const {
+    for (int inner = at; inner < at + parts_[at].size; ++inner) {
+      if (parts_[inner].kind == part_kind::capture || parts_[inner].kind == part_kind::type_of)
+        return {type_source::capture, parts_[inner].slot, false};
+    }
+    return {type_source::root, 0, false};
+  }
+
+  constexpr type_source type_of_slot(int slot, type_source expected) const {
+    if (slots_[slot].role == slot_role::matched) return {type_source::capture, slot, false};
+    return is_settled(slot) ? same_as(slots_[slot].definition) : expected;
+  }
+
+  // `stated` says that `with_type` has given the expected type.
+  constexpr void assign(int at, type_source expected, bool stated) {
+    part& own = parts_[at];
+    switch (own.kind) {
+      case part_kind::capture:
+        own.type = {type_source::capture, own.slot, false};
+        return;
+      case part_kind::operation:
+        return assign_operation(at, expected, stated);
+      case part_kind::shared:
+        own.type = type_of_slot(own.slot, expected);
+        return;
+      case part_kind::literal:
+        // Beside a number, as an operand of the user's operator, `true` must not turn into 1.
+        expected.boolean |=
+            own.literal.type.is_boolean() && !stated && expected.from != type_source::root;
+        own.type = expected;
+        return;
+      case part_kind::named:
+      case part_kind::must_simplify:
+        assign(at + 1, expected, stated);
+        own.type = same_as(at + 1);
+        if (own.kind == part_kind::named) assigned_ |= bit(own.slot);
+        return;
+      case part_kind::with_type:
+        own.type = same_as(operand_at(parts_, at, 1));
+        return assign(own.type.index, {type_source::stated, own.stated, false}, true);
+      case part_kind::copy: {
+        const int sibling = typed_operand(at);
+        own.type = type_of_slot(own.slot, expected);
+        return assign_operands(at, at + 1, sibling == none ? own.type : same_as(sibling));
+      }
+      case part_kind::call:
+        own.type = expected;
+        return assign_operands(at, at + 1, expected);
+      default:
+        own.type = expected;
+    }
+  }
+
+  constexpr void assign_operands(int parent, int child, type_source expected) {
+    for (const int end = parent + parts_[parent].size; child < end; child += parts_[child].size)
+      assign(child, expected, false);
+  }
+
+  constexpr void assign_operation(int at, type_source expected, bool stated) {
+    part& own = parts_[at];
+    const symbol& op = *own.name;
+    const int sibling = typed_operand(at);
+    const bool compares = op.has(comparison);
+    const type_source operands = sibling != none ? same_as(sibling)
+                                 : compares      ? compared_type(at)
+                                                 : expected;
+    own.inferred = !stated && !op.has(conversion);
+    own.type = expected;
+    if (own.inferred) own.type = {operands.from, operands.index, operands.boolean || compares};
+    int child = at + 1;
+    if (own.operand_count != 0 && op.has(conditional)) {
+      assign(child, {operands.from, operands.index, true}, false);
+      child += parts_[child].size;
+    }
+    assign_operands(at, child, operands);
+  }
+
+  const slot* slots_;
+  part* parts_;
+  slot_mask assigned_ = 0;  // the shared parts that have their type
+};
+
+}  // namespace graft::detail::resolved

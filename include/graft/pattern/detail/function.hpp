@@ -1,0 +1,34 @@
+// How a rule's flat nodes refer to a user's lambda, which is a type and not a value.
+//
+// A node points to a symbol, and `function_type` leads from that symbol back to the type. The
+// alternative, a list of types beside the nodes, makes every lookup cost the length of the list.
+#pragma once
+
+#include <type_traits>
+
+#include <graft/ir/op.hpp>
+
+namespace graft::detail {
+
+template <const symbol* Symbol>
+struct function_key {
+  // Defined by the one `function_symbol` that owns the symbol.
+  template <class Unused>
+  friend auto function_with(function_key, Unused);
+};
+
+// `Name` is a query's, and empty for a plain lambda.
+template <text Name, class Function>
+struct function_symbol {
+  static constexpr symbol value{Name.view(), Name.view().empty() ? 0 : hash_text(Name.view())};
+
+  template <class Unused>
+  friend auto function_with(function_key<&value>, Unused) {
+    return std::type_identity<Function>{};
+  }
+};
+
+template <const symbol* Symbol>
+using function_type = typename decltype(function_with(function_key<Symbol>{}, 0))::type;
+
+}  // namespace graft::detail
