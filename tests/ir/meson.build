@@ -1,2 +1,10 @@
-sources = files('arena.cpp', 'arithmetic.cpp', 'equal.cpp', 'print.cpp', 'visit.cpp', 'walk.cpp')
+sources = files(
+  'arena.cpp',
+  'arithmetic.cpp',
+  'equal.cpp',
+  'hostile.cpp',
+  'print.cpp',
+  'visit.cpp',
+  'walk.cpp',
+)
 test('ir', executable('ir_tests', sources, dependencies: test_dep), suite: 'ir', timeout: 300)
