@@ -1,3 +1,5 @@
+#include <cstddef>
+#include <set>
 #include <string>
 
 #include <graft/check/exhaustive.hpp>
@@ -86,7 +88,7 @@ TEST_CASE("what has no meaning is reported as such") {
         "bits: not expressible: a bitwise operator on unbounded integers\n"
         "truth-as-number: not expressible: booleans as operands of *\n"
         "counted-truths: not expressible: no meaning for +\n"
-        "6 proved, 0 refuted, 7 unknown\n");
+        "6 proved, 0 refuted, 0 unknown, 7 not expressible\n");
 }
 
 constexpr auto folding = graft::rules(
@@ -100,6 +102,44 @@ TEST_CASE("a guard or fold that overflows makes its rule decline") {
   CHECK(letters(graft::verify<folding>(bytes)) == "prxpx");
   CHECK(letters(graft::verify<folding>(bytes.wrapping_folds())) == "rrrpx");
   CHECK(letters(graft::verify<folding>(bytes.also(graft::uint_type(16)))) == "prrpr");
+}
+
+constexpr auto by_width =
+    graft::rules(rule<"wide">(x + 1 > x, true).when(bits_of(type_of(x)) >= 32),
+                 rule<"wide-and-wrong">(x + 1 < x, true).when(bits_of(type_of(x)) >= 32),
+                 rule<"exactly">(x + 32, x + fold(bits_of(root_type()))),
+                 rule<"of-a-truth">(x < x, false).when(bits_of(root_type()) == 1));
+
+TEST_CASE("unbounded integers have the width that the user gives them") {
+  constexpr auto integers = graft::unbounded_integers();
+  constexpr auto words = integers.with_width(32);
+  CHECK(letters(graft::verify<by_width>(integers)) == "xxxp");
+  CHECK(letters(graft::verify<by_width>(words)) == "prpp");
+  CHECK(letters(graft::verify<by_width>(integers.with_width(16))) == "xxrp");
+  CHECK(letters(graft::test_exhaustively<by_width>(words, -2, 2)) == "trtt");
+  CHECK(graft::verify<by_width>(integers.with_width(0)).error == "a width is from 1 to 255 bits");
+  CHECK_FALSE(graft::verify<by_width>(integers.with_width(256)).error.empty());
+  CHECK_FALSE(graft::verify<by_width>(graft::ieee_floats().with_width(32)).error.empty());
+}
+
+constexpr auto extremes = graft::rules(
+    rule<"below">(min(x, c0) <= c0, true).when(c0 == c0),
+    rule<"mirrored">(max(c0, x) >= c0, true).when(c0 == c0),
+    rule<"stays-nan">(min(x, 1.0) == min(x, 1.0), x == x),
+    rule<"std-max">(max(x, y), select(x < y, y, x)), rule<"minss">(min(x, y), select(x < y, x, y)),
+    rule<"itself">(min(x, x), x), rule<"twice">(max(max(x, 1.0), 1.0), max(x, 1.0)));
+
+TEST_CASE("min and max treat NaN as the user says, and by default in any way") {
+  using enum graft::nan_policy;
+  const graft::semantics floats = graft::ieee_floats(graft::float_type(32));
+  CHECK(letters(graft::verify<extremes>(floats.with_nan_policy(ignore))) == "pprrrpp");
+  CHECK(letters(graft::verify<extremes>(floats.with_nan_policy(propagate))) == "rrprrpp");
+  CHECK(letters(graft::verify<extremes>(floats.with_nan_policy(first))) == "rppprpp");
+  CHECK(letters(graft::verify<extremes>(floats.with_nan_policy(second))) == "prrrppp");
+  const graft::check_report report = graft::verify<extremes>(floats);
+  CHECK(letters(report) == "rrrrrpp");
+  CHECK_THAT(report.verdicts.at(0).detail,
+             Catch::Matchers::Matches(".* x = nan, .*min keeps a first NaN = true.*"));
 }
 
 constexpr graft::op<"udiv", 2> udiv;
@@ -160,6 +200,45 @@ TEST_CASE("an exported rule has a script for each variant, and names stay commen
   for (const std::string& script : exported[0].scripts)
     CHECK(graft::detail::check::run_process({"z3", "-in"}, script).text == "sat\n");
   CHECK(graft::to_smt<beyond>(meanings)[0].not_expressible == "a computed result");
+}
+
+// The scripts of every rule as one input, and the logics that they set.
+template <const auto& Rules>
+void add_scripts(const graft::semantics& given, std::string& input, std::set<std::string>& logics) {
+  for (const graft::smt_rule& exported : graft::to_smt<Rules>(given)) {
+    for (const std::string& script : exported.scripts) {
+      const std::size_t command = script.find('\n') + 1;  // after the title
+      logics.insert(script.substr(command, script.find('\n', command) - command));
+      input += script + "(reset)\n";
+    }
+  }
+}
+
+TEST_CASE("scripts set their logic, and keep to the standard") {
+  const auto bytes = graft::trapping_bit_vectors(graft::int_type(8)).also(graft::uint_type(16));
+  std::string input;
+  std::set<std::string> logics;
+  add_scripts<with_queries>(meanings, input, logics);
+  add_scripts<beyond>(meanings, input, logics);
+  add_scripts<algebra>(bytes.dividing(graft::division::euclidean), input, logics);
+  add_scripts<folding>(bytes, input, logics);
+  add_scripts<extremes>(graft::ieee_floats(), input, logics);
+  add_scripts<machine>(instructions, input, logics);
+  CHECK(logics == std::set<std::string>{"(set-logic ALL)", "(set-logic QF_BV)",
+                                        "(set-logic QF_BVFP)", "(set-logic QF_NIA)"});
+
+  const auto parse = [](const std::string& scripts) {
+    return graft::detail::check::run_process(
+        {"cvc5", "--lang=smt2", "--strict-parsing", "--parse-only"}, scripts);
+  };
+  const auto without_logic = parse("(declare-const x Int)");
+  if (!without_logic.error.empty()) {
+    WARN("cvc5 is not installed, so no strict parser has read the scripts");
+    return;
+  }
+  CHECK(without_logic.text.starts_with("(error"));
+  CHECK(parse(input).text.empty());
+  CHECK(parse(input + "(no-such-command)").text.starts_with("(error"));  // it reads them all
 }
 
 }  // namespace check_tests::semantics

@@ -1,4 +1,7 @@
 #include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <vector>
@@ -94,7 +97,7 @@ TEST_CASE("floats keep their NaNs and signed zeros") {
   CHECK(report.find("add-zero")->detail == "(+ x 0.0) at x = -0.0 is 0.0, but the result is -0.0");
   CHECK(graft::verify<right_for_floats>(single).text() ==
         "integers: not expressible: it never applies under these semantics\n"
-        "3 proved, 0 refuted, 1 unknown\n");
+        "3 proved, 0 refuted, 0 unknown, 1 not expressible\n");
 }
 
 TEST_CASE("a compile-time test that takes several rounds finds a late counterexample") {
@@ -127,6 +130,57 @@ constexpr auto fermat = graft::rules(
 TEST_CASE("what z3 gives up on is unknown") {
   CHECK(graft::verify<fermat>(integers, {.effort = 1000, .milliseconds = 50}).text() ==
         "cubes: unknown: z3 gave up\n0 proved, 0 refuted, 1 unknown\n");
+}
+
+// A z3 that dies after some answers. The file `left` has their number, which is for each process or
+// else for all of them together.
+class dying_solver {
+ public:
+  dying_solver(int answers, bool in_all) {
+    REQUIRE(mkdtemp(folder_.data()) != nullptr);
+    std::ofstream(folder_ + "/left") << answers << '\n';
+    std::ofstream(program()) << "#!/bin/sh\n"
+                                "left=${0%/*}/left; read -r count < \"$left\"\n"
+                                "z3 \"$@\" | while IFS= read -r line; do\n"
+                                "  case $line in *sat) count=$((count - 1));; esac\n"
+                                "  [ $count -ge 0 ] || exit 1\n"
+                             << (in_all ? "  echo $count > \"$left\"\n" : "")
+                             << "  printf '%s\\n' \"$line\"\n"
+                                "done\n";
+    std::filesystem::permissions(program(), std::filesystem::perms::owner_all);
+  }
+  dying_solver(const dying_solver&) = delete;
+  dying_solver& operator=(const dying_solver&) = delete;
+  ~dying_solver() { std::filesystem::remove_all(folder_); }
+
+  std::string program() const { return folder_ + "/z3"; }
+
+ private:
+  std::string folder_ = std::filesystem::temp_directory_path() / "graft-solver-XXXXXX";
+};
+
+constexpr auto of_each_status =
+    graft::rules(rule<"right">(x + 0, x), rule<"never">(x + c0, x).when(c0 < 0 && c0 > 0),
+                 rule<"wrong">(x + 1, x));
+
+TEST_CASE("a solver that dies makes no verdict better") {
+  const rule_status truth[] = {rule_status::proved, rule_status::not_expressible,
+                               rule_status::refuted};
+  // One answer shows that the program works, six make the batch, and two more follow it.
+  const int answers = GENERATE(range(1, 10));
+  const bool in_all = answers > 4 || GENERATE(true, false);
+  const dying_solver solver(answers, in_all);
+  const graft::check_report report =
+      graft::verify<of_each_status>(integers, {.program = solver.program()});
+  CAPTURE(answers, in_all, report.text());
+  REQUIRE(report.verdicts.size() == std::size(truth));
+  for (std::size_t i = 0; i < std::size(truth); ++i) {
+    if (report.verdicts[i].status == truth[i]) continue;
+    CHECK(in_all);  // a new process would have answered
+    CHECK(report.verdicts[i].status == rule_status::unknown);
+    CHECK(report.verdicts[i].detail.starts_with("z3 ended without an answer"));
+  }
+  if (in_all && answers == 1) CHECK(report.count(rule_status::unknown) == std::size(truth));
 }
 
 // Three-bit arithmetic, written out plainly.

@@ -120,8 +120,10 @@ class Options(unittest.TestCase):
     def test_verify(self):
         status, output, errors = run("--verify")
         self.assertEqual(status, 0, output + errors)
-        proved, refuted, unknown = map(int, re.findall(
-            r"(\d+) proved, (\d+) refuted, (\d+) unknown\n$", output)[0])
+        proved, refuted, unknown, inexpressible = (int(count or 0) for count in re.findall(
+            r"(\d+) proved, (\d+) refuted, (\d+) unknown(?:, (\d+) not expressible)?\n$",
+            output)[0])
+        unknown += inexpressible
         self.assertEqual(refuted, 0)
         self.assertGreaterEqual(proved, 0.9 * (proved + unknown), output)
         self.assertEqual(output.count("it holds for all values"), unknown, output)

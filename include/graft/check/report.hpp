@@ -53,8 +53,8 @@ struct basic_check_report {
     return nullptr;
   }
 
-  /// A line for each verdict that has a detail, and then `P proved, R refuted, U unknown`. Rules
-  /// that are not expressible count as unknown there, and any that passed come first.
+  /// A line for each verdict that has a detail, and then `P proved, R refuted, U unknown`. Any
+  /// that passed are counted before those, and any that are not expressible after them.
   std::string text() const {
     if (!error.empty()) return "error: " + error + '\n';
     constexpr const char* words[] = {"proved", "passed", "refuted", "unknown", "not expressible"};
@@ -71,8 +71,12 @@ struct basic_check_report {
     if (count(rule_status::passed) != 0) tally(count(rule_status::passed), " passed, ");
     tally(count(rule_status::proved), " proved, ");
     tally(count(rule_status::refuted), " refuted, ");
-    tally(count(rule_status::unknown) + count(rule_status::not_expressible), " unknown\n");
-    return lines;
+    tally(count(rule_status::unknown), " unknown");
+    if (count(rule_status::not_expressible) != 0) {
+      lines += ", ";
+      tally(count(rule_status::not_expressible), " not expressible");
+    }
+    return lines += '\n';
   }
 };
 

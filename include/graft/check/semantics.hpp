@@ -7,6 +7,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -63,6 +65,16 @@ struct smt_meaning {
   std::string poison{};   ///< Where the result is poison though no operand is.
 };
 
+/// What `min` and `max` of floats give where an operand is NaN. The last two settle `0.0` against
+/// `-0.0` in the same way; under the others either zero may come out.
+enum class nan_policy : std::uint8_t {
+  any,        ///< A rule must hold under each of those below, for `min` and for `max`.
+  ignore,     ///< The other operand, as C's `fmin`.
+  propagate,  ///< NaN, as IEEE 754's `minimum`.
+  first,      ///< The first operand, as `std::min`.
+  second,     ///< The second operand, as x86's `minss`.
+};
+
 namespace detail::check {
 
 enum class number_model : std::uint8_t { unbounded, wrapping, trapping, floating };
@@ -90,6 +102,8 @@ struct semantic_settings {
   bool has_poison;
   bool eager;
   bool wrapping_folds;
+  nan_policy nans;
+  std::optional<std::uint8_t> unbounded_width;
   meaning meanings[max_meanings];
   int meaning_count;
   syntax nodes[max_nodes];
@@ -168,6 +182,26 @@ struct semantics {
   [[nodiscard]] constexpr semantics dividing(division convention) const {
     semantics changed = *this;
     changed.settings.dividing = convention;
+    return changed;
+  }
+
+  /// How `min` and `max` treat NaN. The default is `nan_policy::any`.
+  [[nodiscard]] constexpr semantics with_nan_policy(nan_policy policy) const {
+    semantics changed = *this;
+    changed.settings.nans = policy;
+    return changed;
+  }
+
+  /// What `bits_of` answers for unbounded integers. They still do not overflow.
+  [[nodiscard]] constexpr semantics with_width(int bits) const {
+    semantics changed = *this;
+    if (settings.numbers != detail::check::number_model::unbounded) {
+      changed.settings.misuse = "only unbounded integers take a width: other types have their own";
+    } else if (bits < 1 || bits > std::numeric_limits<std::uint8_t>::max()) {
+      changed.settings.misuse = "a width is from 1 to 255 bits";
+    } else {
+      changed.settings.unbounded_width = std::optional(static_cast<std::uint8_t>(bits));
+    }
     return changed;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <graft/check/detail/division_lemmas.hpp>
@@ -23,6 +24,7 @@ namespace detail::check {
 
 struct smt_case {
   rule_case which;
+  std::string_view logic;
   std::string premises;
   std::string goal;
   std::string lemmas{};
@@ -39,7 +41,8 @@ inline std::string write_cases(const lowered_rule& rule, const semantic_settings
       return std::string(gap.words).append(gap.subject);
     if (claim.gates.contradictory) continue;
     smt_writer writer(claim.gates, settings);
-    cases.push_back({at, writer.script(), applied("assert", {wire_name(claim.wrong)}) + '\n'});
+    cases.push_back(
+        {at, writer.logic(), writer.script(), applied("assert", {wire_name(claim.wrong)}) + '\n'});
     if (writer.is_incomplete()) return "a bitwise operator on unbounded integers";
     if (settings.numbers == number_model::unbounded)
       cases.back().lemmas = division_lemmas(claim.gates).script();
@@ -59,8 +62,8 @@ inline std::vector<smt_rule> to_smt(const rule_table& rules, const semantic_sett
     for (const smt_case& one : cases) {
       std::string title(added.rule.name);
       append_pattern(title += ": ", rule, rule.variants[one.which.variant].pattern);
-      added.scripts.push_back(smt_comment(title) + one.premises + one.goal + one.lemmas +
-                              "(check-sat)\n");
+      added.scripts.push_back(smt_comment(title) + applied("set-logic", {one.logic}) + '\n' +
+                              one.premises + one.goal + one.lemmas + "(check-sat)\n");
     }
   }
   return exported;

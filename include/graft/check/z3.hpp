@@ -60,9 +60,8 @@ class z3_prover {
       rule_verdict& verdict = report.verdicts[i];
       if (const smt_case* wrong = settle(cases[i], next + 1, verdict)) {
         refute(lower_rule(static_cast<int>(i)), *wrong, verdict);
-      } else if (verdict.status == rule_status::proved && *next == "unsat" &&
-                 !may_apply(cases[i])) {
-        verdict = {verdict.rule, rule_status::not_expressible, std::string(never_applies)};
+      } else if (verdict.status == rule_status::proved && *next != "sat") {
+        require_instance(cases[i], verdict);
       }
       next += cases[i].size() + 1;
     }
@@ -126,16 +125,25 @@ class z3_prover {
       if (glances[i] == "sat") return &cases[i];
     }
     verdict.status = rule_status::proved;
-    for (std::size_t i = 0; i < cases.size() && verdict.detail.empty(); ++i) {
+    for (std::size_t i = 0; i < cases.size(); ++i) {
       if (glances[i] == "unsat") continue;
       const std::string answer = ask(cases[i], {}).text;
       if (answer == "sat\n") return &cases[i];
       if (answer == "unsat\n") continue;
-      verdict.status = rule_status::unknown;
-      verdict.detail =
-          answer.starts_with("(error") ? "z3 says " + lines_of(answer)[0] : "z3 gave up";
+      verdict = {verdict.rule, rule_status::unknown, why_undecided(answer)};
+      // The other cases would take as long. After a crash, one of them may yet refute the rule.
+      if (gave_up(answer)) break;
     }
     return nullptr;
+  }
+
+  static bool gave_up(std::string_view answer) {
+    return answer.ends_with("unknown\n") || answer.ends_with("timeout\n");
+  }
+
+  static std::string why_undecided(std::string_view answer) {
+    if (answer.starts_with("(error")) return "z3 says " + lines_of(answer)[0];
+    return gave_up(answer) ? "z3 gave up" : "z3 ended without an answer";
   }
 
   // Lemmas help some searches, and mislead others.
@@ -147,13 +155,25 @@ class z3_prover {
     return run_alone(one.premises + one.goal + ending);
   }
 
-  bool may_apply(const std::vector<smt_case>& cases) const {
+  // A rule that never applies has no counterexample either, so a proof stands only once Z3 has
+  // found values to which the rule applies. Silence must not pass for that.
+  void require_instance(const std::vector<smt_case>& cases, rule_verdict& verdict) const {
     std::vector<std::string> questions(cases.size());
     for (std::size_t i = 0; i < cases.size(); ++i) questions[i] = cases[i].premises;
-    for (const std::string& answer : glance_at(questions)) {
-      if (answer != "unsat") return true;
+    const std::vector<std::string> glances = glance_at(questions);
+    for (const std::string& glance : glances) {
+      if (glance == "sat") return;
     }
-    return false;
+    rule_verdict without{verdict.rule, rule_status::not_expressible, std::string(never_applies)};
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (glances[i] == "unsat") continue;
+      const std::string answer = run_alone(questions[i] + "(check-sat)\n").text;
+      if (answer == "sat\n") return;
+      if (answer == "unsat\n") continue;
+      without = {verdict.rule, rule_status::unknown,
+                 why_undecided(answer) + " when asked whether the rule ever applies"};
+    }
+    verdict = std::move(without);
   }
 
   void refute(const lowered_rule& rule, const smt_case& one, rule_verdict& verdict) const {

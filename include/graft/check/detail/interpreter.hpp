@@ -279,7 +279,10 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   constexpr outcome about_type(const symbol& query, scalar_type type,
                                std::optional<scalar_type> hint) {
     if (query.id == dsl::bits_of.symbol->id) {
-      if (ready_.is_unbounded()) inexpressible.note("the width of an unbounded integer");
+      if (settings_.unbounded_width && type == int_type())
+        return number(scalar::of(*settings_.unbounded_width), hint, stage::guard);
+      if (ready_.is_unbounded() && !type.is_boolean())
+        inexpressible.note("the width of an unbounded integer");
       return number(scalar::of(type.bits), hint, stage::guard);
     }
     const std::pair<std::uint64_t, bool> answers[] = {

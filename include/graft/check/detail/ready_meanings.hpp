@@ -180,16 +180,46 @@ class basic_ready_meanings {
   }
 
   constexpr std::optional<wire> on_floats(std::uint64_t id, const wire* inputs) {
+    if (id == ops::min.id || id == ops::max.id)
+      return float_extreme(id == ops::min.id, inputs[0], inputs[1]);
     constexpr std::pair<std::uint64_t, gate> table[] = {
         {ops::add.id, gate::add},          {ops::sub.id, gate::subtract},
         {ops::mul.id, gate::multiply},     {ops::div.id, gate::quotient},
         {ops::neg.id, gate::float_negate}, {ops::abs.id, gate::float_abs},
-        {ops::min.id, gate::float_min},    {ops::max.id, gate::float_max},
         {ops::fma.id, gate::float_fma}};
     for (const auto& [op, what] : table) {
       if (op == id) return gates_.compute(what, inputs[0], inputs[1], inputs[2]);
     }
     return std::nullopt;
+  }
+
+  constexpr wire float_extreme(bool is_min, wire first, wire second) {
+    const auto if_beyond = [&](wire one, wire other) {
+      const wire wins = gates_.test(gate::less, is_min ? one : other, is_min ? other : one);
+      return gates_.choice(wins, one, other);
+    };
+    if (settings_.nans == nan_policy::first) return if_beyond(second, first);
+    if (settings_.nans == nan_policy::second) return if_beyond(first, second);
+    // SMT-LIB's operator ignores NaN, and may give either zero.
+    wire value = gates_.compute(is_min ? gate::float_min : gate::float_max, first, second);
+    if (settings_.nans == nan_policy::ignore) return value;
+    for (const int side : {0, 1}) {
+      const wire operand = side == 0 ? first : second;
+      const wire is_nan = gates_.negation(gates_.test(gate::float_equal, operand, operand));
+      value = gates_.choice(gates_.both(is_nan, keeps_nan(is_min, side)), operand, value);
+    }
+    return value;
+  }
+
+  // An IR's policy may be unknown, but it is the same at each use of the operator.
+  constexpr wire keeps_nan(bool is_min, int side) {
+    if (settings_.nans == nan_policy::propagate) return formula::yes;
+    constexpr const char* names[] = {"min keeps a first NaN", "min keeps a second NaN",
+                                     "max keeps a first NaN", "max keeps a second NaN"};
+    const int which = (is_min ? 0 : 2) + side;
+    if (nan_choices_[which] == formula::no)
+      nan_choices_[which] = gates_.unknown(bool_type(), flag_rank, names[which]);
+    return nan_choices_[which];
   }
 
   constexpr wire checked(gate what, wire first, wire second) {
@@ -275,6 +305,7 @@ class basic_ready_meanings {
   const semantic_settings& settings_;
   wire fails_ = formula::no;
   stage when_ = stage::term;
+  wire nan_choices_[4]{};  // for each operand of `min` and of `max`; `no` until first needed
 };
 using ready_meanings = basic_ready_meanings<>;
 

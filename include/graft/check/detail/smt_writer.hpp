@@ -58,6 +58,17 @@ class smt_writer {
     return out_;
   }
 
+  // The SMT-LIB logic of the script. A user's text may be of any theory.
+  std::string_view logic() const {
+    bool floats = false;
+    for (wire at = 0; at < gates_.size(); ++at) {
+      if (gates_[at].what >= gate::written_value) return "ALL";
+      floats = floats || gates_[at].type.is_float();
+    }
+    if (settings_.numbers == number_model::unbounded) return floats ? "ALL" : "QF_NIA";
+    return floats ? "QF_BVFP" : "QF_BV";  // a float literal is written by its bits
+  }
+
   // Whether the script needs a bitwise operator on unbounded integers.
   bool is_incomplete() const { return incomplete_; }
 
