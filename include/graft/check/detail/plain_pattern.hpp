@@ -1,15 +1,24 @@
 // Questions about one variant of a rule that all the checks ask, and its text for people.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include <graft/check/detail/message.hpp>
+#include <graft/ir/ops.hpp>
 #include <graft/ir/print.hpp>
-#include <graft/match/detail/lower.hpp>
+#include <graft/lower/rule.hpp>
 
 namespace graft::detail::check {
+
+using resolved::equality;
+using resolved::none;
+using resolved::part;
+using resolved::part_kind;
+using resolved::position;
+using resolved::slot;
+using resolved::slot_role;
+using resolved::variant;
 
 constexpr bool is_wildcard(const position& here) { return here.op->id == 0; }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
@@ -50,7 +59,7 @@ class stand_ins {
 
   constexpr bool replace(int at, int by) {
     const position& here = pattern_.positions[at];
-    const bool says_less = is_wildcard(here) || (is_constant_at(here) && here.literal < 0 &&
+    const bool says_less = is_wildcard(here) || (is_constant_at(here) && !here.has_literal &&
                                                  is_constant_at(pattern_.positions[by]));
     // A term that would have to hold itself never matches.
     if (!says_less || holds(by, at)) return false;
@@ -62,18 +71,12 @@ class stand_ins {
   int next_[max_positions]{};  // one more than the position; 0 for none
 };
 
-// The slot of the rest capture among the position's operands.
-constexpr int rest_slot(const lowered_rule& rule, const variant& pattern, int at) {
-  slot_mask left = rule.survey.rests & pattern.bound;
-  while (pattern.slot_position[__builtin_ctz(left)] != at) left &= left - 1;
-  return __builtin_ctz(left);
-}
-
 // The name of a capture at the position, the rule's own before those of named patterns.
-constexpr std::string_view capture_name(const lowered_rule& rule, const variant& pattern, int at) {
+constexpr std::string_view capture_name(const resolved::rule& rule, const variant& pattern,
+                                        int at) {
   std::string_view name = "_";
   for (slot_mask left = pattern.positions[at].slots; left != 0; left &= left - 1) {
-    const slot& bound = rule.survey.slots[__builtin_ctz(left)];
+    const slot& bound = rule.slots[first_slot(left)];
     if (bound.name->id == 0) continue;
     name = bound.name->name;
     if (bound.scope == 0) break;
@@ -90,10 +93,10 @@ constexpr void append_type(Out& out, scalar_type type) {
 }
 
 template <class Out>
-constexpr void append_pattern(Out& out, const lowered_rule& rule, const variant& pattern,
+constexpr void append_pattern(Out& out, const resolved::rule& rule, const variant& pattern,
                               int at = 0) {
   const position& here = pattern.positions[at];
-  if (here.literal >= 0) return append_scalar(out, literal_of(rule.nodes[here.literal]));
+  if (here.has_literal) return append_scalar(out, here.literal());
   if (is_wildcard(here) || is_constant_at(here)) {
     out += capture_name(rule, pattern, at);
     return;
@@ -101,49 +104,55 @@ constexpr void append_pattern(Out& out, const lowered_rule& rule, const variant&
   if (here.op->arity != 0) out += '(';
   out += here.op->name;
   for (int i = 0; i < here.arity; ++i) append_pattern(out += ' ', rule, pattern, here.first + i);
-  if (here.open_ended) {
-    (out += ' ') += rule.survey.slots[rest_slot(rule, pattern, at)].name->name;
-  }
+  if (here.open_ended()) (out += ' ') += rule.slots[here.rest].name->name;
   if (here.op->arity != 0) out += ')';
 }
 
-constexpr std::string_view word_for(const syntax& node) {
-  switch (node.what) {
-    case form::named:
+constexpr std::string_view word_for(const part& own) {
+  switch (own.kind) {
+    case part_kind::named:
       return "as";
-    case form::fold:
+    case part_kind::fold:
       return "fold";
-    case form::provable:
+    case part_kind::proof:
       return "provable";
-    case form::must_simplify:
+    case part_kind::must_simplify:
       return "must_simplify";
-    case form::like:
+    case part_kind::copy:
       return "like";
-    case form::type_of:
+    case part_kind::type_of:
       return "type_of";
-    case form::root_type:
+    case part_kind::root_type:
       return "root_type";
-    case form::with_type:
+    case part_kind::with_type:
       return "with_type";
-    case form::local:
+    case part_kind::define_local:
       return "with";
     default:
-      return node.name->id == 0 ? "lambda" : node.name->name;
+      return own.name->id == 0 ? "lambda" : own.name->name;
   }
 }
 
-// A guard or a result.
-constexpr void append_part(std::string& out, const lowered_rule& rule, int list_step, int at) {
-  const syntax& node = rule.nodes[at];
-  if (node.what == form::literal) return append_scalar(out, literal_of(node));
-  if (node.what == form::type_literal) return append_type(out, type_literal_of(node));
-  if (node.arity != 0) out += '(';
-  out += node.what == form::op_list ? op_at(rule.nodes, rule.survey, at, list_step)->name
-                                    : word_for(node);
-  for (int child = at + 1; child < at + node.size; child += rule.nodes[child].size) {
+// Whether the part is written with a capture before its operands.
+constexpr bool names_a_capture(const part& own) {
+  return own.kind == part_kind::named || own.kind == part_kind::copy ||
+         own.kind == part_kind::type_of || own.kind == part_kind::define_local;
+}
+
+// The part of a guard or a result at `at`.
+template <class Out>
+constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, int at) {
+  const part* const parts = rule.parts(list_step);
+  const part& own = parts[at];
+  if (own.kind == part_kind::literal) return append_scalar(out, own.literal);
+  if (own.kind == part_kind::type_literal) return append_type(out, own.literal.type);
+  const bool bracketed = own.operand_count != 0 || names_a_capture(own);
+  if (bracketed) out += '(';
+  out += word_for(own);
+  if (names_a_capture(own)) (out += ' ') += rule.slots[own.slot].name->name;
+  for (int child = at + 1; child < at + own.size; child += parts[child].size)
     append_part(out += ' ', rule, list_step, child);
-  }
-  if (node.arity != 0) out += ')';
+  if (bracketed) out += ')';
 }
 
 }  // namespace graft::detail::check

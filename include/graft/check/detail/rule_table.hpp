@@ -6,6 +6,7 @@
 
 #include <graft/check/report.hpp>
 #include <graft/ir/detail/config.hpp>
+#include <graft/lower/lower.hpp>
 #include <graft/match/search.hpp>
 
 namespace graft::detail::check {
@@ -32,35 +33,33 @@ constexpr rule_table table_for(const Set& rules) {
 template <class = on_demand>
 class basic_lowering {
  public:
-  explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
+  explicit basic_lowering(const rule_table& rules) : rules_(rules) {}
 
   // Valid until the next call.
-  const lowered_rule& operator()(int index) {
-    lowered_rule& rule = storage_.front();
-    for (int i = 0; i <= rule.variant_count && i < max_variants; ++i) rule.variants[i] = {};
-    rule.survey = {};
-    rule.variant_count = rule.programs.size = rule.programs.entry_count = 0;
-    rule.may_repeat_root = false;
-    lower_into(rule, rules_.nodes + rules_.entries[index].first, rules_.entries[index].size);
+  const resolved::rule& operator()(int index) {
+    storage_.clear();
+    resolved::rule& rule = storage_.emplace_back();
+    const rule_entry& entry = rules_.entries[index];
+    resolved::lowering(rules_.nodes + entry.first, entry.size, rule).run();
     return rule;
   }
 
  private:
   rule_table rules_;
-  std::vector<lowered_rule> storage_;
+  std::vector<resolved::rule> storage_;
 };
 using lowering = basic_lowering<>;
 
 inline constexpr std::string_view malformed_rule =
     "a rule has a mistake, which static_assert(graft::well_formed<rules>) explains";
 
-// `judge(lowered rule, verdict)` fills in each verdict.
+// `judge(resolved rule, verdict)` fills in each verdict.
 template <class Judge>
 check_report judge_each(const rule_table& rules, const Judge& judge) {
   check_report report;
   lowering lower_rule(rules);
   for (int i = 0; i < rules.count; ++i) {
-    const lowered_rule& rule = lower_rule(i);
+    const resolved::rule& rule = lower_rule(i);
     rule_verdict verdict{rules.entries[i].info, rule_status::not_expressible, {}};
     if (rule.problem.what == mistake::none) {
       judge(rule, verdict);
