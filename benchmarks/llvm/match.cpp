@@ -10,6 +10,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include <graft/adapt/llvm.hpp>
+#include <graft/check/detail/rule_table.hpp>
 #include <graft/match/first_rule.hpp>
 
 #include "../../tests/llvm/instances.hpp"
@@ -59,8 +60,9 @@ void collect(llvm::Function& function, instruction_list& instructions) {
 // Real code reaches only some rules, so the two are also compared on instances of all.
 void collect_instances(llvm::Module& module, instruction_list& instructions) {
   support::random random(1);
+  graft::detail::check::lowering lower_rule(graft::detail::check::table_for(peepholes));
   for (std::size_t index = 0; index < peepholes.size(); ++index) {
-    const auto& rule = *graft::detail::lowered_set<peepholes>::rules[index];
+    const auto& rule = lower_rule(static_cast<int>(index));
     for (int i = 0; i < 300; ++i) {
       if (llvm::Function* made = llvm_tests::instance_maker(module, rule, random, 64).make())
         collect(*made, instructions);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -52,8 +53,10 @@ class written_set {
       const auto first = static_cast<int>(nodes_.size());
       write(one.pattern);
       write(one.result);
+      // The clause follows a pattern and a result of one node each.
+      static constexpr auto guarded = rule<"">(x, x).when(!is_constant(x));
       if (one.x_is_no_constant)
-        append(graft::detail::wrap(graft::detail::form::guard, !is_constant(x)));
+        nodes_.insert(nodes_.end(), guarded.nodes + 2, std::end(guarded.nodes));
       entries_.push_back(
           {{"generated", "", 0}, 0, first, static_cast<int>(nodes_.size()) - first, 0});
     }

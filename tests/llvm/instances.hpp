@@ -5,10 +5,13 @@
 #include <vector>
 
 #include <graft/adapt/llvm.hpp>
+#include <graft/lower/rule.hpp>
 
 #include "support/random.hpp"
 
 namespace llvm_tests {
+
+namespace resolved = graft::detail::resolved;
 
 // Small numbers, powers of two and the extremes, which guards ask for and faults hide behind.
 inline llvm::APInt telling_number(unsigned width, support::random& random) {
@@ -43,14 +46,12 @@ inline void set_random_flags(llvm::Instruction& own, support::random& random) {
 
 class instance_maker {
  public:
-  instance_maker(llvm::Module& module, const graft::detail::lowered_rule& rule,
-                 support::random& random, unsigned widest = 96)
+  instance_maker(llvm::Module& module, const resolved::rule& rule, support::random& random,
+                 unsigned widest = 96)
       : module_(module),
-        rule_(rule),
         random_(random),
         widest_(widest),
-        pattern_(
-            rule.variants[random.below(static_cast<std::size_t>(rule.variant_count))].pattern) {}
+        pattern_(rule.variants[random.below(static_cast<std::size_t>(rule.variant_count))]) {}
 
   // Null if the widths that it drew do not fit the pattern.
   llvm::Function* make() {
@@ -94,7 +95,7 @@ class instance_maker {
   }
 
   bool assign_widths(int at, unsigned width) {
-    const graft::detail::position& here = pattern_.positions[at];
+    const resolved::position& here = pattern_.positions[at];
     if (widths_.try_emplace(first_like(at), width).first->second != width) return false;
     widths_[at] = width;
     if (is_comparison(at) && width != 1) return false;
@@ -115,10 +116,9 @@ class instance_maker {
     const int at = first_like(position);
     llvm::Value*& value = values_[at];
     if (value != nullptr) return value;
-    const graft::detail::position& here = pattern_.positions[at];
+    const resolved::position& here = pattern_.positions[at];
     llvm::Type* own = type(widths_[at]);
-    if (here.literal >= 0)
-      return value = llvm::ConstantInt::getSigned(own, rule_.nodes[here.literal].value);
+    if (here.has_literal) return value = llvm::ConstantInt::getSigned(own, here.literal().bits);
     if (here.op->id == graft::ops::constant.id)
       return value = llvm::ConstantInt::get(own, telling_number(widths_[at], random_));
     if (here.op->id == 0) {
@@ -138,10 +138,9 @@ class instance_maker {
   }
 
   llvm::Module& module_;
-  const graft::detail::lowered_rule& rule_;
   support::random& random_;
   unsigned widest_;
-  const graft::detail::variant& pattern_;
+  const resolved::variant& pattern_;
   unsigned width_ = some_width();
   graft::llvm_editor editor_;
   graft::llvm_traits traits_{editor_};

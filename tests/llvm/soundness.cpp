@@ -6,6 +6,8 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <graft/check/detail/rule_table.hpp>
+
 #include "instances.hpp"
 #include "interpreter.hpp"
 #include "llvm_pass/plugin.hpp"
@@ -42,8 +44,9 @@ template <const auto& Rules, const auto& Search>
 std::string find_miscompile() {
   llvm::LLVMContext context;
   support::random random(19);
+  graft::detail::check::lowering lower_rule(graft::detail::check::table_for(Rules));
   for (std::size_t index = 0; index < Rules.size(); ++index) {
-    const graft::detail::lowered_rule& rule = *graft::detail::lowered_set<Rules>::rules[index];
+    const resolved::rule& rule = lower_rule(static_cast<int>(index));
     const int wanted = 24 + 4 * rule.variant_count;
     for (int tries = 0, hits = 0; hits < wanted; ++tries) {
       if (tries == 400 * wanted) return std::string(Rules[index].name) + " hardly fires";

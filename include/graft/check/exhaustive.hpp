@@ -35,7 +35,7 @@ struct basic_exhaustive_test {
   }
 
   // Goes on for about `fuel` gates.
-  constexpr basic_exhaustive_test resumed(const lowered_rule& rule,
+  constexpr basic_exhaustive_test resumed(const resolved::rule& rule,
                                           const semantic_settings& settings, std::int64_t least,
                                           std::int64_t most, std::int64_t fuel) const {
     basic_exhaustive_test test = *this;
@@ -52,7 +52,7 @@ struct basic_exhaustive_test {
   }
 
  private:
-  constexpr void run_case(const lowered_rule& rule, const semantic_settings& settings,
+  constexpr void run_case(const resolved::rule& rule, const semantic_settings& settings,
                           std::int64_t least, std::int64_t most, std::int64_t& fuel) {
     const obligation claim(rule, settings, current);
     if (const remark& gap = claim.inexpressible; gap.any())
@@ -88,7 +88,8 @@ struct exhaustive_rounds {
   static constexpr exhaustive_test advance() {
     exhaustive_test test;
     if constexpr (Round > 0) test = after<Round - 1>;
-    return test.resumed(lowered<Rules, Rule>, Semantics.settings, Least, Most, fuel_for_round);
+    return test.resumed(resolved_rule<Rules, Rule>, Semantics.settings, Least, Most,
+                        fuel_for_round);
   }
   template <int Round>
   static constexpr exhaustive_test after = advance<Round>();
@@ -109,12 +110,12 @@ template <const auto& Rules, text Name, std::int64_t Least, std::int64_t Most,
           const semantics& Semantics>
 inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
-  constexpr std::string_view misuse = rule == Rules.rule_count ? "no rule has that name"
-                                      : set_finding<Rules, any_ir>.any()
-                                          ? malformed_rule
-                                          : Semantics.settings.misuse;
-  if constexpr (!misuse.empty()) {
-    return message(misuse);
+  if constexpr (rule == Rules.rule_count) {
+    return message("no rule has that name");
+  } else if constexpr (resolved_rule<Rules, rule>.problem.what != mistake::none) {
+    return message(malformed_rule);
+  } else if constexpr (!Semantics.settings.misuse.empty()) {
+    return message(Semantics.settings.misuse);
   } else {
     return exhaustive_rounds<Rules, rule, Least, Most, Semantics>::fault();
   }
@@ -150,7 +151,7 @@ check_report test_exhaustively(const semantics& meanings, std::int64_t least, st
     if (rules.find(only) == rules.count) return {{}, "no rule is named " + std::string(only)};
     rules = {rules.entries + rules.find(only), rules.nodes, 1};
   }
-  return judge_each(rules, [&](const detail::lowered_rule& rule, rule_verdict& verdict) {
+  return judge_each(rules, [&](const detail::resolved::rule& rule, rule_verdict& verdict) {
     const exhaustive_test test = exhaustive_test{}.resumed(
         rule, meanings.settings, least, most, std::numeric_limits<std::int64_t>::max());
     verdict.status = test.status;

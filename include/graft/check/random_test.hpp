@@ -69,26 +69,28 @@ class random_tester {
         maker_(options.types, options.variables, {options.seed, options.extremes}),
         firings_(static_cast<std::size_t>(rules.count)),
         failures_(firings_.size()) {
+    lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
-      const syntax* pattern = rules.nodes + rules.entries[i].first;
-      for (const syntax* at = pattern; at != pattern + pattern->size; ++at) {
-        if (at->what == form::op) allow(at->name);
-        for (int entry = 0; entry < at->name->entry_count; ++entry) allow(at->name->entries[entry]);
+      const resolved::rule& rule = lower_rule(i);
+      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count)) {
+        if (op->entry_count == 0) allow(op);
+        for (int entry = 0; entry < op->entry_count; ++entry) allow(op->entries[entry]);
       }
     }
   }
 
   check_report run() {
     std::size_t index = 0;
-    check_report report = judge_each(rules_, [&](const lowered_rule& rule, rule_verdict& verdict) {
-      index = static_cast<std::size_t>(rules_.find(verdict.rule.name));
-      verdict.status = rule_status::passed;
-      const std::size_t wanted = firings_[index] + options_.firings;
-      for (std::size_t i = 0; i < options_.attempts && rule.variant_count != 0; ++i) {
-        if (firings_[index] >= wanted || !failures_[index].empty()) break;
-        test(maker_.make(rule));
-      }
-    });
+    check_report report =
+        judge_each(rules_, [&](const resolved::rule& rule, rule_verdict& verdict) {
+          index = static_cast<std::size_t>(rules_.find(verdict.rule.name));
+          verdict.status = rule_status::passed;
+          const std::size_t wanted = firings_[index] + options_.firings;
+          for (std::size_t i = 0; i < options_.attempts && rule.variant_count != 0; ++i) {
+            if (firings_[index] >= wanted || !failures_[index].empty()) break;
+            test(maker_.make(rule));
+          }
+        });
     // A term that is made for one rule may well fire another.
     for (index = 0; index < report.verdicts.size(); ++index) {
       rule_verdict& verdict = report.verdicts[index];

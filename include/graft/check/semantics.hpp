@@ -15,6 +15,7 @@
 
 #include <graft/ir/arithmetic.hpp>
 #include <graft/ir/print.hpp>
+#include <graft/lower/meaning.hpp>
 #include <graft/pattern/dsl.hpp>
 
 namespace graft {
@@ -131,18 +132,14 @@ struct semantic_settings {
 
   template <class Call, class Body>
   constexpr void add(meaning_kind kind, const Call& call, const Body& body) {
-    const syntax& head = call.nodes[0];
-    const int size = head.size + static_cast<int>(part_shape<Body>::type::size);
-    bool plain = head.name->id != 0 && head.size == head.arity + 1 && head.arity <= 8 &&
-                 (head.what == form::function ||
-                  (head.what == form::op && kind == meaning_kind::definition));
-    for (int i = 1; i < head.size; ++i) plain = plain && call.nodes[i].what == form::capture;
-    if (!plain) {
+    const symbol& subject = resolved::subject_of_call(call.nodes, kind == meaning_kind::definition);
+    const auto size = static_cast<int>(Call::size + part_shape<Body>::type::size);
+    if (subject.id == 0) {
       misuse = "a meaning is given to a named query, or defines a tag, applied to captures";
     } else if (node_count + size > max_nodes) {
       misuse = "the meanings have more than 1024 nodes";
     } else {
-      add({head.name->id, kind, node_count});
+      add({subject.id, kind, node_count});
       write_part(write_part(nodes + node_count, call), body);
       node_count += size;
     }

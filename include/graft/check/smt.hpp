@@ -31,7 +31,7 @@ struct smt_case {
 };
 
 // Cases that plainly cannot apply are left out. Gives the reason if the rule has no cases.
-inline std::string write_cases(const lowered_rule& rule, const semantic_settings& settings,
+inline std::string write_cases(const resolved::rule& rule, const semantic_settings& settings,
                                std::vector<smt_case>& cases) {
   if (!settings.misuse.empty()) return std::string(settings.misuse);
   if (rule.problem.what != mistake::none) return std::string(malformed_rule);
@@ -54,14 +54,14 @@ inline std::vector<smt_rule> to_smt(const rule_table& rules, const semantic_sett
   std::vector<smt_rule> exported;
   lowering lower_rule(rules);
   for (int i = 0; i < rules.count; ++i) {
-    const lowered_rule& rule = lower_rule(i);
+    const resolved::rule& rule = lower_rule(i);
     std::vector<smt_case> cases;
     exported.push_back({rules.entries[i].info, {}, write_cases(rule, settings, cases)});
     smt_rule& added = exported.back();
     if (!added.not_expressible.empty()) continue;
     for (const smt_case& one : cases) {
       std::string title(added.rule.name);
-      append_pattern(title += ": ", rule, rule.variants[one.which.variant].pattern);
+      append_pattern(title += ": ", rule, rule.variants[one.which.variant]);
       added.scripts.push_back(smt_comment(title) + applied("set-logic", {one.logic}) + '\n' +
                               one.premises + one.goal + one.lemmas + "(check-sat)\n");
     }

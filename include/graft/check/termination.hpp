@@ -35,7 +35,7 @@ inline constexpr int variants_in_block = 8;
 
 template <const auto& Rules, const reduction_order& Order, int Rule, int Block>
 inline constexpr bool block_is_oriented =
-    orient_variants(lowered<Rules, Rule>, Order.settings, (Block * variants_in_block),
+    orient_variants(resolved_rule<Rules, Rule>, Order.settings, (Block * variants_in_block),
                     (Block + 1) * variants_in_block)
         .found == orientation::smaller;
 
@@ -48,7 +48,7 @@ template <const auto& Rules, const reduction_order& Order, int... Rule>
 constexpr message unoriented_names(std::integer_sequence<int, Rule...> /*rules*/) {
   constexpr bool oriented[] = {
       blocks_are_oriented<Rules, Order, Rule>(
-          count_up<(lowered<Rules, Rule>.variant_count - 1) / variants_in_block + 1>{})...,
+          count_up<(resolved_rule<Rules, Rule>.variant_count - 1) / variants_in_block + 1>{})...,
       true};
   message names = misuse_of(Order.settings, table_for(Rules));
   for (int i = 0; i < Rules.rule_count; ++i) {
@@ -73,7 +73,7 @@ struct cannot_orient {
 
 template <class = on_demand>
 check_report check_termination(const rule_table& rules, const order_settings& order) {
-  check_report report = judge_each(rules, [&](const lowered_rule& rule, rule_verdict& verdict) {
+  check_report report = judge_each(rules, [&](const resolved::rule& rule, rule_verdict& verdict) {
     const unoriented first = orient_variants(rule, order, 0, rule.variant_count);
     if (first.found == orientation::smaller) {
       verdict.status = rule_status::proved;
@@ -83,9 +83,9 @@ check_report check_termination(const rule_table& rules, const order_settings& or
     } else if (first.found == orientation::computed) {
       verdict.detail = "its result is computed";
     } else {
-      const variant& pattern = rule.variants[first.variant].pattern;
+      const variant& pattern = rule.variants[first.variant];
       verdict.status = rule_status::unknown;
-      append_part(verdict.detail, rule, pattern.list_step, rule.survey.arms[first.arm].result);
+      append_part(verdict.detail, rule, pattern.list_step, rule.arms[first.arm].result);
       append_pattern(verdict.detail.append(" may not be smaller than "), rule, pattern);
     }
   });

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
 #include <graft/ir/arena.hpp>
 #include <graft/ir/detail/read.hpp>
+#include <graft/lower/term.hpp>
 #include <graft/pattern/rule.hpp>
 
 namespace graft {
@@ -46,7 +47,7 @@ struct own_operators {
 
   constexpr void add(const symbol* op) {
     using ready = kind_table<arena_kinds<>>;
-    if (op->id == no_op.id || ready::find(op->id) != ready::size) return;
+    if (ready::find(op->id) != ready::size) return;
     for (std::size_t i = 0; i < count; ++i) {
       if (symbols[i]->id == op->id) return;
     }
@@ -54,11 +55,7 @@ struct own_operators {
   }
 
   constexpr void add(const syntax* nodes, std::size_t size) {
-    for (const syntax* node = nodes; node != nodes + size; ++node) {
-      if (node->what == form::op) add(node->name);
-      for (int i = 0; node->what == form::op_list && i < node->name->entry_count; ++i)
-        add(node->name->entries[i]);
-    }
+    resolved::for_each_operator(nodes, size, [this](const symbol* op) { add(op); });
   }
 };
 
@@ -83,65 +80,32 @@ template <const auto& Rules, auto... Terms>
 using test_arena = decltype(arena_with<operators_of<Rules, Terms...>>(
     std::make_index_sequence<operators_of<Rules, Terms...>.count>{}));
 
-// Not constexpr: reaching one stops the compiler, which then prints its name.
-inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
-inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
-inline void a_number_in_a_test_term_does_not_fit_its_type() {}
-
 template <class Arena>
-class test_term_builder {
+constexpr typename Arena::term build_term_part(Arena& arena, const resolved::term_part* own) {
   using term = typename Arena::term;
-
- public:
-  constexpr test_term_builder(Arena& arena, const syntax* nodes) : arena_(arena), nodes_(nodes) {}
-
-  constexpr term build(int at, std::optional<scalar_type> stated = {}) const {
-    const syntax& node = nodes_[at];
-    if (node.what == form::with_type) return build(at + 2, type_literal_of(nodes_[at + 1]));
-    if (node.what == form::capture)
-      return arena_.variable(node.name->name, stated.value_or(int_type()));
-    if (node.what == form::op) return operation(at, stated);
-    if (node.what != form::literal) a_test_term_holds_only_operators_numbers_and_leaves();
-    const std::optional<scalar> value = literal_of(node).to(stated.value_or(literal_of(node).type));
-    if (!value) a_number_in_a_test_term_does_not_fit_its_type();
-    return arena_.constant(*value);
-  }
-
- private:
-  // Numbers take the type of their first sibling that is not one, as in a result.
-  constexpr term operation(int at, std::optional<scalar_type> stated) const {
-    const symbol& op = *nodes_[at].name;
-    const int arity = nodes_[at].arity;
-    if (op.arity != variadic && op.arity != arity)
-      a_test_term_has_an_operator_with_the_wrong_number_of_operands();
-    const int first = op.has(conditional) ? 1 : 0;
-    std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
-    while (std::cmp_less(operands.size(), arity)) operands.emplace_back();
-    std::optional<scalar_type> sibling;
-    for (const bool numbers : {false, true}) {
-      for (int i = 0; i < arity; ++i) {
-        const int child = operand_at(nodes_, at, i);
-        if ((nodes_[child].what == form::literal) != numbers) continue;
-        const bool adapts = numbers && i >= first && !literal_of(nodes_[child]).type.is_boolean();
-        const term made = operands[static_cast<std::size_t>(i)] =
-            build(child, adapts ? sibling : std::nullopt);
-        if (i >= first && !sibling) sibling = made.type();
-      }
+  using resolved::term_kind;
+  if (own->kind == term_kind::leaf) return arena.variable(own->name->name, own->value.type);
+  if (own->kind == term_kind::number) return arena.constant(own->value);
+  std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
+  while (std::cmp_less(operands.size(), own->operand_count)) operands.emplace_back();
+  // Numbers come last. Rules can see the order, through `term::id`.
+  for (const bool numbers : {false, true}) {
+    const resolved::term_part* child = own + 1;
+    for (term& operand : operands) {
+      if ((child->kind == term_kind::number) == numbers) operand = build_term_part(arena, child);
+      child += child->size;
     }
-    const scalar_type type =
-        stated.value_or(op.has(comparison) ? bool_type() : sibling.value_or(int_type()));
-    const auto kind = static_cast<std::uint8_t>(table_of<ir_traits<term>>::find(op.id));
-    return ir_traits<term>::build(kind, operands, {arena_.constant(0), type});
   }
-
-  Arena& arena_;
-  const syntax* nodes_;
-};
+  const auto kind = static_cast<std::uint8_t>(table_of<ir_traits<term>>::find(own->name->id));
+  return ir_traits<term>::build(kind, operands, {arena.constant(0), own->value.type});
+}
 
 template <class Arena, part Term>
 constexpr typename Arena::term build_test_term(Arena& arena, const Term& term) {
   const auto whole = as_expression(term);
-  return test_term_builder<Arena>(arena, whole.nodes).build(0);
+  resolved::term_part parts[decltype(whole)::size]{};
+  resolved::term_lowering(whole.nodes, parts).run();
+  return build_term_part(arena, parts);
 }
 
 }  // namespace detail

@@ -176,7 +176,7 @@ class z3_prover {
     verdict = std::move(without);
   }
 
-  void refute(const lowered_rule& rule, const smt_case& one, rule_verdict& verdict) const {
+  void refute(const resolved::rule& rule, const smt_case& one, rule_verdict& verdict) const {
     const obligation claim(rule, settings_, one.which);
     if (claim.approximate.any()) {
       verdict.status = rule_status::not_expressible;

@@ -188,7 +188,7 @@ class lowering {
       if (parts[at].name->entry_count != 0)
         parts[at].name = notes_.entry_of(*parts[at].name, list_step);
     }
-    typer types(out_, parts);
+    typer types(out_.slots, parts);
     for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
     for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
   }

@@ -11,7 +11,7 @@ namespace graft::detail::resolved {
 
 class typer {
  public:
-  constexpr typer(const rule& owner, part* parts) : slots_(owner.slots), parts_(parts) {}
+  constexpr typer(const slot* slots, part* parts) : slots_(slots), parts_(parts) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
 

@@ -38,12 +38,12 @@ class given_meanings {
  protected:
   static constexpr int max_operands = 16;
 
-  // The rule itself, or else the meaning with the call at `head`.
+  // The parts of the rule or of a meaning, and what they refer to.
   struct frame {
-    const syntax* nodes;
-    const syntax* head = nullptr;
-    const outcome* arguments = nullptr;
-    outcome answer{};
+    const part* parts;
+    const outcome* slots;
+    scalar_type root;
+    bool is_meaning;
   };
 
   constexpr wire is_known_to_be(bool holds, const outcome& condition) {
@@ -68,7 +68,7 @@ class given_meanings {
     return unexplained("no meaning for ", op, type);
   }
 
-  // A named query or a lambda, in a guard. `hint` is as for `read`.
+  // A named query or a lambda, in a guard. `hint` is as for the reader's `value`.
   constexpr outcome ask(const symbol& query, const outcome* arguments, int count,
                         std::optional<scalar_type> hint) {
     scalar_type type = hint.value_or(settings_.types[0]);
@@ -81,7 +81,7 @@ class given_meanings {
       const outcome answer{gates.unknown(type, answer_rank, query.name), unknown_flag()};
       if (query.id != 0) remember(query, arguments, count, answer);
       if (kind == meaning_kind::guarantee) {
-        assume_guarantee(given, arguments, count, answer);
+        assume_guarantee(given, query, arguments, count, answer);
       } else {
         approximate.note("no meaning for ", query.id == 0 ? "a lambda" : query.name);
       }
@@ -184,23 +184,32 @@ class given_meanings {
     return false;
   }
 
-  constexpr std::optional<frame> frame_for(int given, const outcome* arguments, int count) {
-    const syntax* head = settings_.nodes + settings_.meanings[given].head;
-    if (head->arity == count) return frame{head + head->size, head, arguments};
-    inexpressible.note("no meaning for this many operands of ", head->name->name);
-    return std::nullopt;
+  constexpr const syntax* written_call(int given) const {
+    return settings_.nodes + settings_.meanings[given].head;
+  }
+
+  constexpr bool suits(const resolved::meaning& body, const symbol& subject, int count) {
+    if (body.parameter_count != count)
+      inexpressible.note("no meaning for this many operands of ", subject.name);
+    if (body.problem.what == mistake::unbound_capture)
+      inexpressible.note("a meaning with the unbound capture ", body.problem.subject);
+    if (body.problem.what != mistake::none)
+      inexpressible.note("this use of ", body.problem.subject);
+    return !inexpressible.any();
   }
 
   // Nothing is assumed where the guarantee is itself unknown, or an argument has no value.
-  constexpr void assume_guarantee(int given, const outcome* arguments, int count,
-                                  const outcome& answer) {
-    outcome values[max_operands]{};
-    for (int i = 0; i < count; ++i) values[i].value = arguments[i].value;
-    std::optional<frame> in = frame_for(given, values, count);
-    if (!in || is_open(given)) return;
-    in->answer = {answer.value};
+  constexpr void assume_guarantee(int given, const symbol& query, const outcome* arguments,
+                                  int count, const outcome& answer) {
+    const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
+    if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
+    if (!suits(body, query, count) || is_open(given)) return;
+    outcome slots[resolved::max_parameters + 1]{};
+    for (int i = 0; i < count; ++i) slots[i].value = arguments[i].value;
+    slots[count].value = answer.value;
     open_.push(given);
-    const wire broken = is_known_to_be(false, reader().condition(*in, 0));
+    const frame in{body.parts(), slots, bool_type(), true};
+    const wire broken = is_known_to_be(false, reader().condition(in, body.value));
     open_.drop();
     const outcome spoilt = ready_.strict(arguments, count);
     const wire excused = gates.either(answer.fails, gates.either(spoilt.fails, spoilt.poison));
@@ -218,8 +227,8 @@ class given_meanings {
         inexpressible.note("a trap in a lazy operand of ", op.name);
       if (settings_.eager)
         result.fails = gates.either(result.fails, ready_.strict(operands, count).fails);
-    } else if (const std::optional<frame> in = frame_for(given, operands, count)) {
-      result = defined(given, *in, type, when);
+    } else {
+      result = defined(given, op, operands, count, type, when);
       if (op.id == op_id(op.name, op.arity) && gates.type_of(result.value) != type)
         inexpressible.note("a meaning of the wrong type for ", op.name);
     }
@@ -229,14 +238,20 @@ class given_meanings {
                                : outcome{result.value, gates.either(result.fails, result.poison)};
   }
 
-  constexpr outcome defined(int given, const frame& in, scalar_type type, stage when) {
-    const bool partial = in.nodes[0].what == form::guarded;
+  constexpr outcome defined(int given, const symbol& op, const outcome* operands, int count,
+                            scalar_type type, stage when) {
+    const resolved::meaning body(written_call(given), no_symbol);
+    if (!suits(body, op, count)) return {};
+    const auto read = [&](int at, scalar_type expected) {
+      const frame in{body.parts(), operands, expected, true};
+      return when == stage::term ? reader().term(in, at) : reader().value(in, at, expected);
+    };
     const wire declined_before = declines_;
     declines_ = formula::no;
     open_.push(given);
-    outcome result = reader().read(in, partial ? 1 : 0, type, when);
-    if (partial) {
-      const outcome domain = reader().read(in, operand_at(in.nodes, 0, 1), bool_type(), when);
+    outcome result = read(body.value, type);
+    if (body.domain != none) {
+      const outcome domain = read(body.domain, bool_type());
       result.fails = gates.either(result.fails, gates.negation(is_known_to_be(true, domain)));
     }
     open_.drop();

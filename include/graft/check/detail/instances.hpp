@@ -92,19 +92,16 @@ class instance_maker {
     list.push_back(op);
   }
 
-  sketch make(const lowered_rule& rule) {
+  sketch make(const resolved::rule& rule) {
     const auto variants = static_cast<std::size_t>(rule.variant_count);
-    const variant& pattern = rule.variants[dice_.below(variants)].pattern;
+    const variant& pattern = rule.variants[dice_.below(variants)];
     const stand_ins same(pattern, true);
-    const pattern_typing typing(rule, pattern);
+    const pattern_typing typing(pattern);
     const auto type_count = static_cast<int>(types_.size());
     const auto chosen = dice_.below(static_cast<std::size_t>(typing.count(type_count)));
     made_.clear();
     fillers_.clear();
-    numbers_.clear();
-    for (int at = 0; at < rule.size; ++at) {
-      if (rule.nodes[at].what == form::literal) numbers_.push_back(literal_of(rule.nodes[at]));
-    }
+    collect_numbers(rule, pattern);
     plain_ = dice_.below(4) == 0;
 
     std::vector<std::size_t> node_at(max_positions, unmade);
@@ -114,8 +111,8 @@ class instance_maker {
       const position& here = pattern.positions[at];
       const scalar_type type =
           typing.type_at(at, static_cast<int>(chosen), types_.data(), type_count);
-      if (here.literal >= 0) {
-        const scalar literal = literal_of(rule.nodes[here.literal]);
+      if (here.has_literal) {
+        const scalar literal = here.literal();
         return node = constant(literal_in(literal, type).value_or(literal));
       }
       if (is_constant_at(here)) return node = constant(related_value(type));
@@ -124,7 +121,7 @@ class instance_maker {
       std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
       int child = here.first;
       for (std::size_t& operand : operands) operand = self(self, child++);
-      for (std::size_t more = here.open_ended ? dice_.below(4) : 0; more > 0; --more)
+      for (std::size_t more = here.open_ended() ? dice_.below(4) : 0; more > 0; --more)
         operands.push_back(filler(type, 1));
       return node = add({here.op, type, 0, std::move(operands)});
     };
@@ -177,6 +174,16 @@ class instance_maker {
 
  private:
   static constexpr std::size_t unmade = ~std::size_t{0};
+
+  void collect_numbers(const resolved::rule& rule, const variant& pattern) {
+    numbers_.clear();
+    for (const position& here : std::span(pattern.positions, pattern.position_count)) {
+      if (here.has_literal) numbers_.push_back(here.literal());
+    }
+    for (const part& own : std::span(rule.all_parts, rule.part_count)) {
+      if (own.kind == part_kind::literal) numbers_.push_back(own.literal);
+    }
+  }
 
   std::size_t add(sketch_node node) {
     made_.push_back(std::move(node));

@@ -1,5 +1,4 @@
-// Reads guards, results and users' meanings into a formula, with the types that the matcher and
-// the machine would give their parts.
+// Reads guards, results and users' meanings into a formula.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +22,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::ill_typed;
   using base::inexpressible;
 
-  constexpr basic_interpreter(const lowered_rule& rule, const variant& pattern,
+  constexpr basic_interpreter(const resolved::rule& rule, const variant& pattern,
                               const semantic_settings& settings)
       : base(settings), rule_(rule), pattern_(pattern) {}
 
@@ -39,112 +38,142 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::unknown_flag;
   using typename base::frame;
 
-  constexpr outcome condition(const frame& in, int at) {
-    return read(in, at, bool_type(), stage::guard);
+  constexpr frame whole_rule() const {
+    return {rule_.parts(pattern_.list_step), slots_, root_type_, false};
   }
 
-  // In a guard, `expected` is only the type of a sibling, or boolean for a condition.
-  constexpr outcome read(const frame& in, int at, std::optional<scalar_type> expected, stage when) {
-    const syntax& node = in.nodes[at];
+  constexpr outcome condition(const frame& in, int at) { return value(in, at, bool_type()); }
+
+  // A part that is computed while rewriting. `hint` is the type of a sibling, or boolean for a
+  // condition.
+  constexpr outcome value(const frame& in, int at, std::optional<scalar_type> hint) {
+    const part& own = in.parts[at];
     if (inexpressible.any()) return {};
-    switch (node.what) {
-      case form::capture:
-        if (has_role(in, at, slot_role::shared_part)) return shared_part(in, at, expected);
-        return when == stage::term && has_role(in, at, slot_role::local)
-                   ? as_constant(captured(in, at), *expected)
-                   : captured(in, at);
-      case form::literal:
-        return number(literal_of(node), expected, when);
-      case form::op:
-      case form::op_list:
-        if (node.what == form::op_list && in.head != nullptr) break;
-        return operation(in, *op_at(in.nodes, rule_.survey, at, pattern_.list_step), at + 1,
-                         node.arity, expected, when);
-      case form::fold:
-        if (when == stage::guard) return read(in, at + 1, expected, when);
-        return as_constant(read(in, at + 1, hint_for_fold(*expected), stage::guard), *expected);
-      case form::function:
-        if (when == stage::guard) return call(in, at, expected);
-        return inexpressible.note("a computed result"), outcome{};
-      case form::provable:
+    switch (own.kind) {
+      case part_kind::capture:
+      case part_kind::local:
+        return in.slots[own.slot];
+      case part_kind::literal:
+        return number(own.literal, hint);
+      case part_kind::operation:
+        return computation(in, at, hint);
+      case part_kind::call:
+        return call(in, at, hint);
+      case part_kind::proof:
         return proof(in, at + 1);
-      case form::must_simplify:
-        return read(in, at + 1, expected, when);
-      case form::with_type: {
-        const scalar_type stated = type_at(in, at + 1);
-        const outcome part = read(in, operand_at(in.nodes, at, 1), stated, when);
-        if (gates.type_of(part.value) != stated)
-          inexpressible.note("a stated type that is not that of the operands");
-        return part;
+      case part_kind::fold:
+        return value(in, at + 1, hint);
+      case part_kind::with_type: {
+        const scalar_type stated = named_type(in, at + 1);
+        return expect_type(value(in, operand_at(in.parts, at, 1), stated), stated);
       }
-      case form::named:
-        if (in.head != nullptr) break;
-        return shared_part(in, at + 1, expected);
-      case form::like:
-        if (in.head != nullptr) break;
-        return rebuilt(in, at);
       default:
-        break;
+        return inexpressible.note("this use of ", word_for(own)), outcome{};
     }
-    return inexpressible.note("this use of ", word_for(node)), outcome{};
   }
 
-  const lowered_rule& rule_;
+  // A part that is built, and computed when the program runs.
+  constexpr outcome term(const frame& in, int at) {
+    const part& own = in.parts[at];
+    if (inexpressible.any()) return {};
+    switch (own.kind) {
+      case part_kind::capture:
+      case part_kind::shared:
+        return in.slots[own.slot];
+      case part_kind::local:
+        return as_constant(in.slots[own.slot], type_of(in, at));
+      case part_kind::literal:
+        return literal_constant(own.literal, type_of(in, at));
+      case part_kind::fold: {
+        const scalar_type type = type_of(in, at);
+        const auto hint = type.is_integer() ? std::nullopt : std::optional{type};
+        return as_constant(value(in, at + 1, hint), type);
+      }
+      case part_kind::operation:
+        if (compares_types(in, at)) return type_comparison(in, at);  // in a meaning
+        return operation(in, at, *own.name);
+      case part_kind::copy:
+        return copy(in, at);
+      case part_kind::named:
+        return slots_[own.slot] = term(in, at + 1);
+      case part_kind::must_simplify:
+        return term(in, at + 1);
+      case part_kind::with_type:
+        return expect_type(term(in, operand_at(in.parts, at, 1)), named_type(in, at + 1));
+      case part_kind::call:
+        return inexpressible.note("a computed result"), outcome{};
+      default:
+        return inexpressible.note("this use of ", word_for(own)), outcome{};
+    }
+  }
+
+  const resolved::rule& rule_;
   const variant& pattern_;
   outcome slots_[max_slots]{};
   scalar_type root_type_{};
 
  private:
-  constexpr bool has_role(const frame& in, int at, slot_role role) const {
-    return in.head == nullptr && rule_.survey.slots[rule_.survey.index[at]].role == role;
-  }
-
-  // Typed operands are read first, so a use of a shared part may come before its definition.
-  constexpr outcome shared_part(const frame& in, int at, std::optional<scalar_type> expected) {
-    const int index = rule_.survey.index[at];
-    if ((shared_parts_ & bit(index)) == 0)
-      slots_[index] = read(in, rule_.survey.slots[index].link, expected, stage::term);
-    shared_parts_ |= bit(index);
-    return slots_[index];
-  }
-
-  constexpr outcome captured(const frame& in, int at) {
-    const symbol& name = *in.nodes[at].name;
-    if (in.head == nullptr) return slots_[rule_.survey.index[at]];
-    for (int i = 0; i < in.head->arity; ++i) {
-      if (in.head[i + 1].name->id == name.id) return in.arguments[i];
+  // The type that lowering has given a part of a result.
+  constexpr scalar_type type_of(const frame& in, int at) {
+    const resolved::type_source source = in.parts[at].type;
+    if (source.boolean) return bool_type();
+    switch (source.from) {
+      case resolved::type_source::capture:
+        return gates.type_of(in.slots[source.index].value);
+      case resolved::type_source::sibling:
+        return type_of(in, source.index);
+      case resolved::type_source::stated:
+        // The `with_type` encloses the part, and so comes before it.
+        while (in.parts[at].kind != part_kind::with_type || in.parts[at].stated != source.index)
+          --at;
+        return named_type(in, at + 1);
+      default:
+        return in.root;
     }
-    if (name.id == placeholders::answer.symbol->id && in.answer.value != formula::no)
-      return in.answer;
-    return inexpressible.note("a meaning with the unbound capture ", name.name), outcome{};
   }
 
-  constexpr scalar_type type_at(const frame& in, int at) {
-    const syntax& node = in.nodes[at];
-    if (node.what == form::type_of) return gates.type_of(captured(in, at + 1).value);
-    if (node.what == form::root_type) return root_type_;
-    if (node.what == form::type_literal) return type_literal_of(node);
-    return inexpressible.note("a computed type"), root_type_;
-  }
-  static constexpr bool is_type(const syntax& node) {
-    return node.what == form::type_of || node.what == form::root_type ||
-           node.what == form::type_literal;
+  static constexpr bool names_a_type(const part& own) {
+    return own.kind == part_kind::type_of || own.kind == part_kind::root_type ||
+           own.kind == part_kind::type_literal;
   }
 
-  constexpr outcome number(scalar literal, std::optional<scalar_type> expected, stage when) {
+  constexpr scalar_type named_type(const frame& in, int at) {
+    const part& own = in.parts[at];
+    if (own.kind == part_kind::type_of) return gates.type_of(in.slots[own.slot].value);
+    if (own.kind == part_kind::type_literal) return own.literal.type;
+    if (own.kind != part_kind::root_type) inexpressible.note("a computed type");
+    return root_type_;
+  }
+
+  static constexpr bool compares_types(const frame& in, int at) {
+    const std::uint64_t id = in.parts[at].name->id;
+    return (id == ops::eq.id || id == ops::ne.id) && names_a_type(in.parts[at + 1]);
+  }
+
+  constexpr outcome type_comparison(const frame& in, int at) {
+    const bool same = named_type(in, at + 1) == named_type(in, at + 2);
+    return {gates.literal(scalar::of(same == (in.parts[at].name->id == ops::eq.id)))};
+  }
+
+  constexpr outcome expect_type(const outcome& found, scalar_type stated) {
+    if (gates.type_of(found.value) != stated)
+      inexpressible.note("a stated type that is not that of the operands");
+    return found;
+  }
+
+  constexpr outcome number(scalar literal, std::optional<scalar_type> hint) {
     std::optional<scalar> held;
-    if (expected && when == stage::term) {
-      held = literal.type.is_boolean() ? literal.to(*expected) : literal_in(literal, *expected);
-      if (!held && !settings_.wrapping_folds) declines_ = formula::yes;
-      if (!held) return as_constant({gates.literal(literal)}, *expected);
-    } else if (expected && !literal.type.is_boolean()) {
-      held = settings_.wrapping_folds ? literal_in(literal, *expected) : literal.to(*expected);
-    }
+    if (hint && !literal.type.is_boolean())
+      held = settings_.wrapping_folds ? literal_in(literal, *hint) : literal.to(*hint);
     return {gates.literal(held.value_or(literal))};
   }
 
-  static constexpr std::optional<scalar_type> hint_for_fold(scalar_type expected) {
-    return expected.is_integer() ? std::nullopt : std::optional{expected};
+  constexpr outcome literal_constant(scalar literal, scalar_type type) {
+    const std::optional<scalar> held =
+        literal.type.is_boolean() ? literal.to(type) : literal_in(literal, type);
+    if (held) return {gates.literal(*held)};
+    if (!settings_.wrapping_folds) declines_ = formula::yes;
+    return as_constant({gates.literal(literal)}, type);
   }
 
   // The node that a computed constant becomes.
@@ -164,87 +193,84 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return {held};
   }
 
-  // Whether the part has a type of its own, as opposed to taking a sibling's.
-  constexpr bool is_typed(const frame& in, int at, stage when) const {
-    const syntax& node = in.nodes[at];
-    if (when == stage::guard) return node.what != form::literal && node.what != form::function;
-    if (node.what == form::capture) return !has_role(in, at, slot_role::local);
-    if (node.what == form::named || node.what == form::must_simplify)
-      return is_typed(in, operand_at(in.nodes, at, node.arity - 1), when);
-    if (node.what != form::op && (node.what != form::op_list || in.head != nullptr))
-      return node.what == form::with_type || node.what == form::like;
-    const symbol& op = *op_at(in.nodes, rule_.survey, at, pattern_.list_step);
-    for (int i = op.has(conditional) ? 1 : 0; i < node.arity && !op.has(conversion); ++i) {
-      if (is_typed(in, operand_at(in.nodes, at, i), when)) return true;
-    }
-    return op.has(comparison);
+  constexpr bool has_room_for_operands(const part& own, const symbol& op) {
+    if (own.operand_count > max_operands) inexpressible.note("too many operands of ", op.name);
+    return !inexpressible.any();
   }
 
-  // A comparison of folds takes the type of a capture in them.
-  constexpr scalar_type compared_type(const frame& in, int begin, int end) {
-    for (int at = begin; at < end; ++at) {
-      if (in.nodes[at].what != form::capture) continue;
-      if (in.head != nullptr ||
-          rule_.survey.slots[rule_.survey.index[at]].role == slot_role::matched)
-        return gates.type_of(captured(in, at).value);
-    }
-    return root_type_;
-  }
-
-  constexpr outcome operation(const frame& in, const symbol& op, int first, int count,
-                              std::optional<scalar_type> expected, stage when) {
-    if (count > max_operands)
-      return inexpressible.note("too many operands of ", op.name), outcome{};
-    if (count == 2 && is_type(in.nodes[first]) && (op.id == ops::eq.id || op.id == ops::ne.id)) {
-      const bool same = type_at(in, first) == type_at(in, first + in.nodes[first].size);
-      return {gates.literal(scalar::of(same == (op.id == ops::eq.id)))};
-    }
+  // An operator in a guard or a fold. Numbers and answers take the type of a sibling.
+  constexpr outcome computation(const frame& in, int at, std::optional<scalar_type> hint) {
+    const symbol& op = *in.parts[at].name;
+    const int count = in.parts[at].operand_count;
+    if (!has_room_for_operands(in.parts[at], op)) return {};
+    if (compares_types(in, at)) return type_comparison(in, at);
+    const int first = op.has(conditional) ? 1 : 0;
     outcome operands[max_operands]{};
-    std::optional<scalar_type> shared;
-    if (is_logical(op)) shared = bool_type();
-    const int end = operand_at(in.nodes, first - 1, count);
-    for (const bool typed : {true, false}) {
-      if (!typed && !shared && when == stage::term)
-        shared = op.has(comparison) ? compared_type(in, first, end) : expected;
-      for (int i = 0, at = first; i < count; ++i, at += in.nodes[at].size) {
-        if (is_typed(in, at, when) != typed) continue;
-        const bool is_condition = i == 0 && op.has(conditional);
-        const std::optional<scalar_type> usual = when == stage::term ? expected : std::nullopt;
-        operands[i] = read(in, at, is_condition ? bool_type() : shared ? shared : usual, when);
-        // Numbers in a guard are not narrowed to each other.
-        if (!is_condition && !shared && (typed || in.nodes[at].what != form::literal))
-          shared = gates.type_of(operands[i].value);
+    std::optional<scalar_type> sibling;
+    for (const bool adapting : {false, true}) {
+      for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
+        const part_kind kind = in.parts[child].kind;
+        if (adapting != (kind == part_kind::literal || kind == part_kind::call)) continue;
+        const bool is_condition = i < first || is_logical(op);
+        operands[i] = is_condition ? condition(in, child) : value(in, child, sibling);
+        // Numbers are not narrowed to each other.
+        if (!is_condition && !sibling && kind != part_kind::literal)
+          sibling = gates.type_of(operands[i].value);
       }
     }
-    scalar_type type = expected.value_or(root_type_);
+    scalar_type type = hint.value_or(root_type_);
     if (op.has(comparison)) {
       type = bool_type();
-    } else if (const int like = op.has(conditional) ? 1 : 0; like < count && !op.has(conversion)) {
-      type = gates.type_of(operands[like].value);
+    } else if (first < count && !op.has(conversion)) {
+      type = gates.type_of(operands[first].value);
     }
-    if (op.has(conversion) && count == 1 && gates.type_of(operands[0].value) == type)
-      return operands[0];
-    return apply(op, operands, count, type, when);
+    if (vanishes(op, operands, count, type)) return operands[0];
+    return apply(op, operands, count, type, stage::guard);
   }
 
-  constexpr outcome rebuilt(const frame& in, int at) {
-    const int model = rule_.survey.index[at + 1];
-    const symbol& op = *pattern_.positions[pattern_.slot_position[model]].op;
-    const int count = in.nodes[at].arity - 1;
-    if (rule_.survey.slots[model].role != slot_role::matched || op.id == 0 ||
-        (op.arity != count && op.arity != variadic)) {
-      return inexpressible.note("like() of a node whose operator is open"), outcome{};
+  constexpr bool vanishes(const symbol& op, const outcome* operands, int count,
+                          scalar_type type) const {
+    return op.has(conversion) && count == 1 && gates.type_of(operands[0].value) == type;
+  }
+
+  // A new node, or a copy of one that has the operator.
+  constexpr outcome operation(const frame& in, int at, const symbol& op) {
+    const part& own = in.parts[at];
+    const int count = own.operand_count;
+    if (!has_room_for_operands(own, op)) return {};
+    outcome operands[max_operands]{};
+    for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size)
+      operands[i] = term(in, child);
+    const scalar_type type = type_of(in, at);
+    if (own.kind == part_kind::operation) {
+      if (vanishes(op, operands, count, type)) return operands[0];
+      // A meaning says nothing of a node that has been told to have another type.
+      const int first = op.has(conditional) ? 1 : 0;
+      if (!own.inferred && !op.has(conversion) && first < count)
+        expect_type(op.has(comparison) ? outcome{} : operands[first], type);
     }
+    return apply(op, operands, count, type, stage::term);
+  }
+
+  // Other rules rewrite a part that the result has named, so its operator is open too.
+  constexpr outcome copy(const frame& in, int at) {
+    const part& own = in.parts[at];
+    const symbol& op = rule_.slots[own.slot].role == slot_role::matched
+                           ? *pattern_.positions[pattern_.slot_position[own.slot]].op
+                           : no_symbol;
+    if (op.id == 0 || (op.arity != own.operand_count && op.arity != variadic))
+      return inexpressible.note("like() of a node whose operator is open"), outcome{};
     if (settings_.has_poison) inexpressible.note("like(), which keeps flags that may give poison");
-    return operation(in, op, at + 2, count, gates.type_of(slots_[model].value), stage::term);
+    return operation(in, at, op);
   }
 
   // If the rules, being sound, rewrite the condition to true, it is true wherever it has a value.
   constexpr outcome proof(const frame& in, int at) {
+    if (in.is_meaning) return inexpressible.note("this use of provable"), outcome{};
     const wire declined_before = declines_;
     const bool ill_typed_before = ill_typed;
     declines_ = formula::no;
-    const outcome claim = read(in, at, bool_type(), stage::term);
+    const outcome claim = term(in, at);
     const outcome proved{unknown_flag(), declines_};
     gates.assume(gates.either(gates.either(gates.negation(proved.value), claim.poison),
                               gates.negation(is_known_to_be(false, claim))));
@@ -254,25 +280,26 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   }
 
   constexpr outcome call(const frame& in, int at, std::optional<scalar_type> hint) {
-    const syntax& node = in.nodes[at];
-    if (node.arity == 1 && is_type(in.nodes[at + 1]))
-      return about_type(*node.name, type_at(in, at + 1), hint);
-    if (node.name->id == dsl::is_constant.symbol->id && hint == bool_type() &&
-        settings_.find(node.name->id) < 0) {
+    const part& own = in.parts[at];
+    const int count = own.operand_count;
+    if (count == 1 && names_a_type(in.parts[at + 1]))
+      return about_type(*own.name, named_type(in, at + 1), hint);
+    if (own.name->id == dsl::is_constant.symbol->id && hint == bool_type() &&
+        settings_.find(own.name->id) < 0) {
       return {unknown_flag()};
     }
-    if (node.arity > max_operands) return inexpressible.note("too many arguments"), outcome{};
+    if (count > max_operands) return inexpressible.note("too many arguments"), outcome{};
     outcome arguments[max_operands]{};
     wire unknown = formula::no;
-    for (int i = 0, child = at + 1; i < node.arity; ++i, child += in.nodes[child].size) {
+    for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
       const auto sibling = i == 0 ? std::nullopt : std::optional{gates.type_of(arguments[0].value)};
-      arguments[i] = read(in, child, sibling == bool_type() ? std::nullopt : sibling, stage::guard);
+      arguments[i] = value(in, child, sibling == bool_type() ? std::nullopt : sibling);
       // A node is passed as it is; only a computed argument can be unknown.
-      if (in.nodes[child].what != form::capture)
+      if (in.parts[child].kind != part_kind::capture)
         unknown = gates.either(unknown, arguments[i].fails);
     }
     if (inexpressible.any()) return {};
-    const outcome answer = ask(*node.name, arguments, node.arity, hint);
+    const outcome answer = ask(*own.name, arguments, count, hint);
     return {answer.value, gates.either(answer.fails, unknown)};
   }
 
@@ -280,10 +307,10 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
                                std::optional<scalar_type> hint) {
     if (query.id == dsl::bits_of.symbol->id) {
       if (settings_.unbounded_width && type == int_type())
-        return number(scalar::of(*settings_.unbounded_width), hint, stage::guard);
+        return number(scalar::of(*settings_.unbounded_width), hint);
       if (ready_.is_unbounded() && !type.is_boolean())
         inexpressible.note("the width of an unbounded integer");
-      return number(scalar::of(type.bits), hint, stage::guard);
+      return number(scalar::of(type.bits), hint);
     }
     const std::pair<std::uint64_t, bool> answers[] = {
         {dsl::is_integer.symbol->id, type.is_integer()},
@@ -297,8 +324,6 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     approximate.note("no meaning for ", query.name);
     return anything(hint.value_or(settings_.types[0]), unknown_flag());
   }
-
-  slot_mask shared_parts_ = 0;  // those that have been read
 };
 using interpreter = basic_interpreter<>;
 

@@ -19,10 +19,10 @@ struct rule_case {
 };
 
 // The case after this one. Past the last, its variant is the rule's count of them.
-constexpr rule_case next_case(const lowered_rule& rule, const semantic_settings& settings,
+constexpr rule_case next_case(const resolved::rule& rule, const semantic_settings& settings,
                               rule_case now) {
-  if (now.arm + 1 < rule.survey.arm_count) return {now.variant, now.typing, now.arm + 1};
-  const pattern_typing typing(rule, rule.variants[now.variant].pattern);
+  if (now.arm + 1 < rule.arm_count) return {now.variant, now.typing, now.arm + 1};
+  const pattern_typing typing(rule.variants[now.variant]);
   if (now.typing + 1 < typing.count(settings.type_count)) return {now.variant, now.typing + 1, 0};
   return {now.variant + 1, 0, 0};
 }
@@ -30,13 +30,13 @@ constexpr rule_case next_case(const lowered_rule& rule, const semantic_settings&
 template <class = on_demand>
 class basic_obligation : public interpreter {
  public:
-  constexpr basic_obligation(const lowered_rule& rule, const semantic_settings& settings,
+  constexpr basic_obligation(const resolved::rule& rule, const semantic_settings& settings,
                              rule_case which)
-      : interpreter(rule, rule.variants[which.variant].pattern, settings),
-        typing_(rule, pattern_),
+      : interpreter(rule, rule.variants[which.variant], settings),
+        typing_(pattern_),
         same_(pattern_, false),
         which_(which) {
-    if ((rule.survey.rests & pattern_.bound) != 0) inexpressible.note("a rest capture");
+    if ((rule.rests & pattern_.bound) != 0) inexpressible.note("a rest capture");
     if (typing_.count(settings.type_count) > pattern_typing::max_typings)
       inexpressible.note("too many combinations of types");
     if (inexpressible.any()) return;
@@ -100,8 +100,8 @@ class basic_obligation : public interpreter {
   constexpr outcome new_subterm(int at) {
     const position& here = pattern_.positions[at];
     const scalar_type type = type_at(at);
-    if (here.literal >= 0) {
-      const auto held = literal_in(literal_of(rule_.nodes[here.literal]), type);
+    if (here.has_literal) {
+      const auto held = literal_in(here.literal(), type);
       if (!held) gates.assume(formula::no);
       return {gates.literal(held.value_or(scalar{0, type}))};
     }
@@ -121,9 +121,9 @@ class basic_obligation : public interpreter {
       inexpressible.note("booleans as operands of ", here.op->name);
     }
     for (int i = 0; i < pattern_.guard_count; ++i) {
-      const int guard = pattern_.guards[i];
+      const part& guard = whole_rule().parts[pattern_.guards[i]];
       const int flag = flag_of(guard);
-      if (flag < 0 || pattern_.slot_position[rule_.survey.index[guard]] != at) continue;
+      if (flag < 0 || pattern_.slot_position[guard.slot] != at) continue;
       const wire poison = written(flag, *here.op, operands, here.arity, type).poison;
       result.poison = gates.either(result.poison, poison);
     }
@@ -131,9 +131,8 @@ class basic_obligation : public interpreter {
   }
 
   // The meaning of a pattern's predicate if that is a flag, or -1.
-  constexpr int flag_of(int guard) const {
-    const syntax& node = rule_.nodes[guard];
-    const int given = node.what == form::tested ? settings_.find(node.name->id) : -1;
+  constexpr int flag_of(const part& guard) const {
+    const int given = guard.kind == part_kind::predicate ? settings_.find(guard.name->id) : -1;
     return given >= 0 && settings_.meanings[given].kind == meaning_kind::flag ? given : -1;
   }
 
@@ -149,40 +148,37 @@ class basic_obligation : public interpreter {
       gates.assume(ready_.equal_values(first, second.value));
     }
     for (slot_mask left = pattern_.bound; left != 0; left &= left - 1)
-      slots_[__builtin_ctz(left)] = subterm(pattern_.slot_position[__builtin_ctz(left)]);
+      slots_[first_slot(left)] = subterm(pattern_.slot_position[first_slot(left)]);
   }
 
   constexpr void read_guards() {
-    const frame rule{rule_.nodes};
-    const rule_survey& survey = rule_.survey;
-    for (int i = 0; i < pattern_.guard_count && !inexpressible.any(); ++i) {
-      const int at = pattern_.guards[i];
-      if (rule_.nodes[at].what == form::guarded) {
-        gates.assume(is_known_to_be(true, condition(rule, operand_at(rule_.nodes, at, 1))));
-      } else if (flag_of(at) < 0) {
-        const outcome* tested = &slots_[survey.index[at]];
-        gates.assume(is_known_to_be(true, ask(*rule_.nodes[at].name, tested, 1, bool_type())));
-      }
-    }
-    for (int i = 0; i < survey.clause_count && !gates.contradictory; ++i) {
-      const int at = survey.clauses[i];
-      if (rule_.nodes[at].what == form::guard) {
-        gates.assume(is_known_to_be(true, condition(rule, at + 1)));
-      } else {
-        const outcome local = read(rule, at + 2, std::nullopt, stage::guard);
-        gates.assume(gates.negation(local.fails));
-        slots_[survey.index[at + 1]] = {local.value};
-      }
-    }
+    for (int i = 0; i < pattern_.guard_count && !inexpressible.any(); ++i)
+      read_clause(pattern_.guards[i]);
+    for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
+      read_clause(rule_.clauses[i]);
     for (int i = 0; i <= which_.arm && !gates.contradictory; ++i) {
-      const int guard = survey.arms[i].guard;
-      const outcome chosen = guard == 0 ? outcome{formula::yes} : condition(rule, guard);
+      const int guard = rule_.arms[i].guard;
+      const outcome chosen = guard == none ? outcome{formula::yes} : condition(whole_rule(), guard);
       gates.assume(is_known_to_be(i == which_.arm, chosen));
     }
   }
 
+  constexpr void read_clause(int at) {
+    const frame in = whole_rule();
+    const part& own = in.parts[at];
+    if (own.kind == part_kind::define_local) {
+      const outcome local = value(in, at + 1, std::nullopt);
+      gates.assume(gates.negation(local.fails));
+      slots_[own.slot] = {local.value};
+    } else if (own.kind != part_kind::predicate) {
+      gates.assume(is_known_to_be(true, condition(in, at)));
+    } else if (flag_of(own) < 0) {
+      gates.assume(is_known_to_be(true, ask(*own.name, &slots_[own.slot], 1, bool_type())));
+    }
+  }
+
   constexpr void read_result() {
-    after = read({rule_.nodes}, rule_.survey.arms[which_.arm].result, root_type_, stage::term);
+    after = term(whole_rule(), rule_.arms[which_.arm].result);
     if (inexpressible.any()) return;
     gates.assume(gates.negation(declines_));
     ill_typed = ill_typed || gates.type_of(after.value) != root_type_;

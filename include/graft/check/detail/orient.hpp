@@ -29,23 +29,21 @@ enum class orientation : std::uint8_t { smaller, not_smaller, computed };
 template <class = on_demand>
 class basic_orienter {
  public:
-  constexpr basic_orienter(const lowered_rule& rule, const variant& pattern,
+  constexpr basic_orienter(const resolved::rule& rule, const variant& pattern,
                            const order_settings& order)
-      : rule_(rule), pattern_(pattern), order_(order), same_(pattern, true) {
-    for (int i = 0; i < rule.survey.clause_count; ++i) {
-      const int clause = rule.survey.clauses[i];
-      if (rule.nodes[clause].what == form::guard) learn(clause + 1, true);
-    }
-    for (int i = 0; i < pattern.guard_count; ++i) {
-      const int guard = pattern.guards[i];
-      if (rule.nodes[guard].what == form::guarded) learn(operand_at(rule.nodes, guard, 1), true);
-    }
+      : rule_(rule),
+        parts_(rule.parts(pattern.list_step)),
+        pattern_(pattern),
+        order_(order),
+        same_(pattern, true) {
+    for (int i = 0; i < rule.clause_count; ++i) learn(rule.clauses[i], true);
+    for (int i = 0; i < pattern.guard_count; ++i) learn(pattern.guards[i], true);
     left_ = read_pattern(0);
   }
 
-  constexpr orientation orient(const arm& chosen) {
+  constexpr orientation orient(const resolved::arm& chosen) {
     const std::uint64_t known_before = never_constant_;
-    if (chosen.guard != 0) learn(chosen.guard, true);
+    if (chosen.guard != none) learn(chosen.guard, true);
     computed_ = false;
     const int right = read_result(chosen.result);
     const bool smaller = !computed_ && compare(left_, right) == relation::greater;
@@ -69,23 +67,22 @@ class basic_orienter {
 
   // Records the wildcards that cannot be constants if the condition has the value `holds`.
   constexpr void learn(int at, bool holds) {
-    const syntax& node = rule_.nodes[at];
-    if (node.what == form::function) {
-      if (holds || node.name->id != dsl::is_constant.symbol->id || node.arity != 1 ||
-          rule_.nodes[at + 1].what != form::capture) {
-        return;
+    const part& own = parts_[at];
+    if (own.kind == part_kind::call) {
+      if (!holds && own.name->id == dsl::is_constant.symbol->id && own.operand_count == 1 &&
+          parts_[at + 1].kind == part_kind::capture) {
+        never_constant_ |= std::uint64_t{1} << same_.of(position_of(parts_[at + 1]));
       }
-      const int captured = rule_.survey.index[at + 1];
-      if (rule_.survey.slots[captured].role == slot_role::matched)
-        never_constant_ |= std::uint64_t{1} << same_.of(pattern_.slot_position[captured]);
-    } else if (node.what == form::op && node.name->id == ops::logical_not.id) {
+    } else if (own.kind == part_kind::operation && own.name->id == ops::logical_not.id) {
       learn(at + 1, !holds);
-    } else if (node.what == form::op &&
-               node.name->id == (holds ? ops::logical_and.id : ops::logical_or.id)) {
+    } else if (own.kind == part_kind::operation &&
+               own.name->id == (holds ? ops::logical_and.id : ops::logical_or.id)) {
       learn(at + 1, holds);
-      learn(operand_at(rule_.nodes, at, 1), holds);
+      learn(operand_at(parts_, at, 1), holds);
     }
   }
+
+  constexpr int position_of(const part& use) const { return pattern_.slot_position[use.slot]; }
 
   constexpr int leaf(shape what, int index = 0) {
     terms_.push({what, index, 0, nullptr, 0, false});
@@ -112,7 +109,7 @@ class basic_orienter {
     const position& here = pattern_.positions[at = same_.of(at)];
     if (is_constant_at(here)) return leaf(shape::constant);
     if (is_wildcard(here)) return leaf(shape::wildcard, at);
-    const int made = operation(here.op, here.arity + (here.open_ended ? 1 : 0));
+    const int made = operation(here.op, here.arity + (here.open_ended() ? 1 : 0));
     for (int i = 0; i < term_at(made).arity; ++i) {
       const int child = i < here.arity ? read_pattern(here.first + i) : leaf(shape::rest, at);
       operand_of(term_at(made), i) = child;
@@ -122,32 +119,26 @@ class basic_orienter {
 
   // A conversion that vanishes and a part that must simplify only end up smaller than this.
   constexpr int read_result(int at) {
-    const syntax& node = rule_.nodes[at];
-    switch (node.what) {
-      case form::capture: {
-        const slot& used = rule_.survey.slots[rule_.survey.index[at]];
-        if (used.role == slot_role::local) return leaf(shape::constant);
-        if (used.role == slot_role::shared_part) return read_result(used.link);
-        const int place = pattern_.slot_position[rule_.survey.index[at]];
-        return used.kind == capture_kind::rest ? leaf(shape::rest, place) : read_pattern(place);
-      }
-      case form::literal:
-      case form::fold:
+    const part& own = parts_[at];
+    switch (own.kind) {
+      case part_kind::capture:
+        return read_pattern(position_of(own));
+      case part_kind::rest:
+        return leaf(shape::rest, position_of(own));
+      case part_kind::shared:
+        return read_result(rule_.slots[own.slot].definition);
+      case part_kind::local:
+      case part_kind::literal:
+      case part_kind::fold:
         return leaf(shape::constant);
-      case form::named:
-      case form::with_type:
-      case form::must_simplify:
-        return read_result(operand_at(rule_.nodes, at, node.arity - 1));
-      case form::op:
-      case form::op_list:
-        return read_operands(op_at(rule_.nodes, rule_.survey, at, pattern_.list_step), at + 1,
-                             node.arity);
-      case form::like:
-        if (const int model = read_result(at + 1); term_at(model).what == shape::operation) {
-          const symbol* op = term_at(model).op;
-          if (op->arity < 0 || op->arity == node.arity - 1)
-            return read_operands(op, at + 2, node.arity - 1);
-        }
+      case part_kind::named:
+      case part_kind::with_type:
+      case part_kind::must_simplify:
+        return read_result(operand_at(parts_, at, own.operand_count - 1));
+      case part_kind::operation:
+        return read_operands(own.name, at);
+      case part_kind::copy:
+        if (const symbol* op = copied_op(own); op->id != 0) return read_operands(op, at);
         [[fallthrough]];
       default:
         computed_ = true;
@@ -155,9 +146,19 @@ class basic_orienter {
     }
   }
 
-  constexpr int read_operands(const symbol* op, int child, int count) {
+  // `no_symbol` if it is open. Other rules rewrite a part that the result has named before it is
+  // copied, and may leave it with any operator.
+  constexpr const symbol* copied_op(const part& copy) const {
+    if (rule_.slots[copy.slot].role != slot_role::matched) return &no_symbol;
+    const position& model = pattern_.positions[same_.of(position_of(copy))];
+    const bool fits = model.op->arity == variadic || model.op->arity == copy.operand_count;
+    return fits && !is_constant_at(model) ? model.op : &no_symbol;
+  }
+
+  constexpr int read_operands(const symbol* op, int at) {
+    const int count = parts_[at].operand_count;
     const int made = operation(op, count);
-    for (int i = 0; i < count; ++i, child += rule_.nodes[child].size) {
+    for (int i = 0, child = at + 1; i < count; ++i, child += parts_[child].size) {
       const int read = read_result(child);
       operand_of(term_at(made), i) = read;
     }
@@ -181,23 +182,23 @@ class basic_orienter {
     return count <= max_guesses ? count : max_guesses + 1;
   }
 
-  constexpr void weigh(const term& part, int sign, int& guess, balance& sum) {
-    if (part.what == shape::constant) {
+  constexpr void weigh(const term& own, int sign, int& guess, balance& sum) {
+    if (own.what == shape::constant) {
       sum.number += sign;
-    } else if (part.what != shape::operation) {
-      const bool is_rest = part.what == shape::rest;
+    } else if (own.what != shape::operation) {
+      const bool is_rest = own.what == shape::rest;
       if (!is_rest)
-        sum.number += is_never_constant(part.index) && !order_.has_zero_weight ? 2 * sign : sign;
-      int& excess = sum.excess[2 * part.index + (is_rest ? 1 : 0)];
+        sum.number += is_never_constant(own.index) && !order_.has_zero_weight ? 2 * sign : sign;
+      int& excess = sum.excess[2 * own.index + (is_rest ? 1 : 0)];
       sum.negatives += (excess + sign < 0 ? 1 : 0) - (excess < 0 ? 1 : 0);
       excess += sign;
-    } else if (part.by_heaviest) {
-      sum.number += sign * part.weight;
-      const int heaviest = guess % part.arity;
-      weigh(term_at(operand_of(part, heaviest)), sign, guess /= part.arity, sum);
+    } else if (own.by_heaviest) {
+      sum.number += sign * own.weight;
+      const int heaviest = guess % own.arity;
+      weigh(term_at(operand_of(own, heaviest)), sign, guess /= own.arity, sum);
     } else {
-      sum.number += sign * part.weight;
-      for (int i = 0; i < part.arity; ++i) weigh(term_at(operand_of(part, i)), sign, guess, sum);
+      sum.number += sign * own.weight;
+      for (int i = 0; i < own.arity; ++i) weigh(term_at(operand_of(own, i)), sign, guess, sum);
     }
   }
 
@@ -302,7 +303,8 @@ class basic_orienter {
 
   static constexpr int max_guesses = 64;
 
-  const lowered_rule& rule_;
+  const resolved::rule& rule_;
+  const part* parts_;
   const variant& pattern_;
   const order_settings& order_;
   stand_ins same_;
@@ -322,12 +324,12 @@ struct unoriented {
 
 // The first of the variants from `begin` to `end` that is not seen to make terms smaller.
 template <class = on_demand>
-constexpr unoriented orient_variants(const lowered_rule& rule, const order_settings& order,
+constexpr unoriented orient_variants(const resolved::rule& rule, const order_settings& order,
                                      int begin, int end) {
   for (int at = begin; at < end && at < rule.variant_count; ++at) {
-    orienter variant_order(rule, rule.variants[at].pattern, order);
-    for (int arm = 0; arm < rule.survey.arm_count; ++arm) {
-      const orientation found = variant_order.orient(rule.survey.arms[arm]);
+    orienter variant_order(rule, rule.variants[at], order);
+    for (int arm = 0; arm < rule.arm_count; ++arm) {
+      const orientation found = variant_order.orient(rule.arms[arm]);
       if (found != orientation::smaller) return {found, at, arm};
     }
   }

@@ -13,6 +13,7 @@ namespace graft::detail::check {
 
 using resolved::equality;
 using resolved::none;
+using resolved::operand_at;
 using resolved::part;
 using resolved::part_kind;
 using resolved::position;

@@ -1,6 +1,8 @@
 // The ways to give types to the positions of a pattern.
 #pragma once
 
+#include <optional>
+
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/ir/detail/config.hpp>
 
@@ -18,12 +20,12 @@ class basic_pattern_typing {
  public:
   static constexpr int max_typings = 512;
 
-  constexpr basic_pattern_typing(const lowered_rule& rule, const variant& pattern) {
+  constexpr explicit basic_pattern_typing(const variant& pattern) {
     for (int at = 0; at < pattern.position_count; ++at) {
       const position& here = pattern.positions[at];
       const symbol& op = *here.op;
       if (op.has(comparison) || is_logical(op) ||
-          (here.literal >= 0 && literal_of(rule.nodes[here.literal]).type.is_boolean())) {
+          (here.has_literal && here.literal().type.is_boolean())) {
         join(at, boolean);
       }
       for (int i = 0; i < here.arity && !op.has(conversion); ++i) {
