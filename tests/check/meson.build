@@ -4,6 +4,7 @@ test(
     'check_tests',
     files(
       'assertions.cpp',
+      'false_assurance.cpp',
       'matchers.cpp',
       'observers.cpp',
       'random_test.cpp',

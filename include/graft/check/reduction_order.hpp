@@ -9,8 +9,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
+#include <utility>
 
 #include <graft/ir/ops.hpp>
+#include <graft/ir/traits.hpp>
 
 namespace graft {
 namespace detail::check {
@@ -28,6 +30,26 @@ struct vouched_rule {
   std::string_view reason;
 };
 
+// The hooks of an IR's traits by which a rewrite is other than the rule writes it.
+struct shaping_hooks {
+  bool goes_before;
+  bool look_through;
+  bool sequence;
+  bool evaluate_once;
+};
+
+template <class Ir>
+inline constexpr shaping_hooks hooks_of{
+    requires(const Ir& ir, view_t<Ir> view){ir.goes_before(view, view);
+}  // namespace detail::check
+, requires(const Ir& ir, view_t<Ir> view) { ir.look_through(view); },
+    requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
+      ir.sequence(std::move(node), std::move(node), where);
+    }, requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
+      ir.evaluate_once(std::move(node), where);
+    }
+};  // namespace graft
+
 struct order_settings {
   static constexpr int capacity = 128;
 
@@ -39,6 +61,8 @@ struct order_settings {
   bool weighs;
   bool has_zero_weight;
   bool overflowed;
+  shaping_hooks hooks;
+  bool trusts_look_through;
 
   constexpr order_entry entry_of(std::uint64_t id) const {
     for (int i = 0; i < entry_count; ++i) {
@@ -113,6 +137,23 @@ struct reduction_order {
     changed.settings.overflowed |= settings.vouched_count == settings.capacity;
     if (!changed.settings.overflowed)
       changed.settings.vouched[changed.settings.vouched_count++] = {rule, reason};
+    return changed;
+  }
+
+  /// The proof is for an IR with these traits. Give them if they have `goes_before`,
+  /// `look_through`, `sequence` or `evaluate_once`: each of those can make rules loop.
+  template <readable_ir Ir>
+  [[nodiscard]] constexpr reduction_order for_traits() const {
+    reduction_order changed = *this;
+    changed.settings.hooks = detail::check::hooks_of<Ir>;
+    return changed;
+  }
+
+  /// Your word that `look_through` only leads from a name to the term that defines it, never in a
+  /// circle, and shows a new node as it was built.
+  [[nodiscard]] constexpr reduction_order trust_look_through() const {
+    reduction_order changed = *this;
+    changed.settings.trusts_look_through = true;
     return changed;
   }
 

@@ -3,6 +3,7 @@
 //   static_assert(graft::terminates<algebra>);
 //
 // It speaks of results as the rules write them, so not of an IR whose constructors rewrite too.
+// `reduction_order::for_traits` tells it of the hooks that change what a rewrite does.
 #pragma once
 
 #include <string>
@@ -71,6 +72,21 @@ struct cannot_orient {
                 "vouch_for them; check_termination says more");
 };
 
+constexpr std::string_view why_unseen(orientation found) {
+  switch (found) {
+    case orientation::copies_new_part:
+      return "like() copies a part of its result, whose operator other rules may change";
+    case orientation::looked_through:
+      return "look_through may show its pattern any term: see trust_look_through";
+    case orientation::sequenced:
+      return "the traits may keep an operand that it drops, in a sequence";
+    case orientation::evaluated_once:
+      return "the traits may wrap an operand that it repeats, with evaluate_once";
+    default:
+      return "its result is computed";
+  }
+}
+
 template <class = on_demand>
 check_report check_termination(const rule_table& rules, const order_settings& order) {
   check_report report = judge_each(rules, [&](const resolved::rule& rule, rule_verdict& verdict) {
@@ -80,13 +96,14 @@ check_report check_termination(const rule_table& rules, const order_settings& or
     } else if (const vouched_rule* vouched = order.find_vouched(verdict.rule.name)) {
       verdict.status = rule_status::passed;
       verdict.detail = vouched->reason.empty() ? "vouched for" : vouched->reason;
-    } else if (first.found == orientation::computed) {
-      verdict.detail = "its result is computed";
+    } else if (first.found != orientation::not_smaller) {
+      verdict.detail = why_unseen(first.found);
     } else {
       const variant& pattern = rule.variants[first.variant];
       verdict.status = rule_status::unknown;
       append_part(verdict.detail, rule, pattern.list_step, rule.arms[first.arm].result);
       append_pattern(verdict.detail.append(" may not be smaller than "), rule, pattern);
+      if (order.hooks.goes_before) verdict.detail += ", as goes_before may exchange operands";
     }
   });
   report.error = misuse_of(order, rules).view();

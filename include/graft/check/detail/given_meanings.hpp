@@ -6,8 +6,11 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
+#include <graft/check/detail/loose_numbers.hpp>
 #include <graft/check/detail/ready_meanings.hpp>
+#include <graft/check/detail/same_function.hpp>
 
 namespace graft::detail::check {
 
@@ -27,7 +30,7 @@ template <class Reader>
 class given_meanings {
   friend Reader;
   constexpr explicit given_meanings(const semantic_settings& settings)
-      : settings_(settings), ready_(gates, settings) {}
+      : settings_(settings), ready_(gates, settings), loose_(gates, ready_, settings) {}
 
  public:
   formula gates;
@@ -56,8 +59,12 @@ class given_meanings {
   constexpr outcome apply(const symbol& op, const outcome* operands, int count, scalar_type type,
                           stage when) {
     if (inexpressible.any()) return {};
+    for (int i = 0; i < count; ++i) {
+      if (operands[i].kind == number_kind::loose)
+        return apply_to_loose(op, operands, count, type, operands[i].home);
+    }
     if (!agree(op, operands, count, type, when)) {
-      if (when == stage::guard) return unexplained("mixed types in ", op, type);
+      if (when == stage::guard) return unexplained("mixed types in ", op);
       ill_typed = true;
       return anything(type, formula::yes);
     }
@@ -65,39 +72,47 @@ class given_meanings {
     if (given >= 0 && !is_open(given)) return apply_given(given, op, operands, count, type, when);
     if (const auto result = ready_.apply(op, operands, count, type, when)) return *result;
     if (when == stage::term) return inexpressible.note("no meaning for ", op.name), outcome{};
-    return unexplained("no meaning for ", op, type);
+    return unexplained("no meaning for ", op);
   }
 
   // A named query or a lambda, in a guard. `hint` is as for the reader's `value`.
   constexpr outcome ask(const symbol& query, const outcome* arguments, int count,
-                        std::optional<scalar_type> hint) {
-    scalar_type type = hint.value_or(settings_.types[0]);
-    if (count != 0 && !type.is_boolean() && !gates.type_of(arguments[0].value).is_boolean())
-      type = gates.type_of(arguments[0].value);
-    if (const outcome* earlier = recall(query, arguments, count, type)) return *earlier;
+                        std::optional<scalar_type> hint, bool is_condition) {
     const int given = query.id == 0 ? -1 : settings_.find(query.id);
-    const meaning_kind kind = given < 0 ? meaning_kind::flag : settings_.meanings[given].kind;
-    if (kind != meaning_kind::definition && kind != meaning_kind::smt) {
-      const outcome answer{gates.unknown(type, answer_rank, query.name), unknown_flag()};
-      if (query.id != 0) remember(query, arguments, count, answer);
-      if (kind == meaning_kind::guarantee) {
-        assume_guarantee(given, query, arguments, count, answer);
-      } else {
-        approximate.note("no meaning for ", query.id == 0 ? "a lambda" : query.name);
-      }
-      return answer;
-    }
-    if (is_open(given)) return inexpressible.note("a circular meaning for ", query.name), outcome{};
+    if (given < 0 || settings_.meanings[given].kind == meaning_kind::flag)
+      return ask_without_meaning(query, arguments, count, is_condition);
+    // A meaning speaks of values. Of an argument that has none, the query may say anything.
     outcome values[max_operands]{};
-    for (int i = 0; i < count; ++i) values[i].value = arguments[i].value;
-    const outcome exact = apply_given(given, query, values, count, type, stage::guard);
-    // Of an argument that has no value, the query may say anything.
-    const outcome spoilt = ready_.strict(arguments, count);
-    const wire free = gates.either(spoilt.fails, spoilt.poison);
-    if (free == formula::no) return exact;
-    const outcome any = anything(gates.type_of(exact.value), formula::no);
-    return {gates.choice(free, any.value, exact.value),
-            gates.both(gates.negation(free), exact.fails)};
+    wire spoilt = formula::no;
+    for (int i = 0; i < count; ++i) {
+      const outcome& argument = arguments[i];
+      spoilt = gates.either(spoilt, gates.either(argument.fails, argument.poison));
+      values[i].value = argument.value;
+      values[i].node = argument.node;
+      if (argument.kind != number_kind::loose) continue;
+      const auto [number, misfit] = loose_.narrow(argument, argument.home);
+      values[i].value = number.value;
+      spoilt = gates.either(spoilt, misfit);
+    }
+    scalar_type type = hint.value_or(settings_.types[0]);
+    if (count != 0 && !type.is_boolean() && !gates.type_of(values[0].value).is_boolean())
+      type = gates.type_of(values[0].value);
+    if (settings_.meanings[given].kind != meaning_kind::guarantee)
+      return ask_exactly(given, query, values, count, type, spoilt);
+    if (const outcome* earlier = recall(query, arguments, count, type)) return *earlier;
+    const bool is_loose = loose_.may_exceed(type);
+    outcome answer = new_answer(query, is_loose ? loose_numbers::wide : type);
+    if (is_loose) answer = loose_numbers::loose(answer.value, answer.fails, type, formula::no);
+    remember(query, arguments, count, type, answer);
+    assume_guarantee(given, query, values, count, answer, spoilt);
+    return answer;
+  }
+
+  // Any answer of any type, or none.
+  constexpr outcome any_answer(const symbol& query, bool is_condition) {
+    approximate.note("no meaning for ", query.id == 0 ? "a lambda" : query.name);
+    const wire fails = unknown_flag();
+    return is_condition ? outcome{unknown_flag(), fails} : loose_.any_number(fails);
   }
 
   // The three gates of a meaning in SMT-LIB.
@@ -126,23 +141,90 @@ class given_meanings {
 
   const semantic_settings& settings_;
   ready_meanings ready_;
+  loose_numbers loose_;
   wire declines_ = formula::no;  // a constant in the result cannot be made
+  int scope_ = 0;  // of the query being asked, which may read the captures of that scope
 
  private:
   constexpr Reader& reader() { return static_cast<Reader&>(*this); }
 
   struct asked {
-    std::uint64_t id;
-    int first;  // in `gates.arguments`
+    const symbol* query;
+    int scope;
+    int first;  // in `asked_about_`
     int count;
+    scalar_type type;
     outcome answer;
   };
 
   // The rule may be sound whatever this part of a guard gives, even outside its operands' type.
-  constexpr outcome unexplained(std::string_view why, const symbol& op, scalar_type type) {
+  constexpr outcome unexplained(std::string_view why, const symbol& op) {
     approximate.note(why, op.name);
-    if (!op.has(comparison) && !type.is_float() && type != uint_type()) type = int_type();
-    return anything(type, unknown_flag());
+    if (op.has(comparison) || is_logical(op)) return anything(bool_type(), unknown_flag());
+    return loose_.any_number(unknown_flag());
+  }
+
+  // `home` is that of a loose operand.
+  constexpr outcome apply_to_loose(const symbol& op, const outcome* operands, int count,
+                                   scalar_type type, scalar_type home) {
+    if (settings_.find(op.id) < 0 && !op.has(conversion)) {
+      const std::optional<outcome> result = loose_.apply(op, operands, count);
+      return result ? *result : unexplained("no meaning for ", op);
+    }
+    // The user's meaning is for operands of one type.
+    const outcome* typed = loose_numbers::typed_operand(op, operands, count);
+    const scalar_type common = typed != nullptr ? gates.type_of(typed->value) : home;
+    outcome same[max_operands]{};
+    wire misfit = formula::no;
+    for (int i = 0; i < count; ++i) {
+      same[i] = operands[i];
+      if (same[i].kind == number_kind::typed) continue;
+      if (same[i].foreign != formula::no || common.is_float() ||
+          gates.type_of(same[i].value).is_float()) {
+        return unexplained("mixed types in ", op);
+      }
+      const auto held = loose_.narrow(same[i], common);
+      same[i] = held.number;
+      misfit = gates.either(misfit, held.misfit);
+    }
+    const bool has_own_type = op.has(comparison) || op.has(conversion);
+    return unless(misfit, apply(op, same, count, has_own_type ? type : common, stage::guard));
+  }
+
+  // Any value of the same type where `free` holds.
+  constexpr outcome unless(wire free, outcome exact) {
+    if (free == formula::no) return exact;
+    const outcome any = anything(gates.type_of(exact.value), formula::no);
+    exact.value = gates.choice(free, any.value, exact.value);
+    exact.fails = gates.both(gates.negation(free), exact.fails);
+    return exact;
+  }
+
+  // A counterexample shows the value, unless the flag right after it says that there is none.
+  constexpr outcome new_answer(const symbol& query, scalar_type type) {
+    const wire value = gates.unknown(type, answer_rank, query.name);
+    return {value, unknown_flag()};
+  }
+
+  constexpr outcome ask_without_meaning(const symbol& query, const outcome* arguments, int count,
+                                        bool is_condition) {
+    const scalar_type type = is_condition ? bool_type() : loose_numbers::wide;
+    if (const outcome* earlier = recall(query, arguments, count, type)) return *earlier;
+    const outcome answer = any_answer(query, is_condition);
+    if (query.id != 0) remember(query, arguments, count, type, answer);
+    return answer;
+  }
+
+  // By a definition, or by a meaning in SMT-LIB.
+  constexpr outcome ask_exactly(int given, const symbol& query, const outcome* values, int count,
+                                scalar_type type, wire spoilt) {
+    if (is_open(given)) return inexpressible.note("a circular meaning for ", query.name), outcome{};
+    outcome exact = apply_given(given, query, values, count, type, stage::guard);
+    if (const scalar_type own = gates.type_of(exact.value); loose_.may_exceed(own)) {
+      exact = loose_numbers::loose(gates.resize(exact.value, loose_numbers::wide), exact.fails, own,
+                                   formula::no);
+    }
+    return unless(spoilt, exact);
   }
 
   constexpr bool agree(const symbol& op, const outcome* operands, int count, scalar_type type,
@@ -158,22 +240,29 @@ class given_meanings {
     return true;
   }
 
+  // Two nodes may have one value, and a query can still tell them apart.
+  constexpr bool same_argument(const outcome& first, const outcome& second) const {
+    if (first.node != none || second.node != none) return first.node == second.node;
+    return first.kind == second.kind && gates.same_gate(first.value, second.value);
+  }
+
+  // In one match, the same question has the same answer.
   constexpr const outcome* recall(const symbol& query, const outcome* arguments, int count,
                                   scalar_type type) const {
     for (const asked* old = asked_.data(); old != asked_.data() + asked_.size(); ++old) {
-      bool same =
-          old->id == query.id && old->count == count && gates.type_of(old->answer.value) == type;
+      bool same = same_function(old->query, &query) && old->scope == scope_ &&
+                  old->count == count && old->type == type;
       for (int i = 0; same && i < count; ++i)
-        same = gates.same_gate(gates.arguments.data()[old->first + i], arguments[i].value);
+        same = same_argument(asked_about_.data()[old->first + i], arguments[i]);
       if (same) return &old->answer;
     }
     return nullptr;
   }
 
   constexpr void remember(const symbol& query, const outcome* arguments, int count,
-                          const outcome& answer) {
-    asked_.push({query.id, static_cast<int>(gates.arguments.size()), count, answer});
-    for (int i = 0; i < count; ++i) gates.arguments.push(arguments[i].value);
+                          scalar_type type, const outcome& answer) {
+    asked_.push({&query, scope_, static_cast<int>(asked_about_.size()), count, type, answer});
+    for (int i = 0; i < count; ++i) asked_about_.push(arguments[i]);
   }
 
   // Inside its own meaning, an operator has the ready one.
@@ -198,22 +287,37 @@ class given_meanings {
     return !inexpressible.any();
   }
 
-  // Nothing is assumed where the guarantee is itself unknown, or an argument has no value.
-  constexpr void assume_guarantee(int given, const symbol& query, const outcome* arguments,
-                                  int count, const outcome& answer) {
+  // Whether the slot is an operand of anything but a ready comparison, which alone may mix types.
+  constexpr bool is_computed_with(const part* parts, int slot) const {
+    for (int at = 0; at < parts[0].size; ++at) {
+      if (parts[at].name->has(comparison) && settings_.find(parts[at].name->id) < 0) continue;
+      for (int i = 0; i < parts[at].operand_count; ++i) {
+        const part& operand = parts[operand_at(parts, at, i)];
+        if (operand.kind == part_kind::capture && operand.slot == slot) return true;
+      }
+    }
+    return false;
+  }
+
+  // Nothing is assumed where the guarantee is itself unknown, or an argument has no value. One that
+  // computes with the answer, and does not just compare it, is about answers of the arguments'
+  // type.
+  constexpr void assume_guarantee(int given, const symbol& query, const outcome* values, int count,
+                                  const outcome& answer, wire spoilt) {
     const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
     if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
     if (!suits(body, query, count) || is_open(given)) return;
     outcome slots[resolved::max_parameters + 1]{};
-    for (int i = 0; i < count; ++i) slots[i].value = arguments[i].value;
-    slots[count].value = answer.value;
+    for (int i = 0; i < count; ++i) slots[i] = values[i];
+    slots[count] = answer;
+    slots[count].fails = formula::no;
     open_.push(given);
     const frame in{body.parts(), slots, bool_type(), true};
-    const wire broken = is_known_to_be(false, reader().condition(in, body.value));
+    wire broken = is_known_to_be(false, reader().condition(in, body.value));
+    if (answer.kind == number_kind::loose && is_computed_with(body.parts(), count))
+      broken = gates.either(broken, loose_.narrow(answer, answer.home).misfit);
     open_.drop();
-    const outcome spoilt = ready_.strict(arguments, count);
-    const wire excused = gates.either(answer.fails, gates.either(spoilt.fails, spoilt.poison));
-    gates.assume(gates.either(excused, gates.negation(broken)));
+    gates.assume(gates.either(gates.either(answer.fails, spoilt), gates.negation(broken)));
   }
 
   constexpr outcome apply_given(int given, const symbol& op, const outcome* operands, int count,
@@ -234,8 +338,12 @@ class given_meanings {
     }
     result.fails = gates.either(result.fails, inherited.fails);
     result.poison = gates.either(result.poison, inherited.poison);
-    return when == stage::term ? result
-                               : outcome{result.value, gates.either(result.fails, result.poison)};
+    if (when == stage::term) return result;
+    result.fails = gates.either(result.fails, std::exchange(result.poison, formula::no));
+    result.node = none;
+    // What a meaning gives is computed, even where it is written as a literal.
+    if (result.kind == number_kind::written) result.kind = number_kind::typed;
+    return result;
   }
 
   constexpr outcome defined(int given, const symbol& op, const outcome* operands, int count,
@@ -244,7 +352,8 @@ class given_meanings {
     if (!suits(body, op, count)) return {};
     const auto read = [&](int at, scalar_type expected) {
       const frame in{body.parts(), operands, expected, true};
-      return when == stage::term ? reader().term(in, at) : reader().value(in, at, expected);
+      if (when == stage::term) return reader().term(in, at);
+      return expected.is_boolean() ? reader().condition(in, at) : reader().value(in, at, expected);
     };
     const wire declined_before = declines_;
     declines_ = formula::no;
@@ -261,6 +370,7 @@ class given_meanings {
   }
 
   stack<asked, 4> asked_;
+  stack<outcome, 4> asked_about_;
   stack<int, 4> open_;
 };
 

@@ -27,13 +27,16 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       : base(settings), rule_(rule), pattern_(pattern) {}
 
  protected:
+  using base::any_answer;
   using base::anything;
   using base::apply;
   using base::ask;
   using base::declines_;
   using base::is_known_to_be;
+  using base::loose_;
   using base::max_operands;
   using base::ready_;
+  using base::scope_;
   using base::settings_;
   using base::unknown_flag;
   using typename base::frame;
@@ -42,7 +45,10 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return {rule_.parts(pattern_.list_step), slots_, root_type_, false};
   }
 
-  constexpr outcome condition(const frame& in, int at) { return value(in, at, bool_type()); }
+  constexpr outcome condition(const frame& in, int at) {
+    if (in.parts[at].kind == part_kind::call) return call(in, at, bool_type(), true);
+    return value(in, at, bool_type());
+  }
 
   // A part that is computed while rewriting. `hint` is the type of a sibling, or boolean for a
   // condition.
@@ -58,7 +64,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       case part_kind::operation:
         return computation(in, at, hint);
       case part_kind::call:
-        return call(in, at, hint);
+        return call(in, at, hint, false);
       case part_kind::proof:
         return proof(in, at + 1);
       case part_kind::fold:
@@ -165,7 +171,9 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     std::optional<scalar> held;
     if (hint && !literal.type.is_boolean())
       held = settings_.wrapping_folds ? literal_in(literal, *hint) : literal.to(*hint);
-    return {gates.literal(held.value_or(literal))};
+    outcome made{gates.literal(held.value_or(literal))};
+    if (!literal.type.is_boolean()) made.kind = number_kind::written;
+    return made;
   }
 
   constexpr outcome literal_constant(scalar literal, scalar_type type) {
@@ -179,6 +187,11 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   // The node that a computed constant becomes.
   constexpr outcome as_constant(const outcome& computed, scalar_type type) {
     declines_ = gates.either(declines_, computed.fails);
+    if (computed.foreign != formula::no) {
+      if (loose_numbers::holds_foreign(type) || settings_.wrapping_folds)
+        return anything(type, formula::no);
+      declines_ = gates.either(declines_, computed.foreign);
+    }
     const scalar_type own = gates.type_of(computed.value);
     if (own == type) return {computed.value};
     if (own.is_float() != type.is_float()) {
@@ -224,8 +237,14 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     } else if (first < count && !op.has(conversion)) {
       type = gates.type_of(operands[first].value);
     }
-    if (vanishes(op, operands, count, type)) return operands[0];
-    return apply(op, operands, count, type, stage::guard);
+    if (vanishes(op, operands, count, type) && operands[0].kind != number_kind::loose)
+      return operands[0];
+    outcome result = apply(op, operands, count, type, stage::guard);
+    if (op.id == ops::select.id && result.kind == number_kind::typed &&
+        operands[1].kind == number_kind::written && operands[2].kind == number_kind::written) {
+      result.kind = number_kind::written;
+    }
+    return result;
   }
 
   constexpr bool vanishes(const symbol& op, const outcome* operands, int count,
@@ -279,12 +298,17 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return proved;
   }
 
-  constexpr outcome call(const frame& in, int at, std::optional<scalar_type> hint) {
+  constexpr scalar_type usual_type(const outcome& number) const {
+    return number.kind == number_kind::loose ? number.home : gates.type_of(number.value);
+  }
+
+  constexpr outcome call(const frame& in, int at, std::optional<scalar_type> hint,
+                         bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
     if (count == 1 && names_a_type(in.parts[at + 1]))
-      return about_type(*own.name, named_type(in, at + 1), hint);
-    if (own.name->id == dsl::is_constant.symbol->id && hint == bool_type() &&
+      return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
+    if (same_function(own.name, dsl::is_constant.symbol) && hint == bool_type() &&
         settings_.find(own.name->id) < 0) {
       return {unknown_flag()};
     }
@@ -292,37 +316,37 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     outcome arguments[max_operands]{};
     wire unknown = formula::no;
     for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
-      const auto sibling = i == 0 ? std::nullopt : std::optional{gates.type_of(arguments[0].value)};
+      const auto sibling = i == 0 ? std::nullopt : std::optional{usual_type(arguments[0])};
       arguments[i] = value(in, child, sibling == bool_type() ? std::nullopt : sibling);
       // A node is passed as it is; only a computed argument can be unknown.
       if (in.parts[child].kind != part_kind::capture)
         unknown = gates.either(unknown, arguments[i].fails);
     }
     if (inexpressible.any()) return {};
-    const outcome answer = ask(*own.name, arguments, count, hint);
-    return {answer.value, gates.either(answer.fails, unknown)};
+    if (!in.is_meaning) scope_ = own.scope;
+    outcome answer = ask(*own.name, arguments, count, hint, is_condition);
+    answer.fails = gates.either(answer.fails, unknown);
+    return answer;
   }
 
   constexpr outcome about_type(const symbol& query, scalar_type type,
-                               std::optional<scalar_type> hint) {
-    if (query.id == dsl::bits_of.symbol->id) {
+                               std::optional<scalar_type> hint, bool is_condition) {
+    if (same_function(&query, dsl::bits_of.symbol)) {
       if (settings_.unbounded_width && type == int_type())
         return number(scalar::of(*settings_.unbounded_width), hint);
       if (ready_.is_unbounded() && !type.is_boolean())
         inexpressible.note("the width of an unbounded integer");
       return number(scalar::of(type.bits), hint);
     }
-    const std::pair<std::uint64_t, bool> answers[] = {
-        {dsl::is_integer.symbol->id, type.is_integer()},
-        {dsl::is_signed.symbol->id, type.is_signed()},
-        {dsl::is_unsigned.symbol->id, type.is_unsigned()},
-        {dsl::is_float.symbol->id, type.is_float()},
-        {dsl::is_boolean.symbol->id, type.is_boolean()}};
-    for (const auto& [id, holds] : answers) {
-      if (id == query.id) return {gates.literal(scalar::of(holds))};
+    const std::pair<const symbol*, bool> answers[] = {{dsl::is_integer.symbol, type.is_integer()},
+                                                      {dsl::is_signed.symbol, type.is_signed()},
+                                                      {dsl::is_unsigned.symbol, type.is_unsigned()},
+                                                      {dsl::is_float.symbol, type.is_float()},
+                                                      {dsl::is_boolean.symbol, type.is_boolean()}};
+    for (const auto& [ready, holds] : answers) {
+      if (same_function(&query, ready)) return {gates.literal(scalar::of(holds))};
     }
-    approximate.note("no meaning for ", query.name);
-    return anything(hint.value_or(settings_.types[0]), unknown_flag());
+    return any_answer(query, is_condition);
   }
 };
 using interpreter = basic_interpreter<>;

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include <graft/check/detail/interpreter.hpp>
 #include <graft/ir/detail/config.hpp>
@@ -147,8 +148,12 @@ class basic_obligation : public interpreter {
       if (!pattern_.equalities[i].by_value) approximate.note("two patterns for one capture");
       gates.assume(ready_.equal_values(first, second.value));
     }
-    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1)
-      slots_[first_slot(left)] = subterm(pattern_.slot_position[first_slot(left)]);
+    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
+      const int bound = first_slot(left);
+      slots_[bound] = subterm(pattern_.slot_position[bound]);
+      const bool is_node = rule_.slots[bound].kind == capture_kind::any;
+      slots_[bound].node = is_node ? pattern_.slot_position[bound] : none;
+    }
   }
 
   constexpr void read_guards() {
@@ -167,13 +172,14 @@ class basic_obligation : public interpreter {
     const frame in = whole_rule();
     const part& own = in.parts[at];
     if (own.kind == part_kind::define_local) {
-      const outcome local = value(in, at + 1, std::nullopt);
-      gates.assume(gates.negation(local.fails));
-      slots_[own.slot] = {local.value};
+      outcome& local = slots_[own.slot] = value(in, at + 1, std::nullopt);
+      gates.assume(gates.negation(std::exchange(local.fails, formula::no)));
+      if (local.kind == number_kind::written) local.kind = number_kind::typed;
     } else if (own.kind != part_kind::predicate) {
       gates.assume(is_known_to_be(true, condition(in, at)));
     } else if (flag_of(own) < 0) {
-      gates.assume(is_known_to_be(true, ask(*own.name, &slots_[own.slot], 1, bool_type())));
+      scope_ = own.scope;
+      gates.assume(is_known_to_be(true, ask(*own.name, &slots_[own.slot], 1, bool_type(), true)));
     }
   }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include <graft/check/detail/plain_pattern.hpp>
+#include <graft/check/detail/same_function.hpp>
 #include <graft/check/is_constant.hpp>
 #include <graft/check/reduction_order.hpp>
 #include <graft/ir/detail/config.hpp>
@@ -24,7 +25,16 @@ inline constexpr std::uint64_t ready_precedence[] = {
     ops::lt.id,       ops::eq.id,     ops::ne.id,         ops::le.id,          ops::gt.id,
     ops::ge.id,       ops::fma.id,    ops::convert.id};
 
-enum class orientation : std::uint8_t { smaller, not_smaller, computed };
+// With the last five, the proof cannot tell what a rewrite really does.
+enum class orientation : std::uint8_t {
+  smaller,
+  not_smaller,
+  computed,         // by a lambda, or by `like` of an open operator
+  copies_new_part,  // `like` of a part of the result
+  looked_through,
+  sequenced,
+  evaluated_once,
+};
 
 template <class = on_demand>
 class basic_orienter {
@@ -42,14 +52,19 @@ class basic_orienter {
   }
 
   constexpr orientation orient(const resolved::arm& chosen) {
+    if (order_.hooks.look_through && !order_.trusts_look_through)
+      return orientation::looked_through;
     const std::uint64_t known_before = never_constant_;
     if (chosen.guard != none) learn(chosen.guard, true);
-    computed_ = false;
+    found_ = orientation::smaller;
+    used_ = repeated_ = 0;
     const int right = read_result(chosen.result);
-    const bool smaller = !computed_ && compare(left_, right) == relation::greater;
+    if (order_.hooks.sequence && drops_an_effect()) found_ = orientation::sequenced;
+    if (order_.hooks.evaluate_once && repeats_an_effect()) found_ = orientation::evaluated_once;
+    if (found_ == orientation::smaller && compare(left_, right) != relation::greater)
+      found_ = orientation::not_smaller;
     never_constant_ = known_before;
-    if (computed_) return orientation::computed;
-    return smaller ? orientation::smaller : orientation::not_smaller;
+    return found_;
   }
 
  private:
@@ -69,7 +84,7 @@ class basic_orienter {
   constexpr void learn(int at, bool holds) {
     const part& own = parts_[at];
     if (own.kind == part_kind::call) {
-      if (!holds && own.name->id == dsl::is_constant.symbol->id && own.operand_count == 1 &&
+      if (!holds && same_function(own.name, dsl::is_constant.symbol) && own.operand_count == 1 &&
           parts_[at + 1].kind == part_kind::capture) {
         never_constant_ |= std::uint64_t{1} << same_.of(position_of(parts_[at + 1]));
       }
@@ -108,6 +123,8 @@ class basic_orienter {
   constexpr int read_pattern(int at) {
     const position& here = pattern_.positions[at = same_.of(at)];
     if (is_constant_at(here)) return leaf(shape::constant);
+    repeated_ |= used_ & std::uint64_t{1} << at;
+    used_ |= std::uint64_t{1} << at;
     if (is_wildcard(here)) return leaf(shape::wildcard, at);
     const int made = operation(here.op, here.arity + (here.open_ended() ? 1 : 0));
     for (int i = 0; i < term_at(made).arity; ++i) {
@@ -138,18 +155,48 @@ class basic_orienter {
       case part_kind::operation:
         return read_operands(own.name, at);
       case part_kind::copy:
+        // Other rules rewrite a part before it is copied, and may leave it with any operator.
+        if (rule_.slots[own.slot].role != slot_role::matched)
+          return give_up(orientation::copies_new_part);
         if (const symbol* op = copied_op(own); op->id != 0) return read_operands(op, at);
         [[fallthrough]];
       default:
-        computed_ = true;
-        return leaf(shape::constant);
+        return give_up(orientation::computed);
     }
   }
 
-  // `no_symbol` if it is open. Other rules rewrite a part that the result has named before it is
-  // copied, and may leave it with any operator.
+  constexpr int give_up(orientation why) {
+    found_ = why;
+    return leaf(shape::constant);
+  }
+
+  // The positions in a repeated capture, which never have effects.
+  constexpr bool is_pure(int at) const {
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      const equality& same = pattern_.equalities[i];
+      if (is_inside(pattern_, at, same.first) || is_inside(pattern_, at, same.second)) return true;
+    }
+    return false;
+  }
+
+  constexpr bool drops_an_effect() const {
+    for (int at = 0; at < pattern_.position_count; ++at) {
+      const position& here = pattern_.positions[at];
+      if (is_wildcard(here) && here.slots != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
+        return true;
+    }
+    return false;
+  }
+
+  constexpr bool repeats_an_effect() const {
+    for (int at = 0; at < pattern_.position_count; ++at) {
+      if ((repeated_ >> at & 1U) != 0 && !is_pure(at)) return true;
+    }
+    return false;
+  }
+
+  // `no_symbol` if the pattern leaves it open.
   constexpr const symbol* copied_op(const part& copy) const {
-    if (rule_.slots[copy.slot].role != slot_role::matched) return &no_symbol;
     const position& model = pattern_.positions[same_.of(position_of(copy))];
     const bool fits = model.op->arity == variadic || model.op->arity == copy.operand_count;
     return fits && !is_constant_at(model) ? model.op : &no_symbol;
@@ -262,10 +309,40 @@ class basic_orienter {
         given != 0 ? given < 0 : left.op->commutes() || left.op->has(conditional);
     for (int i = 0; i < left.arity; ++i) {
       const int which = backwards ? left.arity - 1 - i : i;
-      const relation found = compare(operand_of(left, which), operand_of(right, which));
+      const relation found = is_exchanged(*left.op, which)
+                                 ? compare_unordered(left, right)
+                                 : compare(operand_of(left, which), operand_of(right, which));
       if (found != relation::at_least) return found;
     }
     return relation::at_least;
+  }
+
+  // Whether `goes_before` may show this operand to a pattern in another's place.
+  constexpr bool is_exchanged(const symbol& op, int which) const {
+    return order_.hooks.goes_before && op.commutes() && op.arity > 0 &&
+           (which == op.first_swapped() || which == op.second_swapped());
+  }
+
+  // The two operands that commute, as multisets, so that exchanging them changes no term's place
+  // in the order.
+  constexpr relation compare_unordered(const term& left, const term& right) {
+    const int places[] = {left.op->first_swapped(), left.op->second_swapped()};
+    relation each[2][2]{};
+    for (const int i : {0, 1}) {
+      for (const int j : {0, 1})
+        each[i][j] = compare(operand_of(left, places[i]), operand_of(right, places[j]));
+      if (each[i][0] == relation::greater && each[i][1] == relation::greater)
+        return relation::greater;
+    }
+    relation best = relation::unknown;
+    for (const int j : {0, 1}) {
+      const relation first = each[0][j];
+      const relation second = each[1][1 - j];
+      if (first == relation::unknown || second == relation::unknown) continue;
+      if (first == relation::greater || second == relation::greater) return relation::greater;
+      best = relation::at_least;
+    }
+    return best;
   }
 
   // A rest stands for each of its operands.
@@ -312,7 +389,11 @@ class basic_orienter {
   stack<int> operands_;
   std::uint64_t never_constant_ = 0;  // by position
   int left_ = 0;
-  bool computed_ = false;
+
+  // Of the result that is being read.
+  orientation found_ = orientation::smaller;
+  std::uint64_t used_ = 0;      // by position
+  std::uint64_t repeated_ = 0;  // by position
 };
 using orienter = basic_orienter<>;
 

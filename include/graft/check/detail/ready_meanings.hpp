@@ -1,6 +1,7 @@
 // What the ready-made operators mean under each semantics, as gates of a formula.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include <graft/check/detail/formula.hpp>
@@ -13,10 +14,21 @@ namespace graft::detail::check {
 // Guards and folds are computed while rewriting, and terms when the program runs.
 enum class stage : std::uint8_t { guard, term };
 
+// Where a number in a guard has its type from.
+enum class number_kind : std::uint8_t {
+  typed,    // from the pattern, or from arithmetic
+  written,  // from its sibling, as a literal has
+  loose,    // from a query: see loose_numbers.hpp
+};
+
 struct outcome {
   wire value = formula::no;
   wire fails = formula::no;  // in a term it traps; in a guard it is unknown
   wire poison = formula::no;
+  int node = none;  // the position, if a query would be given the node and not just its value
+  number_kind kind = number_kind::typed;
+  scalar_type home{};          // of a loose number: its type, if the query returns a constant
+  wire foreign = formula::no;  // it is a float or beyond 64 signed bits, and `value` says nothing
 };
 
 template <class = on_demand>
