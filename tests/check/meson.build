@@ -8,6 +8,8 @@ test(
       'matchers.cpp',
       'observers.cpp',
       'random_test.cpp',
+      'real_soundness.cpp',
+      'real_termination.cpp',
       'semantics.cpp',
       'soundness.cpp',
       'termination.cpp',
