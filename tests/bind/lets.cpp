@@ -1,6 +1,7 @@
 #include <set>
 #include <string>
 
+#include "bind/hostile_worlds.hpp"
 #include "bind/irs.hpp"
 #include "support/catch.hpp"
 
@@ -8,11 +9,12 @@ namespace bind_tests::lets {
 
 const de_bruijn inlining{{}, true};
 
-TEMPLATE_TEST_CASE("inlining lets agrees with de Bruijn terms", "[lets]", arena_world, cell_world) {
+TEMPLATE_TEST_CASE("inlining lets agrees with de Bruijn terms", "[lets]", arena_world, cell_world,
+                   wrapper_world, naming_view_world) {
   int renamed = 0;
   for (std::uint64_t seed = 0; seed < 250; ++seed) {
     playground<TestType> world;
-    const model source = generator(seed, TestType::last)(4);
+    const model source = generator_for<TestType>(seed)(4);
     const model result = world.read(graft::inline_lets(world.make(source), world.ir));
     CAPTURE(seed, text(source), text(result));
     REQUIRE(de_bruijn{}(result) == inlining(source));
@@ -29,10 +31,10 @@ TEMPLATE_TEST_CASE("inlining lets agrees with de Bruijn terms", "[lets]", arena_
 }
 
 TEMPLATE_TEST_CASE("simplifying lets keeps the meaning, and leaves no needless one", "[lets]",
-                   arena_world, cell_world) {
+                   arena_world, cell_world, wrapper_world, naming_view_world) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     playground<TestType> world;
-    const model source = generator(seed, TestType::last)(4);
+    const model source = generator_for<TestType>(seed)(4);
     const auto simple = graft::simplify_lets(world.make(source), world.ir);
     const model result = world.read(simple);
     CAPTURE(seed, text(source), text(result));
@@ -47,11 +49,12 @@ TEMPLATE_TEST_CASE("simplifying lets keeps the meaning, and leaves no needless o
   }
 }
 
-TEMPLATE_TEST_CASE("inlining undoes the introduction of lets", "[lets]", arena_world, cell_world) {
+TEMPLATE_TEST_CASE("inlining undoes the introduction of lets", "[lets]", arena_world, cell_world,
+                   wrapper_world, naming_view_world) {
   int changed = 0;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     playground<TestType> world;
-    const model source = generator(seed, TestType::last)(4);
+    const model source = generator_for<TestType>(seed)(4);
     const auto root = world.make(source);
     const auto shared = graft::introduce_lets(root, world.ir);
     CAPTURE(seed, text(source), world.show(shared));
@@ -61,13 +64,14 @@ TEMPLATE_TEST_CASE("inlining undoes the introduction of lets", "[lets]", arena_w
   CHECK(changed > 20);
 }
 
-TEST_CASE("no treatment of lets changes effects or what is read", "[lets]") {
+TEMPLATE_TEST_CASE("no treatment of lets changes effects or what is read", "[lets]", cell_world,
+                   wrapper_world) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    playground<cell_world> world;
-    const model source = generator(seed, form::load)(4);
-    const handle root = world.make(source);
+    playground<TestType> world;
+    const model source = generator_for<TestType>(seed, form::load)(4);
+    const auto root = world.make(source);
     const auto expected = behaviour(source);
-    for (const handle& result :
+    for (const auto& result :
          {graft::inline_lets(root, world.ir), graft::simplify_lets(root, world.ir),
           graft::introduce_lets(root, world.ir)}) {
       CAPTURE(seed, text(source), world.show(result));
@@ -76,7 +80,8 @@ TEST_CASE("no treatment of lets changes effects or what is read", "[lets]") {
   }
 }
 
-TEMPLATE_TEST_CASE("lets are simplified", "[lets]", arena_world, cell_world) {
+TEMPLATE_TEST_CASE("lets are simplified", "[lets]", arena_world, cell_world, wrapper_world,
+                   naming_view_world) {
   playground<TestType> world;
   const auto simple = [&](const char* source) {
     return world.show(graft::simplify_lets(world(source), world.ir));
@@ -111,7 +116,7 @@ TEST_CASE("hooks say which lets can go", "[lets]") {
 }
 
 TEMPLATE_TEST_CASE("a let goes around all uses, and inside the binders of its names", "[lets]",
-                   arena_world, cell_world) {
+                   arena_world, cell_world, wrapper_world, naming_view_world) {
   playground<TestType> world;
   const auto shared = [&](const char* source) {
     return world.nameless(graft::introduce_lets(world(source), world.ir));

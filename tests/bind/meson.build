@@ -2,7 +2,15 @@ test(
   'bind',
   executable(
     'bind_tests',
-    files('depth.cpp', 'exceptions.cpp', 'lets.cpp', 'names.cpp', 'rules.cpp', 'substitute.cpp'),
+    files(
+      'depth.cpp',
+      'exceptions.cpp',
+      'hostile.cpp',
+      'lets.cpp',
+      'names.cpp',
+      'rules.cpp',
+      'substitute.cpp',
+    ),
     dependencies: test_dep,
   ),
   suite: 'bind',

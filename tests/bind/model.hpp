@@ -232,8 +232,9 @@ class generator {
  public:
   static inline const std::vector<std::string> names{"a", "b", "c", "d"};
 
-  // Kinds go up to `last`.
-  generator(std::uint64_t seed, form last) : chance(seed), last_(static_cast<int>(last)) {}
+  // Kinds go up to `last`. An odd sum has one operand, or three.
+  generator(std::uint64_t seed, form last, bool odd_sums = false)
+      : chance(seed), last_(static_cast<int>(last)), odd_sums_(odd_sums) {}
 
   model operator()(int depth) {
     if (depth == 0 || chance.one_in(8)) {
@@ -258,14 +259,21 @@ class generator {
   support::random chance;
 
  private:
-  static std::size_t operand_count(form kind, std::size_t bound) {
+  std::size_t operand_count(form kind, std::size_t bound) {
+    if (kind == form::add && odd_sums_) return 1 + chance.below(3);
     if (is_let(kind) || kind == form::letrec) return bound + 1;
     if (kind == form::lambda || kind == form::tick || kind == form::load) return 1;
     return kind == form::select ? 3 : 2;
   }
 
   int last_;
+  bool odd_sums_;
   std::map<int, std::vector<model>> made_;
 };
+
+template <class World>
+generator generator_for(std::uint64_t seed, form last = World::last) {
+  return generator(seed, last, requires { World::has_odd_sums; });
+}
 
 }  // namespace bind_tests

@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "bind/hostile_worlds.hpp"
 #include "bind/irs.hpp"
 #include "support/catch.hpp"
 
 namespace bind_tests::names {
 
 TEMPLATE_TEST_CASE("free names and their uses agree with a count", "[names]", arena_world,
-                   cell_world) {
+                   cell_world, wrapper_world, naming_view_world) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     playground<TestType> world;
-    const model source = generator(seed, TestType::last)(4);
+    const model source = generator_for<TestType>(seed)(4);
     const auto root = world.make(source);
     CAPTURE(seed, text(source));
     std::vector<graft::name_t<typename TestType::traits>> expected;
@@ -49,11 +50,11 @@ TEMPLATE_TEST_CASE("free names and their uses agree with a count", "[names]", ar
 }
 
 TEMPLATE_TEST_CASE("unique names, and equality up to renaming, agree with de Bruijn terms",
-                   "[names]", arena_world, cell_world) {
+                   "[names]", arena_world, cell_world, wrapper_world, naming_view_world) {
   int unequal = 0;
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     playground<TestType> world;
-    generator random(seed, TestType::last);
+    generator random = generator_for<TestType>(seed);
     model source = random(4);
     const auto root = world.make(source);
     const auto unique = graft::make_names_unique(root, world.ir);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "bind/hostile_worlds.hpp"
 #include "bind/irs.hpp"
 #include "support/catch.hpp"
 
@@ -52,11 +53,11 @@ struct renaming_audit {
 };
 
 TEMPLATE_TEST_CASE("substitution agrees with de Bruijn terms, and renames only what would capture",
-                   "[substitute]", arena_world, cell_world) {
+                   "[substitute]", arena_world, cell_world, wrapper_world, naming_view_world) {
   int renamed = 0;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     playground<TestType> world;
-    generator random(seed, TestType::last);
+    generator random = generator_for<TestType>(seed);
     const model source = random(4);
     const auto root = world.make(source);
     de_bruijn reference;
@@ -98,7 +99,8 @@ TEMPLATE_TEST_CASE("substitution agrees with de Bruijn terms, and renames only w
   CHECK(renamed > 100);
 }
 
-TEMPLATE_TEST_CASE("binders shadow and never capture", "[substitute]", arena_world, cell_world) {
+TEMPLATE_TEST_CASE("binders shadow and never capture", "[substitute]", arena_world, cell_world,
+                   wrapper_world, naming_view_world) {
   playground<TestType> world;
   const auto with = [&](const char* value, const char* name, const char* source) {
     return world.nameless(

@@ -44,6 +44,7 @@ class Expr {
 
   Borrowed get() const { return node_; }
   const Node* operator->() const { return node_.operator->(); }
+  bool operator==(const Expr& other) const { return node_.serial == other.node_.serial; }
 
  private:
   Borrowed node_;

@@ -26,7 +26,7 @@ constexpr std::size_t name_count(const Ir& ir, view_t<Ir> view) {
 }
 
 template <class Ir>
-constexpr key_t<Ir> name_at(const Ir& ir, view_t<Ir> view, std::size_t index) {
+constexpr key_t<Ir> name_at(const Ir& ir, const view_t<Ir>& view, std::size_t index) {
   return binds(role_of(ir, view)) ? bound_name(ir, view, index) : variable_name(ir, view);
 }
 

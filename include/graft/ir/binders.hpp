@@ -181,15 +181,17 @@ GRAFT_INLINE constexpr bool same_name(const Key& first, const Key& second) {
   return first == second;
 }
 
+// A name may lie in the view itself, so it lasts only as long as the caller's view does.
 template <class Ir>
-GRAFT_INLINE constexpr key_t<Ir> variable_name(const Ir& ir, view_t<Ir> view) {
+GRAFT_INLINE constexpr key_t<Ir> variable_name(const Ir& ir, const view_t<Ir>& view) {
   return as_key<Ir>(ir.variable_name(view));
 }
 
 // These three are asked only of binders.
 
 template <class Ir>
-GRAFT_INLINE constexpr key_t<Ir> bound_name(const Ir& ir, view_t<Ir> view, std::size_t index) {
+GRAFT_INLINE constexpr key_t<Ir> bound_name(const Ir& ir, const view_t<Ir>& view,
+                                            std::size_t index) {
   return as_key<Ir>(ir.bound_name(view, index));
 }
 
@@ -242,7 +244,7 @@ template <class Ir>
 GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t<Ir> name) {
   stack<view_t<Ir>> pending;
   // The walk enters no scope of the name, so a node has one answer wherever it occurs.
-  flat_map<identity_t<Ir>, bool> seen;
+  node_set<Ir> seen;
   int fuel = 32;  // a small term is quicker to walk as a tree
   const auto is_sought = [&](key_t<Ir> bound) { return bound == name; };
   for (pending.push(root); !pending.empty();) {
@@ -253,7 +255,7 @@ GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t
     if (count == 0 || !may_be_free(ir, view, name)) continue;
     if (fuel > 0) {
       --fuel;
-    } else if (may_be_shared(ir, view) && !seen.insert(identity(ir, view), true)) {
+    } else if (may_be_shared(ir, view) && !seen.insert(ir, view)) {
       continue;
     }
     for (std::size_t i = count; i-- > 0;) {

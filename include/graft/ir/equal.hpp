@@ -35,7 +35,14 @@ GRAFT_INLINE constexpr std::size_t common_arity(const Ir& ir, view_t<Ir> first, 
     return shapes_differ;
   }
   const int fixed = arity_by_value(ir, first);
-  return fixed >= 0 ? static_cast<std::size_t>(fixed) : common_tested_arity(ir, first, second);
+  if (fixed < 0) return common_tested_arity(ir, first, second);
+  if constexpr (requires { ir.arity(first); }) {
+    // Such a node may have another count of operands than its tag, as a sum of three has.
+    const std::size_t count = arity(ir, first);
+    return count == arity(ir, second) ? count : shapes_differ;
+  } else {
+    return static_cast<std::size_t>(fixed);
+  }
 }
 
 template <class Ir>
@@ -79,13 +86,20 @@ template <class Ir>
 GRAFT_NOINLINE constexpr bool equal_large(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   // Nodes assumed equal form classes. Remembering pairs instead would be quadratic where the two
   // sides share differently.
-  flat_map<identity_t<Ir>, identity_t<Ir>> leaders;
-  const auto leader = [&](identity_t<Ir> member) {
-    while (auto* next = leaders.find(member)) {
-      if (const auto* after = leaders.find(*next)) *next = *after;
-      member = *next;
+  node_map<Ir, std::size_t> numbers;
+  stack<std::size_t> parents;  // by number; the leader of a class is its own parent
+  const auto leader = [&](const view_t<Ir>& view) {
+    if (const std::size_t* number = numbers.find(ir, view)) {
+      std::size_t member = *number;
+      while (parents[member] != member) {
+        parents[member] = parents[parents[member]];
+        member = parents[member];
+      }
+      return member;
     }
-    return member;
+    numbers.insert(ir, view, parents.size());
+    parents.push(parents.size());
+    return parents.top();
   };
   struct pair {
     view_t<Ir> first;
@@ -99,10 +113,10 @@ GRAFT_NOINLINE constexpr bool equal_large(const Ir& ir, view_t<Ir> first, view_t
     if (!same_head(ir, left, right)) return false;
     const std::size_t count = arity(ir, left);
     if (count != 0 && (may_be_shared(ir, left) || may_be_shared(ir, right))) {
-      const auto left_leader = leader(identity(ir, left));
-      const auto right_leader = leader(identity(ir, right));
+      const std::size_t left_leader = leader(left);
+      const std::size_t right_leader = leader(right);
       if (left_leader == right_leader) continue;
-      leaders.insert(left_leader, right_leader);
+      parents[left_leader] = right_leader;
     }
     for (std::size_t i = count; i-- > 0;) {
       pending.push({operand(ir, left, i), operand(ir, right, i)});
@@ -133,7 +147,8 @@ GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<I
     return may_be_equal(ir, first, second) &&
            (same_node(ir, first, second) ||
             (ir.same_payload(first, second) &&
-             ((arity_by_value(ir, first) == 0 && type_of(ir, first) == type_of(ir, second)) ||
+             ((arity_by_value(ir, first) == 0 && arity(ir, first) == 0 && arity(ir, second) == 0 &&
+               type_of(ir, first) == type_of(ir, second)) ||
               equal_by_structure(ir, first, second))));
   } else {
     return may_be_equal(ir, first, second) && equal_by_structure(ir, first, second);

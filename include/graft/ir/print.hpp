@@ -107,7 +107,7 @@ constexpr void append_term(Text& out, const Ir& ir, view_t<Ir> view) {
   stack<frame> frames;
   while (true) {
     const std::size_t count = arity(ir, view);
-    if (count != 0 || table_of<Ir>::arities[kind_index(ir, view)] == variadic) {
+    if (count != 0 || table_of<Ir>::arities[kind_index(ir, view)] != 0) {
       out += '(';
       frames.push({view, 0, count});
     }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <graft/ir/detail/build.hpp>
-#include <graft/ir/detail/flat_map.hpp>
+#include <graft/ir/detail/node_map.hpp>
 #include <graft/ir/detail/stack.hpp>
 
 namespace graft {
@@ -22,11 +22,11 @@ namespace detail {
 template <class Ir, class Function>
 constexpr bool walk_view(const Ir& ir, view_t<Ir> root, Function& function) {
   stack<view_t<Ir>> pending;
-  flat_map<identity_t<Ir>, bool> seen;
+  node_set<Ir> seen;
   pending.push(root);
   while (!pending.empty()) {
     const view_t<Ir> view = pending.pop();
-    if (may_be_shared(ir, view) && !seen.insert(identity(ir, view), true)) continue;
+    if (may_be_shared(ir, view) && !seen.insert(ir, view)) continue;
     if constexpr (std::is_void_v<decltype(function(view))>) {
       function(view);
     } else {
@@ -48,13 +48,13 @@ constexpr Result fold_view(const Ir& ir, view_t<Ir> root, Function& function) {
   };
   stack<frame> frames;
   stack<Result, 16> results;
-  flat_map<identity_t<Ir>, Result> known;
+  node_map<Ir, Result> known;
   frames.push({root, 0, arity(ir, root)});
   while (!frames.empty()) {
     frame& top = frames.top();
     if (top.next < top.arity) {
       const view_t<Ir> child = operand(ir, top.view, top.next++);
-      if (const Result* result = known.find(identity(ir, child))) {
+      if (const Result* result = known.find(ir, child)) {
         results.push(*result);
       } else {
         frames.push({child, 0, arity(ir, child)});
@@ -63,7 +63,7 @@ constexpr Result fold_view(const Ir& ir, view_t<Ir> root, Function& function) {
     }
     const std::size_t base = results.size() - top.arity;
     Result result = function(top.view, std::span<Result>(results.data() + base, top.arity));
-    if (may_be_shared(ir, top.view)) known.insert(identity(ir, top.view), result);
+    if (may_be_shared(ir, top.view)) known.insert(ir, top.view, result);
     while (results.size() > base) results.pop();
     results.push(std::move(result));
     frames.drop();

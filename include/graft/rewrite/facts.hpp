@@ -20,7 +20,7 @@
 #include <vector>
 
 #include <graft/ir/detail/build.hpp>
-#include <graft/ir/detail/flat_map.hpp>
+#include <graft/ir/detail/node_map.hpp>
 #include <graft/ir/detail/stack.hpp>
 #include <graft/pattern/query.hpp>
 
@@ -43,37 +43,25 @@ concept densely_numbered_ir = requires(const Ir& ir, view_t<Ir> view) {
 template <class Ir>
 class fact_places {
  public:
-  // A rollback frees nodes whoever holds them, so their addresses cannot be trusted afterwards.
-  static constexpr bool lasting = identity_ir<Ir> && !transactional_ir<Ir>;
+  constexpr bool outlasts_query() const { return places_.keeps_nodes_alive(); }
 
-  constexpr fact_places() = default;
-  fact_places(const fact_places&) = delete;
-  fact_places& operator=(const fact_places&) = delete;
-  constexpr ~fact_places() { clear(); }
-
-  constexpr std::size_t find(const Ir& ir, view_t<Ir> view) const {
-    const std::size_t* place = places_.find(identity(ir, view));
+  constexpr std::size_t find(const Ir& ir, const view_t<Ir>& view) const {
+    const std::size_t* place = places_.find(ir, view);
     return place != nullptr ? *place : 0;
   }
-  constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
-    if constexpr (lasting) held_.push_back(own(ir, view));
-    if constexpr (identity_ir<Ir>) places_.insert(identity(ir, view), place);
+  constexpr void insert(const Ir& ir, const view_t<Ir>& view, std::size_t place) {
+    places_.insert(ir, view, place);
   }
-  // Parents go first, so that no destructor has a long chain to free.
-  constexpr void clear() {
-    places_.clear();
-    while (!held_.empty()) held_.pop_back();
-  }
+  constexpr void clear() { places_.clear(); }
 
  private:
-  flat_map<identity_t<Ir>, std::size_t> places_;
-  std::vector<node_t<Ir>> held_;  // so that no other node can take a known address
+  node_map<Ir, std::size_t, node_lifetime::unknown> places_;
 };
 
 template <densely_numbered_ir Ir>
 class fact_places<Ir> {
  public:
-  static constexpr bool lasting = true;
+  static constexpr bool outlasts_query() { return true; }
 
   GRAFT_INLINE constexpr std::size_t find(const Ir& ir, view_t<Ir> view) const {
     const std::size_t id = ir.dense_id(view);
@@ -113,7 +101,7 @@ class facts {
   template <class Node>
     requires std::convertible_to<Node, node_t<Ir>> || std::same_as<Node, view_t<Ir>>
   constexpr fact of(const Node& node) {
-    begin_query();
+    const query_scope scope(*this);
     if constexpr (std::same_as<Node, view_t<Ir>>) {
       return at(place_of(node));
     } else {
@@ -144,9 +132,20 @@ class facts {
     std::size_t arity;
   };
 
-  GRAFT_INLINE constexpr void begin_query() {
-    if constexpr (!detail::fact_places<Ir>::lasting) clear();
-  }
+  // Nodes may be freed between queries, so what cannot be held is forgotten as each one ends.
+  class query_scope {
+   public:
+    GRAFT_INLINE constexpr explicit query_scope(facts& cache) : cache_(cache) {}
+    query_scope(const query_scope&) = delete;
+    query_scope& operator=(const query_scope&) = delete;
+    GRAFT_INLINE constexpr ~query_scope() {
+      if (!cache_.places_.outlasts_query()) cache_.clear();
+    }
+
+   private:
+    facts& cache_;
+  };
+
   GRAFT_INLINE constexpr const fact& at(std::size_t place) const { return known_[place - 1].value; }
   GRAFT_INLINE constexpr std::size_t place_of(view_t<Ir> view) {
     const std::size_t place = places_.find(ir_, view);
@@ -154,17 +153,17 @@ class facts {
   }
 
   GRAFT_NOINLINE constexpr std::size_t compute(view_t<Ir> root) {
-    frames_.truncate(0);  // an analysis may have thrown
-    operands_.truncate(0);
-    frames_.push({root, 0, detail::arity(ir_, root)});
+    detail::stack<frame, 16> frames;  // not a member, which would keep views that own
+    operands_.truncate(0);            // an analysis may have thrown
+    frames.push({root, 0, detail::arity(ir_, root)});
     while (true) {
-      frame& top = frames_.top();
+      frame& top = frames.top();
       if (top.next < top.arity) {
         const view_t<Ir> child = detail::operand(ir_, top.view, top.next++);
         if (const std::size_t place = places_.find(ir_, child); place != 0) {
           operands_.extend() = at(place);
         } else {
-          frames_.push({child, 0, detail::arity(ir_, child)});
+          frames.push({child, 0, detail::arity(ir_, child)});
         }
         continue;
       }
@@ -172,8 +171,8 @@ class facts {
       const std::span<const fact> operands(operands_.data() + base, top.arity);
       known_.emplace_back(analysis_, top.view, operands);
       places_.insert(ir_, top.view, known_.size());
-      frames_.drop();
-      if (frames_.empty()) return known_.size();
+      frames.drop();
+      if (frames.empty()) return known_.size();
       operands_.truncate(base);
       operands_.extend() = known_.back().value;
     }
@@ -183,7 +182,6 @@ class facts {
   [[no_unique_address]] Ir ir_{};
   detail::fact_places<Ir> places_;
   std::vector<entry> known_;
-  detail::stack<frame, 16> frames_;
   detail::stack<fact, 8> operands_;
 };
 
@@ -213,7 +211,7 @@ struct fact_reader {
   GRAFT_NOINLINE static constexpr auto read(facts<Analysis, Ir>& known,
                                             std::index_sequence<Index...> /*indices*/,
                                             Arguments... arguments) {
-    known.begin_query();
+    const typename facts<Analysis, Ir>::query_scope scope(known);
     const std::size_t places[] = {locate(known, arguments)..., 0};
     return Function{}(present(known, places[Index], arguments)...);
   }

@@ -155,4 +155,15 @@ class name_table {
   std::size_t attempts_ = 0;
 };
 
+// Numbers a name that was read from a view, and copies it unless it is sure to belong to the term.
+template <class Ir>
+GRAFT_INLINE constexpr number intern_read(name_table<name_t<Ir>>& names, key_t<Ir> name) {
+  if constexpr (has_plain_views<Ir> || std::same_as<key_t<Ir>, name_t<Ir>>) {
+    return names.intern(name);
+  } else {
+    const number found = names.find(name);
+    return found != none ? found : names.adopt(name_t<Ir>(name));
+  }
+}
+
 }  // namespace graft::detail::lexical

@@ -78,7 +78,7 @@ class quick_substitution {
     if (count == 0 || !target_.may_be_in(child)) return true;
     const bool shared = KeepsSharing && !frames_.empty() && may_be_shared(ir_, child);
     // No operand is entered where the target is hidden, so an image holds in every scope.
-    if (const image* known = shared ? images_.find(identity(ir_, child)) : nullptr) {
+    if (const image* known = shared ? images_.find(ir_, child) : nullptr) {
       if (known->changed) replace(top, known->node);
       return true;
     }
@@ -108,7 +108,7 @@ class quick_substitution {
     }
     if (KeepsSharing && top.shared) {
       if (changed) changes_.pin_top();
-      images_.insert(identity(ir_, top.node), {changed ? changes_.top() : top.node, changed});
+      images_.insert(ir_, top.node, {changed ? changes_.top() : top.node, changed});
     }
     top = frames_.pop();
     if (changed) positions_.push(top.next - 1);
@@ -141,7 +141,7 @@ class quick_substitution {
   stack<frame> frames_;
   node_stack<Ir> changes_;          // the new operands of the open frames
   stack<std::uint32_t> positions_;  // which operand each of them is
-  flat_map<identity_t<Ir>, image> images_;
+  node_map<Ir, image> images_;
 };
 
 }  // namespace graft::detail::lexical

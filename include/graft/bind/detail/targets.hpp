@@ -28,10 +28,9 @@ class mentioned_names {
     stack<view_t<Ir>> pending;
     for (pending.push(root); !pending.empty();) {
       const view_t<Ir> view = pending.pop();
-      if (role_of(ir, view) == role::variable) names_.intern(variable_name(ir, view));
+      if (role_of(ir, view) == role::variable) intern_read<Ir>(names_, variable_name(ir, view));
       const std::size_t count = arity(ir, view);
-      if (count == 0 || (may_be_shared(ir, view) && !seen_.insert(identity(ir, view), true)))
-        continue;
+      if (count == 0 || (may_be_shared(ir, view) && !seen_.insert(ir, view))) continue;
       for (std::size_t i = 0; i < count; ++i) pending.push(operand(ir, view, i));
     }
   }
@@ -39,7 +38,7 @@ class mentioned_names {
 
  private:
   name_table<name_t<Ir>> names_;
-  flat_map<identity_t<Ir>, bool> seen_;
+  node_set<Ir> seen_;
 };
 
 // Room for an object that is seldom needed. Unlike an optional, it is not filled with zeros.
@@ -138,8 +137,7 @@ class map_target {
   constexpr bool may_bring(key_t<Ir> name) {
     while (!unread_.empty()) {
       const view_t<Ir> used = unread_.pop();
-      if (!identity_ir<Ir> || read_.insert(identity(ir_, used), true))
-        brought_.get().add(ir_, used);
+      if (read_.insert(ir_, used)) brought_.get().add(ir_, used);
     }
     return brought_.get().contains(name);
   }
@@ -149,7 +147,7 @@ class map_target {
  private:
   const Ir& ir_;
   stack<view_t<Ir>> unread_;
-  flat_map<identity_t<Ir>, bool> read_;
+  node_set<Ir> read_;
   on_demand<mentioned_names<Ir>> brought_;
 };
 

@@ -55,7 +55,7 @@ class term_graph {
     stack<number> done;
     const auto enter = [&](view node) GRAFT_INLINE_LAMBDA {
       const auto count = static_cast<number>(arity(ir, node));
-      const number* known = count != 0 ? seen_.find(identity(ir, node)) : nullptr;
+      const number* known = count != 0 ? seen_.find(ir, node) : nullptr;
       if (count != 0 && known == nullptr) return frames.push({node, 0, count});
       done.push(known != nullptr ? *known : read(node, {}));
     };
@@ -67,7 +67,7 @@ class term_graph {
       }
       const std::size_t base = done.size() - top.arity;
       const number added = read(top.node, {done.data() + base, top.arity});
-      if (may_be_shared(ir, top.node)) seen_.insert(identity(ir, top.node), added);
+      if (may_be_shared(ir, top.node)) seen_.insert(ir, top.node, added);
       done.truncate(base);
       done.push(added);
       frames.drop();
@@ -96,7 +96,8 @@ class term_graph {
     const std::size_t count = binds(what) ? bound_count(ir, node) : what == role::variable ? 1 : 0;
     const number added = append(node, size(), what, operands, count);
     for (std::size_t i = 0; i < count; ++i)
-      links_.push(names.intern(binds(what) ? bound_name(ir, node, i) : variable_name(ir, node)));
+      links_.push(
+          intern_read<Ir>(names, binds(what) ? bound_name(ir, node, i) : variable_name(ir, node)));
     return added;
   }
 
@@ -120,7 +121,7 @@ class term_graph {
 
   stack<entry, 128> entries_;
   stack<number, 256> links_;
-  flat_map<identity_t<Ir>, number> seen_;
+  node_map<Ir, number> seen_;
 };
 
 }  // namespace graft::detail::lexical
