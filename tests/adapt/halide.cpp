@@ -6,6 +6,7 @@
 
 #include <graft/adapt/halide.hpp>
 #include <graft/bind/bind.hpp>
+#include <graft/check/traits.hpp>
 #include <graft/ir/visit.hpp>
 #include <graft/rewrite/drivers.hpp>
 
@@ -95,6 +96,12 @@ TEST_CASE("every kind of node is read, compared and rebuilt") {
   CHECK(hi::equal(graft::rewrite<support::algebra>(everything(add(var("q"), 0))).node,
                   graft::rewrite<support::algebra>(expected).node));
   CHECK(graft::substitute(before, "absent", var("q")).same_as(before));
+}
+
+TEST_CASE("the adapter's traits agree with themselves on every kind of node") {
+  const graft::traits_report report = graft::check_traits({everything(add(var("p"), 1))});
+  INFO(report.text());
+  CHECK(report.passed());
 }
 
 TEST_CASE("payloads and types tell nodes apart") {

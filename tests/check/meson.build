@@ -10,6 +10,7 @@ test(
       'semantics.cpp',
       'soundness.cpp',
       'termination.cpp',
+      'traits.cpp',
       'views.cpp',
       'why_not.cpp',
     ),

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include <graft/adapt/llvm.hpp>
+#include <graft/check/traits.hpp>
 #include <graft/match/match.hpp>
 
 #include "llvm_pass/plugin.hpp"
@@ -42,6 +43,19 @@ bool left_alone(const std::string& type, const std::string& parameters, const st
   parsed subject(returning(type, parameters, body));
   const std::string before = text_of(*subject.module);
   return !subject.rewrite<Rules>().changed() && text_of(*subject.module) == before;
+}
+
+TEST_CASE("the adapter's traits agree with themselves, and checking them leaves no trace") {
+  parsed subject(returning("i16", "i8 %p, i8 %q",
+                           "%a = add i8 %p, 1  %b = add i8 %p, 1  %m = mul i8 %a, %a"
+                           "  %c = icmp slt i8 %m, %q  %s = select i1 %c, i8 %b, i8 %q"
+                           "  %r = sext i8 %s to i16"));
+  const std::string before = subject.code();
+  const graft::traits_report report = graft::check_traits(
+      graft::llvm_instructions(*subject.function), graft::llvm_traits(subject.editor));
+  INFO(report.text());
+  CHECK(report.passed());
+  CHECK(subject.code() == before);
 }
 
 TEST_CASE("patterns match LLVM's values with no traits object, constants second") {

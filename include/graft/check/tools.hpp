@@ -7,4 +7,5 @@
 #include <graft/check/dot.hpp>
 #include <graft/check/random_test.hpp>
 #include <graft/check/smt.hpp>
+#include <graft/check/traits.hpp>
 #include <graft/check/why_not.hpp>

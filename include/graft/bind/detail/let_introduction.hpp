@@ -102,6 +102,16 @@ using ancestry = basic_ancestry<>;
 template <class Ir>
 concept tells_of_traps = requires(const Ir& ir, view_t<Ir> view) { ir.may_trap(view); };
 
+// What the names of new lets are made from.
+template <class Ir>
+constexpr key_t<Ir> let_base_name() {
+  if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
+    return "t";
+  } else {
+    return {};
+  }
+}
+
 template <class Ir>
 class let_introduction {
  public:
@@ -194,7 +204,7 @@ class let_introduction {
     if constexpr (requires { ir_.worth_binding(own.size, own.size); })
       own.wanted = own.wanted && ir_.worth_binding(std::size_t{own.uses}, own.size);
     if (!own.wanted) return;
-    own.name = graph_.names.fresh(ir_, base_name());
+    own.name = graph_.names.fresh(ir_, let_base_name<Ir>());
     own.variable = images_.hold(ir_.make_variable(spelled(own.name), images_.view(own.image)));
     own.outer_let = std::exchange(facts_[own.site].last_let, node);
   }
@@ -204,13 +214,6 @@ class let_introduction {
     size = size + added < largest ? size + added : largest;
   }
 
-  static constexpr key_t<Ir> base_name() {
-    if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
-      return "t";
-    } else {
-      return {};
-    }
-  }
   constexpr name_t<Ir> spelled(number name) const { return name_t<Ir>(graph_.names[name]); }
 
   const Ir& ir_;
