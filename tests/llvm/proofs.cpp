@@ -14,7 +14,8 @@ TEST_CASE("every rule of the plugin is proved at 1, 8 and 32 bits") {
   const graft::check_report report = graft::verify<llvm_pass::peepholes>(llvm_pass::meanings);
   INFO(report.text());
   REQUIRE(report.all_proved());
-  REQUIRE(report.verdicts.size() >= 40);
+  REQUIRE(report.verdicts.size() == llvm_pass::peepholes.size());
+  STATIC_REQUIRE(llvm_pass::peepholes.size() >= 68);
 }
 
 inline constexpr auto wrong_rules = graft::rules(

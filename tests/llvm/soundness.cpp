@@ -68,7 +68,7 @@ std::string find_miscompile() {
 }
 
 TEST_CASE("each rule of the plugin fires, stops and keeps the meaning, from 1 to 96 bits") {
-  STATIC_REQUIRE(llvm_pass::peepholes.size() >= 40);
+  STATIC_REQUIRE(llvm_pass::peepholes.size() >= 68);
   const std::string fault = find_miscompile<llvm_pass::peepholes, llvm_pass::search_peepholes>();
   INFO(fault);
   REQUIRE(fault.empty());

@@ -125,7 +125,7 @@ class Options(unittest.TestCase):
             output)[0])
         unknown += inexpressible
         self.assertEqual(refuted, 0)
-        self.assertGreaterEqual(proved, 0.9 * (proved + unknown), output)
+        self.assertGreaterEqual(proved, 0.98 * (proved + unknown), output)
         self.assertEqual(output.count("it holds for all values"), unknown, output)
         self.assertIn(f"{proved + unknown} of {proved + unknown} rules are proved to terminate",
                       output)

@@ -97,10 +97,15 @@ TEST_CASE("a line that rewriting would blow up stays as it is") {
 }
 
 TEST_CASE("simplifying keeps the value, and ends within the budget") {
-  reference::generator random(2, {.lets = true, .huge_constants = GENERATE(false, true)});
+  constexpr int rounds = 1500;
+  constexpr int samples = 4;
+  const bool huge_constants = GENERATE(false, true);
+  reference::generator random(2, {.lets = true, .huge_constants = huge_constants});
   workbench bench;
   std::size_t steps = 0;
-  for (int round = 0; round < 1500; ++round) {
+  int compared = 0;
+  int compared_after_change = 0;
+  for (int round = 0; round < rounds; ++round) {
     bench.clear();
     const std::string text = round % 3 == 0 ? random.boolean(4) : random.integer(2 + round % 4);
     const term input = bench.parse(text);
@@ -111,22 +116,28 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
     // Read back, so that the types and the scopes of new names are checked too.
     const term output = bench.parse(printed);
     REQUIRE(output.type() == input.type());
-    for (int sample = 0; sample < 4; ++sample) {
+    for (int sample = 0; sample < samples; ++sample) {
       const reference::environment names = random.values();
       const reference::value before = reference::evaluate(input, names);
       const reference::value after = reference::evaluate(output, names);
-      REQUIRE((!before || !after || *before == *after));
+      if (!before || !after) continue;  // too large for the reference
+      REQUIRE((*before == *after));
+      ++compared;
+      compared_after_change += output != input ? 1 : 0;
     }
     steps += result.steps;
   }
-  CHECK(steps > 2000);
+  CHECK(steps > 4000);
+  // Only products of huge constants go beyond the reference's 120 bits.
+  CHECK(compared >= rounds * samples * (huge_constants ? 95 : 100) / 100);
+  CHECK(compared_after_change > compared * 9 / 10);
 }
 
 // cli.py has the proofs, which take the facts on trust.
 TEST_CASE("each rule fires on terms made from its pattern, with the real facts, and is right") {
   const graft::check_report report = simplify::test_randomly(1);
   INFO(report.text());
-  CHECK(report.verdicts.size() >= 150);
+  CHECK(report.verdicts.size() >= 263);
   CHECK(report.all_passed());
 }
 
