@@ -28,9 +28,10 @@ TEMPLATE_TEST_CASE("a name is found at the end of a long term of temporaries", "
   CHECK(graft::free_variables(value, world.ir).size() == 101);
 
   // After some harmless binders, the value's names are gathered once and for all.
-  std::string source = "(lambda y. (+ x y))";
-  for (int i = 0; i < 20; ++i)
-    source = "(call (lambda k" + std::to_string(i) + ". x) " + source + ")";
+  constexpr int harmless = 20;
+  std::string source;
+  for (int i = 0; i < harmless; ++i) source += "(call (lambda k" + std::to_string(i) + ". x) ";
+  source += "(lambda y. (+ x y))" + std::string(harmless, ')');
   const de_bruijn reference{{{parse("x"), world.read(value)}}};
   const std::string expected = reference(parse(source));
   CHECK(world.nameless(graft::substitute(world(source), "x", value, world.ir)) == expected);
