@@ -11,7 +11,8 @@
 
 namespace graft::detail::resolved {
 
-inline constexpr int max_parameters = 8;  // as docs/reference.md promises
+// The checks keep the arguments of a meaning in an array.
+inline constexpr int max_parameters = 8;
 
 // The named query or the tag that the call applies to plain captures. Else `no_symbol`.
 constexpr const symbol& subject_of_call(const syntax* call, bool may_be_tag) {
