@@ -1,14 +1,21 @@
-"""Cyclic graphs: ten times the size may cost at most twelve times the instructions."""
+"""Cyclic graphs: ten times the size may cost little over ten times as much."""
 
 from pathlib import Path
 from typing import Iterator
 
-from harness import Row, cost, instructions, program
+from harness import Row, cost, instructions, program, run
 
 SHAPES = [
     ("chain", 1_000_000, "a chain of 10^6 effects"),
     ("ring", 100_000, "a ring of 10^5 closed functions"),
     ("nested", 100_000, "a ring of 10^5 nested functions"),
+]
+
+# As many effects are in the chain as there are siblings.
+SIBLINGS = [
+    ("switch", "siblings of one branch that share a chain of effects"),
+    ("ladder", "siblings in a ladder of branches that share a chain"),
+    ("prefixes", "siblings in a ladder that each need more of a chain"),
 ]
 
 
@@ -28,4 +35,11 @@ def rows(build: Path) -> Iterator[Row]:
             )
         peak, tenth_peak = (cost([scaling, phase, "chain", str(10**n)]).megabytes for n in (6, 5))
         work = f"{phase.capitalize()} a chain of 10^6 effects"
-        yield Row(work, "peak MB", peak, None, f"{peak / tenth_peak:.1f} times that of a tenth")
+        yield Row(work, "peak MB", peak, 600, f"{peak / tenth_peak:.1f} times that of a tenth")
+    for shape, title in SIBLINGS:
+        large, small = ([str(scaling), "thread", shape, str(count)] for count in (1000, 100))
+        whole, work = instructions(large), f"Thread 1,000 {title}"
+        ratio = whole / instructions(small)
+        yield Row(work, "instructions / those of 100", ratio, 15, f"{whole // 1000} for each")
+        nodes, few = (int(run(command).stdout) for command in (large, small))
+        yield Row(work, "nodes / those of 100", nodes / few, 12, f"{nodes} nodes")

@@ -1,5 +1,4 @@
-// usage: scaling (copy|thread) (chain|ring|nested) SIZE
-// Runs one phase, with hooks in place, on a 512 KiB stack.
+// Runs one phase, with hooks in place, on a 512 KiB stack. Prints the nodes of the result.
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +7,9 @@
 #include "graph/large.hpp"
 #include "measured.hpp"
 #include "support/small_stack.hpp"
+
+constexpr const char* usage =
+    "usage: scaling (copy|thread) (chain|ring|nested|switch|ladder|prefixes) SIZE\n";
 
 MEASURED bool measured_phase(table::large_graph& large, bool thread, std::size_t& calls) {
   namespace graph = graft::graph;
@@ -18,20 +20,33 @@ MEASURED bool measured_phase(table::large_graph& large, bool thread, std::size_t
 
 int main(int argc, char** argv) {
   if (argc != 4) {
-    std::fputs("usage: scaling (copy|thread) (chain|ring|nested) SIZE\n", stderr);
+    std::fputs(usage, stderr);
     return 2;
   }
   const bool thread = std::string_view(argv[1]) == "thread";
   const std::string_view shape = argv[2];
   const std::size_t size = std::strtoul(argv[3], nullptr, 10);
   table::large_graph large;
+  using dispatch = table::large_graph::dispatch;
+  // Each call is to be rewritten once.
+  std::size_t expected_calls = 2 * size + 1;
   if (shape == "chain") {
     large.make_chain(size);
-  } else {
+    expected_calls = size + 1;
+  } else if (shape == "ring" || shape == "nested") {
     large.make_ring(size, shape == "nested");
+  } else if (shape == "switch") {
+    large.make_siblings(size, dispatch::at_once);
+  } else if (shape == "ladder" || shape == "prefixes") {
+    large.make_siblings(size, shape == "ladder" ? dispatch::in_turn : dispatch::with_more);
+    expected_calls = 3 * size - 1;
+  } else {
+    std::fputs(usage, stderr);
+    return 2;
   }
   std::size_t calls = 0;
   bool done = false;
   support::on_small_stack([&] { done = measured_phase(large, thread, calls); });
-  return done && calls == (shape == "chain" ? size : 2 * size) + 1 ? 0 : 1;
+  std::printf("%zu\n", large.graph.data->rows.size());
+  return done && calls == expected_calls ? 0 : 1;
 }

@@ -23,12 +23,15 @@ struct value {
   node code = nullptr;
 };
 
+// The order among the components of a tuple.
+enum class rank : std::uint8_t { value, memory, continuation };
+
 using computation = graft::graph::task<value>;
 
 class interpreter {
  public:
   interpreter(std::span<const std::int32_t> inputs, std::size_t max_steps)
-      : inputs_(inputs), steps_left_(max_steps) {}
+      : inputs_(inputs), max_steps_(max_steps) {}
 
   computation start(node entry) {
     free_.of(entry);  // one analysis for everything that it reaches
@@ -55,7 +58,7 @@ class interpreter {
     co_await graft::graph::abandon{};
     co_return value{};
   }
-  bool step() { return steps_left_-- != 0; }
+  bool step() { return result.steps++ != max_steps_; }
   computation out_of_steps() { return fail("the program did not end within the limit of steps"); }
 
   value part(value whole, std::size_t index) const { return parts_[whole.number + index]; }
@@ -138,15 +141,19 @@ class interpreter {
   computation compute(node any, std::int64_t at) {
     value made;
     if (any->kind == kind::tuple) {
-      std::vector<value> parts;
-      for (node operand : any->operands) {
-        const value next = co_await evaluate(operand, at);
-        parts.push_back(next);
+      std::vector<value> parts(any->operands.size());
+      for (const rank now : {rank::value, rank::memory, rank::continuation}) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+          const rank own = co_await rank_of(any->operands[i]->type);
+          if (own == now) parts[i] = co_await evaluate(any->operands[i], at);
+        }
       }
       made = tuple(parts);
     } else {
-      const value right = co_await evaluate(any->operands[1], at);
-      const value left = co_await evaluate(any->operands[0], at);
+      const bool backwards = any->kind == kind::call || any->kind == kind::projection;
+      value left = co_await evaluate(any->operands[backwards ? 1 : 0], at);
+      value right = co_await evaluate(any->operands[backwards ? 0 : 1], at);
+      if (backwards) std::swap(left, right);
       if (any->kind == kind::call) {
         made = co_await apply(left, right);
       } else if (any->kind == kind::projection) {
@@ -158,6 +165,23 @@ class interpreter {
       }
     }
     co_return known_[key(any, at)] = made;
+  }
+
+  graft::graph::task<rank> rank_of(node type) {
+    if (is_base(type, base::memory)) return rank::memory;
+    if (type->kind != kind::tuple_type)
+      return is_continuation(type) ? rank::continuation : rank::value;
+    const auto [known, is_new] = tuple_ranks_.emplace(type, rank::value);
+    if (is_new) return rank_of_tuple(type);
+    return known->second;
+  }
+
+  graft::graph::task<rank> rank_of_tuple(node type) {
+    for (node part : type->operands) {
+      const rank inner = co_await rank_of(part);
+      if (inner == rank::memory) co_return tuple_ranks_[type] = inner;
+    }
+    co_return rank::value;
   }
 
   // Wraps round on overflow.
@@ -278,12 +302,13 @@ class interpreter {
 
   std::span<const std::int32_t> inputs_;
   std::size_t used_inputs_ = 0;
-  std::size_t steps_left_;
+  std::size_t max_steps_;
   graft::graph::free_variable_cache<graft::ir_traits<node>> free_;
   std::vector<frame> frames_;
   std::vector<value> parts_;
   std::vector<std::int64_t> cells_;
   std::unordered_map<std::uint64_t, value> known_;
+  std::unordered_map<node, rank> tuple_ranks_;
   std::int64_t folds_ = 0;
 };
 

@@ -1,5 +1,8 @@
 // Runs a program. A node is evaluated when it is needed, and once for each binding of its free
 // variables. Effects happen then, whatever token they are given, so unthreaded programs run too.
+//
+// Operands go from left to right, but an argument before its callee and an index before its tuple.
+// In a tuple, plain values go first, then those that hold memory, then continuations.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +29,7 @@ struct outcome {
   std::vector<effect> effects;
   // Whether each effect, and that last call, was given the newest memory token.
   bool chained = true;
+  std::size_t steps = 0;  // jumps, and nodes evaluated
   std::optional<std::string> error;
 };
 

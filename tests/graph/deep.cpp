@@ -65,6 +65,18 @@ TEST_CASE("a ring of 100,000 functions fits a small stack", "[graph][deep]") {
   CHECK(threaded == functions);
 }
 
+TEST_CASE("siblings that share a chain of effects get it once", "[graph][deep]") {
+  using dispatch = table::large_graph::dispatch;
+  constexpr std::size_t siblings = 2'000;
+  const dispatch how = GENERATE(dispatch::at_once, dispatch::in_turn, dispatch::with_more);
+  table::large_graph large;
+  large.make_siblings(siblings, how);
+  const std::size_t branches = how == dispatch::at_once ? 1 : siblings - 1;
+  copy_and_thread(large, 2 * siblings + branches);
+  CHECK(chain_length(large.graph.data->roots[0]) ==
+        (how == dispatch::with_more ? 1 : long{siblings}));
+}
+
 TEST_CASE("substitution clones a deep ring on a small stack", "[graph][deep]") {
   constexpr std::size_t functions = 10'000;
   table::large_graph large;

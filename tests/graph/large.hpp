@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
 #include <graft/graph/memory.hpp>
@@ -56,6 +58,36 @@ class large_graph {
     traits::add_root(graph, main);
   }
 
+  // How `main` gets to its siblings.
+  enum class dispatch : std::uint8_t {
+    at_once,    // by one selection among all
+    in_turn,    // by a ladder of branches
+    with_more,  // by such a ladder, and each sibling needs one more of the effects
+  };
+
+  // Functions that each end with one chain of effects, as long as there are siblings.
+  void make_siblings(std::size_t count, dispatch how) {
+    const node main = function(pair_type_);
+    const node variable = traits::variable_of(graph, main);
+    const node pointer = ir.make_projection(graph, variable, 1);
+    std::vector<node> tokens{touch(ir.make_projection(graph, variable, 0), pointer)};
+    while (tokens.size() < count) tokens.push_back(touch(tokens.back(), pointer));
+    std::vector<node> siblings(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      siblings[i] = function(pointer_);
+      const node token = how == dispatch::with_more ? tokens[i] : tokens.back();
+      graph.set(siblings[i], 0, call(function(memory_), token));
+    }
+    while (how != dispatch::at_once && siblings.size() > 2) {
+      const node rung = function(pointer_);
+      graph.set(rung, 0, branch({siblings.end() - 2, siblings.end()}, pointer));
+      siblings.pop_back();
+      siblings.back() = rung;
+    }
+    graph.set(main, 0, branch(siblings, pointer));
+    traits::add_root(graph, main);
+  }
+
   std::size_t stubs = 0;
   const traits ir{stubs};
   world graph;
@@ -69,6 +101,12 @@ class large_graph {
   }
   node call(node callee, node argument) {
     return graph.make(kind::call, traits::operand(traits::type_of(callee), 1), {callee, argument});
+  }
+  // The pointer serves as the index too: this IR checks no types.
+  node branch(std::span<const node> targets, node pointer) {
+    const node choices = traits::make_tuple(graph, targets);
+    return call(graph.make(kind::projection, traits::type_of(targets[0]), {choices, pointer}),
+                pointer);
   }
   node arguments(node token, node pointer) {
     return graph.make(kind::tuple, pair_type_, {token, pointer});

@@ -2,6 +2,7 @@ graph_tests = executable(
   'graph_tests',
   files(
     'deep.cpp',
+    'effects.cpp',
     'exceptions.cpp',
     'memory.cpp',
     'phase.cpp',

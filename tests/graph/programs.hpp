@@ -90,7 +90,7 @@ class table_copy {
  private:
   cps::node back(cps::world& into, table::node old) {
     if (old == table::node{}) return nullptr;
-    if (old.home != graph.data.get()) FAIL("an edge leads into the old world");
+    if (old.home != graph.data.get()) FAIL("a root lies in the old world");
     if (originals_.contains(old.row)) return originals_[old.row];
     const table::sheet::record own = table::read(old);
     if (own.what == cps::kind::variable) return into.variable(back(into, ir.binder_of(old)));

@@ -2,8 +2,10 @@
 // are row numbers, nothing is normalised or named, and the traits are an object with state.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -38,49 +40,45 @@ struct sheet {
     std::int64_t payload;      // of a variable: the row of its binder
   };
 
-  graft::detail::stack<record> rows;
-  graft::detail::stack<node> cells;
-  graft::detail::flat_map<std::uint64_t, std::uint32_t> by_hash;
+  std::vector<record> rows{1};
+  std::vector<std::uint32_t> cells;    // rows of this sheet
+  std::vector<std::uint32_t> by_hash;  // rows; at most half full
   std::vector<node> roots;
 };
 
-inline const sheet::record& read(node any) { return any.home->rows[any.row]; }
+inline const sheet::record& read(node any) { return any.home->rows.data()[any.row]; }
 inline node cell(node any, std::size_t index) {
-  return any.home->cells[read(any).first_cell + index];
+  const std::uint32_t row = any.home->cells.data()[read(any).first_cell + index];
+  return {row == 0 ? nullptr : any.home, row};
 }
 
-struct world {
+class world {
+ public:
   using node = table::node;
 
-  world() { data->rows.push({}); }
-
   node append(kind what, node type, std::size_t arity, std::int64_t payload, bool is_mutable) {
-    data->rows.push(
+    data->rows.push_back(
         {what, is_mutable, std::uint32_t(arity), std::uint32_t(data->cells.size()), payload});
-    data->cells.push(type);
-    for (std::size_t i = 0; i < arity; ++i) data->cells.push({});
+    data->cells.push_back(row_of(type));
+    for (std::size_t i = 0; i < arity; ++i) data->cells.push_back(0);
     return {data.get(), std::uint32_t(data->rows.size() - 1)};
   }
   void set(node owner, std::size_t index, node operand) {
-    data->cells[read(owner).first_cell + 1 + index] = operand;
+    data->cells.data()[read(owner).first_cell + 1 + index] = row_of(operand);
   }
 
   node make(kind what, node type, std::span<const node> operands, std::int64_t payload = 0) {
-    using graft::detail::mix;
-    std::uint64_t hash = mix(mix(mix(0, std::uint64_t(what)), type.row), std::uint64_t(payload));
-    const node* const parts = operands.data();
-    const std::size_t count = operands.size();
-    for (std::size_t i = 0; i < count; ++i) hash = mix(hash, parts[i].row);
-    for (; !data->by_hash.insert(hash, std::uint32_t(data->rows.size())); ++hash) {
-      const node held{data.get(), *data->by_hash.find(hash)};
-      bool same = read(held).what == what && read(held).payload == payload &&
-                  read(held).arity == count && cell(held, 0) == type;
-      for (std::size_t i = 0; same && i < count; ++i) same = cell(held, i + 1) == parts[i];
-      if (same) return held;
+    if (2 * data->rows.size() > data->by_hash.size()) grow_table();
+    const node made = append(what, type, operands.size(), payload, false);
+    for (std::size_t i = 0; i < operands.size(); ++i) set(made, i, operands.data()[i]);
+    std::uint32_t& slot = slot_for(made.row);
+    if (slot == 0) {
+      slot = made.row;
+    } else {
+      data->cells.resize(read(made).first_cell);
+      data->rows.pop_back();
     }
-    const node made = append(what, type, count, payload, false);
-    for (std::size_t i = 0; i < count; ++i) set(made, i, parts[i]);
-    return made;
+    return {data.get(), slot};
   }
   node make(kind what, node type, std::initializer_list<node> operands, std::int64_t payload = 0) {
     return make(what, type, std::span(operands.begin(), operands.size()), payload);
@@ -88,6 +86,38 @@ struct world {
   node type(base which) { return make(kind::base_type, {}, {}, int(which)); }
 
   std::unique_ptr<sheet> data = std::make_unique<sheet>();
+
+ private:
+  std::uint32_t row_of(node any) const {
+    if (any.row != 0 && any.home != data.get()) std::abort();  // an edge into another world
+    return any.row;
+  }
+
+  // The slot of an equal row, or else the free one for this row.
+  std::uint32_t& slot_for(std::uint32_t row) {
+    using graft::detail::mix;
+    const sheet::record* const rows = data->rows.data();
+    const sheet::record& own = rows[row];
+    const std::uint32_t* const cells = data->cells.data();
+    std::uint64_t hash = mix(mix(0, std::uint64_t(own.what)), std::uint64_t(own.payload));
+    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix(hash, cells[own.first_cell + i]);
+    for (;; ++hash) {
+      std::uint32_t& slot = data->by_hash.data()[hash & (data->by_hash.size() - 1)];
+      const sheet::record& held = rows[slot];
+      bool same = held.what == own.what && held.payload == own.payload && held.arity == own.arity;
+      for (std::uint32_t i = 0; slot != 0 && same && i <= own.arity; ++i) {
+        same = cells[held.first_cell + i] == cells[own.first_cell + i];
+      }
+      if (slot == 0 || same) return slot;
+    }
+  }
+
+  void grow_table() {
+    data->by_hash.assign(std::bit_ceil(2 * data->rows.size() + 1), 0);
+    for (std::uint32_t row = 1; row < data->rows.size(); ++row) {
+      if (!data->rows[row].is_mutable) slot_for(row) = row;
+    }
+  }
 };
 
 struct traits {

@@ -64,8 +64,9 @@ class free_variable_cache {
 
     std::vector<list> lists(1);
     std::vector<std::uint32_t> list_of(graph.size(), 0);
+    const detail::adjacency users = graph.edges().reversed();
     for (const auto& [variable, places] : occurrences) {
-      spread(graph, variable, places, lists, list_of);
+      spread(users, variable, graph.index_of(ir_.binder_of(variable)), places, lists, list_of);
     }
     for (std::uint32_t at = 0; at < graph.size(); ++at) {
       if (known(graph[at]) != nullptr) continue;
@@ -81,10 +82,9 @@ class free_variable_cache {
     std::uint32_t set = 0;
   };
 
-  void spread(const detail::snapshot<Ir>& graph, node variable,
-              const std::vector<std::uint32_t>& places, std::vector<list>& lists,
-              std::vector<std::uint32_t>& list_of) const {
-    const std::uint32_t binder = graph.index_of(ir_.binder_of(variable));
+  static void spread(const detail::adjacency& users, node variable, std::uint32_t binder,
+                     const std::vector<std::uint32_t>& places, std::vector<list>& lists,
+                     std::vector<std::uint32_t>& list_of) {
     const auto enter = [&](std::uint32_t at) {
       const std::uint32_t before = list_of[at];
       if (at == binder || lists[before].last == variable) return false;
@@ -99,7 +99,7 @@ class free_variable_cache {
     for (const std::uint32_t at : places) {
       if (enter(at)) work.push(at);
     }
-    detail::flood(graph.users(), work, enter);
+    detail::flood(users, work, enter);
   }
 
   std::uint32_t set_for(std::vector<list>& lists, std::uint32_t whole) {

@@ -32,12 +32,24 @@ struct detail::phase_runner<memory_phase<Hooks>> {
                   "graft: memory threading has its own entry point: hook into kinds instead");
     if (!analyse(phase.own, std::as_const(world), run)) return false;
     const traits& ir = run.given.ir;
+    std::vector<node_t<traits>> roots;
+    for (const node_t<traits> root : ir.roots(world)) roots.push_back(root);
+    survey<traits> surveyed(ir, roots);
+    run.error = check_scopes(ir, surveyed);
+    if (run.error) return false;
+    const flow<traits> control(ir, surveyed);
+    schedule plan;
+    scheduler<traits>(ir, surveyed, control, plan).run();
+    if (plan.refused != none) {
+      run.error = fault_of(ir, surveyed.graph[surveyed.functions[plan.refused]],
+                           "captures an effect that would be repeated, or moved past another");
+      return false;
+    }
+    surveyed.graph.forget_edges();  // the walk needs their room
     World target = make_world(ir, world);
     rewriter<traits> verbatim(target, {}, ir);
     const bool bootstrapped = copy_builtins(verbatim, world);
-    std::vector<node_t<traits>> roots;
-    for (const node_t<traits> root : ir.roots(world)) roots.push_back(root);
-    threader<traits, Hooks> self(verbatim, phase.own, roots, run.error);
+    threader<traits, Hooks> self(verbatim, phase.own, surveyed, control, plan, run.error);
     replace_world(self, bootstrapped, world, run);
     return verbatim.round_requested();
   }

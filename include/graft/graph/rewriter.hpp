@@ -55,7 +55,7 @@ class rewriter {
     if (const node only = detail::selected_component(ir_, old); only != node{}) {
       return rewrite(only);
     }
-    return detail::rebuild(*this, operands_, old, rewrite(ir_.type_of(old)));
+    return detail::stepwise<node>(detail::rebuilding<rewriter>{this, old});
   }
 
   /// Makes an empty mutable node like `old`, of the given new type, and memoises it.
@@ -96,10 +96,29 @@ class rewriter {
  private:
   using memo = detail::scoped_memo<detail::key_t<Ir>, node>;
 
+  friend struct detail::rebuilding<rewriter>;
+
+  task<node> type_of(node old) { return rewrite(ir_.type_of(old)); }
+
+  // `rewrite`, for a caller that is a task already and can write the memo itself.
+  detail::operand_request<node> request(node old) {
+    if constexpr (!detail::hooks_into<Hooks, on_entry, rewriter>) {
+      if (old == node{}) return {old};
+      if (const node known = lookup(old); known != node{}) return {known};
+      return {detail::dispatch(hooks_, *this, old), true};
+    } else {
+      return {rewrite(old)};
+    }
+  }
+
   task<node> run_hook(node old, bool remember) {
-    const node image = co_await detail::dispatch(hooks_, *this, old);
-    if (remember) memoise(old, image);
-    co_return image;
+    return detail::stepwise<node>([this, old, remember, started = false](node image) mutable {
+      if (!std::exchange(started, true)) {
+        return detail::wait_for(detail::dispatch(hooks_, *this, old));
+      }
+      if (remember) memoise(old, image);
+      return detail::finish_with<node>(image);
+    });
   }
 
   task<node> copy_mutable(node old) {

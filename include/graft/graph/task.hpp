@@ -19,11 +19,28 @@ namespace detail {
 
 struct trampoline;
 
+// A computation that can wait for another: a coroutine, or one of detail/stepwise.hpp.
 struct frame {
-  std::coroutine_handle<> handle;
+  // Goes on until it has pushed a frame to wait for, or has finished and popped itself.
+  virtual void resume(trampoline& runner) = 0;
+  virtual void destroy() = 0;
+
   frame* caller = nullptr;
-  trampoline* runner = nullptr;
+
+ protected:
+  ~frame() = default;
 };
+
+template <class T>
+struct frame_giving : frame {
+  T* result = nullptr;
+
+ protected:
+  ~frame_giving() = default;
+};
+
+template <class T, class Steps>
+class stepwise_frame;
 
 // Owns every frame that has started. Frames return here rather than resume each other: g++ makes
 // symmetric transfer a tail call only when it optimises.
@@ -36,21 +53,10 @@ struct trampoline {
     while (top != nullptr) pop();
   }
 
-  void push(frame& callee) {
-    callee.caller = top;
-    callee.runner = this;
-    top = &callee;
-  }
-  void pop() {
-    const std::coroutine_handle<> finished = top->handle;
-    top = top->caller;
-    finished.destroy();
-  }
+  void push(frame& callee) { callee.caller = std::exchange(top, &callee); }
+  void pop() { std::exchange(top, top->caller)->destroy(); }
   void run() {
-    while (top != nullptr && !abandoned) {
-      top->handle.resume();
-      if (top->handle.done()) pop();
-    }
+    while (top != nullptr && !abandoned) top->resume(*this);
   }
 
   frame* top = nullptr;
@@ -74,24 +80,26 @@ struct abandon {
 template <std::semiregular T>
 class [[nodiscard]] task {
  public:
-  struct promise_type : detail::frame {
-    // Not an aggregate, or the coroutine's arguments would be tried as its initialisers.
-    promise_type() {}
-
-    task get_return_object() {
-      handle = std::coroutine_handle<promise_type>::from_promise(*this);
-      return task(*this);
+  struct promise_type final : detail::frame_giving<T> {
+    void resume(detail::trampoline& running) override {
+      runner = &running;
+      handle().resume();
+      if (handle().done()) running.pop();
     }
+    void destroy() override { handle().destroy(); }
+    auto handle() { return std::coroutine_handle<promise_type>::from_promise(*this); }
+
+    task get_return_object() { return task(*this); }
     static std::suspend_always initial_suspend() noexcept { return {}; }
     static std::suspend_always final_suspend() noexcept { return {}; }
-    void return_value(T value) { *result = std::move(value); }
+    void return_value(T value) { *this->result = std::move(value); }
     static void unhandled_exception() {
 #if defined(__cpp_exceptions)
       throw;
 #endif
     }
 
-    T* result = nullptr;
+    detail::trampoline* runner = nullptr;
   };
 
   /// A finished task, which allocates nothing.
@@ -100,13 +108,13 @@ class [[nodiscard]] task {
       : value_(std::move(other.value_)), pending_(std::exchange(other.pending_, nullptr)) {}
   task& operator=(task&&) = delete;
   ~task() {
-    if (pending_ != nullptr) pending_->handle.destroy();
+    if (pending_ != nullptr) pending_->destroy();
   }
 
   /// Runs the task from ordinary code. Nothing if it was abandoned.
   std::optional<T> run() && {
     detail::trampoline runner;
-    if (pending_ != nullptr) start(runner);
+    if (pending_ != nullptr) start(runner, value_);
     runner.run();
     if (runner.abandoned) return std::nullopt;
     return std::move(value_);
@@ -115,21 +123,23 @@ class [[nodiscard]] task {
   bool await_ready() const { return pending_ == nullptr; }
   template <std::derived_from<detail::frame> Promise>
   void await_suspend(std::coroutine_handle<Promise> waiting) {
-    start(*waiting.promise().runner);
+    start(*waiting.promise().runner, value_);
   }
   T await_resume() { return std::move(value_); }
 
  private:
-  explicit task(promise_type& pending) : pending_(&pending) {}
+  template <class, class>
+  friend class detail::stepwise_frame;
 
-  void start(detail::trampoline& runner) {
-    pending_->result = &value_;
-    runner.push(*pending_);
-    pending_ = nullptr;
+  explicit task(detail::frame_giving<T>& pending) : pending_(&pending) {}
+
+  void start(detail::trampoline& runner, T& result) {
+    pending_->result = &result;
+    runner.push(*std::exchange(pending_, nullptr));
   }
 
   T value_{};
-  promise_type* pending_ = nullptr;
+  detail::frame_giving<T>* pending_ = nullptr;
 };
 
 }  // namespace graft::graph

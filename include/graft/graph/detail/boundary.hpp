@@ -20,6 +20,24 @@ std::string shown_name(const Ir& ir, node_t<Ir> node) {
 }
 
 template <class Ir>
+phase_error fault_of(const Ir& ir, node_t<Ir> culprit, const char* what) {
+  const std::string name = shown_name(ir, culprit);
+  return {"function '" + name + "' " + what, name, {}};
+}
+
+// The analyses count on each variable being used inside its binder.
+template <class Ir>
+std::optional<phase_error> check_scopes(const Ir& ir, const survey<Ir>& surveyed) {
+  for (std::uint32_t root = 0; root < surveyed.graph.root_count(); ++root) {
+    if (surveyed.facts[root].open || surveyed.home[root] != whole_world) {
+      return fault_of(ir, surveyed.graph[root], "is a root, but has a free variable");
+    }
+  }
+  if (surveyed.stray_variable == node_t<Ir>{}) return std::nullopt;
+  return fault_of(ir, ir.binder_of(surveyed.stray_variable), "has a parameter used outside it");
+}
+
+template <class Ir>
 class boundary {
  public:
   using node = node_t<Ir>;
@@ -78,13 +96,10 @@ class boundary {
 
   // Whether threading adds memory anywhere in a type.
   bool would_change(node type) const {
-    flat_map<std::uint32_t, bool> seen;
-    stack<std::uint32_t> work;
-    work.push(survey_.graph.index_of(type));
-    bool found = lacks_memory(ir_, type);
-    flood(survey_.graph.edges(), work, [&](std::uint32_t at) {
-      found = found || lacks_memory(ir_, survey_.graph[at]);
-      return !found && survey_.facts[at].has_continuation && seen.insert(at, true);
+    bool found = false;
+    search_from(ir_, type, [&](node part) {
+      found = found || lacks_memory(ir_, part);
+      return !found && survey_.has_continuation(part);
     });
     return found;
   }

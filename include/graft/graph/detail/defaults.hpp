@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <graft/graph/detail/read.hpp>
+#include <graft/graph/detail/stepwise.hpp>
 #include <graft/graph/hooks.hpp>
 #include <graft/graph/task.hpp>
 
@@ -58,7 +61,6 @@ class operand_buffer {
   operand_buffer& operator=(const operand_buffer&) = delete;
   ~operand_buffer() { shared_.truncate(base_); }
 
-  Node get(std::size_t index) const { return shared_[base_ + index]; }
   void set(std::size_t index, Node value) { shared_[base_ + index] = value; }
   // Valid until the next `co_await`.
   std::span<const Node> all() const { return {shared_.data() + base_, count_}; }
@@ -69,22 +71,57 @@ class operand_buffer {
   std::size_t count_;
 };
 
-// The image of an immutable node. `type` gives the image of its type.
-template <class Self, class Node>
-task<Node> rebuild(Self& self, stack<Node>& shared, Node old, task<Node> type) {
-  const auto& ir = self.traits();
-  const Node new_type = co_await std::move(type);
-  const std::size_t count = ir.arity(old);
-  const bool backwards = goes_backwards(ir, old);
-  operand_buffer<Node> operands(shared, count);
-  for (std::size_t step = 0; step < count; ++step) {
-    const std::size_t index = backwards ? count - 1 - step : step;
-    const Node image = co_await self.rewrite(ir.operand(old, index));
-    operands.set(index, image);
+// The work that gives the image of an operand, and whether its taker is to memoise the result. That
+// saves a frame which would wait only to do so.
+template <class Node>
+struct operand_request {
+  task<Node> work;
+  bool needs_memoising = false;
+};
+
+// The steps that give the image of an immutable node. The images of its type and operands wait on
+// a stack that all such steps share.
+template <class Self>
+struct rebuilding {
+  using node = typename Self::node;
+
+  step<node> operator()(node previous) {
+    const auto& ir = self->traits();
+    stack<node>& images = self->operands_;
+    if (asked++ == 0) {
+      base = static_cast<std::uint32_t>(images.size());
+      return wait_for(self->type_of(old));
+    }
+    const std::size_t known = asked - 2U;  // of the operands, with `previous`
+    images.truncate(base + known);         // a run that a hook began may have been abandoned
+    images.push(previous);
+    const std::size_t count = ir.arity(old);
+    const bool backwards = goes_backwards(ir, old);
+    const auto operand = [&](std::size_t turn) {
+      return ir.operand(old, backwards ? count - 1 - turn : turn);
+    };
+    if constexpr (requires { self->memoise(old, old); }) {
+      if (needs_memoising) self->memoise(operand(known - 1), previous);
+    }
+    if (known < count) {
+      operand_request<node> next = self->request(operand(known));
+      needs_memoising = next.needs_memoising;
+      return wait_for(std::move(next.work));
+    }
+    node* const operands = images.data() + base + 1;
+    if (backwards) std::swap(operands[0], operands[1]);
+    const node image =
+        ir.rebuild(self->target(), old, images[base], std::span<const node>(operands, count));
+    images.truncate(base);
+    return finish_with<node>(named_after(ir, self->target(), old, image));
   }
-  co_return named_after(ir, self.target(), old,
-                        ir.rebuild(self.target(), old, new_type, operands.all()));
-}
+
+  Self* self;
+  node old;
+  std::uint32_t base = 0;
+  std::uint32_t asked : 31 = 0;
+  bool needs_memoising : 1 = false;
+};
 
 template <class Ir>
 node_t<Ir> make_stub(const Ir& ir, world_t<Ir>& world, node_t<Ir> old, node_t<Ir> type) {

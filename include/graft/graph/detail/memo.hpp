@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
+#include <cstdint>
 #include <vector>
 
-#include <graft/graph/detail/read.hpp>
+#include <graft/graph/detail/numbering.hpp>
 
 namespace graft::graph::detail {
 
@@ -20,7 +20,7 @@ class scoped_memo {
     scope& operator=(const scope&) = delete;
     ~scope() {
       for (; memo_.undo_.size() > mark_; memo_.undo_.pop_back()) {
-        memo_.entries_.find(memo_.undo_.back().first)->image = memo_.undo_.back().second;
+        memo_.images_[memo_.undo_.back().entry] = memo_.undo_.back().image;
       }
       --memo_.depth_;
     }
@@ -31,36 +31,37 @@ class scoped_memo {
   };
 
   Node read(const Key& key) {
-    entry* found = entries_.find(key);
-    if (found == nullptr) return Node{};
-    found->was_read = found->was_read || found->image != Node{};
-    return found->image;
+    const std::uint32_t entry = keys_.find(key);
+    if (entry == none) return Node{};
+    if (images_[entry] != Node{}) was_read_[entry] = true;
+    return images_[entry];
   }
 
   // True also for a key that the memo lacks: its image may have been handed out some other way.
   bool was_read(const Key& key) const {
-    const entry* found = entries_.find(key);
-    return found == nullptr || found->was_read;
+    const std::uint32_t entry = keys_.find(key);
+    return entry == none || was_read_[entry];
   }
 
   void write(const Key& key, Node image) {
-    entry* found = entries_.find(key);
-    if (depth_ != 0) undo_.emplace_back(key, found == nullptr ? Node{} : found->image);
-    if (found == nullptr) {
-      entries_.insert(key, {image, false});
-    } else {
-      found->image = image;
-    }
+    // Room first, so that no key is left without an entry if an allocation throws.
+    if (images_.size() == keys_.size()) images_.emplace_back();
+    if (was_read_.size() == keys_.size()) was_read_.push_back(false);
+    const std::uint32_t entry = keys_.add(key);
+    if (depth_ != 0) undo_.push_back({entry, images_[entry]});
+    images_[entry] = image;
   }
 
  private:
-  struct entry {
+  struct overwritten {
+    std::uint32_t entry;
     Node image;
-    bool was_read;
   };
 
-  flat_map<Key, entry> entries_;
-  std::vector<std::pair<Key, Node>> undo_;
+  numbering<Key> keys_;
+  std::vector<Node> images_;
+  std::vector<bool> was_read_;
+  std::vector<overwritten> undo_;
   std::size_t depth_ = 0;
 };
 

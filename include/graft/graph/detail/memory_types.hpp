@@ -90,6 +90,10 @@ void fill_shifted(const Ir& ir, world_t<Ir>& world, node_t<Ir> narrow, node_t<Ir
   }
 }
 
+// The components of a tuple are evaluated by rank, and within a rank from left to right.
+enum class rank : std::uint8_t { value, memory, continuation };
+inline constexpr rank ranks[] = {rank::value, rank::memory, rank::continuation};
+
 // Searches the types of one world for memory: depth first through tuple types, never in arrays.
 template <class Ir>
 class memory_finder {
@@ -118,11 +122,10 @@ class memory_finder {
     return value;
   }
 
-  // The three ranks of a tuple's components: plain values, memory operands, continuations.
-  int rank(node value) {
+  rank rank_of(node value) {
     const node type = ir_.type_of(value);
-    if (holds_memory(type)) return 1;
-    return is_continuation_type(ir_, type) ? 2 : 0;
+    if (holds_memory(type)) return rank::memory;
+    return is_continuation_type(ir_, type) ? rank::continuation : rank::value;
   }
 
  private:

@@ -1,8 +1,9 @@
-// The bookkeeping of memory threading: the new functions, how they nest, and which images each may
-// use. Bodies are made outside in, so the functions in scope always form one chain.
+// The new functions of memory threading, and how they nest. Bodies are made outside in, so the
+// copies in scope always form one chain.
 //
-// An image is filed under the innermost function that it depends on, and lasts as long as that is
-// in scope. So an effect never reaches a sibling or another root, yet pure code is rewritten once.
+// A function that is named after an effect which it needs gets a copy inside the performer, where
+// the effect's value is at hand. That one rule copies a join, peels the first trip off a loop, and
+// gives a callback a second version for its later calls.
 #pragma once
 
 #include <cstddef>
@@ -15,163 +16,250 @@
 
 namespace graft::graph::detail {
 
-// What an image depends on.
-struct dependence {
-  std::uint32_t depth = 0;  // of the innermost function
-  bool local = false;       // it names a function of which an inner one may need another copy
-
-  void add(dependence other) {
-    if (other.depth > depth) depth = other.depth;
-    local = local || other.local;
-  }
+// A function as a value.
+struct closure {
+  std::uint32_t function;
+  std::uint32_t outer;  // the copy that it has of the function that encloses it
 };
 
-template <class Node>
+// A list of the parameters of a copy whose values are known closures.
+enum class known_arguments : std::uint32_t {
+  empty = 0,
+  never_called = none,  // no list: the copy only stands for a known argument
+};
+
+template <class Ir>
 class nesting {
  public:
-  // One copy of a function. Copy 0 stands for the world.
+  using node = node_t<Ir>;
+
+  // Copy 0 stands for the world. The copies that `outer` leads to are a copy's ancestors: they bind
+  // its free variables. The chain in scope holds them, and may hold other copies between them.
   struct copy {
-    Node stub{};
-    std::uint32_t original = none;  // its position in the schedule
-    std::uint32_t depth = 0;
+    node stub{};
+    std::uint32_t original = whole_world;
+    std::uint32_t outer = 0;
+    known_arguments arguments = known_arguments::empty;
+    std::uint32_t depth = 0;     // in the chain
+    std::uint32_t shortcut = 0;  // a farther ancestor, for searches in logarithmic time
+    // The nearest ancestor, or itself, with known arguments or with effects of the callback group.
+    std::uint32_t watched = 0;
+    std::uint32_t wrapping = 0;  // how deeply the known arguments of it and its ancestors nest
     bool in_scope = false;
     std::uint32_t first_waiting = none;  // inner copies that have no body yet
     std::uint32_t last_waiting = none;
     std::uint32_t next_waiting = none;
   };
 
-  nesting(const std::vector<scheduled_function>& functions, std::size_t nodes)
-      : functions_(functions),
-        nodes_(nodes),
-        copies_(1),
-        chain_{0},
-        in_scope_(functions.size(), none),
-        performer_(nodes, none) {
+  nesting(const flow<Ir>& control, const schedule& plan)
+      : flow_(control), plan_(plan), copies_(1), arguments_(1), chain_{{0, 0}} {
     copies_[0].in_scope = true;
   }
 
-  std::uint32_t depth() const { return depth_; }
+  std::uint32_t depth() const { return static_cast<std::uint32_t>(chain_.size() - 1); }
   std::size_t size() const { return copies_.size(); }
-  const copy& current() const { return copies_[current_]; }
-  // The copy in scope of a function, if there is one.
-  const copy* find(std::uint32_t original) const {
-    return in_scope_[original] == none ? nullptr : &copies_[in_scope_[original]];
+  const copy& operator[](std::uint32_t number) const { return copies_[number]; }
+  std::uint32_t at_depth(std::uint32_t depth) const { return chain_[depth].copy; }
+  std::uint32_t current() const { return chain_.back().copy; }
+
+  // The copy of a function that the current copy sees: itself or an ancestor. Else `none`.
+  std::uint32_t find(std::uint32_t original) const { return find(original, current()); }
+  // The same for the home of a node. Each top-level function is a home to closed nodes.
+  std::uint32_t find_home(std::uint32_t home) const {
+    return ancestor(current(), home == whole_world ? 1 : flow_.functions[home].level);
   }
 
-  // The depth at which a function named here must nest: below the function that encloses it, and
-  // below every function on this path that performs an effect which it would otherwise repeat.
-  std::optional<std::uint32_t> depth_for(std::uint32_t original) const {
-    if (const copy* again = find(original)) return again->depth - 1;
-    const scheduled_function& own = functions_[original];
-    if (own.enclosing != none && find(own.enclosing) == nullptr) return std::nullopt;
-    dependence needs{own.enclosing == none ? 0 : find(own.enclosing)->depth};
-    for (const std::uint32_t effect : own.contested) {
-      if (is_claimed(effect)) needs.add({copies_[performer_[effect]].depth});
+  // The value of a function that the current copy names. Nothing if it is out of scope.
+  std::optional<closure> close(std::uint32_t function) const {
+    const std::uint32_t enclosing = flow_.tree.parent(function);
+    const std::uint32_t outer = enclosing == none ? none : find(enclosing);
+    if (outer == none) return std::nullopt;
+    return closure{function, outer};
+  }
+
+  known_arguments with(known_arguments rest, std::uint32_t position, closure value) {
+    const std::uint32_t list =
+        lists_.add({{number(rest), position}, {value.function, value.outer}});
+    if (list + 1 == arguments_.size()) arguments_.push_back({rest, position, value});
+    return known_arguments{list + 1};
+  }
+  std::optional<closure> known_argument(std::uint32_t owner, std::size_t position) const {
+    std::optional<closure> found;
+    for_each(copies_[owner].arguments, [&](const argument& one) {
+      if (one.position == position) found = one.value;
+    });
+    return found;
+  }
+
+  // Whether a call of the closure could lead to an effect of the callback group that is yet to
+  // come. A value made now would then be out of date once that has happened.
+  bool may_go_stale(closure value) const {
+    bool found = false;
+    for_each_callback_home(value, known_arguments::empty, [&](std::uint32_t home) {
+      const scheduled_function& own = plan_.functions[copies_[home].original];
+      found = found || progress_of(callback_group, home).effects < own.callback_effects;
+    });
+    return found;
+  }
+
+  // The depth below which the copy of a closure must nest: that of all that it refers to, and of
+  // each copy on this path that performs an effect which it would otherwise repeat.
+  std::uint32_t depth_for(closure value, known_arguments arguments) const {
+    std::uint32_t depth = copies_[value.outer].depth;
+    if (arguments == known_arguments::never_called) return depth;
+    const auto need = [&](std::uint32_t least) { depth = least > depth ? least : depth; };
+    for (const std::uint32_t group : plan_.functions[value.function].groups) {
+      need(progress_of(group, find(plan_.group_homes[group], value.outer)).depth);
     }
-    return needs.depth;
+    for_each(arguments, [&](const argument& one) { need(copies_[one.value.outer].depth); });
+    for_each_callback_home(value, arguments, [&](std::uint32_t home) {
+      need(progress_of(callback_group, home).depth);
+    });
+    return depth;
   }
 
-  Node stub_at(std::uint32_t depth, std::uint32_t original) const {
-    const Node* found = stubs_.find({chain_[depth], original});
-    return found == nullptr ? Node{} : *found;
+  node stub_at(std::uint32_t depth, closure value, known_arguments arguments) const {
+    const std::uint32_t found = keys_.find(key(depth, value, arguments));
+    return found == none ? node{} : copies_[found + 1].stub;
   }
 
-  void add_stub(std::uint32_t depth, std::uint32_t original, Node stub) {
-    const auto added = static_cast<std::uint32_t>(copies_.size());
-    copies_.push_back({stub, original, depth + 1});
-    stubs_.insert({chain_[depth], original}, stub);
-    copy& outer = copies_[chain_[depth]];
-    if (outer.first_waiting == none) {
-      outer.first_waiting = added;
+  const copy& add_stub(std::uint32_t depth, closure value, known_arguments arguments, node stub) {
+    const std::uint32_t added = keys_.add(key(depth, value, arguments)) + 1;
+    const copy& outer = copies_[value.outer];
+    copy made{stub,          value.function, value.outer,
+              arguments,     depth + 1,      shortcut_below(value.outer),
+              outer.watched, outer.wrapping};
+    if (plan_.functions[value.function].callback_effects != 0) made.watched = added;
+    for_each(arguments, [&](const argument& one) {
+      made.watched = added;
+      const std::uint32_t wrapping = copies_[one.value.outer].wrapping + 1;
+      if (wrapping > made.wrapping) made.wrapping = wrapping;
+    });
+    copies_.push_back(made);
+    copy& around = copies_[at_depth(depth)];
+    if (around.first_waiting == none) {
+      around.first_waiting = added;
     } else {
-      copies_[outer.last_waiting].next_waiting = added;
+      copies_[around.last_waiting].next_waiting = added;
     }
-    outer.last_waiting = added;
+    around.last_waiting = added;
+    return copies_.back();
   }
 
   // Makes the next copy without a body current. False when there is none.
   bool enter_next() {
-    while (copies_[current_].first_waiting == none) {
-      if (depth_ == 0) return false;
-      copies_[current_].in_scope = false;
-      in_scope_[copies_[current_].original] = none;
-      chain_.pop_back();
-      current_ = chain_[--depth_];
+    while (copies_[current()].first_waiting == none) {
+      if (depth() == 0) return false;
+      leave();
     }
-    std::uint32_t& waiting = copies_[current_].first_waiting;
-    current_ = std::exchange(waiting, copies_[waiting].next_waiting);
-    chain_.push_back(current_);
-    ++depth_;
-    copies_[current_].in_scope = true;
-    in_scope_[current().original] = current_;
-    for (const std::uint32_t effect : functions_[current().original].effects) {
-      if (!is_claimed(effect)) performer_[effect] = current_;
-    }
+    std::uint32_t& waiting = copies_[current()].first_waiting;
+    chain_.push_back({std::exchange(waiting, copies_[waiting].next_waiting), undo_.size()});
+    copies_[current()].in_scope = true;
     return true;
   }
 
-  // Whether the current function is the one on this path to perform the effect.
-  bool performs(std::uint32_t effect) const { return performer_[effect] == current_; }
-
-  // There is a memo for each mode, since one type can need an image in both.
-  Node recall(bool preserve, std::uint32_t index, dependence& needs) const {
-    const std::vector<entry>& memo = memos_[preserve ? 1 : 0];
-    if (memo.empty()) return Node{};
-    const entry& found = memo[index];
-    if (found.image == Node{}) return Node{};
-    const copy& owner = copies_[found.owner];
-    if (!owner.in_scope || (found.local && found.owner != current_)) return Node{};
-    needs.add({owner.depth, found.local});
-    return found.image;
-  }
-
-  void remember(bool preserve, std::uint32_t index, Node image, dependence needs) {
-    std::vector<entry>& memo = memos_[preserve ? 1 : 0];
-    if (memo.empty()) memo.resize(nodes_);
-    memo[index] = {image, needs.local ? current_ : chain_[needs.depth], needs.local};
+  // The current copy is the one on this path to perform an effect of the group.
+  void note_performance(std::uint32_t group, std::uint32_t home) {
+    const group_in_home where{group, find_home(home)};
+    progress_.insert(where, {});
+    progress& own = *progress_.find(where);
+    if (own.depth != depth()) undo_.push_back({where, own});
+    own = {depth(), own.effects + 1};
   }
 
  private:
-  struct entry {
-    Node image;
-    std::uint32_t owner;
-    bool local;
+  using pair = std::pair<std::uint32_t, std::uint32_t>;
+  using group_in_home = pair;  // the group, and a copy of its home
+
+  struct argument {
+    known_arguments rest;
+    std::uint32_t position;
+    closure value;
+  };
+  // Of a group on this path.
+  struct progress {
+    std::uint32_t depth = 0;  // of the last performer
+    std::uint32_t effects = 0;
+  };
+  struct link {
+    std::uint32_t copy;
+    std::size_t undo_mark;
   };
 
-  bool is_claimed(std::uint32_t effect) const {
-    return performer_[effect] != none && copies_[performer_[effect]].in_scope;
+  static std::uint32_t number(known_arguments list) { return static_cast<std::uint32_t>(list); }
+  std::uint32_t level(std::uint32_t of) const {
+    return flow_.functions[copies_[of].original].level;
   }
 
-  const std::vector<scheduled_function>& functions_;
-  std::size_t nodes_;
-  std::vector<copy> copies_;
-  std::vector<std::uint32_t> chain_;
-  std::uint32_t current_ = 0;
-  std::uint32_t depth_ = 0;
-  std::vector<std::uint32_t> in_scope_;   // by function
-  std::vector<std::uint32_t> performer_;  // by effect
-  flat_map<std::pair<std::uint32_t, std::uint32_t>, Node> stubs_;
-  std::vector<entry> memos_[2];
-};
+  std::pair<pair, pair> key(std::uint32_t depth, closure value, known_arguments arguments) const {
+    return {{at_depth(depth), number(arguments)}, {value.function, value.outer}};
+  }
 
-// The effects of the current function that `callee` uses, other than those already `searched`.
-template <class Ir>
-std::vector<std::uint32_t> captured_effects(const survey<Ir>& surveyed, const schedule<Ir>& plan,
-                                            const nesting<node_t<Ir>>& copies, std::uint32_t callee,
-                                            flat_map<std::uint32_t, bool>& searched) {
-  std::vector<std::uint32_t> found;
-  const auto enter = [&](std::uint32_t at) {
-    const node_facts& facts = surveyed.facts[at];
-    if (!facts.reaches_effect && !(facts.reaches_function && facts.open)) return false;
-    if (facts.function && copies.find(plan.number_of(at)) != nullptr) return false;
-    if (!searched.insert(at, true)) return false;
-    if (copies.performs(at)) found.push_back(at);
-    return !copies.performs(at);
-  };
-  stack<std::uint32_t> work;
-  if (enter(callee)) work.push(callee);
-  flood(surveyed.graph.edges(), work, enter);
-  return found;
-}
+  // Two shortcuts of one length in a row make one that spans both, as in a skew-binary list.
+  std::uint32_t shortcut_below(std::uint32_t outer) const {
+    const std::uint32_t near = copies_[outer].shortcut;
+    const std::uint32_t far = copies_[near].shortcut;
+    return level(outer) - level(near) == level(near) - level(far) ? far : outer;
+  }
+  std::uint32_t ancestor(std::uint32_t at, std::uint32_t wanted_level) const {
+    while (level(at) > wanted_level) {
+      const copy& own = copies_[at];
+      at = level(own.shortcut) >= wanted_level ? own.shortcut : own.outer;
+    }
+    return at;
+  }
+  std::uint32_t find(std::uint32_t original, std::uint32_t from) const {
+    const std::uint32_t found = ancestor(from, flow_.functions[original].level);
+    return copies_[found].original == original ? found : none;
+  }
+
+  progress progress_of(std::uint32_t group, std::uint32_t home) const {
+    const progress* found = progress_.find({group, home});
+    return found == nullptr ? progress{} : *found;
+  }
+
+  template <class Use>
+  void for_each(known_arguments list, const Use& use) const {
+    if (list == known_arguments::never_called) return;
+    for (; list != known_arguments::empty; list = arguments_[number(list)].rest) {
+      use(arguments_[number(list)]);
+    }
+  }
+
+  // The copies whose effects of the callback group a call may reach, through known arguments too.
+  template <class Use>
+  void for_each_callback_home(closure value, known_arguments arguments, const Use& use) const {
+    stack<closure> work;
+    flat_map<std::uint32_t, bool> opened;
+    const auto add = [&](const argument& one) { work.push(one.value); };
+    work.push(value);
+    for (for_each(arguments, add); !work.empty();) {
+      const closure next = work.pop();
+      for (std::uint32_t at = copies_[next.outer].watched; at != 0;
+           at = copies_[copies_[at].outer].watched) {
+        if (plan_.functions[next.function].leads_to_callback_group) use(at);
+        if (opened.insert(at, true)) for_each(copies_[at].arguments, add);
+      }
+    }
+  }
+
+  void leave() {
+    copies_[current()].in_scope = false;
+    for (; undo_.size() > chain_.back().undo_mark; undo_.pop_back()) {
+      *progress_.find(undo_.back().first) = undo_.back().second;
+    }
+    chain_.pop_back();
+  }
+
+  const flow<Ir>& flow_;
+  const schedule& plan_;
+  std::vector<copy> copies_;
+  numbering<std::pair<pair, pair>> keys_;   // of the copies but the world
+  std::vector<argument> arguments_;         // by list; the first is for the empty one
+  numbering<std::pair<pair, pair>> lists_;  // but the empty one
+  std::vector<link> chain_;
+  flat_map<group_in_home, progress> progress_;
+  std::vector<std::pair<group_in_home, progress>> undo_;
+};
 
 }  // namespace graft::graph::detail

@@ -98,6 +98,17 @@ void for_each_edge(const Ir& ir, node_t<Ir> node, const Use& use) {
   }
 }
 
+// Calls `enter` once on the node, and once on each that the nodes which it accepts lead to.
+template <class Ir, class Enter>
+void search_from(const Ir& ir, node_t<Ir> start, const Enter& enter) {
+  node_map<Ir, bool> seen;
+  stack<node_t<Ir>> work;
+  const auto add = [&](node_t<Ir> node) {
+    if (seen.insert(key_of(ir, node), true) && enter(node)) work.push(node);
+  };
+  for (add(start); !work.empty();) for_each_edge(ir, work.pop(), add);
+}
+
 template <class Ir>
 std::string_view name_of(const Ir& ir, node_t<Ir> node) {
   if constexpr (requires { ir.debug_name(node); }) {

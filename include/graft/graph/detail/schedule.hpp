@@ -1,197 +1,177 @@
-// Which function performs which effects: placement, applied to a surveyed world.
+// Which function performs which effects. An effect happens where its value is first needed, so a
+// function is given those of its body that no enclosing function has performed.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include <graft/graph/detail/survey.hpp>
-#include <graft/graph/placement.hpp>
+#include <graft/graph/detail/captures.hpp>
+#include <graft/graph/detail/hoisting.hpp>
+#include <graft/graph/detail/repeats.hpp>
 
 namespace graft::graph::detail {
 
 // Effects are named by their numbers in the survey.
-struct scheduled_function {
-  std::uint32_t index;  // in the survey
-  std::uint32_t enclosing = none;
-  std::vector<std::uint32_t> effects{};    // those that it performs, producers first
-  std::vector<std::uint32_t> contested{};  // it needs them, and only some paths to it have them
+struct schedule {
+  // What a function performs before it calls a routine.
+  std::span<const std::uint32_t> ahead_of(std::uint32_t caller, std::uint32_t routine) const {
+    const std::vector<std::uint32_t>* found = ahead.find({caller, routine});
+    return found == nullptr ? std::span<const std::uint32_t>{} : *found;
+  }
+
+  std::vector<scheduled_function> functions;
+  std::vector<std::uint32_t> group_homes;
+  flat_map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::uint32_t>> ahead;
+  std::uint32_t refused = none;  // a routine whose captured effect has no right place
 };
 
+// Whether a jump goes to code that is not in the graph: a declaration, or a parameter of a root.
 template <class Ir>
-class schedule {
+bool is_external(const Ir& ir, const survey<Ir>& surveyed, node_t<Ir> target) {
+  if (is<ops::function>(ir, target)) return !is_filled(ir, target);
+  while (is<ops::projection>(ir, target)) target = ir.operand(target, 0);
+  return is<ops::variable>(ir, target) && surveyed.is_root(ir.binder_of(target));
+}
+
+template <class Ir>
+class scheduler {
  public:
   using node = node_t<Ir>;
 
-  schedule(const Ir& ir, survey<Ir>& surveyed)
-      : ir_(ir), survey_(surveyed), graph_(surveyed.graph), visitor_(graph_.size(), none) {
-    for (std::uint32_t index = 0; index < graph_.size(); ++index) {
-      if (!survey_.facts[index].function) continue;
-      numbers_.insert(index, static_cast<std::uint32_t>(functions.size()));
-      functions.push_back({index});
+  scheduler(const Ir& ir, const survey<Ir>& surveyed, const flow<Ir>& control, schedule& plan)
+      : ir_(ir),
+        survey_(surveyed),
+        flow_(control),
+        plan_(plan),
+        evaluated_(control.tree, surveyed.graph.size()),
+        hoisting_(surveyed, control, evaluated_),
+        captures_(surveyed, control, evaluated_),
+        repeats_(control, plan.functions) {}
+
+  void run() {
+    plan_.functions.resize(flow_.functions.size());
+    for (const std::uint32_t own : flow_.outside_in()) {
+      if (flow_.tree.parent(own) == whole_world) top_level_ = own;
+      evaluated_.begin(own);
+      const jump<node> last = survey_.function_facts(own).block
+                                  ? jump_of(ir_, survey_.graph[survey_.functions[own]])
+                                  : jump<node>{};
+      evaluate_body(last);
+      evaluate_for_callbacks(last);
+      for (std::uint32_t next = hoisting_.next(); next != none; next = hoisting_.next()) {
+        evaluate({&next, 1});
+      }
     }
-    effect_placement places(list_control_flow());
-    visitor_.assign(graph_.size(), none);
-    for (const std::uint32_t own : places.outside_in()) {
-      functions[own].enclosing = places.enclosing(own);
-      if (functions[own].enclosing == none) place_effects(places);
-      if (carries_memory(own)) collect_effects(places, own);
-    }
-    place_effects(places);
+    repeats_.assign_groups();
+    plan_.group_homes = std::move(repeats_.group_homes);
   }
-
-  // From a function's number in the survey to its position in `functions`.
-  std::uint32_t number_of(std::uint32_t index) const { return *numbers_.find(index); }
-
-  std::vector<scheduled_function> functions;
 
  private:
-  // Calls `leave` on what the function's body reaches without entering another body, producers
-  // first. Only nodes that `enter` accepts count.
-  template <class Enter, class Leave>
-  void walk_body(std::uint32_t own, const Enter& enter, const Leave& leave) {
-    // A function's first edge is its type, which belongs to the code that names it.
-    path_.push({functions[own].index, 1});
-    while (!path_.empty()) {
-      const auto [at, position] = path_.top();
-      const std::span<const std::uint32_t> edges = graph_.edges()[at];
-      const bool foreign = path_.size() > 1 && survey_.facts[at].function;
-      if (position < (foreign ? 1 : edges.size())) {
-        ++path_.top().position;
-        if (enter(edges[position])) path_.push({edges[position], 0});
-      } else {
-        path_.drop();
-        if (!path_.empty()) leave(at);
-      }
-    }
-  }
-
-  std::vector<control_flow> list_control_flow() {
-    std::vector<control_flow> flow(functions.size());
-    for (std::uint32_t own = 0; own < functions.size(); ++own) {
-      flow[own].top_level = !survey_.facts[functions[own].index].open;
-      walk_body(
-          own,
-          [&](std::uint32_t at) {
-            const node_facts& facts = survey_.facts[at];
-            return facts.reaches_function && facts.open && std::exchange(visitor_[at], own) != own;
-          },
-          [&](std::uint32_t at) {
-            if (survey_.facts[at].function) flow[own].mentions.push_back(number_of(at));
-          });
-      if (!list_jumps(graph_[functions[own].index], flow[own].jumps)) flow[own].jumps.clear();
-    }
-    return flow;
-  }
-
-  // Fails unless the body is a call of a local continuation, or of a choice among such.
-  bool list_jumps(node owner, std::vector<std::uint32_t>& jumps) const {
-    if (!is_continuation_type(ir_, ir_.type_of(owner)) || ir_.arity(owner) == 0) return false;
-    const node body = ir_.operand(owner, ir_.arity(owner) - 1);
-    if (body == node{} || !is<ops::call>(ir_, body)) return false;
-    std::vector<node> choices{ir_.operand(body, 0)};
-    if (const node argument = ir_.operand(body, 1); is_fresh(ir_, choices[0])) {
-      if (!is<ops::tuple>(ir_, argument) || ir_.arity(argument) != 2) return false;
-      choices[0] = ir_.operand(argument, 1);
-    }
-    node_map<Ir, bool> seen;
-    while (!choices.empty()) {
-      const node choice = choices.back();
-      choices.pop_back();
-      if (const node only = selected_component(ir_, choice); only != node{}) {
-        choices.push_back(only);
-      } else if (is<ops::projection>(ir_, choice) && is<ops::tuple>(ir_, ir_.operand(choice, 0))) {
-        if (!seen.insert(key_of(ir_, choice), true)) continue;
-        const node table = ir_.operand(choice, 0);
-        for (std::size_t i = 0; i < ir_.arity(table); ++i) choices.push_back(ir_.operand(table, i));
-      } else {
-        const std::uint32_t index = graph_.index_of(choice);
-        if (!survey_.facts[index].function || !survey_.facts[index].open) return false;
-        jumps.push_back(number_of(index));
-      }
-    }
-    return true;
-  }
-
-  bool carries_memory(std::uint32_t own) {
-    if (survey_.facts[functions[own].index].pinned) return false;
-    const node type = ir_.type_of(graph_[functions[own].index]);
-    if (is_continuation_type(ir_, type)) return true;
-    const node domain = ir_.operand(type, 0);
-    return survey_.memory.holds_memory(domain) ||
-           (parameter_count(ir_, domain) != 0 &&
-            survey_.memory.holds_memory(parameter_type(ir_, domain, 0)));
-  }
-
-  // What an enclosing function uses is performed already, and is not looked at again.
-  void collect_effects(const effect_placement& places, std::uint32_t own) {
-    walk_body(
-        own,
-        [&](std::uint32_t at) {
-          const node_facts& facts = survey_.facts[at];
-          if (!facts.reaches_effect && !(facts.reaches_function && facts.open)) return false;
-          if (visitor_[at] != none && places.encloses(visitor_[at], own)) return false;
-          visitor_[at] = own;
-          return true;
-        },
-        [&](std::uint32_t at) {
-          if (survey_.facts[at].effect) note_use(at, own);
-        });
-  }
-
-  void note_use(std::uint32_t effect, std::uint32_t user) {
-    if (last_use_.empty()) last_use_.assign(graph_.size(), none);
-    if (last_use_[effect] == none) effects_.push(effect);
-    uses_.push({user, std::exchange(last_use_[effect], static_cast<std::uint32_t>(uses_.size()))});
-  }
-
-  // For the effects of the top-level function that has just been walked.
-  void place_effects(effect_placement& places) {
-    std::vector<std::uint32_t> users;
-    std::vector<std::uint32_t> previous_users;
-    effect_placement::sites sites;
-    for (std::size_t i = 0; i < effects_.size(); ++i) {
-      const std::uint32_t effect = effects_[i];
-      const std::uint32_t last = std::exchange(last_use_[effect], none);
-      if (uses_[last].previous == none) {
-        functions[uses_[last].user].effects.push_back(effect);
-        continue;
-      }
-      users.clear();
-      for (auto at = last; at != none; at = uses_[at].previous) users.push_back(uses_[at].user);
-      // The effects of a chain mostly have the same users, and the first then speaks for all.
-      if (users != previous_users) {
-        previous_users = users;
-        sites = places.place(std::vector<std::uint32_t>(users.rbegin(), users.rend()));
-        for (const std::uint32_t join : sites.joins) functions[join].contested.push_back(effect);
-      }
-      for (const std::uint32_t own : sites.performers) functions[own].effects.push_back(effect);
-    }
-    effects_.truncate(0);
-    uses_.truncate(0);
-  }
-
-  struct step {
-    std::uint32_t at;
-    std::uint32_t position;
+  struct visit {
+    std::uint32_t node;
+    std::uint32_t user;  // `none` once its parts are evaluated
   };
-  struct use {
-    std::uint32_t user;
-    std::uint32_t previous;  // of the same effect
+  struct named_routine {
+    std::uint32_t node;
+    routine_captures captured;
   };
+
+  void evaluate_body(const jump<node>& last) {
+    if (last.argument != node{}) {
+      const std::uint32_t argument = survey_.graph.index_of(last.argument);
+      evaluate({&argument, 1});
+      in_selector_ = true;
+    }
+    evaluate(survey_.body_of(evaluated_.current()));
+    in_selector_ = false;
+    unchained_.clear();
+  }
+
+  void evaluate(std::span<const std::uint32_t> nodes) {
+    for (add(nodes, survey_.functions[evaluated_.current()]); !work_.empty();) {
+      const auto [at, user] = work_.pop();
+      const node_facts& facts = survey_.facts[at];
+      if (user == none) {
+        note_effect(at);
+      } else if (facts.function) {
+        add(survey_.parts_of(at), at);
+        if (!facts.block) name_routine(at, user);
+      } else if (facts.effect && !unchained_.empty() && !evaluated_.has(at)) {
+        // Its token goes into the argument of the jump, which would be evaluated before them.
+        work_.push({at, user});
+        for (; !unchained_.empty(); unchained_.pop_back()) perform_ahead(unchained_.back());
+      } else if (!evaluated_.has(at)) {
+        evaluated_.add(at);
+        if (facts.effect) work_.push({at, none});
+        add(survey_.parts_of(at), at);
+      }
+    }
+  }
+
+  void add(std::span<const std::uint32_t> nodes, std::uint32_t user) {
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+      if (survey_.facts[nodes[i]].captures_effect) work_.push({nodes[i], user});
+    }
+  }
+
+  void note_effect(std::uint32_t effect) {
+    const std::uint32_t own = evaluated_.current();
+    plan_.functions[own].effects.push_back({effect});
+    const std::uint32_t home =
+        survey_.home[effect] == whole_world ? top_level_ : survey_.home[effect];
+    if (home != own) repeats_.note_use(own, home);
+  }
+
+  void name_routine(std::uint32_t routine, std::uint32_t user) {
+    if (!survey_.function_facts(evaluated_.current()).has_memory) return;
+    named_routine named{routine, captures_.of_routine(routine, user)};
+    if (named.captured.may_repeat) {
+      perform_ahead(named);
+    } else if (in_selector_ && !survey_.facts[routine].has_memory &&
+               !named.captured.effects.empty()) {
+      unchained_.push_back(std::move(named));
+    }
+  }
+
+  void perform_ahead(const named_routine& named) {
+    const std::uint32_t routine = survey_.number_of(named.node);
+    if (!named.captured.can_go_ahead) plan_.refused = routine;
+    if (plan_.ahead.insert({evaluated_.current(), routine}, named.captured.effects)) {
+      add(named.captured.effects, named.node);
+    }
+  }
+
+  // A callback that takes a continuation can return to external code, and be called again.
+  void evaluate_for_callbacks(const jump<node>& last) {
+    if (last.argument == node{}) return;
+    for (const node target : last.targets) {
+      if (!is_external(ir_, survey_, target)) return;
+    }
+    const std::uint32_t argument = survey_.graph.index_of(last.argument);
+    const bool several = is<ops::tuple>(ir_, last.argument);
+    for (const std::uint32_t part :
+         several ? survey_.parts_of(argument) : std::span(&argument, 1)) {
+      if (!survey_.facts[part].block) continue;
+      if (!survey_.has_continuation(domain_of(ir_, survey_.graph[part]))) continue;
+      evaluate(captures_.of_callback(part));
+    }
+  }
 
   const Ir& ir_;
-  survey<Ir>& survey_;
-  const snapshot<Ir>& graph_;
-  flat_map<std::uint32_t, std::uint32_t> numbers_;
-  std::vector<std::uint32_t> visitor_;  // of each node: the last function whose walk met it
-  std::vector<std::uint32_t> last_use_;
-  stack<step> path_;
-  stack<std::uint32_t> effects_;
-  stack<use> uses_;
+  const survey<Ir>& survey_;
+  const flow<Ir>& flow_;
+  schedule& plan_;
+  evaluated_nodes evaluated_;
+  hoisting<Ir> hoisting_;
+  captures<Ir> captures_;
+  repeats<Ir> repeats_;
+  std::uint32_t top_level_ = whole_world;
+  stack<visit> work_;
+  bool in_selector_ = false;
+  std::vector<named_routine> unchained_;  // of the selector: they keep effects off the chain
 };
 
 }  // namespace graft::graph::detail

@@ -1,4 +1,4 @@
-// The reachable part of a graph as numbers, with edges both ways, for analyses to work on.
+// The reachable part of a graph as numbers, for analyses to work on.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <graft/graph/detail/read.hpp>
+#include <graft/graph/detail/numbering.hpp>
 #include <graft/ir/detail/config.hpp>
 
 namespace graft::graph::detail {
@@ -26,20 +26,21 @@ class basic_adjacency {
   void add(std::uint32_t item) { items_.push_back(item); }
   void end_list() { starts_.push_back(static_cast<std::uint32_t>(items_.size())); }
 
-  // For each number, the lists that hold it, in ascending order.
-  basic_adjacency reversed() const {
+  // For each number below `limit`, the lists that hold it, in ascending order.
+  basic_adjacency reversed(std::uint32_t limit) const {
     basic_adjacency result;
-    result.starts_.assign(starts_.size() + 1, 0);
+    result.starts_.assign(limit + 2, 0);
     result.items_.resize(items_.size());
     std::uint32_t* next = result.starts_.data() + 1;
     for (const std::uint32_t item : items_) ++next[item + 1];
-    for (std::uint32_t list = 0; list < size(); ++list) next[list + 1] += next[list];
+    for (std::uint32_t list = 0; list < limit; ++list) next[list + 1] += next[list];
     for (std::uint32_t list = 0; list < size(); ++list) {
       for (const std::uint32_t item : (*this)[list]) result.items_[next[item]++] = list;
     }
     result.starts_.pop_back();
     return result;
   }
+  basic_adjacency reversed() const { return reversed(size()); }
 
  private:
   std::vector<std::uint32_t> starts_;
@@ -65,38 +66,33 @@ class snapshot {
 
   // `list_edges(node, add)` calls `add` on each node that this one leads to.
   template <class ListEdges>
-  snapshot(const Ir& ir, std::span<const node> roots, const ListEdges& list_edges) : ir_(ir) {
-    for (const node root : roots) number(root);
+  snapshot(const Ir& ir, std::span<const node> roots, const ListEdges& list_edges)
+      : nodes_(node_key{&ir}) {
+    for (const node root : roots) nodes_.add(root);
+    root_count_ = nodes_.size();
     for (std::uint32_t next = 0; next < nodes_.size(); ++next) {
-      list_edges(node{nodes_[next]}, [this](node to) { edges_.add(number(to)); });
+      list_edges(node{nodes_[next]}, [this](node to) { edges_.add(nodes_.add(to)); });
       edges_.end_list();
     }
-    users_ = edges_.reversed();
   }
 
-  std::uint32_t size() const { return edges_.size(); }
+  std::uint32_t size() const { return nodes_.size(); }
+  // The roots have the first numbers.
+  std::uint32_t root_count() const { return root_count_; }
   node operator[](std::uint32_t index) const { return nodes_[index]; }
-  std::uint32_t index_of(node wanted) const {
-    const std::uint32_t* found = numbers_.find(key_of(ir_, wanted));
-    return found == nullptr ? none : *found;
-  }
+  std::uint32_t index_of(node wanted) const { return nodes_.find(wanted); }
   const adjacency& edges() const { return edges_; }
-  const adjacency& users() const { return users_; }
+  void forget_edges() { edges_ = {}; }
 
  private:
-  std::uint32_t number(node added) {
-    if (const std::uint32_t known = index_of(added); known != none) return known;
-    const auto index = static_cast<std::uint32_t>(nodes_.size());
-    numbers_.insert(key_of(ir_, added), index);
-    nodes_.push(added);
-    return index;
-  }
+  struct node_key {
+    key_t<Ir> operator()(node any) const { return key_of(*ir, any); }
+    const Ir* ir;
+  };
 
-  const Ir& ir_;
-  stack<node> nodes_;
-  node_map<Ir, std::uint32_t> numbers_;
+  numbering<node, node_key> nodes_;
   adjacency edges_;
-  adjacency users_;
+  std::uint32_t root_count_ = 0;
 };
 
 }  // namespace graft::graph::detail

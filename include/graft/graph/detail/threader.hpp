@@ -11,7 +11,8 @@
 #include <vector>
 
 #include <graft/graph/detail/boundary.hpp>
-#include <graft/graph/detail/nesting.hpp>
+#include <graft/graph/detail/callbacks.hpp>
+#include <graft/graph/detail/images.hpp>
 #include <graft/graph/detail/signatures.hpp>
 #include <graft/graph/detail/tokens.hpp>
 
@@ -25,15 +26,18 @@ class threader {
   using world = world_t<Ir>;
 
   // `verbatim` has made the bootstrap images. Only what no mode can change is taken from it.
-  threader(rewriter<Ir>& verbatim, Hooks& own, std::span<const node> roots,
-           std::optional<phase_error>& error)
+  threader(rewriter<Ir>& verbatim, Hooks& own, survey<Ir>& surveyed, const flow<Ir>& control,
+           const schedule& plan, std::optional<phase_error>& error)
       : verbatim_(verbatim),
         hooks_(own),
         ir_(verbatim.traits()),
         error_(error),
-        survey_(ir_, roots),
-        schedule_(ir_, survey_),
-        nesting_(schedule_.functions, survey_.graph.size()),
+        survey_(surveyed),
+        schedule_(plan),
+        nesting_(control, plan),
+        threaded_(survey_, nesting_),
+        preserved_(survey_, nesting_),
+        callbacks_(ir_, survey_, plan, nesting_),
         boundary_(ir_, survey_),
         signatures_(ir_, target()),
         tokens_(ir_, target()),
@@ -50,10 +54,7 @@ class threader {
 
   task<node> rewrite(node old) {
     if (old == node{}) return old;
-    if (!preserve_) {
-      if (auto crossed = boundary_.check_escape(owner_, old)) return fail(*std::move(crossed));
-    }
-    return operand(old);
+    return passed(old, {});
   }
 
   task<node> rewrite_default(node old) {
@@ -61,15 +62,22 @@ class threader {
     if (ir_.is_mutable(old)) {
       return is<ops::function>(ir_, old) ? function_stub(old) : mutable_type(old);
     }
+    if (const std::optional<closure> known = callbacks_.known_parameter(old)) {
+      return copy_of(*known, callbacks_.arguments_for(old));
+    }
     if (is<ops::call>(ir_, old)) return call_of(old);
-    if (is<ops::tuple>(ir_, old)) return tuple_of(old, {});
+    if (is<ops::tuple>(ir_, old)) return tuple_of(old);
     if (is<ops::projection>(ir_, old)) return projection_of(old);
     if (is<ops::variable>(ir_, old)) return variable(old);
     if (!preserve_ && lacks_memory(ir_, old)) return continuation_type(old);
-    return rebuild(*this, operands_, old, type_of(old));
+    return stepwise<node>(rebuilding<threader>{this, old});
   }
 
  private:
+  friend struct rebuilding<threader>;
+
+  operand_request<node> request(node old) { return {rewrite(old)}; }
+
   bool splicing() const { return !preserve_ && memory_ != node{}; }
   void depend_on_position() { needs_.add({nesting_.depth()}); }
   const node_facts& facts_of(node old) const { return survey_.facts[survey_.graph.index_of(old)]; }
@@ -81,9 +89,9 @@ class threader {
     error_ = std::move(error);
     return stop();
   }
-  task<node> fail(node culprit, const char* what) {
-    const std::string name = shown_name(ir_, culprit);
-    return fail({"function '" + name + "' " + what, name, {}});
+  task<node> fail(node culprit, const char* what) { return fail(fault_of(ir_, culprit, what)); }
+  task<node> fail_unreachable() {
+    return fail(owner_, "has a hook that rewrites an unreachable node");
   }
   static task<node> stop() {
     co_await abandon{};
@@ -91,10 +99,6 @@ class threader {
   }
 
   task<node> thread_root(node root) {
-    if (survey_.unbound_variable != node{}) {
-      co_await fail(ir_.binder_of(survey_.unbound_variable), "has a parameter used outside it");
-    }
-    if (facts_of(root).open) co_await fail(root, "is a root, but has a free variable");
     const node result = co_await image(root);
     while (nesting_.enter_next()) co_await fill_current();
     co_return result;
@@ -102,48 +106,87 @@ class threader {
 
   // The image in its place as an operand: any memory in it is the current memory.
   task<node> operand(node old) {
+    if (!splicing() || !holds_token(old) || is<ops::tuple>(ir_, old)) return stale_operand(old);
+    return then(
+        old, [](threader& self, node at) { return self.stale_operand(at); },
+        [](threader& self, node, node stale) {
+          return self.tokens_.replaced(stale, self.memory_);
+        });
+  }
+
+  task<node> stale_operand(node old) {
     if (preserve_ && in_pinned_) {
       if (auto crossed = boundary_.check_capture(owner_, old)) return fail(*std::move(crossed));
     }
-    if (!survey_.memory.holds_memory(ir_.type_of(old)) || ir_.is_mutable(old)) return image(old);
-    depend_on_position();
-    return splicing() && !is<ops::tuple>(ir_, old) ? memory_operand(old) : image(old);
+    if (holds_token(old)) depend_on_position();
+    return image(old);
   }
 
-  task<node> memory_operand(node old) {
-    const node stale = co_await image(old);
-    co_return co_await tokens_.replaced(stale, memory_);
+  bool holds_token(node old) { return survey_.memory.has_token(old) && !ir_.is_mutable(old); }
+
+  // `second` of the result of `first`. A frame that holds the node's number is the smallest.
+  template <class First, class Second>
+  task<node> then(node old, First /*first*/, Second /*second*/) {
+    const std::uint32_t index = survey_.graph.index_of(old);
+    if (index == none) return fail_unreachable();
+    return stepwise<node>([this, index, started = false](node result) mutable {
+      if (!std::exchange(started, true)) return wait_for(First{}(*this, survey_.graph[index]));
+      return finish_with(Second{}(*this, survey_.graph[index], result));
+    });
   }
 
   task<node> image(node old) {
     const std::uint32_t index = survey_.graph.index_of(old);
-    if (index == none) return fail(owner_, "has a hook that rewrites an unreachable node");
-    if (!bypasses_memo(old)) {
-      if (const node known = recall(index); known != node{}) return known;
+    if (index == none) return fail_unreachable();
+    if (bypasses_memo(old, index)) {
+      return stepwise<node>(
+          [this, old](node /*none*/) { return finish_with(dispatch(hooks_, *this, old)); });
     }
-    return make_image(old, index);
+    if (const node known = recall(index); known != node{}) return known;
+    return make_image(index);
   }
 
-  bool bypasses_memo(node old) {
-    return splicing() && is<ops::tuple>(ir_, old) && survey_.memory.has_token(old);
+  bool bypasses_memo(node old, std::uint32_t index) {
+    if (!splicing()) return false;
+    if (is<ops::tuple>(ir_, old) && survey_.memory.has_token(old)) return true;
+    return callbacks_.following() && survey_.has_continuation(ir_.type_of(old)) &&
+           !survey_.facts[index].effect;
   }
+
+  // There is a memo for each mode, since one type can need an image in both.
+  images<Ir>& memo() { return preserve_ ? preserved_ : threaded_; }
 
   node recall(std::uint32_t index) {
     // Pinned code that captures the result of an effect must not perform it again.
     if (preserve_ && survey_.facts[index].effect) {
-      if (const node known = nesting_.recall(false, index, needs_); known != node{}) return known;
+      if (const node known = threaded_.recall(index, needs_); known != node{}) return known;
     }
-    return nesting_.recall(preserve_, index, needs_);
+    return memo().recall(index, needs_);
   }
 
-  task<node> make_image(node old, std::uint32_t index) {
-    const dependence outer = std::exchange(needs_, {});
-    const node result = co_await dispatch(hooks_, *this, old);
-    if (survey_.facts[index].effect) needs_ = {nesting_.depth(), false};
-    if (!bypasses_memo(old)) nesting_.remember(preserve_, index, result, needs_);
-    needs_.add(outer);
-    co_return result;
-  }
+  struct image_steps {
+    step<node> operator()(node result) {
+      if (!started) {
+        started = true;
+        outer_depth = self->needs_.depth;
+        outer_local = std::exchange(self->needs_, {}).local;
+        return wait_for(dispatch(self->hooks_, *self, self->survey_.graph[index]));
+      }
+      if (self->survey_.facts[index].effect) self->needs_ = {self->nesting_.depth(), false};
+      self->memo().remember(index, result, self->needs_);
+      self->needs_.add({outer_depth, outer_local});
+      return finish_with<node>(result);
+    }
+
+    threader* self;
+    std::uint32_t index;
+    // What the node that asks for this one depends on so far.
+    std::uint32_t outer_depth : 30 = 0;
+    bool outer_local : 1 = false;
+    bool started : 1 = false;
+  };
+
+  task<node> make_image(std::uint32_t index) { return stepwise<node>(image_steps{this, index}); }
 
   task<node> in_mode(bool preserve, node old) {
     const scoped_mode mode(preserve_, preserve);
@@ -204,7 +247,7 @@ class threader {
     // A stub is memoised before its operands are known, so their depth is worked out ahead.
     if (facts_of(old).open) depend_on_variables(old);
     const node stub = make_stub(ir_, target(), old, type);
-    nesting_.remember(preserve_, index, stub, needs_);
+    memo().remember(index, stub, needs_);
     for (std::size_t i = 0; i < ir_.arity(old); ++i) {
       const node part = co_await type_operand(old, i);
       if (part != node{}) ir_.set_operand(target(), stub, i, part);
@@ -228,74 +271,114 @@ class threader {
   // Functions and their variables.
 
   task<node> function_stub(node old) {
-    const std::uint32_t index = survey_.graph.index_of(old);
-    const std::uint32_t original = schedule_.number_of(index);
-    const std::optional<std::uint32_t> depth = nesting_.depth_for(original);
-    if (!depth) co_await fail(old, "is used outside the function whose parameter it captures");
-    node stub = nesting_.stub_at(*depth, original);
+    const std::optional<closure> named =
+        nesting_.close(survey_.number_of(survey_.graph.index_of(old)));
+    if (!named) return fail(old, "is used outside the function whose parameter it captures");
+    return copy_of(*named, callbacks_.arguments_for(old));
+  }
+
+  task<node> copy_of(closure named, known_arguments arguments) {
+    const node old = function_node(named.function);
+    const node_facts& facts = survey_.function_facts(named.function);
+    const std::uint32_t depth = nesting_.depth_for(named, arguments);
+    node stub = nesting_.stub_at(depth, named, arguments);
     if (stub == node{}) {
-      const node type = co_await in_mode(facts_of(old).pinned, ir_.type_of(old));
-      stub = nesting_.stub_at(*depth, original);  // the type may have led back here
-      if (stub == node{}) stub = add_stub(old, type, *depth, original);
-      if (nesting_.size() > copies_per_function * schedule_.functions.size() + spare_copies) {
-        co_await fail(old, "needs too many copies to keep its effects from repeating");
+      const node type = co_await type_of_copy(named);
+      stub = nesting_.stub_at(depth, named, arguments);  // the type may have led back here
+      if (stub == node{}) {
+        stub = make_stub(ir_, target(), old, type);
+        if (is_widened(old)) {
+          signatures_.shift_names(old, parameter_count(ir_, domain_of(ir_, old)), stub);
+        }
+        if (nesting_.add_stub(depth, named, arguments, stub).wrapping > max_wrapping ||
+            nesting_.size() > copies_per_function * schedule_.functions.size() + spare_copies) {
+          co_await fail(old, "needs too many copies to keep its effects from repeating");
+        }
       }
     }
-    // A function that runs before this body ends needs the effects that it captures done first.
-    if (splicing() && !scheduled_effects().empty() &&
-        (facts_of(old).pinned || !is_continuation_type(ir_, ir_.type_of(old)))) {
-      co_await perform(captured_effects(survey_, schedule_, nesting_, index, searched_));
+    if (callbacks_.following()) {
+      argument_types_.insert({named.function, named.outer}, ir_.type_of(stub));
     }
-    needs_.add({*depth, !schedule_.functions[original].contested.empty()});
+    if (splicing() && !facts.block) {
+      const scoped_mode unrelated(needs_, dependence{});
+      for (const std::uint32_t effect : schedule_.ahead_of(current().original, named.function)) {
+        co_await perform(effect);
+      }
+    }
+    needs_.add({depth, facts.block && (facts.open || depth != 0)});
     co_return stub;
   }
 
-  node add_stub(node old, node type, std::uint32_t depth, std::uint32_t original) {
-    const node stub = make_stub(ir_, target(), old, type);
-    if (is_widened(old)) {
-      signatures_.shift_names(old, parameter_count(ir_, domain_of(ir_, old)), stub);
-    }
-    nesting_.add_stub(depth, original, stub);
-    return stub;
+  // A known argument may be used where the variables in its type are not in scope. It then has the
+  // type that it had where it was passed.
+  task<node> type_of_copy(closure named) {
+    if (const node* known = argument_types_.find({named.function, named.outer})) return *known;
+    return in_mode(survey_.function_facts(named.function).pinned,
+                   ir_.type_of(function_node(named.function)));
   }
+
+  node function_node(std::uint32_t number) const {
+    return survey_.graph[survey_.functions[number]];
+  }
+  const auto& current() const { return nesting_[nesting_.current()]; }
 
   bool is_widened(node old) const {
     return lacks_memory(ir_, ir_.type_of(old)) && !facts_of(old).pinned;
   }
 
-  const std::vector<std::uint32_t>& scheduled_effects() const {
-    return schedule_.functions[nesting_.current().original].effects;
+  const std::vector<scheduled_effect>& scheduled_effects() const {
+    return schedule_.functions[current().original].effects;
   }
 
-  task<node> perform(std::vector<std::uint32_t> effects) {
-    const scoped_mode unrelated(needs_, dependence{});
-    for (const std::uint32_t effect : effects) {
-      if (recall(effect) == node{}) co_await make_image(survey_.graph[effect], effect);
+  task<node> perform(std::uint32_t effect) {
+    const node known = recall(effect);
+    return known != node{} ? task<node>(known) : make_image(effect);
+  }
+
+  // A function may be named before an effect of this body that it needs is reached.
+  void announce_effects() {
+    dependence unused;
+    for (const auto [effect, group] : scheduled_effects()) {
+      if (group == none || threaded_.recall(effect, unused) != node{}) continue;
+      nesting_.note_performance(group, survey_.home[effect]);
     }
-    co_return memory_;
   }
 
   task<node> fill_current() {
-    const node stub = nesting_.current().stub;
-    const std::uint32_t index = schedule_.functions[nesting_.current().original].index;
-    const bool pinned = survey_.facts[index].pinned;
-    const scoped_mode owner(owner_, survey_.graph[index]);
+    const node stub = current().stub;
+    const bool never_called = current().arguments == known_arguments::never_called;
+    const bool pinned = survey_.function_facts(current().original).pinned;
+    const scoped_mode owner(owner_, function_node(current().original));
     const scoped_mode preserve(preserve_, pinned);
     const scoped_mode in_pinned(in_pinned_, pinned);
     const scoped_mode memory(memory_, pinned ? node{} : tokens_.first_parameter(stub));
-    searched_.clear();
-    for (std::size_t i = 0; i < ir_.arity(owner_); ++i) {
-      const node part = co_await rewrite(ir_.operand(owner_, i));
+    if (splicing() && !never_called) announce_effects();
+    if (const auto lost = callbacks_.begin_body(never_called ? node{} : owner_)) {
+      co_await fail(function_node(lost->function),
+                    "may repeat an effect, and is passed on in a way that cannot be followed");
+    }
+    for (std::size_t i = 0, count = ir_.arity(owner_); i < count; ++i) {
+      task<node> work =
+          never_called && i + 1 == count ? call_of_itself(stub) : rewrite(ir_.operand(owner_, i));
+      const node part = co_await std::move(work);
       if (part != node{}) ir_.set_operand(target(), stub, i, part);
     }
     co_return stub;
   }
 
+  // The shortest body that a continuation can have.
+  task<node> call_of_itself(node stub) {
+    const node old = jump_of(ir_, owner_).call;
+    const node type = co_await rewrite(ir_.type_of(old));
+    const node operands[] = {stub, ir_.variable_of(target(), stub)};
+    co_return ir_.rebuild(target(), old, type, std::span<const node>(operands));
+  }
+
   node stub_in_scope(node old) {
-    const auto* copy = nesting_.find(schedule_.number_of(survey_.graph.index_of(old)));
-    if (copy == nullptr) return {};
-    needs_.add({copy->depth});
-    return copy->stub;
+    const std::uint32_t copy = nesting_.find(survey_.number_of(survey_.graph.index_of(old)));
+    if (copy == none) return {};
+    needs_.add({nesting_[copy].depth});
+    return nesting_[copy].stub;
   }
 
   task<node> variable(node old) {
@@ -314,47 +397,89 @@ class threader {
   // Expressions.
 
   task<node> projection_of(node old) {
-    if (const node only = selected_component(ir_, old); only != node{}) {
-      co_return co_await operand(only);
-    }
-    const node source = ir_.operand(old, 0);
-    const std::optional<std::size_t> position = ir_.literal_index(ir_.operand(old, 1));
-    const node index = co_await rewrite(ir_.operand(old, 1));
-    const node whole = co_await image(source);
-    if (position) {
-      co_return named_after(ir_, target(), old, component(ir_, target(), whole, *position));
-    }
+    if (const node only = selected_component(ir_, old); only != node{}) return operand(only);
+    return stepwise<node>([this, old, asked = 0](node result) mutable {
+      const std::optional<std::size_t> position = ir_.literal_index(ir_.operand(old, 1));
+      if (asked++ == 0) return wait_for(rewrite(ir_.operand(old, 1)));
+      if (!position) return finish_with(selection(old, result));
+      if (asked == 2) return wait_for(image(ir_.operand(old, 0)));
+      const node part = component(ir_, target(), result, *position);
+      return finish_with<node>(named_after(ir_, target(), old, part));
+    });
+  }
+
+  task<node> selection(node old, node index) {
+    const node whole = co_await image(ir_.operand(old, 0));
     const node type = co_await type_of(old);
     const node operands[] = {whole, index};
     co_return rebuilt(old, type, operands);
   }
 
-  // `receiver` is the pinned function or primitive whose argument the tuple is, if any.
-  task<node> tuple_of(node old, node receiver) {
-    const std::size_t count = ir_.arity(old);
-    const bool ranked = splicing();
-    operand_buffer<node> parts(operands_, count);
-    node first_memory{};
-    for (int rank = 0; rank < (ranked ? 3 : 1); ++rank) {
-      for (std::size_t i = 0; i < count; ++i) {
-        if (parts.get(i) != node{}) continue;
-        if (ranked && survey_.memory.rank(ir_.operand(old, i)) != rank) continue;
-        const node part = co_await passed(ir_.operand(old, i), receiver);
-        parts.set(i, part);
-        if (rank == 1 && first_memory == node{}) first_memory = memory_;
+  task<node> tuple_of(node old) {
+    const std::uint32_t index = survey_.graph.index_of(old);
+    if (index == none) return fail_unreachable();
+    return stepwise<node>([this, index, turn = std::uint32_t{0}](node previous) mutable {
+      return tuple_step(survey_.graph[index], {}, turn, previous);
+    });
+  }
+
+  // `receiver` is the pinned function or primitive whose argument the tuple is.
+  task<node> tuple_for(node receiver, node old) {
+    return stepwise<node>([this, old, receiver, turn = std::uint32_t{0}](node previous) mutable {
+      return tuple_step(old, receiver, turn, previous);
+    });
+  }
+
+  // Each rank gives each position a turn. The images so far wait on `operands_`, in that order.
+  step<node> tuple_step(node old, node receiver, std::uint32_t& turn, node previous) {
+    if (turn != 0) operands_.push(previous);
+    const std::optional<std::size_t> position = next_position(old, turn);
+    if (!position) return finish_with(finish_tuple(old));
+    const node part = ir_.operand(old, *position);
+    if (auto crossed = check_use(part, receiver)) return finish_with(fail(*std::move(crossed)));
+    return wait_for(stale_operand(part));
+  }
+
+  std::optional<std::size_t> next_position(node tuple, std::uint32_t& turn) {
+    for (const std::size_t count = ir_.arity(tuple); turn < std::size(ranks) * count;) {
+      const std::size_t position = turn % count;
+      const node part = ir_.operand(tuple, position);
+      if (ranks[turn++ / count] == (splicing() ? survey_.memory.rank_of(part) : rank::value)) {
+        return position;
       }
     }
-    const node result = named_after(ir_, target(), old, ir_.make_tuple(target(), parts.all()));
-    // A later component may have had an effect since the first memory operand was read.
-    if (first_memory == node{} || first_memory == memory_) co_return result;
-    co_return co_await tokens_.replaced(result, memory_);
+    return std::nullopt;
+  }
+
+  // Tokens are read last, since any component may have had an effect.
+  task<node> finish_tuple(node old) {
+    const std::size_t count = ir_.arity(old);
+    const std::size_t base = operands_.size() - count;
+    node result{};
+    {
+      operand_buffer<node> parts(operands_, count);
+      std::uint32_t turn = 0;
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t position = *next_position(old, turn);
+        node part = operands_[base + i];
+        if (splicing() && holds_token(ir_.operand(old, position))) {
+          part = co_await tokens_.replaced(part, memory_);
+        }
+        parts.set(position, part);
+      }
+      result = ir_.make_tuple(target(), parts.all());
+    }
+    operands_.truncate(base);
+    co_return named_after(ir_, target(), old, result);
+  }
+
+  std::optional<phase_error> check_use(node old, node receiver) const {
+    if (receiver != node{}) return boundary_.check_passed(owner_, old, receiver);
+    return preserve_ ? std::nullopt : boundary_.check_escape(owner_, old);
   }
 
   task<node> passed(node old, node receiver) {
-    if (receiver == node{}) return rewrite(old);
-    if (auto crossed = boundary_.check_passed(owner_, old, receiver)) {
-      return fail(*std::move(crossed));
-    }
+    if (auto crossed = check_use(old, receiver)) return fail(*std::move(crossed));
     return operand(old);
   }
 
@@ -363,23 +488,31 @@ class threader {
     if (preserve_ || !survey_.has_continuation(ir_.type_of(argument))) return rewrite(argument);
     if (is_fresh(ir_, ir_.operand(old, 0))) return rewrite(argument);
     const node receiver = boundary_.fixed_by(ir_.operand(old, 0));
-    if (receiver != node{} && is<ops::tuple>(ir_, argument)) return tuple_of(argument, receiver);
+    if (receiver != node{} && is<ops::tuple>(ir_, argument)) return tuple_for(receiver, argument);
     return passed(argument, receiver);
   }
 
   task<node> call_of(node old) {
+    return then(
+        old, [](threader& self, node at) { return self.argument_of(at); },
+        [](threader& self, node at, node argument) { return self.finish_call(at, argument); });
+  }
+
+  task<node> finish_call(node old, node argument) {
     const node old_callee = ir_.operand(old, 0);
-    node argument = co_await argument_of(old);
     const node memory_read = memory_;
+    callbacks_.begin_callee(old);
     node callee = co_await operand(old_callee);
     const node type = co_await type_of(old);
     if (splicing()) {
       // A function that it names may capture this very effect, and so have threaded it.
       if (const node known = recall(survey_.graph.index_of(old)); known != node{}) co_return known;
       const bool jumps = is_continuation_type(ir_, ir_.type_of(old_callee));
-      if (jumps) co_await perform(scheduled_effects());
-      // An inner function with the same body has other memory to pass.
-      if (jumps) needs_.add({nesting_.depth(), true});
+      if (jumps) {
+        for (const scheduled_effect& effect : scheduled_effects()) co_await perform(effect.node);
+        // An inner function with the same body has other memory to pass.
+        needs_.add({nesting_.depth(), true});
+      }
       if (is_fresh(ir_, old_callee)) {
         callee = component(ir_, target(), argument, 1);
         argument = tokens_.sole_argument(callee, memory_);
@@ -401,20 +534,25 @@ class threader {
   // Copies of joins can multiply. This bound turns that into an error.
   static constexpr std::size_t copies_per_function = 64;
   static constexpr std::size_t spare_copies = 10'000;
+  // Recursion can wrap a known argument in ever more continuations. Without it a few levels do.
+  static constexpr std::uint32_t max_wrapping = 64;
 
   rewriter<Ir>& verbatim_;
   Hooks& hooks_;
   const Ir& ir_;
   std::optional<phase_error>& error_;
-  survey<Ir> survey_;
-  schedule<Ir> schedule_;
-  nesting<node> nesting_;
+  survey<Ir>& survey_;
+  const schedule& schedule_;
+  nesting<Ir> nesting_;
+  images<Ir> threaded_;
+  images<Ir> preserved_;
+  callbacks<Ir> callbacks_;
   boundary<Ir> boundary_;
   signatures<Ir> signatures_;
   tokens<Ir> tokens_;
   free_variable_cache<Ir> free_;
   stack<node> operands_;
-  flat_map<std::uint32_t, bool> searched_;  // for captured effects, in this body
+  flat_map<std::pair<std::uint32_t, std::uint32_t>, node> argument_types_;  // by closure
 
   node owner_{};  // the old function whose body is being made
   node memory_{};

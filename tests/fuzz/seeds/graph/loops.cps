@@ -1,0 +1,9 @@
+export main(m: M, p: Ptr, n: I32, c: Bool, ret: cn(M, I32)) = loop(0);
+  L = load(print(m, 42), p);
+loop(i: I32) = (done, step)[i < n]();
+step() = (plain, stored)[c]();
+plain() = next(⊥, L.1);
+stored() = use(store(⊥, p, i));
+use(mu: M) = next(mu, L.1);
+next(mn: M, x: I32) = loop(i + 1);
+done() = ret(L.0, i);
