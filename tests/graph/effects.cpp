@@ -181,9 +181,25 @@ TEST_CASE("an effect that a routine captures happens once", "[graph]") {
   CHECK(output("(a, b)[fold(add, 1) < load(⊥, p).1](); a() = ret(load(⊥, p).1); b() = ret(0);" +
                    pinned,
                false, 0) == "42 ret(3)");
+  CHECK(output("two(print(m, 1), print(m, fold(add, 1))); two(a: M, b: M) = ret(0);" + pinned,
+               false, 0) == "1 42 4 ret(0)");
   // Alone with the effect, it keeps it, and may never perform it.
   CHECK(output("ret(iterate(n)(add, 1));" + pinned, false, 0) == "ret(1)");
   CHECK(output("ret(iterate(n)(add, 1));" + pinned, false, 2, false) == "42 ret(7)");
+}
+
+TEST_CASE("an effect is not both left to a routine and performed ahead of it", "[graph]") {
+  CHECK(output("(a, b)[c](); F = fold(add, 1); a() = j(F); b() = j(F + 1);"
+               "j(y: I32) = (u, v)[F - 2 < load(⊥, p).1](); u() = ret(0); v() = ret(y);"
+               "add(x: I32, k: cn(I32)) = k(x + ONCE.1);",
+               true, 0) == "42 ret(5)");
+}
+
+TEST_CASE("an effect that is performed ahead may call a routine itself", "[graph]") {
+  CHECK(output("then(0); then(z: I32) = ret(g(⊥, 1).1 + g(⊥, 2).1);"
+               "g(mg: M, x: I32) -> (M, I32) = (print(mg, x), H.1); H = h(m);"
+               "h(mh: M) -> (M, I32) = (print(mh, 7), ONCE.1);",
+               false, 0) == "42 7 1 2 ret(6)");
 }
 
 TEST_CASE("a captured effect does not pass one of the routine's own", "[graph]") {

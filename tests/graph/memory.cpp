@@ -195,6 +195,22 @@ TEST_CASE("a continuation may not cross between pinned and threaded code", "[gra
   CHECK(refusal("export f(k: cn(cn(Nat, cn(M)))) = k(fresh);") == "f fresh");
 }
 
+TEST_CASE("a parameter that is used outside its function is an error", "[graph]") {
+  const bool in_root = GENERATE(false, true);
+  cps::world program =
+      parsed("export f(x: I32) = g(x); g(y: I32) = h(x + y); h(z: I32) = g(z + x);");
+  node user = programs::named(program, in_root ? "f" : "g");
+  node binder = programs::named(program, in_root ? "g" : "h");
+  node call = user->operands[0];
+  node sum = program.make(cps::kind::add, call->operands[1]->type,
+                          {call->operands[1], program.variable(binder)});
+  user->operands[0] = program.call(call->operands[0], sum);
+  const auto error = cps::add_memory(program).error;
+  REQUIRE(error);
+  CHECK(error->message ==
+        "function '" + std::string(binder->name) + "' has a parameter used outside it");
+}
+
 TEST_CASE("an effect in the selector comes before the branch", "[graph]") {
   const std::string f = "export f(m: M, p: Ptr, ret: cn(M, I32)) = (e, t)[L.1 == 0]";
   const std::string effects = "S = store(m, p, 1); L = load(S, p);";

@@ -39,7 +39,7 @@ struct detail::phase_runner<memory_phase<Hooks>> {
     if (run.error) return false;
     const flow<traits> control(ir, surveyed);
     schedule plan;
-    scheduler<traits>(ir, surveyed, control, plan).run();
+    while (!scheduler<traits>(ir, surveyed, control, plan).run()) plan.refused = none;
     if (plan.refused != none) {
       run.error = fault_of(ir, surveyed.graph[surveyed.functions[plan.refused]],
                            "captures an effect that would be repeated, or moved past another");

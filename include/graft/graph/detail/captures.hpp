@@ -14,7 +14,7 @@ namespace graft::graph::detail {
 
 struct routine_captures {
   std::vector<std::uint32_t> effects;  // the outermost, in the order of evaluation
-  bool may_repeat = false;             // one would not happen just once if it stayed
+  bool must_go_ahead = false;          // one would be repeated or out of order if it stayed
   bool can_go_ahead = true;            // they come first in a function that is sure to be called
 };
 
@@ -51,7 +51,7 @@ class captures {
     walk(found.effects, ignore, [&](std::uint32_t at) {
       if (!is_captured(at)) return true;
       const bool once = !threaded || (one_call && survey_.home[at] == survey_.home[user]);
-      found.may_repeat = found.may_repeat || survey_.facts[at].shared || !once;
+      found.must_go_ahead = found.must_go_ahead || survey_.facts[at].must_chain || !once;
       return true;
     });
     return found;
@@ -103,7 +103,11 @@ class captures {
   bool is_ahead(std::uint32_t index) const {
     const node_facts& facts = survey_.facts[index];
     if (!facts.captures_effect) return false;
-    if (!facts.function) return !evaluated_.has(index);
+    const node_facts& current = survey_.function_facts(evaluated_.current());
+    // What a routine captures from outside was settled where it was named.
+    const bool settled = !current.block && current.open && is_captured(index) &&
+                         survey_.home[index] != evaluated_.current();
+    if (!facts.function) return !settled && !evaluated_.has(index);
     return !flow_.tree.dominates(survey_.number_of(index), evaluated_.current());
   }
 

@@ -51,13 +51,14 @@ jump<node_t<Ir>> jump_of(const Ir& ir, node_t<Ir> owner) {
 
 struct function_flow {
   std::uint32_t level = 0;  // how many enclose it, the world included
-  // The innermost function that encloses it, or is it, and takes a continuation.
+  // Of a block: the innermost that encloses it, or is it, and takes a continuation.
   std::uint32_t higher_order = whole_world;
   bool loop_header = false;  // a function that it encloses names it
-  bool escapes = false;      // it is named other than as the target of a jump
+  bool escapes = false;      // a block that is named other than as the target of a jump
 };
 
-// A function that is not local counts as named by its home alone.
+// A function that is not local counts as named by its home alone. Any routine counts as named by
+// its home as well, so that it is in scope wherever an effect that calls it is performed.
 template <class Ir>
 class flow {
  public:
@@ -68,7 +69,9 @@ class flow {
     adjacency homes;
     homes.end_list();
     for (std::uint32_t own = 1; own < functions.size(); ++own) {
-      if (!survey_.function_facts(own).names_local) homes.add(survey_.home[survey_.functions[own]]);
+      const node_facts& facts = survey_.function_facts(own);
+      const std::uint32_t home = survey_.home[survey_.functions[own]];
+      if (!facts.names_local || (!facts.block && home != whole_world)) homes.add(home);
       homes.end_list();
     }
     const adjacency residents = homes.reversed();
@@ -172,7 +175,10 @@ class flow {
     const function_flow& outer = functions[tree.parent(own)];
     described.level = outer.level + 1;
     const node domain = domain_of(ir_, survey_.graph[survey_.functions[own]]);
-    described.higher_order = survey_.has_continuation(domain) ? own : outer.higher_order;
+    const bool is_block = survey_.function_facts(own).block;
+    if (is_block)
+      described.higher_order = survey_.has_continuation(domain) ? own : outer.higher_order;
+    described.escapes = described.escapes && is_block;
     for (const std::uint32_t from : mentioned_by[own]) {
       if (tree.dominates(own, from)) described.loop_header = true;
     }

@@ -41,7 +41,7 @@ class scheduler {
  public:
   using node = node_t<Ir>;
 
-  scheduler(const Ir& ir, const survey<Ir>& surveyed, const flow<Ir>& control, schedule& plan)
+  scheduler(const Ir& ir, survey<Ir>& surveyed, const flow<Ir>& control, schedule& plan)
       : ir_(ir),
         survey_(surveyed),
         flow_(control),
@@ -51,22 +51,24 @@ class scheduler {
         captures_(surveyed, control, evaluated_),
         repeats_(control, plan.functions) {}
 
-  void run() {
-    plan_.functions.resize(flow_.functions.size());
+  // False if it must be done again: an effect may be performed ahead in one place, having been left
+  // to its routine in another. The survey now says that such an effect must be on the chain.
+  bool run() {
+    plan_.functions.assign(flow_.functions.size(), {});
+    plan_.ahead.clear();
     for (const std::uint32_t own : flow_.outside_in()) {
       if (flow_.tree.parent(own) == whole_world) top_level_ = own;
       evaluated_.begin(own);
-      const jump<node> last = survey_.function_facts(own).block
-                                  ? jump_of(ir_, survey_.graph[survey_.functions[own]])
-                                  : jump<node>{};
-      evaluate_body(last);
-      evaluate_for_callbacks(last);
+      evaluate(survey_.body_of(own));
+      if (survey_.function_facts(own).block) evaluate_for_callbacks(own);
       for (std::uint32_t next = hoisting_.next(); next != none; next = hoisting_.next()) {
         evaluate({&next, 1});
       }
     }
+    if (left_any_ && chained_more_) return false;
     repeats_.assign_groups();
     plan_.group_homes = std::move(repeats_.group_homes);
+    return true;
   }
 
  private:
@@ -74,21 +76,6 @@ class scheduler {
     std::uint32_t node;
     std::uint32_t user;  // `none` once its parts are evaluated
   };
-  struct named_routine {
-    std::uint32_t node;
-    routine_captures captured;
-  };
-
-  void evaluate_body(const jump<node>& last) {
-    if (last.argument != node{}) {
-      const std::uint32_t argument = survey_.graph.index_of(last.argument);
-      evaluate({&argument, 1});
-      in_selector_ = true;
-    }
-    evaluate(survey_.body_of(evaluated_.current()));
-    in_selector_ = false;
-    unchained_.clear();
-  }
 
   void evaluate(std::span<const std::uint32_t> nodes) {
     for (add(nodes, survey_.functions[evaluated_.current()]); !work_.empty();) {
@@ -99,10 +86,6 @@ class scheduler {
       } else if (facts.function) {
         add(survey_.parts_of(at), at);
         if (!facts.block) name_routine(at, user);
-      } else if (facts.effect && !unchained_.empty() && !evaluated_.has(at)) {
-        // Its token goes into the argument of the jump, which would be evaluated before them.
-        work_.push({at, user});
-        for (; !unchained_.empty(); unchained_.pop_back()) perform_ahead(unchained_.back());
       } else if (!evaluated_.has(at)) {
         evaluated_.add(at);
         if (facts.effect) work_.push({at, none});
@@ -127,25 +110,28 @@ class scheduler {
 
   void name_routine(std::uint32_t routine, std::uint32_t user) {
     if (!survey_.function_facts(evaluated_.current()).has_memory) return;
-    named_routine named{routine, captures_.of_routine(routine, user)};
-    if (named.captured.may_repeat) {
-      perform_ahead(named);
-    } else if (in_selector_ && !survey_.facts[routine].has_memory &&
-               !named.captured.effects.empty()) {
-      unchained_.push_back(std::move(named));
+    const routine_captures captured = captures_.of_routine(routine, user);
+    if (!captured.must_go_ahead) {
+      left_any_ = left_any_ || !captured.effects.empty();
+      return;
     }
+    const std::uint32_t number = survey_.number_of(routine);
+    if (!captured.can_go_ahead) plan_.refused = number;
+    if (!plan_.ahead.insert({evaluated_.current(), number}, captured.effects)) return;
+    mark_chained(captured.effects);
+    add(captured.effects, routine);
   }
 
-  void perform_ahead(const named_routine& named) {
-    const std::uint32_t routine = survey_.number_of(named.node);
-    if (!named.captured.can_go_ahead) plan_.refused = routine;
-    if (plan_.ahead.insert({evaluated_.current(), routine}, named.captured.effects)) {
-      add(named.captured.effects, named.node);
+  void mark_chained(std::span<const std::uint32_t> effects) {
+    for (const std::uint32_t effect : effects) {
+      chained_more_ = chained_more_ || !survey_.facts[effect].must_chain;
+      survey_.facts[effect].must_chain = true;
     }
   }
 
   // A callback that takes a continuation can return to external code, and be called again.
-  void evaluate_for_callbacks(const jump<node>& last) {
+  void evaluate_for_callbacks(std::uint32_t own) {
+    const jump<node> last = jump_of(ir_, survey_.graph[survey_.functions[own]]);
     if (last.argument == node{}) return;
     for (const node target : last.targets) {
       if (!is_external(ir_, survey_, target)) return;
@@ -156,12 +142,14 @@ class scheduler {
          several ? survey_.parts_of(argument) : std::span(&argument, 1)) {
       if (!survey_.facts[part].block) continue;
       if (!survey_.has_continuation(domain_of(ir_, survey_.graph[part]))) continue;
-      evaluate(captures_.of_callback(part));
+      const std::vector<std::uint32_t> effects = captures_.of_callback(part);
+      mark_chained(effects);
+      evaluate(effects);
     }
   }
 
   const Ir& ir_;
-  const survey<Ir>& survey_;
+  survey<Ir>& survey_;
   const flow<Ir>& flow_;
   schedule& plan_;
   evaluated_nodes evaluated_;
@@ -170,8 +158,8 @@ class scheduler {
   repeats<Ir> repeats_;
   std::uint32_t top_level_ = whole_world;
   stack<visit> work_;
-  bool in_selector_ = false;
-  std::vector<named_routine> unchained_;  // of the selector: they keep effects off the chain
+  bool left_any_ = false;  // of the captured effects, to a routine
+  bool chained_more_ = false;
 };
 
 }  // namespace graft::graph::detail

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <graft/graph/detail/memory_types.hpp>
+#include <graft/graph/detail/scopes.hpp>
 
 namespace graft::graph::detail {
 
@@ -27,24 +28,21 @@ struct node_facts {
   bool block : 1;
   bool has_memory : 1;  // of a function: its body is threaded
   bool effect : 1;
-  bool primitive_stage : 1;      // a primitive other than `fresh`, or a call of such a stage
-  bool pinned : 1;               // a pinned function reaches it
-  bool open : 1;                 // it has a free variable
-  bool reaches_function : 1;     // it is one, or names one
-  bool reaches_effect : 1;       // without entering a function
-  bool captures_effect : 1;      // it reaches one, and not through that effect's home
-  bool names_local : 1;          // it is a function that nests where it is named, or names such
-  bool immovable : 1;            // no effect may be hoisted from or into a body that evaluates it
-  bool real_token : 1;           // it has a token that comes from a parameter
-  bool shared : 1;               // the bodies of two functions reach it; only if `captures_effect`
+  bool primitive_stage : 1;   // a primitive other than `fresh`, or a call of such a stage
+  bool pinned : 1;            // a pinned function reaches it
+  bool open : 1;              // it has a free variable
+  bool reaches_function : 1;  // it is one, or names one
+  bool reaches_effect : 1;    // without entering a function
+  bool captures_effect : 1;   // it reaches one, and not through that effect's home
+  bool names_local : 1;  // it is an open block or a routine that captures an effect, or names one
+  bool immovable : 1;    // no effect may be hoisted from or into a body that evaluates it
+  bool real_token : 1;   // it has a token that comes from a parameter
+  bool must_chain : 1;   // of an effect: a routine that captures it may not keep it
   bool has_continuation : 1;     // of a type: it is one, or is made of one
   bool only_called : 1;          // of a function: it is the callee wherever it is named
   bool named_once : 1;           // of a function
   bool uses_all_parameters : 1;  // of a function: its variable is used other than by position
 };
-
-// Functions are numbered from 1, each after those that enclose it. Number 0 stands for the world.
-inline constexpr std::uint32_t whole_world = 0;
 
 template <class Ir>
 class survey {
@@ -65,6 +63,7 @@ class survey {
     classify_functions(users);
     mark_immovable(users);
     mark_shared();
+    mark_overtaken();
   }
 
   bool is_root(node any) const { return graph.index_of(any) < graph.root_count(); }
@@ -214,8 +213,11 @@ class survey {
         facts[binder].uses_all_parameters = is_used_whole(users, variable);
       }
     }
-    mark_open(users, variable_of);
-    find_homes(users, variable_of);
+    const auto open = find_open(users, variable_of);
+    for (std::uint32_t index = 0; index < graph.size(); ++index)
+      facts[index].open = open[index] != 0;
+    const std::uint32_t stray = find_homes(users, variable_of, functions, home);
+    if (stray != none) stray_variable = graph[stray];
   }
 
   bool is_used_whole(const adjacency& users, std::uint32_t variable) const {
@@ -225,45 +227,6 @@ class survey {
       if (!is<ops::projection>(ir_, at) || !ir_.literal_index(ir_.operand(at, 1))) return true;
     }
     return false;
-  }
-
-  // Outer binders go first. An inner variable then stops at marked nodes: whatever lies between
-  // them and its binder is marked too.
-  void mark_open(const adjacency& users, const std::vector<std::uint32_t>& variable_of) {
-    stack<std::uint32_t> work;
-    for (std::uint32_t binder = 0; binder < graph.size(); ++binder) {
-      const auto enter = [&](std::uint32_t at) {
-        return at != binder && !facts[at].open && (facts[at].open = true);
-      };
-      if (variable_of[binder] == none || !enter(variable_of[binder])) continue;
-      work.push(variable_of[binder]);
-      flood(users, work, enter);
-    }
-  }
-
-  // Inner functions go first. An outer variable then leaps from a node that has a home to that
-  // home, by union and find.
-  void find_homes(const adjacency& users, const std::vector<std::uint32_t>& variable_of) {
-    std::vector<std::uint32_t> leap(graph.size(), none);
-    stack<std::uint32_t> work;
-    for (std::uint32_t own = functions.size(); --own != whole_world;) {
-      const std::uint32_t binder = functions[own];
-      if (variable_of[binder] == none) continue;
-      const auto enter = [&](std::uint32_t at) {
-        for (; leap[at] != none; at = leap[at]) {
-          if (leap[leap[at]] != none) leap[at] = leap[leap[at]];
-        }
-        // A node that comes before the binder can be reached without it.
-        if (at < binder) stray_variable = graph[variable_of[binder]];
-        if (at <= binder) return;
-        leap[at] = binder;
-        home[at] = own;
-        work.push(at);
-      };
-      for (enter(variable_of[binder]); !work.empty();) {
-        for (const std::uint32_t user : users[work.pop()]) enter(user);
-      }
-    }
   }
 
   void classify_functions(const adjacency& users) {
@@ -278,7 +241,7 @@ class survey {
       for (const std::uint32_t user : users[index]) {
         own.only_called = own.only_called && calls(user, index);
       }
-      // Other routines need nothing but their variables, and nest directly in their homes.
+      // Other routines need nothing but their variables.
       own.names_local =
           own.open && (own.block || own.captures_effect || home[index] == whole_world);
       if (own.names_local) work.push(index);
@@ -295,7 +258,7 @@ class survey {
                                            memory.holds_memory(parameter_type(ir_, domain, 0)));
   }
 
-  // Outer homes go first, as in `mark_open`. A closed effect belongs to each closed function.
+  // Outer homes go first, as in `find_open`. A closed effect belongs to each closed function.
   void mark_captured_effects(const adjacency& users) {
     adjacency homes;
     for (std::uint32_t index = 0; index < graph.size(); ++index) {
@@ -339,21 +302,45 @@ class survey {
     flood(users, work, enter);
   }
 
-  // A node is entered by the first body that reaches it, and once more by the second.
+  // What two bodies reach. A node is entered by the first of them, and once more by the second.
   void mark_shared() {
     std::vector<std::uint32_t> first_user(graph.size(), none);
     stack<std::uint32_t> work;
     for (std::uint32_t own = 1; own < functions.size(); ++own) {
       const auto enter = [&](std::uint32_t at) {
         node_facts& part = facts[at];
-        if (!part.captures_effect || part.function || part.shared) return false;
+        if (!part.captures_effect || part.function || part.must_chain) return false;
         if (first_user[at] == own) return false;
-        part.shared = std::exchange(first_user[at], own) != none;
+        part.must_chain = std::exchange(first_user[at], own) != none;
         return true;
       };
       work.push(functions[own]);
       flood(graph.edges(), work, enter);
     }
+  }
+
+  // Each token in an argument becomes the last one, so a token brings forward the effects of later
+  // tokens and of the callee. An effect off the chain would lose its place among those.
+  void mark_overtaken() {
+    std::vector<bool> seen(graph.size());
+    const auto enter = [&](std::uint32_t at) {
+      if (!facts[at].captures_effect || facts[at].has_memory || seen[at]) return false;
+      seen[at] = true;
+      facts[at].must_chain = true;
+      return true;
+    };
+    stack<std::uint32_t> work;
+    for (std::uint32_t index = 0; index < graph.size(); ++index) {
+      if (!facts[index].immovable || !facts[index].reaches_effect) continue;
+      const bool is_tuple = is<ops::tuple>(ir_, graph[index]);
+      bool after_token = false;
+      for (const std::uint32_t part : graph.edges()[index]) {
+        const bool token = is_tuple && memory.has_token(graph[part]);
+        const bool late = token ? std::exchange(after_token, true) : calls(index, part);
+        if (late && facts[part].reaches_effect && enter(part)) work.push(part);
+      }
+    }
+    flood(graph.edges(), work, enter);
   }
 
   const Ir& ir_;
