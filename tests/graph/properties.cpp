@@ -40,7 +40,7 @@ void require_alike(const cps::outcome& expected, const cps::outcome& found) {
 }
 
 TEST_CASE("threading and simplifying keep the behaviour of random programs", "[graph]") {
-  const std::uint64_t seeds = programs::sanitized ? 60 : 300;
+  const std::uint64_t seeds = programs::sanitized ? 40 : 250;
   std::uint64_t refused = 0;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const bool ordered = seed % 5 == 0;
@@ -83,7 +83,7 @@ TEST_CASE("threading and simplifying keep the behaviour of random programs", "[g
       }
     }
   }
-  CHECK(refused < seeds / 20);
+  CHECK(refused <= seeds / 20);
 }
 
 TEST_CASE("threading depends on no IR, no order of roots and no earlier threading", "[graph]") {

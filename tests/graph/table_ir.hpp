@@ -40,45 +40,82 @@ struct sheet {
     std::int64_t payload;      // of a variable: the row of its binder
   };
 
-  std::vector<record> rows{1};
-  std::vector<std::uint32_t> cells;    // rows of this sheet
-  std::vector<std::uint32_t> by_hash;  // rows; at most half full
+  // The slot of an equal row, or else the free one for this row.
+  std::uint32_t& slot_for(std::uint32_t row) {
+    using graft::detail::mix;
+    const record* const all = rows.data();
+    const record& own = all[row];
+    const std::uint32_t* const parts = cells.data();
+    std::uint64_t hash = mix(std::uint64_t(own.what) << 32U, std::uint64_t(own.payload));
+    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix(hash, parts[own.first_cell + i]);
+    for (std::uint32_t* const slots = by_hash.data();; ++hash) {
+      std::uint32_t& slot = slots[hash & (by_hash.size() - 1)];
+      const record& held = all[slot];
+      bool same = held.what == own.what && held.payload == own.payload && held.arity == own.arity;
+      for (std::uint32_t i = 0; slot != 0 && same && i <= own.arity; ++i) {
+        same = parts[held.first_cell + i] == parts[own.first_cell + i];
+      }
+      if (slot == 0 || same) return slot;
+    }
+  }
+
+  // The last row, or else an equal one, which then takes its place.
+  std::uint32_t intern_last() {
+    const auto last = std::uint32_t(rows.size() - 1);
+    if (2 * rows.size() > by_hash.size()) {
+      by_hash.assign(std::bit_ceil(2 * rows.size()), 0);
+      for (std::uint32_t row = 1; row < last; ++row) {
+        if (!rows[row].is_mutable) slot_for(row) = row;
+      }
+    }
+    std::uint32_t& slot = slot_for(last);
+    if (slot == 0) return slot = last;
+    cells.truncate(rows.pop().first_cell);
+    return slot;
+  }
+
+  std::uint32_t row_of(node any) const {
+    if (any.row != 0 && any.home != this) std::abort();  // an edge into another world
+    return any.row;
+  }
+
+  graft::detail::stack<record> rows;
+  graft::detail::stack<std::uint32_t> cells;  // rows of this sheet
+  std::vector<std::uint32_t> by_hash;         // rows; at most half full
   std::vector<node> roots;
 };
 
-inline const sheet::record& read(node any) { return any.home->rows.data()[any.row]; }
+inline const sheet::record& read(node any) { return any.home->rows[any.row]; }
 inline node cell(node any, std::size_t index) {
-  const std::uint32_t row = any.home->cells.data()[read(any).first_cell + index];
+  const std::uint32_t row = any.home->cells[read(any).first_cell + index];
   return {row == 0 ? nullptr : any.home, row};
 }
 
-class world {
- public:
+struct world {
   using node = table::node;
 
+  world() { data->rows.push({}); }
+
   node append(kind what, node type, std::size_t arity, std::int64_t payload, bool is_mutable) {
-    data->rows.push_back(
-        {what, is_mutable, std::uint32_t(arity), std::uint32_t(data->cells.size()), payload});
-    data->cells.push_back(row_of(type));
-    for (std::size_t i = 0; i < arity; ++i) data->cells.push_back(0);
-    return {data.get(), std::uint32_t(data->rows.size() - 1)};
+    sheet& own = *data;
+    own.rows.push(
+        {what, is_mutable, std::uint32_t(arity), std::uint32_t(own.cells.size()), payload});
+    own.cells.push(own.row_of(type));
+    for (std::size_t i = 0; i < arity; ++i) own.cells.push(0);
+    return {&own, std::uint32_t(own.rows.size() - 1)};
   }
   void set(node owner, std::size_t index, node operand) {
-    data->cells.data()[read(owner).first_cell + 1 + index] = row_of(operand);
+    sheet& own = *data;
+    own.cells[read(owner).first_cell + 1 + index] = own.row_of(operand);
   }
 
   node make(kind what, node type, std::span<const node> operands, std::int64_t payload = 0) {
-    if (2 * data->rows.size() > data->by_hash.size()) grow_table();
-    const node made = append(what, type, operands.size(), payload, false);
-    for (std::size_t i = 0; i < operands.size(); ++i) set(made, i, operands.data()[i]);
-    std::uint32_t& slot = slot_for(made.row);
-    if (slot == 0) {
-      slot = made.row;
-    } else {
-      data->cells.resize(read(made).first_cell);
-      data->rows.pop_back();
-    }
-    return {data.get(), slot};
+    sheet& own = *data;
+    const node* const parts = operands.data();
+    const std::size_t count = operands.size();
+    const std::size_t first = read(append(what, type, count, payload, false)).first_cell + 1;
+    for (std::size_t i = 0; i < count; ++i) own.cells[first + i] = own.row_of(parts[i]);
+    return {&own, own.intern_last()};
   }
   node make(kind what, node type, std::initializer_list<node> operands, std::int64_t payload = 0) {
     return make(what, type, std::span(operands.begin(), operands.size()), payload);
@@ -86,38 +123,6 @@ class world {
   node type(base which) { return make(kind::base_type, {}, {}, int(which)); }
 
   std::unique_ptr<sheet> data = std::make_unique<sheet>();
-
- private:
-  std::uint32_t row_of(node any) const {
-    if (any.row != 0 && any.home != data.get()) std::abort();  // an edge into another world
-    return any.row;
-  }
-
-  // The slot of an equal row, or else the free one for this row.
-  std::uint32_t& slot_for(std::uint32_t row) {
-    using graft::detail::mix;
-    const sheet::record* const rows = data->rows.data();
-    const sheet::record& own = rows[row];
-    const std::uint32_t* const cells = data->cells.data();
-    std::uint64_t hash = mix(mix(0, std::uint64_t(own.what)), std::uint64_t(own.payload));
-    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix(hash, cells[own.first_cell + i]);
-    for (;; ++hash) {
-      std::uint32_t& slot = data->by_hash.data()[hash & (data->by_hash.size() - 1)];
-      const sheet::record& held = rows[slot];
-      bool same = held.what == own.what && held.payload == own.payload && held.arity == own.arity;
-      for (std::uint32_t i = 0; slot != 0 && same && i <= own.arity; ++i) {
-        same = cells[held.first_cell + i] == cells[own.first_cell + i];
-      }
-      if (slot == 0 || same) return slot;
-    }
-  }
-
-  void grow_table() {
-    data->by_hash.assign(std::bit_ceil(2 * data->rows.size() + 1), 0);
-    for (std::uint32_t row = 1; row < data->rows.size(); ++row) {
-      if (!data->rows[row].is_mutable) slot_for(row) = row;
-    }
-  }
 };
 
 struct traits {

@@ -1,5 +1,5 @@
 // Memory threading: gives every continuation a memory parameter, and links the effects along each
-// path into one chain.
+// path into one chain. Each happens as often as before, and in the same order.
 //
 //   if (auto result = graph::run_phase(world, graph::memory_phase{}); result.error) report(...);
 #pragma once

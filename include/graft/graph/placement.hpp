@@ -3,6 +3,7 @@
 //
 // An effect goes to the innermost function that encloses its uses if every path from there performs
 // it. If not, the same holds for each branch, so that no path gains an effect.
+// It knows of no order among effects, so it is for those that may pass each other.
 #pragma once
 
 #include <cstdint>

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include <graft/graph/detail/coroutines.hpp>
+#include <graft/graph/detail/frame_stack.hpp>
 
 namespace graft::graph {
 namespace detail {
@@ -41,6 +42,8 @@ struct frame_giving : frame {
 
 template <class T, class Steps>
 class stepwise_frame;
+template <class T, class Steps>
+class unstarted_frame;
 
 // Owns every frame that has started. Frames return here rather than resume each other: g++ makes
 // symmetric transfer a tail call only when it optimises.
@@ -54,11 +57,17 @@ struct trampoline {
   }
 
   void push(frame& callee) { callee.caller = std::exchange(top, &callee); }
-  void pop() { std::exchange(top, top->caller)->destroy(); }
+  void pop() {
+    frame* const finished = std::exchange(top, top->caller);
+    const void* const place = finished;
+    finished->destroy();
+    memory.pop_if_here(place);
+  }
   void run() {
     while (top != nullptr && !abandoned) top->resume(*this);
   }
 
+  frame_stack memory;  // for frames that can move there
   frame* top = nullptr;
   bool abandoned = false;
 };
@@ -130,6 +139,8 @@ class [[nodiscard]] task {
  private:
   template <class, class>
   friend class detail::stepwise_frame;
+  template <class, class>
+  friend class detail::unstarted_frame;
 
   explicit task(detail::frame_giving<T>& pending) : pending_(&pending) {}
 
