@@ -2,8 +2,10 @@
 // are row numbers, nothing is normalised or named, and the traits are an object with state.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -38,15 +40,55 @@ struct sheet {
     std::int64_t payload;      // of a variable: the row of its binder
   };
 
+  // The slot of an equal row, or else the free one for this row.
+  std::uint32_t& slot_for(std::uint32_t row) {
+    using graft::detail::mix;
+    const record* const all = rows.data();
+    const record& own = all[row];
+    const std::uint32_t* const parts = cells.data();
+    std::uint64_t hash = mix(std::uint64_t(own.what) << 32U, std::uint64_t(own.payload));
+    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix(hash, parts[own.first_cell + i]);
+    for (std::uint32_t* const slots = by_hash.data();; ++hash) {
+      std::uint32_t& slot = slots[hash & (by_hash.size() - 1)];
+      const record& held = all[slot];
+      bool same = held.what == own.what && held.payload == own.payload && held.arity == own.arity;
+      for (std::uint32_t i = 0; slot != 0 && same && i <= own.arity; ++i) {
+        same = parts[held.first_cell + i] == parts[own.first_cell + i];
+      }
+      if (slot == 0 || same) return slot;
+    }
+  }
+
+  // The last row, or else an equal one, which then takes its place.
+  std::uint32_t intern_last() {
+    const auto last = std::uint32_t(rows.size() - 1);
+    if (2 * rows.size() > by_hash.size()) {
+      by_hash.assign(std::bit_ceil(2 * rows.size()), 0);
+      for (std::uint32_t row = 1; row < last; ++row) {
+        if (!rows[row].is_mutable) slot_for(row) = row;
+      }
+    }
+    std::uint32_t& slot = slot_for(last);
+    if (slot == 0) return slot = last;
+    cells.truncate(rows.pop().first_cell);
+    return slot;
+  }
+
+  std::uint32_t row_of(node any) const {
+    if (any.row != 0 && any.home != this) std::abort();  // an edge into another world
+    return any.row;
+  }
+
   graft::detail::stack<record> rows;
-  graft::detail::stack<node> cells;
-  graft::detail::flat_map<std::uint64_t, std::uint32_t> by_hash;
+  graft::detail::stack<std::uint32_t> cells;  // rows of this sheet
+  std::vector<std::uint32_t> by_hash;         // rows; at most half full
   std::vector<node> roots;
 };
 
 inline const sheet::record& read(node any) { return any.home->rows[any.row]; }
 inline node cell(node any, std::size_t index) {
-  return any.home->cells[read(any).first_cell + index];
+  const std::uint32_t row = any.home->cells[read(any).first_cell + index];
+  return {row == 0 ? nullptr : any.home, row};
 }
 
 struct world {
@@ -55,32 +97,25 @@ struct world {
   world() { data->rows.push({}); }
 
   node append(kind what, node type, std::size_t arity, std::int64_t payload, bool is_mutable) {
-    data->rows.push(
-        {what, is_mutable, std::uint32_t(arity), std::uint32_t(data->cells.size()), payload});
-    data->cells.push(type);
-    for (std::size_t i = 0; i < arity; ++i) data->cells.push({});
-    return {data.get(), std::uint32_t(data->rows.size() - 1)};
+    sheet& own = *data;
+    own.rows.push(
+        {what, is_mutable, std::uint32_t(arity), std::uint32_t(own.cells.size()), payload});
+    own.cells.push(own.row_of(type));
+    for (std::size_t i = 0; i < arity; ++i) own.cells.push(0);
+    return {&own, std::uint32_t(own.rows.size() - 1)};
   }
   void set(node owner, std::size_t index, node operand) {
-    data->cells[read(owner).first_cell + 1 + index] = operand;
+    sheet& own = *data;
+    own.cells[read(owner).first_cell + 1 + index] = own.row_of(operand);
   }
 
   node make(kind what, node type, std::span<const node> operands, std::int64_t payload = 0) {
-    using graft::detail::mix;
-    std::uint64_t hash = mix(mix(mix(0, std::uint64_t(what)), type.row), std::uint64_t(payload));
+    sheet& own = *data;
     const node* const parts = operands.data();
     const std::size_t count = operands.size();
-    for (std::size_t i = 0; i < count; ++i) hash = mix(hash, parts[i].row);
-    for (; !data->by_hash.insert(hash, std::uint32_t(data->rows.size())); ++hash) {
-      const node held{data.get(), *data->by_hash.find(hash)};
-      bool same = read(held).what == what && read(held).payload == payload &&
-                  read(held).arity == count && cell(held, 0) == type;
-      for (std::size_t i = 0; same && i < count; ++i) same = cell(held, i + 1) == parts[i];
-      if (same) return held;
-    }
-    const node made = append(what, type, count, payload, false);
-    for (std::size_t i = 0; i < count; ++i) set(made, i, parts[i]);
-    return made;
+    const std::size_t first = read(append(what, type, count, payload, false)).first_cell + 1;
+    for (std::size_t i = 0; i < count; ++i) own.cells[first + i] = own.row_of(parts[i]);
+    return {&own, own.intern_last()};
   }
   node make(kind what, node type, std::initializer_list<node> operands, std::int64_t payload = 0) {
     return make(what, type, std::span(operands.begin(), operands.size()), payload);
