@@ -3,7 +3,31 @@
 from pathlib import Path
 from typing import Iterator
 
-from harness import Row, cost, instructions, program
+from harness import Row, cost, instructions, program, run
+
+# The name in growth_shapes.hpp, the smaller size, and what the row calls the shape.
+SHAPES = [
+    ("cases", 50, "cases of a match in a loop, with an index in each"),
+    ("nested-ifs", 12, "nested `if`s in a loop, with an index in each"),
+    ("nested-loops", 12, "nested loops, with an index in each"),
+    ("nested-whiles", 12, "nested `while` loops, with an index in each"),
+    ("parameters", 200, "invariant loop parameters, each yielding the one before"),
+    ("varying-parameters", 200, "varying loop parameters, each yielding the one before"),
+    ("chained-ifs", 100, "chained `if`s on one condition, each decided by the one before"),
+    ("chained-dead-results", 100, "chained `if`s on one condition, each with a dead result"),
+    ("updates", 40, "conditional in-place updates in a chain"),
+]
+
+
+def growth_rows(build: Path) -> Iterator[Row]:
+    growth = program(build, "benchmarks/block/growth")
+    for shape, size, title in SHAPES:
+        commands = [[str(growth), shape, str(count)] for count in (size, 10 * size)]
+        work = f"{size:,} and {10 * size:,} {title}"
+        few, many = map(instructions, commands)
+        yield Row(work, "instructions, as a multiple", many / few, 15, f"{many / 10**6:.0f} million")
+        short, long = (int(run(command).stdout) for command in commands)
+        yield Row(work, "lines of output, as a multiple", long / short, 12, f"{short} and {long}")
 
 
 def rows(build: Path) -> Iterator[Row]:
@@ -22,3 +46,4 @@ def rows(build: Path) -> Iterator[Row]:
         cost([lists, "dependencies", str(10**5)]).megabytes,
         200,
     )
+    yield from growth_rows(build)

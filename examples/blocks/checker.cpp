@@ -1,6 +1,8 @@
 #include "blocks/checker.hpp"
 
 #include <cstddef>
+#include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -152,29 +154,51 @@ class Checker {
   // Each branch starts from the same state. What any of them consumes is then gone, but lives on
   // in the results of the others.
   std::vector<Origins> branches(const StatementNode& node) {
-    const std::size_t first = consumed_.size();
+    const std::size_t first_consumed = consumed_.size();
+    const std::size_t first_inner = origins_.size();
     std::vector<std::size_t> gone;
-    std::vector<Origins> results(node.pattern.size());
+    std::vector<std::vector<std::size_t>> yielded(node.pattern.size());
     for (const Block& branch : node.blocks) {
       const std::vector<Origins> own = block(*branch);
-      for (std::size_t i = 0; i < own.size() && i < results.size(); ++i) results[i] |= own[i];
-      for (; consumed_.size() > first; consumed_.pop_back()) {
+      for (std::size_t i = 0; i < own.size() && i < yielded.size(); ++i) {
+        yielded[i].insert(yielded[i].end(), own[i].begin(), own[i].end());
+      }
+      for (; consumed_.size() > first_consumed; consumed_.pop_back()) {
         gone.push_back(consumed_.back());
         origins_[gone.back()].consumed = false;
       }
     }
     for (const std::size_t origin : Origins(gone)) {
+      if (origin >= first_inner) continue;
       origins_[origin].consumed = true;
       consumed_.push_back(origin);
-      const Origins heir = new_origin(level_);
-      for (Origins& result : results) {
-        if (!result.contains(origin)) continue;
-        std::vector<std::size_t> others(result.begin(), result.end());
-        std::erase(others, origin);
-        result = Origins(others) | heir;
+    }
+    return merge_private(yielded, first_inner);
+  }
+
+  // An array that a match made or consumed can be reached only through its results, so all that
+  // matters is which of them share it. Without this, the sets would grow along a chain of matches.
+  std::vector<Origins> merge_private(const std::vector<std::vector<std::size_t>>& yielded,
+                                     std::size_t first_inner) {
+    std::vector<std::vector<std::size_t>> kept(yielded.size());
+    std::map<std::size_t, std::vector<std::size_t>> holders;
+    for (std::size_t i = 0; i < yielded.size(); ++i) {
+      for (const std::size_t origin : Origins(yielded[i])) {
+        if (origin >= first_inner || origins_[origin].consumed) {
+          holders[origin].push_back(i);
+        } else {
+          kept[i].push_back(origin);
+        }
       }
     }
-    return results;
+    std::set<std::vector<std::size_t>> groups;
+    for (auto& [origin, results] : holders) groups.insert(std::move(results));
+    for (const std::vector<std::size_t>& results : groups) {
+      if (results.size() == 1 && !kept[results[0]].empty()) continue;
+      const std::size_t merged = *new_origin(level_).begin();
+      for (const std::size_t result : results) kept[result].push_back(merged);
+    }
+    return {kept.begin(), kept.end()};
   }
 
   // The parameters that are not consumed may end up with one another's arrays.
@@ -183,17 +207,19 @@ class Checker {
     ++level_;
     const std::vector<Origins> yielded = block(*node.blocks[0], &node);
     --level_;
-    Origins shared = new_origin(level_);
+    std::vector<std::size_t> outer;
     for (std::size_t i = 0; i < yielded.size() && i < node.pattern.size(); ++i) {
-      if (!node.consumes(i)) shared |= origins(node.operands[i]);
-      for (const std::size_t origin : yielded[i]) {
-        if (origin < first_inner) shared |= {origin};
+      if (node.consumes(i)) continue;
+      for (const std::size_t origin : origins(node.operands[i]) | yielded[i]) {
+        if (origin < first_inner) outer.push_back(origin);
       }
     }
+    const Origins shared(outer);
     std::vector<Origins> results;
     results.reserve(node.pattern.size());
     for (std::size_t i = 0; i < node.pattern.size(); ++i) {
-      results.push_back(node.consumes(i) ? new_origin(level_) : shared);
+      const bool is_shared = !node.consumes(i) && node.pattern[i].type.has_elements();
+      results.push_back(is_shared ? shared : new_origin(level_));
     }
     return results;
   }

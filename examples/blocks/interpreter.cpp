@@ -5,6 +5,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 namespace blocks {
@@ -51,8 +52,8 @@ Value dummy_of(const Type& type) {
 // After a failure, every function returns at once with values that nothing reads.
 class Interpreter {
  public:
-  explicit Interpreter(const Program& program)
-      : program_(program), values_(program.names.texts.size()) {}
+  Interpreter(const Program& program, const RunOptions& options)
+      : program_(program), options_(options), values_(program.names.texts.size()) {}
 
   Outcome run(const BlockNode& function, const Values& arguments) {
     execute(program_.constants);
@@ -66,13 +67,35 @@ class Interpreter {
       if (!copied[i].shape.empty()) copied[i] = copy(function.parameters[i], arguments[i]);
     }
     Values results = call(function, copied);
-    return {std::move(results), failure_};
+    for (const Value& result : results) spend_on(result.shape);
+    return {std::move(results), failure_, std::move(printed_), steps_, out_of_steps_};
   }
 
  private:
   bool require(bool holds, const char* cause) {
     if (!holds && !failure_) failure_ = {where_, cause};
     return !failure_;
+  }
+
+  bool spend(std::size_t steps) {
+    if (failure_) return false;
+    out_of_steps_ = steps > options_.max_steps - steps_;
+    if (!out_of_steps_) {
+      steps_ += steps;
+      return true;
+    }
+    steps_ = options_.max_steps;
+    failure_ = {where_, "the run takes more than " + std::to_string(steps_) + " steps"};
+    return false;
+  }
+
+  // For going over an array, and over the elements of its storage that come before it. Its rows
+  // take time even if they are empty.
+  bool spend_on(const Shape& shape, std::int64_t offset = 0) {
+    constexpr std::size_t elements_per_step = 16;  // which take as long as one statement
+    const std::span<const std::int64_t> filled(shape.begin(), std::find(shape.begin(), shape.end(), 0));
+    const std::int64_t count = product(filled).value_or(std::numeric_limits<std::int64_t>::max());
+    return spend((static_cast<std::size_t>(count) + static_cast<std::size_t>(offset)) / elements_per_step);
   }
 
   static std::shared_ptr<Storage> block_of(std::int64_t size) {
@@ -131,11 +154,13 @@ class Interpreter {
     const std::optional<std::int64_t> bytes = product(array.shape, bytes_of(type.element));
     if (!require(bytes && *bytes <= max_array_bytes, "an array is too large")) return array;
     array.storage = type.place ? value_of(type.place->memory).storage : block_of(*bytes);
-    if (!type.place) return array;
-    if (type.place->offset) array.offset = number(*type.place->offset);
-    require(array.storage && array.offset <= max_array_bytes / bytes_of(type.element) &&
-                lies_in_place(array, *type.place),
-            "an array does not fit in its memory block");
+    if (type.place) {
+      if (type.place->offset) array.offset = number(*type.place->offset);
+      require(array.storage && array.offset <= max_array_bytes / bytes_of(type.element) &&
+                  lies_in_place(array, *type.place),
+              "an array does not fit in its memory block");
+    }
+    spend_on(array.shape, array.offset);
     return array;
   }
 
@@ -158,8 +183,8 @@ class Interpreter {
     return array;
   }
 
-  static Value snapshot(Value value) {
-    if (value.shape.empty() || value.is_dummy) return value;
+  Value snapshot(Value value) {
+    if (value.shape.empty() || value.is_dummy || !spend_on(value.shape)) return value;
     const Value source = value;
     value.storage = block_of(value.count() * bytes_of(value.element));
     value.offset = 0;
@@ -196,7 +221,8 @@ class Interpreter {
     if (!require(in_range(array, index), "an index is out of range")) return array;
     const Value old = array.row(index);
     const Values stored = array.combine != nullptr ? call(*array.combine, {old, row}) : Values{row};
-    if (require(old.shape == row.shape, "the rows of an array differ in size")) {
+    if (require(old.shape == row.shape, "the rows of an array differ in size") &&
+        spend_on(row.shape)) {
       array.store_row(index, stored[0]);
     }
     return array;
@@ -285,7 +311,7 @@ class Interpreter {
 
   Values histogram(const StatementNode& node, std::span<const Value> in) {
     const std::span<const Value> bins = in.subspan(2, node.fold_count());
-    for (std::int64_t i = 0; !failure_ && i < in[0].number; ++i) {
+    for (std::int64_t i = 0; i < in[0].number && spend(1); ++i) {
       const std::int64_t bin = in[1].load(i);
       const auto holds_bin = [&](const Value& array) { return in_range(array, bin); };
       if (!std::all_of(bins.begin(), bins.end(), holds_bin)) continue;
@@ -340,11 +366,44 @@ class Interpreter {
     return results;
   }
 
+  void print(const Value& value) {
+    if (!spend_on(value.shape)) return;
+    const std::string line = show(value) + '\n';
+    if (options_.output != nullptr) {
+      // The caller finds a write error on the stream.
+      static_cast<void>(std::fwrite(line.data(), 1, line.size(), options_.output));
+    } else {
+      printed_ += line;
+    }
+  }
+
+  // The caller keeps its arrays, and gets new ones back.
+  Values call_function(const BlockNode& function, Values arguments) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (function.parameters[i].consumable) arguments[i] = snapshot(arguments[i]);
+    }
+    Values results = call(function, arguments);
+    for (Value& result : results) result = snapshot(result);
+    return results;
+  }
+
+  Values invoke(const StatementNode& node, const Values& in) {
+    if (node.callee) return call_function(*program_.functions[node.callee->position], in);
+    if (node.kind == Kind::load) return {{Sort::integer, cells_[in[0].number]}};
+    if (node.kind == Kind::store) {
+      cells_[in[0].number] = in[1].number;
+    } else {
+      print(in[0]);
+    }
+    return {};
+  }
+
   Values evaluate(const StatementNode& node) {
     if (node.kind <= Kind::assertion) return {arithmetic(node)};
     const Values in = values_of(node.operands);
     if (node.kind == Kind::match) return match(node, in);
     if (node.is_loop()) return loop(node, in);
+    if (node.is_invocation()) return invoke(node, in);
     // Hoisted code may run on dummies, where nothing will read its results.
     const auto is_dummy = [](const Value& value) { return value.is_dummy; };
     if (node.kind == Kind::dummy || std::any_of(in.begin(), in.end(), is_dummy)) {
@@ -361,27 +420,37 @@ class Interpreter {
     const Location outer = where_;
     for (std::size_t i = 0; !failure_ && i < statements.size(); ++i) {
       if (statements[i]->where.line != 0) where_ = statements[i]->where;
-      bind(statements[i]->pattern, evaluate(*statements[i]));
+      if (spend(1)) bind(statements[i]->pattern, evaluate(*statements[i]));
     }
     where_ = outer;
   }
 
   Values call(const BlockNode& block, const Values& arguments) {
+    if (!spend(1) || !require(depth_ < max_run_depth, "calls are nested too deep")) return {};
     bind(block.parameters, arguments);
+    ++depth_;
     execute(block.statements);
+    --depth_;
     return failure_ ? Values{} : values_of(block.results);
   }
 
   const Program& program_;
+  RunOptions options_;
   Values values_;
+  std::unordered_map<std::int64_t, std::int64_t> cells_;  // what `load` and `store` address
+  std::string printed_;
+  std::size_t steps_ = 0;
+  bool out_of_steps_ = false;
+  std::size_t depth_ = 0;
   Location where_{1, 1};
   std::optional<Problem> failure_;
 };
 
 }  // namespace
 
-Outcome run(const Program& program, std::size_t function, const std::vector<Value>& arguments) {
-  return Interpreter(program).run(*program.functions[function], arguments);
+Outcome run(const Program& program, std::size_t function, const std::vector<Value>& arguments,
+            const RunOptions& options) {
+  return Interpreter(program, options).run(*program.functions[function], arguments);
 }
 
 }  // namespace blocks

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "blocks/ir.hpp"
@@ -10,12 +12,28 @@
 
 namespace blocks {
 
+// Some seconds of work.
+inline constexpr std::size_t default_run_steps = 50'000'000;
+
+// Blocks and calls together. The interpreter recurses on both.
+inline constexpr std::size_t max_run_depth = 4 * graft::block::max_nesting;
+
+struct RunOptions {
+  // A step is a statement, a block, or some elements of an array that is made or printed.
+  std::size_t max_steps = default_run_steps;
+  std::FILE* output = nullptr;  // gets what is printed, in place of the outcome
+};
+
 struct Outcome {
   std::vector<Value> values;
   std::optional<Problem> failure;
+  std::string printed{};
+  std::size_t steps = 0;
+  bool out_of_steps = false;  // that is the failure
 };
 
 // There must be one argument of the right type for each parameter. Arrays are copied in.
-Outcome run(const Program& program, std::size_t function, const std::vector<Value>& arguments);
+Outcome run(const Program& program, std::size_t function, const std::vector<Value>& arguments,
+            const RunOptions& options = {});
 
 }  // namespace blocks

@@ -75,10 +75,12 @@ enum class Kind : std::uint8_t {
   min, max, total_div, total_mod, assertion, iota, replicate, update, slice, flatten,
   map, reduce, scan, histogram, alloc, copy, dummy,
   accumulate, atom, literal, index, match, counted_loop, while_loop,
+  print, load, store, call,
 };
 // clang-format on
 
-enum class Syntax : std::uint8_t { infix, prefix, call, word, special };
+// A `builtin` is written as a call, and its spelling is no keyword.
+enum class Syntax : std::uint8_t { infix, prefix, call, word, special, builtin };
 
 struct Operation {
   std::string_view spelling;
@@ -102,12 +104,23 @@ inline constexpr Operation operations[] = {
     {"a copy", Syntax::special, 1}, {"an array literal", Syntax::special, -1},
     {"an index", Syntax::special, -1}, {"match", Syntax::special, -1},
     {"loop", Syntax::special, -1}, {"loop", Syntax::special, -1},
+    {"print", Syntax::builtin, 1}, {"load", Syntax::builtin, 1}, {"store", Syntax::builtin, 2},
+    {"a call", Syntax::special, -1},
 };
 // clang-format on
 
 constexpr const Operation& operation_of(Kind kind) {
   return operations[static_cast<std::size_t>(kind)];
 }
+
+// What a call knows of its function.
+struct Signature {
+  std::string name;
+  std::size_t position;  // in the program
+  std::vector<Type> parameters;
+  std::vector<Type> results;
+  graft::block::effect effect;
+};
 
 struct StatementNode;
 struct BlockNode;
@@ -131,6 +144,19 @@ struct StatementNode {
   std::size_t condition = 0;
   std::vector<bool> has_operator{};  // for each input of an accumulator scope
   Location where{};
+  std::shared_ptr<const Signature> callee{};
+
+  // Whether it is written `name(operands)`, with a name that is no keyword.
+  bool is_invocation() const { return kind >= Kind::print; }
+  std::string_view invoked() const { return callee ? callee->name : operation_of(kind).spelling; }
+
+  // That of the operation itself, whatever its blocks do.
+  graft::block::effect effect() const {
+    using graft::block::effect;
+    if (callee) return callee->effect;
+    if (kind == Kind::load) return effect::reads;
+    return kind == Kind::print || kind == Kind::store ? effect::writes : effect::none;
+  }
 
   bool is_loop() const { return kind == Kind::counted_loop || kind == Kind::while_loop; }
   bool is_kernel() const { return kind >= Kind::map && kind <= Kind::histogram; }

@@ -32,11 +32,14 @@ Prints the simplified program. With no FILE, or with -, it reads standard input.
   --dot            draw the dependencies, in Graphviz DOT
   --run            interpret a function; give each parameter as n=3, c=true or xs=[1,2,3]
   --function NAME  the function to run; by default main, or the only one
+  --run-steps N    let the run take N steps (default: 50000000)
+  --count-steps    write how many steps the run took to standard error
   --simplify       simplify before --deps, --dot or --run; the first three options imply it
 
 Blocks may nest 256 deep, and a file may have 256 MiB.
 )";
 static_assert(block::max_nesting == 256, "the usage text states the limit");
+static_assert(default_run_steps == 50'000'000, "the usage text states the limit");
 constexpr std::size_t max_input_bytes = std::size_t{1} << 28U;
 
 struct Options {
@@ -48,6 +51,8 @@ struct Options {
   bool run;
   bool simplify;
   std::optional<std::string_view> function;
+  std::optional<std::size_t> run_steps;
+  bool count_steps;
   std::vector<std::string_view> assignments{};
 };
 
@@ -90,6 +95,7 @@ class DependencyReport {
     for (const Statement& constant : program_.constants) deps_.add(constant);
     std::vector<std::size_t> ends = {deps_.size()};
     for (const Block& function : program_.functions) {
+      deps_.forget_writes();
       deps_.add_block(function);
       ends.push_back(deps_.size());
     }
@@ -182,7 +188,10 @@ int interpret(const std::string& file, const Program& program, const Options& op
   }
   if (!unused.empty()) return misuse("no parameter is left for " + support::quoted(unused[0]));
 
-  const Outcome outcome = run(program, function, arguments);
+  Outcome outcome =
+      run(program, function, arguments, {options.run_steps.value_or(default_run_steps), stdout});
+  if (options.count_steps) support::report("graft-blocks: ran " + std::to_string(outcome.steps) + " steps");
+  if (outcome.out_of_steps) outcome.failure->cause += "; --run-steps allows more";
   if (outcome.failure) return report(file, *outcome.failure);
   for (const Value& value : outcome.values) support::write_line(show(value));
   return 0;
@@ -234,12 +243,15 @@ int start(std::vector<const char*> words) {
   const Options options{
       given.flag("--memory"),   given.flag("--trace"),     given.count("--max-steps"),
       given.flag("--deps"),     given.flag("--dot"),       given.flag("--run"),
-      given.flag("--simplify"), given.value("--function"), assignments};
+      given.flag("--simplify"), given.value("--function"), given.count("--run-steps"), given.flag("--count-steps"), assignments};
   const std::string_view path = given.file();
   if (!given.error().empty()) return misuse(given.error());
   if (options.run && (options.deps || options.dot))
     return misuse("--run goes without --deps and --dot");
   if (options.function && !options.run) return misuse("--function goes with --run");
+  if ((options.run_steps || options.count_steps) && !options.run) {
+    return misuse("--run-steps and --count-steps go with --run");
+  }
   return process(path, options);
 }
 

@@ -1,9 +1,10 @@
 #include "blocks/parser.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,7 @@ class Parser {
   std::optional<Problem> run() {
     while (!in_.at_end()) {
       if (in_.accept("const")) {
+        in_function_ = false;
         program_.constants.push_back(statement());
       } else if (in_.accept("def")) {
         function();
@@ -191,26 +193,66 @@ class Parser {
 
   void function() {
     const Token title = in_.name();
-    if (!functions_.insert(title.text).second) {
+    if (functions_.contains(title.text)) {
       in_.fail(title.where, "there is already a function " + support::quoted(title.text));
     }
     Declarations declared = declarations_in_parentheses(true);
     const Typed integers{std::vector<Type>(declared.size())};
+    in_function_ = true;
+    effect_ = graft::block::effect::none;
+    const Block made = body(std::move(declared), integers, title.where);
+    if (failed()) return;
+    Signature signature{std::string(title.text), program_.functions.size(), {}, {}, effect_};
+    for (const Binding& bound : made->parameters) signature.parameters.push_back(bound.type);
+    for (const Atom& result : made->results) signature.results.push_back(typing_.type_of(result));
+    functions_.emplace(title.text, std::make_shared<Signature>(std::move(signature)));
     program_.function_names.emplace_back(title.text);
-    program_.functions.push_back(body(std::move(declared), integers, title.where));
+    program_.functions.push_back(made);
   }
 
   Statement statement() {
     const auto node = std::make_shared<StatementNode>();
     node->where = in_.peek().where;
     node->certificates = certificates(&node->attributes);
-    Declarations pattern =
-        in_.at("(") ? declarations_in_parentheses() : Declarations{declaration()};
-    in_.expect("=");
-    expression(*node);
+    const bool is_list = in_.at("(");
+    Declarations pattern = is_list ? declarations_in_parentheses() : Declarations{declaration()};
+    if (!is_list && !pattern[0].type && in_.at("(")) {
+      invocation(*node, pattern[0].name);
+      pattern.clear();
+    } else {
+      in_.expect("=");
+      expression(*node);
+    }
     if (!failed()) node->pattern = bind(pattern, result_types(*node, pattern), node->where);
     in_.accept(";");
     return node;
+  }
+
+  // A function can call only those before it, so its signature needs no declaration.
+  void invocation(StatementNode& node, const Token& invoked) {
+    node.kind = Kind::call;
+    if (const auto found = functions_.find(invoked.text); found != functions_.end()) {
+      node.callee = found->second;
+    } else {
+      for (const Kind builtin : {Kind::print, Kind::load, Kind::store}) {
+        if (operation_of(builtin).spelling == invoked.text) node.kind = builtin;
+      }
+    }
+    if (node.kind == Kind::call && !node.callee) {
+      return in_.fail(invoked.where, "there is no earlier function " + support::quoted(invoked.text));
+    }
+    if (!in_function_) in_.fail(invoked.where, "a constant cannot print, load, store or call");
+    effect_ = std::max(effect_, node.effect());
+    in_.expect("(");
+    operands_until(")", node);
+    require_arity(node, node.callee ? node.callee->parameters.size()
+                                    : static_cast<std::size_t>(operation_of(node.kind).arity));
+  }
+
+  void require_arity(const StatementNode& node, std::size_t arity) {
+    if (node.operands.size() == arity) return;
+    in_.fail(node.where, std::string(node.invoked()) + " takes " + std::to_string(arity) +
+                             " operands, not " + std::to_string(node.operands.size()));
   }
 
   Typed result_types(const StatementNode& node, const Declarations& pattern) const {
@@ -241,6 +283,11 @@ class Parser {
     if (in_.accept("[")) {
       node.kind = Kind::literal;
       return operands_until("]", node);
+    }
+    // A name in scope is never called: a bracket after it opens the next statement's pattern.
+    if (in_.at_name() && !scope_.contains(in_.peek().text)) {
+      const Token unbound = in_.take();
+      return in_.at("(") ? invocation(node, unbound) : static_cast<void>(look_up(unbound));
     }
     const std::optional<Kind> leading = accept_operation(false);
     if (leading == Kind::neg && in_.peek().what == Token::number) {
@@ -285,10 +332,7 @@ class Parser {
       return in_.expect(")");
     }
     operands_until(")", node);
-    if (std::cmp_not_equal(node.operands.size(), arity)) {
-      in_.fail(node.where, std::string(spelling) + " takes " + std::to_string(arity) +
-                               " operands, not " + std::to_string(node.operands.size()));
-    }
+    require_arity(node, static_cast<std::size_t>(arity));
   }
 
   void match(StatementNode& node) {
@@ -369,7 +413,9 @@ class Parser {
   Typing typing_;
   std::unordered_map<std::string_view, Name> scope_;
   std::vector<std::string_view> bound_;  // the scope, oldest first
-  std::unordered_set<std::string_view> functions_;
+  std::unordered_map<std::string_view, std::shared_ptr<const Signature>> functions_;
+  bool in_function_ = false;
+  graft::block::effect effect_{};  // of the function so far
   std::size_t depth_ = 0;
 };
 

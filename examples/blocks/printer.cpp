@@ -26,12 +26,22 @@ void collect_bound(const BlockNode& block, std::vector<Name>& names) {
 
 using Texts = std::unordered_set<std::string>;
 
-Texts spell_apart(std::vector<Name> bound, const Names& names, const Texts& reserved,
-                  std::vector<std::string>& spelled) {
+// After `=`, a name in scope would hide what is invoked.
+void collect_invoked(const BlockNode& block, Texts& invoked) {
+  for (const Statement& statement : block.statements) {
+    if (statement->is_invocation() && !statement->pattern.empty()) {
+      invoked.emplace(statement->invoked());
+    }
+    for (const Block& inner : statement->blocks) collect_invoked(*inner, invoked);
+  }
+}
+
+Texts spell_apart(std::vector<Name> bound, const Names& names, const Texts& global,
+                  const Texts& invoked, std::vector<std::string>& spelled) {
   std::sort(bound.begin(), bound.end());
   Texts taken;
   const auto claim = [&](Name name, const std::string& text) {
-    if (reserved.contains(text) || !taken.insert(text).second) return false;
+    if (global.contains(text) || invoked.contains(text) || !taken.insert(text).second) return false;
     spelled[index_of(name)] = text;
     return true;
   };
@@ -66,6 +76,7 @@ class Printer {
   void statement(const StatementNode& node) {
     for (const std::string& attribute : node.attributes) out += "#[" + attribute + "] ";
     certificates(node.certificates);
+    if (node.pattern.empty() && node.is_invocation()) return expression(node);
     if (node.pattern.size() != 1) out += '(';
     list(node.pattern, [&](const Binding& bound) { binding(bound, node.kind == Kind::dummy); });
     out += node.pattern.size() != 1 ? ") = " : " = ";
@@ -177,6 +188,11 @@ class Printer {
 
   void expression(const StatementNode& node) {
     const auto& [spelling, syntax, arity] = operation_of(node.kind);
+    if (node.is_invocation()) {
+      out.append(node.invoked()) += '(';
+      atoms(node.operands);
+      return out.push_back(')');
+    }
     if (syntax == Syntax::special) return special(node);
     if (syntax == Syntax::infix) {
       atom(node.operands[0]);
@@ -280,11 +296,15 @@ std::vector<std::string> spell_names(const Program& program) {
   std::vector<std::string> spelled(program.names.texts.size());
   std::vector<Name> bound;
   collect_bound(program.constants, bound);
-  const Texts global = spell_apart(bound, program.names, {}, spelled);
+  Texts invoked;
+  for (const Block& function : program.functions) collect_invoked(*function, invoked);
+  const Texts global = spell_apart(bound, program.names, {}, invoked, spelled);
   for (const Block& function : program.functions) {
     bound.clear();
     collect_bound(*function, bound);
-    spell_apart(bound, program.names, global, spelled);
+    Texts own;
+    collect_invoked(*function, own);
+    spell_apart(bound, program.names, global, own, spelled);
   }
   return spelled;
 }

@@ -33,4 +33,10 @@ inline constexpr auto memory_book =
 inline constexpr auto plain_book =
     graft::block::without<"unexistentialise", "decertify", "branch-memory">(memory_book);
 
+// graft-blocks adds these to either book.
+inline constexpr auto array_rules = graft::block::condition_rules + graft::block::cse_rules +
+                                    graft::block::index_rules + graft::block::operation_rules;
+inline constexpr auto full_book = plain_book + array_rules;
+inline constexpr auto full_memory_book = memory_book + array_rules;
+
 }  // namespace blocks

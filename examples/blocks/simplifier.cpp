@@ -34,8 +34,8 @@ Simplified simplify_with(Program& program, const graft::budget& limits, Optional
 Simplified simplify(Program& program, Book book, const graft::budget& limits, std::FILE* trace) {
   OptionalTrace observer;
   if (trace != nullptr) observer.steps.emplace(trace);
-  return book == Book::memory ? simplify_with<memory_book>(program, limits, observer)
-                              : simplify_with<plain_book>(program, limits, observer);
+  return book == Book::memory ? simplify_with<full_memory_book>(program, limits, observer)
+                              : simplify_with<full_book>(program, limits, observer);
 }
 
 }  // namespace blocks

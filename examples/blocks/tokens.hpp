@@ -19,7 +19,9 @@ inline bool is_keyword(std::string_view word) {
   static const auto keywords = [] {
     std::unordered_set<std::string_view> all = {"def", "const", "yield", "if",   "else",  "case",
                                                 "for", "while", "with",  "true", "false", "_"};
-    for (const Operation& operation : operations) all.insert(operation.spelling);
+    for (const Operation& operation : operations) {
+      if (operation.syntax != Syntax::builtin) all.insert(operation.spelling);
+    }
     return all;
   }();
   return keywords.contains(word);

@@ -1,26 +1,29 @@
 // Plugs the array IR into the library, with every optional hook.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <graft/block/dependencies.hpp>
 
+#include "blocks/elements.hpp"
 #include "blocks/ir.hpp"
 #include "blocks/printer.hpp"
+#include "blocks/shapes.hpp"
 
 namespace blocks {
 
 namespace block = graft::block;
 namespace ops = graft::block::ops;
 
-inline constexpr graft::op<"index", graft::variadic> index_op;
 inline constexpr graft::op<"map", graft::variadic> map_op;
 
 struct Traits {
@@ -45,7 +48,7 @@ struct Traits {
       is<ops::assertion, Kind::assertion>, is<ops::alloc, Kind::alloc>, is<ops::copy, Kind::copy>,
       is<ops::accumulate, Kind::accumulate>, is<ops::atom, Kind::atom>, is<ops::match, Kind::match>,
       is<ops::counted_loop, Kind::counted_loop>, is<ops::while_loop, Kind::while_loop>,
-      is<index_op, Kind::index>, is<map_op, Kind::map>>;
+      is<ops::index, Kind::index>, is<ops::iota, Kind::iota>, is<ops::replicate, Kind::replicate>, is<ops::array_literal, Kind::literal>, is<ops::slice, Kind::slice>, is<map_op, Kind::map>>;
 
   // Reading.
 
@@ -81,7 +84,8 @@ struct Traits {
   const std::string& name_text(Name bound) const { return (*names)[bound]; }
   std::string text(const Statement& node) const { return print_line(*node, *names); }
 
-  // What operations do. Annotations and widths are promises: breaking one is a bug, not a failure.
+  // What operations do. Hooks that take a table or a builder are templates so that they wait for the
+  // traits to be complete.
 
   static bool is_safe(const Statement& node) {
     for (const Binding& bound : node->pattern) {
@@ -95,13 +99,18 @@ struct Traits {
       case Kind::index:
       case Kind::slice:
       case Kind::update:
+      case Kind::call:
         return false;
       default:
         return true;
     }
   }
+  static bool shapes_hold(const Statement& node, const auto& symbols) {
+    return Shapes(symbols).hold(*node);
+  }
+  static graft::block::effect effect_of(const Statement& node) { return node->effect(); }
   static bool is_cheap(const Statement& node) {
-    return !node->makes_arrays() || node->kind == Kind::literal;
+    return node->kind == Kind::literal || (!node->makes_arrays() && node->kind != Kind::call);
   }
   static bool is_literal_or_view(const Statement& node) {
     return node->kind == Kind::literal || node->kind == Kind::flatten || node->kind == Kind::slice;
@@ -119,6 +128,46 @@ struct Traits {
   static std::optional<Atom> width(const Statement& kernel) {
     if (kernel->kind == Kind::histogram) return std::nullopt;
     return kernel->operands[0];
+  }
+
+  static bool same_operation(const Statement& first, const Statement& second) {
+    return first->callee == second->callee && first->has_operator == second->has_operator &&
+           first->attributes == second->attributes && same_forms(first->pattern, second->pattern) &&
+           std::equal(first->blocks.begin(), first->blocks.end(), second->blocks.begin(),
+                      [](const Block& one, const Block& other) {
+                        return same_forms(one->parameters, other->parameters);
+                      });
+  }
+
+  // Arrays.
+
+  static std::optional<Atom> length_of(const Atom& array, const auto& symbols) {
+    return Shapes(symbols).dimension(array, 0);
+  }
+  static graft::scalar_type element_type(const Binding& array) {
+    if (array.type.element == Element::boolean) return graft::bool_type();
+    return graft::int_type(8 * static_cast<unsigned>(bytes_of(array.type.element)));
+  }
+  template <class Ir>
+  static std::optional<graft::block::block_result<Ir>> element_at(
+      const Statement& node, std::size_t result, std::span<const Atom> indices,
+      const graft::block::symbol_table<Ir>& symbols, graft::block::builder<Ir>& out) {
+    if (node->kind == Kind::flatten) return flattened_element(*node, indices[0], symbols, out);
+    if (node->kind != Kind::map || indices.size() != 1) return std::nullopt;
+    return mapped_element(node, result, indices[0], symbols, out);
+  }
+  static std::optional<graft::block::operation_uses> uses_of(const Statement& node) {
+    if (!node->is_kernel()) return std::nullopt;
+    graft::block::operation_uses uses{.sizes = {0}};
+    if (node->kind != Kind::map) return uses;
+    for (std::size_t i = 1; i < node->operands.size(); ++i) uses.inputs.push_back({i, i - 1});
+    for (std::size_t i = 0; i < node->pattern.size(); ++i) uses.outputs.push_back({i, i});
+    return uses;
+  }
+  static std::optional<Block> simplify_block(const Statement& node, std::size_t /*position*/,
+                                             const auto& symbols, auto& out) {
+    if (node->kind != Kind::map) return std::nullopt;
+    return with_known_elements(*node, symbols, out);
   }
 
   // Dependencies.
@@ -192,7 +241,7 @@ struct Traits {
     return assemble({.kind = old->kind,
                      .attributes = old->attributes,
                      .has_operator = old->has_operator,
-                     .where = old->where},
+                     .where = old->where, .callee = old->callee},
                     std::move(parts));
   }
   static Statement make_dummy(const Binding& bound) {
@@ -220,6 +269,20 @@ struct Traits {
  private:
   // Larger ones may not fit in memory.
   static constexpr std::int64_t small_array = 4096;
+
+  // The library compares the atoms in two annotations, and this the rest.
+  static bool same_forms(const std::vector<Binding>& first, const std::vector<Binding>& second) {
+    const auto form = [](const Type& type) {
+      std::vector<bool> sized;
+      for (const auto& dimension : type.dimensions) sized.push_back(dimension.has_value());
+      return std::tuple(type.sort, type.element, sized, type.space, type.place.has_value(),
+                        type.place && type.place->offset);
+    };
+    return std::equal(first.begin(), first.end(), second.begin(), second.end(),
+                      [&](const Binding& one, const Binding& other) {
+                        return form(one.type) == form(other.type);
+                      });
+  }
 
   static Statement assemble(StatementNode node, graft::block::statement_parts<Traits> parts) {
     node.pattern = std::move(parts.pattern);

@@ -52,6 +52,7 @@ class Inference {
     if (node_.kind == Kind::accumulate) return accumulate();
     if (node_.is_loop()) return loop();
     if (node_.is_kernel()) return kernel();
+    if (node_.is_invocation()) return invocation();
     if (node_.kind == Kind::dummy) {
       require(node_.pattern.size() == 1, "dummy binds one name");
       return {error_.empty() ? node_.pattern[0].type : Type{}};
@@ -69,7 +70,7 @@ class Inference {
   void require_operand(std::size_t i, bool holds, const std::string& wanted) {
     if (holds) return;
     require(false, "operand " + std::to_string(i + 1) + " of " +
-                       std::string(operation_of(node_.kind).spelling) + " must be " + wanted +
+                       std::string(node_.invoked()) + " must be " + wanted +
                        ", not " + describe(operand(i)));
   }
   Type like(std::size_t i, const Type& wanted) {
@@ -167,6 +168,26 @@ class Inference {
             describe(type) + " cannot take " + std::to_string(count() - 1) + " indices");
     for (std::size_t i = 1; i < count(); ++i) type = row_of(type);
     return type;
+  }
+
+  std::vector<Type> invocation() {
+    if (node_.kind == Kind::call) return call(*node_.callee);
+    if (node_.kind == Kind::print) {
+      row(0);
+    } else {
+      integers_from(0);
+    }
+    return std::vector<Type>(node_.kind == Kind::load ? 1 : 0);
+  }
+
+  std::vector<Type> call(const Signature& callee) {
+    const auto require_plain = [&](const Type& type) {
+      require(!type.place && (type.is_scalar() || type.sort == Sort::array),
+              "a function that is called takes and yields only scalars, and arrays without @");
+    };
+    for (std::size_t i = 0; i < count(); ++i) require_plain(like(i, callee.parameters[i]));
+    for (const Type& result : callee.results) require_plain(result);
+    return callee.results;
   }
 
   std::vector<Type> match() {

@@ -29,6 +29,10 @@ struct throwing_traits : support::throwing<Traits> {
   THROWING_HOOK(sort_of)
   THROWING_HOOK(name_text)
   THROWING_HOOK(is_safe)
+  THROWING_HOOK(shapes_hold)
+  THROWING_HOOK(effect_of)
+  THROWING_HOOK(same_operation)
+  THROWING_HOOK(uses_of)
   THROWING_HOOK(is_cheap)
   THROWING_HOOK(is_literal_or_view)
   THROWING_HOOK(consumes)
@@ -106,12 +110,13 @@ void check_survives(Program& program, const auto& algorithm) {
   CHECK(print(program) == text);
 }
 
-inline constexpr auto book = flat::book + block::memory_rules;
+inline constexpr auto book = flat::book + block::memory_rules + block::cse_rules;
 
 TEST_CASE("the simplifier leaks nothing wherever a hook throws") {
   // Small, as the work is quadratic: patterns, a guarded hoist, a branch, a kernel, and memory.
   const char* const texts[] = {
       "def f(x) { a = x + 1; b = a + 2; yield b }",
+      "def f(x) { a = load(x); b = load(x); c = [a]; d = [b]; print(c); yield d }",
       "def f(n) { r = loop(a = 0) for i < n { q = 7 / n; b = a + q; yield b } yield r }",
       "def f(p: bool, x) { (a, b) = if p { yield x, 1 } else { yield x, 2 } yield a, b }",
       "def f(n, xs: i64[n]) { r = map(n, xs, \\(a) { k = n * n; yield k }); yield r }",
@@ -132,7 +137,7 @@ TEST_CASE("the simplifier leaks nothing wherever a hook throws") {
     program.functions = {simplified};
     Program expected = read(text);
     graft::rule_counts counts;
-    simplify<memory_book>(expected, counts);
+    simplify<full_memory_book>(expected, counts);
     CHECK(canonical(program) == canonical(expected));
   }
 }

@@ -1,5 +1,5 @@
-// A second IR for the block algorithms: scalars only, in flat arrays with integer ids, and with
-// none of the optional hooks.
+// A second IR for the block algorithms, in flat arrays with integer ids. It has effects, and arrays
+// of integers that are never updated, but no annotations, attributes or memory.
 #pragma once
 
 #include <cstddef>
@@ -51,17 +51,21 @@ struct Code {
     Kind kind;
     graft::block::match_sort sort;
     std::uint32_t extra;  // a while loop's condition, or a match's first case value
-    Run pattern, operands, regions;
+    Run pattern, operands, regions, certificates;
   };
   struct Region {
     Run parameters, instructions, results;
+    std::uint32_t first_certificates;  // in `result_certificates`
   };
+  enum class Type : std::uint8_t { integer, boolean, array };
   std::vector<Instruction> instructions;
   std::vector<Region> regions;
   std::vector<int> ids;
   std::vector<Operand> operands;
   std::vector<std::optional<graft::scalar>> case_values;
-  std::vector<bool> is_boolean;  // by name
+  std::vector<Run> result_certificates;
+  std::vector<Type> types;  // by name
+  std::size_t caseless_matches = 0;  // that were built
 };
 
 struct Traits {
@@ -80,7 +84,10 @@ struct Traits {
                    is<ops::div, Kind::div>, is<ops::lt, Kind::lt>, is<ops::eq, Kind::eq>,
                    is<ops::logical_not, Kind::logical_not>, is<ops::logical_and, Kind::logical_and>,
                    is<ops::match, Kind::match>, is<ops::counted_loop, Kind::counted_loop>,
-                   is<ops::while_loop, Kind::while_loop>>;
+                   is<ops::while_loop, Kind::while_loop>, is<ops::sub, Kind::sub>, is<ops::le, Kind::le>,
+                   is<ops::assertion, Kind::assertion>, is<ops::index, Kind::index>, is<ops::iota, Kind::iota>,
+                   is<ops::replicate, Kind::replicate>, is<ops::array_literal, Kind::literal>,
+                   is<ops::slice, Kind::slice>, is<ops::copy, Kind::copy>>;
 
   Kind kind(int id) const { return instruction(id).kind; }
   Slice<int> pattern(int id) const { return {&code->ids, instruction(id).pattern}; }
@@ -98,38 +105,67 @@ struct Traits {
     return {value.number, type(value.what == Operand::boolean)};
   }
   std::optional<graft::scalar_type> type_of(int bound) const {
-    return type(code->is_boolean[index(bound)]);
+    const Code::Type own = code->types[index(bound)];
+    return own == Code::Type::array ? std::nullopt : std::optional(type(own == Code::Type::boolean));
   }
   std::optional<graft::scalar> case_value(int id, std::size_t branch, std::size_t scrutinee) const {
     return code->case_values[instruction(id).extra + branch * operands(id).size() + scrutinee];
   }
   graft::block::match_sort sort_of(int id) const { return instruction(id).sort; }
   std::size_t condition(int id) const { return instruction(id).extra; }
-  bool is_safe(int id) const { return kind(id) != Kind::mod; }
+  Slice<int> certificates(int id) const { return {&code->ids, instruction(id).certificates}; }
+  Slice<int> result_certificates(int id, std::size_t position) const {
+    return {&code->ids, code->result_certificates[region(id).first_certificates + position]};
+  }
+
+  // Programs in this IR get their widths right.
+  bool is_safe(int id) const {
+    return kind(id) != Kind::mod && kind(id) != Kind::index && kind(id) != Kind::slice &&
+           kind(id) != Kind::iota && kind(id) != Kind::replicate;
+  }
+  graft::block::effect effect_of(int id) const {
+    using graft::block::effect;
+    if (kind(id) == Kind::load) return effect::reads;
+    return kind(id) == Kind::print || kind(id) == Kind::store ? effect::writes : effect::none;
+  }
+  static bool same_operation(int /*first*/, int /*second*/) { return true; }
+  std::optional<Operand> length_of(Operand array, const auto& symbols) const {
+    const int* made = symbols.definition(*name_of(array));
+    return made != nullptr && kind(*made) == Kind::iota ? std::optional(operands(*made)[0]) : std::nullopt;
+  }
+  std::optional<graft::block::operation_uses> uses_of(int id) const {
+    if (kind(id) != Kind::map) return std::nullopt;
+    graft::block::operation_uses uses;
+    for (std::size_t i = 1; i < operands(id).size(); ++i) uses.inputs.push_back({i, i - 1});
+    for (std::size_t i = 0; i < pattern(id).size(); ++i) uses.outputs.push_back({i, i});
+    return uses;
+  }
 
   int fresh_name(std::string_view /*hint*/) const {
-    code->is_boolean.push_back(false);
-    return static_cast<int>(code->is_boolean.size() - 1);
+    code->types.push_back(Code::Type::integer);
+    return static_cast<int>(code->types.size() - 1);
   }
-  std::size_t checkpoint() const { return code->is_boolean.size(); }
-  void rollback(std::size_t names) const { code->is_boolean.resize(names); }
+  std::size_t checkpoint() const { return code->types.size(); }
+  void rollback(std::size_t names) const { code->types.resize(names); }
   static Operand make_atom(int bound) { return {bound, Operand::name}; }
   static Operand make_constant(graft::scalar value) {
     return {value.bits, value.type.is_boolean() ? Operand::boolean : Operand::integer};
   }
   int make_binding(int bound, graft::scalar_type given) const {
-    code->is_boolean[index(bound)] = given.is_boolean();
+    code->types[index(bound)] = given.is_boolean() ? Code::Type::boolean : Code::Type::integer;
     return bound;
   }
   int rebind(int old, int bound, const std::vector<Operand>& /*annotation*/) const {
-    return make_binding(bound, *type_of(old));
+    code->types[index(bound)] = code->types[index(old)];
+    return bound;
   }
   int build(Kind made, const graft::block::statement_parts<Traits>& parts) const {
     const std::size_t extra = made == Kind::match ? code->case_values.size() : parts.condition;
+    if (made == Kind::match && parts.cases.empty()) ++code->caseless_matches;
     for (const auto& values : parts.cases) append(code->case_values, values);
     code->instructions.push_back(
         {made, parts.sort, static_cast<std::uint32_t>(extra), append(code->ids, parts.pattern),
-         append(code->operands, parts.operands), append(code->ids, parts.blocks)});
+         append(code->operands, parts.operands), append(code->ids, parts.blocks), append(code->ids, parts.certificates)});
     return static_cast<int>(code->instructions.size() - 1);
   }
   int rebuild(int old, const graft::block::statement_parts<Traits>& parts) const {
@@ -138,9 +174,13 @@ struct Traits {
   int make_block(const graft::block::block_parts<Traits>& parts) const {
     std::vector<Operand> values;
     values.reserve(parts.results.size());
-    for (const auto& result : parts.results) values.push_back(result.value);
+    const auto first = static_cast<std::uint32_t>(code->result_certificates.size());
+    for (const auto& result : parts.results) {
+      values.push_back(result.value);
+      code->result_certificates.push_back(append(code->ids, result.certificates));
+    }
     code->regions.push_back({append(code->ids, parts.parameters),
-                             append(code->ids, parts.statements), append(code->operands, values)});
+                             append(code->ids, parts.statements), append(code->operands, values), first});
     return static_cast<int>(code->regions.size() - 1);
   }
 

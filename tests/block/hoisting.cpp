@@ -24,8 +24,32 @@ TEST_CASE("unsafe statements leave loops and kernels under a guard") {
       "g = 0 < n; u = if<guard> g { t = xs[j]; yield t } else { yield 0 } " + around("v = u * a"));
   check_becomes(around("c = assert(p); #c v = xs[a]"),
                 "g = 0 < n; h = !g; o = h || p; c = assert(o); " + around("#c v = xs[a]"));
-  check_becomes(around("d = x / y; e = x % y; f = a * d; v = f * e"),
-                "d = total_div(x, y); e = total_mod(x, y); " + around("f = a * d; v = f * e"));
+  check_becomes(around("d = x / y; v = a * d"),
+                "g = 0 < n; d = if<guard> g { t = x / y; yield t } else { yield 0 } " +
+                    around("v = a * d"));
+}
+
+TEST_CASE("a division becomes total only under a certificate that covers its divisor") {
+  const auto [test, division, total] = GENERATE(table<std::string, std::string, bool>({
+      {"y != 0", "10 / y", true},
+      {"0 < y", "x / y", true},
+      {"y >= 1", "x % y", true},
+      {"y != 0", "x / y", false},  // the least integer over -1
+      {"y != 0", "-9223372036854775808 / y", false},
+      {"y >= 0", "10 / y", false},
+      {"y < 0", "10 / y", false},
+      {"x != 0", "10 / y", false},
+  }));
+  const std::string text =
+      in_function(summing("t = " + test + "; c = assert(t); #c v = " + division));
+  CAPTURE(text);
+  const Program after = simplified(text);
+  CHECK((print(after).find("total_") != std::string::npos) == total);
+  CHECK(after.functions[0]->statements.back()->blocks[0]->statements.size() == 1);
+  for (const char* divisor : {"0", "-1", "2"}) {
+    const std::vector<std::string> arguments = {"-9223372036854775808", divisor, "1", "0", "true", "true", "[1]", "[1]"};
+    CHECK(outcome(after, arguments) == outcome(read(text), arguments));
+  }
 }
 
 TEST_CASE("a read at a fixed index leaves a loop, and one at the loop's index stays") {
@@ -42,6 +66,56 @@ TEST_CASE("a loop of no turns that divides by zero does not trap after hoisting"
   CHECK(counts.count("hoist-from-loop") == 1);
   CHECK(outcome(program, {"7", "0", "0", "0", "true", "true", "[]", "[]"}) == "0");
   CHECK(outcome(program, {"7", "2", "2", "0", "true", "true", "[1,2]", "[1,2]"}) == "6");
+  CHECK(outcome(program, {"7", "0", "2", "0", "true", "true", "[1,2]", "[1,2]"}) ==
+        "failed: division by zero");
+}
+
+TEST_CASE("a width or shape that holds only where the statement runs is not tested elsewhere") {
+  const std::string claim = GENERATE(
+      as<std::string>{}, "v = reduce(j, xs, 0, \\(b, d) { z = b + d; yield z })",
+      "zs = map(j, xs, \\(b) { yield y }) v = zs[a]", "zs: i64[j] = flatten(xs); v = zs[a]",
+      "zs: i64[j] = [1, 2]; v = zs[a]", "zs: i64[j] = if q { yield xs } else { yield ys } v = zs[a]",
+      "(zs: i64[j], k) = loop(b = xs, d = 0) for l < 2 { e = b[d]; yield ys, e } v = zs[a]");
+  const std::string body = GENERATE_COPY(
+      as<std::string>{}, summing("t = j == n; c = assert(t); #c " + claim),
+      mapping("t = j == n; c = assert(t); #c " + claim),
+      "a = 0; t = j == n; r = if<equivalent> t { " + claim + "; yield v } else { yield 0 } yield r");
+  CAPTURE(body);
+  const std::vector<std::string> empty = {"1", "1", "0", "3", "true", "true", "[]", "[]"};
+  CHECK(outcome(simplified(in_function(body)), empty) == outcome(read(in_function(body)), empty));
+}
+
+TEST_CASE("a kernel whose width is its array's length is safe, and so may leave a loop") {
+  const auto doubling = [](const std::string& width) {
+    return summing("zs = map(" + width + ", xs, \\(b) { d = b + b; yield d }) v = zs[i]");
+  };
+  check_stays(doubling("j"));
+  check_becomes(doubling("n"),
+                "g = 0 < n; zs: i64[] = if<guard> g { t = map(n, xs, \\(b) { d = b + b; yield d }) "
+                "yield t } else { u: i64[] = dummy; yield u } " + summing("v = zs[i]"));
+}
+
+TEST_CASE("a long loop is hoisted under a guard, and does not run where it did not") {
+  const Program after = simplified(in_function(summing(
+      "v = if p { t = loop(b = 0) for k < x { c = b + k; yield c } u = t + i; yield u } else { yield i }")));
+  CHECK(after.functions[0]->statements.size() == 4);
+  CHECK(outcome(after, {"1000000000000", "0", "1", "0", "false", "true", "[1]", "[1]"}) == "0");
+  CHECK(outcome(after, {"1000000000000", "0", "0", "0", "true", "true", "[]", "[]"}) == "0");
+  CHECK(outcome(after, {"4", "0", "1", "0", "true", "true", "[1]", "[1]"}) == "6");
+}
+
+TEST_CASE("a statement leaves several blocks under one guard, which extends the guard before it") {
+  check_becomes(
+      summing("v = if p { b = xs[j]; c = if q { d = ys[j]; e = d * i; yield e } else { yield b } "
+              "yield c } else { yield i }"),
+      R"(g = 0 < n; h = g && p; b = if<guard> h { t = xs[j]; yield t } else { yield 0 }
+         k = h && q; d = if<guard> k { u = ys[j]; yield u } else { yield 0 } )" +
+          summing("v = if p { c = if q { e = d * i; yield e } else { yield b } yield c } else { yield i }"));
+}
+
+TEST_CASE("a constant trip count needs no guard") {
+  check_becomes("r = loop(a = 0) for i < 3 { v = xs[j]; b = a + v; yield b } yield r",
+                "v = xs[j]; r = loop(a = 0) for i < 3 { b = a + v; yield b } yield r");
 }
 
 TEST_CASE("the guard of a while loop is its initial condition") {
@@ -111,7 +185,7 @@ TEST_CASE("allocations and sizes leave a branch, under its case and no earlier o
   const std::string head = "match x, q case 1, _ { yield 1 } case 2, false";
   const std::string uses = "zs: i64[1]@m = [x]; v = zs[j]";
   check_becomes(branching("m = alloc y; " + uses, head),
-                "a = x == 2; b = !q; c = x == 1; d = !c; e = a && b; g = e && d; "
+                "a = x == 2; b = !q; e = a && b; c = x == 1; d = !c; g = e && d; "
                 "s = if<guard> g { yield y } else { yield 0 } m = alloc s; " +
                     branching(uses, head));
   check_becomes(branching("k = x + y; zs: i64[k] = iota(k); v = zs[0]"),

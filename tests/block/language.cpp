@@ -33,6 +33,15 @@ TEST_CASE("malformed, ill-scoped and ill-typed programs get a place and a cause"
        "2:1: 'xs' cannot be consumed here: copy it, or make it a parameter marked with *"},
       {"a = iota(n); r = loop(s = 0) for i < n { b = update(a, 0, 1); yield s } yield r",
        "2:42: 'a' cannot be consumed here: copy it, or make it a parameter marked with *"},
+      {"a = f(x); yield a", "2:5: there is no earlier function 'f'"},
+      {"main(x); yield", "2:1: there is no earlier function 'main'"},
+      {"store(x); yield", "2:1: store takes 2 operands, not 1"},
+      {"a = load(p); yield a", "2:1: operand 1 of load must be i64, not bool"},
+      {"load(x); yield", "2:1: 0 names are bound to 1 values"},
+      {"a = iota(n); (b, c) = if p { yield a, a } else { u = update(a, 0, 1); yield u, xs } "
+       "d = update(b, 0, 1); yield c", "2:106: 'c' is used after it was consumed"},
+      {"(b, c) = if p { a = iota(n); yield a, a } else { u = iota(n); yield u, xs } "
+       "d = update(b, 0, 1); yield c", "2:98: 'c' is used after it was consumed"},
       {"l = alloc 8; m = if p { yield l } else { yield l } a: i64[1]@m = [1]; yield a",
        "2:52: 'a' is a new array, and cannot go in a block that a match returned"},
   }));
@@ -75,6 +84,12 @@ TEST_CASE("the interpreter") {
       {"a = match y, p case 2, false { yield 1 } case _, true { yield 2 } else { yield 3 } yield a",
        "2"},
       {"(g, a) = loop(go = p, b = 1) while go { c = b * 2; d = c < 9; yield d, c } yield a", "16"},
+      {"store(x, y); a = load(x); b = load(y); print(xs); print(p); yield a, b",
+       "[2, 0, 2]\ntrue\n2; 0"},
+      {"print(y); a = x / j; print(a); yield", "2\nfailed: division by zero"},
+      {"a = loop(b = p) while b { yield b } yield a", "failed: the run takes more than 100000 steps"},
+      {"a = iota(10000000); yield 1", "failed: the run takes more than 100000 steps"},
+      {"a = iota(0); b = replicate(100000000, a); yield 1", "failed: the run takes more than 100000 steps"},
       {"a = scan(n, ys, 0, \\(b, c) { d = b + c; yield d }) yield a", "[4, 9, 15]"},
       {"a = map(n, xs, \\(b) { c = [b, y]; yield c }) yield a", "[[2, 2], [0, 2], [2, 2]]"},
       {"a = iota(3); h = histogram(n, xs, a, ys, 0, \\(b, c) { d = b + c; yield d }) yield h",
@@ -85,6 +100,36 @@ TEST_CASE("the interpreter") {
   }));
   CHECK(outcome(read(in_function(body)),
                 {"-7", "2", "3", "0", "true", "false", "[2,0,2]", "[4,5,6]"}) == expected);
+}
+
+TEST_CASE("a call shares no array with its caller") {
+  const Program program = read(R"(
+      def bump(k, *a: i64[k]) { print(k); b = update(a, 0, 9); yield b }
+      def same(a: i64[]) { yield a }
+      def main(xs: i64[2]) { b = bump(2, xs); c = same(xs); d = update(c, 1, 7); yield xs, b, d })");
+  CHECK(outcome(program, {"[1,2]"}) == "2\n[1, 2]; [9, 2]; [1, 7]");
+}
+
+TEST_CASE("what cannot be called is refused") {
+  CHECK(problem_in("const a = load(0)") == "1:11: a constant cannot print, load, store or call");
+  CHECK(problem_in("def f(m: mem) { yield } def g(m: mem) { f(m); yield }") ==
+        "1:41: a function that is called takes and yields only scalars, and arrays without @");
+  std::string chain = "def f0() { yield }";
+  for (std::size_t i = 1; i <= max_run_depth; ++i) {
+    chain += " def f" + std::to_string(i) + "() { f" + std::to_string(i - 1) + "(); yield }";
+  }
+  CHECK(outcome(read(chain), {}) == "failed: calls are nested too deep");
+}
+
+TEST_CASE("print, load and store are no keywords") {
+  const Program old = read(R"(def store(print, p: bool) {
+      load = print
+      (a, b) = if p { yield load, 1 } else { yield 2, 3 } yield a })");
+  CHECK(outcome(old, {"5", "true"}) == "5");
+  // Inlining brings the name `load` into the scope of the operation.
+  const Program inlined = simplified(
+      "def f(x) { a = if true { load = x * x; yield load } else { yield 0 } b = load(a); yield b }");
+  CHECK(outcome(inlined, {"5"}) == "0");
 }
 
 }  // namespace block_tests::language_tests

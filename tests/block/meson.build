@@ -1,9 +1,13 @@
 block_tests = executable(
   'block_tests',
   blocks_sources + files(
+    'array_rules.cpp',
+    'behaviour.cpp',
     'dependencies.cpp',
+    'effects.cpp',
     'engine.cpp',
     'exceptions.cpp',
+    'growth.cpp',
     'hoisting.cpp',
     'language.cpp',
     'memory_rules.cpp',

@@ -77,17 +77,34 @@ void check_stays(const std::string& body) {
   check_becomes<Book>(body, body);
 }
 
-// The results, or the failure.
-inline std::string outcome(const Program& program, const std::vector<std::string>& written) {
+inline std::string shown(const std::vector<Value>& values) {
+  std::string text;
+  for (const Value& value : values) text += (text.empty() ? "" : "; ") + show(value);
+  return text;
+}
+
+// Runs the last function.
+inline Outcome run_on(const Program& program, const std::vector<std::string>& written,
+                      std::size_t max_steps = 100'000) {
   std::vector<Value> arguments;
-  for (const Binding& parameter : program.functions[0]->parameters) {
+  for (const Binding& parameter : program.functions.back()->parameters) {
     arguments.push_back(read_value(written.at(arguments.size()), parameter.type).value());
   }
-  const Outcome ended = run(program, 0, arguments);
-  if (ended.failure) return "failed: " + ended.failure->cause;
-  std::string text;
-  for (const Value& value : ended.values) text += (text.empty() ? "" : "; ") + show(value);
-  return text;
+  return run(program, program.functions.size() - 1, arguments, {max_steps});
+}
+
+// What is printed, and then the results or the failure.
+inline std::string outcome(const Program& program, const std::vector<std::string>& written) {
+  const Outcome ended = run_on(program, written);
+  return ended.printed + (ended.failure ? "failed: " + ended.failure->cause : shown(ended.values));
+}
+
+template <const auto& Book = plain_book>
+Program simplified(const std::string& text) {
+  Program program = read(text);
+  graft::rule_counts counts;
+  simplify<Book>(program, counts);
+  return read(print(program));
 }
 
 inline Name named(const Program& program, const std::string& text) {

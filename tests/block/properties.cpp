@@ -3,6 +3,7 @@
 #include "block/flat_programs.hpp"
 #include "block/generator.hpp"
 #include "block/programs.hpp"
+#include "block/translate.hpp"
 #include "support/small_stack.hpp"
 
 namespace block_tests::property_tests {
@@ -34,12 +35,6 @@ class Inputs {
   support::random random_{1};
   std::vector<Arguments> by_length_[4];
 };
-
-inline std::string shown(const std::vector<Value>& values) {
-  std::string text;
-  for (const Value& value : values) text += show(value) + "; ";
-  return text;
-}
 
 struct Run {
   Arguments arguments;
@@ -100,8 +95,7 @@ struct Census {
     const Kind kind = after.statements.back()->kind;
     counts.on_rewrite({kind == Kind::assertion ? "guard-assertion"
                        : kind == Kind::alloc   ? "guard-allocation"
-                       : kind == Kind::match   ? "guard-other"
-                                               : "guard-division",
+                       : "guard-other",
                        "", 0});
   }
 };
@@ -123,8 +117,8 @@ TEST_CASE("random programs keep their meaning, and every rule and hoist fires") 
     const Traits traits{&after.names};
     const auto watched = graft::observed_by(census);
     const auto result =
-        seed % 6 < 4 ? block::simplify<memory_book>(before.functions[0], traits, watched, limits)
-                     : block::simplify<plain_book>(before.functions[0], traits, watched, limits);
+        seed % 6 < 4 ? block::simplify<full_memory_book>(before.functions[0], traits, watched, limits)
+                     : block::simplify<full_book>(before.functions[0], traits, watched, limits);
     if (seed % 7 != 0 && result.reason != graft::stop_reason::done) FAIL("the budget ran out");
     after.functions[0] = result.node;
     if (seed % 11 == 0) after = read(print(after));
@@ -143,46 +137,9 @@ TEST_CASE("random programs keep their meaning, and every rule and hoist fires") 
   for (std::size_t i = 0; i < rules.size(); ++i) CHECK(census.counts.count(rules[i].name) >= 10);
   for (const graft::rule_info& hoist : block::hoist_rules)
     CHECK(census.counts.count(hoist.name) >= 5);
-  for (const char* guard :
-       {"guard-assertion", "guard-allocation", "guard-division", "guard-other"}) {
+  for (const char* guard : {"guard-assertion", "guard-allocation", "guard-other"}) {
     CHECK(census.counts.count(guard) >= 5);
   }
-}
-
-// Copies a block from one IR to another. Names keep their numbers.
-template <class From, class To>
-block::block_t<To> translate(const block::block_t<From>& source, const From& from, const To& to) {
-  const auto bindings = [&](const auto& list) {
-    std::vector<block::binding_t<To>> made;
-    made.reserve(list.size());
-    for (const auto& bound : list) {
-      made.push_back(to.make_binding(static_cast<block::name_t<To>>(from.bound_name(bound)),
-                                     *from.type_of(bound)));
-    }
-    return made;
-  };
-  const auto atom = [&](const block::atom_t<From>& value) {
-    const auto name = from.name_of(value);
-    return name ? to.make_atom(static_cast<block::name_t<To>>(*name))
-                : to.make_constant(from.value_of(value));
-  };
-  block::block_parts<To> made{bindings(from.parameters(source))};
-  for (const auto& statement : from.statements(source)) {
-    const auto old = block::parts_of(statement, from);
-    block::statement_parts<To> parts{bindings(old.pattern), {}, {}, {}, old.cases, old.sort,
-                                     old.condition};
-    for (const auto& operand : old.operands) parts.operands.push_back(atom(operand));
-    for (const auto& inner : old.blocks) parts.blocks.push_back(translate(inner, from, to));
-    made.statements.push_back(to.build(from.kind(statement), parts));
-  }
-  for (const auto& result : from.results(source)) made.results.push_back({atom(result)});
-  return to.make_block(made);
-}
-
-inline Program from_flat(int function, const flat::Traits& traits) {
-  Program program{{std::vector<std::string>(traits.checkpoint(), "v")}, {}, {}, {"main"}};
-  program.functions = {translate(function, traits, Traits{&program.names})};
-  return program;
 }
 
 TEST_CASE("the flat IR gets the same dependencies, and keeps its meaning") {
@@ -195,9 +152,8 @@ TEST_CASE("the flat IR gets the same dependencies, and keeps its meaning") {
     INFO(text);
     Program before = read(text);
     flat::Code code;
-    code.is_boolean.resize(before.names.texts.size());
     const flat::Traits traits{&code};
-    const int function = translate(before.functions[0], Traits{&before.names}, traits);
+    const int function = to_flat(before, traits);
 
     block::dependencies<flat::Traits> deps(traits);
     REQUIRE_FALSE(deps.add_block(function));

@@ -12,6 +12,16 @@ TEST_CASE("an invariant parameter is bound before the loop") {
                 "yield xs, n");
 }
 
+TEST_CASE("parameters that hand one value along, or round, go in one step") {
+  Program program = read(in_function(
+      "(r, s, t, u, w) = loop(a = x, b = x, c = x, d = y, e = y) for i < n { yield a, a, b, e, d } yield t, w"));
+  graft::rule_counts counts;
+  CHECK(simplify<plain_book>(program, counts).steps == 1);
+  CHECK(canonical(program) == canonical(read(in_function("yield x, y"))));
+  check_stays("(r, s) = loop(a = x, b = y) for i < n { yield b, a } yield r");
+  check_stays("(r, s, t) = loop(a = x, b = x, c = x) for i < n { yield i, a, b } yield t");
+}
+
 TEST_CASE("a parameter whose annotation varies is invariant only if it yields its initial value") {
   const std::string head =
       "(k, r: i64[k]) = loop(l = n, a: i64[l] = xs) for i < j { l2 = min(l, n); yield l2, ";
@@ -66,12 +76,14 @@ TEST_CASE("code that used a dead parameter is gone even if the budget ends there
 }
 
 TEST_CASE("a parameter that feeds only a dead result of a map goes, unless the map can fail") {
-  check_becomes(R"((r, s) = loop(a = xs, b = ys) for i < j {
+  check_becomes(R"((r, s) = loop(a: i64[n] = xs, b: i64[n] = ys) for i < j {
                      (a2, b2) = map(n, a, b, \(u, v) { w = u + v; yield i, w }) yield a2, b2 } yield r)",
-                R"(r = loop(a = xs) for i < j {
+                R"(r = loop(a: i64[n] = xs) for i < j {
                      (a2, b2) = map(n, a, ys, \(u, v) { w = u + v; yield i, w }) yield a2 } yield r)");
-  check_stays(R"((r, s) = loop(a = xs, b = ys) for i < j {
+  check_stays(R"((r, s) = loop(a: i64[n] = xs, b: i64[n] = ys) for i < j {
                    (a2, b2) = map(n, a, b, \(u, v) { w = u / v; yield i, w }) yield a2, b2 } yield r)");
+  check_stays(R"((r, s) = loop(a = xs, b = ys) for i < j {
+                   (a2, b2) = map(n, a, b, \(u, v) { w = u + v; yield i, w }) yield a2, b2 } yield r)");
 }
 
 TEST_CASE("loops of no or one trip are inlined") {

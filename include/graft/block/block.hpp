@@ -2,10 +2,15 @@
 #pragma once
 
 #include <graft/block/builder.hpp>
+#include <graft/block/condition_rules.hpp>
+#include <graft/block/cse_rules.hpp>
 #include <graft/block/dependencies.hpp>
+#include <graft/block/effects.hpp>
+#include <graft/block/index_rules.hpp>
 #include <graft/block/memory_rules.hpp>
 #include <graft/block/names.hpp>
 #include <graft/block/observer.hpp>
+#include <graft/block/operation_rules.hpp>
 #include <graft/block/ops.hpp>
 #include <graft/block/properties.hpp>
 #include <graft/block/rule_book.hpp>

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <graft/block/names.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::block {
 
@@ -52,6 +53,23 @@ template <class Ir>
 statement_t<Ir> build_kind(const Ir& ir, std::size_t index, statement_parts<Ir>&& parts) {
   using kind = std::remove_cvref_t<decltype(ir.kind(std::declval<const statement_t<Ir>&>()))>;
   return ir.build(static_cast<kind>(kind_table<Ir>::values[index]), std::move(parts));
+}
+
+// These two are out of line to keep their temporaries off the stack of a recursive pass.
+
+template <class Ir>
+GRAFT_NOINLINE void replace_blocks(const Ir& ir, statement_t<Ir>& owner,
+                                   std::vector<block_t<Ir>>& blocks,
+                                   const std::vector<name_t<Ir>>& more_certificates) {
+  statement_parts<Ir> parts = parts_of(owner, ir);
+  parts.blocks = std::move(blocks);
+  add_missing(parts.certificates, more_certificates);
+  owner = ir.rebuild(owner, std::move(parts));
+}
+
+template <class Ir>
+GRAFT_NOINLINE void replace_block(const Ir& ir, block_t<Ir>& block, block_parts<Ir>& parts) {
+  block = ir.make_block(std::move(parts));
 }
 
 }  // namespace detail

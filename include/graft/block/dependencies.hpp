@@ -5,6 +5,7 @@
 //   for (Name name : deps.needs(result)) ...
 //
 // Only direct edges are stored, so memory is linear in the program. A query walks what it returns.
+// A statement with an effect also needs all that the writes before it need.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +17,7 @@
 
 #include <graft/block/detail/scoped_map.hpp>
 #include <graft/block/detail/text.hpp>
+#include <graft/block/effects.hpp>
 #include <graft/block/names.hpp>
 
 namespace graft::block {
@@ -57,8 +59,10 @@ class dependencies {
   void assume(name bound, const set& needed) {
     const std::size_t first = edges_.size();
     add_edges(needed);
-    entries_.set(bound, {first, edges_.size()});
+    entries_.set(bound, {{first, edges_.size()}});
   }
+  /// What follows does not depend on the writes so far: it is another function, say.
+  void forget_writes() { state_.first = state_.last; }
   const std::optional<input_error>& error() const { return error_; }
 
   std::size_t size() const { return entries_.size(); }
@@ -71,9 +75,11 @@ class dependencies {
     return all;
   }
   /// The name's entry; empty if it has none.
-  set needs(name bound) const { return closure(detail::to_vector<name>(edges(bound))); }
+  set needs(name bound) const { return closure(direct_list(bound)); }
   /// The names from which the rest of the entry follows: the edges of a drawing.
-  set direct_needs(name bound) const { return set(detail::to_vector<name>(edges(bound))); }
+  set direct_needs(name bound) const { return set(direct_list(bound)); }
+  /// All that the writes so far need: what they write, and what decides whether they happen.
+  set needed_by_writes() const { return closure(detail::to_vector<name>(slice(written_, state_))); }
 
   // While the `operation_dependencies` hook runs, the sets below leave out what their members
   // need. Taking `of` the hook's answer puts that back, and a chain of operations stays linear.
@@ -129,7 +135,8 @@ class dependencies {
     return reduction(combine, neutrals, std::move(values));
   }
 
-  /// The live parameters of a loop, and all that later trips need to compute them.
+  /// The live parameters of a loop, what its body's writes need, and all that later trips need to
+  /// compute those.
   set necessary(const set& live, const std::vector<carried_value<Ir>>& carried) const {
     graft::detail::flat_map<name, name> results;
     for (const auto& [parameter, result] : carried) {
@@ -145,6 +152,8 @@ class dependencies {
       if (seen.add(member)) found.push_back(member);
     };
     for (const name parameter : live) include(parameter);
+    // This has all that the body's reads take from the state, so `edges` is enough below.
+    for (const name needed : needed_by_writes()) include(needed);
     for (std::size_t next = 0; next < found.size();) {
       const name* result = results.find(found[next++]);
       if (result == nullptr) continue;
@@ -165,9 +174,13 @@ class dependencies {
  private:
   friend struct detail::dependency_access;
 
-  struct edge_range {
-    std::size_t first;
-    std::size_t last;
+  struct range {
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+  struct entry {
+    range own;      // in `edges_`
+    range state{};  // in `written_`
   };
   // What one result of a lambda takes from outside its body.
   struct reach {
@@ -175,10 +188,18 @@ class dependencies {
     set free;
   };
 
-  std::span<const name> edges(name bound) const {
-    const edge_range* range = entries_.find(bound);
-    if (range == nullptr) return {};
-    return {edges_.data() + range->first, range->last - range->first};
+  static std::span<const name> slice(const std::vector<name>& all, range part) {
+    return std::span(all).subspan(part.first, part.last - part.first);
+  }
+  entry entry_of(name bound) const {
+    const entry* found = entries_.find(bound);
+    return found != nullptr ? *found : entry{};
+  }
+  std::span<const name> edges(name bound) const { return slice(edges_, entry_of(bound).own); }
+  std::vector<name> direct_list(name bound) const {
+    std::vector<name> direct = detail::to_vector<name>(edges(bound));
+    for (const name needed : slice(written_, entry_of(bound).state)) direct.push_back(needed);
+    return direct;
   }
 
   template <class Names>
@@ -193,13 +214,21 @@ class dependencies {
   set closure(std::vector<name> pending, std::size_t first_entry = 0) const {
     detail::name_marks<name> seen;
     std::vector<name> found;
+    // The states of one function start at one place, so each extends the last that was followed.
+    graft::detail::flat_map<std::size_t, std::size_t> followed_up_to;
     while (!pending.empty()) {
       const name member = pending.back();
       pending.pop_back();
       if (!seen.add(member)) continue;
       found.push_back(member);
       if (entries_.position(member) < first_entry) continue;
-      for (const name needed : edges(member)) pending.push_back(needed);
+      const auto [own, state] = entry_of(member);
+      for (const name needed : slice(edges_, own)) pending.push_back(needed);
+      if (state.first == state.last) continue;
+      followed_up_to.insert(state.first, state.first);
+      for (std::size_t& next = *followed_up_to.find(state.first); next < state.last; ++next) {
+        pending.push_back(written_[next]);
+      }
     }
     return set(found);
   }
@@ -219,13 +248,32 @@ class dependencies {
   void visit(const statement_t<Ir>& statement) {
     if (error_) return;
     if (detail::is<ops::match>(ir_, statement)) {
+      const std::size_t before = writes_;
       for (const auto& branch : ir_.blocks(statement)) visit_block(branch);
       bind_match(statement);
+      if (writes_ != before) add_decision(statement);
+    } else if (const effect done = block::effect_of(statement, ir_); done != effect::none) {
+      bind_ordinary(statement, state_);
+      if (done == effect::writes) add_write(statement);
     } else if (const std::optional<sets> results = operation(statement)) {
       bind_operation(statement, *results);
     } else {
-      bind_ordinary(statement);
+      bind_ordinary(statement, {});
     }
+  }
+
+  void add_written(name needed) {
+    written_.push_back(needed);
+    state_.last = written_.size();
+  }
+  void add_write(const statement_t<Ir>& statement) {
+    ++writes_;
+    detail::for_each_free_name(ir_, statement, [&](name needed) { add_written(needed); });
+  }
+  // The match decides whether a write in it happens.
+  void add_decision(const statement_t<Ir>& match) {
+    detail::for_each_name(ir_, ir_.operands(match), [&](name needed) { add_written(needed); });
+    for (const name certificate : detail::certificates(ir_, match)) add_written(certificate);
   }
 
   std::optional<sets> operation(const statement_t<Ir>& statement) {
@@ -252,11 +300,11 @@ class dependencies {
     return lambda(blocks[blocks.size() - 1], twice(inputs));
   }
 
-  void bind_ordinary(const statement_t<Ir>& statement) {
+  void bind_ordinary(const statement_t<Ir>& statement, range state) {
     const std::size_t first = edges_.size();
     detail::for_each_free_name(ir_, statement, edge_adder());
     for (const auto& binding : ir_.pattern(statement)) {
-      entries_.set(ir_.bound_name(binding), {first, edges_.size()});
+      entries_.set(ir_.bound_name(binding), {{first, edges_.size()}, state});
     }
   }
 
@@ -265,7 +313,7 @@ class dependencies {
     const binding_t<Ir> binding = ir_.pattern(statement)[position];
     detail::for_each_name(ir_, detail::annotation(ir_, binding), edge_adder());
     add_edges(detail::certificates(ir_, statement));
-    entries_.set(ir_.bound_name(binding), {first, edges_.size()});
+    entries_.set(ir_.bound_name(binding), {{first, edges_.size()}});
   }
 
   void bind_match(const statement_t<Ir>& match) {
@@ -300,6 +348,8 @@ class dependencies {
   // time. Its entries are then dropped.
   std::vector<reach> summarise(const block_t<Ir>& function) {
     const detail::scoped_value analysing(abridged_, true);
+    const detail::scoped_value outer_state(state_, state_);
+    const std::size_t first_written = written_.size();
     const std::size_t first_entry = entries_.size();
     const std::size_t first_edge = edges_.size();
     visit_block(function);
@@ -310,6 +360,7 @@ class dependencies {
     }
     entries_.truncate(first_entry);
     edges_.resize(first_edge);
+    written_.resize(first_written);
     return summary;
   }
 
@@ -356,8 +407,11 @@ class dependencies {
   }
 
   [[no_unique_address]] Ir ir_;
-  detail::scoped_map<name, edge_range> entries_;
+  detail::scoped_map<name, entry> entries_;
   std::vector<name> edges_;
+  std::vector<name> written_;  // what each write directly needs, in their order
+  range state_;                // the part of that on which a read depends now
+  std::size_t writes_ = 0;
   std::optional<input_error> error_;
   std::size_t depth_ = 0;
   bool abridged_ = false;

@@ -10,20 +10,13 @@
 #include <vector>
 
 #include <graft/block/builder.hpp>
+#include <graft/block/detail/layers.hpp>
 #include <graft/block/properties.hpp>
 #include <graft/block/rule_book.hpp>
 #include <graft/block/usage.hpp>
 
 namespace graft::block {
 namespace detail {
-
-template <class Ir>
-constexpr bool has_memory_layer() {
-  // clang-format off
-  static_assert(memory_block_ir<Ir>, "graft: the traits lack the memory layer: `is_memory`, `placement_of`, and kinds for `alloc`, `copy` and `mul`");
-  // clang-format on
-  return memory_block_ir<Ir>;
-}
 
 // Gives an array that a match returns in a block of each branch's choosing one block for all.
 template <class Ir>
@@ -166,7 +159,7 @@ struct decertify {
       if (is_empty(detail::certificates(ir, statement)) || pattern.size() != 1 ||
           !ir.is_memory(pattern[0]) ||
           is<ops::atom, ops::match, ops::counted_loop, ops::while_loop>(ir, statement) ||
-          !block::is_safe(statement, ir)) {
+          !block::is_safe(statement, symbols)) {
         return false;
       }
       statement_parts<Ir> parts = parts_of(statement, ir);

@@ -85,8 +85,7 @@ class name_marks {
   template <class Ir, class Blocks>
   void add_bound_within(const Ir& ir, const Blocks& blocks) {
     for_each_block(ir, blocks, [&](const block_t<Ir>& block, std::size_t /*depth*/) {
-      add_bound(ir, ir.parameters(block));
-      for (const auto& statement : ir.statements(block)) add_bound(ir, ir.pattern(statement));
+      for_each_binding(ir, block, [&](const binding_t<Ir>& bound) { add(ir.bound_name(bound)); });
     });
   }
   // Whether any of the atoms is a marked name.

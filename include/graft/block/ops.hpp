@@ -28,4 +28,17 @@ inline constexpr op<"accumulate", variadic> accumulate;
 inline constexpr op<"total-div", 2> total_div;
 inline constexpr op<"total-mod", 2> total_mod;
 
+// Only `index_rules` give these a meaning.
+
+/// Operands: an array, then an index for each of its leading dimensions.
+inline constexpr op<"index", variadic> index;
+/// The numbers from 0 up to its operand, which is the length.
+inline constexpr op<"iota", 1> iota;
+/// Operands: the length, and the value of every row.
+inline constexpr op<"replicate", 2> replicate;
+/// Operands: the rows.
+inline constexpr op<"array-literal", variadic> array_literal;
+/// A view. Operands: an array, the first row, and the number of rows.
+inline constexpr op<"slice", 3> slice;
+
 }  // namespace graft::block::ops

@@ -14,6 +14,7 @@
 
 #include <graft/block/detail/dispatch.hpp>
 #include <graft/block/detail/engine.hpp>
+#include <graft/block/detail/layers.hpp>
 
 namespace graft::block {
 
@@ -33,15 +34,6 @@ namespace detail {
 
 template <class Ir>
 using program_of = program<statement_t<Ir>, block_t<Ir>>;
-
-template <class Ir>
-constexpr bool has_build_layer() {
-  // clang-format off
-  static_assert(readable_block_ir<Ir>, "graft: the traits lack the read layer for blocks: `name`, `atom`, `binding`, `statement`, `block`, `kinds`, `kind`, `pattern`, `operands`, `blocks`, `parameters`, `statements`, `results`, `bound_name` and `name_of`");
-  static_assert(!readable_block_ir<Ir> || buildable_block_ir<Ir>, "graft: the traits lack the build layer for blocks: see `buildable_block_ir`, which also needs `consumes` or `pure`");
-  // clang-format on
-  return buildable_block_ir<Ir>;
-}
 
 // Earns the budget for the input. False if that is nested too deep.
 template <class Ir>
@@ -100,7 +92,7 @@ std::optional<input_error> to_fixpoint(symbol_table<Ir>& symbols, policy<Ir>& ru
       rounds.simplify_list(subject.constants, bound, use::direct | use::consumed);
     }
   } while (rounds.changes() != before);
-  return rounds.met_nesting_limit() ? std::optional(too_deep()) : std::nullopt;
+  return rules.met_nesting_limit ? std::optional(too_deep()) : std::nullopt;
 }
 
 template <const auto& Book, class Settings, class Ir>

@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <graft/block/ops.hpp>
@@ -48,6 +49,10 @@ enum class match_sort : std::uint8_t {
   equivalent,  ///< All branches compute the same.
   guard,       ///< Made by hoisting: the default gives dummy values.
 };
+
+/// What a statement does to the state that the program shares with the world. Each value allows
+/// all that those before it do.
+enum class effect : std::uint8_t { none, reads, writes };
 
 /// What one case asks of each scrutinee; nothing stands for any value.
 using case_values = std::vector<std::optional<scalar>>;
@@ -97,6 +102,23 @@ struct placement {
   std::vector<atom_t<Ir>> layout{};  ///< the rest of the layout: offsets, strides
 };
 
+/// How an IR's own operation uses its operands and its last block. All numbers are positions.
+struct operation_uses {
+  /// The parameter takes the operand's elements in order. The operand serves nothing else.
+  struct input {
+    std::size_t operand;
+    std::size_t parameter;
+  };
+  /// The name collects the block's result for each element. The result serves nothing else.
+  struct output {
+    std::size_t result;
+    std::size_t name;
+  };
+  std::vector<std::size_t> sizes{};  ///< the operands that are widths or dimensions
+  std::vector<input> inputs{};
+  std::vector<output> outputs{};
+};
+
 namespace detail {
 
 template <class Range, class Element>
@@ -113,76 +135,96 @@ using kind_table = graft::detail::kind_table<typename Ir::kinds>;
 template <class Ir, auto Op>
 concept lists = kind_table<Ir>::index_of(Op.id) != kind_table<Ir>::size;
 
+// One concept for each hook that a layer needs, so that an error can name the one that is missing.
+#define GRAFT_BLOCK_HOOK(hook, arguments, ...)                                                   \
+  template <class Ir>                                                                            \
+  concept hook##_hook = requires(const Ir& ir, const statement_t<Ir>& statement,                  \
+                                const block_t<Ir>& block, const binding_t<Ir>& binding,          \
+                                const atom_t<Ir>& atom, name_t<Ir> name, std::size_t position) { \
+    { ir.hook arguments } -> __VA_ARGS__;                                                        \
+  }
+
+template <class T>
+concept anything = true;
+
+GRAFT_BLOCK_HOOK(kind, (statement), anything);
+GRAFT_BLOCK_HOOK(pattern, (statement), list_of<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(operands, (statement), list_of<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(blocks, (statement), list_of<block_t<Ir>>);
+GRAFT_BLOCK_HOOK(parameters, (block), list_of<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(statements, (block), list_of<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(results, (block), list_of<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(bound_name, (binding), std::convertible_to<name_t<Ir>>);
+GRAFT_BLOCK_HOOK(name_of, (atom), std::convertible_to<std::optional<name_t<Ir>>>);
+
+GRAFT_BLOCK_HOOK(value_of, (atom), std::convertible_to<scalar>);
+GRAFT_BLOCK_HOOK(type_of, (binding), std::convertible_to<std::optional<scalar_type>>);
+GRAFT_BLOCK_HOOK(is_safe, (statement), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(make_atom, (name), std::convertible_to<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_constant, (scalar{}), std::convertible_to<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_binding, (name, scalar_type{}), std::convertible_to<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(rebind, (binding, name, std::declval<const std::vector<atom_t<Ir>>&>()),
+                 std::convertible_to<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(build, (ir.kind(statement), statement_parts<Ir>{}), std::same_as<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(rebuild, (statement, statement_parts<Ir>{}), std::same_as<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_block, (block_parts<Ir>{}), std::same_as<block_t<Ir>>);
+GRAFT_BLOCK_HOOK(fresh_name, (std::string_view{}), std::convertible_to<name_t<Ir>>);
+GRAFT_BLOCK_HOOK(checkpoint, (), anything);
+GRAFT_BLOCK_HOOK(rollback, (ir.checkpoint()), anything);
+GRAFT_BLOCK_HOOK(consumes, (statement, position), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(case_value, (statement, position, position),
+                 std::convertible_to<std::optional<scalar>>);
+GRAFT_BLOCK_HOOK(sort_of, (statement), std::same_as<match_sort>);
+GRAFT_BLOCK_HOOK(condition, (statement), std::convertible_to<std::size_t>);
+
+GRAFT_BLOCK_HOOK(is_memory, (binding), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(placement_of, (binding), std::same_as<std::optional<placement<Ir>>>);
+GRAFT_BLOCK_HOOK(same_operation, (statement, statement), std::convertible_to<bool>);
+#undef GRAFT_BLOCK_HOOK
+
 template <class Ir>
-concept reads_matches = requires(const Ir& ir, const statement_t<Ir>& statement, std::size_t i) {
-  { ir.case_value(statement, i, i) } -> std::convertible_to<std::optional<scalar>>;
-  { ir.sort_of(statement) } -> std::same_as<match_sort>;
+concept has_block_types = requires {
+  typename Ir::name;
+  typename Ir::atom;
+  typename Ir::binding;
+  typename Ir::statement;
+  typename Ir::block;
+  typename Ir::kinds;
 };
 
 template <class Ir>
-concept reads_conditions = requires(const Ir& ir, const statement_t<Ir>& statement) {
-  { ir.condition(statement) } -> std::convertible_to<std::size_t>;
-};
+concept has_plain_names =
+    (std::integral<name_t<Ir>> || std::is_enum_v<name_t<Ir>>) && std::semiregular<atom_t<Ir>>;
 
 // One or the other must be there, so that a misspelt hook is no miscompile.
 template <class Ir>
-concept states_consumption =
-    requires { requires Ir::pure; } || requires(const Ir& ir, const statement_t<Ir>& statement) {
-      { ir.consumes(statement, std::size_t{}) } -> std::convertible_to<bool>;
-    };
+concept states_consumption = requires { requires Ir::pure; } || consumes_hook<Ir>;
 
 }  // namespace detail
 
 /// Read: enough for dependencies and free names.
 template <class Ir>
 concept readable_block_ir =
-    requires(const Ir& ir, const statement_t<Ir>& statement, const block_t<Ir>& block,
-             const binding_t<Ir>& binding, const atom_t<Ir>& atom) {
-      typename Ir::kinds;
-      ir.kind(statement);
-      { ir.pattern(statement) } -> detail::list_of<binding_t<Ir>>;
-      { ir.operands(statement) } -> detail::list_of<atom_t<Ir>>;
-      { ir.blocks(statement) } -> detail::list_of<block_t<Ir>>;
-      { ir.parameters(block) } -> detail::list_of<binding_t<Ir>>;
-      { ir.statements(block) } -> detail::list_of<statement_t<Ir>>;
-      { ir.results(block) } -> detail::list_of<atom_t<Ir>>;
-      { ir.bound_name(binding) } -> std::convertible_to<name_t<Ir>>;
-      { ir.name_of(atom) } -> std::convertible_to<std::optional<name_t<Ir>>>;
-    } &&
-    (std::integral<name_t<Ir>> || std::is_enum_v<name_t<Ir>>) && std::semiregular<atom_t<Ir>>;
+    detail::has_block_types<Ir> && detail::has_plain_names<Ir> && detail::kind_hook<Ir> &&
+    detail::pattern_hook<Ir> && detail::operands_hook<Ir> && detail::blocks_hook<Ir> &&
+    detail::parameters_hook<Ir> && detail::statements_hook<Ir> && detail::results_hook<Ir> &&
+    detail::bound_name_hook<Ir> && detail::name_of_hook<Ir>;
 
 /// Build: enough for the engine and the standard rules.
 template <class Ir>
 concept buildable_block_ir =
-    readable_block_ir<Ir> &&
-    requires(const Ir& ir, const statement_t<Ir>& statement, const binding_t<Ir>& binding,
-             const atom_t<Ir>& atom, name_t<Ir> name, const std::vector<atom_t<Ir>>& annotation) {
-      { ir.value_of(atom) } -> std::convertible_to<scalar>;
-      { ir.type_of(binding) } -> std::convertible_to<std::optional<scalar_type>>;
-      { ir.is_safe(statement) } -> std::convertible_to<bool>;
-      { ir.make_atom(name) } -> std::convertible_to<atom_t<Ir>>;
-      { ir.make_constant(scalar{}) } -> std::convertible_to<atom_t<Ir>>;
-      { ir.make_binding(name, scalar_type{}) } -> std::convertible_to<binding_t<Ir>>;
-      { ir.rebind(binding, name, annotation) } -> std::convertible_to<binding_t<Ir>>;
-      { ir.build(ir.kind(statement), statement_parts<Ir>{}) } -> std::same_as<statement_t<Ir>>;
-      { ir.rebuild(statement, statement_parts<Ir>{}) } -> std::same_as<statement_t<Ir>>;
-      { ir.make_block(block_parts<Ir>{}) } -> std::same_as<block_t<Ir>>;
-      { ir.fresh_name(std::string_view{}) } -> std::convertible_to<name_t<Ir>>;
-      ir.rollback(ir.checkpoint());
-    } &&
-    detail::states_consumption<Ir> && detail::lists<Ir, ops::atom> &&
-    (!detail::lists<Ir, ops::match> || detail::reads_matches<Ir>) &&
-    (!detail::lists<Ir, ops::while_loop> || detail::reads_conditions<Ir>);
+    readable_block_ir<Ir> && detail::value_of_hook<Ir> && detail::type_of_hook<Ir> &&
+    detail::is_safe_hook<Ir> && detail::make_atom_hook<Ir> && detail::make_constant_hook<Ir> &&
+    detail::make_binding_hook<Ir> && detail::rebind_hook<Ir> && detail::build_hook<Ir> &&
+    detail::rebuild_hook<Ir> && detail::make_block_hook<Ir> && detail::fresh_name_hook<Ir> &&
+    detail::rollback_hook<Ir> && detail::states_consumption<Ir> && detail::lists<Ir, ops::atom> &&
+    (!detail::lists<Ir, ops::match> || (detail::case_value_hook<Ir> && detail::sort_of_hook<Ir>)) &&
+    (!detail::lists<Ir, ops::while_loop> || detail::condition_hook<Ir>);
 
 /// Memory: `is_memory` and `placement_of`, with allocations, array copies and products.
 template <class Ir>
-concept memory_block_ir = buildable_block_ir<Ir> &&
-                          requires(const Ir& ir, const binding_t<Ir>& binding) {
-                            { ir.is_memory(binding) } -> std::convertible_to<bool>;
-                            {
-                              ir.placement_of(binding)
-                            } -> std::same_as<std::optional<placement<Ir>>>;
-                          } && detail::lists<Ir, ops::alloc> && detail::lists<Ir, ops::copy> &&
-                          detail::lists<Ir, ops::mul>;
+concept memory_block_ir = buildable_block_ir<Ir> && detail::is_memory_hook<Ir> &&
+                          detail::placement_of_hook<Ir> && detail::lists<Ir, ops::alloc> &&
+                          detail::lists<Ir, ops::copy> && detail::lists<Ir, ops::mul>;
 
 }  // namespace graft::block

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <graft/block/builder.hpp>
+#include <graft/block/detail/conditions.hpp>
 #include <graft/block/usage.hpp>
 #include <graft/ir/arithmetic.hpp>
 
@@ -81,39 +82,83 @@ void inline_block(builder<Ir>& out, const std::vector<binding_t<Ir>>& pattern,
   out.bind_all(pattern, results_of(out.traits(), block));
 }
 
-enum class chance { never, perhaps, always };
-
-template <class Ir>
-chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch) {
+// Whether a case matches, given `equal(scrutinee, value)`, which may not know.
+template <class Ir, class Equal>
+chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch,
+                 const Equal& equal) {
   chance found = chance::always;
   const auto& scrutinees = ir.operands(match);
   for (std::size_t i = 0; i < scrutinees.size(); ++i) {
     const std::optional<scalar> wanted = detail::case_value(ir, match, branch, i);
     if (!wanted) continue;
-    const std::optional<scalar> known = constant_of(ir, scrutinees[i]);
+    const std::optional<bool> known = equal(scrutinees[i], *wanted);
     if (!known) {
       found = chance::perhaps;
-    } else if (!scalar_arithmetic<>::compare(ops::eq, *known, *wanted).value_or(false)) {
+    } else if (!*known) {
       return chance::never;
     }
   }
   return found;
 }
 
+// The same, as far as constant scrutinees say.
+template <class Ir>
+chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch) {
+  return chance_of(ir, match, branch, [&](const atom_t<Ir>& scrutinee, scalar wanted) {
+    const std::optional<scalar> known = constant_of(ir, scrutinee);
+    if (!known) return std::optional<bool>();
+    return std::optional(scalar_arithmetic<>::compare(ops::eq, *known, wanted).value_or(false));
+  });
+}
+
+// For each block, whether it may be taken, given `chance_at(case)`.
+template <class Ir, class Chance>
+std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match,
+                                    const Chance& chance_at) {
+  std::vector<bool> possible(ir.blocks(match).size());
+  for (std::size_t i = 0; i < possible.size(); ++i) {
+    const chance found = i + 1 == possible.size() ? chance::always : chance_at(i);
+    possible[i] = found != chance::never;
+    if (found == chance::always) break;
+  }
+  return possible;
+}
+
+inline std::size_t count_set(const std::vector<bool>& flags) {
+  std::size_t count = 0;
+  for (const bool flag : flags) count += flag ? 1 : 0;
+  return count;
+}
+
+// Emits the match with only these blocks, the last as its default. A lone one is inlined: the IR
+// may have no way to build a match without a case.
+template <class Ir>
+void keep_branches(builder<Ir>& out, const statement_t<Ir>& match, const std::vector<bool>& keep) {
+  statement_parts<Ir> parts = parts_of(match, out.traits());
+  keep_only(parts.blocks, keep);
+  if (parts.blocks.size() == 1) return inline_block(out, parts.pattern, parts.blocks[0]);
+  keep_only(parts.cases, keep);
+  parts.cases.resize(parts.blocks.size() - 1);
+  out.emit(out.traits().rebuild(match, std::move(parts)));
+}
+
+template <class Ir>
+std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match) {
+  return possible_branches(ir, match, [&](std::size_t i) { return chance_of(ir, match, i); });
+}
+
+// This and the next leave a match with one possible branch to `caseless_match`.
 struct impossible_case {
   template <class Ir>
   bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
                   builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    std::vector<bool> keep;
-    while (keep.size() + 1 < ir.blocks(match).size()) {
-      keep.push_back(chance_of(ir, match, keep.size()) != chance::never);
+    std::vector<bool> keep(ir.blocks(match).size(), true);
+    for (std::size_t i = 0; i + 1 < keep.size(); ++i) {
+      keep[i] = chance_of(ir, match, i) != chance::never;
     }
-    if (all_set(keep)) return false;
-    statement_parts<Ir> parts = parts_of(match, ir);
-    keep_only(parts.cases, keep);
-    keep_only(parts.blocks, keep);
-    out.emit(ir.rebuild(match, std::move(parts)));
+    if (all_set(keep) || count_set(keep) == 1) return false;
+    keep_branches(out, match, keep);
     return true;
   }
 };
@@ -123,15 +168,12 @@ struct certain_case {
   bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
                   builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    for (std::size_t branch = 0; branch + 1 < ir.blocks(match).size(); ++branch) {
-      if (chance_of(ir, match, branch) != chance::always) continue;
-      statement_parts<Ir> parts = parts_of(match, ir);
-      parts.cases.resize(branch);
-      while (parts.blocks.size() > branch + 1) parts.blocks.pop_back();
-      out.emit(ir.rebuild(match, std::move(parts)));
-      return true;
-    }
-    return false;
+    const std::vector<bool> keep = possible_branches(ir, match, [&](std::size_t i) {
+      return chance_of(ir, match, i) == chance::always ? chance::always : chance::perhaps;
+    });
+    if (all_set(keep) || count_set(keep) == 1) return false;
+    keep_branches(out, match, keep);
+    return true;
   }
 };
 
@@ -139,9 +181,9 @@ struct caseless_match {
   template <class Ir>
   bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
                   builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    if (ir.blocks(match).size() != 1) return false;
-    inline_block(out, to_vector<binding_t<Ir>>(ir.pattern(match)), ir.blocks(match)[0]);
+    const std::vector<bool> keep = possible_branches(symbols.traits(), match);
+    if (count_set(keep) != 1) return false;
+    keep_branches(out, match, keep);
     return true;
   }
 };
@@ -173,23 +215,31 @@ struct invariant_result {
   }
 };
 
+// For each name of the pattern, whether later code or a used sibling's annotation mentions it.
+template <class Ir>
+std::vector<bool> used_results(const Ir& ir, const statement_t<Ir>& statement,
+                               const usage_table<Ir>& usage) {
+  const auto& pattern = ir.pattern(statement);
+  name_marks<name_t<Ir>> mentioned;
+  std::vector<bool> used(pattern.size());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      const name_t<Ir> name = ir.bound_name(pattern[i]);
+      if (used[i] || !(usage.is_used(name) || mentioned.contains(name))) continue;
+      used[i] = true;
+      for_each_name(ir, detail::annotation(ir, pattern[i]),
+                    [&](name_t<Ir> other) { grew = mentioned.add(other) || grew; });
+    }
+  }
+  return used;
+}
+
 struct unused_result {
   template <class Ir>
   bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
                   const usage_table<Ir>& usage, builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    const auto& pattern = ir.pattern(match);
-    name_marks<name_t<Ir>> mentioned;
-    std::vector<bool> keep(pattern.size());
-    for (bool grew = true; std::exchange(grew, false);) {
-      for (std::size_t i = 0; i < keep.size(); ++i) {
-        const name_t<Ir> name = ir.bound_name(pattern[i]);
-        if (keep[i] || !(usage.is_used(name) || mentioned.contains(name))) continue;
-        keep[i] = true;
-        for_each_name(ir, detail::annotation(ir, pattern[i]),
-                      [&](name_t<Ir> other) { grew = mentioned.add(other) || grew; });
-      }
-    }
+    const std::vector<bool> keep = used_results(ir, match, usage);
     if (all_set(keep)) return false;
     out.emit(keep_results(ir, match, parts_of(match, ir), keep));
     return true;

@@ -53,37 +53,54 @@ struct invariant_parameter {
     return true;
   }
 
+  // Assumes that a parameter is invariant until something that it follows is found to vary, so
+  // that parameters which hand one value along a chain, or round a cycle, all go at once.
   template <class Ir>
   static std::vector<bool> varying(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols) {
     const Ir& ir = symbols.traits();
     const block_t<Ir> body = ir.blocks(loop)[0];
     const auto& parameters = ir.parameters(body);
-    const auto yields_initial = [&](std::size_t i) {
-      return same_atom(ir, ir.results(body)[i], ir.operands(loop)[i]);
-    };
     std::vector<bool> varies(ir.pattern(loop).size());
+    graft::detail::flat_map<name_t<Ir>, std::size_t> positions;
+    for (std::size_t i = 0; i < varies.size(); ++i) positions.insert(ir.bound_name(parameters[i]), i);
+
+    std::vector<std::vector<std::size_t>> followers(varies.size());
+    std::vector<std::size_t> pending;
     for (std::size_t i = 0; i < varies.size(); ++i) {
-      const bool yields_itself = ir.name_of(ir.results(body)[i]) == ir.bound_name(parameters[i]);
+      const atom_t<Ir> initial = ir.operands(loop)[i];
       // A while loop cannot do without its condition.
-      varies[i] = !(yields_itself || yields_initial(i)) || i == detail::condition(ir, loop);
+      bool fixed = i != detail::condition(ir, loop);
       for (const name_t<Ir> certificate : detail::result_certificates(ir, body, i)) {
-        varies[i] = varies[i] || !symbols.contains(certificate);
+        fixed = fixed && symbols.contains(certificate);
       }
+      if (fixed && same_atom(ir, ir.results(body)[i], initial)) continue;
+      const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[i]);
+      const std::size_t* source = yielded ? positions.find(*yielded) : nullptr;
+      // Another parameter's certificates reach this one by propagation, after that has gone.
+      if (!fixed || source == nullptr || !same_atom(ir, ir.operands(loop)[*source], initial) ||
+          (*source != i && !is_empty(detail::result_certificates(ir, body, *source)))) {
+        pending.push_back(i);
+        continue;
+      }
+      followers[*source].push_back(i);
+      for_each_name(ir, detail::annotation(ir, parameters[i]), [&](name_t<Ir> mentioned) {
+        if (const std::size_t* sibling = positions.find(mentioned)) followers[*sibling].push_back(i);
+      });
     }
-    for (bool grew = !all_set(varies); std::exchange(grew, false);) {
-      const auto changing = kept_names(ir, to_vector<binding_t<Ir>>(parameters), varies);
-      for (std::size_t i = 0; i < varies.size(); ++i) {
-        if (varies[i] || yields_initial(i) || !mentions_any(ir, parameters[i], changing)) continue;
-        varies[i] = grew = true;
-      }
+    while (!pending.empty()) {
+      const std::size_t next = pending.back();
+      pending.pop_back();
+      if (varies[next]) continue;
+      varies[next] = true;
+      for (const std::size_t follower : followers[next]) pending.push_back(follower);
     }
     return varies;
   }
 };
 
-// The dropped parameters keep their initial values, with which the code that used them might
-// fail. Unless the body is safe, all such code must therefore be dead at once, even if the budget
-// allows no further rule.
+// The dropped parameters keep their initial values, with which the code that used them might fail,
+// or run for longer. Unless the body is harmless, all such code must therefore be dead at once,
+// even if the budget allows no further rule.
 struct dead_parameter {
   template <class Ir>
   bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
@@ -92,7 +109,7 @@ struct dead_parameter {
     std::vector<bool> keep = roots(ir, loop, usage);
     if (all_set(keep)) return false;
     block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
-    const bool harmless = tolerates_stale_values(ir, body);
+    const bool harmless = tolerates_stale_values(symbols, loop, body);
     const auto needed = needed_names(ir, loop, body, keep, harmless);
     if (!needed) return false;
     for (std::size_t i = 0; i < keep.size(); ++i) {
@@ -136,16 +153,23 @@ struct dead_parameter {
   }
 
   template <class Ir>
-  static bool tolerates_stale_values(const Ir& ir, const block_parts<Ir>& body) {
+  static bool tolerates_stale_values(const symbol_table<Ir>& symbols, const statement_t<Ir>& loop,
+                                     const block_parts<Ir>& body) {
+    const Ir& ir = symbols.traits();
     name_marks<name_t<Ir>> parameters;
     parameters.add_bound(ir, body.parameters);
     for (const binding_t<Ir>& parameter : body.parameters) {
       if (mentions_any(ir, parameter, parameters)) return false;
     }
+    // A statement that is directly in the body is either needed or deleted.
     for (const statement_t<Ir>& next : body.statements) {
-      if (!block::is_safe(next, ir)) return false;
+      for (const auto& nested : ir.blocks(next)) {
+        for (const auto& inner : ir.statements(nested)) {
+          if (!block::is_cheap(inner, ir)) return false;
+        }
+      }
     }
-    return true;
+    return has_safe_blocks(symbols, loop);
   }
 
   // The necessary parameters, and the names of the body that they need.
@@ -181,7 +205,7 @@ struct dead_parameter {
       keep.push_back(needed.contains(ir.bound_name(binding)));
       stays = stays || keep.back();
     }
-    if (!stays) return next;
+    if (!stays && !detail::writes(ir, next)) return next;
     for (block_t<Ir>& branch : parts.blocks) {
       block_parts<Ir> inner = parts_of_block(branch, ir);
       for (statement_t<Ir>& statement : inner.statements) {

@@ -50,12 +50,13 @@ struct term_kinds<kinds<Kinds...>, std::index_sequence<Index...>> {
 template <class Ir>
 using declared_arithmetic = typename Ir::arithmetic;
 
-// Whether the statement computes one scalar from its operands alone.
+// Whether the statement computes one scalar, and writes nothing.
 template <class Ir>
 bool is_expression(const Ir& ir, const statement_t<Ir>& statement) {
   const std::size_t kind = detail::kind_index(ir, statement);
   return kind != kind_table<Ir>::size && ir.pattern(statement).size() == 1 &&
-         !has_blocks(ir, statement) && binds_only_scalars(ir, statement);
+         !has_blocks(ir, statement) && binds_only_scalars(ir, statement) &&
+         own_effect(ir, statement) != effect::writes;
 }
 
 template <class Ir>
@@ -111,7 +112,8 @@ struct term_traits {
     if (!name || view.definition != nullptr) return view;
     const statement_t<Ir>* definition = state->symbols.definition(*name);
     if (definition == nullptr || !is_expression(ir(), *definition)) return view;
-    // An array that the definition read may have been consumed since.
+    // What the definition read may have been written, or consumed, since.
+    if (own_effect(ir(), *definition) != effect::none) return view;
     for (const auto& operand : ir().operands(*definition)) {
       if (!state->symbols.type_of(operand)) return view;
     }

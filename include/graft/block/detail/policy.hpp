@@ -2,6 +2,7 @@
 // engine is compiled once for each IR, not once for each combination of those.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -36,10 +37,19 @@ class policy {
     return true;
   }
 
+  // Whether a block may lie inside so many others. The input was checked, so only rules can have
+  // nested one too deep, and that ends the run.
+  bool may_nest(std::size_t depth) {
+    if (depth < max_nesting) return true;
+    met_nesting_limit = spending.exhausted = true;
+    return false;
+  }
+
   const symbol_table<Ir>& symbols;
   usage_table<Ir> usage;
   graft::detail::progress spending;
   bool whole_program;
+  bool met_nesting_limit = false;
 
  protected:
   ~policy() = default;

@@ -89,6 +89,32 @@ bool consumes(const Ir& ir, const statement_t<Ir>& statement,
 }
 
 template <class Ir>
+concept has_effects =
+    requires(const Ir& ir, const statement_t<Ir>& statement) { ir.effect_of(statement); };
+
+// That of the operation itself, whatever its blocks do.
+template <class Ir>
+effect own_effect(const Ir& ir, const statement_t<Ir>& statement) {
+  if constexpr (has_effects<Ir>) {
+    static_assert(std::same_as<decltype(ir.effect_of(statement)), effect>,
+                  "graft: `effect_of(statement)` must return a `graft::block::effect`");
+    if (!is<ops::atom, ops::match, ops::counted_loop, ops::while_loop>(ir, statement)) {
+      return ir.effect_of(statement);
+    }
+  }
+  return effect::none;
+}
+
+template <class Ir>
+std::optional<operation_uses> uses_of(const Ir& ir, const statement_t<Ir>& statement) {
+  if constexpr (requires { ir.uses_of(statement); }) {
+    return ir.uses_of(statement);
+  } else {
+    return std::nullopt;
+  }
+}
+
+template <class Ir>
 bool is_kernel(const Ir& ir, const statement_t<Ir>& statement) {
   if constexpr (requires { ir.is_kernel(statement); }) {
     return ir.is_kernel(statement);
@@ -99,7 +125,7 @@ bool is_kernel(const Ir& ir, const statement_t<Ir>& statement) {
 
 template <class Ir>
 match_sort sort_of(const Ir& ir, const statement_t<Ir>& match) {
-  if constexpr (reads_matches<Ir>) {
+  if constexpr (sort_of_hook<Ir>) {
     return ir.sort_of(match);
   } else {
     return match_sort::ordinary;
@@ -110,7 +136,7 @@ template <class Ir>
 std::optional<scalar> case_value(const Ir& ir, const statement_t<Ir>& match,
                                  [[maybe_unused]] std::size_t branch,
                                  [[maybe_unused]] std::size_t scrutinee) {
-  if constexpr (reads_matches<Ir>) {
+  if constexpr (case_value_hook<Ir>) {
     return ir.case_value(match, branch, scrutinee);
   } else {
     return std::nullopt;
@@ -120,7 +146,7 @@ std::optional<scalar> case_value(const Ir& ir, const statement_t<Ir>& match,
 // The position of the parameter that a while loop tests; nothing for other statements.
 template <class Ir>
 std::optional<std::size_t> condition(const Ir& ir, const statement_t<Ir>& statement) {
-  if constexpr (reads_conditions<Ir>) {
+  if constexpr (condition_hook<Ir>) {
     if (is<ops::while_loop>(ir, statement)) return ir.condition(statement);
   }
   return std::nullopt;
@@ -133,6 +159,15 @@ std::optional<name_t<Ir>> memory_of(const Ir& ir, const binding_t<Ir>& binding) 
     if (const auto placed = ir.placement_of(binding)) return placed->memory;
   }
   return std::nullopt;
+}
+
+template <class Ir>
+bool is_memory(const Ir& ir, const binding_t<Ir>& binding) {
+  if constexpr (is_memory_hook<Ir>) {
+    return ir.is_memory(binding);
+  } else {
+    return false;
+  }
 }
 
 template <class Ir>
@@ -170,6 +205,14 @@ std::vector<Element> to_vector(const Range& range) {
   copied.reserve(range.size());
   for (const auto& element : range) copied.push_back(element);
   return copied;
+}
+
+template <class Element>
+std::vector<Element> reversed(std::vector<Element> elements) {
+  for (std::size_t i = 0; 2 * i + 1 < elements.size(); ++i) {
+    std::swap(elements[i], elements[elements.size() - 1 - i]);
+  }
+  return elements;
 }
 
 // Keeps the elements whose flag is set, and those past the last flag.

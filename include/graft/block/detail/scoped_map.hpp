@@ -41,6 +41,11 @@ class scoped_map {
     entries_.emplace_back(name, std::move(value));
   }
 
+  // Its position stays taken until that is truncated.
+  void erase(Name name) {
+    if (std::size_t* at = positions_.find(name)) *at = absent;
+  }
+
   Name name_at(std::size_t position) const { return entries_[position].first; }
 
   void truncate(std::size_t count) {

@@ -27,15 +27,28 @@ void for_each_block(const Ir& ir, const Blocks& outermost, const Visit& visit) {
   }
 }
 
-// Whether the test holds of the statement and of all within it.
+// Whether the test holds of the statement and of all within it. It stops at the first that fails.
 template <class Ir, class Test>
 bool holds_throughout(const Ir& ir, const statement_t<Ir>& statement, const Test& test) {
   if (!test(statement)) return false;
-  bool holds = true;
-  for_each_block(ir, ir.blocks(statement), [&](const block_t<Ir>& block, std::size_t /*depth*/) {
-    for (const auto& inner : ir.statements(block)) holds = holds && test(inner);
-  });
-  return holds;
+  for (auto pending = to_vector<block_t<Ir>>(ir.blocks(statement)); !pending.empty();) {
+    const block_t<Ir> block = std::move(pending.back());
+    pending.pop_back();
+    for (const auto& inner : ir.statements(block)) {
+      if (!test(inner)) return false;
+      for (const auto& nested : ir.blocks(inner)) pending.push_back(nested);
+    }
+  }
+  return true;
+}
+
+// Calls `visit` on each parameter of the block, and on each name that its own statements bind.
+template <class Ir, class Visit>
+void for_each_binding(const Ir& ir, const block_t<Ir>& block, const Visit& visit) {
+  for (const auto& parameter : ir.parameters(block)) visit(parameter);
+  for (const auto& statement : ir.statements(block)) {
+    for (const auto& binding : ir.pattern(statement)) visit(binding);
+  }
 }
 
 template <class Ir, class Atoms, class Visit>
