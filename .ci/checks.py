@@ -78,13 +78,13 @@ def all_checks(build: Path) -> Iterator[Check]:
         )
     yield Check(
         "the drivers when optimised, which the test builds are not",
-        f"g++ {WARNINGS} -Itests -O2 tests/rewrite/descent.cpp -c -o {build}/optimised.o"
+        f"g++ {WARNINGS} -Itests -O2 tests/rewrite/speed_or_size.cpp -c -o {build}/optimised.o"
         f" && g++ {STRICT} {build}/optimised.o -Itests tests/support/main.cpp -o {build}/optimised"
         f" && {build}/optimised",
     )
     yield Check(
         "rule tests at compile time under g++'s sanitizers, which refuse to compare addresses",
-        f"g++ {WARNINGS} -Iexamples -DGRAFT_DETAIL_SHORTCUTS -fsanitize=address,undefined"
+        f"g++ {WARNINGS} -Iexamples -fsanitize=address,undefined"
         " -fsyntax-only examples/query/rule_tests.cpp",
     )
     yield Check(

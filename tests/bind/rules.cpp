@@ -118,10 +118,10 @@ TEST_CASE("an effect stays under its binder", "[rules]") {
 constexpr auto staying = graft::rules(
     rule<"plain">(x + 0, x), rule<"inside">(as(f, let(x + 0, y + z)), like(f, x, z + y)),
     rule<"beta">(call(as(f, lambda(x)), y), substituted(x, f, y)));
-static_assert(!graft::detail::crosses_binders<staying, 0, 0, arena_world::traits>);
-static_assert(!graft::detail::crosses_binders<staying, 1, 0, arena_world::traits>);
-static_assert(!graft::detail::crosses_binders<staying, 2, 0, arena_world::traits>);
-static_assert(graft::detail::crosses_binders<moves, 0, 0, arena_world::traits>);
+template <const auto& Rules, int Rule>
+constexpr int scope_checks = graft::detail::lexical::scopes_of<Rules, Rule, 0, arena_world::traits>.check_count;
+static_assert(scope_checks<staying, 0> + scope_checks<staying, 1> + scope_checks<staying, 2> == 0);
+static_assert(scope_checks<moves, 0> != 0);
 
 // One leftmost outermost step at a time, from the root.
 template <class World>

@@ -54,8 +54,13 @@ std::optional<tree::Expr> apply_to_tree(const std::string& text, support::rule_l
                              graft::observed_by(log));
 }
 
+constexpr auto everything_folded = generated::everything.optimised_for(graft::optimise::speed);
+constexpr auto everything_in_tables = generated::everything.optimised_for(graft::optimise::size);
+constexpr auto looking_in_tables = generated::looking.optimised_for(graft::optimise::size);
+
 TEST_CASE("every feature agrees with the reference") {
-  CHECK(check_cases("everything", apply_to_tree<generated::everything, tree::traits>) > 55);
+  CHECK(check_cases("everything", apply_to_tree<everything_folded, tree::traits>) > 55);
+  CHECK(check_cases("everything", apply_to_tree<everything_in_tables, tree::traits>) > 55);
 }
 
 struct looking_traits : tree::traits {
@@ -70,13 +75,11 @@ struct looking_traits : tree::traits {
 
 TEST_CASE("look-through agrees with the reference") {
   CHECK(check_cases("looking", apply_to_tree<generated::looking, looking_traits>) >= 18);
+  CHECK(check_cases("looking", apply_to_tree<looking_in_tables, looking_traits>) >= 18);
 }
 
 TEST_CASE("a crowded root agrees with the reference") {
-  using root = graft::detail::tree_root<generated::crowded, graft::ops::sub.id>;
-  static_assert(graft::detail::tree_branch<root, 0>::node.group_count > graft::detail::max_run);
-  // The drivers split it into families.
-  static_assert(graft::detail::families_of<generated::crowded, graft::ops::sub.id, 2>.count > 1);
+  static_assert(graft::detail::root_index<generated::crowded, graft::ops::sub.id, 0, support::arena_maker::traits>::words > 1);
   support::arena_maker make;
   CHECK(check_cases("crowded", [&](const std::string& text, support::rule_log& log) {
           const auto term = make(text);
@@ -88,13 +91,15 @@ TEST_CASE("a crowded root agrees with the reference") {
         }) > 100);
 }
 
-TEST_CASE("an inlined set agrees with the reference") {
+constexpr auto small_tables = generated::small.optimised_for(graft::optimise::size);
+
+TEST_CASE("a small set agrees with the reference, for speed and for size") {
   support::arena_maker make;
-  static_assert(graft::detail::applies_directly<generated::small, support::arena_maker::traits>());
   CHECK(check_cases("small", [&](const std::string& text, support::rule_log& log) {
-          // An observer turns inlining off, so it only tells which rule that was.
-          graft::apply<generated::small>(make(text), graft::observed_by(log));
-          return graft::apply<generated::small>(make(text));
+          return graft::apply<generated::small>(make(text), graft::observed_by(log));
+        }) > 8);
+  CHECK(check_cases("small", [&](const std::string& text, support::rule_log& log) {
+          return graft::apply<small_tables>(make(text), graft::observed_by(log));
         }) > 8);
 }
 

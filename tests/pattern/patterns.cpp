@@ -116,7 +116,7 @@ TEST_CASE("commutation backtracks at any nesting") {
 
 // Variants that coincide are merged.
 constexpr auto symmetric = graft::rules(rule<"double">(comm(x + x), x * 2));
-static_assert(graft::detail::lowered<symmetric, 0>.variant_count == 1);
+static_assert(graft::detail::resolved_rule<symmetric, 0>.variant_count == 1);
 
 TEST_CASE("a guard's refusal tries the other order") {
   CHECK(applied<commuted>("(+ 3 p)") == "(list p 3)");

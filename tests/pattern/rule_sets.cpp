@@ -49,13 +49,13 @@ static_assert(graft::well_formed<copying>);
 static_assert(graft::well_formed<overridden>);
 static_assert(overridden.size() == 4 && reduced.size() == 2 && reduced[1].name == "one");
 
-// An instruction's length is one byte, so a longer result must be refused.
+// A build step counts operands in one byte, so a longer result must be refused.
 constexpr auto seven = (x + x) + (x + x);
 constexpr auto thirty_one = (seven + seven) + (seven + seven);
 constexpr auto half = (thirty_one + thirty_one) + (thirty_one + thirty_one);
 constexpr auto sized = graft::rules(rule<"255">(-x, half* half), rule<"256">(~x, -(half* half)));
-static_assert(graft::detail::lowered<sized, 0>.problem.what == graft::detail::mistake::none);
-static_assert(graft::detail::lowered<sized, 1>.problem.what == graft::detail::mistake::too_large);
+static_assert(graft::detail::resolved_rule<sized, 0>.problem.what == graft::detail::mistake::none);
+static_assert(graft::detail::resolved_rule<sized, 1>.problem.what == graft::detail::mistake::too_large);
 
 TEST_CASE("concatenation keeps the order, and may shadow") {
   CHECK(applied<overridden>("(* p 1)") == "1");

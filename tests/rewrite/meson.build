@@ -1,17 +1,15 @@
 sources = files(
   'budget.cpp',
   'depth.cpp',
-  'descent.cpp',
   'drivers.cpp',
   'effects.cpp',
   'exceptions.cpp',
+  'speed_or_size.cpp',
   'ssa.cpp',
   'strategies.cpp',
   'worklist.cpp',
 )
-# The tests are not optimised, and would otherwise leave out the recursive way to a normal form.
-shortcuts = '-DGRAFT_DETAIL_SHORTCUTS'
-test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep, cpp_args: shortcuts), suite: 'rewrite', timeout: 600)
+test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.
 test(

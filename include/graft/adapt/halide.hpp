@@ -25,7 +25,7 @@ namespace graft {
 /// An entry for `halide_traits_with`: calls to one pure intrinsic are the operator `Op`.
 template <op_tag auto Op, Halide::Internal::Call::IntrinsicOp Intrinsic>
 struct halide_intrinsic
-    : kind_if<Op, Halide::Internal::IRNodeType::Call, detail::halide::calls_intrinsic<Intrinsic>,
+    : kind_if<Op, Halide::Internal::IRNodeType::Call, detail::halide::calls_intrinsic<Intrinsic, Op.arity>,
               Halide::Internal::Call> {
   static constexpr auto callee = Intrinsic;
 };
@@ -58,6 +58,7 @@ struct halide_traits_with {
                                           halide_intrinsic<halide_ops::likely, Call::likely>>;
   static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
+  static constexpr bool exact_arities = true;
 
   static view borrow(const node& handle) { return handle.get(); }
   static node own(view n) { return n; }

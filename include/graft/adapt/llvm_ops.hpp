@@ -23,6 +23,8 @@ namespace detail {
 // Forced inline: one call that is given the match would keep all of its state in memory.
 template <llvm_flag Flag>
 struct llvm_flag_query {
+  static constexpr bool names_no_capture = true;
+
   GRAFT_INLINE constexpr bool operator()(const auto& match, const auto& view) const {
     return match.traits().has_flag(view, Flag);
   }

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include <graft/bind/substitute.hpp>
-#include <graft/match/detail/scope_plan.hpp>
+#include <graft/lower/scopes.hpp>
 #include <graft/pattern/query.hpp>
 
 namespace graft {
@@ -31,6 +31,8 @@ constexpr key_t<Ir> name_at(const Ir& ir, const view_t<Ir>& view, std::size_t in
 }
 
 struct not_free_word {
+  static constexpr bool names_no_capture = true;
+
   template <rule_bindings Bindings, class View>
   constexpr bool operator()(const Bindings& match, const View& named, const View& term) const {
     const auto& ir = match.traits();
@@ -42,6 +44,8 @@ struct not_free_word {
 };
 
 struct refers_to_word {
+  static constexpr bool names_no_capture = true;
+
   template <rule_bindings Bindings, class View>
   constexpr bool operator()(const Bindings& match, const View& variable, const View& named) const {
     const auto& ir = match.traits();
@@ -54,6 +58,8 @@ struct refers_to_word {
 };
 
 struct substitution_word {
+  static constexpr bool names_no_capture = true;
+
   template <rule_bindings Bindings, class Node, class... Values>
   constexpr std::optional<Node> operator()(const Bindings& match, const Node& body,
                                            const Node& binder, const Values&... values) const {
@@ -95,8 +101,8 @@ inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_
 /// rule declines unless there is one value for each name.
 template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
-  return detail::combine<boost::mp11::mp_list<detail::lexical::substitution_word>>(
-      detail::form::function, &detail::lexical::substitution_symbol, 0, body, binder, values...);
+  return detail::combine(
+      detail::form::function, &detail::function_symbol<detail::lexical::substitution_name, detail::lexical::substitution_word>::value, 0, body, binder, values...);
 }
 
 }  // namespace dsl

@@ -1,4 +1,5 @@
-// The decision tree of a rule set, for people to read. Large sets run it as tables of masks.
+// The decision tree of a rule set, for people to read. An operator with many rules runs these
+// tests through an index, with the same winner.
 //
 //   std::puts(graft::decision_tree_of<algebra>().text().c_str());
 #pragma once
@@ -7,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include <graft/check/detail/merged_rows.hpp>
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/check/dot.hpp>
-#include <graft/match/detail/tree.hpp>
 
 namespace graft {
 
@@ -70,114 +71,100 @@ struct decision_tree {
 
 namespace detail::check {
 
-inline std::string path_to(const variant& pattern, int at) {
+inline std::string path_to(const resolved::variant& pattern, int at) {
   if (at == 0) return "root";
-  const position& here = pattern.positions[at];
+  const resolved::position& here = pattern.positions[at];
   std::string path = here.parent == 0 ? "@" : path_to(pattern, here.parent) + '.';
   append_digits(path, static_cast<std::uint64_t>(here.index));
   return path;
 }
 
 // Empty for a step that tests nothing.
-inline std::string test_of(const lowered_rule& rule, const variant& pattern, std::uint32_t word) {
-  const position& here = pattern.positions[position_of(word)];
-  std::string test = path_to(pattern, position_of(word));
-  switch (code_of(word)) {
-    case step_code::is:
+inline std::string test_of(const resolved::variant& pattern, const match_step& step) {
+  const resolved::position& here = pattern.positions[step.at];
+  std::string test = path_to(pattern, step.at);
+  switch (step.kind) {
+    case step_kind::load:
+      return {};
+    case step_kind::is:
       return test.append(" is ").append(here.op->name);
-    case step_code::arity:
-      append_digits(test += here.open_ended ? " has at least " : " has ",
-                    static_cast<std::uint64_t>(here.arity));
+    case step_kind::count:
+      append_digits(test += step.open_ended ? " has at least " : " has ", step.number);
       return test += " operands";
-    case step_code::literal:
-      append_scalar(test += " = ", literal_of(rule.nodes[here.literal]));
+    case step_kind::literal:
+      append_scalar(test += " = ", here.literal());
       return test;
-    case step_code::equal:
-      return test + " = " + path_to(pattern, first_of(word));
-    case step_code::pure:
+    case step_kind::pure:
       return test += " has no effects";
     default:
-      return {};
+      return test + " = " + path_to(pattern, step.other);
   }
 }
 
-// Splits the variants with the function that the matcher's templates use.
+// Merges the variants with the function that the matcher uses.
 class tree_reader {
  public:
   explicit tree_reader(const rule_table& rules) {
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
-      const lowered_rule& rule = lower_rule(i);
-      for (int at = 0; at < rule.variant_count; ++at)
-        add(rules.entries[i].info, rule, rule.variants[at]);
+      const resolved::rule& rule = lower_rule(i);
+      for (int at = 0; at < rule.variant_count; ++at) {
+        patterns_.push_back(rule.variants[at]);
+        names_.push_back(std::string(rules.entries[i].info.name) + (has_decision(rule, rule.variants[at]) ? "?" : ""));
+      }
     }
   }
 
   decision_tree read() {
     std::vector<const symbol*> roots;
-    for (const leaf& one : leaves_) {
-      bool seen = one.root->id == 0;
-      for (const symbol* root : roots) seen = seen || root->id == one.root->id;
-      if (!seen) roots.push_back(one.root);
+    for (const resolved::variant& pattern : patterns_) {
+      const symbol* own = pattern.positions[0].op;
+      bool seen = own->id == any_root;
+      for (const symbol* root : roots) seen = seen || root->id == own->id;
+      if (!seen) roots.push_back(own);
     }
     roots.push_back(&no_symbol);
-    for (const symbol* root : roots) {
-      std::vector<tree_row> rows;
-      for (std::size_t i = 0; i < leaves_.size(); ++i) {
-        const step_list& code = leaves_[i].code;
-        if (code.root == root->id || code.root == 0)
-          rows.push_back({static_cast<int>(i), 0, &code});
-      }
-      if (rows.empty()) continue;
-      tree_.nodes.push_back({1, root->id == 0 ? "any other" : std::string(root->name), {}});
-      descend(rows.data(), static_cast<int>(rows.size()), 0, 2);
-    }
+    for (const symbol* root : roots) add_root(*root);
     return tree_;
   }
 
  private:
-  struct leaf {
-    step_list code;
-    const symbol* root;
-    std::vector<std::string> tests;  // by step
-    std::string name;
-  };
-
-  void add(const rule_info& info, const lowered_rule& rule, const lowered_variant& one) {
-    const step_list code = steps_for(rule, one.pattern);
-    leaves_.push_back({code, one.pattern.positions[0].op, {}, std::string(info.name)});
-    if (rule.survey.needs_decision || one.pattern.guard_count != 0) leaves_.back().name += '?';
-    for (int i = 0; i < code.step_count; ++i)
-      leaves_.back().tests.push_back(test_of(rule, one.pattern, code.steps[i].word));
+  void add_root(const symbol& root) {
+    std::vector<tree_row> rows;
+    for (std::size_t i = 0; i < patterns_.size(); ++i) {
+      const std::uint64_t own = patterns_[i].positions[0].op->id;
+      if (own == root.id || own == any_root) rows.push_back({&patterns_[i], static_cast<int>(i)});
+    }
+    if (rows.empty()) return;
+    tree_.nodes.push_back({1, root.id == any_root ? "any other" : std::string(root.name), {}});
+    add_children(merged_rows(rows, root, true), 0, 2);
   }
 
-  void descend(const tree_row* rows, int count, int level, std::size_t depth) {
-    const auto size = static_cast<std::size_t>(count);
-    std::vector<tree_row> sorted(size);
-    std::vector<group> groups(size);
-    std::vector<int> scratch(size);
-    groups.resize(static_cast<std::size_t>(
-        split_rows(rows, count, level, sorted.data(), groups.data(), scratch.data())));
-    for (const group& own : groups) {
-      const tree_row* first = sorted.data() + own.first;
-      const leaf& sample = leaves_[static_cast<std::size_t>(first->rule)];
-      const int end = own.count == 1 ? sample.code.step_count : sample.code.levels[level].end;
+  void add_children(const merged_rows& merged, std::size_t parent, std::size_t depth) {
+    const std::size_t end = parent + static_cast<std::size_t>(merged.nodes[parent].size);
+    for (std::size_t at = parent + 1; at < end; at += static_cast<std::size_t>(merged.nodes[at].size)) {
+      const tree_node& own = merged.nodes[at];
+      // Any variant below a node says what its positions are.
+      std::size_t leaf = at;
+      while (merged.nodes[leaf].row == resolved::none) ++leaf;
+      const auto row = static_cast<std::size_t>(merged.nodes[leaf].row);
       std::string test;
-      for (int i = level == 0 ? 0 : sample.code.levels[level - 1].end; i < end; ++i) {
-        const std::string& part = sample.tests[static_cast<std::size_t>(i)];
+      for (const match_step& step : merged.steps_of(own)) {
+        const std::string part = test_of(patterns_[row], step);
         if (!part.empty()) test.append(test.empty() ? "" : ", ") += part;
       }
       if (!test.empty()) tree_.nodes.push_back({depth, test, {}});
       const std::size_t below = test.empty() ? depth : depth + 1;
-      if (own.count == 1) {
-        tree_.nodes.push_back({below, {}, sample.name});
+      if (leaf == at) {
+        tree_.nodes.push_back({below, {}, names_[row]});
       } else {
-        descend(first, own.count, level + 1, below);
+        add_children(merged, at, below);
       }
     }
   }
 
-  std::vector<leaf> leaves_;
+  std::vector<resolved::variant> patterns_;
+  std::vector<std::string> names_;
   decision_tree tree_;
 };
 

@@ -10,6 +10,8 @@ namespace graft {
 namespace detail {
 
 struct constant_query {
+  static constexpr bool names_no_capture = true;
+
   template <class Bindings, class View>
   constexpr bool operator()(const Bindings& bindings, const View& view) const {
     return detail::is_constant(bindings.traits(), view);

@@ -12,7 +12,7 @@
 
 #include <graft/check/detail/declines.hpp>
 #include <graft/check/detail/fire.hpp>
-#include <graft/check/detail/guard_trial.hpp>
+#include <graft/check/detail/merged_rows.hpp>
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/ir/walk.hpp>
@@ -35,316 +35,231 @@ inline bool is_nearer(const explanation& one, const explanation& other) {
   return one.what != other.what ? one.what > other.what : one.progress > other.progress;
 }
 
-// The conditions of a variant, in the order in which `trial` counts them.
-class condition_list {
- public:
-  condition_list(const lowered_rule& rule, const variant& pattern)
-      : rule_(rule), list_step_(pattern.list_step) {
-    for (int i = pattern.guard_count; i-- > 0;) {
-      const int at = pattern.guards[i];
-      add(rule.nodes[at].what == form::guarded ? operand_at(rule.nodes, at, 1) : at);
-    }
-    for (int i = 0; i < rule.survey.clause_count; ++i) {
-      const int at = rule.survey.clauses[i];
-      add(rule.nodes[at].what == form::guard ? at + 1 : at);
-    }
+// Hears which check of a decision stops the rule.
+struct check_listener {
+  void on_failed(int number, truth value) {
+    check = number;
+    found = value;
   }
 
-  int operator[](int index) const { return nodes_[static_cast<std::size_t>(index)]; }
-
- private:
-  void add(int at) {
-    const syntax& node = rule_.nodes[at];
-    if (node.what == form::fold) return add(at + 1);
-    if ((node.what != form::op && node.what != form::op_list) ||
-        op_at(rule_.nodes, rule_.survey, at, list_step_)->id != ops::logical_and.id) {
-      return nodes_.push_back(at);
-    }
-    add(at + 1);
-    add(operand_at(rule_.nodes, at, 1));
-  }
-
-  const lowered_rule& rule_;
-  int list_step_;
-  std::vector<int> nodes_;
+  int check = resolved::none;
+  truth found = truth::yes;
 };
 
-inline std::string describe_failure(const lowered_rule& rule, const variant& pattern,
-                                    const trial& run) {
-  const rule_survey& survey = rule.survey;
-  std::string out;
-  int at = 0;
-  if (run.arm < 0) {
-    at = condition_list(rule, pattern)[run.passed];
-  } else if (!run.arm_chosen) {
-    if (run.last == truth::no) return "the guard of every arm is false";
-    at = survey.arms[run.arm].guard;
-  } else {
-    const arm& chosen = survey.arms[run.arm];
-    int skipped = chosen.new_nodes > 1 && pattern.single_uses != 0 ? run.passed - 1 : run.passed;
-    if (skipped < 0) return "a single_use node has other users";
-    const duty* failed = survey.duties;
-    while (failed->owner != chosen.result || skipped-- > 0) ++failed;
-    at = failed->node;
-  }
-  const syntax& node = rule.nodes[at];
-  if (node.what == form::tested) {
-    out.append("the predicate ").append(word_for(node));
-  } else {
-    const bool is_guard = !run.arm_chosen && node.what != form::local;
-    append_part(out += is_guard ? "the guard " : "", rule, pattern.list_step, at);
-  }
-  return out += run.last == truth::no ? " is false" : " overflows or is unknown";
+template <class Decision, class Ir, class Context>
+int decide_aloud(match_state<Ir, Context>& match, const match_register<Ir>* registers, check_listener& listener) {
+  return Decision::template choose<true>(match, registers, listener);
 }
 
-// Runs the steps of one variant on a term, as the matcher would.
-template <class Ir>
-class pattern_trial {
+// By row of the set.
+template <const auto& Rules, class Ir, class Context>
+inline constexpr auto loud_deciders = []<int... Row>(std::integer_sequence<int, Row...>) {
+  using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
+  return table<decider, sizeof...(Row)>{
+      {&decide_aloud<decision_of<Rules, all_rows<Rules>.rows[Row].rule, all_rows<Rules>.rows[Row].number, Ir>, Ir, Context>...}};
+}(count_up<layout_of<Rules>.variant_count>{});
+
+template <const auto& Rules>
+inline constexpr auto first_rows = [] {
+  table<int, Rules.rule_count> first{};
+  for (int i = 0; i < Rules.rule_count; ++i) first.at[i + 1] = first.at[i] + resolved_set<Rules>::rules[i]->variant_count;
+  return first;
+}();
+
+template <const auto& Rules>
+inline constexpr auto first_actions = first_of<int, Rules.rule_count>(layout_of<Rules>.first_action);
+
+inline bool has_proof(const resolved::part* parts, int at) {
+  for (const int end = at + parts[at].size; at < end; ++at) {
+    if (parts[at].kind == resolved::part_kind::proof) return true;
+  }
+  return false;
+}
+
+inline std::string cut_short_by(limit reached, const budget& limits) {
+  std::string out = ": a proof was cut short by ";
+  if (reached == limit::proof_depth) return append_digits(out += "the budget's proof_depth of ", limits.proof_depth), out;
+  if (reached == limit::proof_steps) return append_digits(out += "the budget's proof_steps of ", limits.proof_steps), out;
+  return out + "the budget";
+}
+
+// Runs one variant on a term as if the set had no other: with the matcher's own steps, decision and
+// builder, each of which tells where it stops.
+template <class Engine>
+class variant_trial {
+  using Ir = typename Engine::traits;
+  using Context = typename Engine::context_type;
   using view = view_t<Ir>;
 
  public:
-  pattern_trial(const Ir& ir, const lowered_rule& rule, const lowered_variant& one, view root)
-      : ir_(ir),
-        rule_(rule),
-        pattern_(one.pattern),
-        code_(steps_for(rule, one.pattern)),
-        root_(root) {}
+  using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
+
+  variant_trial(Engine& run, const resolved::rule& rule, const resolved::variant& pattern, const view& root)
+      : run_(run), ir_(run.ir), rule_(rule), pattern_(pattern), root_(existing_root<Ir>(root, operator_index(ir_, root))),
+        registers_(static_cast<std::size_t>(pattern.position_count)) {}
+
+  // `arms` has the action of each arm.
+  explanation explain(decider decide, const action<Ir, Context>* arms) {
+    append_pattern(found_.text, rule_, pattern_);
+    if (const std::string failure = mismatch(); !failure.empty())
+      return {obstacle::pattern, found_.progress, found_.text + " does not match: " + failure};
+    found_.text += " matches" + captures();
+    match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
+    for (int slot = 0; slot < rule_.matched_slots; ++slot) match.nodes[slot] = node_at(position_for(pattern_, slot));
+
+    check_listener listener;
+    const int arm = decide(match, registers_.data(), listener);
+    if (arm == resolved::none) return explain_check(match, listener);
+    found_.progress += max_rule_nodes;
+    const int result = rule_.arms[arm].result;
+    if (const std::string failure = effect_failure(arms[arm], match, rule_, result); !failure.empty())
+      return stopped(obstacle::effects, failure);
+    const status how = fire_once(run_, arms[arm], match, root_).how;
+    if (run_.spending.exhausted()) return stopped(obstacle::result, "the budget runs out");
+    if (how != status::declined) return {obstacle::none, found_.progress, found_.text};
+    const int part = part_of_step<Ir>(rule_, pattern_, result, static_cast<int>(run_.declined_at - arms[arm].steps));
+    return stopped(obstacle::result, step_failure(rule_, pattern_.list_step, part, *run_.declined_at));
+  }
+
+ private:
+  explanation stopped(obstacle what, const std::string& reason) const {
+    return {what, found_.progress, found_.text + ", but " + reason};
+  }
+
+  const view& node_at(int position) const { return registers_[static_cast<std::size_t>(position)].node; }
+  std::string brief(const view& node) const { return check::brief(ir_, node); }
 
   // The first test that fails, or nothing.
-  std::string mismatch(std::size_t& passed) const {
-    if (code_.root != 0 && symbol_of(ir_, root_).id != code_.root) return is_not(0);
-    for (int i = 0; i < code_.step_count; ++i) {
-      const std::uint32_t word = code_.steps[i].word;
-      if (code_of(word) == step_code::load) continue;
-      ++passed;
-      if (std::string failure = test(word); !failure.empty()) return failure;
+  std::string mismatch() {
+    registers_[0].node = root_.origin;
+    const symbol& root = *pattern_.positions[0].op;
+    if (root.id != any_root && table_of<Ir>::ids[root_.op.kind] != root.id) return is_not(0);
+    std::vector<tree_row> rows{{&pattern_, 0}};
+    const merged_rows merged(rows, root, effectful_ir<Ir>);
+    for (const std::size_t node : {std::size_t{0}, std::size_t{1}}) {
+      for (const match_step& step : merged.steps_of(merged.nodes[node])) {
+        if (step.kind != step_kind::load) ++found_.progress;
+        if (!run_table_step(step, ir_, root_, registers_.data())) return describe(step);
+      }
     }
     return {};
   }
 
-  template <class At>
-  void bind(At& at) const {
-    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
-      const int slot = __builtin_ctz(left);
-      at.captures[slot] = reach(pattern_.slot_position[slot]).node;
-      at.rest_from[slot] =
-          static_cast<std::uint8_t>(pattern_.positions[pattern_.slot_position[slot]].arity);
-    }
-  }
-
-  std::string captures() const {
-    std::string out;
-    // In the order written.
-    slot_mask left = pattern_.bound;
-    for (int at = 0; at < rule_.nodes[0].size; ++at) {
-      const int slot = rule_.survey.index[at];
-      if (rule_.nodes[at].what != form::capture || (left & bit(slot)) == 0) continue;
-      left &= ~bit(slot);
-      const symbol& name = *rule_.survey.slots[slot].name;
-      out.append(out.empty() ? " for " : ", ").append(name.name) += " = ";
-      const int place = pattern_.slot_position[slot];
-      out += (rule_.survey.rests & bit(slot)) != 0
-                 ? brief_rest(pattern_.positions[place], reach(place).node)
-                 : brief(reach(place).node);
-    }
+  std::string is_not(int at) const {
+    const resolved::position& here = pattern_.positions[at];
+    std::string out = brief(node_at(at)) + " is not ";
+    if (is_constant_at(here) && !here.has_literal) return out += "a constant";
+    append_pattern(out += here.has_literal ? "" : "of the form ", rule_, pattern_, at);
     return out;
   }
 
-  // Why a name would change its meaning in the result, or nothing.
-  template <class At>
-  std::string scope_failure([[maybe_unused]] const At& at, [[maybe_unused]] int number,
-                            [[maybe_unused]] int arm) const {
-    if constexpr (binder_ir<Ir>) {
-      view nodes[max_positions]{};
-      for (int i = 0; i < pattern_.position_count; ++i) nodes[i] = reach(i).node;
-      return scope_trial<Ir>(ir_, rule_, number, nodes).failure(at, arm);
-    } else {
-      return {};
-    }
+  std::string describe(const match_step& step) const {
+    const view& node = node_at(step.at);
+    if (step.kind == step_kind::is && !registers_[step.at].open) return "the IR does not let patterns look into " + brief(node);
+    if (step.kind < step_kind::equal) return is_not(step.at);
+    if (has_effects(ir_, node)) return brief(node) + " has effects";
+    return std::string(capture_name(rule_, pattern_, step.at)) + " is both " + brief(node_at(step.other)) + " and " + brief(node);
   }
 
- private:
-  std::string brief(view node) const { return check::brief(ir_, node); }
-
-  std::string brief_rest(const position& here, view parent) const {
+  std::string brief_rest(const resolved::position& here, const view& parent) const {
+    constexpr std::size_t most_shown = 6;
     std::string out = "[";
     const auto first = static_cast<std::size_t>(here.arity);
     for (std::size_t i = first; i < arity(ir_, parent); ++i) {
       if (i != first) out += ' ';
-      if (i == first + 6) return out += "...]";
+      if (i == first + most_shown) return out += "...]";
       out += check::brief(ir_, operand(ir_, parent, i), 2);
     }
     return out += ']';
   }
 
-  operand_register<Ir> reach(int at) const {
-    operand_register<Ir> found{};
-    found.node = root_;
-    if (at == 0) return found;
-    const position& here = pattern_.positions[at];
-    const view parent = reach(here.parent).node;
-    const auto read = [&](int index) {
-      return follow(ir_, operand(ir_, parent, static_cast<std::size_t>(index)));
-    };
-    if constexpr (orders_operands<Ir>) {
-      const symbol& op = symbol_of(ir_, parent);
-      const int partner = op.first_swapped() + op.second_swapped() - here.index;
-      if (op.commutes() && op.arity > 0 &&
-          (here.index == op.first_swapped() || here.index == op.second_swapped())) {
-        const view first = read(op.first_swapped()).node;
-        const view second = read(op.second_swapped()).node;
-        if (ir_.goes_before(second, first) && !has_effects(ir_, first) && !has_effects(ir_, second))
-          return read(partner);
+  // In the order written.
+  std::string captures() const {
+    std::string out;
+    for (int written = 0; written < max_rule_nodes; ++written) {
+      for (int slot = 0; slot < rule_.matched_slots; ++slot) {
+        const resolved::slot& own = rule_.slots[slot];
+        if (own.written_at != written || own.name->id == 0 || (pattern_.bound & bit(slot)) == 0) continue;
+        const int at = pattern_.slot_position[slot];
+        out.append(out.empty() ? " for " : ", ").append(own.name->name) += " = ";
+        out += own.kind == capture_kind::rest ? brief_rest(pattern_.positions[at], node_at(at)) : brief(node_at(at));
       }
     }
-    return read(here.index);
-  }
-
-  std::string is_not(int at) const {
-    const position& here = pattern_.positions[at];
-    std::string out = brief(reach(at).node) + " is not ";
-    if (is_constant_at(here) && here.literal < 0) return out += "a constant";
-    append_pattern(out += here.literal < 0 ? "of the form " : "", rule_, pattern_, at);
     return out;
   }
 
-  bool is_literal([[maybe_unused]] view node, [[maybe_unused]] int literal) const {
-    if constexpr (constant_ir<Ir>)
-      return arithmetic_t<Ir>::is(ir_.value_of(node), literal_of(rule_.nodes[literal]));
-    return false;
-  }
-
-  std::string test(std::uint32_t word) const {
-    const int at = position_of(word);
-    const position& here = pattern_.positions[at];
-    const operand_register<Ir> seen = reach(at);
-    const auto count = static_cast<std::size_t>(here.arity);
-    switch (code_of(word)) {
-      case step_code::is:
-        if (!seen.open) return "the IR does not let patterns look into " + brief(seen.node);
-        return symbol_of(ir_, seen.node).id == here.op->id ? "" : is_not(at);
-      case step_code::arity:
-        if (here.open_ended && arity(ir_, seen.node) > count) return {};
-        return arity(ir_, seen.node) == count ? "" : is_not(at);
-      case step_code::literal:
-        return is_literal(seen.node, here.literal) ? "" : is_not(at);
-      case step_code::equal:
-        if (const view other = reach(first_of(word)).node;
-            !(second_of(word) != 0 ? equal_by_value(ir_, other, seen.node)
-                                   : equal_views(ir_, other, seen.node))) {
-          return std::string(capture_name(rule_, pattern_, at)) + " is both " + brief(other) +
-                 " and " + brief(seen.node);
-        }
-        [[fallthrough]];
-      case step_code::pure:
-        return has_effects(ir_, seen.node) ? brief(seen.node) + " has effects" : "";
-      default:
-        return {};
+  explanation explain_check([[maybe_unused]] const match_state<Ir, Context>& match, const check_listener& heard) {
+    const decision_plan plan = plan_decision<Ir>(rule_, pattern_);
+    const detail::decision_check& failed = plan.checks[heard.check];
+    const bool in_arm = heard.check >= plan.stage_start[1];
+    found_.progress += static_cast<std::size_t>(heard.check);
+    if (failed.kind == check_kind::single_use) return stopped(obstacle::guard, "a single_use node has other users");
+    if constexpr (binder_ir<Ir>) {
+      if (failed.kind == check_kind::scopes) {
+        std::vector<view> nodes;
+        for (const match_register<Ir>& own : registers_) nodes.push_back(own.node);
+        return stopped(obstacle::scope, scope_trial<Ir>(ir_, rule_, pattern_, nodes.data()).failure(match, failed.subject));
+      }
     }
+    const resolved::part* const parts = rule_.parts(pattern_.list_step);
+    const resolved::part_kind kind = parts[failed.subject].kind;
+    std::string out;
+    if (kind == resolved::part_kind::predicate) {
+      out.append("the predicate ").append(word_for(parts[failed.subject]));
+    } else if (in_arm && heard.found == truth::no) {
+      out = "the guard of every arm";
+    } else {
+      const bool is_guard = kind != resolved::part_kind::define_local && kind != resolved::part_kind::fold &&
+                            kind != resolved::part_kind::with_type;
+      append_part(out += is_guard ? "the guard " : "", rule_, pattern_.list_step, failed.subject);
+    }
+    out += heard.found == truth::no ? " is false" : " overflows or is unknown";
+    if (run_.spending.interruptions() != 0 && (in_arm || has_proof(parts, failed.subject)))
+      out += cut_short_by(run_.spending.latest_interruption(), run_.spending.limits());
+    return stopped(obstacle::guard, out);
   }
 
+  Engine& run_;
   const Ir& ir_;
-  const lowered_rule& rule_;
-  const variant& pattern_;
-  step_list code_;
-  view root_;
+  const resolved::rule& rule_;
+  const resolved::variant& pattern_;
+  subject<Ir> root_;
+  std::vector<match_register<Ir>> registers_;
+  explanation found_{obstacle::pattern, 0, {}};
 };
-
-// Leaves the attempt as a driver finds it on reaching the variant. False if none ever would.
-template <class Ir, class Context>
-bool search_up_to(attempt<Ir, Context>& at, std::string_view name, int number) {
-  at.kind = kind_index(at.ir, at.self);
-  for (std::int32_t resume = 0;; resume += at.found + 1 - at.resume) {
-    at.resume = resume;
-    if (!at.search(at)) return false;
-    if (at.rule->info.name == name && at.found % max_variants == number) return true;
-  }
-}
-
-// Adds what stops a variant whose guards hold and whose names keep their meaning, if anything does.
-template <class Ir, class Context>
-void try_result(attempt<Ir, Context>& at, const lowered_rule& rule, std::string_view name,
-                int number, explanation& found) {
-  found.what = obstacle::result;
-  if (!search_up_to(at, name, number)) {
-    found.text += ", but the search function does not find it";
-    return;
-  }
-  effect_repairs repairs{};
-  if (!admit(at, repairs)) {
-    found.what = obstacle::effects;
-    found.text += ", but " + effect_failure(at, rule);
-    return;
-  }
-  const scratch_transaction<Ir> scratch(at.ir);
-  attempt<Ir, Context> inner(static_cast<const environment<Ir, Context>&>(at));
-  progress spending{budget{}};
-  last_rule ignored;
-  const int failed = result_trial<Ir, Context>(inner, spending, ignored).failure(at, repairs);
-  if (failed < 0) {
-    found.what = obstacle::none;
-  } else {
-    const int list_step = rule.variants[number].pattern.list_step;
-    found.text += ", but " + describe_instruction(rule, list_step, at.arm, failed);
-  }
-}
-
-// As if the set had no earlier rule.
-template <const auto& Rules, class Ir, class Context>
-explanation try_variant(attempt<Ir, Context>& at, const lowered_rule& rule, int index, int number) {
-  const variant& pattern = rule.variants[number].pattern;
-  const pattern_trial<Ir> steps(at.ir, rule, rule.variants[number], at.self);
-  explanation found{obstacle::pattern, 0, {}};
-  append_pattern(found.text, rule, pattern);
-  if (const std::string failure = steps.mismatch(found.progress); !failure.empty()) {
-    found.text += " does not match: " + failure;
-    return found;
-  }
-  steps.bind(at);
-  found.text += " matches" + steps.captures();
-  const trial run = try_guards<Rules, attempt_state<Ir, Context>>(
-      index, number, at, count_up<lowered_set<Rules>::variant_count>{});
-  found.progress += static_cast<std::size_t>(run.arm_chosen ? max_rule_nodes : run.passed);
-  if (run.last != truth::yes) {
-    found.what = obstacle::guard;
-    found.text += ", but " + describe_failure(rule, pattern, run);
-  } else if (const std::string failure = steps.scope_failure(at, number, run.arm);
-             !failure.empty()) {
-    found.what = obstacle::scope;
-    found.text += ", but " + failure;
-  } else {
-    try_result(at, rule, table_for(Rules).entries[index].info.name, number, found);
-  }
-  return found;
-}
 
 // The variant that gets furthest at one node.
 template <const auto& Rules, const auto& Source, class Node, class... Options>
-explanation explain_at(const lowered_rule& rule, int index, const Node& root,
-                       const Options&... options) {
+explanation explain_at(const resolved::rule& rule, int index, const Node& root, const Options&... options) {
   using settings = settings_for<Node, Options...>;
+  using ir = typename settings::traits;
+  using context = typename settings::context_type;
+  using base = typename run_state<settings>::engine_type;
   const settings given(options...);
-  attempt<typename settings::traits, typename settings::context_type> at(
-      environment_for<Source>(given));
-  at.real = true;
-  at.self = at.origin = borrow(given.ir, root);
-  at.type = type_of(given.ir, at.self);
   explanation best{obstacle::pattern, 0, "its operator lists leave it out"};
-  for (int i = 0; i < rule.variant_count && best.what != obstacle::none; ++i) {
-    const explanation found = try_variant<Rules>(at, rule, index, i);
-    if (i == 0 || is_nearer(found, best)) best = found;
+  if constexpr (validated<Rules, ir, context>()) {
+    for (int i = 0; i < rule.variant_count && best.what != obstacle::none; ++i) {
+      const transaction<ir> scratch(given.ir);
+      run_state<settings> state(given, false);
+      engine_for<Source, base> run(given, state.spending, state.news);
+      const explanation found =
+          variant_trial<base>(run, rule, rule.variants[i], borrow(given.ir, root))
+              .explain(loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
+                       actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] + arm_action(rule, i, 0));
+      if (i == 0 || is_nearer(found, best)) best = found;
+    }
   }
   if (best.what != obstacle::none) return best;
 
-  const scratch_transaction<typename settings::traits> scratch(given.ir);
+  const transaction<ir> scratch(given.ir);
   const std::string_view fired = fire<Source>(root, options...).rule;
   const int winner = table_for(Rules).find(fired);
   if (winner == index) return {obstacle::none, best.progress, best.text + ", and it applies"};
-  if (!fired.empty() && (winner < index || winner == Rules.rule_count)) {
-    return {obstacle::earlier_rule, best.progress,
-            best.text + ", but " + std::string(fired) + " comes first"};
-  }
-  return {obstacle::result, best.progress, best.text + ", but the budget runs out"};
+  if (!fired.empty() && (winner < index || winner == Rules.rule_count))
+    return {obstacle::earlier_rule, best.progress, best.text + ", but " + std::string(fired) + " comes first"};
+  const bool is_searched = any_rule_set<decltype(Source)> || given.limits.steps == 0;
+  return {obstacle::result, best.progress,
+          best.text + (is_searched ? ", but the budget runs out" : ", but the search function does not find it")};
 }
 
 template <class Explain>
@@ -364,7 +279,7 @@ template <const auto& Rules, const auto& Source = Rules, class Node, class... Op
   requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not(std::string_view rule_name, const Node& root, const Options&... options) {
   return detail::check::explain_named(
-      detail::check::table_for(Rules), rule_name, [&](const detail::lowered_rule& rule, int index) {
+      detail::check::table_for(Rules), rule_name, [&](const detail::resolved::rule& rule, int index) {
         return detail::check::explain_at<Rules, Source>(rule, index, root, options...);
       });
 }
@@ -375,7 +290,7 @@ template <const auto& Rules, const auto& Source = Rules, class Node, class... Op
 explanation why_not_within(std::string_view rule_name, const Node& root,
                            const Options&... options) {
   const auto ir = detail::settings_for<Node, Options...>(options...).ir;
-  const auto search = [&](const detail::lowered_rule& rule, int index) {
+  const auto search = [&](const detail::resolved::rule& rule, int index) {
     explanation best{obstacle::no_such_rule, 0, {}};
     const auto visit = [&](auto view) {
       const explanation found =

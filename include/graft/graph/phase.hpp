@@ -16,7 +16,7 @@
 #include <boost/hana/unpack.hpp>
 
 #include <graft/graph/rewriter.hpp>
-#include <graft/rewrite/result.hpp>
+#include <graft/rewrite/detail/progress.hpp>
 
 namespace graft::graph {
 
@@ -47,9 +47,7 @@ struct phase_run {
 
   // Repeating an analysis or a pipeline costs one step.
   bool pay_for_round() {
-    if (spending.remaining == 0) spending.exhausted = true;
-    if (!spending.exhausted) --spending.remaining;
-    return !spending.exhausted;
+    return spending.forfeit_step();
   }
 
   const Settings& given;
@@ -158,7 +156,7 @@ struct detail::phase_runner<pipeline<Phases...>> {
       boost::hana::unpack(all.phases_, [&](const Phases&... phases) { (run_one(phases), ...); });
       run.rounds = round;
       if (!again || !all.max_rounds_ || run.error) return again;
-      if (round >= *all.max_rounds_) run.spending.exhausted = true;
+      if (round >= *all.max_rounds_) run.spending.stop();
       if (!run.pay_for_round()) return true;
     }
   }
@@ -172,7 +170,7 @@ phase_result run_phase(World& world, Phase phase, const Options&... options) {
   const graft::detail::settings_for<typename World::node, Options...> given(options...);
   detail::phase_run run(given);
   const bool again = detail::phase_runner<Phase>::run(std::move(phase), world, run);
-  return {run.spending.reason(), run.spending.steps, run.spending.last_rules(), run.rounds, again,
+  return {run.spending.reason(), run.spending.steps(), run.spending.last_rules(), run.rounds, again,
           std::move(run.error)};
 }
 

@@ -24,6 +24,8 @@ namespace detail {
 // To rules and observers a mutable node is a leaf: it may be empty yet, and it closes cycles.
 template <class Ir>
 struct acyclic_view : Ir {
+  static constexpr bool exact_arities = false;
+
   std::size_t arity(node_t<Ir> node) const { return Ir::is_mutable(node) ? 0 : Ir::arity(node); }
 };
 
@@ -42,15 +44,15 @@ struct rule_hooks {
   node apply(Self& self, node old, node rebuilt) {
     if (given.ir.is_mutable(rebuilt)) return rebuilt;
     spending.earn_for_node();
-    const std::optional<node> result =
-        graft::detail::run_rules<Rules, graft::detail::reach::root>(given, spending, rebuilt);
-    if (!result) return rebuilt;
+    auto result = graft::detail::run_rules<Rules, graft::detail::reach::root>(given, spending, news, rebuilt);
+    if (!result.has_node()) return rebuilt;
     self.request_round();
-    return named_after(self.traits(), self.target(), old, *result);
+    return named_after(self.traits(), self.target(), old, result.take());
   }
 
   const Settings& given;
   graft::detail::progress& spending;
+  typename graft::detail::run_state<Settings>::engine_type::announcer_type& news;
 };
 
 template <const auto& Rules>
@@ -63,7 +65,10 @@ struct phase_runner<rule_phase<Rules>> {
       const settings given(acyclic_view<Ir>{run.given.ir}, run.given.limits,
                            graft::detail::context_option<Context>{run.given.context},
                            graft::detail::observer_option<Observer>{run.given.observer});
-      return phase_runner<rule_hooks<Rules, settings>>::run({given, run.spending}, world, run);
+      graft::detail::announcer<acyclic_view<Ir>, Context, Observer> news(given, graft::detail::needs_of<Rules>.sees_spare_nodes);
+      const bool again = phase_runner<rule_hooks<Rules, settings>>::run({given, run.spending, news}, world, run);
+      news.finish();
+      return again;
     } else {
       return false;
     }

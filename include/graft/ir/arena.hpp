@@ -149,6 +149,7 @@ struct ir_traits<term<Own...>> {
   static constexpr bool pure = true;
   static constexpr bool hash_consed = true;
   static constexpr bool builds_verbatim = true;
+  static constexpr bool exact_arities = true;
 
   static constexpr std::uint8_t kind(node view) { return view.node_->kind; }
   static constexpr std::size_t arity(node view) { return view.arity(); }

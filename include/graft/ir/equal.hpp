@@ -35,14 +35,7 @@ GRAFT_INLINE constexpr std::size_t common_arity(const Ir& ir, view_t<Ir> first, 
     return shapes_differ;
   }
   const int fixed = arity_by_value(ir, first);
-  if (fixed < 0) return common_tested_arity(ir, first, second);
-  if constexpr (requires { ir.arity(first); }) {
-    // Such a node may have another count of operands than its tag, as a sum of three has.
-    const std::size_t count = arity(ir, first);
-    return count == arity(ir, second) ? count : shapes_differ;
-  } else {
-    return static_cast<std::size_t>(fixed);
-  }
+  return fixed >= 0 ? static_cast<std::size_t>(fixed) : common_tested_arity(ir, first, second);
 }
 
 template <class Ir>
@@ -147,7 +140,7 @@ GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<I
     return may_be_equal(ir, first, second) &&
            (same_node(ir, first, second) ||
             (ir.same_payload(first, second) &&
-             ((arity_by_value(ir, first) == 0 && arity(ir, first) == 0 && arity(ir, second) == 0 &&
+             ((arity_by_value(ir, first) == 0 && 
                type_of(ir, first) == type_of(ir, second)) ||
               equal_by_structure(ir, first, second))));
   } else {

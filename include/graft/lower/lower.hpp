@@ -53,6 +53,7 @@ class lowering {
     if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
     out_.list_steps = 1;
     pattern_reader(notes_).run();
+    out_.matched_slots = out_.slot_count;
     read_clauses_and_arms();
     if (notes_.choice_count != 0 && sound()) number_variants();
     if (sound()) add_variants();
@@ -233,5 +234,44 @@ struct resolved_set<Rules, std::integer_sequence<int, Rule...>> {
   static constexpr const resolved::rule* rules[sizeof...(Rule) + 1] = {
       &resolved_rule<Rules, Rule>..., nullptr};
 };
+
+// An *action* is one result that a match can lead to: an arm of a variant, or the condition of a
+// `provable`. A set's actions are numbered rule by rule.
+constexpr int arm_action(const resolved::rule& rule, int variant, int arm) {
+  return variant * rule.arm_count + arm;
+}
+constexpr int proof_action(const resolved::rule& rule, int list_step, int proof) {
+  return rule.variant_count * rule.arm_count + list_step * rule.proof_count + proof;
+}
+
+template <int Rules>
+struct set_layout {
+  int first_action[Rules + 1];  // of each rule, and then their number
+  int variant_count;
+  bool proves;         // some guard has a `provable`
+  bool must_simplify;  // some result has one
+  bool computes;       // some result has a lambda
+  bool counts_uses;
+  bool calls_functions;
+};
+
+template <int Rules>
+constexpr set_layout<Rules> lay_out(const resolved::rule* const* rules) {
+  set_layout<Rules> layout{};
+  for (int i = 0, actions = 0; i < Rules; ++i) {
+    const resolved::rule& rule = *rules[i];
+    layout.first_action[i + 1] = actions += proof_action(rule, rule.list_steps, 0);
+    layout.variant_count += rule.variant_count;
+    if (rule.proof_count != 0) layout.proves = true;
+    if (rule.must_simplify) layout.must_simplify = true;
+    if (rule.computes) layout.computes = true;
+    if (rule.counts_uses) layout.counts_uses = true;
+    if (rule.calls_functions) layout.calls_functions = true;
+  }
+  return layout;
+}
+
+template <const auto& Rules>
+inline constexpr auto layout_of = lay_out<Rules.rule_count>(resolved_set<Rules>::rules);
 
 }  // namespace graft::detail

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/text.hpp>
 
 namespace graft::detail {
@@ -26,6 +27,7 @@ enum class mistake {
   duplicate_name,
   never_fires,
   unknown_name,
+  // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
   missing_constants,
@@ -77,15 +79,38 @@ struct finding {
   std::string_view rule;
   fault problem;
 
-  constexpr bool any() const { return problem.what != mistake::none; }
+};
+
+// One compile reports this many rules. A mistake in the traits can show in every rule of a set,
+// and more would bury the first.
+inline constexpr int max_findings = 16;
+
+struct findings {
+  finding at[max_findings];
+  int count;
+
+  // What the traits lack is said once.
+  constexpr void add(const finding& found) {
+    for (int i = 0; found.problem.what >= mistake::missing_operator && i < count; ++i) {
+      if (at[i].problem.what == found.problem.what && at[i].problem.subject == found.problem.subject) return;
+    }
+    if (count < max_findings) at[count++] = found;
+  }
 };
 
 }  // namespace graft::detail
 
-// A macro, so that it adds no line to the compiler's list of instantiations.
+// Macros, so that they add no line to the compiler's list of instantiations.
 #define GRAFT_REPORT(found)                                                                  \
   static_cast<void>(                                                                         \
       &::graft::detail::error_in_rule<                                                       \
           ::graft::detail::text_of<(found).rule.size()>((found).rule),                       \
           ::graft::detail::text_of<(found).problem.subject.size()>((found).problem.subject), \
           (found).problem.what>)
+#define GRAFT_REPORT_AT(index) \
+  if constexpr ((index) < all.count) GRAFT_REPORT(all.at[index]);
+#define GRAFT_REPORT_ALL(found)                       \
+  {                                                   \
+    constexpr ::graft::detail::findings all = (found); \
+    GRAFT_REPEAT_16(GRAFT_REPORT_AT, 0)               \
+  }

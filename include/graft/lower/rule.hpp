@@ -169,6 +169,7 @@ struct rule {
   fault problem;  // with one, nothing else here is complete
   slot slots[max_slots];
   int slot_count;
+  int matched_slots;  // those of the pattern come first
   variant variants[max_variants];
   int variant_count;
   slot_mask always_bound;

@@ -1,31 +1,32 @@
-// Asks which rule of a set matches a node, and builds nothing. The whole decision tree is compiled
-// into the caller, so call it in one place.
+// Asks which rule of a set matches a node, and builds nothing.
 //
 //   if (const graft::rule_info* rule = graft::first_rule<algebra>(expr)) report(rule->name);
 #pragma once
 
-#include <graft/match/detail/matcher.hpp>
+#include <graft/match/detail/search.hpp>
 #include <graft/match/detail/validate.hpp>
 #include <graft/match/options.hpp>
 
 namespace graft {
 namespace detail {
 
-template <class Ir, class Context>
-struct naming_attempt : attempt_state<Ir, Context> {
-  using attempt_state<Ir, Context>::attempt_state;
-
-  const rule_info* winner = nullptr;
-};
+template <const auto& Rules>
+inline constexpr auto rule_of_action = [] {
+  table<int, action_count<Rules>> rules{};
+  for (int rule = 0, action = 0; rule < Rules.rule_count; ++rule) {
+    while (action < layout_of<Rules>.first_action[rule + 1]) rules.at[action++] = rule;
+  }
+  return rules;
+}();
 
 template <const auto& Rules>
-struct naming_the_rule {
-  static constexpr const auto& rules = Rules;
-  template <int Rule, int Variant, class At>
-  GRAFT_INLINE static constexpr bool accept(At& at, int /*arm*/) {
-    at.winner = &compiled_rules<Rules>.at[Rule].info;
+struct name_the_rule {
+  GRAFT_INLINE constexpr bool operator()(int action, const auto& /*match*/) const {
+    *winner = rule_infos<Rules>.at + rule_of_action<Rules>.at[action];
     return true;
   }
+
+  const rule_info** winner;
 };
 
 }  // namespace detail
@@ -39,12 +40,14 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
   if constexpr (detail::validated<Rules, ir, typename settings::context_type, false>()) {
-    static_assert(!detail::proves_guards<Rules>,
+    static_assert(!detail::layout_of<Rules>.proves,
                   "graft: provable() builds terms, and first_rule builds nothing");
     settings given(options...);
-    detail::naming_attempt<ir, typename settings::context_type> at(given.ir, given.context);
-    if (detail::search_node<detail::naming_the_rule<Rules>>(at, detail::borrow(given.ir, node)))
-      return at.winner;
+    detail::environment<ir, typename settings::context_type> shared(given.ir, given.context);
+    const rule_info* winner = nullptr;
+    detail::search_node<Rules>(shared, detail::borrow(given.ir, node),
+                               [&](const auto& /*root*/) GRAFT_INLINE_LAMBDA { return detail::name_the_rule<Rules>{&winner}; });
+    return winner;
   }
   return nullptr;
 }

@@ -9,7 +9,8 @@
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
 #include <graft/lower/mistake.hpp>
 
-#include <graft/match/detail/matcher.hpp>
+#include <graft/match/bindings.hpp>
+#include <graft/match/detail/search.hpp>
 #include <graft/match/detail/validate.hpp>
 #include <graft/match/options.hpp>
 
@@ -20,15 +21,6 @@ struct no_result {};
 
 template <auto Pattern>
 inline constexpr auto pattern_set = graft::rules(dsl::rule<"match">(Pattern, no_result{}));
-
-template <const auto& Rules>
-struct matching {
-  static constexpr const auto& rules = Rules;
-  template <int Rule, int Variant, class At>
-  GRAFT_INLINE static constexpr bool accept(At& /*at*/, int /*arm*/) {
-    return true;
-  }
-};
 
 template <class Settings, const auto& Rules, class Node>
 constexpr auto match_set(const Settings& settings, const Node& node);
@@ -63,7 +55,7 @@ class match_result {
 
   constexpr explicit match_result(const Ir& ir) : ir_(ir) {}
   constexpr named read() const {
-    return named({&ir_, nullptr, captures_, rest_from_, nullptr, {}});
+    return named({&ir_, nullptr, captures_, rest_from_, nullptr, {}, {}});
   }
 
   [[no_unique_address]] Ir ir_;
@@ -75,18 +67,19 @@ class match_result {
 template <class Settings, const auto& Rules, class Node>
 constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   using ir = typename Settings::traits;
-  static_assert(lowered<Rules, 0>.survey.proof_count == 0,
-                "graft: provable() needs rules, and a lone pattern has none");
-  constexpr int slots = lowered<Rules, 0>.survey.slot_count;
-  constexpr slot_mask bound = lowered<Rules, 0>.always_bound;
-  constexpr slot_mask rests = lowered<Rules, 0>.survey.rests;
-  attempt_state<ir, typename Settings::context_type> at(settings.ir, settings.context);
-  match_result<ir, scope<Rules, 0, 0, 0, bound>, slots> result(settings.ir);
-  result.matched_ = search_node<matching<Rules>>(at, borrow(settings.ir, node));
-  for (int slot = 0; result.matched_ && slot < slots; ++slot) {
-    if ((bound & bit(slot)) != 0) result.captures_[slot] = at.captures[slot];
-    if ((bound & rests & bit(slot)) != 0) result.rest_from_[slot] = at.rest_from[slot];
-  }
+  static_assert(!layout_of<Rules>.proves, "graft: provable() needs rules, and a lone pattern has none");
+  constexpr int slots = resolved_rule<Rules, 0>.matched_slots;
+  constexpr slot_mask rests = resolved_rule<Rules, 0>.always_bound & resolved_rule<Rules, 0>.rests;
+  // The result is a lambda, which sees just the captures that every variant binds.
+  using names = scope_for<Rules, 0, resolved_rule<Rules, 0>.arms[0].result, no_result>;
+  match_result<ir, names, slots> result(settings.ir);
+  const auto keep = [&](auto /*action*/, const auto& match) GRAFT_INLINE_LAMBDA {
+    for (int slot = 0; slot < slots; ++slot) result.captures_[slot] = match.nodes[slot];
+    copy_some<rests>(match.rest_from, result.rest_from_);
+    return true;
+  };
+  environment<ir, typename Settings::context_type> shared(settings.ir, settings.context);
+  result.matched_ = search_node<Rules>(shared, borrow(settings.ir, node), [&](const auto& /*root*/) { return keep; });
   return result;
 }
 

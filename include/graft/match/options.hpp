@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include <boost/mp11/algorithm.hpp>
@@ -12,16 +13,25 @@
 
 namespace graft {
 
-/// How many rules a driver may apply. The default grows with the input, so only rules that loop or
-/// do vast work on a small term reach it.
+/// How much a driver may do. The default grows with the input, so only rules that loop or do vast
+/// work on a small term reach it. Work that is only tried has an allowance of its own, which
+/// follows from these; docs/drivers.md says how.
 struct budget {
-  std::size_t steps = 5'000'000;
+  static constexpr std::size_t default_nodes = 10'000'000;
+
+  std::size_t steps = 5'000'000;    ///< rewrites that stand
   std::size_t steps_per_node = 64;  ///< added for each node of the input
   std::size_t proof_steps = 1'000;  ///< for each provable guard, those nested in it included
+  std::size_t proof_depth = 8;      ///< how many provable guards may be open at once
+  /// How many nodes the rules may add. Left at its default, it grows with the steps and the input.
+  std::size_t nodes = default_nodes;
 };
 
 /// A budget of exactly this many rewrites, to bisect a miscompile.
-constexpr budget max_steps(std::size_t steps) { return {steps, 0}; }
+constexpr budget max_steps(std::size_t steps) { return {.steps = steps, .steps_per_node = 0}; }
+
+/// For rules that are known to end, such as an interpreter's. With others, the driver may not.
+inline constexpr budget unlimited_budget{SIZE_MAX, 0, SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
 namespace detail {
 

@@ -7,43 +7,79 @@
 //   auto result = graft::rewrite<all>(expr);
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <utility>
+#include <type_traits>
 
-#include <graft/match/detail/sifting.hpp>
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+#include <graft/lower/mistake.hpp>
+
+#include <graft/match/attempt.hpp>
+#include <graft/match/bindings.hpp>
+#include <graft/match/detail/search.hpp>
 #include <graft/match/detail/validate.hpp>
 
 namespace graft {
 namespace detail {
 
-template <const auto& Rules, class Ir, class Context>
-constexpr bool search_set(attempt<Ir, Context>& attempt) {
-  return root_searches<Rules, attempt_state<Ir, Context>>.at[attempt.kind](attempt);
-}
+// What a driver takes as its rules: a rule set, or a search function.
+template <class T>
+concept set_or_search = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
 
-template <const auto& Rules, class Ir, class Context>
-constexpr search_function<Ir, Context> search_for() {
-  if constexpr (any_rule_set<decltype(Rules)>) {
-    return &search_set<Rules, Ir, Context>;
-  } else {
-    static_assert(std::is_convertible_v<decltype(Rules), search_function<Ir, Context>>,
-                  "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
-                  "traits and context that the driver is given");
-    return Rules;
+// What a driver has to be ready for. A search function may do anything.
+struct rule_needs {
+  bool nests;           // a guard or a result runs the rules
+  bool computes;        // a lambda builds part of a result
+  bool sees_spare_nodes;  // a use count or a lambda could tell that nodes were built on the side
+};
+
+template <const auto& Rules>
+inline constexpr rule_needs needs_of{true, true, true};
+template <const auto& Rules>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr rule_needs needs_of<Rules>{layout_of<Rules>.proves || layout_of<Rules>.must_simplify, layout_of<Rules>.computes,
+                                            layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions};
+
+// Turns the number that a search yields into its action.
+template <const auto& Rules, class Ir, class Context, class Handler>
+struct by_action {
+  GRAFT_INLINE constexpr bool operator()(auto index, match_state<Ir, Context>& match) {
+    return on_match(action_at<Rules, Ir, Context>(index), match);
   }
+
+  Handler on_match;
+};
+
+template <class Ir, class Context>
+struct through_attempt {
+  GRAFT_INLINE constexpr bool operator()(const action<Ir, Context>& result, match_state<Ir, Context>& match) const {
+    return search->on_match(*search, result, match);
+  }
+
+  open_search<Ir, Context>* search;
+};
+
+// Runs a search function. `on_match` gets each action and its match.
+template <const auto& Function, class Ir, class Context, class Handler>
+GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) {
+  static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<Ir, Context>&)>,
+                "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
+                "traits and context that the driver is given");
+  struct handled : attempt<Ir, Context> {
+    static constexpr bool call(open_search<Ir, Context>& self, const action<Ir, Context>& result, match_state<Ir, Context>& match) {
+      return static_cast<handled&>(self).handler(result, match);
+    }
+
+    Handler& handler;
+  };
+  handled own{{{shared, root, &handled::call}}, on_match};
+  return Function(own);
 }
 
 // True in any case: the report is the error, and a failed assertion would only add to it.
 template <const auto& Rules>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_finding<Rules, any_ir>.any()) GRAFT_REPORT((set_finding<Rules, any_ir>));
+  if constexpr (set_findings<Rules, any_ir>.count != 0) GRAFT_REPORT_ALL((set_findings<Rules, any_ir>));
   return true;
 }
-
-// What a driver takes as its rules: a rule set, or a search function.
-template <class T>
-concept set_or_search = any_rule_set<T> || std::is_function_v<std::remove_reference_t<T>>;
 
 }  // namespace detail
 
@@ -52,9 +88,8 @@ template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
   if constexpr (detail::validated<Rules, Ir, Context>()) {
-    if (detail::search_set<Rules>(attempt)) return true;
-    // The next part numbers its rules from 0 again.
-    attempt.resume -= detail::ordinal(Rules.rule_count, 0);
+    detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{{&attempt}};
+    return detail::search_subject<Rules>(attempt.shared, attempt.root, on_match);
   }
   return false;
 }

@@ -79,12 +79,12 @@ constexpr auto as(const Capture& capture, const Part& part) {
 /// Matches if `predicate(view)` accepts the node too.
 template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
-  return detail::combine<boost::mp11::mp_list<Predicate>>(
+  return detail::combine(
       detail::form::tested, &detail::function_symbol<"", Predicate>::value, 0, pattern);
 }
 template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
-  return detail::combine<boost::mp11::mp_list<Predicate>>(detail::form::tested, query.symbol, 0,
+  return detail::combine(detail::form::tested, query.symbol, 0,
                                                           pattern);
 }
 
@@ -139,7 +139,7 @@ constexpr auto provable(const Condition& condition) {
 /// A lambda as an operand of `&&`, `||` or `!`, or as a part of a result.
 template <detail::stateless_function Function, detail::part... Arguments>
 constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
-  return detail::combine<boost::mp11::mp_list<Function>>(
+  return detail::combine(
       detail::form::function, &detail::function_symbol<"", Function>::value, 0, arguments...);
 }
 

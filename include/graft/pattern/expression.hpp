@@ -8,19 +8,15 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include <boost/mp11/list.hpp>
-
 #include <graft/ir/ops.hpp>
 #include <graft/pattern/detail/function.hpp>
 #include <graft/pattern/detail/syntax.hpp>
 
 namespace graft::detail {
 
-/// `Functions` lists the types of its lambdas, in the order of their nodes.
-template <std::size_t Size, class Functions = boost::mp11::mp_list<>>
+template <std::size_t Size>
 struct expression {
   static constexpr std::size_t size = Size;
-  using functions = Functions;
 
   syntax nodes[Size];
 
@@ -32,7 +28,6 @@ struct expression {
 template <class T>
 concept is_expression = requires {
   T::size;
-  typename T::functions;
   &T::nodes;
 };
 
@@ -57,17 +52,9 @@ concept operator_parts =
     ((number<First> || op_tag<First>) && is_expression<Second>);
 
 template <class T>
-struct part_shape {
-  using type = expression<1>;
-};
+inline constexpr std::size_t nodes_in = 1;
 template <is_expression T>
-struct part_shape<T> {
-  using type = expression<T::size, typename T::functions>;
-};
-template <stateless_function T>
-struct part_shape<T> {
-  using type = expression<1, boost::mp11::mp_list<T>>;
-};
+inline constexpr std::size_t nodes_in<T> = T::size;
 
 template <class T>
 constexpr syntax leaf_for(const T& leaf) {
@@ -102,14 +89,10 @@ constexpr std::size_t sum_of(std::initializer_list<std::size_t> counts) {
   return sum;
 }
 
-template <class Own, class... Shapes>
-using joined = expression<(1 + ... + Shapes::size),
-                          boost::mp11::mp_append<Own, typename Shapes::functions...>>;
-
-// A node over the given parts. `Own` lists the node's own function, if it has one.
-template <class Own = boost::mp11::mp_list<>, part... Parts>
+// A node over the given parts.
+template <part... Parts>
 constexpr auto combine(form what, const symbol* name, std::int64_t value, const Parts&... parts) {
-  joined<Own, typename part_shape<Parts>::type...> whole{};
+  expression<(1 + ... + nodes_in<Parts>)> whole{};
   whole.nodes[0] = {what, 0, sizeof...(Parts), whole.size, value, name};
   [[maybe_unused]] syntax* out = whole.nodes + 1;
   ((out = write_part(out, parts)), ...);
@@ -129,9 +112,9 @@ struct call_syntax {
   }
 };
 
-template <std::size_t Size, class Functions>
+template <std::size_t Size>
 template <class Guard>
-constexpr auto expression<Size, Functions>::when(const Guard& guard) const {
+constexpr auto expression<Size>::when(const Guard& guard) const {
   return detail::wrap(form::guarded, *this, guard);
 }
 

@@ -17,7 +17,7 @@ struct named_query {
 
   template <part... Arguments>
   constexpr auto operator()(const Arguments&... arguments) const {
-    return combine<boost::mp11::mp_list<Function>>(form::function, symbol, 0, arguments...);
+    return combine(form::function, symbol, 0, arguments...);
   }
 };
 
@@ -37,6 +37,8 @@ constexpr std::optional<scalar_type> describe(const Ir& ir, const Type& type) {
 
 template <auto Member>
 struct type_query {
+  static constexpr bool names_no_capture = true;
+
   template <class Bindings, class Type>
   constexpr auto operator()(const Bindings& bindings, const Type& type) const {
     const std::optional<scalar_type> described = describe(bindings.traits(), type);

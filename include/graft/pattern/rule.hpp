@@ -24,6 +24,13 @@ struct rule_info {
   unsigned line;
 };
 
+/// What a set's code is made for. It changes no result.
+enum class optimise : std::uint8_t {
+  automatic,  ///< Speed for an operator with few rules, and size for one with many.
+  speed,      ///< Every test and result becomes straight-line code.
+  size,       ///< Rules become rows of tables, which are quicker to compile too.
+};
+
 namespace detail {
 
 template <text Name>
@@ -36,6 +43,7 @@ struct rule_entry {
   int first;
   int size;
   int list;  // rules written in one `rules(...)` call share this
+  optimise goal;
 };
 
 template <class T>
@@ -44,18 +52,10 @@ concept is_rule = requires { T::is_one_rule; };
 template <class T>
 concept is_rule_set = requires { T::rule_capacity; };
 
-// Gives each function node its place in the set's list. `next` is the next free place.
-constexpr void number_functions(syntax* nodes, int count, int next) {
-  for (int i = 0; i < count; ++i) {
-    if (holds_function(nodes[i])) nodes[i].value = next++;
-  }
-}
-
-template <std::size_t Size, class Functions>
+template <std::size_t Size>
 struct rule_definition {
   static constexpr bool is_one_rule = true;
   static constexpr std::size_t node_capacity = Size;
-  using functions = Functions;
 
   rule_info info;
   std::uint64_t id;
@@ -74,9 +74,9 @@ struct rule_definition {
   }
 
  private:
-  template <std::size_t More, class MoreFunctions>
-  constexpr auto with_clause(const expression<More, MoreFunctions>& clause) const {
-    rule_definition<Size + More, boost::mp11::mp_append<Functions, MoreFunctions>> longer{
+  template <std::size_t More>
+  constexpr auto with_clause(const expression<More>& clause) const {
+    rule_definition<Size + More> longer{
         info, id, {}};
     syntax* out = longer.nodes;
     for (const syntax& node : nodes) *out++ = node;
@@ -86,11 +86,10 @@ struct rule_definition {
 };
 
 /// An ordered list of rules. The first that applies wins.
-template <std::size_t Rules, std::size_t Nodes, class Functions>
+template <std::size_t Rules, std::size_t Nodes>
 struct rule_set {
   static constexpr std::size_t rule_capacity = Rules;
   static constexpr std::size_t node_capacity = Nodes;
-  using functions = Functions;
 
   rule_entry entries[Rules + 1];
   syntax nodes[Nodes + 1];
@@ -105,11 +104,8 @@ struct rule_set {
   /// The rules, each under one more guard, which runs before its own.
   template <part Guard>
   constexpr auto when(const Guard& guard) const {
-    auto clause = detail::wrap(form::guard, guard);
-    using clause_type = decltype(clause);
-    detail::number_functions(clause.nodes, clause.size, boost::mp11::mp_size<Functions>::value);
-    rule_set<Rules, Nodes + Rules * clause_type::size,
-             boost::mp11::mp_append<Functions, typename clause_type::functions>>
+    const auto clause = detail::wrap(form::guard, guard);
+    rule_set<Rules, Nodes + Rules * decltype(clause)::size>
         guarded{{}, {}, rule_count, 0, list_count, unknown_name};
     for (int i = 0; i < rule_count; ++i) {
       rule_entry& entry = guarded.entries[i] = entries[i];
@@ -125,6 +121,13 @@ struct rule_set {
     }
     return guarded;
   }
+
+  /// The same rules, compiled for speed or for size. They keep that in any set that they join.
+  constexpr rule_set optimised_for(optimise goal) const {
+    rule_set changed = *this;
+    for (int i = 0; i < rule_count; ++i) changed.entries[i].goal = goal;
+    return changed;
+  }
 };
 
 template <class T>
@@ -136,7 +139,6 @@ inline constexpr std::size_t rules_in<T> = T::rule_capacity;
 struct set_part {
   const syntax* nodes;
   int node_count;
-  int function_count;
   const rule_info* info;  // of one rule
   std::uint64_t id;
   const rule_entry* entries;  // of a set
@@ -147,11 +149,10 @@ struct set_part {
 
 template <class Part>
 constexpr set_part source_of(const Part& part) {
-  constexpr int functions = boost::mp11::mp_size<typename Part::functions>::value;
   if constexpr (is_rule<Part>) {
-    return {part.nodes, Part::node_capacity, functions, &part.info, part.id, nullptr, -1, 0, {}};
+    return {part.nodes, Part::node_capacity, &part.info, part.id, nullptr, -1, 0, {}};
   } else {
-    return {part.nodes,   part.node_count, functions,       nullptr,          0,
+    return {part.nodes,   part.node_count,       nullptr,          0,
             part.entries, part.rule_count, part.list_count, part.unknown_name};
   }
 }
@@ -161,28 +162,22 @@ constexpr Set gather(std::initializer_list<set_part> sources) {
   Set set{};
   int rules = 0;
   int lists = 1;
-  int functions = 0;
   int first = 0;
   for (const set_part& source : sources) {
     syntax* const nodes = set.nodes + first;
     for (int i = 0; i < source.node_count; ++i) nodes[i] = source.nodes[i];
     if (source.rule_count < 0) {
-      set.entries[rules++] = {*source.info, source.id, first, source.node_count, 0};
-      if (source.function_count != 0) number_functions(nodes, source.node_count, functions);
+      set.entries[rules++] = {*source.info, source.id, first, source.node_count, 0, {}};
     } else {
       for (int i = 0; i < source.rule_count; ++i) {
         rule_entry& entry = set.entries[rules++] = source.entries[i];
         entry.first += first;
         entry.list += lists;
       }
-      for (int i = 0; functions != 0 && source.function_count != 0 && i < source.node_count; ++i) {
-        if (holds_function(nodes[i])) nodes[i].value += functions;
-      }
       lists += source.list_count;
       if (!source.unknown_name.empty()) set.unknown_name = source.unknown_name;
     }
     first += source.node_count;
-    functions += source.function_count;
   }
   set.rule_count = rules;
   set.node_count = first;
@@ -199,11 +194,7 @@ void error_unnamed_rule() {
 template <part Pattern, part Result>
 constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Pattern& pattern,
                            const Result& result) {
-  using left = typename part_shape<Pattern>::type;
-  using right = typename part_shape<Result>::type;
-  rule_definition<left::size + right::size,
-                  boost::mp11::mp_append<typename left::functions, typename right::functions>>
-      defined{info, id, {}};
+  rule_definition<nodes_in<Pattern> + nodes_in<Result>> defined{info, id, {}};
   write_part(write_part(defined.nodes, pattern), result);
   return defined;
 }
@@ -221,8 +212,7 @@ constexpr auto rules(const Parts&... parts)
                                        !detail::is_rule_set<Parts>}...}) == 0)
 {
   using set = detail::rule_set<
-      detail::sum_of({detail::rules_in<Parts>...}), detail::sum_of({Parts::node_capacity...}),
-      boost::mp11::mp_append<boost::mp11::mp_list<>, typename Parts::functions...>>;
+      detail::sum_of({detail::rules_in<Parts>...}), detail::sum_of({Parts::node_capacity...})>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
 

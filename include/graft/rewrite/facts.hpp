@@ -194,6 +194,8 @@ constexpr facts<Analysis, Ir>& facts_in(facts<Analysis, Ir>& context) {
 
 template <class Analysis, class Function>
 struct fact_reader {
+  static constexpr bool names_no_capture = true;
+
   template <class Bindings, class... Arguments>
     requires requires(const Bindings& bindings) { bindings.traits(); }
   constexpr auto operator()(const Bindings& bindings, const Arguments&... arguments) const {

@@ -24,15 +24,18 @@ class outermost_pass {
 
  public:
   constexpr outermost_pass(const Run& run, const Inner& inner, std::size_t depth)
-      : run_(run), inner_(inner), ir_(run.given.ir), depth_(depth) {}
+      : run_(run), inner_(inner), ir_(run.ir()), depth_(depth) {}
 
   constexpr typename Run::outcome over(view root) {
     path_.push_back({own(ir_, root)});
     while (true) {
       step& top = path_.back();
       const view at = borrow(ir_, top.current);
-      const bool finished = top.next == arity(ir_, at) || run_.spending.exhausted;
-      if (!top.tried && (top.next == 0 || finished)) {
+      const bool finished = top.next == arity(ir_, at) || run_.state.spending.exhausted();
+      if (finished && !top.operands.empty()) {
+        rebuild_wide(top);
+        look_back();
+      } else if (!top.tried && (top.next == 0 || finished)) {
         if (attempt_at(path_.size() - 1)) look_back();
       } else if (!finished) {
         enter(operand(ir_, at, top.next++));
@@ -52,16 +55,37 @@ class outermost_pass {
     bool tried = false;
     bool changed = false;
     bool ahead = false;  // the step before it still has an older form of it
-  };
-  struct normal_form {
-    node from;
-    node to;
+    std::vector<node> operands{};  // of a wide node, once one has changed that it does not show
   };
 
+  // Rebuilding a node costs all its operands, so a wide one is not rebuilt for each that changes.
+  // No pattern is this wide without a rest capture, and then looks only at the first few operands.
+  static constexpr std::size_t widest_kept_current = max_positions;
+  static constexpr std::size_t leading_operands = 4;
+
+  // Whether the step shows a change in the operand being visited only once all are done.
+  constexpr bool defers(const step& parent) const {
+    return parent.next > leading_operands && arity(ir_, borrow(ir_, parent.current)) > widest_kept_current;
+  }
+
+  constexpr void rebuild_wide(step& wide) {
+    const std::vector<node> given = std::exchange(wide.operands, {});
+    std::vector<node> operands = given;
+    const view old = borrow(ir_, wide.current);
+    const std::size_t kind = kind_index(ir_, old);
+    node made = ir_.rebuild(old, std::span<node>(operands));
+    const view fresh = borrow(ir_, made);
+    // A constructor that normalises may have made new work anywhere in the node.
+    bool verbatim = kind_index(ir_, fresh) == kind && arity(ir_, fresh) == given.size();
+    for (std::size_t i = 0; verbatim && i < given.size(); ++i) verbatim = seem_equal(ir_, operand(ir_, fresh, i), borrow(ir_, given[i]));
+    if (!verbatim) wide.next = 0;
+    replace(wide, std::move(made));
+  }
+
   constexpr void enter(view child) {
-    if (const std::size_t* known = known_.find(identity(ir_, child))) {
-      const node& image = normal_forms_[*known].to;
-      if (same_node(ir_, child, borrow(ir_, image))) return;
+    if (const outcome<ir_type>* known = normal_forms_.find(ir_, child)) {
+      if (!known->has_node()) return;
+      const node& image = node_in<ir_type>(known->held);
       path_.push_back({image, {}, arity(ir_, borrow(ir_, image)), true, true, true});
       return look_back();
     }
@@ -73,9 +97,7 @@ class outermost_pass {
   constexpr void leave() {
     pass_up(path_.size() - 1);
     if (step& top = path_.back(); top.shared) {
-      const auto key = identity(ir_, borrow(ir_, *top.shared));
-      normal_forms_.push_back({*std::move(top.shared), std::move(top.current)});
-      known_.insert(key, normal_forms_.size() - 1);
+      normal_forms_.insert(ir_, borrow(ir_, *top.shared), {std::move(top.current), top.changed ? status::built : status::unchanged});
     }
     path_.pop_back();
   }
@@ -101,7 +123,8 @@ class outermost_pass {
   constexpr void look_back() {
     for (bool again = true; again;) {
       const std::size_t last = path_.size() - 1;
-      const std::size_t first = last < depth_ ? 0 : last - depth_;
+      std::size_t first = last;
+      while (first != 0 && last - first < depth_ && !defers(path_[first - 1])) --first;
       for (std::size_t index = last; index > first; --index) {
         if (!pass_up(index)) {
           while (path_.size() > index) path_.pop_back();
@@ -120,6 +143,11 @@ class outermost_pass {
     step& parent = path_[index - 1];
     const view old = borrow(ir_, parent.current);
     const std::size_t place = parent.next - 1;
+    if (defers(parent)) {
+      for (std::size_t i = parent.operands.size(); i < arity(ir_, old); ++i) parent.operands.push_back(own(ir_, operand(ir_, old, i)));
+      parent.operands[place] = child.current;
+      return true;
+    }
     node made = with_operands<node>(
         arity(ir_, old),
         [&](std::size_t i) { return i == place ? child.current : own(ir_, operand(ir_, old, i)); },
@@ -139,8 +167,7 @@ class outermost_pass {
   const ir_type& ir_;
   std::size_t depth_;
   std::vector<step> path_;
-  std::vector<normal_form> normal_forms_;
-  flat_map<identity_t<ir_type>, std::size_t> known_;
+  normal_form_memo<ir_type> normal_forms_;
 };
 
 template <class Inner>
@@ -160,7 +187,8 @@ namespace strategies {
 
 /// The strategy at the leftmost outermost node where it applies, until there is none. `depth` is
 /// how far below a node the strategy looks: 1 for `f(g(x), y)`. A match that depends on a change
-/// further down is still found, but only once the node's operands are done.
+/// further down is still found, but only once the node's operands are done. So is one that depends
+/// on a change past the fourth operand of a node that has more than 64.
 template <strategy Inner>
 constexpr auto outermost(Inner inner, std::size_t depth = 1) {
   return detail::outermost_strategy<Inner>{{}, std::move(inner), depth};

@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <graft/ir/detail/node_stack.hpp>
 #include <graft/ir/walk.hpp>
 #include <graft/rewrite/drivers.hpp>
 
@@ -29,12 +30,11 @@ struct strategy_run {
   using view = view_t<traits>;
   using outcome = std::optional<node_t<traits>>;
 
-  const Settings& given;
-  progress& spending;
+  run_state<Settings>& state;
 
   template <class Strategy>
   constexpr outcome operator()(const Strategy& strategy, view root) const {
-    if (spending.exhausted) return std::nullopt;
+    if (state.spending.exhausted()) return std::nullopt;
     if constexpr (std::derived_from<Strategy, strategy_base>) {
       return strategy.apply(*this, root);
     } else {
@@ -42,17 +42,17 @@ struct strategy_run {
     }
   }
 
-  constexpr view borrow(const node_t<traits>& node) const { return detail::borrow(given.ir, node); }
+  constexpr view borrow(const node_t<traits>& node) const { return detail::borrow(ir(), node); }
+  constexpr const traits& ir() const { return state.given.ir; }
 
  private:
   static constexpr rule_info function_info{"(function)", "", 0};
 
   template <class Function>
   constexpr outcome call(const Function& function, view root) const {
-    outcome result = function(own(given.ir, root));
-    if (!result || same_node(given.ir, root, borrow(*result)) || !spending.spend(function_info))
+    outcome result = function(own(ir(), root));
+    if (!result || same_node(ir(), root, borrow(*result)) || !state.spending.spend(function_info))
       return std::nullopt;
-    ++spending.steps;
     return result;
   }
 };
@@ -62,7 +62,7 @@ struct rules_strategy : strategy_base {
   template <class Run>
   constexpr typename Run::outcome apply(const Run& run, typename Run::view root) const {
     if constexpr (validated<Rules, typename Run::traits, typename Run::context_type>())
-      return run_rules<Rules, Extent>(run.given, run.spending, root);
+      return run_rules<Rules, Extent>(run.state, root);
     return std::nullopt;
   }
 };
@@ -116,7 +116,7 @@ class pass {
 
  public:
   constexpr pass(const Run& run, const Inner& inner)
-      : run_(run), inner_(inner), ir_(run.given.ir), nodes_(ir_) {}
+      : run_(run), inner_(inner), ir_(run.ir()), nodes_(ir_) {}
 
   constexpr typename Run::outcome over(view root) {
     bool changed = enter(root);
@@ -149,7 +149,7 @@ class pass {
 
   // True if the node's image is known already, and differs from it.
   constexpr bool enter(view node) {
-    if (const image* known = images_.find(identity(ir_, node))) {
+    if (const image* known = images_.find(ir_, node)) {
       nodes_.push_borrowed(known->node);
       return known->changed;
     }
@@ -188,7 +188,7 @@ class pass {
     // Going down, a rule may repeat a capture, which makes shared what was not.
     if (identity_ir<ir_type> && (Before || may_be_shared(ir_, top.original))) {
       nodes_.pin_top();
-      images_.insert(identity(ir_, top.original), {nodes_.top(), changed});
+      images_.insert(ir_, top.original, {nodes_.top(), changed});
     }
     return changed;
   }
@@ -198,7 +198,7 @@ class pass {
   const ir_type& ir_;
   node_stack<ir_type> nodes_;
   stack<visit> visits_;
-  flat_map<identity_t<ir_type>, image> images_;
+  node_map<ir_type, image> images_;  // of nodes in the input, or in a result that is pinned
 };
 
 template <bool Before, class Inner>
@@ -281,14 +281,12 @@ constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
   static_assert(buildable_ir<typename settings::traits>,
                 "graft: the traits lack the read layer or the build layer");
   const settings given(options...);
-  detail::progress spending(given.limits);
+  detail::run_state<settings> state(given, true);
   // The input earns its share of the budget once, however many passes follow.
-  if (spending.steps_per_node != 0)
-    graft::walk(root, [&](auto /*node*/) { spending.earn_for_node(); }, given.ir);
-  spending.steps_per_node = 0;
-  const detail::strategy_run<settings> running{given, spending};
-  return detail::conclude(given.ir, root, running(strategy, detail::borrow(given.ir, root)),
-                          spending);
+  graft::walk(root, [&](auto /*node*/) { state.spending.earn_for_node(); }, given.ir);
+  state.spending.stop_earning();
+  const detail::strategy_run<settings> running{state};
+  return detail::conclude(state, root, running(strategy, detail::borrow(given.ir, root)));
 }
 
 }  // namespace graft

@@ -150,10 +150,26 @@ class ssa_worklist {
     });
   }
 
+  // The uses that `for_each_user` accounts for. It may show a user once for several uses, and
+  // cannot show one that is no value, as a store is in some IRs.
+  constexpr std::size_t listed_uses(view value) const {
+    std::size_t uses = 0;
+    flat_map<std::size_t, bool> seen;
+    ir_.for_each_user(value, [&](view user) {
+      if (!seen.insert(find(user), true)) return;
+      for_each_used(ir_, user, [&](view used) { uses += same_node(ir_, used, value) ? 1U : 0U; });
+    });
+    return uses;
+  }
+
   constexpr bool must_stay(view instruction) const {
     bool stays = !ir_.is_removable(instruction);
-    ir_.for_each_user(instruction, [&](view user) { stays = stays || find(user) == none; });
-    return stays;
+    std::size_t users = 0;
+    ir_.for_each_user(instruction, [&](view user) {
+      stays = stays || find(user) == none;
+      ++users;
+    });
+    return stays || (users < ir_.use_count(instruction) && listed_uses(instruction) < ir_.use_count(instruction));
   }
 
   constexpr void erase(entry& own) {
@@ -171,22 +187,6 @@ class ssa_worklist {
   std::size_t erased_ = 0;
 };
 
-// Takes back what was built, unless it is kept: a hook that throws leaves the function as it was.
-template <class Ir>
-struct tentative_instructions {
-  constexpr explicit tentative_instructions(const Ir& traits)
-      : ir(traits), point(traits.checkpoint()) {}
-  tentative_instructions(const tentative_instructions&) = delete;
-  tentative_instructions& operator=(const tentative_instructions&) = delete;
-  constexpr ~tentative_instructions() {
-    if (!kept) ir.rollback(point);
-  }
-
-  const Ir& ir;
-  checkpoint_t<Ir> point;
-  bool kept = false;
-};
-
 template <const auto& Rules, class Settings>
 class in_place_run {
   using Ir = typename Settings::traits;
@@ -194,7 +194,7 @@ class in_place_run {
 
  public:
   constexpr explicit in_place_run(const Settings& given)
-      : given_(given), ir_(given.ir), spending_(given.limits), list_(given.ir) {}
+      : state_(given, false), ir_(given.ir), spending_(state_.spending), list_(given.ir) {}
 
   constexpr void add(view instruction) {
     if (list_.add(instruction)) spending_.earn_for_node();
@@ -205,14 +205,14 @@ class in_place_run {
   constexpr in_place_result run() {
     std::size_t changes = 0;
     do {
-      changes = spending_.steps + list_.erased();
+      changes = spending_.steps() + list_.erased();
       list_.enqueue_all();
       while (const std::optional<view> root = list_.next()) {
-        if (!spending_.exhausted) visit(*root);
+        if (!spending_.exhausted()) visit(*root);
       }
       list_.erase_dead_cycles();
-    } while (changes != spending_.steps + list_.erased() && !spending_.exhausted);
-    return {spending_.reason(), spending_.steps, spending_.last_rules(), list_.erased()};
+    } while (changes != spending_.steps() + list_.erased() && !spending_.exhausted());
+    return {spending_.reason(), spending_.steps(), spending_.last_rules(), list_.erased()};
   }
 
  private:
@@ -221,38 +221,34 @@ class in_place_run {
 
   constexpr void visit(view root) {
     if constexpr (requires { ir_.move_to(root); }) ir_.move_to(root);
-    tentative_instructions<Ir> built(ir_);
-    const std::size_t steps_before = spending_.steps;
+    // A visit is a trial too: its result may turn out unable to replace the root.
+    transaction<Ir> built(ir_);
+    const progress::mark start = spending_.here();
+    const auto news = state_.news.open_trial();
     const std::optional<node_t<Ir>> result = rewrite_for_a_while(root);
-    if (!result) return;
-    const view replacement = borrow(ir_, *result);
-    if (!can_replace(root, replacement, built.point)) {
-      spending_.steps = steps_before;
-      return;
+    if (!result || !can_replace(root, borrow(ir_, *result), built.start)) {
+      if (result) spending_.take_back(start);
+      return state_.news.drop_trial(news);
     }
+    state_.news.keep_trial();
+    const view replacement = borrow(ir_, *result);
     built.kept = true;
     list_.enqueue_users(root);
     ir_.replace_uses(root, replacement);
     // Erasing may end the IR's record of what is new.
     made_.clear();
-    ir_.for_each_new(built.point, [&](view made) { made_.push_back(made); });
+    ir_.for_each_new(built.start, [&](view made) { made_.push_back(made); });
     for (const view made : made_) list_.add(made);
     list_.erase_if_dead(root);
     for (const view made : made_) list_.erase_if_dead(made);
   }
 
   constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
-    std::size_t held =
-        spending_.remaining > steps_in_visit ? spending_.remaining - steps_in_visit : 0;
-    spending_.remaining -= held;
-    while (true) {
-      std::optional<node_t<Ir>> result = run_rules<Rules, reach::root>(given_, spending_, root);
-      spending_.remaining += held;
-      const bool interrupted =
-          std::exchange(held, 0) != 0 && std::exchange(spending_.exhausted, false);
-      // Without a result there is nothing to go on from, so the second try gets all that is left.
-      if (result || !interrupted) return result;
-    }
+    spending_.pause_after(steps_in_visit);
+    std::optional<node_t<Ir>> result = run_rules<Rules, reach::root>(state_, root);
+    // Without a result there is nothing to go on from, so a second try gets all that is left.
+    if (spending_.go_on() && !result) return run_rules<Rules, reach::root>(state_, root);
+    return result;
   }
 
   // A value of another type cannot stand for the root, nor one that is computed from the root.
@@ -265,9 +261,9 @@ class in_place_run {
     return fits;
   }
 
-  const Settings& given_;
+  run_state<Settings> state_;
   const Ir& ir_;
-  progress spending_;
+  progress& spending_;
   ssa_worklist<Ir> list_;
   std::vector<view> made_;
 };

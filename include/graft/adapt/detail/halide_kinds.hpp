@@ -17,9 +17,10 @@ namespace graft::detail::halide {
 template <auto Op, class Class>
 using entry = kind<Op, Class::_node_type, Class>;
 
-template <hi::Call::IntrinsicOp Intrinsic>
+template <hi::Call::IntrinsicOp Intrinsic, int Arity>
 bool calls_intrinsic(const hi::IRNode* node) {
-  return static_cast<const hi::Call*>(node)->is_intrinsic(Intrinsic);
+  const auto& call = *static_cast<const hi::Call*>(node);
+  return call.is_intrinsic(Intrinsic) && (Arity == variadic || std::ssize(call.args) == Arity);
 }
 
 inline bool is_number(const hi::IRNode* node) {

@@ -36,7 +36,7 @@ class ascent {
   }
 
  private:
-  std::size_t edits() const { return rules_.spending.steps + deleted_; }
+  std::size_t edits() const { return rules_.spending.steps() + deleted_; }
 
   statements visit_list(statements pending) {
     for (const statement& next : pending) symbols_.define(next);

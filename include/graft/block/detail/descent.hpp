@@ -35,7 +35,7 @@ class descent {
   }
 
  private:
-  std::size_t edits() const { return rules_.spending.steps + copies_.replaced(); }
+  std::size_t edits() const { return rules_.spending.steps() + copies_.replaced(); }
 
   statements visit_list(statements list) {
     statements done;

@@ -58,7 +58,7 @@ class book_policy final : public policy<typename Settings::traits> {
   template <role Role>
   replacement run(const statement& subject) {
     replacement result;
-    if (this->spending.exhausted) return result;
+    if (this->spending.exhausted()) return result;
     using all_kinds = std::make_index_sequence<kind_table<ir>::size + 1>;
     (this->*for_kind<Role>(detail::kind_index(given_.ir, subject), all_kinds{}))(subject, result);
     return result;

@@ -19,7 +19,7 @@ class engine {
 
   // Grows with all that may let another rule apply. A round that leaves it alone is the last.
   std::size_t changes() const {
-    return rules_.spending.steps + down_.propagations() + nested_edits_;
+    return rules_.spending.steps() + down_.propagations() + nested_edits_;
   }
 
   void simplify_function(block_t<Ir>& function) {
@@ -27,7 +27,7 @@ class engine {
     ascent<Ir> up(symbols_, rules_, symbols_.traits().statements(function));
     up.run_on_function(function);
     if (up.edited_nested_code()) ++nested_edits_;
-    if (!rules_.spending.exhausted) hoister<Ir>(symbols_, rules_).run_on_function(function);
+    if (!rules_.spending.exhausted()) hoister<Ir>(symbols_, rules_).run_on_function(function);
   }
 
   // `kept` are the names that code after the list uses, in these ways.
@@ -37,7 +37,7 @@ class engine {
     ascent<Ir> up(symbols_, rules_, list);
     up.run_on_list(list, kept, uses);
     if (up.edited_nested_code()) ++nested_edits_;
-    if (!rules_.spending.exhausted) hoister<Ir>(symbols_, rules_).run_on_list(list);
+    if (!rules_.spending.exhausted()) hoister<Ir>(symbols_, rules_).run_on_list(list);
   }
 
  private:

@@ -58,19 +58,19 @@ class hoister {
   }
 
   void visit_blocks_of(statement& owner, code_summary& summary) {
-    const std::size_t before = rules_.spending.steps;
+    const std::size_t before = rules_.spending.steps();
     auto blocks = to_vector<block_t<Ir>>(ir_.blocks(owner));
     for (std::size_t i = 0; i < blocks.size(); ++i) visit_block(&owner, i, blocks[i], summary);
-    if (rules_.spending.steps != before) replace_blocks(ir_, owner, blocks, {});
+    if (rules_.spending.steps() != before) replace_blocks(ir_, owner, blocks, {});
   }
 
   void visit_block(const statement* owner, std::size_t position, block_t<Ir>& block,
                    code_summary& of_owner) {
-    const std::size_t before = rules_.spending.steps;
+    const std::size_t before = rules_.spending.steps();
     open_.open(owner, position, block);
     for (const auto& next : ir_.statements(block)) visit(next);
     std::vector<statement> staying = open_.close(block, of_owner);
-    if (rules_.spending.steps != before) replace_statements(block, staying);
+    if (rules_.spending.steps() != before) replace_statements(block, staying);
   }
 
   GRAFT_NOINLINE void replace_statements(block_t<Ir>& block, std::vector<statement>& staying) {
@@ -90,7 +90,7 @@ class hoister {
       });
     }
     const bool may_move = open_[level].crossed && summary.mentioned.deepest() < level &&
-                          summary.strongest != effect::writes && !rules_.spending.exhausted;
+                          summary.strongest != effect::writes && !rules_.spending.exhausted();
     if (!may_move || !try_to_move(next, summary)) open_.settle(std::move(next), level, summary);
   }
 

@@ -9,7 +9,7 @@
 
 #include <graft/block/rule_book.hpp>
 #include <graft/block/usage.hpp>
-#include <graft/rewrite/result.hpp>
+#include <graft/rewrite/detail/progress.hpp>
 
 namespace graft::block::detail {
 
@@ -32,16 +32,15 @@ class policy {
 
   // False if the budget has no step left for the rule.
   bool spend(const rule_info& rule) {
-    if (!spending.spend(rule)) return false;
-    ++spending.steps;
-    return true;
+    return spending.spend(rule);
   }
 
   // Whether a block may lie inside so many others. The input was checked, so only rules can have
   // nested one too deep, and that ends the run.
   bool may_nest(std::size_t depth) {
     if (depth < max_nesting) return true;
-    met_nesting_limit = spending.exhausted = true;
+    met_nesting_limit = true;
+    spending.stop();
     return false;
   }
 

@@ -7,10 +7,11 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <graft/check/detail/fire.hpp>
 #include <graft/check/detail/plain_pattern.hpp>
-#include <graft/match/detail/scoping.hpp>
+#include <graft/match/detail/scope_checker.hpp>
 
 namespace graft::detail::check {
 
@@ -35,17 +36,17 @@ class scope_trial {
 
  public:
   // `nodes` has the node at each position of the variant.
-  scope_trial(const Ir& ir, const lowered_rule& rule, int variant, const view* nodes)
+  scope_trial(const Ir& ir, const resolved::rule& rule, const resolved::variant& pattern, const view* nodes)
       : ir_(ir),
         rule_(rule),
-        pattern_(rule.variants[variant].pattern),
-        plan_(lexical::plan_scopes<Ir, room, room>(rule, variant)),
+        pattern_(pattern),
+        plan_(lexical::plan_scopes<Ir, room, room>(rule, pattern)),
         nodes_(nodes) {}
 
   // Empty if every name keeps its meaning.
-  template <class At>
-  std::string failure(const At& at, int arm) const {
-    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, at.captures, at.rest_from);
+  template <class Match>
+  std::string failure(const Match& match, int arm) const {
+    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, match.nodes, match.rest_from, match.shared->free_names);
     for (int i = 0; i < plan_.arm_end[arm + 1] && i < room; ++i) {
       const bool applies = i < plan_.arm_end[0] || i >= plan_.arm_end[arm];
       if (applies && !checker.passes(plan_.checks, i, i + 1))
@@ -57,7 +58,7 @@ class scope_trial {
  private:
   std::string describe(const lexical::scope_check& check, bool in_pattern) const {
     const std::string capture(
-        check.is_rest ? rule_.survey.slots[rest_slot(rule_, pattern_, check.subject)].name->name
+        check.is_rest ? rule_.slots[pattern_.positions[check.subject].rest].name->name
                       : capture_name(rule_, pattern_, check.subject));
     if (check.what == lexical::demand::no_clash) {
       return "a name means one thing in " + capture + " and another in " +
@@ -126,106 +127,84 @@ class scope_trial {
   }
 
   const Ir& ir_;
-  const lowered_rule& rule_;
-  const variant& pattern_;
+  const resolved::rule& rule_;
+  const resolved::variant& pattern_;
   lexical::scope_plan<room, room> plan_;
   const view* nodes_;
 };
 
 // What the result does with a capture that may not have effects at all.
-constexpr std::string_view forbidden_use(const lowered_rule& rule, int result,
-                                         const effect_unit& unit) {
+constexpr std::string_view forbidden_use(const resolved::part* parts, int result, const resolved::effect_unit& unit) {
   int uses = 0;
-  for (int at = result; at < result + rule.nodes[result].size; ++at) {
-    const syntax& node = rule.nodes[at];
-    if (node.what == form::function) return "a lambda in the result can reach it";
-    if (node.what == form::fold) {
-      at += node.size - 1;
-    } else if (node.what == form::capture && rule.survey.index[at] == unit.slot) {
-      ++uses;
-    }
+  for (int at = result; at < result + parts[result].size; ++at) {
+    const resolved::part& own = parts[at];
+    if (own.kind == resolved::part_kind::call) return "a lambda in the result can reach it";
+    if (own.kind == resolved::part_kind::rest && own.slot == unit.slot) ++uses;
+    if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type) at += parts[at + 1].size;
   }
   if (unit.is_rest && uses != 1) return "a rest capture cannot be dropped or repeated then";
   return "the result may change whether or how often it is evaluated";
 }
 
-// Why `admit` declines the match that the attempt holds.
+// Why an effect makes the action decline, or nothing. `result` is its part.
 template <class Ir, class Context>
-std::string effect_failure(const attempt_state<Ir, Context>& at, const lowered_rule& rule) {
-  const auto name = [&](const effect_unit& unit) {
-    return std::string(rule.survey.slots[unit.slot].name->name);
-  };
-  const effect_unit* earlier = nullptr;
-  for (const effect_unit& unit : std::span(at.plan->units, at.plan->units + at.plan->count)) {
-    if (!unit_has_effects(at, unit)) continue;
-    const std::string start = name(unit) + " has effects, and ";
-    if (unit.effects == treatment::forbidden)
-      return start + std::string(forbidden_use(rule, rule.survey.arms[at.arm].result, unit));
-    if (unit.effects == treatment::dropped && !sequences_effects<Ir>)
-      return start + "the result drops it: the traits have no `sequence`";
-    if (unit.effects == treatment::repeated && !evaluates_once<Ir>)
-      return start + "the result repeats it: the traits have no `evaluate_once`";
-    if (earlier != nullptr && unit.rank < earlier->rank)
-      return name(*earlier) + " and " + name(unit) + " have effects, and would change order";
-    earlier = &unit;
-  }
-  return {};
+std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir, Context>& match,
+                           const resolved::rule& rule, int result) {
+  using resolved::treatment;
+  int at = disturbed_effect(own, match);
+  if (at == resolved::none) return {};
+  const resolved::effect_unit* const units = own.tables->effects + own.shape.first_effect;
+  const resolved::effect_unit& unit = units[at];
+  const std::string name(rule.slots[unit.slot].name->name);
+  const std::string start = name + " has effects, and ";
+  if (unit.effects == treatment::forbidden) return start + std::string(forbidden_use(rule.all_parts, result, unit));
+  if (unit.effects == treatment::dropped && !sequences_effects<Ir>)
+    return start + "the result drops it: the traits have no `sequence`";
+  if (unit.effects == treatment::repeated && !evaluates_once<Ir>)
+    return start + "the result repeats it: the traits have no `evaluate_once`";
+  do {
+    --at;
+  } while (!unit_has_effects(match, units[at]));
+  return std::string(rule.slots[units[at].slot].name->name) + " and " + name + " have effects, and would change order";
 }
 
-// Builds the result of a match on its own. Its observer is `fire`'s, so that the two share code.
-template <class Ir, class Context>
-class result_trial : engine<Ir, Context, last_rule> {
-  using base = engine<Ir, Context, last_rule>;
-
- public:
-  result_trial(attempt<Ir, Context>& scratch, progress& spending, last_rule& observer)
-      : base(scratch, spending, &observer, reach::root) {}
-
-  // The index of the instruction that declines, or -1.
-  int failure(const attempt_state<Ir, Context>& match, effect_repairs repairs) {
-    if (this->evaluate(match, *match.rule, match.program(), match.calls, repairs)) return -1;
-    // The frame was the first, and closing it has left it as it stood.
-    return static_cast<int>(this->frames.data()->next - match.program()) - 1;
-  }
-};
-
-// The `must_simplify` whose test runs after `skipped` others, or -1.
-constexpr int find_must_simplify(const syntax* nodes, int at, int& skipped) {
-  for (int child = at + 1; child < at + nodes[at].size; child += nodes[child].size) {
-    if (const int found = find_must_simplify(nodes, child, skipped); found >= 0) return found;
-  }
-  return nodes[at].what == form::must_simplify && skipped-- == 0 ? at : -1;
+// The part for which a result has its step number `step`.
+template <class Ir>
+int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result, int step) {
+  std::vector<rule_programs> storage(1);
+  program_writer<Ir, Ir> writer(rule, pattern.list_step, storage.front());
+  writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
+  return writer.part_of(step);
 }
 
-inline std::string describe_instruction(const lowered_rule& rule, int list_step, int arm,
-                                        int index) {
-  const instruction* program = rule.programs.code + program_entry(rule, list_step, arm);
-  const instruction& failed = program[index];
+// Why the step, which is there for the part at `at`, has declined.
+inline std::string step_failure(const resolved::rule& rule, int list_step, int at, const build_step& step) {
   std::string out;
-  switch (failed.code) {
-    case opcode::literal:
-      append_scalar(out += "the IR refuses the constant ", literal_of(&failed));
+  switch (step.code) {
+    case build_code::literal:
+      append_part(out += "the IR refuses the constant ", rule, list_step, at);
       return out;
-    case opcode::constant:
+    case build_code::constant:
       return "`make_constant` refuses a computed constant";
-    case opcode::build:
-      append_part(out += "`build` refuses ", rule, list_step, failed.data % rule.size);
+    case build_code::operation:
+      append_part(out += "`build` refuses ", rule, list_step, at);
       return out;
-    case opcode::rebuild:
-      return "like() gives " + std::string(rule.survey.slots[failed.data].name->name) +
+    case build_code::copy:
+      return "like() gives " + std::string(rule.slots[rule.all_parts[at].slot].name->name) +
              " a number of operands that it does not take";
-    case opcode::call:
-      append_part(out += "the result's ", rule, list_step, failed.data % rule.size);
-      return out += program[index + 1].code == opcode::finish
-                        ? " gives nothing, or the term that it was given"
-                        : " gives nothing";
-    default: {
-      int skipped = 0;
-      for (int i = 0; i < index; ++i) skipped += program[i].code == opcode::require_leaf ? 1 : 0;
-      const int part = find_must_simplify(rule.nodes, rule.survey.arms[arm].result, skipped);
-      append_part(out, rule, list_step, part);
+    case build_code::call:
+      append_part(out += "the result's ", rule, list_step, at);
+      out += step.checks_root ? " gives nothing, or the term that it was given" : " gives nothing";
+      return step.checks_type ? out + ", or a node whose type is not the root's" : out;
+    case build_code::require_leaf:
+      append_part(out, rule, list_step, at);
       return out += " does not rewrite to a leaf";
-    }
+    case build_code::require_type:
+      return "the result's type is not the root's, and the traits say `keeps_root_type`";
+    case build_code::require_names:
+      return "like() copies a part of the result that has come to bind other names";
+    default:
+      return "the budget runs out";
   }
 }
 

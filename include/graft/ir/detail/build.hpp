@@ -28,6 +28,7 @@ struct build_table;
 template <class Ir, class... Kinds>
 struct build_table<Ir, kinds<Kinds...>> {
   static constexpr bool builds[sizeof...(Kinds) + 1] = {builds_kind<Ir, Kinds>..., false};
+  static constexpr bool refuses[sizeof...(Kinds) + 1] = {may_refuse_kind<Ir, Kinds>..., false};
   static constexpr bool may_refuse =
       boost::mp11::mp_any<boost::mp11::mp_bool<may_refuse_kind<Ir, Kinds>>...>::value;
 };
@@ -37,6 +38,55 @@ concept makes_constants =
     constant_ir<Ir> && requires(const Ir& ir, const value_t<Ir>& value, const site_t<Ir>& where) {
       ir.make_constant(value, where);
     };
+
+template <class Ir>
+concept may_refuse_constants =
+    makes_constants<Ir> && is_optional<decltype(std::declval<const Ir&>().make_constant(
+                               std::declval<const value_t<Ir>&>(), std::declval<const site_t<Ir>&>()))>;
+
+template <class Ir>
+concept states_verbatim = requires {
+  { Ir::builds_verbatim } -> std::same_as<const bool&>;
+};
+
+// The kinds for which the IR's constructors return just what they are asked for.
+template <class Ir, class Kinds = typename Ir::kinds>
+struct verbatim_table {
+  static constexpr bool all = Ir::builds_verbatim;
+  static constexpr bool has(std::size_t /*kind*/) { return all; }
+};
+
+template <class Ir, class Kind>
+constexpr bool builds_verbatim() {
+  if constexpr (requires { Ir::builds_verbatim(Kind{}); }) return Ir::builds_verbatim(Kind{});
+  return false;
+}
+
+// Here the hook is a function of the kind, or absent.
+template <class Ir, class... Kinds>
+  requires(!states_verbatim<Ir>)
+struct verbatim_table<Ir, kinds<Kinds...>> {
+  static constexpr bool all = false;
+  static constexpr bool of[sizeof...(Kinds) + 1] = {builds_verbatim<Ir, Kinds>()...,
+                                                    builds_verbatim<Ir, unlisted_kind>()};
+  static constexpr bool has(std::size_t kind) { return of[kind]; }
+};
+
+template <class Ir>
+concept sequences_effects = requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
+  ir.sequence(std::move(node), std::move(node), where);
+};
+
+template <class Ir>
+concept evaluates_once = requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
+  ir.evaluate_once(std::move(node), where);
+};
+
+template <class Ir>
+concept forbids_sharing = requires(const Ir& ir, view_t<Ir> view) { ir.unshare(view); };
+
+template <class Ir>
+concept keeps_root_type = typed_ir<Ir> && requires { requires Ir::keeps_root_type; };
 
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
@@ -133,10 +183,28 @@ GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, c
   return use(std::span<Node>(operands));
 }
 
+// The same for a count that is known when compiling.
+template <class Node, class Make, class Use, std::size_t... Index>
+GRAFT_INLINE constexpr auto with_operands([[maybe_unused]] const Make& make, const Use& use,
+                                          std::index_sequence<Index...> /*indices*/) {
+  if constexpr (sizeof...(Index) == 0) {
+    return use(std::span<Node>());
+  } else {
+    Node operands[] = {make(Index)...};
+    return use(std::span<Node>(operands));
+  }
+}
+
 template <class Ir>
 concept has_boolean_type =
     std::same_as<type_t<Ir>, no_type> || std::same_as<type_t<Ir>, scalar_type> ||
     requires(const Ir& ir, const type_t<Ir>& type) { ir.boolean_type(type); };
+
+// Whether a new comparison takes its type from one that the rule has matched. Traits that have
+// `boolean_type` say that themselves; without it, comparisons may well be `int`, as in C.
+template <class Ir>
+concept borrows_boolean_type = std::same_as<type_t<Ir>, scalar_type> &&
+                               !requires(const Ir& ir, scalar_type type) { ir.boolean_type(type); };
 
 // The type of a comparison between operands of type `compared`.
 template <class Ir>
@@ -189,5 +257,20 @@ template <class Ir>
 constexpr void rollback(const Ir& ir, const checkpoint_t<Ir>& point) {
   if constexpr (transactional_ir<Ir>) ir.rollback(point);
 }
+
+// Takes back what is built while it lives, however its scope ends, unless that is kept.
+template <class Ir>
+struct transaction {
+  constexpr explicit transaction(const Ir& traits) : ir(traits), start(checkpoint(traits)) {}
+  transaction(const transaction&) = delete;
+  transaction& operator=(const transaction&) = delete;
+  constexpr ~transaction() {
+    if (!kept) rollback(ir, start);
+  }
+
+  const Ir& ir;
+  checkpoint_t<Ir> start;
+  bool kept = false;
+};
 
 }  // namespace graft::detail

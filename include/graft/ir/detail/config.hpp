@@ -5,21 +5,18 @@
 #if defined(__OPTIMIZE__)
 #define GRAFT_INLINE [[gnu::always_inline]] inline
 #define GRAFT_INLINE_LAMBDA __attribute__((always_inline))
+// For a loop over operands, whose count is often a constant, and then seldom above three.
+#define GRAFT_UNROLL _Pragma("GCC unroll 3")
 #else
 #define GRAFT_INLINE inline
 #define GRAFT_INLINE_LAMBDA
+#define GRAFT_UNROLL
 #endif
 
 #define GRAFT_NOINLINE [[gnu::noinline]]
+#define GRAFT_COLD [[gnu::noinline, gnu::cold]]
 
 namespace graft::detail {
-
-// Whether to compile the code that is only quicker. The tests ask for it without optimising.
-#if defined(__OPTIMIZE__) || defined(GRAFT_DETAIL_SHORTCUTS)
-constexpr bool with_shortcuts = true;
-#else
-constexpr bool with_shortcuts = false;
-#endif
 
 // The only argument of a template that needs none. Its code and its containers are then compiled
 // only where it is used, and not in every file that includes it.

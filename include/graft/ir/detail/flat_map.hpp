@@ -12,15 +12,22 @@
 
 namespace graft::detail {
 
+// A pointer or an integer as a number whose high bits depend on all of it.
+template <class Key>
+GRAFT_INLINE constexpr std::uint64_t spread(const Key& key) {
+  if constexpr (std::is_pointer_v<Key>) {
+    // A constant expression cannot see an address; a search still finds the key.
+    return std::is_constant_evaluated() ? 0 : reinterpret_cast<std::uintptr_t>(key) * golden_ratio;
+  } else {
+    return static_cast<std::uint64_t>(key) * golden_ratio;
+  }
+}
+
 struct key_hash {
   template <class Key>
   constexpr std::uint64_t operator()(const Key& key) const {
-    if constexpr (std::is_pointer_v<Key>) {
-      // A constant expression cannot see an address; probing still finds the key.
-      return std::is_constant_evaluated() ? 0 : mix(0, reinterpret_cast<std::uintptr_t>(key));
-    } else {
-      return mix(0, static_cast<std::uint64_t>(key));
-    }
+    const std::uint64_t product = spread(key);
+    return product ^ product >> 29U;
   }
   template <class First, class Second>
   constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {

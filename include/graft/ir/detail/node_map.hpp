@@ -11,6 +11,7 @@
 
 #include <graft/ir/detail/build.hpp>
 #include <graft/ir/detail/flat_map.hpp>
+#include <graft/ir/detail/hashed_stack.hpp>
 
 namespace graft::detail {
 
@@ -57,20 +58,29 @@ class node_map {
   constexpr std::size_t size() const { return values_.size(); }
 
   // The pointer lasts until the next insertion.
-  GRAFT_INLINE constexpr Value* find(const Ir& ir, const view_t<Ir>& view) const {
-    return identity_ir<Ir> ? values_.find(identity(ir, view)) : nullptr;
+  GRAFT_INLINE constexpr Value* find([[maybe_unused]] const Ir& ir, [[maybe_unused]] const view_t<Ir>& view) {
+    if constexpr (identity_ir<Ir>) {
+      const identity_t<Ir> key = identity(ir, view);
+      entry* found = values_.find(hash_of(key), [&](const entry& own) GRAFT_INLINE_LAMBDA { return own.key == key; });
+      if (found != nullptr) return &found->value;
+    }
+    return nullptr;
   }
 
   // Keeps an existing value, and says whether the node is new.
   GRAFT_INLINE constexpr bool insert(const Ir& ir, const view_t<Ir>& view, Value value) {
-    if constexpr (!identity_ir<Ir>) {
-      return true;
-    } else {
-      if constexpr (holds_views || holds_handles) {
-        if (find(ir, view) != nullptr) return false;
-        hold(ir, view);  // first, so that an exception leaves no entry without its node
-      }
-      return values_.insert(identity(ir, view), std::move(value));
+    if (find(ir, view) != nullptr) return false;
+    insert_new(ir, view, std::move(value));
+    return true;
+  }
+
+  // For a node that is known not to be there.
+  GRAFT_INLINE constexpr void insert_new([[maybe_unused]] const Ir& ir, [[maybe_unused]] const view_t<Ir>& view, [[maybe_unused]] Value value) {
+    // First, so that an exception leaves no entry without its node.
+    if constexpr (holds_views || holds_handles) hold(ir, view);
+    if constexpr (identity_ir<Ir>) {
+      const identity_t<Ir> key = identity(ir, view);
+      values_.push(hash_of(key), {key, std::move(value)});
     }
   }
 
@@ -83,7 +93,7 @@ class node_map {
   }
 
   constexpr void clear() {
-    values_.clear();
+    while (!values_.empty()) values_.pop();
     views_.clear();
     handles_.clear();
   }
@@ -93,6 +103,13 @@ class node_map {
   static constexpr bool holds_handles =
       identity_ir<Ir> && Lifetime == node_lifetime::unknown && !transactional_ir<Ir>;
   static constexpr bool views_are_handles = std::is_same_v<view_t<Ir>, node_t<Ir>>;
+
+  struct entry {
+    identity_t<Ir> key;
+    Value value;
+  };
+
+  GRAFT_INLINE static constexpr std::uint32_t hash_of(const identity_t<Ir>& key) { return static_cast<std::uint32_t>(spread(key) >> 32U); }
 
   constexpr void hold(const Ir& ir, const view_t<Ir>& view) {
     views_.add(view);
@@ -107,7 +124,7 @@ class node_map {
   // The values go before the nodes that they speak of.
   [[no_unique_address]] keep_alive<view_t<Ir>, holds_views> views_;
   [[no_unique_address]] keep_alive<node_t<Ir>, holds_handles && !views_are_handles> handles_;
-  flat_map<identity_t<Ir>, Value> values_;
+  hashed_stack<entry> values_;
   bool own_copies_ = false;
 };
 

@@ -20,6 +20,14 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
 
+template <class Ir>
+concept looks_through = requires(const Ir& ir, view_t<Ir> view) {
+  { ir.look_through(view) } -> std::same_as<std::optional<view_t<Ir>>>;
+};
+
+template <class Ir>
+concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_before(view, view); };
+
 template <class Ir, class Node>
 GRAFT_INLINE constexpr view_t<Ir> borrow(const Ir& ir, const Node& node) {
   if constexpr (requires { ir.borrow(node); }) {
@@ -61,6 +69,12 @@ GRAFT_INLINE constexpr std::size_t clamped_kind_value(const Ir& ir, view_t<Ir> v
   if constexpr (requires { requires Ir::kind_count <= limit; }) return value;
   return value < limit ? value : limit;
 }
+
+// A table with room for every byte needs no test of the range.
+template <class Ir>
+concept has_byte_kinds = !requires { Ir::kind_count; } && requires(const Ir& ir, view_t<Ir> view) {
+  requires sizeof(ir.kind(view)) == 1;
+};
 
 // Tries the entries with one value in order, starting at `Index`.
 template <class Ir, std::size_t Index, class Function>
@@ -117,6 +131,22 @@ GRAFT_INLINE constexpr std::size_t kind_index(const Ir& ir, view_t<Ir> view) {
   }
 }
 
+// The quickest index for a table over kinds: the kind's value where those are small, and else its
+// entry. Unlike an entry, a value may be one that several entries share.
+template <class Ir>
+inline constexpr std::size_t last_kind_key = !table_of<Ir>::dense ? table_of<Ir>::size : has_byte_kinds<Ir> ? 255 : table_of<Ir>::value_limit;
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t kind_key(const Ir& ir, const view_t<Ir>& view) {
+  if constexpr (!table_of<Ir>::dense) {
+    return kind_index(ir, view);
+  } else if constexpr (has_byte_kinds<Ir>) {
+    return static_cast<std::uint8_t>(ir.kind(view));
+  } else {
+    return clamped_kind_value(ir, view);
+  }
+}
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -164,11 +194,32 @@ GRAFT_INLINE constexpr std::size_t arity(const Ir& ir, view_t<Ir> view) {
   }
 }
 
+// Whether a node may have another number of operands than its tag says, as a sum of three has.
+template <class Ir>
+concept counts_may_differ = requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); } &&
+                            !requires { requires Ir::exact_arities; };
+
+// Patterns know a node by its operator only if it has that operator's number of operands.
+template <class Ir>
+GRAFT_INLINE constexpr bool has_count([[maybe_unused]] const Ir& ir, [[maybe_unused]] view_t<Ir> view,
+                                      [[maybe_unused]] int wanted) {
+  if constexpr (counts_may_differ<Ir>)
+    return wanted == variadic || arity(ir, view) == static_cast<std::size_t>(wanted);
+  return true;
+}
+
+// The node's entry in the kinds table as patterns see it: unlisted, if its count is wrong.
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t operator_index(const Ir& ir, view_t<Ir> view) {
+  const std::size_t index = kind_index(ir, view);
+  return has_count(ir, view, table_of<Ir>::arities[index]) ? index : table_of<Ir>::size;
+}
+
 // Negative unless the node's kind value alone settles its operator and its arity.
 template <class Ir>
 GRAFT_INLINE constexpr int arity_by_value([[maybe_unused]] const Ir& ir,
                                           [[maybe_unused]] view_t<Ir> view) {
-  if constexpr (table_of<Ir>::dense)
+  if constexpr (table_of<Ir>::dense && !counts_may_differ<Ir>)
     return table_of<Ir>::by_value.arities[clamped_kind_value(ir, view)];
   return -1;
 }

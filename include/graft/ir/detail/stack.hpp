@@ -32,23 +32,26 @@ class stack {
   // Adds an element that the caller fills in.
   GRAFT_INLINE constexpr T& extend() {
     if (end_ == limit_) [[unlikely]]
-      grow();
+      grow(2 * size());
     return *end_++;
   }
   GRAFT_INLINE constexpr void push(T value) { extend() = std::move(value); }
   GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
   GRAFT_INLINE constexpr void drop() { --end_; }
   GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
+  constexpr void reserve(std::size_t count) {
+    if (count > static_cast<std::size_t>(limit_ - begin_)) grow(count);
+  }
 
  private:
-  GRAFT_NOINLINE constexpr void grow() {
+  GRAFT_NOINLINE constexpr void grow(std::size_t capacity) {
     const std::size_t count = size();
-    T* larger = new T[2 * count];
+    T* larger = new T[capacity];
     for (std::size_t i = 0; i < count; ++i) larger[i] = std::move(begin_[i]);
     if (begin_ != inline_) delete[] begin_;
     begin_ = larger;
     end_ = larger + count;
-    limit_ = larger + 2 * count;
+    limit_ = larger + capacity;
   }
 
   T inline_[Inline];

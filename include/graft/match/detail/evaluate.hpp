@@ -11,7 +11,7 @@
 #include <optional>
 #include <type_traits>
 
-#include <graft/match/bindings.hpp>
+#include <graft/build/bindings.hpp>
 
 namespace graft::detail {
 
@@ -118,45 +118,40 @@ GRAFT_INLINE constexpr auto in_order(const Use& use, const Make& make, const Mor
                   more...);
 }
 
-// Runs a provable guard's condition through the rules. It is defined with the drivers.
-template <class Ir, class Context>
-constexpr bool prove(const attempt_state<Ir, Context>& at, const compiled_rule& rule,
-                     const instruction* program, const result_function<Ir, Context>* calls);
-
 namespace ast {
 
-template <class At>
-using ir_of = typename At::traits;
+template <class Match>
+using ir_of = typename Match::traits;
 
 template <int Slot>
 struct node {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& at) {
-    return viewed<view_t<ir_of<At>>>{at.captures[Slot]};
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return viewed<view_t<ir_of<Match>>>{match.nodes[Slot]};
   }
 };
 
 template <int Slot>
 struct constant {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& at) {
-    return valued<value_t<ir_of<At>>>{at.ir.value_of(at.captures[Slot])};
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return valued<value_t<ir_of<Match>>>{match.ir().value_of(match.nodes[Slot])};
   }
 };
 
 template <int Index>
 struct local {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& at) {
-    return valued<value_t<ir_of<At>>>{at.constants[Index]};
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return valued<value_t<ir_of<Match>>>{match.constants[Index]};
   }
 };
 
-template <std::uint8_t Code, std::int64_t Bits>
+template <scalar_code Code, std::int64_t Bits>
 struct literal {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& /*at*/) {
-    constexpr scalar value = literal_of(Code, Bits);
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& /*match*/) {
+    constexpr scalar value = literal_of(static_cast<int>(Code), Bits);
     if constexpr (value.type.is_boolean()) {
       return truth_of(Bits != 0);
     } else {
@@ -165,31 +160,33 @@ struct literal {
   }
 };
 
-// Slot -1 is the root.
+struct root_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return typed<type_t<ir_of<Match>>>{match.type};
+  }
+};
+
 template <int Slot>
 struct type_of {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& at) {
-    if constexpr (Slot < 0) {
-      return typed<type_t<ir_of<At>>>{at.root_type()};
-    } else {
-      return typed<type_t<ir_of<At>>>{at.ir.type_of(at.captures[Slot])};
-    }
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return typed<type_t<ir_of<Match>>>{match.ir().type_of(match.nodes[Slot])};
   }
 };
 
 template <scalar_code Code, std::uint8_t Bits>
 struct type_literal {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(const At& at) {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
     constexpr scalar_type type{Code, Bits};
-    if constexpr (std::same_as<type_t<ir_of<At>>, scalar_type>) {
+    if constexpr (std::same_as<type_t<ir_of<Match>>, scalar_type>) {
       return typed<scalar_type>{type};
     } else {
       static_assert(
-          requires { at.ir.type_from(type); },
+          requires { match.ir().type_from(type); },
           "graft: a rule that names a scalar_type needs `type_from(scalar_type)` in the traits");
-      return typed<type_t<ir_of<At>>>{at.ir.type_from(type)};
+      return typed<type_t<ir_of<Match>>>{match.ir().type_from(type)};
     }
   }
 };
@@ -197,51 +194,51 @@ struct type_literal {
 // `&&` stops at `truth::no`, and `||` at `truth::yes`.
 template <truth Decisive, class First, class Second>
 struct connective {
-  template <class At>
-  GRAFT_INLINE static constexpr truth run(At& at) {
-    const truth first = as_truth<ir_of<At>>(First::run(at));
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    const truth first = as_truth<ir_of<Match>>(First::run(match));
     if (first == Decisive) return Decisive;
-    const truth second = as_truth<ir_of<At>>(Second::run(at));
+    const truth second = as_truth<ir_of<Match>>(Second::run(match));
     return second == Decisive || first != truth::unknown ? second : truth::unknown;
   }
 };
 
 template <class Operand>
 struct negation {
-  template <class At>
-  GRAFT_INLINE static constexpr truth run(At& at) {
-    const truth operand = as_truth<ir_of<At>>(Operand::run(at));
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    const truth operand = as_truth<ir_of<Match>>(Operand::run(match));
     return operand == truth::unknown ? operand : truth_of(operand == truth::no);
   }
 };
 
 template <class Condition, class Then, class Otherwise>
 struct selection {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(At& at) {
-    using ir = ir_of<At>;
-    using first = decltype(Then::run(at));
-    const truth condition = as_truth<ir>(Condition::run(at));
-    if constexpr (std::same_as<first, decltype(Otherwise::run(at))> &&
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
+    using first = decltype(Then::run(match));
+    const truth condition = as_truth<ir>(Condition::run(match));
+    if constexpr (std::same_as<first, decltype(Otherwise::run(match))> &&
                   !std::same_as<first, truth>) {
       if (condition == truth::unknown) return first{};
-      return condition == truth::yes ? Then::run(at) : Otherwise::run(at);
+      return condition == truth::yes ? Then::run(match) : Otherwise::run(match);
     } else {
       using result = valued<value_t<ir>>;
       if (condition == truth::unknown) return result{};
-      return result{condition == truth::yes ? as_value<ir>(Then::run(at))
-                                            : as_value<ir>(Otherwise::run(at))};
+      return result{condition == truth::yes ? as_value<ir>(Then::run(match))
+                                            : as_value<ir>(Otherwise::run(match))};
     }
   }
 };
 
 template <class Op, class First, class Second>
 struct binary {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(At& at) {
-    using ir = ir_of<At>;
-    auto first = First::run(at);
-    auto second = Second::run(at);
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
+    auto first = First::run(match);
+    auto second = Second::run(match);
     using left_kind = decltype(first);
     if constexpr (std::same_as<left_kind, typed<type_t<ir>>>) {
       static_assert(op_among<Op, ops::eq, ops::ne>,
@@ -271,9 +268,9 @@ struct binary {
 
 template <class Op, class... Operands>
 struct operation {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(At& at) {
-    using ir = ir_of<At>;
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
     using result = valued<value_t<ir>>;
     const auto apply = [](const auto&... operands) GRAFT_INLINE_LAMBDA {
       static_assert(
@@ -282,23 +279,23 @@ struct operation {
       return (operands && ...) ? result{arithmetic_t<ir>::apply(Op{}, *operands...)} : result{};
     };
     return in_order(apply,
-                    [&]() GRAFT_INLINE_LAMBDA { return as_value<ir>(Operands::run(at)); }...);
+                    [&]() GRAFT_INLINE_LAMBDA { return as_value<ir>(Operands::run(match)); }...);
   }
 };
 
 template <class Function, class Scope, class... Arguments>
 struct call {
-  template <class At>
-  GRAFT_INLINE static constexpr auto run(At& at) {
-    using ir = ir_of<At>;
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
-      using returned = decltype(call_user<Function, Scope>(at.as_captured(), *arguments...));
+      using returned = decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
       std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
-      if ((arguments && ...)) result = call_user<Function, Scope>(at.as_captured(), *arguments...);
+      if ((arguments && ...)) result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
       return classify<ir>(result);
     };
     return in_order(apply,
-                    [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(at)); }...);
+                    [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(match)); }...);
   }
 };
 

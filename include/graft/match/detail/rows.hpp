@@ -1,37 +1,29 @@
-// The variants of a whole set in source order, and those of them that can match one root.
+// The variants of a set in source order, sorted by the operator at their root.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-#include <graft/match/detail/lower.hpp>
+#include <graft/ir/binders.hpp>
+#include <graft/lower/lower.hpp>
 
 namespace graft::detail {
 
 struct row {
   int rule;
   int number;  // among the rule's variants
-  const lowered_rule* owner;
-  const variant* pattern;
+  const resolved::rule* owner;
+  const resolved::variant* pattern;
 };
 
-// The programs of a variant's arms, which follow each other.
-constexpr const instruction* programs_of(const row& one) {
-  return one.owner->programs.code + program_entry(*one.owner, one.pattern->list_step, 0);
-}
-
-constexpr int program_size(const row& one) {
-  const lowered_rule& rule = *one.owner;
-  const int step = one.pattern->list_step;
-  const bool last = step + 1 == rule.survey.list_steps && rule.survey.proof_count == 0;
-  return (last ? rule.programs.size : program_entry(rule, step, rule.survey.arm_count)) -
-         program_entry(rule, step, 0);
-}
+// The id of a root's operator. A pattern that is a wildcard has this one.
+inline constexpr std::uint64_t any_root = 0;
 
 template <int Count>
 struct row_list {
   row rows[Count + 1];
-  std::uint64_t root_of[Count + 1];  // the id of its operator, or 0 for any node
-  std::uint64_t roots[Count + 1];    // the distinct ones
+  std::uint64_t root_of[Count + 1];
+  std::uint64_t roots[Count + 1];  // the distinct ones
   int root_count;
 
   constexpr bool has_root(std::uint64_t id) const {
@@ -43,17 +35,16 @@ struct row_list {
 };
 
 template <int Count>
-constexpr row_list<Count> list_rows(const lowered_rule* const* rules, int rule_count) {
+constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule_count) {
   row_list<Count> list{};
   int count = 0;
-  std::uint64_t last_root = ~std::uint64_t{0};
   for (int rule = 0; rule < rule_count; ++rule) {
-    for (int number = 0; number < rules[rule]->variant_count; ++number) {
-      const variant* pattern = &rules[rule]->variants[number].pattern;
+    for (int number = 0; number < rules[rule]->variant_count; ++number, ++count) {
+      const resolved::variant* pattern = &rules[rule]->variants[number];
       const std::uint64_t root = list.root_of[count] = pattern->positions[0].op->id;
-      list.rows[count++] = {rule, number, rules[rule], pattern};
-      if (root != last_root && !list.has_root(root)) list.roots[list.root_count++] = root;
-      last_root = root;
+      list.rows[count] = {rule, number, rules[rule], pattern};
+      if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root))
+        list.roots[list.root_count++] = root;
     }
   }
   return list;
@@ -61,38 +52,60 @@ constexpr row_list<Count> list_rows(const lowered_rule* const* rules, int rule_c
 
 template <const auto& Rules>
 inline constexpr auto all_rows =
-    list_rows<lowered_set<Rules>::variant_count>(lowered_set<Rules>::rules, Rules.rule_count);
+    list_rows<layout_of<Rules>.variant_count>(resolved_set<Rules>::rules, Rules.rule_count);
+
+// With `optimise::automatic`, a root with no more variants than this is folded into code.
+inline constexpr int most_folded_rows = 32;
 
 template <int Capacity>
 struct root_rows {
   row rows[Capacity + 1];
   int count;
-  bool needs_root;  // the root must exist as a node: it is captured, or a leaf
+  bool folded;
 };
 
+// If its rules disagree on what to optimise for, speed wins.
 template <int Capacity>
-constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, std::uint64_t id) {
+constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const rule_entry* entries,
+                                          std::uint64_t id) {
   root_rows<Capacity> found{};
   int count = 0;
+  bool for_speed = false;
+  bool for_size = false;
   const std::uint64_t* const root_of = all.root_of;
   for (int i = 0; i < Capacity; ++i) {
-    if (root_of[i] != id && root_of[i] != 0) continue;
-    const row& taken = found.rows[count++] = all.rows[i];
-    const position& root = taken.pattern->positions[0];
-    if (root.op->arity == 0 || root.slots != 0 || root.open_ended || taken.owner->may_repeat_root)
-      found.needs_root = true;
+    if (root_of[i] != id && root_of[i] != any_root) continue;
+    const optimise goal = entries[(found.rows[count++] = all.rows[i]).rule].goal;
+    if (goal == optimise::speed) for_speed = true;
+    if (goal == optimise::size) for_size = true;
   }
   found.count = count;
+  found.folded = for_speed || (!for_size && count <= most_folded_rows);
   return found;
 }
 
-// The variants that can match a root with the operator `Root`; with 0, those for any root.
+// The variants that can match a root with the operator `Root`.
 template <const auto& Rules, std::uint64_t Root>
-inline constexpr auto rows_for = select_rows(all_rows<Rules>, Root);
+inline constexpr auto rows_for = select_rows(all_rows<Rules>, Rules.entries, Root);
 
-// The operator whose rows serve the kind at `Index` in the IR's table: its own, or else 0.
-template <const auto& Rules, class Table, std::size_t Index>
+// The operator whose rows serve a kind of the IR: its own, or else `any_root`.
+template <const auto& Rules, class Ir, std::size_t Entry>
 inline constexpr std::uint64_t root_of_kind =
-    all_rows<Rules>.has_root(Table::ids[Index]) ? Table::ids[Index] : 0;
+    all_rows<Rules>.has_root(table_of<Ir>::ids[Entry]) ? table_of<Ir>::ids[Entry] : any_root;
+
+// Where a slot gets its node. One that the variant does not bind may have any.
+constexpr int position_for(const resolved::variant& pattern, int slot) {
+  return (pattern.bound >> slot & 1U) != 0 ? pattern.slot_position[slot] : 0;
+}
+
+// Whether the variant needs its root as a node: to capture it, or to ask for its names or effects.
+template <class Ir>
+constexpr bool needs_root(const resolved::variant& pattern) {
+  const resolved::position& root = pattern.positions[0];
+  if constexpr (binder_ir<Ir>) {
+    if (lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, root.op->id).what)) return true;
+  }
+  return root.slots != 0 || root.open_ended() || root.op->id == any_root || root.op->id == ops::constant.id;
+}
 
 }  // namespace graft::detail

@@ -1,180 +1,230 @@
-// A plain pattern as the straight-line steps that match it. Variants whose steps begin alike share
-// a path in the decision tree.
+// The steps that match a pattern. Each kind is defined once, in `run_step`: given a constant it
+// folds into straight-line code, and given a row of a table its code is shared.
 #pragma once
 
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include <graft/ir/detail/config.hpp>
-#include <graft/match/detail/lower.hpp>
+#include <graft/build/subject.hpp>
+#include <graft/lower/rule.hpp>
 
 namespace graft::detail {
 
-// Each step is about one position, whose node the matcher keeps in a register of that number.
-enum class step_code : std::uint8_t {
-  load,       // from operand `second` of position `first`, whose operator is `data`
-  is,         // its operator is `data`
-  arity,      // it has `first` operands, or at least that many if `second`
-  literal,    // it equals the literal with the bits `data` and the type code `first`
-  equal,      // it equals position `first`, by value if `second`, and has no effects
-  pure,       // it has no effects
-  bind,       // to slot `first`
-  rest,       // slot `first` stands for its operands from `second` on
-  is_masked,  // `is`, where a mask has seen to the kind already
-  nothing,
+enum class step_kind : std::uint8_t {
+  load,            // reads operand `number` of the node in `other`, whose operator is `op`
+  is,              // its operator is `op`
+  count,           // it has `number` operands, or more if `open_ended`
+  literal,         // it is that constant
+  equal,           // it equals the node in `other`, and has no effects
+  equal_by_value,  // the same, but constants may differ in type
+  pure,            // it has no effects
 };
 
-// Two scalars, because they become template arguments: equal steps then share one instantiation.
-struct step {
-  std::uint32_t word;
-  std::uint64_t data;
+// Each is about the node in register `at`. Register 0 is the root's.
+struct match_step {
+  step_kind kind;
+  std::uint8_t at;
+  std::uint8_t other;
+  std::uint8_t number;
+  bool open_ended;
+  scalar_code literal_code;
+  std::uint64_t op;  // its id, or 0 where it may be one of several
+  std::int64_t literal_bits;
+
+  friend constexpr bool operator==(const match_step&, const match_step&) = default;
 };
 
-constexpr std::uint32_t step_word(step_code code, int at, int first = 0, int second = 0) {
-  return static_cast<std::uint32_t>(static_cast<int>(code) | at << 8 | first << 16 | second << 24);
-}
-constexpr step_code code_of(std::uint32_t word) { return static_cast<step_code>(word & 255U); }
-constexpr int position_of(std::uint32_t word) { return static_cast<int>(word >> 8U & 255U); }
-constexpr int first_of(std::uint32_t word) { return static_cast<int>(word >> 16U & 255U); }
-constexpr int second_of(std::uint32_t word) { return static_cast<int>(word >> 24U); }
-
-// The operator tests at one depth of a pattern.
-struct level {
-  int begin;  // step
-  int end;
-  std::uint64_t hash;
-  // One byte for each of the first eight positions: a digest of its operator, and whether it has
-  // one. Two levels that differ in a byte that both have cannot match the same subject.
-  std::uint64_t digests;
-  std::uint64_t tested;
+// A step that is known when compiling, with the members of `match_step` as constants.
+template <match_step Step>
+struct fixed_match_step {
+  static constexpr std::size_t at = Step.at;
+  static constexpr std::size_t other = Step.other;
+  static constexpr std::size_t number = Step.number;
+  static constexpr bool open_ended = Step.open_ended;
+  static constexpr scalar_code literal_code = Step.literal_code;
+  static constexpr std::uint64_t op = Step.op;
+  static constexpr std::int64_t literal_bits = Step.literal_bits;
 };
 
-struct step_list {
-  step steps[5 * max_positions + 2 * max_slots];
-  int step_count;
-  level levels[max_positions];
-  int level_count;
-  std::uint64_t root;  // the id of its operator, or 0 for any node
+template <class Ir>
+struct match_register {
+  view_t<Ir> node;
+  static constexpr bool open = true;
+};
+template <looks_through Ir>
+struct match_register<Ir> {
+  view_t<Ir> node;
+  bool open;  // the IR lets patterns see its definition
 };
 
-template <class = on_demand>
-class basic_step_writer {
- public:
-  constexpr basic_step_writer(const lowered_rule& rule, const variant& pattern, step_list& out)
-      : nodes_(rule.nodes), survey_(rule.survey), pattern_(pattern), out_(out) {}
-
-  constexpr void run() {
-    const position& root = pattern_.positions[0];
-    out_.root = hash_ = root.op->id;
-    // The dispatch on the root has already loaded the operands of a fixed arity.
-    loaded_ = root.op->arity > 0 ? (std::uint64_t{2} << root.arity) - 1 : 1;
-    for (int begin = 0, end = 1; begin < end;) {
-      const int next_end = write_level(begin, end);
-      begin = end;
-      end = next_end;
-    }
-    write_checks();
-    write_bindings();
-    out_.step_count = count_;
+template <class Ir>
+GRAFT_INLINE constexpr match_register<Ir> follow([[maybe_unused]] const Ir& ir, view_t<Ir> operand) {
+  if constexpr (looks_through<Ir>) {
+    std::optional<view_t<Ir>> definition = ir.look_through(operand);
+    return {definition.value_or(operand), definition.has_value()};
+  } else {
+    return {std::move(operand)};
   }
-
- private:
-  constexpr void write(std::uint32_t word, std::uint64_t data = 0) {
-    out_.steps[count_++] = {word, data};
-    hash_ = (hash_ ^ data) * 0x9e3779b97f4a7c15ULL + word;
-  }
-
-  constexpr void load(int at) {
-    if ((loaded_ >> at & 1U) != 0) return;
-    loaded_ |= std::uint64_t{1} << at;
-    const position& here = pattern_.positions[at];
-    write(step_word(step_code::load, at, here.parent, here.index),
-          pattern_.positions[here.parent].op->id);
-  }
-
-  // Returns where the positions of the next level end.
-  constexpr int write_level(int begin, int end) {
-    level written{count_, 0, 0, 0, 0};
-    int next_end = end;
-    bool any = false;
-    for (int at = begin; at < end; ++at) {
-      const position& here = pattern_.positions[at];
-      const std::uint64_t id = here.op->id;
-      if (id == 0) continue;
-      any = true;
-      next_end += here.arity;
-      if (at != 0) {
-        load(at);
-        write(step_word(step_code::is, at), id);
-      }
-      if (here.op->arity < 0) write(step_word(step_code::arity, at, here.arity, here.open_ended));
-      if (at - begin < 8) {
-        written.digests |= (id >> 20U & 255U) << 8 * (at - begin);
-        written.tested |= std::uint64_t{255} << 8 * (at - begin);
-      }
-    }
-    written.end = count_;
-    written.hash = hash_;
-    if (any) out_.levels[out_.level_count++] = written;
-    return next_end;
-  }
-
-  // Cheap checks go first.
-  constexpr void write_checks() {
-    for (int at = 0; at < pattern_.position_count; ++at) {
-      const position& here = pattern_.positions[at];
-      if (here.literal >= 0) {
-        const syntax& literal = nodes_[here.literal];
-        write(step_word(step_code::literal, at, literal.detail),
-              static_cast<std::uint64_t>(literal.value));
-      } else if (is_unnamed(here, at)) {
-        load(at);
-        write(step_word(step_code::pure, at));
-      }
-    }
-    for (int i = 0; i < pattern_.equality_count; ++i) {
-      const equality& same = pattern_.equalities[i];
-      load(same.first);
-      load(same.second);
-      write(step_word(step_code::equal, same.second, same.first, same.by_value));
-    }
-  }
-
-  constexpr void write_bindings() {
-    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
-      const int slot = __builtin_ctz(left);
-      const int at = pattern_.slot_position[slot];
-      load(at);
-      if ((survey_.rests & bit(slot)) != 0) {
-        write(step_word(step_code::rest, at, slot, pattern_.positions[at].arity));
-      }
-      write(step_word(step_code::bind, at, slot));
-    }
-  }
-
-  const syntax* nodes_;
-  const rule_survey& survey_;
-  const variant& pattern_;
-  step_list& out_;
-  int count_ = 0;
-  std::uint64_t loaded_ = 0;
-  std::uint64_t hash_ = 0;
-};
-using step_writer = basic_step_writer<>;
-
-template <class = on_demand>
-constexpr step_list steps_for(const lowered_rule& rule, const variant& pattern) {
-  step_list code{};
-  step_writer(rule, pattern, code).run();
-  return code;
 }
 
-constexpr bool same_steps(const step_list& first, const step_list& second, int begin, int end) {
-  for (; begin < end; ++begin) {
-    const step& left = first.steps[begin];
-    if (left.word != second.steps[begin].word || left.data != second.steps[begin].data)
-      return false;
+// An operand of an `op` as patterns see it. `read(index)` gives it as the node holds it.
+template <class Ir, class Read>
+GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir, [[maybe_unused]] const symbol& op,
+                                                       std::size_t index, const Read& read) {
+  if constexpr (orders_operands<Ir>) {
+    const auto left = static_cast<std::size_t>(op.first_swapped());
+    const auto right = static_cast<std::size_t>(op.second_swapped());
+    if (op.commutes() && op.arity > 0 && (index == left || index == right)) {
+      match_register<Ir> first = follow(ir, read(left));
+      match_register<Ir> second = follow(ir, read(right));
+      // Exchanging operands that have effects would reorder those.
+      const bool exchange = ir.goes_before(second.node, first.node) &&
+                            !has_effects(ir, first.node) && !has_effects(ir, second.node);
+      if (exchange == (index == left)) first = second;
+      return first;
+    }
   }
-  return true;
+  return follow(ir, read(index));
 }
+
+// The one entry that the IR has for the step's operator, where that is known when compiling.
+template <class Ir, class Step>
+inline constexpr std::size_t only_entry = table_of<Ir>::size;
+template <class Ir, match_step Step>
+inline constexpr std::size_t only_entry<Ir, fixed_match_step<Step>> =
+    table_of<Ir>::next_entry[table_of<Ir>::find(Step.op)] == table_of<Ir>::size || table_of<Ir>::find(Step.op) == table_of<Ir>::size
+        ? table_of<Ir>::find(Step.op)
+        : table_of<Ir>::size;
+
+template <class Ir, class Step, class Subject>
+GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& root, match_register<Ir>* registers) {
+  using table = table_of<Ir>;
+  constexpr std::size_t entry = only_entry<Ir, Step>;
+  const auto read = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> view_t<Ir> {
+    if constexpr (entry == table::size) {
+      return step.other == 0 ? root.operand(ir, index) : operand(ir, registers[step.other].node, index);
+    } else {
+      const typename table::template at<entry> kind;
+      return step.other == 0 ? root.operand(ir, index, kind) : operand(ir, kind, registers[step.other].node, index);
+    }
+  };
+  std::size_t kind = entry;
+  if (orders_operands<Ir> && entry == table::size)
+    kind = step.other == 0 ? root.op.kind : kind_index(ir, registers[step.other].node);
+  registers[step.at] = seen_operand(ir, *table::symbols[kind], step.number, read);
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node, const match_step& step) {
+  return table_of<Ir>::ids[operator_index(ir, node)] == step.op;
+}
+template <class Ir, match_step Step>
+GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node, fixed_match_step<Step> /*step*/) {
+  constexpr int count = table_of<Ir>::arities[table_of<Ir>::find(Step.op)];
+  return has_op<Step.op>(ir, node) && has_count(ir, node, count);
+}
+
+template <class Ir>
+constexpr bool equal_by_value(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if constexpr (constant_ir<Ir>) {
+    if (is_constant(ir, first) && is_constant(ir, second)) {
+      const value_t<Ir> left = ir.value_of(first);
+      const value_t<Ir> right = ir.value_of(second);
+      if constexpr (std::same_as<value_t<Ir>, scalar>) {
+        // As numbers the two zeros compare equal, but they are different values.
+        if (left.type.is_float()) return right.type.is_float() && left.bits == right.bits;
+      }
+      return arithmetic_t<Ir>::compare(ops::eq, left, right).value_or(false);
+    }
+  }
+  return equal_views(ir, first, second);
+}
+
+// False if the subject fails the step.
+template <step_kind Kind, class Step, class Ir, class Subject>
+GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir, [[maybe_unused]] const Subject& root,
+                                     match_register<Ir>* registers) {
+  [[maybe_unused]] const view_t<Ir>& node = registers[step.at].node;
+  if constexpr (Kind == step_kind::load) {
+    load(ir, step, root, registers);
+    return true;
+  } else if constexpr (Kind == step_kind::is) {
+    return registers[step.at].open && is_operator(ir, node, step);
+  } else if constexpr (Kind == step_kind::count) {
+    const std::size_t count = step.at == 0 ? root.count(ir) : arity(ir, node);
+    return count == step.number || (step.open_ended && count > step.number);
+  } else if constexpr (Kind == step_kind::literal && constant_ir<Ir>) {
+    return arithmetic_t<Ir>::is(ir.value_of(node), literal_of(static_cast<int>(step.literal_code), step.literal_bits));
+  } else if constexpr (Kind == step_kind::equal) {
+    // In a table this code stands once, so it can afford to spare more calls.
+    constexpr bool eager = std::same_as<Step, match_step>;
+    return equal_views<eager>(ir, registers[step.other].node, node) && !has_effects(ir, node);
+  } else if constexpr (Kind == step_kind::equal_by_value) {
+    return equal_by_value(ir, registers[step.other].node, node) && !has_effects(ir, node);
+  } else {
+    return !has_effects(ir, node);
+  }
+}
+
+template <match_step Step, class Ir, class Subject>
+GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root, match_register<Ir>* registers) {
+  return run_step<Step.kind>(fixed_match_step<Step>{}, ir, root, registers);
+}
+
+template <class Ir>
+GRAFT_NOINLINE constexpr bool run_rare_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
+                                            match_register<Ir>* registers) {
+  using enum step_kind;
+  if (step.kind == load) return run_step<load>(step, ir, root, registers);
+  if (step.kind == is) return run_step<is>(step, ir, root, registers);
+  if (step.kind == count) return run_step<count>(step, ir, root, registers);
+  if (step.kind == pure) return run_step<pure>(step, ir, root, registers);
+  return run_step<equal_by_value>(step, ir, root, registers);
+}
+
+// An index has seen to the operators, which leaves mostly repeated captures and literals.
+template <class Ir>
+GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
+                                           match_register<Ir>* registers) {
+  if (step.kind == step_kind::equal) return run_step<step_kind::equal>(step, ir, root, registers);
+  if (step.kind == step_kind::literal) return run_step<step_kind::literal>(step, ir, root, registers);
+  return run_rare_step(step, ir, root, registers);
+}
+
+// Writing steps. `registers` has the register of each position, and each returns the new end.
+
+constexpr match_step load_step(int at, int parent, int index, std::uint64_t op) {
+  return {step_kind::load, static_cast<std::uint8_t>(at), static_cast<std::uint8_t>(parent),
+          static_cast<std::uint8_t>(index), false, {}, op, 0};
+}
+
+constexpr match_step count_step(const resolved::position& here, std::uint8_t at) {
+  return {step_kind::count, at, 0, static_cast<std::uint8_t>(here.arity), here.open_ended(), {}, 0, 0};
+}
+
+// What a variant asks besides operators and their counts. Cheap tests go first.
+constexpr match_step* write_checks(const resolved::variant& pattern, const std::uint8_t* registers,
+                                   bool with_effects, match_step* out) {
+  for (int at = 0, end = pattern.position_count; at < end; ++at) {
+    const resolved::position& here = pattern.positions[at];
+    if (here.has_literal) {
+      const scalar value = here.literal();
+      *out++ = {step_kind::literal, registers[at], 0, 0, false, value.type.code, 0, value.bits};
+    } else if (with_effects && is_unnamed(here, at)) {
+      *out++ = {step_kind::pure, registers[at], 0, 0, false, {}, 0, 0};
+    }
+  }
+  for (int i = 0; i < pattern.equality_count; ++i) {
+    const resolved::equality& same = pattern.equalities[i];
+    *out++ = {same.by_value ? step_kind::equal_by_value : step_kind::equal, registers[same.second],
+              registers[same.first], 0, false, {}, 0, 0};
+  }
+  return out;
+}
+
+// The most that a variant has: four for each position, and its equalities.
+inline constexpr int max_variant_steps = 5 * max_positions;
 
 }  // namespace graft::detail

@@ -24,9 +24,9 @@ enum class form : std::uint8_t {
   named,          // capture, then a pattern or a part of a result
   alternatives,   // patterns...
   guarded,        // a pattern or an arm of a choice, then its guard
-  tested,         // pattern; value: the predicate's index among the functions
+  tested,         // pattern; its name leads to the predicate
   instance,       // a named pattern's body, then each parameter and its argument
-  function,       // arguments...; value: its index among the functions
+  function,       // arguments...; its name leads to the lambda
   fold,           // constant expression
   provable,       // condition
   must_simplify,  // result
@@ -66,10 +66,6 @@ constexpr scalar_type type_literal_of(const syntax& node) {
 constexpr int operand_at(const syntax* nodes, int at, int which) {
   for (++at; which > 0; --which) at += nodes[at].size;
   return at;
-}
-
-constexpr bool holds_function(const syntax& node) {
-  return node.what == form::function || node.what == form::tested;
 }
 
 template <text Name, capture_kind Kind>

@@ -1,0 +1,250 @@
+// What a lambda in a rule is given: the captures by name, the user's context, and means to build.
+//
+//   rule<"small">(x + c0, x).when([](const auto& m) { return m.value(c0) < m.context().limit; })
+#pragma once
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <graft/build/match_state.hpp>
+#include <graft/ir/detail/stack.hpp>
+#include <graft/lower/lower.hpp>
+
+namespace graft {
+namespace detail {
+
+// A name that a lambda can use: a capture, a local, or a group of operator lists.
+struct visible_name {
+  std::uint64_t id;
+  int index;  // the slot, the constant, or the list entry that the group has reached
+  bool is_local;
+};
+
+// The names that one lambda can see. `Owner` is the rule or the query, for error messages.
+template <text Owner, visible_name... Names>
+struct scope {
+  static constexpr visible_name find(std::uint64_t id) {
+    visible_name found{0, resolved::none, false};
+    ((found = Names.id == id ? Names : found), ...);
+    return found;
+  }
+
+  template <class Capture>
+  static constexpr finding unbound{Owner.view(), {mistake::unbound_capture, Capture::symbol->name}};
+
+  // Any slot will do for a capture that is not bound, which is reported.
+  template <class Capture>
+  static constexpr visible_name of() {
+    if constexpr (find(Capture::symbol->id).id == 0) {
+      GRAFT_REPORT(unbound<Capture>);
+      return {};
+    }
+    return find(Capture::symbol->id);
+  }
+};
+
+// Name number `index` of those that the function at `at` sees.
+constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int index) {
+  slot_mask left = rule.all_parts[at].visible;
+  for (; left != 0 && index != 0; --index) left &= left - 1;
+  if (left == 0) return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false};
+  const resolved::slot& own = rule.slots[first_slot(left)];
+  const bool is_local = own.role == resolved::slot_role::local;
+  return {own.name->id, is_local ? own.constant : first_slot(left), is_local};
+}
+
+// A query that many rules use is known by its own name, so that those rules can share its code.
+constexpr std::string_view owner_of(const resolved::part& function, const rule_entry& rule) {
+  return function.name->id != 0 ? function.name->name : rule.info.name;
+}
+
+template <const auto& Rules, int Rule, int At,
+          class Names = count_up<std::popcount(resolved_rule<Rules, Rule>.all_parts[At].visible) +
+                                 resolved_rule<Rules, Rule>.list_count>>
+struct scope_of_part;
+template <const auto& Rules, int Rule, int At, int... Name>
+struct scope_of_part<Rules, Rule, At, std::integer_sequence<int, Name...>> {
+  static constexpr std::string_view owner =
+      owner_of(resolved_rule<Rules, Rule>.all_parts[At], Rules.entries[Rule]);
+  using type = scope<text_of<owner.size()>(owner), name_seen_by(resolved_rule<Rules, Rule>, At, Name)...>;
+};
+
+// The library's own queries take the bindings only for the traits or the context, and say so.
+template <class Function>
+concept names_no_capture = Function::names_no_capture;
+
+struct without_names {
+  using type = scope<"query">;
+};
+
+// The scope of the function that is part `At` of a rule, counting through all list steps.
+template <const auto& Rules, int Rule, int At, class Function>
+using scope_for = typename std::conditional_t<names_no_capture<Function>, without_names,
+                                              scope_of_part<Rules, Rule, At>>::type;
+
+// A match as a lambda sees it.
+template <class Ir, class Context>
+struct captured {
+  const Ir* ir;
+  Context* context;
+  const view_t<Ir>* captures;
+  const std::uint8_t* rest_from;
+  const value_t<Ir>* constants;
+  site_t<Ir> where;
+  [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
+};
+
+template <class Ir, class Context>
+GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, Context>& match,
+                                                         const type_t<Ir>& expected) {
+  return {&match.shared->ir, match.shared->context,    match.nodes,  match.rest_from,
+          match.constants,   {match.origin, expected}, match.boolean};
+}
+
+}  // namespace detail
+
+/// Valid only during the call. Naming a capture that the rule does not bind is a compile error.
+template <class Ir, class Context, class Scope>
+class bindings {
+ public:
+  using node = node_t<Ir>;
+
+  constexpr explicit bindings(const detail::captured<Ir, Context>& match) : match_(match) {}
+
+  /// The captured node, as an owning handle.
+  template <detail::node_capture Capture>
+  constexpr node operator[](const Capture& /*capture*/) const {
+    return detail::own(traits(), match_.captures[node_slot<Capture>()]);
+  }
+
+  template <detail::rest_capture Capture>
+  constexpr std::vector<node> operator[](const Capture& /*rest*/) const {
+    constexpr int slot = node_slot<Capture>();
+    const view_t<Ir> parent = match_.captures[slot];
+    std::vector<node> operands;
+    for (std::size_t i = match_.rest_from[slot]; i < detail::arity(traits(), parent); ++i) {
+      operands.push_back(detail::own(traits(), detail::operand(traits(), parent, i)));
+    }
+    return operands;
+  }
+
+  /// The captured node, borrowed.
+  template <detail::node_capture Capture>
+  constexpr view_t<Ir> view(const Capture& /*capture*/) const {
+    return match_.captures[node_slot<Capture>()];
+  }
+
+  /// The value of a captured constant or a local.
+  template <detail::constant_capture Capture>
+  constexpr value_t<Ir> value(const Capture& /*capture*/) const {
+    if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>(); name.is_local) {
+      return match_.constants[name.index];
+    } else {
+      return traits().value_of(match_.captures[name.index]);
+    }
+  }
+
+  template <detail::node_capture Capture>
+  constexpr type_t<Ir> type(const Capture& capture) const {
+    return detail::type_of(traits(), view(capture));
+  }
+
+  /// In a guard, the root's type. In a result, the type that is expected of it.
+  constexpr type_t<Ir> type() const { return match_.where.type; }
+  /// The node being rewritten, as it was before its operands were: the source of locations.
+  constexpr view_t<Ir> origin() const { return match_.where.origin; }
+
+  /// Whether the operator list stands for `op` in this match.
+  template <class List, op_tag Op>
+  static constexpr bool is(const List& /*list*/, Op /*op*/) {
+    constexpr detail::visible_name group = Scope::find(List::symbol->id);
+    static_assert(group.id != 0, "graft: the rule's pattern has no operator list of this group");
+    constexpr int entry = group.id != 0 ? group.index % List::symbol->entry_count : 0;
+    return std::bool_constant<List::symbol->entries[entry]->id == Op::id>::value;
+  }
+
+  constexpr const Ir& traits() const { return *match_.ir; }
+
+  /// What was passed to the driver in `graft::with_context`.
+  constexpr Context& context() const {
+    static_assert(!std::same_as<Context, detail::no_context>,
+                  "graft: the rule asks for a context: pass graft::with_context(...)");
+    return *match_.context;
+  }
+
+  /// A new node at the root's location, typed as in a written result. Optional if `build` is.
+  template <op_tag Op, std::convertible_to<node>... Nodes>
+  constexpr auto make(Op op, Nodes&&... operands) const {
+    static_assert(Op::arity == variadic || Op::arity == sizeof...(Nodes),
+                  "graft: the operator is given the wrong number of operands");
+    std::array<node, sizeof...(Nodes)> all{node(std::forward<Nodes>(operands))...};
+    return make_from(op, all);
+  }
+
+  /// The same for a variadic operator, with as many operands as the vector has.
+  template <op_tag Op>
+    requires(Op::arity == variadic)
+  constexpr auto make(Op op, std::vector<node> operands) const {
+    return make_from(op, operands);
+  }
+
+  /// A new constant, of the expected type unless one is given. Optional if `make_constant` is.
+  constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
+  constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
+    return traits().make_constant(value, site_t<Ir>{origin(), of_type});
+  }
+
+ private:
+  template <class Op>
+  constexpr auto make_from(Op /*op*/, std::span<node> operands) const {
+    using table = detail::table_of<Ir>;
+    using kind = typename table::template at<table::index_of(Op::id)>;
+    static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
+    site_t<Ir> where = match_.where;
+    constexpr std::size_t typed_like = Op::symbol->has(conditional) ? 1 : 0;
+    if (typed_ir<Ir> && operands.size() > typed_like && !Op::symbol->has(conversion)) {
+      detail::stack<type_t<Ir>, 4> types;
+      for (const node& operand : operands)
+        types.push(detail::type_of(traits(), detail::borrow(traits(), operand)));
+      where.type = types[typed_like];
+      if (Op::symbol->has(comparison)) where.type = detail::comparison_type(traits(), where.type, match_.boolean);
+      where.type = detail::result_type<kind>(traits(), {types.data(), types.size()}, where.type);
+    }
+    return traits().build(kind{}, operands, where);
+  }
+
+  template <class Capture>
+  static constexpr int node_slot() {
+    constexpr detail::visible_name name = Scope::template of<Capture>();
+    static_assert(!name.is_local, "graft: a local has a value, and no node");
+    return name.index;
+  }
+
+  detail::captured<Ir, Context> match_;
+};
+
+namespace detail {
+
+// A user's function may take the bindings before its arguments, or only the arguments.
+template <class Function, class Scope, class Ir, class Context, class... Arguments>
+GRAFT_INLINE constexpr auto call_user(const captured<Ir, Context>& match,
+                                      Arguments&&... arguments) {
+  if constexpr (std::invocable<const Function&, Arguments...>) {
+    return Function{}(std::forward<Arguments>(arguments)...);
+  } else {
+    const bindings<Ir, Context, Scope> named(match);
+    static_assert(std::invocable<const Function&, decltype((named)), Arguments...>,
+                  "graft: a rule's function does not take its arguments: views for wildcards and "
+                  "values for constants, which in a compile-time test are the arena's");
+    return Function{}(named, std::forward<Arguments>(arguments)...);
+  }
+}
+
+}  // namespace detail
+}  // namespace graft

@@ -1,0 +1,117 @@
+// A match, as the matcher leaves it for guards and for the builder; and the action that it leads to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <graft/build/steps.hpp>
+#include <graft/build/subject.hpp>
+#include <graft/ir/detail/free_names.hpp>
+#include <graft/lower/effects.hpp>
+#include <graft/pattern/rule.hpp>
+
+namespace graft::detail {
+
+// The context of rules that were given none.
+struct no_context {};
+
+template <class Ir, class Context>
+struct match_state;
+template <class Ir, class Context>
+struct captured;
+
+template <class Ir, class Context>
+using result_function = std::optional<node_t<Ir>> (*)(const captured<Ir, Context>&,
+                                                      std::span<node_t<Ir>>);
+
+// What the actions of one set share.
+template <class Ir, class Context>
+struct action_tables {
+  const scalar* literals;
+  const result_function<Ir, Context>* functions;
+  const resolved::effect_unit* effects;
+};
+
+// One result that a match can lead to, ready to build.
+template <class Ir, class Context>
+struct action {
+  const rule_info* rule;
+  const build_step* steps;
+  const action_tables<Ir, Context>* tables;
+  program_shape shape;
+};
+
+// What stays the same for all matches of one run.
+template <class Ir, class Context>
+struct environment {
+  [[no_unique_address]] Ir ir;
+  Context* context;
+  // Set only by a run whose rules need it.
+  bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
+  [[no_unique_address]] lexical::free_names<Ir> free_names;
+
+  GRAFT_INLINE constexpr environment(const Ir& traits, Context* given) : ir(traits), context(given) {}
+};
+
+// Which elements of a match's arrays to copy: a bit for each.
+template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+struct only {};
+
+template <slot_mask Which, class T>
+GRAFT_INLINE constexpr void copy_some([[maybe_unused]] const T* from, [[maybe_unused]] T* to) {
+  if constexpr (Which != 0) {
+    constexpr int index = first_slot(Which);
+    to[index] = from[index];
+    copy_some<(Which & (Which - 1))>(from, to);
+  }
+}
+
+// The arrays are left uninitialised: a match should cost only what its rule uses.
+template <class Ir, class Context>
+struct match_state {
+  using traits = Ir;
+  using context_type = Context;
+
+  GRAFT_INLINE constexpr match_state(environment<Ir, Context>& run, view_t<Ir> root,
+                                     const type_t<Ir>& root_type)
+      : shared(&run), origin(std::move(root)), type(root_type), boolean() {
+    if constexpr (borrows_boolean_type<Ir>) boolean = bool_type();
+  }
+
+  template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+  GRAFT_INLINE constexpr match_state(const match_state& from, only<Slots, Rests, Constants, Types> /*parts*/)
+      : shared(from.shared), origin(from.origin), type(from.type), boolean(from.boolean),
+        evaluated_once(from.evaluated_once) {
+    copy_some<Slots>(from.nodes, nodes);
+    copy_some<Rests>(from.rest_from, rest_from);
+    copy_some<Constants>(from.constants, constants);
+    copy_some<Types>(from.types, types);
+  }
+
+  match_state(const match_state&) = delete;
+  match_state& operator=(const match_state&) = delete;
+
+  GRAFT_INLINE constexpr const Ir& ir() const { return shared->ir; }
+
+  environment<Ir, Context>* shared;
+  view_t<Ir> origin;
+  [[no_unique_address]] type_t<Ir> type;     // the root's
+  [[no_unique_address]] type_t<Ir> boolean;  // of a new comparison, if `borrows_boolean_type`
+  slot_mask evaluated_once = 0;              // captures that the IR's hook has made safe to repeat
+  const subject<Ir>* root;                   // only for an action that `checks_root`
+  view_t<Ir> nodes[max_slots];               // for a rest capture, the operator that has them
+  std::uint8_t rest_from[max_slots];
+  value_t<Ir> constants[max_constants];
+  type_t<Ir> types[max_types];
+};
+
+// The type of a new comparison.
+template <class Ir>
+GRAFT_INLINE constexpr type_t<Ir> comparison_type(const Ir& ir, const type_t<Ir>& compared,
+                                                  const type_t<Ir>& borrowed) {
+  return borrows_boolean_type<Ir> ? borrowed : boolean_type(ir, compared);
+}
+
+}  // namespace graft::detail

@@ -1,0 +1,455 @@
+// Turns the results of a resolved rule into build steps for the IR that they are built in.
+#pragma once
+
+#include <cstdint>
+
+#include <graft/build/steps.hpp>
+#include <graft/ir/detail/build.hpp>
+#include <graft/lower/effects.hpp>
+#include <graft/lower/scopes.hpp>
+
+namespace graft::detail {
+
+// The actions of one rule. Like a resolved rule, it is large and sparse, and is only compiled with.
+struct rule_programs {
+  // An IR that repairs effects has a program for each variant, with up to one more step a capture.
+  static constexpr int capacity = 8 * max_parts;
+
+  struct program {
+    int first_step;
+    int step_count;
+    program_shape shape;
+  };
+
+  build_step steps[capacity];
+  int step_count;
+  scalar literals[capacity];
+  int literal_count;
+  int calls[capacity];  // the part of each function, counting through all list steps
+  int call_count;
+  resolved::effect_unit effects[capacity];
+  int effect_count;
+  program actions[capacity];
+};
+
+// `Built` is the IR of the new nodes, and `Ir` that of the match.
+template <class Ir, class Built>
+class program_writer {
+  using part_kind = resolved::part_kind;
+  using type_source = resolved::type_source;
+
+ public:
+  constexpr program_writer(const resolved::rule& rule, int list_step, rule_programs& out)
+      : rule_(rule), parts_(rule.parts(list_step)), first_part_(list_step * rule.part_count),
+        out_(out), steps_(out.steps + out.step_count) {}
+
+  // `effects` are those of the variant, if the IR has hooks to repair them.
+  constexpr rule_programs::program run(int result, bool is_condition,
+                                       const resolved::effect_plan& effects) {
+    result_ = result;
+    note_inputs();
+    is_condition_ = is_condition;
+    if (keeps_root_type<Ir> && !is_condition) require_type();
+    if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
+    write(result, 0, is_condition);
+    if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
+    if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
+    steps_[count_ - 1].last = true;
+    if (shape_.kept != 0) place_kept_cells();
+    if constexpr (forbids_sharing<Ir>) mark_repeated_uses();
+    if constexpr (typed_ir<Ir>) link_types();
+    note_shape();
+    out_.step_count += count_;
+    return {out_.step_count - count_, count_, shape_};
+  }
+
+  // The part that a step which can decline is there for.
+  constexpr int part_of(int step) const { return part_of_[step]; }
+
+ private:
+  // The IR keeps one node for both, and neither can be told from the other by an effect.
+  static constexpr bool shares = pure_ir<Ir> && !forbids_sharing<Built>;
+
+  constexpr build_step& add(build_code code, int cell, int item) {
+    build_step& step = steps_[count_++];
+    step.code = code;
+    step.cell = static_cast<std::uint16_t>(cell);
+    step.item = static_cast<std::uint16_t>(item);
+    if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
+    return step;
+  }
+
+  // The step that gives the part its node.
+  constexpr build_step& add_for(int at, build_code code, int cell, int item) {
+    part_of_[count_] = at;
+    if constexpr (typed_ir<Ir>) step_of_[at - result_] = count_;
+    return add(code, cell, item);
+  }
+
+  constexpr void note_inputs() {
+    bool reads_all = false;
+    for (int at = result_, end = at + parts_[at].size; at < end; ++at) {
+      const resolved::part& own = parts_[at];
+      if (own.kind == part_kind::capture || own.kind == part_kind::rest ||
+          own.kind == part_kind::type_of || own.kind == part_kind::copy) {
+        shape_.inputs |= slot_mask{1} << own.slot;
+      } else if (own.kind == part_kind::local || own.kind == part_kind::call) {
+        reads_all = true;
+        shape_.inputs |= own.visible;
+      }
+    }
+    if (!reads_all && !rule_.copies && rule_.rests == 0) return;
+    if (reads_all) shape_.inputs |= rule_.always_bound;
+    for (int slot = 0; slot < rule_.slot_count; ++slot) {
+      const resolved::slot& own = rule_.slots[slot];
+      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0) continue;
+      shape_.inputs &= ~bit(slot);
+      if (own.role == resolved::slot_role::local) reads_constant(own.constant);
+    }
+    shape_.rests = shape_.inputs & rule_.rests;
+  }
+
+  constexpr int reads_constant(int index) {
+    shape_.constants = static_cast<std::uint16_t>(shape_.constants | bit(index));
+    return index;
+  }
+
+  // A lambda's node is checked when it is there.
+  constexpr void require_type() {
+    int at = result_;
+    while (is_wrapper(at)) at = inner_of(at);
+    if (parts_[at].kind == part_kind::call) {
+      typed_call_ = at;
+    } else {
+      part_of_[count_] = at;
+      add(build_code::require_type, 0, 0);
+    }
+  }
+
+  constexpr void repair(const resolved::effect_plan& effects, resolved::treatment what) {
+    // The last operand that was dropped goes innermost.
+    for (int i = 0; i < effects.count; ++i) {
+      const bool dropped = what == resolved::treatment::dropped;
+      const resolved::effect_unit& unit = effects.units[dropped ? effects.count - 1 - i : i];
+      if (unit.effects != what) continue;
+      shape_.inputs |= bit(unit.slot);
+      if (dropped) {
+        add(build_code::sequence, 0, unit.slot);
+      } else {
+        add(build_code::evaluate_once, shape_.kept++, unit.slot);
+      }
+    }
+  }
+
+  constexpr bool is_wrapper(int at) const {
+    const part_kind kind = parts_[at].kind;
+    return kind == part_kind::named || kind == part_kind::with_type ||
+           kind == part_kind::must_simplify;
+  }
+  constexpr int inner_of(int at) const {
+    return operand_at(parts_, at, parts_[at].operand_count - 1);
+  }
+
+  constexpr void write(int at, int cell, bool rewrites) {
+    const resolved::part& own = parts_[at];
+    switch (own.kind) {
+      case part_kind::capture:
+        add_for(at, build_code::capture, cell, own.slot);
+        return;
+      case part_kind::rest:
+        add_for(at, build_code::capture, cell, own.slot).is_rest = true;
+        return;
+      case part_kind::shared:
+        add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition));
+        return;
+      case part_kind::local:
+      case part_kind::fold:
+        return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
+                              rewrites, may_refuse_constants<Built>);
+      case part_kind::literal:
+        out_.literals[out_.literal_count] = own.literal;
+        return write_constant(add_for(at, build_code::literal, cell, out_.literal_count++),
+                              rewrites, may_refuse_literal(own.literal));
+      case part_kind::operation:
+        return write_operation(at, cell, rewrites);
+      case part_kind::copy:
+        write_model(own.slot, cell);
+        write_parent(at, build_code::copy, cell, cell + 1, 0, rewrites);
+        return;
+      case part_kind::call: {
+        const int function = out_.call_count++;
+        shape_.calls = true;
+        out_.calls[function] = first_part_ + at;
+        write_parent(at, build_code::call, cell, cell, function, rewrites);
+        if (at == typed_call_) steps_[count_ - 1].checks_type = true;
+        if (at == result_ && !is_condition_) steps_[count_ - 1].checks_root = shape_.checks_root = true;
+        return;
+      }
+      default:
+        return write_wrapper(at, cell, rewrites);
+    }
+  }
+
+  static constexpr bool may_refuse_literal([[maybe_unused]] scalar literal) {
+    if constexpr (constant_ir<Ir> && !may_refuse_constants<Built>) {
+      // An arithmetic of the user's own need not work at compile time.
+      if constexpr (std::integral<value_t<Ir>> && !requires { typename Ir::arithmetic; })
+        return !arithmetic_t<Ir>::from_literal(literal);
+    }
+    return true;
+  }
+
+  constexpr void write_constant(build_step& step, bool rewrites, bool refusable) {
+    step.rewrites = rewrites;
+    step.refusable = refusable;
+    ++written_;
+  }
+
+  constexpr void write_wrapper(int at, int cell, bool rewrites) {
+    const resolved::part& own = parts_[at];
+    const int inner = inner_of(at);
+    write(inner, cell, rewrites || own.kind == part_kind::must_simplify);
+    if constexpr (typed_ir<Ir>) step_of_[at - result_] = step_of_[inner - result_];
+    if (own.kind == part_kind::must_simplify) {
+      part_of_[count_] = at;
+      add(build_code::require_leaf, cell, 0);
+    }
+    if (own.kind == part_kind::named && kept_for(inner) == resolved::none) keep(inner, cell, rewrites);
+    if (own.kind == part_kind::with_type)
+      shape_.types = static_cast<std::uint8_t>(shape_.types | bit(own.stated));
+  }
+
+  constexpr void write_model(int slot, int cell) {
+    const bool matched = rule_.slots[slot].role == resolved::slot_role::matched;
+    is_model_[count_] = true;
+    add(matched ? build_code::capture : build_code::reuse, cell,
+        matched ? slot : kept_for(rule_.slots[slot].definition));
+    if (matched || !binder_ir<Ir>) return;
+    const int planned = lexical::copied_capture(rule_, slot);
+    if (planned != resolved::none) shape_.inputs |= bit(planned);
+    add(build_code::require_names, cell, planned == resolved::none ? no_item : planned);
+  }
+
+  constexpr build_step& write_parent(int at, build_code code, int cell, int first_cell, int item,
+                                     bool rewrites) {
+    bool splices = false;
+    for (int child = at + 1, end = at + parts_[at].size; child < end; child += parts_[child].size) {
+      write(child, first_cell++, rewrites);
+      if (parts_[child].kind == part_kind::rest) splices = true;
+    }
+    build_step& step = add_for(at, code, cell, item);
+    step.count = static_cast<std::uint8_t>(parts_[at].operand_count);
+    step.rewrites = rewrites;
+    step.splices = splices;
+    ++written_;
+    return step;
+  }
+
+  constexpr void write_operation(int at, int cell, bool rewrites) {
+    for (int i = 0; shares && i < shape_.kept; ++i) {
+      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at)) continue;
+      add_for(at, build_code::reuse, cell, i);
+      return;
+    }
+    const symbol& op = *parts_[at].name;
+    const std::size_t kind = table_of<Built>::find(op.id);
+    build_step& step = write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
+    step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
+    step.refusable = build_table<Built>::refuses[kind];
+    if (shares && at != result_ && is_repeated(at)) keep(at, cell, rewrites);
+  }
+
+  constexpr void keep(int at, int cell, bool rewrites) {
+    kept_[shape_.kept] = {at, rewrites};
+    add(build_code::keep, cell, shape_.kept);
+    if constexpr (typed_ir<Ir>) part_of_[count_] = at;
+    add(build_code::reuse, cell, shape_.kept++);
+  }
+
+  constexpr int kept_for(int at) const {
+    for (int i = 0; i < shape_.kept; ++i) {
+      if (kept_[i].part == at) return i;
+    }
+    return resolved::none;
+  }
+
+  constexpr bool is_repeated(int at) const {
+    const int size = parts_[at].size;
+    for (int later = at + size, end = result_ + parts_[result_].size; later + size <= end; ++later) {
+      if (parts_[later].size == size && same_part(at, later)) return true;
+    }
+    return false;
+  }
+
+  // A lambda may give another node each time.
+  constexpr bool same_part(int first, int second) const {
+    const int size = parts_[first].size;
+    if (parts_[second].size != size) return false;
+    for (int i = 0; i < size; ++i) {
+      const resolved::part& left = parts_[first + i];
+      const resolved::part& right = parts_[second + i];
+      if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
+          left.operand_count != right.operand_count || left.literal != right.literal ||
+          left.kind == part_kind::call || left.kind == part_kind::named ||
+          (typed_ir<Ir> && !same_type(left.type, right.type, first, second))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  constexpr bool same_type(type_source left, type_source right, int first, int second) const {
+    if (left.from == type_source::sibling && right.from == type_source::sibling &&
+        left.index >= first && left.index < first + parts_[first].size &&
+        left.index - first == right.index - second) {
+      return left.boolean == right.boolean;
+    }
+    left = followed(left);
+    right = followed(right);
+    return left.from == right.from && left.index == right.index && left.boolean == right.boolean;
+  }
+
+  // Goes past the siblings whose type the IR cannot override.
+  constexpr type_source followed(type_source type) const {
+    while (type.from == type_source::sibling && !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
+      const type_source next = parts_[type.index].type;
+      type = {next.from, next.index, next.boolean || type.boolean};
+    }
+    return type;
+  }
+
+  constexpr void link_types() {
+    for (int i = 0; i < count_; ++i) {
+      build_step& step = steps_[i];
+      const bool has_type = step.code <= build_code::call || step.code == build_code::reuse ||
+                            step.code == build_code::require_type;
+      if (!has_type || is_model_[i] || (step.code == build_code::capture && !overrides_some_type<Ir>)) continue;
+      // A step that only passes a node on has the type of the part that made it.
+      const int at = part_of_[i];
+      const bool makes = step.code <= build_code::call;
+      const type_source type = followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
+      const int index = type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
+      step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
+      step.inferred = overrides_some_type<Ir> && makes && parts_[at].inferred;
+    }
+  }
+
+  // The part that is built in place of one that repeats it.
+  constexpr int made_by(int at) const {
+    const build_step& step = steps_[step_of_[at - result_]];
+    return parts_[at].kind == part_kind::operation && step.code == build_code::reuse ? kept_[step.item].part : at;
+  }
+
+  constexpr void place_kept_cells() {
+    for (int i = 0; i < count_; ++i) {
+      if (steps_[i].code != build_code::evaluate_once) steps_[i].cell = static_cast<std::uint16_t>(steps_[i].cell + shape_.kept);
+    }
+    shape_.cells = static_cast<std::uint16_t>(shape_.cells + shape_.kept);
+  }
+
+  // Every use of a node but the last gets a copy.
+  constexpr void mark_repeated_uses() {
+    const auto is_use = [&](int at) {
+      return !is_model_[at] && (steps_[at].code == build_code::capture || steps_[at].code == build_code::reuse);
+    };
+    for (int at = 0; at < count_; ++at) {
+      for (int later = at + 1; is_use(at) && later < count_; ++later) {
+        if (is_use(later) && steps_[later].code == steps_[at].code && steps_[later].item == steps_[at].item)
+          steps_[at].unshares = true;
+      }
+    }
+  }
+
+  constexpr void note_shape() {
+    bool has_built = false;
+    for (int i = 0; i < count_; ++i) {
+      const build_step& step = steps_[i];
+      const bool makes = step.code >= build_code::constant && step.code <= build_code::call;
+      // An operator is refused only after rules have been tried on it.
+      if (step.code == build_code::operation && step.refusable) has_built = true;
+      if (may_decline(step)) {
+        shape_.may_decline = true;
+        if (has_built) shape_.trial = true;
+      }
+      if (makes || step.unshares || step.code == build_code::evaluate_once) has_built = true;
+      if (step.rewrites) shape_.rewrites = true;
+    }
+    // A lambda may build and then decline.
+    if (transactional_ir<Ir> && shape_.may_decline) shape_.trial = true;
+    // The proof as a whole is a trial.
+    if (is_condition_) shape_.trial = false;
+    shape_.growth = static_cast<std::uint8_t>(written_ == 0 ? 0 : written_ - 1);
+  }
+
+  static constexpr bool may_decline(const build_step& step) {
+    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.splices) ||
+           step.code == build_code::copy || step.code == build_code::call ||
+           (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
+  }
+
+  struct kept_part {
+    int part;  // 0, which starts no part that is kept, for a capture
+    bool rewrites;
+  };
+  // A part has at most a step of its own, two to keep it and two for a model; a capture two more.
+  static constexpr int most_steps = 5 * max_result_nodes + 2 * max_slots;
+
+  const resolved::rule& rule_;
+  const resolved::part* parts_;
+  int first_part_;
+  rule_programs& out_;
+  build_step* steps_;
+  int count_ = 0;
+  int result_ = 0;
+  int written_ = 0;  // nodes
+  bool is_condition_ = false;
+  int typed_call_ = resolved::none;
+  program_shape shape_{};
+  kept_part kept_[max_result_nodes + max_slots]{};
+  int step_of_[max_rule_nodes]{};  // by part, counting from the result
+  int part_of_[most_steps]{};
+  bool is_model_[most_steps]{};  // the step gives `like` the node that it copies
+};
+
+template <class Ir, class Built>
+constexpr void write_variant(const resolved::rule& rule, int number, int first_alike,
+                             rule_programs& out) {
+  constexpr bool repairs = effectful_ir<Ir> && (sequences_effects<Ir> || evaluates_once<Ir>);
+  const resolved::variant& pattern = rule.variants[number];
+  for (int arm = 0; arm < rule.arm_count; ++arm) {
+    const int result = rule.arms[arm].result;
+    resolved::effect_plan effects{};
+    if constexpr (effectful_ir<Ir>) effects = resolved::effect_planner(rule, pattern).run(result);
+    rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
+    if (repairs || first_alike == number) {
+      own = program_writer<Ir, Built>(rule, pattern.list_step, out).run(result, false, effects);
+    } else {
+      own = out.actions[arm_action(rule, first_alike, arm)];
+    }
+    if constexpr (effectful_ir<Ir>) {
+      own.shape.first_effect = static_cast<std::uint32_t>(out.effect_count);
+      own.shape.effect_count = static_cast<std::uint8_t>(effects.count);
+      for (int i = 0; i < effects.count; ++i) out.effects[out.effect_count++] = effects.units[i];
+    }
+  }
+}
+
+// Variants with the same list entries share their steps.
+template <class Ir, class Built>
+constexpr rule_programs write_programs(const resolved::rule& rule) {
+  rule_programs out{};
+  int first_with[max_variants]{};  // by list step: one more than the variant
+  for (int number = 0; number < rule.variant_count; ++number) {
+    const int list_step = rule.variants[number].list_step;
+    const bool is_first = first_with[list_step] == 0;
+    if (is_first) first_with[list_step] = number + 1;
+    write_variant<Ir, Built>(rule, number, first_with[list_step] - 1, out);
+    for (int proof = 0; is_first && proof < rule.proof_count; ++proof) {
+      out.actions[proof_action(rule, list_step, proof)] =
+          program_writer<Ir, Built>(rule, list_step, out).run(rule.proofs[proof], true, {});
+    }
+  }
+  return out;
+}
+
+}  // namespace graft::detail

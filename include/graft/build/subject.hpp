@@ -1,0 +1,153 @@
+// The root that rules are tried on. It is often not built yet, and need never be if a rule applies.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include <graft/build/cell.hpp>
+#include <graft/ir/equal.hpp>
+
+namespace graft::detail {
+
+enum class root_state : std::uint8_t {
+  existing,  // `origin` itself
+  changed,   // `origin` with other operands
+  fresh,     // a new operator, at the location of `origin`
+};
+
+// Where the operator is known when compiling. It has the members of `any_operator`, as constants.
+template <class Ir, std::size_t Entry>
+struct known_operator {
+  using entry = typename table_of<Ir>::template at<Entry>;
+  static constexpr std::size_t kind = Entry;
+  static constexpr std::size_t count = static_cast<std::size_t>(entry::op.arity);
+};
+
+struct any_operator {
+  std::size_t kind;   // its entry in the IR's table
+  std::size_t count;  // of operands, unless the subject is `existing`
+};
+
+template <class Ir, class Operator = any_operator, class Operands = cell<Ir>*>
+struct subject {
+  static constexpr bool is_known = !std::same_as<Operator, any_operator>;
+
+  GRAFT_INLINE constexpr bool exists() const { return state == root_state::existing; }
+  GRAFT_INLINE constexpr type_t<Ir> type(const Ir& ir) const {
+    return state == root_state::fresh ? fresh_type : type_of(ir, origin);
+  }
+  GRAFT_INLINE constexpr std::size_t count(const Ir& ir) const {
+    return !is_known && exists() ? arity(ir, origin) : op.count;
+  }
+  // `entry`, if given, is the root's in the IR's table.
+  template <class... Entry>
+  GRAFT_INLINE constexpr view_t<Ir> operand(const Ir& ir, std::size_t index, Entry... entry) const {
+    if (std::is_pointer_v<Operands> && exists())
+      return detail::operand(ir, entry..., origin, index);
+    return operands[index].view;
+  }
+
+  view_t<Ir> origin;
+  [[no_unique_address]] type_t<Ir> fresh_type;
+  root_state state;
+  [[no_unique_address]] Operator op;
+  Operands operands;  // behind a pointer, those of an existing root need not be there
+  bool wanted = false;  // a search has stopped at a rule that needs the root as a node
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr subject<Ir> existing_root(view_t<Ir> node, std::size_t kind) {
+  return {std::move(node), {}, root_state::existing, {kind, 0}, nullptr};
+}
+
+// A subject for code that knows no operator. The original's address is not taken, which lets the
+// optimiser keep it in registers wherever this is not reached.
+template <class Ir, class Operator, class Operands>
+struct spilled_subject {
+  GRAFT_INLINE constexpr explicit spilled_subject(const subject<Ir, Operator, Operands>& from)
+      : operands(from.operands),
+        root{from.origin, from.fresh_type, from.state, {from.op.kind, from.op.count}, nullptr} {
+    if constexpr (std::is_pointer_v<Operands>) {
+      root.operands = operands;
+    } else {
+      root.operands = operands.at;
+    }
+  }
+
+  Operands operands;
+  subject<Ir> root;
+};
+
+template <class Ir, class Subject>
+GRAFT_INLINE constexpr outcome<Ir> construct(const Ir& ir, const Subject& root,
+                                             std::span<node_t<Ir>> operands) {
+  if (root.state == root_state::changed) return newly_built<Ir>(ir.rebuild(root.origin, operands));
+  const site_t<Ir> where{root.origin, root.fresh_type};
+  if constexpr (!Subject::is_known) {
+    return newly_built<Ir>(build(ir, root.op.kind, operands, where));
+  } else if constexpr (builds_kind<Ir, typename decltype(root.op)::entry>) {
+    return newly_built<Ir>(ir.build(typename decltype(root.op)::entry{}, operands, where));
+  } else {
+    return without_node<Ir>(status::declined);  // rules that build it are refused when compiling
+  }
+}
+
+// Builds a subject that does not exist. Unless `keep` is set, that uses up its cells.
+template <class Ir, class Subject>
+GRAFT_INLINE constexpr outcome<Ir> make(const Ir& ir, Subject& root, bool keep = false) {
+  using node = node_t<Ir>;
+  const auto handle = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
+    return keep ? own(ir, root.operands[index].view) : root.operands[index].take(ir);
+  };
+  const auto use = [&](std::span<node> operands) GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); };
+  if constexpr (Subject::is_known) {
+    return with_operands<node>(handle, use, std::make_index_sequence<decltype(root.op)::count>{});
+  } else {
+    return with_operands<node>(root.op.count, handle, use);
+  }
+}
+
+// Whether two terms are equal, or too large to tell quickly.
+template <class Ir>
+GRAFT_INLINE constexpr bool seem_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if (same_node(ir, first, second)) [[likely]]
+    return true;
+  const int found = compare_small(ir, first, second, small_term_fuel);
+  // With identity there is no need to guess.
+  return found >= 0 || (found == out_of_fuel && !identity_ir<Ir>);
+}
+
+// Whether a constructor gave just the node that it was asked for.
+template <class Ir, class Subject>
+GRAFT_INLINE constexpr bool is_verbatim(const Ir& ir, const Subject& root, view_t<Ir> made) {
+  if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count) return false;
+  GRAFT_UNROLL
+  for (std::size_t i = 0; i < root.op.count; ++i) {
+    if (!seem_equal(ir, root.operands[i].view, operand(ir, made, i))) return false;
+  }
+  return true;
+}
+
+// Whether a lambda has only given back its subject. Only a small difference is looked for, so that
+// a long chain is not compared at each step.
+template <class Ir>
+constexpr bool repeats_subject(const Ir& ir, const subject<Ir>& root, view_t<Ir> made) {
+  int fuel = small_term_fuel;
+  if (root.exists()) return compare_small(ir, root.origin, made, fuel) >= 0;
+  if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count ||
+      !(type_of(ir, made) == root.type(ir)))
+    return false;
+  for (std::size_t i = 0; fuel >= 0 && i < root.op.count; ++i)
+    fuel = compare_small(ir, root.operands[i].view, operand(ir, made, i), fuel);
+  if (fuel < 0) return false;
+  // Only a node can say what payload the subject would have.
+  const transaction<Ir> scratch(ir);
+  subject<Ir> copy = root;
+  outcome<Ir> built = make(ir, copy, true);
+  return built.has_node() && same_head(ir, borrow(ir, built.take()), made);
+}
+
+}  // namespace graft::detail

@@ -1,0 +1,213 @@
+// What a rule would do to the side effects of its captures, worked out at compile time for one
+// variant and one result. At run time it remains only to ask which captures have effects.
+#pragma once
+
+#include <cstdint>
+
+#include <graft/ir/detail/config.hpp>
+#include <graft/ir/ops.hpp>
+#include <graft/lower/rule.hpp>
+
+namespace graft::detail::resolved {
+
+enum class treatment : std::uint8_t {
+  kept,      // evaluated once, as before
+  dropped,   // must be put in a sequence ahead of the result
+  repeated,  // must be evaluated only once
+  forbidden,
+};
+
+struct effect_unit {
+  std::uint8_t slot;
+  treatment effects;
+  bool is_rest;
+  std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
+};
+
+// The units are in the order in which the pattern evaluates them.
+struct effect_plan {
+  effect_unit units[max_slots];
+  int count;
+};
+
+template <class = on_demand>
+class basic_effect_planner {
+ public:
+  constexpr basic_effect_planner(const rule& owner, const variant& pattern)
+      : parts_(owner.parts(pattern.list_step)), rule_(owner), pattern_(pattern) {}
+
+  constexpr effect_plan run(int result) {
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      const equality& same = pattern_.equalities[i];
+      equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
+    }
+    count_uses(result, 0);
+    visit(0, 0);
+    return plan_;
+  }
+
+ private:
+  struct usage {
+    int count;
+    int rank;
+    std::uint64_t condition;
+    bool under_several_conditions;
+  };
+
+  // A lazy operand runs under a condition, known by a hash of the operators and operands that
+  // decide it. An effect may stay only under the very same condition.
+  static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
+                                        std::uint64_t deciders) {
+    return mix(mix(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
+  }
+  static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
+  static constexpr bool decides(const symbol& op, int index) {
+    return index == 0 || !op.has(conditional);
+  }
+
+  // Hashes that are equal where a part of the result is a part of the pattern. What cannot be
+  // looked into is known by its index, under a seed that keeps the two sides apart.
+  static constexpr std::uint64_t position_seed = hash_text("position");
+  static constexpr std::uint64_t part_seed = hash_text("part");
+
+  static constexpr std::uint64_t literal_shape(scalar literal) {
+    return mix(static_cast<std::uint64_t>(literal.type.code), static_cast<std::uint64_t>(literal.bits));
+  }
+
+  constexpr std::uint64_t pattern_shape(int at) const {
+    if (equal_to_[at] != 0) return pattern_shape(equal_to_[at]);
+    const position& here = pattern_.positions[at];
+    if (here.has_literal) return literal_shape(here.literal());
+    if (here.arity == 0 || here.open_ended()) return mix(position_seed, static_cast<std::uint64_t>(at));
+    std::uint64_t shape = here.op->id;
+    for (int i = 0; i < here.arity; ++i) shape = mix(3 * shape, pattern_shape(here.first + i));
+    return shape;
+  }
+
+  constexpr std::uint64_t result_shape(int at) const {
+    const part& own = parts_[at];
+    if (own.kind == part_kind::literal) return literal_shape(own.literal);
+    if (own.kind == part_kind::capture) return pattern_shape(pattern_.slot_position[own.slot]);
+    if (own.kind != part_kind::operation) return mix(part_seed, static_cast<std::uint64_t>(at));
+    std::uint64_t shape = own.name->id;
+    for (int i = 0; i < own.operand_count; ++i)
+      shape = mix(3 * shape, result_shape(operand_at(parts_, at, i)));
+    return shape;
+  }
+
+  constexpr void count_use(int slot, std::uint64_t condition) {
+    usage& uses = uses_[slot];
+    if (uses.count++ == 0) uses = {1, ++rank_, condition, false};
+    uses.under_several_conditions |= uses.condition != condition;
+    used_ |= bit(slot);
+  }
+
+  constexpr void count_uses(int at, std::uint64_t condition) {
+    const part& own = parts_[at];
+    const symbol* op = &no_symbol;
+    switch (own.kind) {
+      case part_kind::capture:
+      case part_kind::rest:
+        return count_use(own.slot, condition);
+      case part_kind::shared:
+        return count_uses(rule_.slots[own.slot].definition, condition);
+      case part_kind::with_type:
+        return count_uses(operand_at(parts_, at, 1), condition);
+      case part_kind::fold:
+        return;
+      case part_kind::call:
+        opaque_ = true;
+        return;
+      case part_kind::copy:
+        if ((pattern_.bound & bit(own.slot)) != 0)
+          op = pattern_.positions[pattern_.slot_position[own.slot]].op;
+        // Of a node whose operator the pattern does not name, any operand could be lazy.
+        opaque_ |= op->id == 0;
+        break;
+      case part_kind::operation:
+        op = own.name;
+        break;
+      default:
+        break;
+    }
+    std::uint64_t deciders = 0;
+    for (int i = 0; i < own.operand_count; ++i) {
+      const int child = operand_at(parts_, at, i);
+      count_uses(child, is_lazy(*op, i) ? narrow(condition, op->id, i, deciders) : condition);
+      if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
+    }
+  }
+
+  // The slots that hold this very node, and not one equal to it.
+  constexpr slot_mask slots_at(int at) const {
+    slot_mask slots = 0;
+    for (int index = 0; index < rule_.slot_count; ++index) {
+      if ((pattern_.positions[at].slots & bit(index)) != 0 && pattern_.slot_position[index] == at) {
+        slots |= bit(index);
+      }
+    }
+    return slots;
+  }
+
+  constexpr bool used_inside(int at) const {
+    const position& here = pattern_.positions[at];
+    if (here.open_ended() && (used_ & bit(here.rest)) != 0) return true;
+    for (int child = here.first; child < here.first + here.arity; ++child) {
+      if ((slots_at(child) & used_) != 0 || used_inside(child)) return true;
+    }
+    return false;
+  }
+
+  constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
+    const usage& uses = uses_[index];
+    const bool is_rest = rule_.slots[index].kind == capture_kind::rest;
+    treatment effects = uses.count == 0   ? treatment::dropped
+                        : uses.count == 1 ? treatment::kept
+                                          : treatment::repeated;
+    if (opaque_ || tangled || uses.under_several_conditions || uses.condition != condition ||
+        (is_rest && effects != treatment::kept)) {
+      effects = treatment::forbidden;
+    }
+    plan_.units[plan_.count++] = {static_cast<std::uint8_t>(index), effects, is_rest,
+                                  static_cast<std::uint16_t>(uses.rank)};
+  }
+
+  constexpr void visit(int at, std::uint64_t condition) {
+    const position& here = pattern_.positions[at];
+    if (here.op->id == ops::constant.id) return;
+    const slot_mask slots = slots_at(at);
+    if (const slot_mask used = slots & used_; used != 0) {
+      return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
+    }
+    // A lambda can reach a captured operator, and so whatever effect that has of its own.
+    if (slots != 0 && (here.op->arity == 0 || (opaque_ && at != 0))) {
+      return add_unit(__builtin_ctz(slots), condition, false);
+    }
+    std::uint64_t deciders = 0;
+    for (int i = 0; i <= here.arity; ++i) {
+      const std::uint64_t own =
+          is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition;
+      if (i == here.arity) {
+        // The lazy operands in a rest each have a condition of their own.
+        if (here.open_ended()) add_unit(here.rest, own, here.op->has(lazy));
+        return;
+      }
+      visit(here.first + i, own);
+      if (here.op->has(lazy) && decides(*here.op, i))
+        deciders = mix(3 * deciders, pattern_shape(here.first + i));
+    }
+  }
+
+  const part* parts_;
+  const rule& rule_;
+  const variant& pattern_;
+  effect_plan plan_{};
+  usage uses_[max_slots]{};
+  int equal_to_[max_positions]{};
+  slot_mask used_ = 0;
+  int rank_ = 0;
+  bool opaque_ = false;  // uses inside a lambda cannot be counted
+};
+using effect_planner = basic_effect_planner<>;
+
+}  // namespace graft::detail::resolved

@@ -1,0 +1,167 @@
+// What happens once a variant's pattern has matched: its guards run, an arm is chosen, and that
+// arm's folds and stated types are computed. Nothing is built yet.
+//
+// A decision is a type that says only what it does, so rules that decide alike share its code.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <graft/build/actions.hpp>
+#include <graft/match/detail/evaluate.hpp>
+#include <graft/match/detail/scope_checker.hpp>
+#include <graft/match/detail/steps.hpp>
+
+namespace graft::detail {
+
+// Hears which check stops a rule. In production nobody listens; `why_not` does.
+struct no_listener {
+  GRAFT_INLINE constexpr void on_failed(int /*check*/, truth /*found*/) const {}
+};
+
+namespace ast {
+
+// Checks. A rule goes on only if `run` gives `truth::yes`.
+
+template <class Condition>
+struct holds {
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    return as_truth<ir_of<Match>>(Condition::run(match));
+  }
+};
+
+template <int Index, class Value>
+struct keep_constant {
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    auto value = as_value<ir_of<Match>>(Value::run(match));
+    if (!value) return truth::unknown;
+    match.constants[Index] = *value;
+    return truth::yes;
+  }
+};
+
+template <int Index, class Type>
+struct keep_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    typed<type_t<ir_of<Match>>> type = Type::run(match);
+    if (!type.get) return truth::unknown;
+    match.types[Index] = *type.get;
+    return truth::yes;
+  }
+};
+
+template <int Slot>
+struct used_once {
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    return truth_of(match.ir().use_count(match.nodes[Slot]) <= 1);
+  }
+};
+
+template <int Slot, int From>
+struct start_rest {
+  template <class Match>
+  GRAFT_INLINE static constexpr truth run(Match& match) {
+    match.rest_from[Slot] = From;
+    return truth::yes;
+  }
+};
+
+// These two read positions that no capture has.
+struct on_registers {};
+
+template <int Register>
+struct borrow_boolean : on_registers {
+  template <class Match, class Ir>
+  GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
+    match.boolean = Register == 0 ? match.type : detail::type_of(match.ir(), registers[Register].node);
+    return truth::yes;
+  }
+};
+
+template <const auto& Plan, int Arm, std::uint8_t... Register>
+struct scopes_hold : on_registers {
+  template <class Match, class Ir>
+  GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
+    const view_t<Ir> positions[] = {registers[Register].node...};
+    lexical::scope_checker<Ir> checker(match.ir(), Plan.steps, positions, match.nodes, match.rest_from, match.shared->free_names);
+    return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
+                    checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));
+  }
+};
+
+// The condition is an action of the set.
+template <const auto& Rules, int Action, class... Preparations>
+struct proof {
+  template <class Match>
+  static constexpr truth run(Match& match) {
+    if (!((Preparations::run(match) == truth::yes) && ...)) return truth::unknown;
+    const auto& condition = actions_of<Rules, ir_of<Match>, typename Match::context_type>.at[Action];
+    return truth_of(match.shared->prove(*match.shared, condition, match));
+  }
+};
+
+// Single checks recur across rules far more often than whole decisions do.
+template <class Check, class Match>
+GRAFT_NOINLINE constexpr truth shared_check(Match& match) {
+  return Check::run(match);
+}
+
+template <bool Shared, class Check, class Match, class Ir, class Listener>
+GRAFT_INLINE constexpr truth run_check(Match& match, [[maybe_unused]] const match_register<Ir>* registers,
+                                       Listener& listener, int number) {
+  truth found = truth::yes;
+  if constexpr (std::is_base_of_v<on_registers, Check>) {
+    found = Check::run(match, registers);
+  } else if constexpr (Shared) {
+    found = shared_check<Check>(match);
+  } else {
+    found = Check::run(match);
+  }
+  if (found != truth::yes) listener.on_failed(number, found);
+  return found;
+}
+
+// The checks that come before an arm is chosen, or those of one arm. If `Guarded`, the first is the
+// arm's guard.
+template <bool Guarded, class... Checks>
+struct stage {
+  static constexpr int size = sizeof...(Checks);
+
+  // `truth::no` lets the next arm have its turn.
+  template <bool Shared, class Match, class Ir, class Listener>
+  GRAFT_INLINE static constexpr truth run([[maybe_unused]] Match& match, [[maybe_unused]] const match_register<Ir>* registers,
+                                          [[maybe_unused]] Listener& listener, int first) {
+    truth found = truth::yes;
+    int next = first;
+    if ((((found = run_check<Shared, Checks>(match, registers, listener, next++)) == truth::yes) && ...))
+      return truth::yes;
+    // A later arm may count on this guard being false, so an unknown one ends the search.
+    return Guarded && next == first + 1 ? found : truth::unknown;
+  }
+};
+
+template <class Common, class... Arms>
+struct decision {
+  static constexpr int arm_count = sizeof...(Arms);
+
+  // Gives the arm, or `none`.
+  template <bool Shared, class Match, class Ir, class Listener = const no_listener>
+  GRAFT_INLINE static constexpr int choose(Match& match, const match_register<Ir>* registers, Listener&& listener = {}) {
+    if (Common::template run<Shared>(match, registers, listener, 0) != truth::yes) return resolved::none;
+    truth found = truth::no;
+    int arm = 0;
+    int first = Common::size;
+    static_cast<void>((((found = Arms::template run<Shared>(match, registers, listener, first)) != truth::no ||
+                        (++arm, first += Arms::size, false)) || ...));
+    return found == truth::yes ? arm : resolved::none;
+  }
+};
+
+}  // namespace ast
+}  // namespace graft::detail

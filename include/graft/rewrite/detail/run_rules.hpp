@@ -1,0 +1,131 @@
+// Runs a rule set on one term, as far as a driver wants it to go.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <graft/rewrite/detail/traversal.hpp>
+
+namespace graft::detail {
+
+// What all the passes of one driver share.
+template <class Settings>
+struct run_state {
+  using traits = typename Settings::traits;
+  using context_type = typename Settings::context_type;
+  using engine_type = engine<traits, context_type, typename Settings::observer_type>;
+
+  // `sees_spare_nodes` is as in `rule_needs`.
+  GRAFT_INLINE constexpr run_state(const Settings& options, bool sees_spare_nodes)
+      : given(options), spending(options.limits), news(options, sees_spare_nodes) {}
+
+  const Settings& given;
+  progress spending;
+  typename engine_type::announcer_type news;
+};
+
+// An engine, or a traversal, that is ready for the rules.
+template <const auto& Rules, class Engine, class Base = Engine>
+struct engine_for : Engine {
+  template <class Settings>
+  GRAFT_INLINE constexpr engine_for(const Settings& given, progress& budget, typename Base::announcer_type& observer)
+      : Engine(given, budget, observer, code_of<Rules, Base>, !std::is_same_v<Engine, Base>) {
+    if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
+    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>::by_key.at;
+  }
+};
+
+// The budget of an `apply` whose rules run no others.
+struct single_step {
+  GRAFT_INLINE static constexpr bool spend(const rule_info& /*rule*/, std::size_t /*growth*/) { return true; }
+  GRAFT_INLINE static constexpr void refund(std::size_t /*growth*/) {}
+};
+
+// The handler of a search that builds the first result as it is written. `Shared` is an engine if
+// some result or guard runs the rules.
+template <class Shared, class Spending, class Announcer, class Ir>
+struct first_result {
+  template <class Action, class Context>
+  GRAFT_INLINE constexpr bool operator()(const Action& result, match_state<Ir, Context>& match) const {
+    const action<Ir, Context>& row = result;
+    if (!keeps_effects(result, match)) return false;
+    if constexpr (requires { shared.spending; }) {
+      if (result.shape.rewrites) return out = fire_once(shared, row, match, root), out.how != status::declined;
+    }
+    if (!spending.spend(*result.rule, result.shape.growth)) return true;
+    if (result.shape.checks_root) match.root = &root;
+    news.begin(row, match, root);
+    transaction<Ir> built(match.ir());
+    if (run_steps(plain_target<Ir>{&match.ir()}, result, match, out) == flow::declined) {
+      spending.refund(result.shape.growth);
+      news.withdraw();
+      return false;
+    }
+    built.kept = true;
+    news.stands(row);
+    return true;
+  }
+
+  Shared& shared;
+  [[no_unique_address]] Spending spending;
+  [[no_unique_address]] Announcer news;
+  const subject<Ir>& root;
+  outcome<Ir>& out;
+};
+
+// A reference, unless there is nothing to refer to.
+template <class T>
+using held_by = std::conditional_t<std::is_empty_v<T>, T, T&>;
+
+template <const auto& Rules, class Shared, class Spending, class Announcer, class Ir>
+GRAFT_INLINE constexpr outcome<Ir> apply_first(Shared& shared, const Ir& ir, Spending& spending, Announcer& news, const view_t<Ir>& node) {
+  using context = std::remove_pointer_t<decltype(shared.context)>;
+  using handler = first_result<Shared, held_by<Spending>, held_by<Announcer>, Ir>;
+  environment<Ir, context>& common = shared;
+  outcome<Ir> out = without_node<Ir>(status::unchanged);
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    search_node<Rules>(common, node, [&](const subject<Ir>& root) GRAFT_INLINE_LAMBDA {
+      return by_action<Rules, Ir, context, handler>{{shared, spending, news, root, out}};
+    });
+  } else {
+    subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
+    handler on_match{shared, spending, news, root, out};
+    search_function<Rules>(common, root, on_match);
+  }
+  return out;
+}
+
+// The outcome has a node if a rule has applied.
+template <const auto& Rules, reach Extent, class Ir, class Context, class Observer>
+GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observer>& given, progress& spending,
+                                             announcer<Ir, Context, Observer>& news, const view_t<Ir>& root) {
+  using base = engine<Ir, Context, Observer>;
+  if constexpr (Extent == reach::whole) {
+    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given, spending, news);
+    base& run = whole;
+    spending.count_visits(1);
+    return run.finish(visit<Rules>(run, root));
+  } else if constexpr (Extent == reach::once && !needs_of<Rules>.nests) {
+    environment<Ir, Context> shared(given.ir, given.context);
+    return apply_first<Rules>(shared, shared.ir, spending, news, root);
+  } else {
+    engine_for<Rules, base> own(given, spending, news);
+    base& run = own;
+    if constexpr (Extent == reach::once) {
+      return apply_first<Rules>(run, run.ir, spending, news, root);
+    } else {
+      return run.finish(reduce_existing(run, root));
+    }
+  }
+}
+
+template <const auto& Rules, reach Extent, class Settings, class Ir = typename Settings::traits>
+GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& state, const view_t<Ir>& root) {
+  outcome<Ir> out = run_rules<Rules, Extent>(state.given, state.spending, state.news, root);
+  if (!out.has_node()) return std::nullopt;
+  return out.take();
+}
+
+}  // namespace graft::detail

@@ -1,0 +1,294 @@
+// Takes a whole term to its normal form, innermost first and left to right, with one visit to each
+// shared node. The term is the input, or one that a lambda or a normalising constructor has made.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include <graft/rewrite/detail/reduce.hpp>
+
+namespace graft::detail {
+
+// The input outlives the run, so it need not be held, and each of its nodes adds to the budget.
+// Nodes that rules have made do neither, or a rule that loops could pay for itself.
+enum class source : bool { input, made };
+
+template <class Ir, class Context, class Observer>
+struct traversal : engine<Ir, Context, Observer> {
+  using engine<Ir, Context, Observer>::engine;
+
+  node_map<Ir, outcome<Ir>> images;  // of the input's shared nodes
+};
+
+template <class Ir, class Context, class Observer>
+GRAFT_INLINE constexpr node_map<Ir, outcome<Ir>>& images_of(engine<Ir, Context, Observer>& run) {
+  return static_cast<traversal<Ir, Context, Observer>&>(run).images;
+}
+
+template <source From, class Ir>
+constexpr void put_visited(const Ir& ir, shelf<Ir>& data, const view_t<Ir>& node) {
+  if constexpr (From == source::input) {
+    data.views.push(node);
+  } else {
+    data.put_node(ir, node);
+  }
+}
+
+template <source From, class Ir>
+constexpr void take_visited(const Ir& ir, shelf<Ir>& data, cell<Ir>& node) {
+  if constexpr (From == source::input) {
+    node.lend(take_top(data.views));
+  } else {
+    data.take_node(ir, node);
+  }
+}
+
+template <source From, class Engine, class Ir>
+GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node, const outcome<Ir>& image) {
+  if constexpr (From == source::input) {
+    images_of(run).insert_new(run.ir, node, image);
+  } else {
+    run.space().trials.normal_forms.insert(run.ir, node, image);
+  }
+}
+
+template <source From, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_remembering(Engine& run, const typename Engine::frame& /*own*/, outcome<Ir>&& image) {
+  cell<Ir> node;
+  take_visited<From>(run.ir, run.resumed(), node);
+  remember<From>(run, node.view, image);
+  return std::move(image);
+}
+
+template <source From, class Engine, class Ir = typename Engine::traits>
+GRAFT_COLD constexpr void suspend_remembering(Engine& run, const view_t<Ir>& node) {
+  put_visited<From>(run.ir, run.suspend({&resume_remembering<From, Engine>, nullptr, 0, 0, false}), node);
+}
+
+// `find_image()`, unless the node has been visited already.
+template <source From, class Engine, class FindImage, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& node, bool is_leaf, const FindImage& find_image) {
+  const bool shared = may_be_shared(run.ir, node);
+  if (From == source::made || shared) {
+    const outcome<Ir>* known = nullptr;
+    if constexpr (From == source::input) {
+      known = images_of(run).find(run.ir, node);
+    } else {
+      known = run.space().trials.normal_forms.find(run.ir, node);
+    }
+    if (known != nullptr) return *known;
+  }
+  outcome<Ir> image = find_image();
+  if (shared && image.how == status::suspended) [[unlikely]] {
+    suspend_remembering<From>(run, view_t<Ir>(node));
+  } else if (shared && (!is_leaf || image.how != status::unchanged)) {
+    // An untouched leaf is quicker to try again than to remember.
+    remember<From>(run, node, image);
+  }
+  return image;
+}
+
+template <source From, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own, outcome<Ir>&& image);
+
+// The operand `next` waits for its normal form.
+template <source From, class Engine, class Ir>
+GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, const cell<Ir>* cells, std::size_t next, bool changed) {
+  shelf<Ir>& data = run.suspend({&resume_visit<From, Engine>, nullptr, next, 0, changed});
+  put_visited<From>(run.ir, data, node);
+  for (std::size_t i = 0; changed && i < next; ++i) data.put_node(run.ir, cells[i].view);
+  return without_node<Ir>(status::suspended);
+}
+
+// Puts the normal form of each operand from `next` on in its cell. If one is suspended, this gives
+// false, and `next` is that one.
+template <class Ir, class Read, class Visit>
+GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::size_t& next, std::size_t count, bool& changed,
+                                           const Read& read, const Visit& visit) {
+  GRAFT_UNROLL
+  for (; next != count; ++next) {
+    cells[next].lend(read(next));
+    outcome<Ir> image = visit(cells[next].view);
+    if (image.how == status::unchanged) continue;
+    if (image.how == status::suspended) [[unlikely]]
+      return false;
+    cells[next].hold(ir, image.take());
+    changed = true;
+  }
+  return true;
+}
+
+// Goes on with a node of any kind, whose first `next` operands are in their cells.
+template <source From, class Engine, class Ir>
+constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells, std::size_t next, bool changed) {
+  const std::size_t count = arity(run.ir, node);
+  const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
+  const auto visit = [&](const view_t<Ir>& child) {
+    if constexpr (From == source::input) {
+      return run.visitors[kind_key(run.ir, child)](run, child);
+    } else {
+      return visit_made(run, child);
+    }
+  };
+  if (!visit_operands(run.ir, cells, next, count, changed, read, visit)) return suspend_visit<From>(run, node, cells, next, changed);
+  subject<Ir> root{node, {}, changed ? root_state::changed : root_state::existing, {operator_index(run.ir, node), count}, cells};
+  return reduce(run, root);
+}
+
+template <source From, class Engine, class Ir>
+constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own, outcome<Ir>&& image) {
+  cell<Ir> node;
+  take_visited<From>(run.ir, run.resumed(), node);
+  const cell_buffer<Ir> buffer(arity(run.ir, node.view));
+  cell<Ir>* const cells = buffer.data();
+  // The first frame of all has waited only for room on the stack.
+  const std::size_t done = image.how == status::suspended ? 0 : own.next + 1;
+  for (std::size_t i = 0; i < done; ++i) {
+    if (i == own.next && image.has_node()) {
+      cells[i].hold(run.ir, image.take());
+    } else if (i != own.next && own.flag) {
+      run.resumed().take_node(run.ir, cells[i]);
+    } else {
+      cells[i].lend(operand(run.ir, node.view, i));
+    }
+  }
+  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node());
+}
+
+// At the end of a slice of visits, this is where the traversal looks at the stack.
+template <source From, class Engine, class Ir = typename Engine::traits>
+GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, bool slice_is_over) {
+  if (slice_is_over) {
+    if (From == source::input) run.spending.renew_visits();
+    if (run.gauge.read().full) return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false);
+  }
+  const cell_buffer<Ir> cells(arity(run.ir, node));
+  return visit_rest<From>(run, node, cells.data(), 0, false);
+}
+
+template <class Engine, class Ir>
+constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
+  const std::size_t count = arity(run.ir, node);
+  return visit_once<source::made>(run, node, count == 0, [&] {
+    run.spending.add_nodes(1 + count / operands_in_node);
+    return visit_any<source::made>(run, node, count != 0);
+  });
+}
+
+// The entries of the table of visitors for the input follow.
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node) {
+  const std::size_t count = arity(run.ir, node);
+  return visit_once<source::input>(run, node, count == 0,
+                                   [&] { return visit_any<source::input>(run, node, !run.spending.count_visits(count)); });
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_inert(Engine& run, view_t<Ir> node) {
+  return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
+}
+
+template <const auto& Rules, class Engine>
+struct visitors_of;
+
+template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
+  const std::size_t key = kind_key(run.ir, node);
+  if (visitors_of<Rules, Engine>::inert.at[key] && has_count(run.ir, node, 0)) return without_node<Ir>(status::unchanged);
+  return visitors_of<Rules, Engine>::by_key.at[key](run, node);
+}
+
+// For a kind with `Count` operands. `Entry` is its own if it has its own function, and else none.
+template <const auto& Rules, std::size_t Entry, std::size_t Count, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
+  constexpr bool is_known = Entry != table_of<Ir>::size;
+  if (!has_count(run.ir, node, Count)) [[unlikely]]
+    return visit_input(run, node);
+  return visit_once<source::input>(run, node, Count == 0, [&]() GRAFT_INLINE_LAMBDA {
+    if (Count != 0 && !run.spending.count_visits(Count)) [[unlikely]]
+      return visit_any<source::input>(run, node, true);
+    const auto read = [&](std::size_t index) GRAFT_INLINE_LAMBDA {
+      if constexpr (is_known) {
+        return operand(run.ir, typename table_of<Ir>::template at<Entry>{}, node, index);
+      } else {
+        return operand(run.ir, node, index);
+      }
+    };
+    cell_array<Ir, Count> cells{};
+    std::size_t next = 0;
+    bool changed = false;
+    if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
+                        [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA { return visit<Rules>(run, child); })) {
+      const spilled<decltype(cells)> held = cells;
+      return suspend_visit<source::input>(run, node, held.at, next, changed);
+    }
+    const root_state state = changed ? root_state::changed : root_state::existing;
+    if constexpr (is_known) {
+      return reduce_known<Rules, Entry>(run, node, {}, state, pass_operands<Ir, Count>(cells.at));
+    } else {
+      subject<Ir> root{node, {}, state, {kind_index(run.ir, node), Count}, cells.at};
+      return reducers_of<Rules, Engine>.at[root.op.kind](run, root);
+    }
+  });
+}
+
+// For a kind value that several entries share.
+template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
+  return visitors_of<Rules, Engine>::by_entry.at[tested_kind_index(run.ir, node)](run, node);
+}
+
+template <const auto& Rules, class Ir, std::size_t Entry>
+inline constexpr bool is_inert = table_of<Ir>::arities[Entry] == 0 && !may_have_rules<Rules, table_of<Ir>::ids[Entry]> &&
+                                 (Entry != table_of<Ir>::size || !requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); });
+
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
+constexpr typename Engine::visitor visitor_for() {
+  constexpr int count = table_of<Ir>::arities[Entry];
+  if constexpr (is_inert<Rules, Ir, Entry>) {
+    return &visit_inert<Engine>;
+  } else if constexpr (count == variadic || Entry == table_of<Ir>::size) {
+    return &visit_input<Engine>;
+  } else {
+    return &visit_fixed<Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size, static_cast<std::size_t>(count), Engine>;
+  }
+}
+
+// `by_entry` has an element for each entry of the IR's table. The result has one for each key.
+template <class Ir, class T, int Size>
+constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
+  using kinds = table_of<Ir>;
+  table<T, last_kind_key<Ir>> keyed{};
+  for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
+    const std::size_t entry = !kinds::dense ? key : key < kinds::value_limit ? kinds::by_value.entries[key] : kinds::size;
+    keyed.at[key] = entry == kinds::needs_test ? tested : by_entry.at[entry];
+  }
+  return keyed;
+}
+
+template <const auto& Rules, class Engine>
+struct visitors_of {
+  using Ir = typename Engine::traits;
+  using visitor = typename Engine::visitor;
+  using entries = std::make_index_sequence<table_of<Ir>::size + 1>;
+
+  static const table<visitor, table_of<Ir>::size> by_entry;
+  static const table<visitor, last_kind_key<Ir>> by_key;
+  static constexpr auto inert = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+    return by_kind_key<Ir>(table<bool, table_of<Ir>::size>{{is_inert<Rules, Ir, Entry>...}}, false);
+  }(entries{});
+};
+
+template <const auto& Rules, class Engine>
+constexpr table<typename Engine::visitor, table_of<typename Engine::traits>::size> visitors_of<Rules, Engine>::by_entry =
+    []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+      return table<visitor, table_of<Ir>::size>{{visitor_for<Rules, Entry, Engine>()...}};
+    }(entries{});
+
+template <const auto& Rules, class Engine>
+constexpr table<typename Engine::visitor, last_kind_key<typename Engine::traits>> visitors_of<Rules, Engine>::by_key =
+    by_kind_key<Ir>(by_entry, &visit_tested<Rules, Engine>);
+
+}  // namespace graft::detail
