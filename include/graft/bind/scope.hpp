@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/name_table.hpp>
 
 namespace graft {
 

@@ -133,7 +133,7 @@ struct semantic_settings {
   template <class Call, class Body>
   constexpr void add(meaning_kind kind, const Call& call, const Body& body) {
     const symbol& subject = resolved::subject_of_call(call.nodes, kind == meaning_kind::definition);
-    const auto size = static_cast<int>(Call::size + part_shape<Body>::type::size);
+    const auto size = static_cast<int>(Call::size + nodes_in<Body>);
     if (subject.id == 0) {
       misuse = "a meaning is given to a named query, or defines a tag, applied to captures";
     } else if (node_count + size > max_nodes) {

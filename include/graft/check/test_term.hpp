@@ -35,7 +35,7 @@ namespace detail {
 // A number is a term too.
 template <part Term>
 constexpr auto as_expression(const Term& term) {
-  typename part_shape<Term>::type whole{};
+  expression<nodes_in<Term>> whole{};
   write_part(whole.nodes, term);
   return whole;
 }

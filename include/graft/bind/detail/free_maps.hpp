@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <graft/bind/detail/name_maps.hpp>
+#include <graft/ir/detail/name_maps.hpp>
 #include <graft/bind/detail/term_graph.hpp>
 
 namespace graft::detail::lexical {

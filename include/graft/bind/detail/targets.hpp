@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/name_table.hpp>
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/equal.hpp>
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/name_table.hpp>
 
 namespace graft::detail::lexical {
 

@@ -113,7 +113,7 @@ struct engine : environment<Ir, Context> {
   GRAFT_NOINLINE constexpr void free_space() {
     space_->waiting_data.lower_to({});
     space_->unwound_data.lower_to({});
-    while (space_->trials.any_open()) space_->trials.drop(*this, news);
+    while (space_->trials.any_open()) space_->trials.drop(this->ir, news);
     delete space_;
   }
 

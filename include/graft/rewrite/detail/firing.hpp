@@ -128,7 +128,7 @@ GRAFT_NOINLINE constexpr void abandon_trial(Engine& run, const action<Ir, Contex
   auto& trials = run.space().trials;
   const bool remember = trials.is_worth_remembering(run.spending) && match.evaluated_once == 0;
   run.spending.take_back(trials.start());
-  trials.drop(run, run.news);
+  trials.drop(run.ir, run.news);
   if (remember) trials.failures.insert(result, match, false);
 }
 
@@ -260,7 +260,7 @@ constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>
   }
   run.gauge.end_proof(outer_stack);
   const bool remember = trials.is_worth_remembering(run.spending);
-  trials.drop(run, run.news);
+  trials.drop(run.ir, run.news);
   run.spending.end_proof(outer);
   if (remember) trials.proofs.insert(condition, match, holds);
   return holds;

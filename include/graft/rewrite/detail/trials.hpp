@@ -120,17 +120,14 @@ class trial_stack {
   constexpr progress::mark start() const { return open_.top().spending; }
 
   // Takes back all that the innermost trial has built and announced.
-  constexpr void drop(environment<Ir, Context>& shared, Announcer& news) {
+  constexpr void drop(const Ir& ir, Announcer& news) {
     const trial own = open_.pop();
     news.drop_trial(own.news);
     // A normal form from the trial rests on rewrites that no longer stand.
     normal_forms.forget_since(own.normal_forms);
     failures.forget_since(own.failures, *own.built);
     proofs.forget_since(own.proofs, *own.built);
-    if constexpr (transactional_ir<Ir>) {
-      shared.free_names.clear();
-      rollback(shared.ir, *own.built);
-    }
+    rollback(ir, *own.built);
   }
 
  private:

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/bind/detail/name_table.hpp>
+#include <graft/ir/detail/name_table.hpp>
 #include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::lexical {
