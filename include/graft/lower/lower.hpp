@@ -30,14 +30,15 @@ constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
   }
   const syntax& pattern = nodes[left];
   if (pattern.what == form::named)
-    return repeats_pattern(nodes, left + 1, right) || repeats_pattern(nodes, left + 2, right);
+    return resolved::repeats_pattern(nodes, left + 1, right) ||
+           resolved::repeats_pattern(nodes, left + 2, right);
   if (pattern.what != result.what || pattern.name->id != result.name->id ||
       pattern.value != result.value || pattern.detail != result.detail ||
-      pattern.arity != result.arity || !same_list(*pattern.name, *result.name)) {
+      pattern.arity != result.arity || !resolved::same_list(*pattern.name, *result.name)) {
     return false;
   }
   for (int i = 0; i < pattern.arity; ++i) {
-    if (!repeats_pattern(nodes, operand_at(nodes, left, i), operand_at(nodes, right, i)))
+    if (!resolved::repeats_pattern(nodes, operand_at(nodes, left, i), operand_at(nodes, right, i)))
       return false;
   }
   return true;
@@ -72,7 +73,7 @@ class lowering {
     for (int at = nodes_[result].what == form::choice ? result + 1 : result; at < end;
          at += nodes_[at].size) {
       reader.add_arm(at);
-      if (repeats_pattern(nodes_, 0, nodes_[at].what == form::guarded ? at + 1 : at))
+      if (resolved::repeats_pattern(nodes_, 0, nodes_[at].what == form::guarded ? at + 1 : at))
         notes_.fail(mistake::result_is_pattern);
     }
   }
