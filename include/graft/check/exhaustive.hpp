@@ -112,12 +112,12 @@ inline constexpr message exhaustive_finding = [] {
   constexpr int rule = table_for(Rules).find(Name.view());
   if constexpr (rule == Rules.rule_count) {
     return message("no rule has that name");
-  } else if constexpr (resolved_rule<Rules, rule>.problem.what != mistake::none) {
-    return message(malformed_rule);
-  } else if constexpr (!Semantics.settings.misuse.empty()) {
-    return message(Semantics.settings.misuse);
   } else {
-    return exhaustive_rounds<Rules, rule, Least, Most, Semantics>::fault();
+    constexpr bool malformed = resolved_rule<Rules, rule>.problem.what != mistake::none;
+    constexpr std::string_view misuse = malformed ? malformed_rule : Semantics.settings.misuse;
+    if constexpr (misuse.empty())
+      return exhaustive_rounds<Rules, rule, Least, Most, Semantics>::fault();
+    return message(misuse);
   }
 }();
 

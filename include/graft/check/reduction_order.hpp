@@ -43,10 +43,10 @@ inline constexpr shaping_hooks hooks_of{
     requires(const Ir& ir, view_t<Ir> view){ir.goes_before(view, view);
 }  // namespace detail::check
 , requires(const Ir& ir, view_t<Ir> view) { ir.look_through(view); },
-    requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
-      ir.sequence(std::move(node), std::move(node), where);
-    }, requires(const Ir& ir, node_t<Ir> node, const site_t<Ir>& where) {
-      ir.evaluate_once(std::move(node), where);
+    requires(const Ir& ir, const site_t<Ir>& where) {
+      ir.sequence(std::declval<node_t<Ir>>(), std::declval<node_t<Ir>>(), where);
+    }, requires(const Ir& ir, const site_t<Ir>& where) {
+      ir.evaluate_once(std::declval<node_t<Ir>>(), where);
     }
 };  // namespace graft
 
