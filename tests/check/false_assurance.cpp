@@ -25,34 +25,35 @@ using arena = graft::arena<f, support::seq>;
 using term = arena::term;
 
 constexpr graft::scalar_type byte = graft::int_type(8);
-constexpr auto bytes = graft::wrapping_bit_vectors(byte);
+inline constexpr auto bytes = graft::wrapping_bit_vectors(byte);
 
-constexpr auto cost = graft::query<"cost">([](term) { return 1000; });
-constexpr auto most = graft::query<"most">([](term) { return 127; });
-constexpr auto loosely = graft::query<"loosely">([](term) { return 1000; });
-constexpr auto hundred = graft::query<"hundred">([](term) { return 100; });
-constexpr auto chance = graft::query<"chance">([](term) { return 0.5; });
-constexpr auto half = graft::query<"half">([](term) { return graft::scalar::of(0.5); });
-constexpr auto digest = graft::query<"digest">([](term) { return ~std::uint64_t{0}; });
-constexpr auto size_of = graft::query<"size_of">([](graft::scalar_type) { return 1000; });
-constexpr auto is_leaf = graft::query<"is_leaf">([](term node) { return node.arity() == 0; });
-constexpr auto namesake = graft::query<"is_leaf">([](term) { return false; });
-constexpr auto not_float = graft::query<"is_float">([](graft::scalar_type) { return true; });
-constexpr auto x_is_leaf =
+inline constexpr auto cost = graft::query<"cost">([](term) { return 1000; });
+inline constexpr auto most = graft::query<"most">([](term) { return 127; });
+inline constexpr auto loosely = graft::query<"loosely">([](term) { return 1000; });
+inline constexpr auto hundred = graft::query<"hundred">([](term) { return 100; });
+inline constexpr auto chance = graft::query<"chance">([](term) { return 0.5; });
+inline constexpr auto half = graft::query<"half">([](term) { return graft::scalar::of(0.5); });
+inline constexpr auto digest = graft::query<"digest">([](term) { return ~std::uint64_t{0}; });
+inline constexpr auto size_of = graft::query<"size_of">([](graft::scalar_type) { return 1000; });
+inline constexpr auto is_leaf =
+    graft::query<"is_leaf">([](term node) { return node.arity() == 0; });
+inline constexpr auto namesake = graft::query<"is_leaf">([](term) { return false; });
+inline constexpr auto not_float = graft::query<"is_float">([](graft::scalar_type) { return true; });
+inline constexpr auto x_is_leaf =
     graft::query<"x_is_leaf">([](const auto& m) { return m[x].arity() == 0; });
-constexpr auto is_node =
+inline constexpr auto is_node =
     graft::query<"is_node">([]<class Given>(const Given&) { return std::is_same_v<Given, term>; });
-constexpr auto zeros = graft::query<"zeros">([](term) { return 0; });
+inline constexpr auto zeros = graft::query<"zeros">([](term) { return 0; });
 
-constexpr auto leaf = pattern(outputs(x), x.when(x_is_leaf()));
-constexpr auto inner = pattern(outputs(x), x.when(!x_is_leaf()));
+inline constexpr auto leaf = pattern(outputs(x), x.when(x_is_leaf()));
+inline constexpr auto inner = pattern(outputs(x), x.when(!x_is_leaf()));
 
 template <graft::text Name, class Guard>
 constexpr auto drops_product(const Guard& guard) {
   return rule<Name>(x * c0, 0).when(c0 == 0 || guard);
 }
 
-constexpr auto wrong = graft::rules(
+inline constexpr auto wrong = graft::rules(
     drops_product<"range">(cost(x) > 200), drops_product<"range-on-the-right">(200 < cost(x)),
     drops_product<"sum">(hundred(x) + hundred(x) > 127),
     drops_product<"guaranteed-range">(loosely(x) > 200),
@@ -69,7 +70,7 @@ constexpr auto wrong = graft::rules(
     rule<"scope">(either(y + 0, leaf(y) + inner(z)), y),
     rule<"alias">(as(z, !!x), choose(arm(is_leaf(z) || !is_leaf(x), x), false)));
 
-constexpr auto right =
+inline constexpr auto right =
     graft::rules(drops_product<"asked-twice">(is_leaf(x) && !is_leaf(x)),
                  rule<"one-node">(as(z, x) * c0, 0).when(c0 == 0 || (is_leaf(x) && !is_leaf(z))),
                  rule<"equal">(x + c0, x + fold(cost(x))).when(cost(x) == c0),
@@ -78,14 +79,14 @@ constexpr auto right =
                  rule<"no-overflow">(x < x + 1, true).when(most(x) + 1 <= 127),
                  rule<"known-bits">(x& c0, 0).when((c0 & ~zeros(x)) == 0));
 
-constexpr auto meanings = bytes.guarantee(most(x), x <= answer)
-                              .guarantee(loosely(x), x <= answer)
-                              .guarantee(zeros(x), (x & answer) == 0)
-                              .define(hundred(x), 100);
+inline constexpr auto meanings = bytes.guarantee(most(x), x <= answer)
+                                     .guarantee(loosely(x), x <= answer)
+                                     .guarantee(zeros(x), (x & answer) == 0)
+                                     .define(hundred(x), 100);
 
 // A first rule hides the others, so each runs in a set of its own.
 template <std::size_t Index>
-constexpr auto only = [] {
+inline constexpr auto only = [] {
   auto one = wrong;
   one.entries[0] = one.entries[Index];
   one.rule_count = 1;
@@ -152,11 +153,11 @@ struct leaves_first : graft::ir_traits<term> {
   }
 };
 
-constexpr auto to_the_left = graft::rules(rule<"left">(x + (y + z), (x + y) + z));
-constexpr auto despite_order = graft::rules(
+inline constexpr auto to_the_left = graft::rules(rule<"left">(x + (y + z), (x + y) + z));
+inline constexpr auto despite_order = graft::rules(
     rule<"zero">(x + 0, x), rule<"in-a-product">((x > y) * z, z*(y < x)),
     rule<"ordered">((x - y) - z, x - (y - z)), rule<"addend">(fma(x, y, z > w), fma(y, x, w < z)));
-constexpr auto leaves_first_order = graft::knuth_bendix_order().for_traits<leaves_first>();
+inline constexpr auto leaves_first_order = graft::knuth_bendix_order().for_traits<leaves_first>();
 static_assert(graft::terminates<to_the_left>);
 static_assert(graft::terminates<despite_order, leaves_first_order>);
 
@@ -182,7 +183,7 @@ struct sees_differences : graft::ir_traits<term> {
   }
 };
 
-constexpr auto negates = graft::rules(rule<"negate">(abs(0 - x), abs(-x)));
+inline constexpr auto negates = graft::rules(rule<"negate">(abs(0 - x), abs(-x)));
 static_assert(graft::terminates<negates>);
 
 TEST_CASE("a proof that is given look_through needs the user's word for it") {
@@ -207,9 +208,9 @@ struct keeps_effects : graft::ir_traits<term> {
   }
 };
 
-constexpr auto drops = graft::rules(rule<"second">(support::seq(x, y), y));
-constexpr auto repeats = graft::rules(rule<"square">(f(x, 2), x* x));
-constexpr auto moves = graft::rules(rule<"zero">(x + 0, x), rule<"self">(x - x, 0));
+inline constexpr auto drops = graft::rules(rule<"second">(support::seq(x, y), y));
+inline constexpr auto repeats = graft::rules(rule<"square">(f(x, 2), x* x));
+inline constexpr auto moves = graft::rules(rule<"zero">(x + 0, x), rule<"self">(x - x, 0));
 static_assert(graft::terminates<drops>);
 
 TEST_CASE("a proof that is given the effects hooks allows for the nodes that they add") {
@@ -224,9 +225,9 @@ TEST_CASE("a proof that is given the effects hooks allows for the nodes that the
 }
 
 // The sum has become an `f` by the time that it is copied.
-constexpr auto copies = graft::rules(rule<"copy">(f(-x, y), as(z, f(x, y) + 0) * like(z, -x, y)),
-                                     rule<"zero">(x + 0, x));
-constexpr auto copies_a_value = graft::rules(
+inline constexpr auto copies = graft::rules(
+    rule<"copy">(f(-x, y), as(z, f(x, y) + 0) * like(z, -x, y)), rule<"zero">(x + 0, x));
+inline constexpr auto copies_a_value = graft::rules(
     rule<"copy">((x - y) + (x + y), as(z, (x - y) + 0) + like(z, x, y)), rule<"zero">(x + 0, x));
 
 TEST_CASE("nothing is assumed of the operator of a part that a result names and copies") {
@@ -245,8 +246,8 @@ TEST_CASE("nothing is assumed of the operator of a part that a result names and 
         rule_status::not_expressible);
 }
 
-constexpr auto never_constant = graft::query<"is_constant">([](term) { return false; });
-constexpr auto swaps = graft::rules(rule<"swap">(c0 + x, x + c0).when(!never_constant(x)));
+inline constexpr auto never_constant = graft::query<"is_constant">([](term) { return false; });
+inline constexpr auto swaps = graft::rules(rule<"swap">(c0 + x, x + c0).when(!never_constant(x)));
 
 TEST_CASE("the termination proof trusts only the ready is_constant") {
   arena terms;

@@ -35,12 +35,13 @@ int whim(const run_settings& run, term node, unsigned query, int sides) {
   return roll(branch(branch(run.mood, node.id()), query), sides);
 }
 
-constexpr auto cost = graft::query<"cost">([](const auto& m, term node) -> std::optional<int> {
-  constexpr int answers[] = {-1000, -5, -1, 0, 1, 2, 3, 4, 7, 9, 1000};
-  if (whim(m.context(), node, 1, 12) == 0) return std::nullopt;
-  return answers[whim(m.context(), node, 2, std::size(answers))];
-});
-constexpr auto weight = graft::query<"weight">([](const auto& m, term node) {
+inline constexpr auto cost =
+    graft::query<"cost">([](const auto& m, term node) -> std::optional<int> {
+      constexpr int answers[] = {-1000, -5, -1, 0, 1, 2, 3, 4, 7, 9, 1000};
+      if (whim(m.context(), node, 1, 12) == 0) return std::nullopt;
+      return answers[whim(m.context(), node, 2, std::size(answers))];
+    });
+inline constexpr auto weight = graft::query<"weight">([](const auto& m, term node) {
   const scalar answers[] = {{1, node.type()},
                             {3, node.type()},
                             {200, graft::uint_type(8)},
@@ -50,18 +51,18 @@ constexpr auto weight = graft::query<"weight">([](const auto& m, term node) {
                             scalar::of(std::numeric_limits<double>::quiet_NaN())};
   return answers[whim(m.context(), node, 3, std::size(answers))];
 });
-constexpr auto is_hot = graft::query<"is_hot">(
+inline constexpr auto is_hot = graft::query<"is_hot">(
     [](const auto& m, term node) { return whim(m.context(), node, 4, 2) == 0; });
-constexpr auto namesake = graft::query<"is_hot">(
+inline constexpr auto namesake = graft::query<"is_hot">(
     [](const auto& m, term node) { return whim(m.context(), node, 5, 2) == 0; });
-constexpr auto x_is_hot =
+inline constexpr auto x_is_hot =
     graft::query<"x_is_hot">([](const auto& m) { return whim(m.context(), m[x], 4, 2) == 0; });
 // A lower bound, which may be just outside the type.
-constexpr auto least = graft::query<"least">([](const auto& m, term node) {
+inline constexpr auto least = graft::query<"least">([](const auto& m, term node) {
   const std::int64_t bound = node.is(ops::constant) ? node.value().bits : lowest_of(node.type());
   return bound - whim(m.context(), node, 6, 2);
 });
-constexpr auto halved = graft::query<"halved">([](scalar value) { return value.bits >> 1; });
+inline constexpr auto halved = graft::query<"halved">([](scalar value) { return value.bits >> 1; });
 
 constexpr graft::semantics meanings_at(graft::scalar_type type) {
   return graft::wrapping_bit_vectors(type)
@@ -151,7 +152,7 @@ constexpr auto generate(std::integer_sequence<int, Index...> /*indices*/) {
   return graft::rules(generated_rule<branch(Seed, Index), Index>()..., numbered<last>(x + 0, x));
 }
 
-constexpr auto rules = generate<1>(std::make_integer_sequence<int, 60>{});
+inline constexpr auto rules = generate<1>(std::make_integer_sequence<int, 60>{});
 
 std::int64_t value_of(term node, const std::int64_t* variables) {
   if (node.is(ops::constant)) return node.value().bits;

@@ -17,9 +17,9 @@ namespace check_tests::real_termination {
 
 using namespace generated;
 
-constexpr auto is_hot = graft::query<"is_hot">(
+inline constexpr auto is_hot = graft::query<"is_hot">(
     [](const auto& m, term node) { return roll(branch(m.context().mood, node.id()), 4) != 0; });
-constexpr auto negated = pattern(outputs(x), -x, 0 - x);
+inline constexpr auto negated = pattern(outputs(x), -x, 0 - x);
 
 // Sums commute, and so are the harder case.
 template <seed Seed, bool OnlySums, class First, class Second>
@@ -69,7 +69,7 @@ constexpr auto generate(std::integer_sequence<int, Index...> /*indices*/) {
   return graft::rules(generated_rule<branch(Seed, Index), Index>()..., numbered<last>(x + 0, x));
 }
 
-constexpr auto rules = generate<1>(std::make_integer_sequence<int, 48>{});
+inline constexpr auto rules = generate<1>(std::make_integer_sequence<int, 48>{});
 
 enum class operand_order : std::uint8_t { as_stored, leaves_first, leaves_last, by_age };
 
