@@ -9,14 +9,9 @@
 
 #include <graft/build/bindings.hpp>
 #include <graft/build/program.hpp>
+#include <graft/ir/detail/table.hpp>
 
 namespace graft::detail {
-
-// A constant array. It has room for one more, so that it is never empty.
-template <class T, int Size>
-struct table {
-  T at[Size + 1];
-};
 
 template <const auto& Rules>
 inline constexpr auto rule_infos = [] {
@@ -33,7 +28,8 @@ struct translation {
 };
 
 template <const auto& Rules, int Rule, class Irs>
-inline constexpr rule_programs programs_of = write_programs<typename Irs::source, typename Irs::target>(resolved_rule<Rules, Rule>);
+inline constexpr stored_programs<room_for_programs<typename Irs::source>(resolved_rule<Rules, Rule>)> programs_of{
+    &write_programs<typename Irs::source, typename Irs::target>, resolved_rule<Rules, Rule>};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {
@@ -48,7 +44,7 @@ struct set_programs;
 template <const auto& Rules, class Irs, int... Rule>
 struct set_programs<Rules, Irs, std::integer_sequence<int, Rule...>> {
   static constexpr const rule_programs* rules[sizeof...(Rule) + 1] = {
-      &programs_of<Rules, Rule, Irs>..., nullptr};
+      &static_cast<const rule_programs&>(programs_of<Rules, Rule, Irs>)..., nullptr};
 };
 
 template <const auto& Rules, class Irs>

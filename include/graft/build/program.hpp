@@ -1,6 +1,7 @@
 // Turns the results of a resolved rule into build steps for the IR that they are built in.
 #pragma once
 
+#include <climits>
 #include <cstdint>
 
 #include <graft/build/steps.hpp>
@@ -10,27 +11,54 @@
 
 namespace graft::detail {
 
-// The actions of one rule. Like a resolved rule, it is large and sparse, and is only compiled with.
+// The actions of one rule. Like a resolved rule, it is only compiled with.
 struct rule_programs {
-  // An IR that repairs effects has a program for each variant, with up to one more step a capture.
-  static constexpr int capacity = 8 * max_parts;
-
   struct program {
     int first_step;
     int step_count;
     program_shape shape;
   };
 
-  build_step steps[capacity];
+  build_step* steps;
   int step_count;
-  scalar literals[capacity];
+  scalar* literals;
   int literal_count;
-  int calls[capacity];  // the part of each function, counting through all list steps
+  int* calls;  // the part of each function, counting through all list steps
   int call_count;
-  resolved::effect_unit effects[capacity];
+  resolved::effect_unit* effects;
   int effect_count;
-  program actions[capacity];
+  program* actions;
 };
+
+template <int Room>
+struct stored_programs : rule_programs {
+  // `write` fills it in.
+  constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&), const resolved::rule& rule)
+      : rule_programs{own_steps, 0, own_literals, 0, own_calls, 0, own_effects, 0, own_actions} {
+    write(rule, *this);
+  }
+  stored_programs(const stored_programs&) = delete;
+  stored_programs& operator=(const stored_programs&) = delete;
+
+  build_step own_steps[Room]{};
+  scalar own_literals[Room]{};
+  int own_calls[Room]{};
+  resolved::effect_unit own_effects[Room]{};
+  program own_actions[Room]{};
+};
+
+// A part takes at most a step of its own, two to keep it and two for a model. A capture takes at
+// most one to repair its effects, and the whole result two.
+constexpr int most_steps(int parts, int slots) { return 5 * parts + slots + 2; }
+
+// Only on an IR with effects do the variants of a rule differ in their programs.
+template <class Ir>
+constexpr int room_for_programs(const resolved::rule& rule) {
+  const int results = rule.arm_count + rule.proof_count;
+  const int copies = effectful_ir<Ir> ? rule.variant_count : rule.list_steps;
+  return resolved::rounded_up(copies * most_steps(rule.part_count, results * (rule.slot_count + 2)) +
+                                  proof_action(rule, rule.list_steps, 0), INT_MAX);
+}
 
 // `Built` is the IR of the new nodes, and `Ir` that of the match.
 template <class Ir, class Built>
@@ -71,10 +99,10 @@ class program_writer {
   static constexpr bool shares = pure_ir<Ir> && !forbids_sharing<Built>;
 
   constexpr build_step& add(build_code code, int cell, int item) {
-    build_step& step = steps_[count_++];
-    step.code = code;
-    step.cell = static_cast<std::uint16_t>(cell);
-    step.item = static_cast<std::uint16_t>(item);
+    // Every member is written: g++ 12 takes two template arguments for one if they have the same
+    // values in different members, and nothing in the others.
+    build_step& step = steps_[count_++] = {code, 0, static_cast<std::uint16_t>(cell), static_cast<std::uint16_t>(item),
+                                           false, false, false, false, false, false, false, false, false, false, {type_source::root, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
   }
@@ -391,8 +419,7 @@ class program_writer {
     int part;  // 0, which starts no part that is kept, for a capture
     bool rewrites;
   };
-  // A part has at most a step of its own, two to keep it and two for a model; a capture two more.
-  static constexpr int most_steps = 5 * max_result_nodes + 2 * max_slots;
+  static constexpr int longest = most_steps(max_result_nodes, max_slots);
 
   const resolved::rule& rule_;
   const resolved::part* parts_;
@@ -407,8 +434,8 @@ class program_writer {
   program_shape shape_{};
   kept_part kept_[max_result_nodes + max_slots]{};
   int step_of_[max_rule_nodes]{};  // by part, counting from the result
-  int part_of_[most_steps]{};
-  bool is_model_[most_steps]{};  // the step gives `like` the node that it copies
+  int part_of_[longest]{};
+  bool is_model_[longest]{};  // the step gives `like` the node that it copies
 };
 
 template <class Ir, class Built>
@@ -436,8 +463,7 @@ constexpr void write_variant(const resolved::rule& rule, int number, int first_a
 
 // Variants with the same list entries share their steps.
 template <class Ir, class Built>
-constexpr rule_programs write_programs(const resolved::rule& rule) {
-  rule_programs out{};
+constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
   int first_with[max_variants]{};  // by list step: one more than the variant
   for (int number = 0; number < rule.variant_count; ++number) {
     const int list_step = rule.variants[number].list_step;
@@ -449,7 +475,6 @@ constexpr rule_programs write_programs(const resolved::rule& rule) {
           program_writer<Ir, Built>(rule, list_step, out).run(rule.proofs[proof], true, {});
     }
   }
-  return out;
 }
 
 }  // namespace graft::detail

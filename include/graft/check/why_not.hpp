@@ -241,7 +241,7 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root, 
     for (int i = 0; i < rule.variant_count && best.what != obstacle::none; ++i) {
       const transaction<ir> scratch(given.ir);
       run_state<settings> state(given, false);
-      engine_for<Source, base> run(given, state.spending, state.news);
+      engine_for<Source, base> run(given.ir, given.context, state.spending, state.news);
       const explanation found =
           variant_trial<base>(run, rule, rule.variants[i], borrow(given.ir, root))
               .explain(loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],

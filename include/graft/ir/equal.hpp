@@ -124,27 +124,20 @@ GRAFT_INLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first, v
   return found >= 0 || (found == out_of_fuel && equal_large(ir, first, second));
 }
 
-// What a glance can tell. On a hash-consed IR that is the answer.
+// Leaves, which most repeated captures are, need none of the setup of a walk.
 template <class Ir>
-GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  if constexpr (hash_consed_ir<Ir>) return same_node(ir, first, second);
-  return kind_value(ir, first) == kind_value(ir, second);
+GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if (same_node(ir, first, second)) return true;
+  if (arity_by_value(ir, first) == 0) return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+  return equal_by_structure(ir, first, second);
 }
 
-// `Eager` spends more code at the call, to make fewer calls.
-template <bool Eager = false, class Ir>
+template <class Ir>
 GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if constexpr (hash_consed_ir<Ir>) {
     return same_node(ir, first, second);
-  } else if constexpr (Eager) {
-    return may_be_equal(ir, first, second) &&
-           (same_node(ir, first, second) ||
-            (ir.same_payload(first, second) &&
-             ((arity_by_value(ir, first) == 0 && 
-               type_of(ir, first) == type_of(ir, second)) ||
-              equal_by_structure(ir, first, second))));
   } else {
-    return may_be_equal(ir, first, second) && equal_by_structure(ir, first, second);
+    return kind_value(ir, first) == kind_value(ir, second) && equal_of_one_kind(ir, first, second);
   }
 }
 

@@ -184,7 +184,7 @@ class lowering {
   }
 
   constexpr void resolve_parts(int list_step) {
-    part* const parts = out_.all_parts + list_step * out_.part_count;
+    part* const parts = &out_.all_parts[out_.first_part(list_step)];
     for (int at = 0; out_.list_count != 0 && at < out_.part_count; ++at) {
       if (list_step != 0) parts[at] = out_.all_parts[at];
       if (parts[at].name->entry_count != 0)
@@ -217,23 +217,68 @@ class lowering {
   rule& out_;
 };
 
-constexpr rule lower(const syntax* nodes, const rule_entry& entry) {
-  rule out{};
-  lowering(nodes + entry.first, entry.size, out).run();
-  return out;
+// How many variants and parts a rule can have at most, to judge by its syntax.
+struct room {
+  int variants;
+  int parts;
+};
+
+// Powers of two, so that few sizes of storage are compiled.
+constexpr int rounded_up(int count, int most) {
+  int size = 1;
+  while (size < count && size < most) size *= 2;
+  return size;
 }
+
+constexpr room room_for(const syntax* nodes, int size) {
+  int others = 1;
+  int lists = 1;
+  for (int at = 0; at < size && others * lists < max_variants; ++at) {
+    const form what = nodes[at].what;
+    if (what == form::op || what == form::capture) continue;
+    if (what == form::commute || what == form::optional) others *= 2;
+    if (what == form::alternatives) others *= nodes[at].arity;
+    if (what != form::op_list) continue;
+    // A group has the length of its longest list.
+    int longest = 1;
+    for (int earlier = 0; earlier < at; ++earlier) {
+      const symbol& list = *nodes[earlier].name;
+      if (list.id == nodes[at].name->id && list.entry_count > longest) longest = list.entry_count;
+    }
+    if (nodes[at].name->entry_count > longest) lists = lists / longest * nodes[at].name->entry_count;
+  }
+  const bool is_all = others * lists < max_variants;
+  return {rounded_up(others * lists, max_variants), is_all ? rounded_up(lists * size, max_parts) : max_parts};
+}
+
+// A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
+// file, used or not, and at their largest they would take megabytes.
+template <room Room = room{max_variants, max_parts}>
+struct stored_rule : rule {
+  constexpr stored_rule(const syntax* nodes, const rule_entry& entry) : rule{} {
+    variants = own_variants;
+    all_parts = own_parts;
+    lowering(nodes + entry.first, entry.size, *this).run();
+  }
+  stored_rule(const stored_rule&) = delete;
+  stored_rule& operator=(const stored_rule&) = delete;
+
+  variant own_variants[Room.variants]{};
+  part own_parts[Room.parts]{};
+};
 
 }  // namespace resolved
 
 template <const auto& Rules, int Rule>
-inline constexpr resolved::rule resolved_rule = resolved::lower(Rules.nodes, Rules.entries[Rule]);
+inline constexpr resolved::stored_rule<resolved::room_for(Rules.nodes + Rules.entries[Rule].first, Rules.entries[Rule].size)>
+    resolved_rule{Rules.nodes, Rules.entries[Rule]};
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
 struct resolved_set;
 template <const auto& Rules, int... Rule>
 struct resolved_set<Rules, std::integer_sequence<int, Rule...>> {
   static constexpr const resolved::rule* rules[sizeof...(Rule) + 1] = {
-      &resolved_rule<Rules, Rule>..., nullptr};
+      &static_cast<const resolved::rule&>(resolved_rule<Rules, Rule>)..., nullptr};
 };
 
 // An *action* is one result that a match can lead to: an arm of a variant, or the condition of a

@@ -163,21 +163,21 @@ struct list_group {
   constexpr int entry_at(int list_step) const { return list_step / stride % count; }
 };
 
-// Megabytes in size, but sparse at compile time, so it must never reach an object file: even a
-// local constexpr reference to one does that at -O0. Run-time code lowers into one on the heap.
+// Tens of kilobytes in size, though sparse at compile time, so no run-time code refers to one that
+// the compiler has made. The checks lower rules again, on the heap.
 struct rule {
   fault problem;  // with one, nothing else here is complete
   slot slots[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
-  variant variants[max_variants];
+  variant* variants;
   int variant_count;
   slot_mask always_bound;
   slot_mask rests;
 
   // Each combination of list entries has its own copy of the parts, with its operators and types.
   // The indices of parts, here and in the variants, count from the start of a copy.
-  part all_parts[max_parts];
+  part* all_parts;
   int part_count;
   int list_steps;
   list_group lists[max_choices];
@@ -207,7 +207,8 @@ struct rule {
   bool must_simplify;  // a result has one
   bool conditional;    // a clause, an arm's guard or a preparation can make it decline
 
-  constexpr const part* parts(int list_step) const { return all_parts + list_step * part_count; }
+  constexpr int first_part(int list_step) const { return list_step * part_count; }
+  constexpr const part* parts(int list_step) const { return &all_parts[first_part(list_step)]; }
 };
 
 // Whether anything is left to decide once the variant's pattern has matched.

@@ -21,12 +21,12 @@ inline constexpr auto rule_of_action = [] {
 
 template <const auto& Rules>
 struct name_the_rule {
-  GRAFT_INLINE constexpr bool operator()(int action, const auto& /*match*/) const {
-    *winner = rule_infos<Rules>.at + rule_of_action<Rules>.at[action];
+  GRAFT_INLINE constexpr bool operator()(int action, const auto& /*match*/) {
+    winner = rule_infos<Rules>.at + rule_of_action<Rules>.at[action];
     return true;
   }
 
-  const rule_info** winner;
+  const rule_info* winner = nullptr;
 };
 
 }  // namespace detail
@@ -43,11 +43,14 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
     static_assert(!detail::layout_of<Rules>.proves,
                   "graft: provable() builds terms, and first_rule builds nothing");
     settings given(options...);
-    detail::environment<ir, typename settings::context_type> shared(given.ir, given.context);
-    const rule_info* winner = nullptr;
-    detail::search_node<Rules>(shared, detail::borrow(given.ir, node),
-                               [&](const auto& /*root*/) GRAFT_INLINE_LAMBDA { return detail::name_the_rule<Rules>{&winner}; });
-    return winner;
+    using context = typename settings::context_type;
+    const auto find = [&](const auto& search, detail::subject<ir>& root) GRAFT_INLINE_LAMBDA {
+      detail::environment<ir, context> shared(given.ir, given.context);
+      detail::name_the_rule<Rules> on_match;
+      search(shared, root, on_match);
+      return on_match.winner;
+    };
+    return detail::search_node<Rules, context, const rule_info*>(given.ir, detail::borrow(given.ir, node), find);
   }
   return nullptr;
 }

@@ -78,8 +78,11 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
     copy_some<rests>(match.rest_from, result.rest_from_);
     return true;
   };
-  environment<ir, typename Settings::context_type> shared(settings.ir, settings.context);
-  result.matched_ = search_node<Rules>(shared, borrow(settings.ir, node), [&](const auto& /*root*/) { return keep; });
+  using context = typename Settings::context_type;
+  result.matched_ = search_node<Rules, context, bool>(settings.ir, borrow(settings.ir, node), [&](const auto& search, subject<ir>& root) GRAFT_INLINE_LAMBDA {
+    environment<ir, context> shared(settings.ir, settings.context);
+    return search(shared, root, keep);
+  });
   return result;
 }
 

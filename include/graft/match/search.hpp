@@ -89,7 +89,7 @@ template <const auto& Rules, class Ir, class Context>
 constexpr bool search(attempt<Ir, Context>& attempt) {
   if constexpr (detail::validated<Rules, Ir, Context>()) {
     detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{{&attempt}};
-    return detail::search_subject<Rules>(attempt.shared, attempt.root, on_match);
+    return detail::search_by_table<Rules>{}(attempt.shared, attempt.root, on_match);
   }
   return false;
 }

@@ -36,15 +36,8 @@ GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const N
 template <const auto& Rules, class Ir, class Context, class Observer>
 GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given, const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  if constexpr (needs_of<Rules>.nests) {
-    progress spending(given.limits);
-    out = run_rules<Rules, reach::once>(given, spending, news, root);
-  } else if (given.limits.steps != 0) {
-    environment<Ir, Context> shared(given.ir, given.context);
-    single_step spending;
-    out = apply_first<Rules>(shared, shared.ir, spending, news, root);
-  }
+  std::conditional_t<needs_of<Rules>.nests, progress, single_step> spending(given.limits);
+  outcome<Ir> out = given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
   news.finish();
   return out;
 }

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -171,8 +172,9 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
 // The part for which a result has its step number `step`.
 template <class Ir>
 int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result, int step) {
-  std::vector<rule_programs> storage(1);
-  program_writer<Ir, Ir> writer(rule, pattern.list_step, storage.front());
+  std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
+  rule_programs& empty = storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule);
+  program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);
 }

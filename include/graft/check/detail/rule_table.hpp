@@ -1,6 +1,7 @@
 // A rule set as checks read it at run time: without its type, and lowered on the heap.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -33,20 +34,16 @@ constexpr rule_table table_for(const Set& rules) {
 template <class = on_demand>
 class basic_lowering {
  public:
-  explicit basic_lowering(const rule_table& rules) : rules_(rules) {}
+  explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
 
   // Valid until the next call.
   const resolved::rule& operator()(int index) {
-    storage_.clear();
-    resolved::rule& rule = storage_.emplace_back();
-    const rule_entry& entry = rules_.entries[index];
-    resolved::lowering(rules_.nodes + entry.first, entry.size, rule).run();
-    return rule;
+    return storage_.front().emplace(rules_.nodes, rules_.entries[index]);
   }
 
  private:
   rule_table rules_;
-  std::vector<resolved::rule> storage_;
+  std::vector<std::optional<resolved::stored_rule<>>> storage_;
 };
 using lowering = basic_lowering<>;
 

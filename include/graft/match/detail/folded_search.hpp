@@ -66,7 +66,12 @@ struct folded_node<Rules, Root, First, Ir, Node, Tree, std::integer_sequence<int
     bind_slots<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>(registers, match);
     using decision = decision_of<Rules, Rule, Variant, Ir>;
     constexpr int action = layout_of<Rules>.first_action[Rule] + arm_action(resolved_rule<Rules, Rule>, Variant, 0);
-    return yield_arm<action>(decision::template choose<false>(match, registers), on_match, match, count_up<decision::arm_count>{});
+    const int arm = decision::template choose<false>(match, registers);
+    if constexpr (folding_of<Rules, Root> == folding::all) {
+      return yield_arm<action>(arm, on_match, match, count_up<decision::arm_count>{});
+    } else {
+      return arm != resolved::none && on_match(action + arm, match);
+    }
   }
 };
 

@@ -1,4 +1,4 @@
-// Searches a root through its index, and runs the remaining steps of each candidate from a table.
+// Searches a root through its index, and takes each candidate that is left from a table.
 #pragma once
 
 #include <bit>
@@ -20,13 +20,22 @@ constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* 
   return Decision::template choose<true>(match, registers);
 }
 
-template <class Ir, class Context, int Words>
-struct candidate_tables {
+// The variants that have passed an index, for all sizes of one.
+using survivors = row_set<2>;
+inline constexpr std::uint64_t more_follow = std::uint64_t{1} << (rows_in_index - 64);
+
+// `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
+template <class Ir>
+using sifter = survivors (*)(const Ir&, view_t<Ir> origin, cell<Ir>* operands, std::size_t count, match_register<Ir>*);
+
+// What remains of an index at run time.
+template <class Ir, class Context>
+struct index_tables {
+  sifter<Ir> sift;
   const candidate* candidates;
-  const shared_test<Words>* tests;
-  const std::uint16_t* test_list;
   const std::uint8_t* slot_list;
   const decider<Ir, Context>* deciders;
+  const index_tables* next;
 };
 
 template <class T, int Size>
@@ -36,18 +45,23 @@ constexpr table<T, Size> first_of(const T* all) {
   return first;
 }
 
+// Stands for a kind value that several entries share.
+inline constexpr std::uint8_t unsure_class = operators_in_index + 1;
+
 // The index of a root's rows from `First` on, and the tables that remain of it at run time.
 template <const auto& Rules, std::uint64_t Root, int First, class Ir>
 struct root_index {
   static constexpr int words = words_for(rows_for<Rules, Root>.count - First);
   using rows = row_set<words>;
 
-  static constexpr index_plan<words> plan = plan_index<Ir, words>(
+  static constexpr auto plan = plan_index<Ir, words, room_for_tests(rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First)>(
       rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First, layout_of<Rules>.first_action);
   static constexpr int class_count = plan.class_count;
 
-  // By entry of the IR's table.
-  static constexpr auto classes = [] {
+  static constexpr int end = First + plan.row_count;
+  static constexpr bool is_last = end == rows_for<Rules, Root>.count;
+
+  static constexpr auto class_by_entry = [] {
     using kinds = table_of<Ir>;
     table<std::uint8_t, kinds::size> all{};
     for (int i = 1; i < class_count; ++i) {
@@ -56,6 +70,7 @@ struct root_index {
     }
     return all;
   }();
+  static constexpr auto class_by_key = by_kind_key<Ir>(class_by_entry, unsure_class);
 
   // For each place with a table, the rows that each class leaves.
   static constexpr auto masks = [] {
@@ -71,13 +86,7 @@ struct root_index {
     return all;
   }();
 
-  static constexpr auto tests = [] {
-    table<shared_test<words>, plan.test_count> all{};
-    for (int i = 0; i < plan.test_count; ++i) all.at[i] = {plan.tests[i].step, ~plan.tests[i].spared};
-    return all;
-  }();
   static constexpr auto candidates = first_of<candidate, plan.row_count>(plan.candidates);
-  static constexpr auto test_list = first_of<std::uint16_t, plan.test_list_size>(plan.test_list);
   static constexpr auto slot_list = first_of<std::uint8_t, plan.slot_list_size>(plan.slot_list);
 
   template <int Row>
@@ -92,11 +101,28 @@ struct root_index {
         {&decide<typename decision_reader<Rules, plan.deciders[Each].rule, plan.deciders[Each].variant, Ir,
                                           registers_of<plan.deciders[Each].row>>::type, Ir, Context>...}};
   }(count_up<plan.decider_count>{});
-
-  template <class Context>
-  static constexpr candidate_tables<Ir, Context, words> tables{candidates.at, tests.at, test_list.at, slot_list.at,
-                                                               deciders<Context>.at};
 };
+
+template <class Index, class Ir>
+GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const view_t<Ir>& node) {
+  if constexpr (counts_may_differ<Ir>) {
+    return Index::class_by_entry.at[operator_index(ir, node)];
+  } else {
+    const std::size_t found = Index::class_by_key.at[kind_key(ir, node)];
+    if (table_of<Ir>::by_value.any_test && found == unsure_class) [[unlikely]]
+      return Index::class_by_entry.at[tested_kind_index(ir, node)];
+    return found;
+  }
+}
+
+template <class Index, int Test, class Ir>
+GRAFT_INLINE constexpr void run_tests(const Ir& ir, const subject<Ir>& root, match_register<Ir>* registers, typename Index::rows& live) {
+  constexpr auto own = Index::plan.tests[Test - 1];
+  // A variant that tests its root is tried again once that is built.
+  constexpr bool reads_root = own.step.kind != step_kind::count && (own.step.at == 0 || (own.step.kind >= step_kind::equal && own.step.kind != step_kind::pure && own.step.other == 0));
+  if (live.meets(own.rows) && (!reads_root || root.exists()) && !run_folded_step<own.step>(ir, root, registers)) live &= ~own.rows;
+  if constexpr (own.next != 0) run_tests<Index, own.next>(ir, root, registers, live);
+}
 
 // Reads the place and its later siblings, and then what lies below them. `Sure` says that a row
 // which needs the place has just been seen to be live.
@@ -112,8 +138,7 @@ GRAFT_INLINE constexpr void narrow(const Ir& ir, const subject<Ir>& root, match_
   run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
   if constexpr (own.table != 0) {
     const match_register<Ir>& read = registers[Place];
-    const std::size_t found = read.open ? Index::classes.at[operator_index(ir, read.node)] : 0;
-    live &= Index::masks.at[(own.table - 1) * Index::class_count + found];
+    live &= Index::masks.at[(own.table - 1) * Index::class_count + (read.open ? class_of<Index>(ir, read.node) : 0)];
   }
   if constexpr (own.next_sibling != 0) {
     // Rows that need the same places have an operator with all those operands.
@@ -121,66 +146,106 @@ GRAFT_INLINE constexpr void narrow(const Ir& ir, const subject<Ir>& root, match_
     narrow<Index, own.next_sibling, alike>(ir, root, registers, live);
   }
   if constexpr (own.first_child != 0) narrow<Index, own.first_child, false>(ir, root, registers, live);
+  if constexpr (own.first_test != 0) run_tests<Index, own.first_test>(ir, root, registers, live);
 }
 
-// The rows whose operators all fit. Every driver shares this code.
+// The rows whose patterns match. Every driver shares this code.
 template <class Index, class Ir>
-GRAFT_NOINLINE constexpr typename Index::rows sift([[maybe_unused]] const Ir& ir, const subject<Ir>& root, match_register<Ir>* registers) {
+constexpr survivors sift([[maybe_unused]] const Ir& ir, view_t<Ir> origin, cell<Ir>* operands, std::size_t count,
+                         match_register<Ir>* registers) {
+  // Only the operands are read here, so a root that does not exist may as well be fresh.
+  [[maybe_unused]] const subject<Ir> root{origin, {}, operands == nullptr ? root_state::existing : root_state::fresh, {0, count}, operands};
   constexpr typename Index::rows all = Index::plan.all;
+  constexpr auto top = Index::plan.places[0];
   typename Index::rows live = all;
-  registers[0].node = root.origin;
-  if constexpr (constexpr int first = Index::plan.places[0].first_child; first != 0)
-    narrow<Index, first, true>(ir, root, registers, live);
-  return live;
+  registers[0].node = origin;
+  if constexpr (top.first_child != 0) narrow<Index, top.first_child, true>(ir, root, registers, live);
+  if constexpr (top.first_test != 0) run_tests<Index, top.first_test>(ir, root, registers, live);
+  return {live.words[0], (Index::words == 1 ? 0 : live.words[Index::words - 1]) | (Index::is_last ? 0 : more_follow)};
 }
 
-template <class Ir, class Context, class Handler>
-GRAFT_NOINLINE constexpr bool accept(environment<Ir, Context>& shared, const subject<Ir>& root, const match_register<Ir>* registers,
-                                     const candidate& own, const std::uint8_t* slots, const decider<Ir, Context>* deciders,
-                                     Handler& on_match) {
-  match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-  for (std::size_t slot = own.slot_count; slot-- > 0;) match.nodes[slot] = registers[slots[slot]].node;
-  const int arm = own.decider == 0 ? 0 : deciders[own.decider - 1](match, registers);
-  return arm != resolved::none && on_match(own.action + arm, match);
+template <class Ir>
+constexpr survivors sift_nothing(const Ir& /*ir*/, view_t<Ir> /*origin*/, cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                 match_register<Ir>* /*registers*/) {
+  return {};
 }
 
-template <class Ir, class Context, int Words, class Handler>
-GRAFT_NOINLINE constexpr bool try_candidates(environment<Ir, Context>& shared, subject<Ir>& root, match_register<Ir>* registers,
-                                             row_set<Words>& live, const candidate_tables<Ir, Context, Words>& tables,
-                                             Handler& on_match) {
-  for (int word = 0; word < Words; ++word) {
-    while (live.words[word] != 0) {
-      const candidate& own = tables.candidates[64 * word + std::countr_zero(live.words[word])];
-      if (own.needs_root && !root.exists()) return root.wanted = true;
-      const std::uint16_t* test = tables.test_list + own.first_test;
-      const std::uint16_t* const end = test + own.test_count;
-      while (test != end && run_table_step(tables.tests[*test].step, shared.ir, root, registers)) ++test;
-      if (test != end) {
-        live &= tables.tests[*test].spared;
-      } else if (accept(shared, root, registers, own, tables.slot_list + own.first_slot, tables.deciders, on_match)) {
-        return true;
-      } else {
-        live.words[word] &= live.words[word] - 1;
-      }
-    }
-  }
-  return false;
+// The first is for a root with no index, or the end of its indices.
+template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context,
+          bool Exists = folding_of<Rules, Root> == folding::none && has_rules_for<Rules, Root>>
+struct indices_from {
+  static constexpr index_tables<Ir, Context> tables{&sift_nothing<Ir>, nullptr, nullptr, nullptr, nullptr};
+  static constexpr int places = 1;
+};
+template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context>
+struct indices_from<Rules, Root, First, Ir, Context, true> {
+  using index = root_index<Rules, Root, First, Ir>;
+  using later = indices_from<Rules, Root, index::end, Ir, Context, !index::is_last>;
+
+  static constexpr index_tables<Ir, Context> tables{&sift<index, Ir>, index::candidates.at, index::slot_list.at,
+                                                    index::template deciders<Context>.at, &later::tables};
+  static constexpr int places = most(index::plan.place_count, later::places);
+};
+
+template <const auto& Rules, class Ir, class Context, class Entries = std::make_index_sequence<table_of<Ir>::size + 1>>
+struct set_indices;
+template <const auto& Rules, class Ir, class Context, std::size_t... Entry>
+struct set_indices<Rules, Ir, Context, std::index_sequence<Entry...>> {
+  static constexpr const index_tables<Ir, Context>* by_entry[] = {&indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::tables...};
+  static constexpr int places = most_of({indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::places...});
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr survivors sift_subject(sifter<Ir> sift, const Ir& ir, const subject<Ir>& root, match_register<Ir>* registers) {
+  return sift(ir, root.origin, root.exists() ? nullptr : root.operands, root.op.count, registers);
 }
 
 // Gives true once the search is over.
-template <const auto& Rules, std::uint64_t Root, int First = 0, class Ir, class Context, class Handler>
-GRAFT_INLINE constexpr bool search_indexed(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) {
-  using index = root_index<Rules, Root, First, Ir>;
-  constexpr int places = index::plan.place_count;
-  constexpr int end = First + index::plan.row_count;
-  {
-    match_register<Ir> registers[static_cast<std::size_t>(places)];
-    typename index::rows live = sift<index>(shared.ir, root, registers);
-    if (live.meets(live) && try_candidates(shared, root, registers, live, index::template tables<Context>, on_match))
-      return true;
+template <class Ir, class Context, class Handler>
+GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root, match_register<Ir>* registers,
+                                          survivors live, const index_tables<Ir, Context>* index, Handler& on_match) {
+  while (live.meets(live)) {
+    const bool is_low = live.words[0] != 0;
+    const int row = is_low ? std::countr_zero(live.words[0]) : 64 + std::countr_zero(live.words[1]);
+    if (row == rows_in_index) [[unlikely]] {
+      index = index->next;
+      live = sift_subject(index->sift, shared.ir, root, registers);
+      continue;
+    }
+    const candidate& own = index->candidates[row];
+    if (own.needs_root && !root.exists()) return root.wanted = true;
+    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+    const std::uint8_t* const slots = index->slot_list + own.first_slot;
+    for (std::size_t slot = own.slot_count; slot != 0; --slot) match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+    const int arm = own.decider == 0 ? 0 : index->deciders[own.decider - 1](match, registers);
+    if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    live = is_low ? survivors{live.words[0] & (live.words[0] - 1), live.words[1]} : survivors{0, live.words[1] & (live.words[1] - 1)};
   }
-  if constexpr (end < rows_for<Rules, Root>.count) return search_indexed<Rules, Root, end>(shared, root, on_match);
   return false;
 }
+
+// The first half of a search, which needs no handler. Most subjects get no further.
+template <const auto& Rules, class Ir, class Context>
+class sifted {
+  using indices = set_indices<Rules, Ir, Context>;
+
+ public:
+  GRAFT_INLINE constexpr sifted(const Ir& ir, const subject<Ir>& root, match_register<Ir>* room)
+      : index_(indices::by_entry[root.op.kind]), registers_(room), live_(sift_subject(index_->sift, ir, root, room)) {}
+
+  using registers = match_register<Ir>[static_cast<std::size_t>(indices::places)];
+
+  GRAFT_INLINE constexpr bool any() const { return live_.meets(live_); }
+
+  template <class Handler>
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) const {
+    return try_survivors(shared, root, registers_, live_, index_, on_match);
+  }
+
+ private:
+  const index_tables<Ir, Context>* index_;
+  match_register<Ir>* registers_;
+  survivors live_;
+};
 
 }  // namespace graft::detail

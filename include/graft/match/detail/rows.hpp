@@ -54,14 +54,30 @@ template <const auto& Rules>
 inline constexpr auto all_rows =
     list_rows<layout_of<Rules>.variant_count>(resolved_set<Rules>::rules, Rules.rule_count);
 
-// With `optimise::automatic`, a root with no more variants than this is folded into code.
+// How much of a root's rules is folded into code. The rest runs from tables.
+enum class folding : std::uint8_t {
+  none,     // an index finds the candidates
+  pattern,  // the tests and guards are branches
+  all,      // so are the results
+};
+
+// What `optimise::automatic` does. Up to this many variants, branches beat an index.
 inline constexpr int most_folded_rows = 32;
+// A folded pattern takes about twice as long to compile as a row of a table, and with its result
+// ten times. These numbers of variants in a set keep each within about ten seconds.
+inline constexpr int most_folded_patterns = 400;
+inline constexpr int most_folded_results = 200;
+
+constexpr folding automatic_folding(int root_rows, int set_rows) {
+  if (root_rows > most_folded_rows || set_rows > most_folded_patterns) return folding::none;
+  return set_rows > most_folded_results ? folding::pattern : folding::all;
+}
 
 template <int Capacity>
 struct root_rows {
   row rows[Capacity + 1];
   int count;
-  bool folded;
+  folding folded;
 };
 
 // If its rules disagree on what to optimise for, speed wins.
@@ -80,13 +96,23 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
     if (goal == optimise::size) for_size = true;
   }
   found.count = count;
-  found.folded = for_speed || (!for_size && count <= most_folded_rows);
+  found.folded = for_speed ? folding::all : for_size ? folding::none : automatic_folding(count, Capacity);
   return found;
 }
 
 // The variants that can match a root with the operator `Root`.
 template <const auto& Rules, std::uint64_t Root>
 inline constexpr auto rows_for = select_rows(all_rows<Rules>, Rules.entries, Root);
+
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr bool has_rules_for = all_rows<Rules>.has_root(Root);
+
+// A root without rules has an index that finds nothing.
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr folding folding_of = folding::none;
+template <const auto& Rules, std::uint64_t Root>
+  requires has_rules_for<Rules, Root>
+inline constexpr folding folding_of<Rules, Root> = rows_for<Rules, Root>.folded;
 
 // The operator whose rows serve a kind of the IR: its own, or else `any_root`.
 template <const auto& Rules, class Ir, std::size_t Entry>

@@ -89,19 +89,17 @@ GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir, [[maybe_unu
   return follow(ir, read(index));
 }
 
-// The one entry that the IR has for the step's operator, where that is known when compiling.
+// The first entry that the IR has for the step's operator, where that is known when compiling.
 template <class Ir, class Step>
-inline constexpr std::size_t only_entry = table_of<Ir>::size;
+inline constexpr std::size_t some_entry = table_of<Ir>::size;
 template <class Ir, match_step Step>
-inline constexpr std::size_t only_entry<Ir, fixed_match_step<Step>> =
-    table_of<Ir>::next_entry[table_of<Ir>::find(Step.op)] == table_of<Ir>::size || table_of<Ir>::find(Step.op) == table_of<Ir>::size
-        ? table_of<Ir>::find(Step.op)
-        : table_of<Ir>::size;
+inline constexpr std::size_t some_entry<Ir, fixed_match_step<Step>> = table_of<Ir>::index_of(Step.op);
 
 template <class Ir, class Step, class Subject>
 GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& root, match_register<Ir>* registers) {
   using table = table_of<Ir>;
-  constexpr std::size_t entry = only_entry<Ir, Step>;
+  // An operator with several entries leaves the kind open.
+  constexpr std::size_t entry = table::next_entry[some_entry<Ir, Step>] == table::size ? some_entry<Ir, Step> : table::size;
   const auto read = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> view_t<Ir> {
     if constexpr (entry == table::size) {
       return step.other == 0 ? root.operand(ir, index) : operand(ir, registers[step.other].node, index);
@@ -110,8 +108,8 @@ GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& 
       return step.other == 0 ? root.operand(ir, index, kind) : operand(ir, kind, registers[step.other].node, index);
     }
   };
-  std::size_t kind = entry;
-  if (orders_operands<Ir> && entry == table::size)
+  std::size_t kind = some_entry<Ir, Step>;
+  if (orders_operands<Ir> && kind == table::size)
     kind = step.other == 0 ? root.op.kind : kind_index(ir, registers[step.other].node);
   registers[step.at] = seen_operand(ir, *table::symbols[kind], step.number, read);
 }
@@ -158,9 +156,7 @@ GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir, [[maybe_unu
   } else if constexpr (Kind == step_kind::literal && constant_ir<Ir>) {
     return arithmetic_t<Ir>::is(ir.value_of(node), literal_of(static_cast<int>(step.literal_code), step.literal_bits));
   } else if constexpr (Kind == step_kind::equal) {
-    // In a table this code stands once, so it can afford to spare more calls.
-    constexpr bool eager = std::same_as<Step, match_step>;
-    return equal_views<eager>(ir, registers[step.other].node, node) && !has_effects(ir, node);
+    return equal_views(ir, registers[step.other].node, node) && !has_effects(ir, node);
   } else if constexpr (Kind == step_kind::equal_by_value) {
     return equal_by_value(ir, registers[step.other].node, node) && !has_effects(ir, node);
   } else {
@@ -174,23 +170,15 @@ GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root, m
 }
 
 template <class Ir>
-GRAFT_NOINLINE constexpr bool run_rare_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
-                                            match_register<Ir>* registers) {
+constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root, match_register<Ir>* registers) {
   using enum step_kind;
   if (step.kind == load) return run_step<load>(step, ir, root, registers);
   if (step.kind == is) return run_step<is>(step, ir, root, registers);
   if (step.kind == count) return run_step<count>(step, ir, root, registers);
+  if (step.kind == literal) return run_step<literal>(step, ir, root, registers);
+  if (step.kind == equal) return run_step<equal>(step, ir, root, registers);
   if (step.kind == pure) return run_step<pure>(step, ir, root, registers);
   return run_step<equal_by_value>(step, ir, root, registers);
-}
-
-// An index has seen to the operators, which leaves mostly repeated captures and literals.
-template <class Ir>
-GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
-                                           match_register<Ir>* registers) {
-  if (step.kind == step_kind::equal) return run_step<step_kind::equal>(step, ir, root, registers);
-  if (step.kind == step_kind::literal) return run_step<step_kind::literal>(step, ir, root, registers);
-  return run_rare_step(step, ir, root, registers);
 }
 
 // Writing steps. `registers` has the register of each position, and each returns the new end.

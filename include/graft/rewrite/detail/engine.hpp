@@ -56,9 +56,9 @@ struct engine : environment<Ir, Context> {
     shelf<Ir> unwound_data;
   };
 
-  GRAFT_INLINE constexpr engine(const settings<Ir, Context, Observer>& given, progress& budget, announcer_type& observer,
+  GRAFT_INLINE constexpr engine(const Ir& given, Context* shared, progress& budget, announcer_type& observer,
                                 const rule_code& rules, bool whole_term)
-      : environment<Ir, Context>(given.ir, given.context), spending(budget), news(observer), code(rules), whole(whole_term) {}
+      : environment<Ir, Context>(given, shared), spending(budget), news(observer), code(rules), whole(whole_term) {}
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
   GRAFT_INLINE constexpr ~engine() {
@@ -87,7 +87,7 @@ struct engine : environment<Ir, Context> {
   }
 
   // Starts another slice of the budget, and looks at the stack. False if the budget is spent.
-  constexpr bool renew(std::size_t growth) {
+  GRAFT_COLD constexpr bool renew(std::size_t growth) {
     const stack_gauge::reading stack = gauge.read();
     stack_is_full = stack.full;
     return spending.renew(growth, stack.slice);

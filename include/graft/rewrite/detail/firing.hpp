@@ -185,49 +185,48 @@ GRAFT_NOINLINE constexpr bool open_trial(Engine& run, const action<Ir, Context>&
   return true;
 }
 
-// The budget has room for it. `root` is read only by a trial, a lambda or an observer.
+// How a rule that has matched turns out.
+enum class firing : std::uint8_t { fired, declined, unpaid };
+
+// `root` is read only by a trial, a lambda or an observer. `trials` counts those at this root so
+// far, and is 0 where no search will go on after this.
 template <class Target, class Action, class Ir, class Context>
-GRAFT_INLINE constexpr flow fire(Target target, const Action& result, match_state<Ir, Context>& match,
-                                 const subject<Ir>& root, outcome<Ir>& out) {
+GRAFT_INLINE constexpr firing fire(Target target, const Action& result, match_state<Ir, Context>& match,
+                                   const subject<Ir>& root, std::size_t trials, outcome<Ir>& out) {
   auto& run = target.run;
   const action<Ir, Context>& row = result;
-  if (result.shape.trial && !open_trial(run, row, match)) return flow::declined;
+  if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) [[unlikely]]
+    return firing::unpaid;
+  if (result.shape.trial && !open_trial(run, row, match)) return firing::declined;
   if (result.shape.checks_root) match.root = &root;
   run.spending.record(*result.rule, result.shape.growth);
   const bool is_shown = run.news.shows && !run.spending.in_proof();
   if (is_shown) run.news.begin(row, match, root);
   const flow went = run_steps(target, result, match, out);
-  if (!result.shape.may_decline || went != flow::declined) return went;
+  if (result.shape.trial && went == flow::suspended && trials != 0) suspend_search(run, root, trials);
+  if (!result.shape.may_decline || went != flow::declined) return firing::fired;
   if (result.shape.trial) {
     abandon_trial(run, row, match);
   } else {
     run.spending.refund(result.shape.growth);
     if (is_shown) run.news.withdraw();
   }
-  return flow::declined;
+  return firing::declined;
 }
 
-// Gives `status::unchanged` if the budget is spent. `trials` counts those at this root so far.
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr outcome<Ir> fire_from_table(Engine& run, const action<Ir, Context>& result, match_state<Ir, Context>& match,
-                                                     const subject<Ir>& root, std::size_t trials) {
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) return out;
-  const flow went = fire(rewriting_target(run, true), result, match, root, out);
-  if (went == flow::declined) out.how = status::declined;
-  if (went == flow::suspended && result.shape.trial) suspend_search(run, root, trials);
-  // Folded code does not ask whether the stack is full, so the next rewrite must come here too.
-  if (run.stack_is_full) run.spending.end_slice();
-  return out;
+GRAFT_NOINLINE constexpr firing fire_from_table(Engine& run, const action<Ir, Context>& result, match_state<Ir, Context>& match,
+                                                const subject<Ir>& root, std::size_t trials, outcome<Ir>& out) {
+  return fire(rewriting_target(run, true), result, match, root, trials, out);
 }
 
-// Fires a rule whose result is built as it is written, except where a step asks for more.
+// Fires a rule whose result is built as it is written, except where a step asks for more. Gives
+// `status::unchanged` if the budget is spent.
 template <class Engine, class Ir, class Context>
 GRAFT_NOINLINE constexpr outcome<Ir> fire_once(Engine& run, const action<Ir, Context>& result, match_state<Ir, Context>& match,
                                                const subject<Ir>& root) {
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) return out;
-  if (fire(rewriting_target(run, false), result, match, root, out) == flow::declined) out.how = status::declined;
+  outcome<Ir> out{};
+  if (fire(rewriting_target(run, false), result, match, root, 0, out) == firing::declined) out.how = status::declined;
   return run.finish(std::move(out));
 }
 

@@ -22,7 +22,7 @@ constexpr outcome<Ir> resume_subject(Engine& run, const typename Engine::frame& 
 
 template <class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> postpone(Engine& run, const subject<Ir>& root) {
-  run.suspend({&resume_subject<Engine>, nullptr, 0, 0, false}).put_subject(run.ir, root);
+  run.suspend({&resume_subject<Engine>, nullptr, std::exchange(run.trials_to_skip, 0), 0, false}).put_subject(run.ir, root);
   return without_node<Ir>(status::suspended);
 }
 

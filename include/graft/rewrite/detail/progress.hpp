@@ -4,12 +4,12 @@
 // comparison and a note of its name.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
+#include <graft/ir/detail/table.hpp>
 #include <graft/lower/limits.hpp>
 #include <graft/match/options.hpp>
 #include <graft/pattern/rule.hpp>
@@ -42,7 +42,7 @@ struct progress {
 
  public:
   GRAFT_INLINE constexpr explicit progress(const budget& limits)
-      : renew_at_(std::min({rewrites_in_slice(), limits.steps, limits.nodes / max_result_nodes})),
+      : renew_at_(least(least(rewrites_in_slice(), limits.steps), limits.nodes / max_result_nodes)),
         limits_(limits) {}
 
   constexpr const budget& limits() const { return limits_; }
@@ -53,7 +53,7 @@ struct progress {
 
   constexpr recent_rules last_rules() const {
     recent_rules last;
-    for (std::size_t i = spent_ - std::min(spent_, recent_rules::capacity); i < spent_; ++i)
+    for (std::size_t i = spent_ - least(spent_, recent_rules::capacity); i < spent_; ++i)
       last.names_[last.size_++] = recent_.at[i % ring_size]->name;
     return last;
   }
@@ -86,7 +86,7 @@ struct progress {
   constexpr void end_slice() { renew_at_ = 0; }
 
   // Starts another slice. False if the rewrite that is due may not happen.
-  GRAFT_NOINLINE constexpr bool renew(std::size_t growth, std::size_t slice) {
+  constexpr bool renew(std::size_t growth, std::size_t slice) {
     const std::size_t steps_left = in_proof() ? SIZE_MAX : allowed_steps() - steps();
     const std::size_t most_nodes = allowed_nodes();
     if (spent_ >= pause_at_ && !exhausted_) return interrupt(in_proof() ? limit::proof_steps : limit::pause);
@@ -94,7 +94,7 @@ struct progress {
         (in_proof() && work_ + (spent_ - proof_start_) > allowed_work())) {
       return stop(), interrupt(limit::run);
     }
-    renew_at_ = spent_ + std::min({slice, steps_left, pause_at_ - spent_, (most_nodes - nodes_) / max_result_nodes});
+    renew_at_ = spent_ + least(least(slice, steps_left), least(pause_at_ - spent_, (most_nodes - nodes_) / max_result_nodes));
     return true;
   }
 
@@ -129,12 +129,12 @@ struct progress {
     nodes_ = saturated_sum(nodes_, count);
     if (saturated_sum(nodes_, rewrites_in_slice() * max_result_nodes) > limits_.nodes) end_slice();
   }
-  constexpr std::size_t nodes_left() const { return allowed_nodes() - std::min(nodes_, allowed_nodes()); }
+  constexpr std::size_t nodes_left() const { return allowed_nodes() - least(nodes_, allowed_nodes()); }
 
   // Lets only so many more rewrites happen, until `go_on`. That gives true if one was held up.
   constexpr void pause_after(std::size_t count) {
     pause_at_ = spent_ + count;
-    renew_at_ = std::min(renew_at_, pause_at_);
+    renew_at_ = least(renew_at_, pause_at_);
   }
   constexpr bool go_on() {
     pause_at_ = SIZE_MAX;
@@ -181,7 +181,7 @@ struct progress {
       outer = {here(), renew_at_, pause_at_, recent_};
       proof_start_ = spent_;
       pause_at_ = saturated_sum(spent_, limits_.proof_steps);
-      renew_at_ = std::min(renew_at_, pause_at_);
+      renew_at_ = least(renew_at_, pause_at_);
     }
     record(rule, 0);
     // Proofs that open each other, and rewrite nothing, would never end a slice.
@@ -221,7 +221,7 @@ struct progress {
   constexpr std::size_t allowed_nodes() const {
     if (limits_.nodes != budget::default_nodes) return limits_.nodes;
     constexpr budget usual;
-    return saturated_product(2, std::max(allowed_steps(), saturated_sum(usual.steps, saturated_product(usual.steps_per_node, inputs()))));
+    return saturated_product(2, most(allowed_steps(), saturated_sum(usual.steps, saturated_product(usual.steps_per_node, inputs()))));
   }
 
   // Four tries for each step, and one whole proof for each node of the input. A small input counts
@@ -229,7 +229,7 @@ struct progress {
   constexpr std::size_t allowed_work() const {
     constexpr budget usual;
     return saturated_sum(saturated_product(4, limits_.steps),
-                         saturated_product(saturated_sum(inputs(), 64), std::max({limits_.proof_steps, limits_.steps_per_node, usual.proof_steps})));
+                         saturated_product(saturated_sum(inputs(), 64), most(most(limits_.proof_steps, limits_.steps_per_node), usual.proof_steps)));
   }
 
   constexpr void add_work(std::size_t count) {

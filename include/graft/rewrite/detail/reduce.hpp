@@ -16,9 +16,8 @@ namespace graft::detail {
 template <const auto& Rules, class Ir, std::size_t Entry>
 inline constexpr bool has_own_function = false;
 template <const auto& Rules, class Ir, std::size_t Entry>
-  requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) && (table_of<Ir>::arities[Entry] != variadic) &&
-           has_rules_for<Rules, table_of<Ir>::ids[Entry]>
-inline constexpr bool has_own_function<Rules, Ir, Entry> = rows_for<Rules, table_of<Ir>::ids[Entry]>.folded;
+  requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) && (table_of<Ir>::arities[Entry] != variadic)
+inline constexpr bool has_own_function<Rules, Ir, Entry> = folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all;
 
 template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules = true;
@@ -89,28 +88,15 @@ struct first_firing {
   template <class Action>
   GRAFT_INLINE constexpr bool operator()(const Action& result, match_state<Ir, Context>& match) {
     if (!keeps_effects(result, match) || (result.shape.trial && ++trials <= trials_to_skip)) return false;
-    if constexpr (!is_fixed<Action>) {
+    firing how = firing::declined;
+    if constexpr (is_fixed<Action>) {
       const spilled_subject spilled(root);
-      return is_over(fire_from_table(run, result, match, spilled.root, trials));
-    } else if (run.spending.slice_is_over()) [[unlikely]] {
-      // The table has the same steps, and running them there keeps calls off the common path.
-      constexpr program_shape shape = Action::shape;
-      match_state<Ir, Context> copy(match, only<shape.inputs, shape.rests, shape.constants, shape.types>{});
-      const spilled_subject spilled(root);
-      return is_over(fire_from_table(run, Action::row, copy, spilled.root, trials));
+      how = fire(folded_target<Rules, Engine>(run), result, match, spilled.root, trials, out);
     } else {
-      const spilled_subject spilled(root);
-      const flow went = fire(folded_target<Rules, Engine>(run), result, match, spilled.root, out);
-      if (result.shape.trial && went == flow::suspended) suspend_search(run, spilled.root, trials);
-      return has_fired = went != flow::declined;
+      how = fire_from_table(run, result, match, root, trials, out);
     }
-  }
-
-  GRAFT_INLINE constexpr bool is_over(outcome<Ir>&& answer) {
-    if (answer.how == status::declined) return false;
-    has_fired = answer.how != status::unchanged;
-    out = std::move(answer);
-    return true;
+    has_fired = how == firing::fired;
+    return how != firing::declined;
   }
 
   Engine& run;
@@ -123,7 +109,7 @@ struct first_firing {
 
 // Whether a search of the root can meet a trial, and so can be one that goes on after it.
 template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
-inline constexpr bool has_trials = [] {
+inline constexpr bool has_trials = folding_of<Rules, Root> == folding::none || [] {
   for (int i = 0; i < rows_for<Rules, Root>.count; ++i) {
     const row& own = rows_for<Rules, Root>.rows[i];
     const int first = layout_of<Rules>.first_action[own.rule] + arm_action(*own.owner, own.number, 0);
@@ -141,13 +127,13 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   outcome<Ir> out = without_node<Ir>(status::unchanged);
   bool has_fired = false;
   if constexpr (!any_rule_set<decltype(Rules)>) {
-    handler firing{run, root, out, std::exchange(run.trials_to_skip, 0)};
-    search_function<Rules>(run, root, firing);
-    has_fired = firing.has_fired;
+    handler first{run, root, out, std::exchange(run.trials_to_skip, 0)};
+    search_function<Rules>(run, root, first);
+    has_fired = first.has_fired;
   } else {
     const std::size_t skipped = has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
-    by_action<Rules, Ir, context, handler> firing{{run, root, out, skipped}};
-    has_fired = search_root<Rules, Root>(run, root, firing) && firing.on_match.has_fired;
+    by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
+    has_fired = search_root<Rules, Root>(run, root, first) && first.on_match.has_fired;
   }
   if (has_fired) return out;
   if constexpr (Subject::is_known) {
@@ -161,6 +147,8 @@ template <const auto& Rules, std::size_t Entry, class Engine, class Ir>
 constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type, root_state state,
                                    operands_for<Ir, known_operator<Ir, Entry>::count> operands) {
   known_subject<Ir, Entry> root{std::move(origin), type, state, {}, operands};
+  if (run.stack_is_full) [[unlikely]]
+    return postpone(run, spilled_subject(root).root);
   return reduce_root<Rules, table_of<Ir>::ids[Entry]>(run, root);
 }
 
@@ -190,7 +178,7 @@ constexpr typename Engine::reducer reducer_for() {
   } else if constexpr (has_own_function<Rules, Ir, Entry>) {
     return &reduce_unpacked<Rules, Entry, Engine>;
   } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
-    return &reduce_any<Rules, root_of_kind<Rules, Ir, Entry>, Engine>;
+    return &reduce_any<Rules, code_for_kind<Rules, Ir, Entry>, Engine>;
   } else {
     return &settle_apart<Engine>;
   }

@@ -29,9 +29,8 @@ struct run_state {
 // An engine, or a traversal, that is ready for the rules.
 template <const auto& Rules, class Engine, class Base = Engine>
 struct engine_for : Engine {
-  template <class Settings>
-  GRAFT_INLINE constexpr engine_for(const Settings& given, progress& budget, typename Base::announcer_type& observer)
-      : Engine(given, budget, observer, code_of<Rules, Base>, !std::is_same_v<Engine, Base>) {
+  GRAFT_INLINE constexpr engine_for(const typename Base::traits& given, typename Base::context_type* shared, progress& budget, typename Base::announcer_type& observer)
+      : Engine(given, shared, budget, observer, code_of<Rules, Base>, !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
     if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>::by_key.at;
   }
@@ -39,6 +38,7 @@ struct engine_for : Engine {
 
 // The budget of an `apply` whose rules run no others.
 struct single_step {
+  GRAFT_INLINE constexpr explicit single_step(const budget& /*limits*/) {}
   GRAFT_INLINE static constexpr bool spend(const rule_info& /*rule*/, std::size_t /*growth*/) { return true; }
   GRAFT_INLINE static constexpr void refund(std::size_t /*growth*/) {}
 };
@@ -47,12 +47,21 @@ struct single_step {
 // some result or guard runs the rules.
 template <class Shared, class Spending, class Announcer, class Ir>
 struct first_result {
+  template <is_fixed Action, class Context>
+  GRAFT_INLINE constexpr bool operator()(Action result, match_state<Ir, Context>& match) const {
+    return build(result, match);
+  }
+  template <class Context>
+  GRAFT_NOINLINE constexpr bool operator()(const action<Ir, Context>& result, match_state<Ir, Context>& match) const {
+    return build(result, match);
+  }
+
   template <class Action, class Context>
-  GRAFT_INLINE constexpr bool operator()(const Action& result, match_state<Ir, Context>& match) const {
+  GRAFT_INLINE constexpr bool build(const Action& result, match_state<Ir, Context>& match) const {
     const action<Ir, Context>& row = result;
     if (!keeps_effects(result, match)) return false;
-    if constexpr (requires { shared.spending; }) {
-      if (result.shape.rewrites) return out = fire_once(shared, row, match, root), out.how != status::declined;
+    if constexpr (requires(Shared& run) { run.spending; }) {
+      if (result.shape.rewrites) return out = fire_once(static_cast<Shared&>(*match.shared), row, match, root), out.how != status::declined;
     }
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
     if (result.shape.checks_root) match.root = &root;
@@ -68,7 +77,6 @@ struct first_result {
     return true;
   }
 
-  Shared& shared;
   [[no_unique_address]] Spending spending;
   [[no_unique_address]] Announcer news;
   const subject<Ir>& root;
@@ -79,22 +87,52 @@ struct first_result {
 template <class T>
 using held_by = std::conditional_t<std::is_empty_v<T>, T, T&>;
 
-template <const auto& Rules, class Shared, class Spending, class Announcer, class Ir>
-GRAFT_INLINE constexpr outcome<Ir> apply_first(Shared& shared, const Ir& ir, Spending& spending, Announcer& news, const view_t<Ir>& node) {
-  using context = std::remove_pointer_t<decltype(shared.context)>;
-  using handler = first_result<Shared, held_by<Spending>, held_by<Announcer>, Ir>;
-  environment<Ir, context>& common = shared;
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  if constexpr (any_rule_set<decltype(Rules)>) {
-    search_node<Rules>(common, node, [&](const subject<Ir>& root) GRAFT_INLINE_LAMBDA {
-      return by_action<Rules, Ir, context, handler>{{shared, spending, news, root, out}};
-    });
-  } else {
-    subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
-    handler on_match{shared, spending, news, root, out};
-    search_function<Rules>(common, root, on_match);
+// Applies one rule, once a search is under way.
+template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
+struct first_application {
+  using news_type = announcer<Ir, Context, Observer>;
+
+  template <class Search>
+  GRAFT_INLINE constexpr outcome<Ir> operator()(const Search& search, subject<Ir>& root) const {
+    if constexpr (needs_of<Rules>.nests) {
+      engine_for<Rules, engine<Ir, Context, Observer>> run(traits, context, spending, news);
+      return in<engine<Ir, Context, Observer>>(run, search, root);
+    } else {
+      environment<Ir, Context> shared(traits, context);
+      return in<environment<Ir, Context>>(shared, search, root);
+    }
   }
-  return out;
+
+  template <class Shared, class Search>
+  GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared, [[maybe_unused]] const Search& search, subject<Ir>& root) const {
+    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir>;
+    outcome<Ir> out{};
+    if constexpr (any_rule_set<decltype(Rules)>) {
+      by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
+      search(shared, root, on_match);
+    } else {
+      handler on_match{spending, news, root, out};
+      search_function<Rules>(shared, root, on_match);
+    }
+    return out;
+  }
+
+  [[no_unique_address]] Ir traits;
+  Context* context;
+  [[no_unique_address]] held_by<Spending> spending;
+  [[no_unique_address]] held_by<news_type> news;
+};
+
+template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
+GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Observer>& given, Spending& spending,
+                                               announcer<Ir, Context, Observer>& news, const view_t<Ir>& node) {
+  first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending, news};
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
+  } else {
+    subject<Ir> root = existing_root<Ir>(node, operator_index(given.ir, node));
+    return apply(nullptr, root);
+  }
 }
 
 // The outcome has a node if a rule has applied.
@@ -103,21 +141,16 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                                              announcer<Ir, Context, Observer>& news, const view_t<Ir>& root) {
   using base = engine<Ir, Context, Observer>;
   if constexpr (Extent == reach::whole) {
-    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given, spending, news);
+    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given.ir, given.context, spending, news);
     base& run = whole;
     spending.count_visits(1);
     return run.finish(visit<Rules>(run, root));
-  } else if constexpr (Extent == reach::once && !needs_of<Rules>.nests) {
-    environment<Ir, Context> shared(given.ir, given.context);
-    return apply_first<Rules>(shared, shared.ir, spending, news, root);
-  } else {
-    engine_for<Rules, base> own(given, spending, news);
+  } else if constexpr (Extent == reach::root) {
+    engine_for<Rules, base> own(given.ir, given.context, spending, news);
     base& run = own;
-    if constexpr (Extent == reach::once) {
-      return apply_first<Rules>(run, run.ir, spending, news, root);
-    } else {
-      return run.finish(reduce_existing(run, root));
-    }
+    return run.finish(reduce_existing(run, root));
+  } else {
+    return apply_first<Rules>(given, spending, news, root);
   }
 }
 

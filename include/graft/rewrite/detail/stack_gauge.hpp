@@ -2,7 +2,6 @@
 // put on the heap, and goes on from the bottom of the stack. No result depends on where that is.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -23,8 +22,8 @@ class stack_gauge {
   GRAFT_NOINLINE constexpr reading read() {
     if (std::is_constant_evaluated()) return {true, rewrites_in_slice()};
     const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-    run_start_ = std::max(run_start_, here);
-    proof_start_ = std::max(proof_start_, here);
+    run_start_ = most(run_start_, here);
+    proof_start_ = most(proof_start_, here);
     const std::uintptr_t used = run_start_ - here;
     return {used > allowance && proof_start_ - here > proof_allowance,
             used > 2 * allowance ? short_slice : rewrites_in_slice()};

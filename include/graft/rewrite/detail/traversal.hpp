@@ -256,18 +256,6 @@ constexpr typename Engine::visitor visitor_for() {
   }
 }
 
-// `by_entry` has an element for each entry of the IR's table. The result has one for each key.
-template <class Ir, class T, int Size>
-constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
-  using kinds = table_of<Ir>;
-  table<T, last_kind_key<Ir>> keyed{};
-  for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
-    const std::size_t entry = !kinds::dense ? key : key < kinds::value_limit ? kinds::by_value.entries[key] : kinds::size;
-    keyed.at[key] = entry == kinds::needs_test ? tested : by_entry.at[entry];
-  }
-  return keyed;
-}
-
 template <const auto& Rules, class Engine>
 struct visitors_of {
   using Ir = typename Engine::traits;
