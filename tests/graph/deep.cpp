@@ -67,7 +67,7 @@ TEST_CASE("a ring of 100,000 functions fits a small stack", "[graph][deep]") {
 
 TEST_CASE("siblings that share a chain of effects get it once", "[graph][deep]") {
   using dispatch = table::large_graph::dispatch;
-  constexpr std::size_t siblings = 2'000;
+  constexpr std::size_t siblings = programs::sanitized ? 200 : 2'000;
   const dispatch how = GENERATE(dispatch::at_once, dispatch::in_turn, dispatch::with_more);
   table::large_graph large;
   large.make_siblings(siblings, how);

@@ -83,6 +83,24 @@ TEST_CASE("a shared effect takes the functions that it calls along", "[graph]") 
                false, 4) == "4 ret(5)");
 }
 
+TEST_CASE("branches share a call of a routine that captures an effect", "[graph]") {
+  const std::string text =
+      "(e, t)[c](); t() = ret(G.1); e() = ret(G.1 + ONCE.1); G = g(print(m, 1));"
+      "g(mg: M) -> (M, I32) = (mg, ONCE.1);";
+  CHECK(output(text, false, 0) == "1 42 ret(6)");
+  CHECK(prints(text) == 2);
+}
+
+TEST_CASE("a loop that begins with several effects is not copied", "[graph]") {
+  const std::string text =
+      "a(m, 0); a(ma: M, i: I32) = b(print(m, 1)); b(mb: M) = (l, r)[c](mb); l(ml: M) = d(ml);"
+      "r(mr: M) = d(mr); d(md: M) = e(print(m, 2)); e(me: M) = (done, a)[i < n](print(me, i), i + "
+      "1);"
+      "done(mx: M, x: I32) = ret(x);";
+  CHECK(output(text, false, 1) == "1 2 0 1 ret(2)");
+  CHECK(prints(text) == 3);
+}
+
 TEST_CASE("an effect that a loop begins with comes before the loop", "[graph]") {
   const std::string text =
       "loop(0); loop(i: I32) = (done, step)[i < ONCE.1](); step() = loop(i + 1); done() = ret(i);";
@@ -112,6 +130,22 @@ TEST_CASE("an effect happens once for each trip of the loop that binds its token
              false, 3) == "7 7 ret(2)");
 }
 
+TEST_CASE("the copy of a loop shares what follows it", "[graph]") {
+  constexpr int loops = 30;
+  std::string text = "start0(0);";
+  std::string expected;
+  for (int i = 0; i < loops; ++i) {
+    const std::string own = std::to_string(i);
+    text += joined("start", own, "(x: I32) = loop", own, "(0); loop", own, "(i: I32) = (start",
+                   std::to_string(i + 1), ", step", own, ")[i < n](i); step", own,
+                   "(j: I32) = loop", own, "(j + 1 + load(print(m, ", own, "), p).1);");
+    expected += own + ' ';
+  }
+  text += joined("start", std::to_string(loops), "(x: I32) = ret(x);");
+  CHECK(output(text, false, 2) == expected + "ret(2)");
+  CHECK(prints(text) == loops);
+}
+
 TEST_CASE("an effect happens once in a loop with two entries", "[graph]") {
   const std::string text =
       "(a, b)[c](0); a(i: I32) = (done, b)[i < n](i + 1); b(j: I32) = a(j + ONCE.1);"
@@ -133,6 +167,14 @@ TEST_CASE("an effect in a callback happens in its first call", "[graph]") {
   CHECK(output(text + "last(y: I32) = ret(y);", false, 3) == "3 42 2 1 ret(9)");
   CHECK(output(text + "last(y: I32) = ret(y + ONCE.1);", false, 0) == "42 ret(3)");
   CHECK(output(text + "last(y: I32) = ret(y + ONCE.1);", false, 2) == "2 42 1 ret(9)");
+}
+
+TEST_CASE("the caller of a callback does not repeat an effect of its own", "[graph]") {
+  CHECK(output("drive(n, each, ret); each(to: cn(I32)) = to(ONCE.1);"
+               "drive(k: I32, f: cn(cn(I32)), r: cn(I32)) = loop(0); stop() = r(i);"
+               "loop(i: I32) = (stop, go)[i < k](); go() = call(print(⊥, 9));"
+               "call(mc: M) = f(back); back(x: I32) = loop(i + 1);",
+               false, 3) == "9 42 ret(3)");
 }
 
 TEST_CASE("a return continuation does not repeat an effect of its callee", "[graph]") {

@@ -37,9 +37,8 @@ struct detail::phase_runner<memory_phase<Hooks>> {
     survey<traits> surveyed(ir, roots);
     run.error = check_scopes(ir, surveyed);
     if (run.error) return false;
-    const flow<traits> control(ir, surveyed);
     schedule plan;
-    while (!scheduler<traits>(ir, surveyed, control, plan).run()) plan.refused = none;
+    make_schedule(ir, surveyed, plan);
     if (plan.refused != none) {
       run.error = fault_of(ir, surveyed.graph[surveyed.functions[plan.refused]],
                            "captures an effect that would be repeated, or moved past another");
@@ -49,7 +48,7 @@ struct detail::phase_runner<memory_phase<Hooks>> {
     World target = make_world(ir, world);
     rewriter<traits> verbatim(target, {}, ir);
     const bool bootstrapped = copy_builtins(verbatim, world);
-    threader<traits, Hooks> self(verbatim, phase.own, surveyed, control, plan, run.error);
+    threader<traits, Hooks> self(verbatim, phase.own, surveyed, plan, run.error);
     replace_world(self, bootstrapped, world, run);
     return verbatim.round_requested();
   }

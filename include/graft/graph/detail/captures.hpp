@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include <graft/graph/detail/flow.hpp>
+#include <graft/graph/detail/evaluated.hpp>
 
 namespace graft::graph::detail {
 
@@ -21,7 +21,8 @@ struct routine_captures {
 template <class Ir>
 class captures {
  public:
-  captures(const survey<Ir>& surveyed, const flow<Ir>& control, const evaluated_nodes& evaluated)
+  captures(const survey<Ir>& surveyed, const flow<Ir>& control,
+           const evaluated_nodes<Ir>& evaluated)
       : survey_(surveyed), flow_(control), evaluated_(evaluated) {}
 
   // `user` is the node of the current body that names the routine.
@@ -113,7 +114,7 @@ class captures {
 
   const survey<Ir>& survey_;
   const flow<Ir>& flow_;
-  const evaluated_nodes& evaluated_;
+  const evaluated_nodes<Ir>& evaluated_;
 };
 
 }  // namespace graft::graph::detail

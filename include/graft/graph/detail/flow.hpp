@@ -57,8 +57,8 @@ struct function_flow {
   bool escapes = false;      // a block that is named other than as the target of a jump
 };
 
-// A function that is not local counts as named by its home alone. Any routine counts as named by
-// its home as well, so that it is in scope wherever an effect that calls it is performed.
+// The world counts as naming the closed functions. A routine counts as named by its home, so that
+// it is in scope wherever an effect that calls it is performed.
 template <class Ir>
 class flow {
  public:
@@ -70,8 +70,7 @@ class flow {
     homes.end_list();
     for (std::uint32_t own = 1; own < functions.size(); ++own) {
       const node_facts& facts = survey_.function_facts(own);
-      const std::uint32_t home = survey_.home[survey_.functions[own]];
-      if (!facts.names_local || (!facts.block && home != whole_world)) homes.add(home);
+      if (!facts.names_block) homes.add(survey_.home[survey_.functions[own]]);
       homes.end_list();
     }
     const adjacency residents = homes.reversed();
@@ -190,25 +189,6 @@ class flow {
   flat_map<std::uint32_t, std::uint32_t> last_search_;  // by node
   numbering<std::uint32_t> answered_;
   std::vector<std::vector<std::uint32_t>> answers_;
-};
-
-// Which nodes are evaluated by the time that a function jumps. Functions take turns outside in.
-class evaluated_nodes {
- public:
-  evaluated_nodes(const dominator_tree& tree, std::uint32_t nodes)
-      : tree_(tree), evaluator_(nodes, none) {}
-
-  void begin(std::uint32_t function) { current_ = function; }
-  std::uint32_t current() const { return current_; }
-  bool has(std::uint32_t index) const {
-    return evaluator_[index] != none && tree_.dominates(evaluator_[index], current_);
-  }
-  void add(std::uint32_t index) { evaluator_[index] = current_; }
-
- private:
-  const dominator_tree& tree_;
-  std::vector<std::uint32_t> evaluator_;  // of each node: the last function to evaluate it
-  std::uint32_t current_ = whole_world;
 };
 
 }  // namespace graft::graph::detail

@@ -7,16 +7,17 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include <graft/graph/detail/flow.hpp>
+#include <graft/graph/detail/evaluated.hpp>
 
 namespace graft::graph::detail {
 
 template <class Ir>
 class hoisting {
  public:
-  hoisting(const survey<Ir>& surveyed, const flow<Ir>& control, evaluated_nodes& evaluated)
+  hoisting(const survey<Ir>& surveyed, const flow<Ir>& control, evaluated_nodes<Ir>& evaluated)
       : survey_(surveyed), flow_(control), evaluated_(evaluated) {}
 
   // A node for the current function to evaluate next, or `none`.
@@ -31,19 +32,24 @@ class hoisting {
       last_meeting_.assign(survey_.graph.size(), 0);
     }
     const lead common = lead_of_targets(own);
-    return common.site == own ? common.node : none;
+    if (common.node == none) return none;
+    return enclosing_both(common.site, common.before_loop) == own ? common.node : none;
   }
 
  private:
   // What every path from a function evaluates before any other effect.
   struct lead {
     std::uint32_t node = none;  // `none` if the paths differ
-    std::uint32_t site = none;  // the function where it is best evaluated
+    std::uint32_t site = none;  // the function that encloses its uses
+    // Every path gets here with no effect on the way, so the search for the next lead starts here.
+    std::uint32_t source = none;
+    std::uint32_t before_loop = none;  // what encloses the loops that begin on that way, if any do
   };
   struct visit {
     std::uint32_t function;
     std::uint32_t targets_seen;
     lead common;
+    lead last;  // its lead before this one, if that came from farther on
   };
   struct known_lead {
     bool is_known = false;
@@ -52,14 +58,17 @@ class hoisting {
 
   lead lead_of_targets(std::uint32_t own) {
     stack<visit> path;
-    path.push({own, 0, {}});
+    path.push({own, 0, {}, {}});
     for (;;) {
       visit& top = path.top();
-      const std::span<const std::uint32_t> targets = flow_.jumps[top.function];
+      const std::span<const std::uint32_t> targets =
+          top.last.node != none ? std::span(&top.last.source, 1) : flow_.jumps[top.function];
       const bool differ = top.targets_seen != 0 && top.common.node == none;
       if (differ || top.targets_seen == targets.size()) {
-        const visit finished = path.pop();
+        visit finished = path.pop();
         if (path.empty()) return finished.common;
+        finished.common.before_loop =
+            enclosing_both(finished.common.before_loop, finished.last.before_loop);
         set_lead(finished.function, finished.common);
         continue;
       }
@@ -68,17 +77,17 @@ class hoisting {
       const bool enclosed = target != own && flow_.tree.dominates(own, target);
       if (enclosed && !has_lead(target)) {
         // It has none while it is searched, so a cycle without effects has none.
-        leads_[target] = {true, {}};
+        const lead last = std::exchange(leads_[target], {true, {}}).value;
         if (is_immovable(target)) continue;
         if (const std::uint32_t first = first_pending(survey_.body_of(target)); first != none) {
-          set_lead(target, {first, target});
+          set_lead(target, {first, target, target});
         } else {
-          path.push({target, 0, {}});
+          path.push({target, 0, {}, last.source != target ? last : lead{}});
         }
         continue;
       }
       const lead found = enclosed ? leads_[target].value : lead{};
-      top.common = top.targets_seen++ == 0 ? found : meet(top.common, found);
+      top.common = top.targets_seen++ == 0 ? found : meet(top.common, found, top.function);
     }
   }
 
@@ -89,18 +98,23 @@ class hoisting {
 
   // Gives the function's lead as its callers see it: they do not have its parameters.
   void set_lead(std::uint32_t function, lead found) {
-    while (found.node != none && survey_.home[found.node] == function) {
+    const std::uint32_t outer = flow_.tree.parent(function);
+    while (found.node != none && !flow_.tree.dominates(survey_.home[found.node], outer)) {
       found.node = down_spine(found.node);
     }
-    if (found.node == none) found = {};
-    if (found.node != none && flow_.functions[function].loop_header) {
-      found.site = flow_.tree.common_dominator(found.site, flow_.tree.parent(function));
+    if (flow_.functions[function].loop_header) {
+      found.before_loop = enclosing_both(found.before_loop, outer);
     }
     leads_[function] = {true, found};
   }
 
+  std::uint32_t enclosing_both(std::uint32_t first, std::uint32_t second) const {
+    if (first == none || second == none) return first == none ? second : first;
+    return flow_.tree.common_dominator(first, second);
+  }
+
   // Goes down both spines in turn, so the cost is that of what the two do not share.
-  lead meet(lead first, lead second) {
+  lead meet(lead first, lead second, std::uint32_t function) {
     if (first.node == none || second.node == none) return {};
     ++meeting_;
     std::uint32_t ends[] = {first.node, second.node};
@@ -108,7 +122,9 @@ class hoisting {
       for (std::uint32_t& at : ends) {
         if (at == none) continue;
         if (last_meeting_[at] == meeting_) {
-          return {at, flow_.tree.common_dominator(first.site, second.site)};
+          return {at, enclosing_both(first.site, second.site),
+                  first.source == second.source ? first.source : function,
+                  enclosing_both(first.before_loop, second.before_loop)};
         }
         last_meeting_[at] = meeting_;
         at = down_spine(at);
@@ -150,7 +166,7 @@ class hoisting {
         path.push({at, 0});
       }
       while (!path.empty() && path.top().parts_seen == survey_.parts_of(path.top().node).size()) {
-        evaluated_.add(path.pop().node);
+        evaluated_.add_pure(path.pop().node);
       }
       if (path.empty()) return false;
       at = survey_.parts_of(path.top().node)[path.top().parts_seen++];
@@ -159,7 +175,7 @@ class hoisting {
 
   const survey<Ir>& survey_;
   const flow<Ir>& flow_;
-  evaluated_nodes& evaluated_;
+  evaluated_nodes<Ir>& evaluated_;
   std::vector<known_lead> leads_;              // by function
   std::vector<std::uint32_t> pending_effect_;  // by node: one below it that was still to come
   std::vector<std::uint32_t> last_meeting_;    // by node

@@ -19,7 +19,10 @@ namespace graft::graph::detail {
 // A function as a value.
 struct closure {
   std::uint32_t function;
-  std::uint32_t outer;  // the copy that it has of the function that encloses it
+  std::uint32_t outer;  // the copy that it has of its anchor
+  // The deepest copy that it refers to: that one, or one that has performed an effect which it
+  // needs.
+  std::uint32_t deepest;
 };
 
 // A list of the parameters of a copy whose values are known closures.
@@ -51,8 +54,7 @@ class nesting {
     std::uint32_t next_waiting = none;
   };
 
-  nesting(const flow<Ir>& control, const schedule& plan)
-      : flow_(control), plan_(plan), copies_(1), arguments_(1), chain_{{0, 0}} {
+  explicit nesting(const schedule& plan) : plan_(plan), copies_(1), arguments_(1), chain_{{0, 0}} {
     copies_[0].in_scope = true;
   }
 
@@ -66,20 +68,25 @@ class nesting {
   std::uint32_t find(std::uint32_t original) const { return find(original, current()); }
   // The same for the home of a node. Each top-level function is a home to closed nodes.
   std::uint32_t find_home(std::uint32_t home) const {
-    return ancestor(current(), home == whole_world ? 1 : flow_.functions[home].level);
+    return ancestor(current(), home == whole_world ? 1 : plan_.functions[home].level);
   }
 
   // The value of a function that the current copy names. Nothing if it is out of scope.
   std::optional<closure> close(std::uint32_t function) const {
-    const std::uint32_t enclosing = flow_.tree.parent(function);
-    const std::uint32_t outer = enclosing == none ? none : find(enclosing);
+    const std::uint32_t anchor = plan_.functions[function].anchor;
+    const std::uint32_t outer = anchor == none ? none : find(anchor);
     if (outer == none) return std::nullopt;
-    return closure{function, outer};
+    std::uint32_t depth = copies_[outer].depth;
+    for (const std::uint32_t group : plan_.functions[function].groups) {
+      const progress done = progress_of(group, find(plan_.group_homes[group], outer));
+      if (done.depth > depth) depth = done.depth;
+    }
+    return closure{function, outer, at_depth(depth)};
   }
 
   known_arguments with(known_arguments rest, std::uint32_t position, closure value) {
     const std::uint32_t list =
-        lists_.add({{number(rest), position}, {value.function, value.outer}});
+        lists_.add({{{number(rest), position}, {value.function, value.outer}}, value.deepest});
     if (list + 1 == arguments_.size()) arguments_.push_back({rest, position, value});
     return known_arguments{list + 1};
   }
@@ -103,15 +110,12 @@ class nesting {
   }
 
   // The depth below which the copy of a closure must nest: that of all that it refers to, and of
-  // each copy on this path that performs an effect which it would otherwise repeat.
+  // each copy on this path that has since performed an effect which it would otherwise repeat.
   std::uint32_t depth_for(closure value, known_arguments arguments) const {
-    std::uint32_t depth = copies_[value.outer].depth;
-    if (arguments == known_arguments::never_called) return depth;
+    if (arguments == known_arguments::never_called) return copies_[value.outer].depth;
+    std::uint32_t depth = copies_[value.deepest].depth;
     const auto need = [&](std::uint32_t least) { depth = least > depth ? least : depth; };
-    for (const std::uint32_t group : plan_.functions[value.function].groups) {
-      need(progress_of(group, find(plan_.group_homes[group], value.outer)).depth);
-    }
-    for_each(arguments, [&](const argument& one) { need(copies_[one.value.outer].depth); });
+    for_each(arguments, [&](const argument& one) { need(copies_[one.value.deepest].depth); });
     for_each_callback_home(value, arguments, [&](std::uint32_t home) {
       need(progress_of(callback_group, home).depth);
     });
@@ -188,7 +192,7 @@ class nesting {
 
   static std::uint32_t number(known_arguments list) { return static_cast<std::uint32_t>(list); }
   std::uint32_t level(std::uint32_t of) const {
-    return flow_.functions[copies_[of].original].level;
+    return plan_.functions[copies_[of].original].level;
   }
 
   std::pair<pair, pair> key(std::uint32_t depth, closure value, known_arguments arguments) const {
@@ -209,7 +213,7 @@ class nesting {
     return at;
   }
   std::uint32_t find(std::uint32_t original, std::uint32_t from) const {
-    const std::uint32_t found = ancestor(from, flow_.functions[original].level);
+    const std::uint32_t found = ancestor(from, plan_.functions[original].level);
     return copies_[found].original == original ? found : none;
   }
 
@@ -251,12 +255,11 @@ class nesting {
     chain_.pop_back();
   }
 
-  const flow<Ir>& flow_;
   const schedule& plan_;
   std::vector<copy> copies_;
-  numbering<std::pair<pair, pair>> keys_;   // of the copies but the world
-  std::vector<argument> arguments_;         // by list; the first is for the empty one
-  numbering<std::pair<pair, pair>> lists_;  // but the empty one
+  numbering<std::pair<pair, pair>> keys_;  // of the copies but the world
+  std::vector<argument> arguments_;        // by list; the first is for the empty one
+  numbering<std::pair<std::pair<pair, pair>, std::uint32_t>> lists_;  // but the empty one
   std::vector<link> chain_;
   flat_map<group_in_home, progress> progress_;
   std::vector<std::pair<group_in_home, progress>> undo_;

@@ -12,8 +12,8 @@
 
 namespace graft::graph::detail {
 
-// Effects that the same joins depend on form a group, with a number. This group is for those that a
-// continuation may reach after it was passed on as a value.
+// Effects that the same functions lead to form a group, with a number. This group is for those that
+// a continuation may reach after it was passed on as a value.
 inline constexpr std::uint32_t callback_group = 0;
 
 struct scheduled_effect {
@@ -22,9 +22,11 @@ struct scheduled_effect {
 };
 
 struct scheduled_function {
+  std::uint32_t anchor = none;  // the innermost function that it needs for a parameter or an effect
+  std::uint32_t level = 0;      // how many anchors lie above it
   // Those that it performs, unless they have happened on the way here. Producers come first.
   std::vector<scheduled_effect> effects;
-  std::vector<std::uint32_t> groups;  // that it leads to, and only some paths to it have performed
+  std::vector<std::uint32_t> groups;  // that it leads to, and a path to it may have performed
   bool leads_to_callback_group = false;
   std::uint32_t callback_effects = 0;  // how many of that group have it as their home
 };
@@ -161,7 +163,7 @@ class repeats {
     group_homes.push_back(home_);
     flood_back(uses, [&](std::uint32_t at) {
       if (marks_[at].component < earliest) return false;
-      if (flow_.mentioned_by[at].size() > 1) functions_[at].groups.push_back(group);
+      functions_[at].groups.push_back(group);
       return true;
     });
     return group;

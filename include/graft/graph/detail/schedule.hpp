@@ -46,7 +46,7 @@ class scheduler {
         survey_(surveyed),
         flow_(control),
         plan_(plan),
-        evaluated_(control.tree, surveyed.graph.size()),
+        evaluated_(surveyed, control),
         hoisting_(surveyed, control, evaluated_),
         captures_(surveyed, control, evaluated_),
         repeats_(control, plan.functions) {}
@@ -66,6 +66,11 @@ class scheduler {
       }
     }
     if (left_any_ && chained_more_) return false;
+    const std::vector<std::uint32_t> anchors = evaluated_.find_anchors();
+    for (const std::uint32_t own : flow_.outside_in()) {
+      plan_.functions[own].anchor = anchors[own];
+      plan_.functions[own].level = plan_.functions[anchors[own]].level + 1;
+    }
     repeats_.assign_groups();
     plan_.group_homes = std::move(repeats_.group_homes);
     return true;
@@ -82,13 +87,15 @@ class scheduler {
       const auto [at, user] = work_.pop();
       const node_facts& facts = survey_.facts[at];
       if (user == none) {
-        note_effect(at);
+        facts.effect ? note_effect(at) : evaluated_.add_pure(at);
       } else if (facts.function) {
         add(survey_.parts_of(at), at);
         if (!facts.block) name_routine(at, user);
-      } else if (!evaluated_.has(at)) {
+      } else if (evaluated_.has(at)) {
+        evaluated_.use(at);
+      } else {
         evaluated_.add(at);
-        if (facts.effect) work_.push({at, none});
+        work_.push({at, none});
         add(survey_.parts_of(at), at);
       }
     }
@@ -152,7 +159,7 @@ class scheduler {
   survey<Ir>& survey_;
   const flow<Ir>& flow_;
   schedule& plan_;
-  evaluated_nodes evaluated_;
+  evaluated_nodes<Ir> evaluated_;
   hoisting<Ir> hoisting_;
   captures<Ir> captures_;
   repeats<Ir> repeats_;
@@ -161,5 +168,11 @@ class scheduler {
   bool left_any_ = false;  // of the captured effects, to a routine
   bool chained_more_ = false;
 };
+
+template <class Ir>
+void make_schedule(const Ir& ir, survey<Ir>& surveyed, schedule& plan) {
+  const flow<Ir> control(ir, surveyed);
+  while (!scheduler<Ir>(ir, surveyed, control, plan).run()) plan.refused = none;
+}
 
 }  // namespace graft::graph::detail

@@ -1,5 +1,4 @@
 // Where the variables of a snapshot are free, in time that does not grow with their number.
-// `variable_of` gives each binder's variable, or `none`.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +13,9 @@ namespace graft::graph::detail {
 // Functions are numbered from 1, each after those that enclose it. Number 0 stands for the world.
 inline constexpr std::uint32_t whole_world = 0;
 
-// Whether each node has a free variable. Outer binders go first. An inner variable then stops at
-// marked nodes: whatever lies between them and its binder is marked too.
+// Whether each node has a free variable; `variable_of` gives each binder's, or `none`. Outer
+// binders go first. An inner variable then stops at marked nodes: whatever lies between them and
+// its binder is marked too.
 template <class Adjacency>
 auto find_open(const Adjacency& users, std::span<const std::uint32_t> variable_of) {
   std::vector<char> open(users.size(), 0);
@@ -31,34 +31,39 @@ auto find_open(const Adjacency& users, std::span<const std::uint32_t> variable_o
   return open;
 }
 
-// Sets the home of each node that uses a parameter: the innermost such function. Inner functions go
-// first, and an outer variable leaps from a node that has a home to that home, by union and find.
-// Gives a variable that is used outside its function, or `none`.
-template <class Numbering>
-std::uint32_t find_homes(const adjacency& users, std::span<const std::uint32_t> variable_of,
-                         const Numbering& functions, std::span<std::uint32_t> home) {
-  std::uint32_t stray = none;
-  std::vector<std::uint32_t> leap(home.size(), none);
-  stack<std::uint32_t> work;
-  for (std::uint32_t own = functions.size(); --own != whole_world;) {
-    const std::uint32_t binder = functions[own];
-    if (variable_of[binder] == none) continue;
+// Finds the innermost binder of which each vertex uses something. Inner binders go first, and a use
+// of an outer one leaps from a vertex that is taken to its binder, by union and find.
+template <class = graft::detail::on_demand>
+class basic_binder_search {
+ public:
+  explicit basic_binder_search(const adjacency& users) : users_(users), leap_(users.size(), none) {}
+
+  // Calls `take` on what leads to `use` without passing `binder`, unless an inner binder has it.
+  // False if that includes a vertex before the binder, which the binder cannot enclose.
+  template <class Take>
+  bool spread(std::uint32_t use, std::uint32_t binder, const Take& take) {
+    bool enclosed = true;
     const auto enter = [&](std::uint32_t at) {
-      for (; leap[at] != none; at = leap[at]) {
-        if (leap[leap[at]] != none) leap[at] = leap[leap[at]];
+      for (; leap_[at] != none; at = leap_[at]) {
+        if (leap_[leap_[at]] != none) leap_[at] = leap_[leap_[at]];
       }
-      // A node that comes before the binder can be reached without it.
-      if (at < binder) stray = variable_of[binder];
+      enclosed = enclosed && at >= binder;
       if (at <= binder) return;
-      leap[at] = binder;
-      home[at] = own;
-      work.push(at);
+      leap_[at] = binder;
+      take(at);
+      work_.push(at);
     };
-    for (enter(variable_of[binder]); !work.empty();) {
-      for (const std::uint32_t user : users[work.pop()]) enter(user);
+    for (enter(use); !work_.empty();) {
+      for (const std::uint32_t user : users_[work_.pop()]) enter(user);
     }
+    return enclosed;
   }
-  return stray;
-}
+
+ private:
+  const adjacency& users_;
+  std::vector<std::uint32_t> leap_;
+  stack<std::uint32_t> work_;
+};
+using binder_search = basic_binder_search<>;
 
 }  // namespace graft::graph::detail

@@ -28,16 +28,17 @@ struct node_facts {
   bool block : 1;
   bool has_memory : 1;  // of a function: its body is threaded
   bool effect : 1;
-  bool primitive_stage : 1;   // a primitive other than `fresh`, or a call of such a stage
-  bool pinned : 1;            // a pinned function reaches it
-  bool open : 1;              // it has a free variable
-  bool reaches_function : 1;  // it is one, or names one
-  bool reaches_effect : 1;    // without entering a function
-  bool captures_effect : 1;   // it reaches one, and not through that effect's home
-  bool names_local : 1;  // it is an open block or a routine that captures an effect, or names one
-  bool immovable : 1;    // no effect may be hoisted from or into a body that evaluates it
-  bool real_token : 1;   // it has a token that comes from a parameter
-  bool must_chain : 1;   // of an effect: a routine that captures it may not keep it
+  bool primitive_stage : 1;      // a primitive other than `fresh`, or a call of such a stage
+  bool pinned : 1;               // a pinned function reaches it
+  bool open : 1;                 // it has a free variable
+  bool reaches_function : 1;     // it is one, or names one
+  bool reaches_effect : 1;       // without entering a function
+  bool captures_effect : 1;      // it reaches one, and not through that effect's home
+  bool names_block : 1;          // it is an open one, or names such
+  bool names_local : 1;          // the same, or for a routine that captures an effect
+  bool immovable : 1;            // no effect may be hoisted from or into a body that evaluates it
+  bool real_token : 1;           // it has a token that comes from a parameter
+  bool must_chain : 1;           // of an effect: a routine that captures it may not keep it
   bool has_continuation : 1;     // of a type: it is one, or is made of one
   bool only_called : 1;          // of a function: it is the callee wherever it is named
   bool named_once : 1;           // of a function
@@ -216,8 +217,14 @@ class survey {
     const auto open = find_open(users, variable_of);
     for (std::uint32_t index = 0; index < graph.size(); ++index)
       facts[index].open = open[index] != 0;
-    const std::uint32_t stray = find_homes(users, variable_of, functions, home);
-    if (stray != none) stray_variable = graph[stray];
+    binder_search search(users);
+    for (std::uint32_t own = functions.size(); --own != whole_world;) {
+      const std::uint32_t variable = variable_of[functions[own]];
+      if (variable == none) continue;
+      if (!search.spread(variable, functions[own], [&](std::uint32_t at) { home[at] = own; })) {
+        stray_variable = graph[variable];
+      }
+    }
   }
 
   bool is_used_whole(const adjacency& users, std::uint32_t variable) const {
@@ -230,6 +237,7 @@ class survey {
   }
 
   void classify_functions(const adjacency& users) {
+    stack<std::uint32_t> blocks;
     stack<std::uint32_t> work;
     for (std::uint32_t number = 1; number < functions.size(); ++number) {
       const std::uint32_t index = functions[number];
@@ -241,14 +249,19 @@ class survey {
       for (const std::uint32_t user : users[index]) {
         own.only_called = own.only_called && calls(user, index);
       }
-      // Other routines need nothing but their variables.
-      own.names_local =
-          own.open && (own.block || own.captures_effect || home[index] == whole_world);
+      // A function inside a dependent type may be open without a home, and counts as a block.
+      own.names_block = own.open && (own.block || home[index] == whole_world);
+      own.names_local = own.names_block || own.captures_effect;
       if (own.names_local) work.push(index);
+      if (own.names_block) blocks.push(index);
     }
     flood(users, work, [&](std::uint32_t user) {
       node_facts& own = facts[user];
       return !own.function && !own.names_local && (own.names_local = true);
+    });
+    flood(users, blocks, [&](std::uint32_t user) {
+      node_facts& own = facts[user];
+      return !own.function && !own.names_block && (own.names_block = true);
     });
   }
 
@@ -280,21 +293,21 @@ class survey {
     }
   }
 
-  // An effect may be hidden, with no token to keep its place: in a routine, or in a call that gives
-  // none back. Or it may name a function that is not in scope farther out.
+  // An effect may be hidden, with no token to keep its place: in a routine that is not threaded, or
+  // in a call that gives none back. Or it may name a block that is not in scope farther out.
   void mark_immovable(const adjacency& users) {
     stack<std::uint32_t> work;
     const auto enter = [&](std::uint32_t at) {
-      return !facts[at].block && !facts[at].immovable && (facts[at].immovable = true);
+      return !facts[at].has_memory && !facts[at].immovable && (facts[at].immovable = true);
     };
     for (std::uint32_t index = 0; index < graph.size(); ++index) {
       const node_facts& own = facts[index];
       bool found =
-          own.effect && (own.names_local || !memory.holds_memory(ir_.type_of(graph[index])));
+          own.effect && (own.names_block || !memory.holds_memory(ir_.type_of(graph[index])));
       if (own.function) {
         found = own.captures_effect;
         for (const std::uint32_t part : graph.edges()[index]) {
-          found = found || (!own.has_memory && facts[part].reaches_effect);
+          found = found || facts[part].reaches_effect;
         }
       }
       if (found && enter(index)) work.push(index);

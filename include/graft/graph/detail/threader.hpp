@@ -26,15 +26,15 @@ class threader {
   using world = world_t<Ir>;
 
   // `verbatim` has made the bootstrap images. Only what no mode can change is taken from it.
-  threader(rewriter<Ir>& verbatim, Hooks& own, survey<Ir>& surveyed, const flow<Ir>& control,
-           const schedule& plan, std::optional<phase_error>& error)
+  threader(rewriter<Ir>& verbatim, Hooks& own, survey<Ir>& surveyed, const schedule& plan,
+           std::optional<phase_error>& error)
       : verbatim_(verbatim),
         hooks_(own),
         ir_(verbatim.traits()),
         error_(error),
         survey_(surveyed),
         schedule_(plan),
-        nesting_(control, plan),
+        nesting_(plan),
         threaded_(survey_, nesting_),
         preserved_(survey_, nesting_),
         callbacks_(ir_, survey_, plan, nesting_),
