@@ -13,7 +13,7 @@ namespace graft::graph::detail {
 
 struct own_key {
   template <class Item>
-  const Item& operator()(const Item& item) const {
+  Item operator()(const Item& item) const {
     return item;
   }
 };
@@ -42,7 +42,7 @@ class numbering {
 
  private:
   std::size_t probe(const Item& item) const {
-    const auto& key = key_(item);
+    const auto key = key_(item);
     const std::uint32_t* const slots = slots_.data();
     const Item* const items = items_.data();
     const std::size_t mask = slots_.size() - 1;
