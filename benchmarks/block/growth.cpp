@@ -17,14 +17,16 @@
 MEASURED std::size_t measured_lines(const std::string& text) {
   blocks::Program program;
   if (blocks::parse(text, program) || blocks::check(program)) return 0;
-  if (blocks::simplify(program, blocks::Book::plain, {}).reason != graft::stop_reason::done) return 0;
+  if (blocks::simplify(program, blocks::Book::plain, {}).reason != graft::stop_reason::done)
+    return 0;
   const std::string printed = blocks::print(program);
   return static_cast<std::size_t>(std::count(printed.begin(), printed.end(), '\n'));
 }
 
 int main(int count, char** words) {
   if (count != 3) return 2;
-  const std::size_t lines = measured_lines(growth::program(words[1], std::strtoull(words[2], nullptr, 10)));
+  const std::size_t lines =
+      measured_lines(growth::program(words[1], std::strtoull(words[2], nullptr, 10)));
   std::printf("%zu\n", lines);
   return lines == 0 ? 1 : 0;
 }

@@ -1,5 +1,5 @@
-// What the IR knows of the elements of `flatten` and `map`: the bodies of the hooks `element_at` and
-// `simplify_block`.
+// What the IR knows of the elements of `flatten` and `map`: the bodies of the hooks `element_at`
+// and `simplify_block`.
 #pragma once
 
 #include <cstddef>
@@ -95,7 +95,8 @@ std::optional<Block> with_known_elements(const StatementNode& map,
   std::unordered_map<Name, Atom> first_parameter;
   std::vector<std::pair<std::size_t, Atom>> known;
   for (std::size_t i = 0; i < body.parameters.size(); ++i) {
-    if (!body.parameters[i].type.is_scalar()) return std::nullopt;  // its annotation may need another
+    if (!body.parameters[i].type.is_scalar())
+      return std::nullopt;  // its annotation may need another
     const Name input = *map.operands[i + 1].name;
     const auto [first, is_new] = first_parameter.emplace(input, out.atom_of(body.parameters[i]));
     const Statement* source = symbols.definition(input);
@@ -110,7 +111,8 @@ std::optional<Block> with_known_elements(const StatementNode& map,
 
   BlockNode open = body;
   open.parameters.clear();
-  const auto used = graft::block::free_variables_of_block(std::make_shared<BlockNode>(open), symbols.traits());
+  const auto used =
+      graft::block::free_variables_of_block(std::make_shared<BlockNode>(open), symbols.traits());
   BlockNode made = body;
   made.statements.clear();
   for (const auto& [i, value] : known) {

@@ -93,9 +93,11 @@ class Interpreter {
   // take time even if they are empty.
   bool spend_on(const Shape& shape, std::int64_t offset = 0) {
     constexpr std::size_t elements_per_step = 16;  // which take as long as one statement
-    const std::span<const std::int64_t> filled(shape.begin(), std::find(shape.begin(), shape.end(), 0));
+    const std::span<const std::int64_t> filled(shape.begin(),
+                                               std::find(shape.begin(), shape.end(), 0));
     const std::int64_t count = product(filled).value_or(std::numeric_limits<std::int64_t>::max());
-    return spend((static_cast<std::size_t>(count) + static_cast<std::size_t>(offset)) / elements_per_step);
+    return spend((static_cast<std::size_t>(count) + static_cast<std::size_t>(offset)) /
+                 elements_per_step);
   }
 
   static std::shared_ptr<Storage> block_of(std::int64_t size) {

@@ -13,7 +13,7 @@
 namespace blocks {
 
 // Some seconds of work.
-inline constexpr std::size_t default_run_steps = 50'000'000;
+inline constexpr std::size_t default_run_steps = 20'000'000;
 
 // Blocks and calls together. The interpreter recurses on both.
 inline constexpr std::size_t max_run_depth = 4 * graft::block::max_nesting;

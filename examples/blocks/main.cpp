@@ -32,14 +32,14 @@ Prints the simplified program. With no FILE, or with -, it reads standard input.
   --dot            draw the dependencies, in Graphviz DOT
   --run            interpret a function; give each parameter as n=3, c=true or xs=[1,2,3]
   --function NAME  the function to run; by default main, or the only one
-  --run-steps N    let the run take N steps (default: 50000000)
+  --run-steps N    let the run take N steps (default: 20000000)
   --count-steps    write how many steps the run took to standard error
   --simplify       simplify before --deps, --dot or --run; the first three options imply it
 
 Blocks may nest 256 deep, and a file may have 256 MiB.
 )";
 static_assert(block::max_nesting == 256, "the usage text states the limit");
-static_assert(default_run_steps == 50'000'000, "the usage text states the limit");
+static_assert(default_run_steps == 20'000'000, "the usage text states the limit");
 constexpr std::size_t max_input_bytes = std::size_t{1} << 28U;
 
 struct Options {
@@ -190,7 +190,8 @@ int interpret(const std::string& file, const Program& program, const Options& op
 
   Outcome outcome =
       run(program, function, arguments, {options.run_steps.value_or(default_run_steps), stdout});
-  if (options.count_steps) support::report("graft-blocks: ran " + std::to_string(outcome.steps) + " steps");
+  if (options.count_steps)
+    support::report("graft-blocks: ran " + std::to_string(outcome.steps) + " steps");
   if (outcome.out_of_steps) outcome.failure->cause += "; --run-steps allows more";
   if (outcome.failure) return report(file, *outcome.failure);
   for (const Value& value : outcome.values) support::write_line(show(value));
@@ -240,10 +241,17 @@ int start(std::vector<const char*> words) {
     support::write(usage);
     return 0;
   }
-  const Options options{
-      given.flag("--memory"),   given.flag("--trace"),     given.count("--max-steps"),
-      given.flag("--deps"),     given.flag("--dot"),       given.flag("--run"),
-      given.flag("--simplify"), given.value("--function"), given.count("--run-steps"), given.flag("--count-steps"), assignments};
+  const Options options{given.flag("--memory"),
+                        given.flag("--trace"),
+                        given.count("--max-steps"),
+                        given.flag("--deps"),
+                        given.flag("--dot"),
+                        given.flag("--run"),
+                        given.flag("--simplify"),
+                        given.value("--function"),
+                        given.count("--run-steps"),
+                        given.flag("--count-steps"),
+                        assignments};
   const std::string_view path = given.file();
   if (!given.error().empty()) return misuse(given.error());
   if (options.run && (options.deps || options.dot))

@@ -239,7 +239,8 @@ class Parser {
       }
     }
     if (node.kind == Kind::call && !node.callee) {
-      return in_.fail(invoked.where, "there is no earlier function " + support::quoted(invoked.text));
+      return in_.fail(invoked.where,
+                      "there is no earlier function " + support::quoted(invoked.text));
     }
     if (!in_function_) in_.fail(invoked.where, "a constant cannot print, load, store or call");
     effect_ = std::max(effect_, node.effect());

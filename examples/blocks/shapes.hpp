@@ -41,7 +41,8 @@ class Shapes {
     }
     for (const Binding& bound : node.pattern) {
       if (bound.type.place && !node.makes_arrays()) return false;
-      if (!has_shape(bound, [&](std::size_t axis) { return computed(node, axis, reach); })) return false;
+      if (!has_shape(bound, [&](std::size_t axis) { return computed(node, axis, reach); }))
+        return false;
     }
     return node.blocks.empty() || (widths_hold(node) && blocks_fit(node));
   }
@@ -108,7 +109,8 @@ class Shapes {
     const Place& actual = *bound->type.place;
     return actual.memory == claimed.memory &&
            ((!actual.offset && !claimed.offset) || same(actual.offset, claimed.offset)) &&
-           std::equal(actual.base.begin(), actual.base.end(), claimed.base.begin(), claimed.base.end(), same);
+           std::equal(actual.base.begin(), actual.base.end(), claimed.base.begin(),
+                      claimed.base.end(), same);
   }
 
   // Whether the names can take these values. A sibling in an annotation stands for its value.

@@ -48,7 +48,8 @@ struct Traits {
       is<ops::assertion, Kind::assertion>, is<ops::alloc, Kind::alloc>, is<ops::copy, Kind::copy>,
       is<ops::accumulate, Kind::accumulate>, is<ops::atom, Kind::atom>, is<ops::match, Kind::match>,
       is<ops::counted_loop, Kind::counted_loop>, is<ops::while_loop, Kind::while_loop>,
-      is<ops::index, Kind::index>, is<ops::iota, Kind::iota>, is<ops::replicate, Kind::replicate>, is<ops::array_literal, Kind::literal>, is<ops::slice, Kind::slice>, is<map_op, Kind::map>>;
+      is<ops::index, Kind::index>, is<ops::iota, Kind::iota>, is<ops::replicate, Kind::replicate>,
+      is<ops::array_literal, Kind::literal>, is<ops::slice, Kind::slice>, is<map_op, Kind::map>>;
 
   // Reading.
 
@@ -84,8 +85,8 @@ struct Traits {
   const std::string& name_text(Name bound) const { return (*names)[bound]; }
   std::string text(const Statement& node) const { return print_line(*node, *names); }
 
-  // What operations do. Hooks that take a table or a builder are templates so that they wait for the
-  // traits to be complete.
+  // What operations do. Hooks that take a table or a builder are templates so that they wait for
+  // the traits to be complete.
 
   static bool is_safe(const Statement& node) {
     for (const Binding& bound : node->pattern) {
@@ -241,7 +242,8 @@ struct Traits {
     return assemble({.kind = old->kind,
                      .attributes = old->attributes,
                      .has_operator = old->has_operator,
-                     .where = old->where, .callee = old->callee},
+                     .where = old->where,
+                     .callee = old->callee},
                     std::move(parts));
   }
   static Statement make_dummy(const Binding& bound) {

@@ -69,9 +69,8 @@ class Inference {
   }
   void require_operand(std::size_t i, bool holds, const std::string& wanted) {
     if (holds) return;
-    require(false, "operand " + std::to_string(i + 1) + " of " +
-                       std::string(node_.invoked()) + " must be " + wanted +
-                       ", not " + describe(operand(i)));
+    require(false, "operand " + std::to_string(i + 1) + " of " + std::string(node_.invoked()) +
+                       " must be " + wanted + ", not " + describe(operand(i)));
   }
   Type like(std::size_t i, const Type& wanted) {
     if (!fits(operand(i), wanted)) require_operand(i, false, describe(wanted));

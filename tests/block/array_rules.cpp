@@ -12,34 +12,46 @@ TEST_CASE("a repeated statement takes the results of one in scope") {
           "a = x * y; c = x - y; d = y - x; yield a, a, c, d");
   becomes("a = xs[j]; r = if p { b = xs[j]; c = b * b; yield c } else { yield a } yield r",
           "a = xs[j]; r = if p { c = a * a; yield c } else { yield a } yield r");
-  stays("r = if p { a = xs[j]; yield a } else { b = xs[j]; c = b * b; yield c } d = xs[j]; yield r, d");
+  stays(
+      "r = if p { a = xs[j]; yield a } else { b = xs[j]; c = b * b; yield c } d = xs[j]; yield r, "
+      "d");
   becomes("a = iota(j); b = iota(j); yield a, b", "a = iota(j); yield a, a");
   stays("a: i32[] = iota(j); b = iota(j); yield a, b");
 }
 
 TEST_CASE("statements with blocks are the same if only their names differ") {
   const std::string first = "r = loop(a = 0) for i < n { b = a - i; yield b } ";
-  becomes(first + "s = loop(c = 0) for k < n { d = c - k; yield d } yield r, s", first + "yield r, r");
+  becomes(first + "s = loop(c = 0) for k < n { d = c - k; yield d } yield r, s",
+          first + "yield r, r");
   stays(first + "s = loop(c = 0) for k < n { d = k - c; yield d } yield r, s");
-  stays("r = match x case 1 { yield y } else { yield j } s = match x case 2 { yield y } else { yield j } yield r, s");
+  stays(
+      "r = match x case 1 { yield y } else { yield j } s = match x case 2 { yield y } else { yield "
+      "j } yield r, s");
 }
 
 TEST_CASE("the users of a repeated statement keep its certificates") {
   becomes("a = xs[j]; c = assert(p); #c b = xs[j]; d = b * y; yield a, d",
           "a = xs[j]; c = assert(p); #c d = a * y; yield a, d");
-  stays("c = assert(p); r = if q { yield #c x } else { yield y } s = if q { yield x } else { yield y } yield r, s");
+  stays(
+      "c = assert(p); r = if q { yield #c x } else { yield y } s = if q { yield x } else { yield y "
+      "} yield r, s");
 }
 
 TEST_CASE("an array that is consumed, and memory, are never shared") {
   stays("a = iota(j); b = iota(j); u = update(b, 0, 9); yield a, u");
   stays("a = iota(j); v = flatten(a); u = update(v, 0, 9); b = iota(j); yield b, u");
-  stays("a = iota(j); b = iota(j); u = loop(*c = a) for i < n { d = update(c, i, 9); yield d } yield b, u");
+  stays(
+      "a = iota(j); b = iota(j); u = loop(*c = a) for i < n { d = update(c, i, 9); yield d } yield "
+      "b, u");
   stays("l = alloc 8; m = alloc 8; yield l, m");
-  stays("m = alloc 8; a: i64[1]@m = [x]; print(a); b: i64[1]@m = [y]; print(b); c: i64[1]@m = [x]; yield c");
+  stays(
+      "m = alloc 8; a: i64[1]@m = [x]; print(a); b: i64[1]@m = [y]; print(b); c: i64[1]@m = [x]; "
+      "yield c");
 }
 
 TEST_CASE("a read is shared only where no write can come between") {
-  becomes("store(x, y); a = load(x); b = load(x); yield a, b", "store(x, y); a = load(x); yield a, a");
+  becomes("store(x, y); a = load(x); b = load(x); yield a, b",
+          "store(x, y); a = load(x); yield a, a");
   stays("a = load(x); store(y, 1); b = load(x); yield a, b");
   stays("a = load(x); () = if p { store(y, 1); yield } else { yield } b = load(x); yield a, b");
   stays("a = load(x); () = loop() for i < n { b = load(x); store(i, b); yield } yield a");
@@ -81,7 +93,9 @@ TEST_CASE("an index goes through views") {
 TEST_CASE("an index goes through a copy unless the original may change") {
   becomes("a = copy xs; v = a[j]; yield v", "v = xs[j]; yield v");
   stays("a: i8[] = copy xs; v = a[j]; yield v");
-  stays("a = scan(n, xs, 0, \\(s, t) { yield s }) f = flatten(a); b = copy f; u = update(a, 0, 9); v = b[j]; yield v, u");
+  stays(
+      "a = scan(n, xs, 0, \\(s, t) { yield s }) f = flatten(a); b = copy f; u = update(a, 0, 9); v "
+      "= b[j]; yield v, u");
 }
 
 TEST_CASE("an index goes through a map whose body is short and safe") {
@@ -103,8 +117,10 @@ TEST_CASE("unused and identity results, and unused inputs, leave a map") {
 }
 
 TEST_CASE("an operation simplifies its own block") {
-  becomes("r = replicate(n, y); a = map(n, r, xs, xs, \\(e, f, g) { h = e * f; k = h - g; yield k }) yield a",
-          "a = map(n, xs, \\(f) { h = y * f; k = h - f; yield k }) yield a");
+  becomes(
+      "r = replicate(n, y); a = map(n, r, xs, xs, \\(e, f, g) { h = e * f; k = h - g; yield k }) "
+      "yield a",
+      "a = map(n, xs, \\(f) { h = y * f; k = h - f; yield k }) yield a");
 }
 
 TEST_CASE("a branch that gives a truth value becomes its test") {
@@ -118,17 +134,18 @@ TEST_CASE("a branch that gives a truth value becomes its test") {
 }
 
 TEST_CASE("a test that an enclosing branch has decided goes") {
-  const auto [before, outer, inner, value] = GENERATE(table<std::string, std::string, std::string, std::string>({
-      {"", "if p", "s = if p", "1"},
-      {"", "if p", "t = !p; s = if t", "2"},
-      {"u = !p; ", "if u", "s = if p", "2"},
-      {"u = p && q; ", "if u", "s = if q", "1"},
-      {"u = x < y; ", "if u", "t = x < y; s = if t", "1"},
-      {"u = x == 4; ", "if u", "s = match x case 4", "1"},
-      {"u = x != 4; ", "if u", "s = match x case 4", "2"},
-      {"", "match x case 4", "t = x < 3; s = if t", "2"},
-      {"", "match x case 4 { yield j } case 5", "t = x == 4; s = if t", "2"},
-  }));
+  const auto [before, outer, inner, value] =
+      GENERATE(table<std::string, std::string, std::string, std::string>({
+          {"", "if p", "s = if p", "1"},
+          {"", "if p", "t = !p; s = if t", "2"},
+          {"u = !p; ", "if u", "s = if p", "2"},
+          {"u = p && q; ", "if u", "s = if q", "1"},
+          {"u = x < y; ", "if u", "t = x < y; s = if t", "1"},
+          {"u = x == 4; ", "if u", "s = match x case 4", "1"},
+          {"u = x != 4; ", "if u", "s = match x case 4", "2"},
+          {"", "match x case 4", "t = x < 3; s = if t", "2"},
+          {"", "match x case 4 { yield j } case 5", "t = x == 4; s = if t", "2"},
+      }));
   const std::string start = before + "r = " + outer + " { ";
   becomes(start + inner + " { yield 1 } else { yield 2 } yield s } else { yield y } yield r",
           start + "yield " + value + " } else { yield y } yield r");
@@ -136,9 +153,12 @@ TEST_CASE("a test that an enclosing branch has decided goes") {
 
 TEST_CASE("a default branch knows only of the cases that test one scrutinee") {
   const std::string inner = "s = match x case 1 { yield 1 } else { yield 2 } yield s } yield r";
-  becomes("r = match x case 1 { yield y } else { " + inner, "r = match x case 1 { yield y } else { yield 2 } yield r");
+  becomes("r = match x case 1 { yield y } else { " + inner,
+          "r = match x case 1 { yield y } else { yield 2 } yield r");
   stays("r = match x, q case 1, true { yield y } else { " + inner);
-  stays("u = p && q; r = if u { yield y } else { s = if p { yield 1 } else { yield 2 } yield s } yield r");
+  stays(
+      "u = p && q; r = if u { yield y } else { s = if p { yield 1 } else { yield 2 } yield s } "
+      "yield r");
   stays("r = if p { yield y } else { yield j } s = if p { yield 1 } else { yield 2 } yield r, s");
 }
 

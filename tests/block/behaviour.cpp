@@ -20,14 +20,14 @@ inline void check_same_run(const Program& before, const Program& after,
   if (expected.out_of_steps) return;
   // Guards, bounds checks and cheap statements that are hoisted each add a few steps.
   const Outcome found = run_on(after, arguments, 3 * expected.steps + 100);
-  // A run that fails may first do hoisted work that would have followed the failure.
-  if (expected.failure && found.out_of_steps) return;
-  if (found.printed != expected.printed || found.failure.has_value() != expected.failure.has_value() ||
+  if (found.out_of_steps || found.printed != expected.printed ||
+      found.failure.has_value() != expected.failure.has_value() ||
       shown(found.values) != shown(expected.values)) {
     CAPTURE(arguments);
     FAIL(found.printed << text_of(found.failure) << shown(found.values) << "\nin place of\n"
                        << expected.printed << text_of(expected.failure) << shown(expected.values)
-                       << "\nfrom\n" << print(after));
+                       << "\nfrom\n"
+                       << print(after));
   }
   ++(expected.failure ? tally.failed : tally.succeeded);
   if (!expected.printed.empty()) ++tally.printed;
@@ -43,7 +43,8 @@ void check_same_behaviour(LiveGenerator::Dialect dialect, std::uint64_t programs
     INFO("seed " << seed << '\n' << text);
     const Program before = read(text);
     // Any prefix of the steps must be right too.
-    const Program after = transform(before, seed % 5 == 0 ? graft::max_steps(seed % 13) : graft::budget{});
+    const Program after =
+        transform(before, seed % 5 == 0 ? graft::max_steps(seed % 13) : graft::budget{});
     if (const auto problem = check(after)) FAIL(text_of(problem) << " in\n" << print(after));
     for (const int length : {0, 2, 3, 3}) {
       check_same_run(before, after, generator.arguments(length, length == 2), tally);
@@ -62,7 +63,8 @@ TEST_CASE("simplifying keeps output, results, failure and cost, and every array 
     return program;
   });
   INFO(counts.text());
-  for (std::size_t i = 0; i < array_rules.size(); ++i) CHECK(counts.count(array_rules[i].name) >= 3);
+  for (std::size_t i = 0; i < array_rules.size(); ++i)
+    CHECK(counts.count(array_rules[i].name) >= 3);
 }
 
 inline constexpr auto flat_book = flat::book + array_rules;
@@ -73,14 +75,16 @@ TEST_CASE("the flat IR keeps its behaviour too, and is handed no match without a
     flat::Code code;
     const flat::Traits traits{&code};
     const int function = to_flat(program, traits);
-    const auto result = block::simplify<flat_book>(function, traits, graft::observed_by(counts), limits);
+    const auto result =
+        block::simplify<flat_book>(function, traits, graft::observed_by(counts), limits);
     if (code.caseless_matches != 0) FAIL("a match has no case");
     return from_flat(result.node, traits);
   });
   INFO(counts.text());
   for (std::size_t i = 0; i < array_rules.size(); ++i) {
     // These two need hooks that the flat IR lacks.
-    const bool idle = array_rules[i].name == "index-operation" || array_rules[i].name == "operation-block";
+    const bool idle =
+        array_rules[i].name == "index-operation" || array_rules[i].name == "operation-block";
     CHECK((counts.count(array_rules[i].name) == 0) == idle);
   }
   CHECK(counts.count("caseless-match") > 0);

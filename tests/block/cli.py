@@ -7,6 +7,7 @@ from pathlib import Path
 
 PROGRAM, SAMPLES = sys.argv[1], Path(sys.argv[2])
 LOOPS, MEMORY = SAMPLES / "loops.blocks", SAMPLES / "memory.blocks"
+EFFECTS = SAMPLES / "effects.blocks"
 SMALL = "def f(x, y, z) {\n  a = x + y\n  b = a * 2\n  yield b\n}\n"
 
 
@@ -29,6 +30,8 @@ class CommandLine(unittest.TestCase):
             (LOOPS, [], ["n=4", "xs=[3,1,4,1]", "j=2", "d=2"], "103\n[1, 3, 0]\n"),
             (LOOPS, [], ["n=0", "xs=[]", "j=-1", "d=0"], "0\n[0, 0, 0]\n"),
             (MEMORY, ["--memory"], ["w=2", "flags=[true,false]", "n=3"], "[3, 21]\n"),
+            (EFFECTS, [], ["n=3", "base=10", "verbose=true"], "0\n10\n30\n30\n"),
+            (EFFECTS, [], ["n=3", "base=10", "verbose=false"], "30\n"),
         ]:
             simple = run(sample, *options)[1]
             self.assertEqual(run(*options, text=simple), (0, simple, ""))
@@ -51,6 +54,14 @@ class CommandLine(unittest.TestCase):
         self.assertEqual(status, 0)
         self.assertEqual(log.count(" -> "), 2)
         self.assertIn("stopped after 2 steps", log)
+
+    def test_the_step_limit(self):
+        endless = "def f() {\n  print(7)\n  r = loop(c = true) while c { yield c }\n  yield r\n}"
+        refusal = "<stdin>:3:3: the run takes more than 50 steps; --run-steps allows more\n"
+        self.assertEqual(run("--run", "--run-steps", 50, text=endless), (1, "7\n", refusal))
+        counted = run("--run", "--count-steps", "--run-steps=3", "x=1", "y=2", "z=3", text=SMALL)
+        self.assertEqual(counted, (0, "6\n", "graft-blocks: ran 3 steps\n"))
+        self.assertEqual(run("--run-steps", 50, text=SMALL)[:2], (2, ""))
 
     def test_files_as_editors_save_them(self):
         saved = "\ufeff\r\n" + SMALL.replace("\n", "\r\n").rstrip()

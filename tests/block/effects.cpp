@@ -14,7 +14,8 @@ TEST_CASE("a write is never deleted, at any depth, and an unused read is") {
                 "() = loop() for i < n { store(i, x); yield } yield");
   check_becomes<full_book>("zs = map(n, xs, ys, \\(a, b) { print(a); yield b }) yield",
                            "() = map(n, xs, \\(a) { print(a); yield }) yield");
-  check_becomes("r = if false { print(x); yield 1 } else { print(y); yield 2 } yield", "print(y); yield");
+  check_becomes("r = if false { print(x); yield 1 } else { print(y); yield 2 } yield",
+                "print(y); yield");
 }
 
 TEST_CASE("a call has the effects of its function") {
@@ -34,12 +35,14 @@ TEST_CASE("a write is never hoisted") {
 }
 
 TEST_CASE("a read leaves a loop only if nothing in the loop writes") {
-  check_becomes(looping("v = load(x)"), "v = load(x); r = loop(a = 0) for i < n { b = a + v; yield b } yield r");
+  check_becomes(looping("v = load(x)"),
+                "v = load(x); r = loop(a = 0) for i < n { b = a + v; yield b } yield r");
   check_stays(looping("v = load(x); store(i, v)"));
   check_stays(looping("v = load(x); () = if q { yield } else { store(i, v); yield }"));
   check_stays(looping("v = if p { w = load(x); yield w } else { yield i } store(i, v)"));
-  check_becomes(looping("store(x, i); v = loop(c = 0) for k < j { d = load(x); e = c + d; yield e }"),
-                looping("store(x, i); d = load(x); v = loop(c = 0) for k < j { e = c + d; yield e }"));
+  check_becomes(
+      looping("store(x, i); v = loop(c = 0) for k < j { d = load(x); e = c + d; yield e }"),
+      looping("store(x, i); d = load(x); v = loop(c = 0) for k < j { e = c + d; yield e }"));
 }
 
 TEST_CASE("a read leaves a branch only from before its writes") {
@@ -53,30 +56,37 @@ TEST_CASE("a read leaves a branch only from before its writes") {
 TEST_CASE("what may fail is not moved before a write, and what cannot is") {
   check_stays(looping("print(i); v = x / y"));
   check_becomes(looping("print(i); v = x * y"), "v = x * y; " + looping("print(i)"));
-  check_becomes(looping("v = x / y; print(i)"),
-                "g = 0 < n; v = if<guard> g { t = x / y; yield t } else { yield 0 } " + looping("print(i)"));
+  check_becomes(
+      looping("v = x / y; print(i)"),
+      "g = 0 < n; v = if<guard> g { t = x / y; yield t } else { yield 0 } " + looping("print(i)"));
 }
 
 TEST_CASE("a loop parameter that only a write needs, or that decides one, stays") {
   check_stays("r = loop(a = 0) for i < n { print(a); b = a + i; yield b } yield");
-  check_stays("r = loop(a = p) for i < n { () = if a { print(i); yield } else { yield } b = !a; yield b } yield");
+  check_stays(
+      "r = loop(a = p) for i < n { () = if a { print(i); yield } else { yield } b = !a; yield b } "
+      "yield");
   check_becomes(
       R"((r, s) = loop(a = 0, d = 1) for i < n {
            e = if p { print(a); f = 9 / d; yield f } else { yield d } b = a + i; yield b, e } yield)",
-      "r = loop(a = 0) for i < n { () = if p { print(a); yield } else { yield } b = a + i; yield b } yield");
+      "r = loop(a = 0) for i < n { () = if p { print(a); yield } else { yield } b = a + i; yield b "
+      "} yield");
 }
 
 // The same IR, in which patterns can name a load, and can name a call that may write.
 inline constexpr graft::op<"load", 1> load;
 inline constexpr graft::op<"call", 1> call;
 struct Naming : Traits {
-  using kinds = boost::mp11::mp_push_back<Traits::kinds, is<load, Kind::load>, is<call, Kind::call>>;
+  using kinds =
+      boost::mp11::mp_push_back<Traits::kinds, is<load, Kind::load>, is<call, Kind::call>>;
   using parts = graft::block::statement_parts<Naming>;
 
   static Statement build(Kind made, const parts& given) {
     return Traits::build(made, {given.pattern, given.operands});
   }
-  static Statement rebuild(const Statement& old, const parts& given) { return build(old->kind, given); }
+  static Statement rebuild(const Statement& old, const parts& given) {
+    return build(old->kind, given);
+  }
   static Block make_block(const graft::block::block_parts<Naming>& /*given*/) { return {}; }
 };
 
@@ -88,11 +98,13 @@ inline constexpr auto careless = [] {
 inline constexpr auto careless_book = block::patterns<careless>;
 
 TEST_CASE("patterns see through no effect, and replace no write") {
-  Program program = read("def pure(a) { yield a } def noisy(a) { print(a); yield a } "
-                         "def f(x) { a = load(x); store(x, 1); b = a + 0; c = noisy(x); d = pure(x); yield }");
+  Program program = read(
+      "def pure(a) { yield a } def noisy(a) { print(a); yield a } "
+      "def f(x) { a = load(x); store(x, 1); b = a + 0; c = noisy(x); d = pure(x); yield }");
   block::symbol_table<Naming> scope(Naming{{&program.names}});
   scope.declare(program.functions[2]->parameters[0]);
-  const auto result = block::simplify_statements<careless_book>(program.functions[2]->statements, scope);
+  const auto result =
+      block::simplify_statements<careless_book>(program.functions[2]->statements, scope);
   CHECK(block::shown_statements<Naming>{scope.traits(), result.node}.text() ==
         "a = load(x); store(x, 1); b = a + 0; c = noisy(x); d = x");
 }

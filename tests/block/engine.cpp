@@ -214,7 +214,8 @@ TEST_CASE("a trace shows rules and hoists, before and after") {
         "one-trip: r = loop(a = 0) for i < 1 { b = x + 0; yield b } -> a = 0; i = 0; b = x + 0; r "
         "= b\n"
         "add-zero: b = x + 0 -> b = x\n"
-        "hoist-from-loop: d = x / y -> g'0 = 0 < n; d = if<guard> g'0 { d'1 = x / y; yield d'1 } else { yield 0 }\n");
+        "hoist-from-loop: d = x / y -> g'0 = 0 < n; d = if<guard> g'0 { d'1 = x / y; yield d'1 } "
+        "else { yield 0 }\n");
 }
 
 TEST_CASE("statements in a given scope all count as used and consumed") {

@@ -64,7 +64,7 @@ struct Code {
   std::vector<Operand> operands;
   std::vector<std::optional<graft::scalar>> case_values;
   std::vector<Run> result_certificates;
-  std::vector<Type> types;  // by name
+  std::vector<Type> types;           // by name
   std::size_t caseless_matches = 0;  // that were built
 };
 
@@ -84,8 +84,9 @@ struct Traits {
                    is<ops::div, Kind::div>, is<ops::lt, Kind::lt>, is<ops::eq, Kind::eq>,
                    is<ops::logical_not, Kind::logical_not>, is<ops::logical_and, Kind::logical_and>,
                    is<ops::match, Kind::match>, is<ops::counted_loop, Kind::counted_loop>,
-                   is<ops::while_loop, Kind::while_loop>, is<ops::sub, Kind::sub>, is<ops::le, Kind::le>,
-                   is<ops::assertion, Kind::assertion>, is<ops::index, Kind::index>, is<ops::iota, Kind::iota>,
+                   is<ops::while_loop, Kind::while_loop>, is<ops::sub, Kind::sub>,
+                   is<ops::le, Kind::le>, is<ops::assertion, Kind::assertion>,
+                   is<ops::index, Kind::index>, is<ops::iota, Kind::iota>,
                    is<ops::replicate, Kind::replicate>, is<ops::array_literal, Kind::literal>,
                    is<ops::slice, Kind::slice>, is<ops::copy, Kind::copy>>;
 
@@ -106,7 +107,8 @@ struct Traits {
   }
   std::optional<graft::scalar_type> type_of(int bound) const {
     const Code::Type own = code->types[index(bound)];
-    return own == Code::Type::array ? std::nullopt : std::optional(type(own == Code::Type::boolean));
+    return own == Code::Type::array ? std::nullopt
+                                    : std::optional(type(own == Code::Type::boolean));
   }
   std::optional<graft::scalar> case_value(int id, std::size_t branch, std::size_t scrutinee) const {
     return code->case_values[instruction(id).extra + branch * operands(id).size() + scrutinee];
@@ -131,7 +133,8 @@ struct Traits {
   static bool same_operation(int /*first*/, int /*second*/) { return true; }
   std::optional<Operand> length_of(Operand array, const auto& symbols) const {
     const int* made = symbols.definition(*name_of(array));
-    return made != nullptr && kind(*made) == Kind::iota ? std::optional(operands(*made)[0]) : std::nullopt;
+    return made != nullptr && kind(*made) == Kind::iota ? std::optional(operands(*made)[0])
+                                                        : std::nullopt;
   }
   std::optional<graft::block::operation_uses> uses_of(int id) const {
     if (kind(id) != Kind::map) return std::nullopt;
@@ -165,7 +168,8 @@ struct Traits {
     for (const auto& values : parts.cases) append(code->case_values, values);
     code->instructions.push_back(
         {made, parts.sort, static_cast<std::uint32_t>(extra), append(code->ids, parts.pattern),
-         append(code->operands, parts.operands), append(code->ids, parts.blocks), append(code->ids, parts.certificates)});
+         append(code->operands, parts.operands), append(code->ids, parts.blocks),
+         append(code->ids, parts.certificates)});
     return static_cast<int>(code->instructions.size() - 1);
   }
   int rebuild(int old, const graft::block::statement_parts<Traits>& parts) const {
@@ -180,7 +184,8 @@ struct Traits {
       code->result_certificates.push_back(append(code->ids, result.certificates));
     }
     code->regions.push_back({append(code->ids, parts.parameters),
-                             append(code->ids, parts.statements), append(code->operands, values), first});
+                             append(code->ids, parts.statements), append(code->operands, values),
+                             first});
     return static_cast<int>(code->regions.size() - 1);
   }
 

@@ -35,11 +35,13 @@ struct Shape {
   std::string text(std::size_t size) const {
     const auto sized = [&](std::string_view part) {
       std::string filled;
-      for (const char letter : part) filled += letter == '$' ? std::to_string(size) : std::string(1, letter);
+      for (const char letter : part)
+        filled += letter == '$' ? std::to_string(size) : std::string(1, letter);
       return filled;
     };
-    return "def main(x, k, n, c: bool, *xs: i64[n]) {\n" + std::string(start) + repeated(size, openings) +
-           sized(middle) + repeated(size, closings, true) + sized(end) + "\n}\n";
+    return "def main(x, k, n, c: bool, *xs: i64[n]) {\n" + std::string(start) +
+           repeated(size, openings) + sized(middle) + repeated(size, closings, true) + sized(end) +
+           "\n}\n";
   }
 };
 
@@ -53,26 +55,32 @@ inline constexpr Shape shapes[] = {
     {"nested-loops", "s0 = 0\n", "v^ = loop(s$ = s^) for i$ < n { j$ = k + $; a$ = xs[j$]\n",
      "v$ = s$ + i$\n", "b$ = a$ + v$; yield b$ }\n", "yield v0"},
     {"nested-whiles", "s0 = 0; t0 = x\n",
-     "c$ = $ < x; (v^, d$, e$) = loop(s$ = s^, g$ = c$, t$ = t^) while g$ { j$ = k + $; a$ = xs[j$]\n",
+     "c$ = $ < x; (v^, d$, e$) = loop(s$ = s^, g$ = c$, t$ = t^) while g$ { j$ = k + $; a$ = "
+     "xs[j$]\n",
      "v$ = s$ + t$\n", "b$ = a$ + v$; u$ = t$ + 1; h$ = u$ < n; yield b$, h$, u$ }\n", "yield v0"},
     // Each `if` becomes invariant only once the one before it has gone.
-    {"chained-ifs", "v0 = 0\n", "v$ = if c { a$ = v^ * x; yield a$ } else { yield v^ }\n", "", "", "yield v$"},
+    {"chained-ifs", "v0 = 0\n", "v$ = if c { a$ = v^ * x; yield a$ } else { yield v^ }\n", "", "",
+     "yield v$"},
     // Each `w` is dead only once the one after it has gone.
     {"chained-dead-results", "v0 = x; w0 = k\n",
-     "(v$, w$) = if c { a$ = v^ * x; b$ = w^ * x; yield a$, b$ } else { yield v^, w^ }\n", "", "", "yield v$"},
-    {"updates", "v0 = xs\n", "v$ = if c { a$ = update(v^, k, $); yield a$ } else { yield v^ }\n", "", "", "yield v$"},
+     "(v$, w$) = if c { a$ = v^ * x; b$ = w^ * x; yield a$, b$ } else { yield v^, w^ }\n", "", "",
+     "yield v$"},
+    {"updates", "v0 = xs\n", "v$ = if c { a$ = update(v^, k, $); yield a$ } else { yield v^ }\n",
+     "", "", "yield v$"},
 };
 
 // Each parameter yields the one before it. With `counting` the first varies, and so all do.
 inline std::string parameters(std::size_t size, bool counting) {
-  return "def main(x, k, n, c: bool, *xs: i64[n]) {\n(r0" + repeated(size, ", r$") + ") = loop(p0 = x" +
-         repeated(size, ", p$ = x") + ") for i < n { yield " + (counting ? "i" : "p0") +
-         repeated(size, ", p^") + " }\nyield r0" + repeated(size, ", r$") + "\n}\n";
+  return "def main(x, k, n, c: bool, *xs: i64[n]) {\n(r0" + repeated(size, ", r$") +
+         ") = loop(p0 = x" + repeated(size, ", p$ = x") + ") for i < n { yield " +
+         (counting ? "i" : "p0") + repeated(size, ", p^") + " }\nyield r0" +
+         repeated(size, ", r$") + "\n}\n";
 }
 
 // Empty for a name that no shape has.
 inline std::string program(std::string_view name, std::size_t size) {
-  if (name == "parameters" || name == "varying-parameters") return parameters(size, name != "parameters");
+  if (name == "parameters" || name == "varying-parameters")
+    return parameters(size, name != "parameters");
   for (const Shape& shape : shapes) {
     if (shape.name == name) return shape.text(size);
   }

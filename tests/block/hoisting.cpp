@@ -24,9 +24,9 @@ TEST_CASE("unsafe statements leave loops and kernels under a guard") {
       "g = 0 < n; u = if<guard> g { t = xs[j]; yield t } else { yield 0 } " + around("v = u * a"));
   check_becomes(around("c = assert(p); #c v = xs[a]"),
                 "g = 0 < n; h = !g; o = h || p; c = assert(o); " + around("#c v = xs[a]"));
-  check_becomes(around("d = x / y; v = a * d"),
-                "g = 0 < n; d = if<guard> g { t = x / y; yield t } else { yield 0 } " +
-                    around("v = a * d"));
+  check_becomes(
+      around("d = x / y; v = a * d"),
+      "g = 0 < n; d = if<guard> g { t = x / y; yield t } else { yield 0 } " + around("v = a * d"));
 }
 
 TEST_CASE("a division becomes total only under a certificate that covers its divisor") {
@@ -47,7 +47,8 @@ TEST_CASE("a division becomes total only under a certificate that covers its div
   CHECK((print(after).find("total_") != std::string::npos) == total);
   CHECK(after.functions[0]->statements.back()->blocks[0]->statements.size() == 1);
   for (const char* divisor : {"0", "-1", "2"}) {
-    const std::vector<std::string> arguments = {"-9223372036854775808", divisor, "1", "0", "true", "true", "[1]", "[1]"};
+    const std::vector<std::string> arguments = {
+        "-9223372036854775808", divisor, "1", "0", "true", "true", "[1]", "[1]"};
     CHECK(outcome(after, arguments) == outcome(read(text), arguments));
   }
 }
@@ -74,12 +75,14 @@ TEST_CASE("a width or shape that holds only where the statement runs is not test
   const std::string claim = GENERATE(
       as<std::string>{}, "v = reduce(j, xs, 0, \\(b, d) { z = b + d; yield z })",
       "zs = map(j, xs, \\(b) { yield y }) v = zs[a]", "zs: i64[j] = flatten(xs); v = zs[a]",
-      "zs: i64[j] = [1, 2]; v = zs[a]", "zs: i64[j] = if q { yield xs } else { yield ys } v = zs[a]",
+      "zs: i64[j] = [1, 2]; v = zs[a]",
+      "zs: i64[j] = if q { yield xs } else { yield ys } v = zs[a]",
       "(zs: i64[j], k) = loop(b = xs, d = 0) for l < 2 { e = b[d]; yield ys, e } v = zs[a]");
-  const std::string body = GENERATE_COPY(
-      as<std::string>{}, summing("t = j == n; c = assert(t); #c " + claim),
-      mapping("t = j == n; c = assert(t); #c " + claim),
-      "a = 0; t = j == n; r = if<equivalent> t { " + claim + "; yield v } else { yield 0 } yield r");
+  const std::string body =
+      GENERATE_COPY(as<std::string>{}, summing("t = j == n; c = assert(t); #c " + claim),
+                    mapping("t = j == n; c = assert(t); #c " + claim),
+                    "a = 0; t = j == n; r = if<equivalent> t { " + claim +
+                        "; yield v } else { yield 0 } yield r");
   CAPTURE(body);
   const std::vector<std::string> empty = {"1", "1", "0", "3", "true", "true", "[]", "[]"};
   CHECK(outcome(simplified(in_function(body)), empty) == outcome(read(in_function(body)), empty));
@@ -92,16 +95,27 @@ TEST_CASE("a kernel whose width is its array's length is safe, and so may leave 
   check_stays(doubling("j"));
   check_becomes(doubling("n"),
                 "g = 0 < n; zs: i64[] = if<guard> g { t = map(n, xs, \\(b) { d = b + b; yield d }) "
-                "yield t } else { u: i64[] = dummy; yield u } " + summing("v = zs[i]"));
+                "yield t } else { u: i64[] = dummy; yield u } " +
+                    summing("v = zs[i]"));
 }
 
 TEST_CASE("a long loop is hoisted under a guard, and does not run where it did not") {
-  const Program after = simplified(in_function(summing(
-      "v = if p { t = loop(b = 0) for k < x { c = b + k; yield c } u = t + i; yield u } else { yield i }")));
+  const Program after =
+      simplified(in_function(summing("v = if p { t = loop(b = 0) for k < x { c = b + k; yield c } "
+                                     "u = t + i; yield u } else { yield i }")));
   CHECK(after.functions[0]->statements.size() == 4);
   CHECK(outcome(after, {"1000000000000", "0", "1", "0", "false", "true", "[1]", "[1]"}) == "0");
   CHECK(outcome(after, {"1000000000000", "0", "0", "0", "true", "true", "[]", "[]"}) == "0");
   CHECK(outcome(after, {"4", "0", "1", "0", "true", "true", "[1]", "[1]"}) == "6");
+}
+
+TEST_CASE("a long loop is not moved before a statement that may fail") {
+  const std::string costly = "t = loop(b = 0) for k < x { c = b + k; yield c } ";
+  check_stays(summing("e = i + j; d = xs[e]; " + costly + "v = d + t"));
+  check_becomes(summing("d = xs[i]; " + costly + "v = d + t"),
+                "g = 0 < n; t = if<guard> g { u = loop(b = 0) for k < x { c = b + k; yield c } "
+                "yield u } else { yield 0 } " +
+                    summing("d = xs[i]; v = d + t"));
 }
 
 TEST_CASE("a statement leaves several blocks under one guard, which extends the guard before it") {
@@ -110,7 +124,8 @@ TEST_CASE("a statement leaves several blocks under one guard, which extends the 
               "yield c } else { yield i }"),
       R"(g = 0 < n; h = g && p; b = if<guard> h { t = xs[j]; yield t } else { yield 0 }
          k = h && q; d = if<guard> k { u = ys[j]; yield u } else { yield 0 } )" +
-          summing("v = if p { c = if q { e = d * i; yield e } else { yield b } yield c } else { yield i }"));
+          summing("v = if p { c = if q { e = d * i; yield e } else { yield b } yield c } else { "
+                  "yield i }"));
 }
 
 TEST_CASE("a constant trip count needs no guard") {

@@ -39,9 +39,11 @@ TEST_CASE("malformed, ill-scoped and ill-typed programs get a place and a cause"
       {"a = load(p); yield a", "2:1: operand 1 of load must be i64, not bool"},
       {"load(x); yield", "2:1: 0 names are bound to 1 values"},
       {"a = iota(n); (b, c) = if p { yield a, a } else { u = update(a, 0, 1); yield u, xs } "
-       "d = update(b, 0, 1); yield c", "2:106: 'c' is used after it was consumed"},
+       "d = update(b, 0, 1); yield c",
+       "2:106: 'c' is used after it was consumed"},
       {"(b, c) = if p { a = iota(n); yield a, a } else { u = iota(n); yield u, xs } "
-       "d = update(b, 0, 1); yield c", "2:98: 'c' is used after it was consumed"},
+       "d = update(b, 0, 1); yield c",
+       "2:98: 'c' is used after it was consumed"},
       {"l = alloc 8; m = if p { yield l } else { yield l } a: i64[1]@m = [1]; yield a",
        "2:52: 'a' is a new array, and cannot go in a block that a match returned"},
   }));
@@ -87,9 +89,11 @@ TEST_CASE("the interpreter") {
       {"store(x, y); a = load(x); b = load(y); print(xs); print(p); yield a, b",
        "[2, 0, 2]\ntrue\n2; 0"},
       {"print(y); a = x / j; print(a); yield", "2\nfailed: division by zero"},
-      {"a = loop(b = p) while b { yield b } yield a", "failed: the run takes more than 100000 steps"},
+      {"a = loop(b = p) while b { yield b } yield a",
+       "failed: the run takes more than 100000 steps"},
       {"a = iota(10000000); yield 1", "failed: the run takes more than 100000 steps"},
-      {"a = iota(0); b = replicate(100000000, a); yield 1", "failed: the run takes more than 100000 steps"},
+      {"a = iota(0); b = replicate(100000000, a); yield 1",
+       "failed: the run takes more than 100000 steps"},
       {"a = scan(n, ys, 0, \\(b, c) { d = b + c; yield d }) yield a", "[4, 9, 15]"},
       {"a = map(n, xs, \\(b) { c = [b, y]; yield c }) yield a", "[[2, 2], [0, 2], [2, 2]]"},
       {"a = iota(3); h = histogram(n, xs, a, ys, 0, \\(b, c) { d = b + c; yield d }) yield h",
@@ -128,7 +132,8 @@ TEST_CASE("print, load and store are no keywords") {
   CHECK(outcome(old, {"5", "true"}) == "5");
   // Inlining brings the name `load` into the scope of the operation.
   const Program inlined = simplified(
-      "def f(x) { a = if true { load = x * x; yield load } else { yield 0 } b = load(a); yield b }");
+      "def f(x) { a = if true { load = x * x; yield load } else { yield 0 } b = load(a); yield b "
+      "}");
   CHECK(outcome(inlined, {"5"}) == "0");
 }
 

@@ -38,8 +38,14 @@ class LiveGenerator {
 
   // `big` is too many trips for any run, unless the arguments are `patient`.
   Texts arguments(int length, bool patient) {
-    Texts made = {number(), number(), std::to_string(length), patient ? "2" : "1000000000000",
-                  truth(), truth(), "[", "["};
+    Texts made = {number(),
+                  number(),
+                  std::to_string(length),
+                  patient ? "2" : "1000000000000",
+                  truth(),
+                  truth(),
+                  "[",
+                  "["};
     for (Text* array : {&made[6], &made[7]}) {
       for (int i = 0; i < length; ++i) *array += (i == 0 ? "" : ",") + number();
       *array += ']';
@@ -73,7 +79,8 @@ class LiveGenerator {
   Text fresh() { return 'v' + std::to_string(names_++); }
   Text let(const Texts& pieces, const Text& certificate = "", const Text& annotation = "") {
     Text name = fresh();
-    write({certificate.empty() ? "" : '#' + certificate + ' ', name, annotation, " = ", join(pieces)});
+    write({certificate.empty() ? "" : '#' + certificate + ' ', name, annotation, " = ",
+           join(pieces)});
     return name;
   }
   Text any_of(const Texts& choices) { return random_.pick(choices); }
@@ -98,7 +105,8 @@ class LiveGenerator {
   Text total(const Text& width, const Text& array, const Text& certificate = "") {
     const Texts v = {fresh(), fresh(), fresh()};
     return let({"reduce(", width, ", ", array, ", 0, \\(", v[0], ", ", v[1], ") { ", v[2], " = ",
-                v[0], " + ", v[1], "; yield ", v[2], " })"}, certificate);
+                v[0], " + ", v[1], "; yield ", v[2], " })"},
+               certificate);
   }
 
   void statements(Scope& in) {
@@ -131,7 +139,8 @@ class LiveGenerator {
   void scalar_statement(Scope& in) {
     switch (random_.below(7)) {
       case 0:
-        return in.booleans.push_back(let({integer(in), any_of({" < ", " == ", " != "}), index(in)}));
+        return in.booleans.push_back(
+            let({integer(in), any_of({" < ", " == ", " != "}), index(in)}));
       case 1:
         return in.booleans.push_back(
             random_.one_in(2) ? let({"!", boolean(in)})
@@ -140,7 +149,8 @@ class LiveGenerator {
         return compute(in, {integer(in), any_of({" / ", " % "}), integer(in)});
       case 3: {
         const Text divisor = integer(in);
-        const Text test = let({any_of({divisor, divisor, "y"}), any_of({" != 0", " > 0", " >= 0"})});
+        const Text test =
+            let({any_of({divisor, divisor, "y"}), any_of({" != 0", " > 0", " >= 0"})});
         const Text certificate = let({"assert(", test, ")"});
         return keep(in, let({any_of({"10", "x"}), " / ", divisor}, certificate));
       }
@@ -282,8 +292,8 @@ class LiveGenerator {
 
   void map(Scope& in) {
     const Texts v = {fresh(), fresh(), fresh(), fresh()};
-    write({"(", v[0], ", ", v[1], ") = map(n, ", any_of(in.arrays), ", ", any_of(in.arrays), ", \\(",
-           v[2], ", ", v[3], ") {"});
+    write({"(", v[0], ", ", v[1], ") = map(n, ", any_of(in.arrays), ", ", any_of(in.arrays),
+           ", \\(", v[2], ", ", v[3], ") {"});
     Scope inner = in.nested({v[2], v[3]});
     inner.sum = v[2];
     statements(inner);

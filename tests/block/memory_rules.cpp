@@ -165,7 +165,8 @@ TEST_CASE("an allocation leaves a loop unless the body yields it, or an array in
   const std::string head = "r = loop(a = x) for i < n { ";
   check_becomes<memory_book>(head + "m = alloc 8; " + scratch + "yield v } yield r",
                              "m = alloc 8; " + head + scratch + "yield v } yield r");
-  const std::string choosing = "zs = if p { ws: i64[1]@m = [a]; yield ws } else { yield xs } v = zs[0]; ";
+  const std::string choosing =
+      "zs = if p { ws: i64[1]@m = [a]; yield ws } else { yield xs } v = zs[0]; ";
   check_becomes<memory_book>(head + "m = alloc 8; " + choosing + "yield v } yield r",
                              "m = alloc 8; " + head + choosing + "yield v } yield r");
   check_stays<memory_book>(

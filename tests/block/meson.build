@@ -24,3 +24,10 @@ test(
   suite: 'block',
   timeout: 120,
 )
+test(
+  'missing-hooks',
+  python,
+  args: [files('missing_hooks.py'), meson.project_source_root() / 'include', compiler.cmd_array()],
+  suite: 'block',
+  timeout: 120,
+)

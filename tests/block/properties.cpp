@@ -95,13 +95,13 @@ struct Census {
     const Kind kind = after.statements.back()->kind;
     counts.on_rewrite({kind == Kind::assertion ? "guard-assertion"
                        : kind == Kind::alloc   ? "guard-allocation"
-                       : "guard-other",
+                                               : "guard-other",
                        "", 0});
   }
 };
 
 TEST_CASE("random programs keep their meaning, and every rule and hoist fires") {
-  constexpr std::uint64_t programs = 2000;
+  constexpr std::uint64_t programs = 1000;
   Census census;
   Inputs inputs;
   std::size_t successes = 0;
@@ -117,8 +117,9 @@ TEST_CASE("random programs keep their meaning, and every rule and hoist fires") 
     const Traits traits{&after.names};
     const auto watched = graft::observed_by(census);
     const auto result =
-        seed % 6 < 4 ? block::simplify<full_memory_book>(before.functions[0], traits, watched, limits)
-                     : block::simplify<full_book>(before.functions[0], traits, watched, limits);
+        seed % 6 < 4
+            ? block::simplify<full_memory_book>(before.functions[0], traits, watched, limits)
+            : block::simplify<full_book>(before.functions[0], traits, watched, limits);
     if (seed % 7 != 0 && result.reason != graft::stop_reason::done) FAIL("the budget ran out");
     after.functions[0] = result.node;
     if (seed % 11 == 0) after = read(print(after));

@@ -13,8 +13,9 @@ TEST_CASE("an invariant parameter is bound before the loop") {
 }
 
 TEST_CASE("parameters that hand one value along, or round, go in one step") {
-  Program program = read(in_function(
-      "(r, s, t, u, w) = loop(a = x, b = x, c = x, d = y, e = y) for i < n { yield a, a, b, e, d } yield t, w"));
+  Program program =
+      read(in_function("(r, s, t, u, w) = loop(a = x, b = x, c = x, d = y, e = y) for i < n { "
+                       "yield a, a, b, e, d } yield t, w"));
   graft::rule_counts counts;
   CHECK(simplify<plain_book>(program, counts).steps == 1);
   CHECK(canonical(program) == canonical(read(in_function("yield x, y"))));

@@ -28,13 +28,20 @@ block::block_t<To> translate(const block::block_t<From>& source, const From& fro
   block::block_parts<To> made{each(from.parameters(source), convert)};
   for (const auto& statement : from.statements(source)) {
     const auto old = block::parts_of(statement, from);
-    block::statement_parts<To> parts{each(old.pattern, convert), each(old.operands, atom), {},
-                                     each(old.certificates, name), old.cases, old.sort, old.condition};
-    for (const auto& inner : old.blocks) parts.blocks.push_back(translate(inner, from, to, convert));
+    block::statement_parts<To> parts{each(old.pattern, convert),
+                                     each(old.operands, atom),
+                                     {},
+                                     each(old.certificates, name),
+                                     old.cases,
+                                     old.sort,
+                                     old.condition};
+    for (const auto& inner : old.blocks)
+      parts.blocks.push_back(translate(inner, from, to, convert));
     made.statements.push_back(to.build(from.kind(statement), parts));
   }
   for (const auto& result : from.results(source)) {
-    made.results.push_back({atom(result), each(from.result_certificates(source, made.results.size()), name)});
+    made.results.push_back(
+        {atom(result), each(from.result_certificates(source, made.results.size()), name)});
   }
   return to.make_block(made);
 }
@@ -55,7 +62,8 @@ inline Program from_flat(int function, const flat::Traits& traits) {
   program.functions = {translate(function, traits, Traits{&program.names}, [&](int bound) {
     const auto type = traits.type_of(bound);
     const auto name = static_cast<Name>(bound);
-    return type ? Traits::make_binding(name, *type) : Binding{name, {Sort::array, Element::i64, {{}}}};
+    return type ? Traits::make_binding(name, *type)
+                : Binding{name, {Sort::array, Element::i64, {{}}}};
   })};
   return program;
 }

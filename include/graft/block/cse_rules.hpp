@@ -31,7 +31,8 @@ struct common_subexpression {
           before.find(hash(later), hash, [&](const statement_t<Ir>& other, std::size_t position) {
             return equivalence<Ir>(ir).holds(other, later) && can_share(symbols, other) &&
                    can_share(symbols, later) &&
-                   (block::effect_of(later, ir) == effect::none || !before.written_since(ir, position));
+                   (block::effect_of(later, ir) == effect::none ||
+                    !before.written_since(ir, position));
           });
       if (earlier == nullptr) return false;
       std::vector<block_result<Ir>> values;

@@ -23,7 +23,14 @@
 namespace graft::block {
 namespace detail {
 struct dependency_access;
-}
+
+// How far the analysis looks into a statement that has blocks.
+enum class insight {
+  operands,  // only those of a match or a loop: too little, but found without going in
+  matches,   // the IR's own operations count as ordinary statements, whatever its hooks say
+  all,
+};
+}  // namespace detail
 
 /// A loop parameter, and what the body yields for it.
 template <class Ir>
@@ -247,7 +254,9 @@ class dependencies {
 
   void visit(const statement_t<Ir>& statement) {
     if (error_) return;
-    if (detail::is<ops::match>(ir_, statement)) {
+    if (insight_ == detail::insight::operands && detail::has_blocks(ir_, statement)) {
+      bind_operands(statement);
+    } else if (detail::is<ops::match>(ir_, statement)) {
       const std::size_t before = writes_;
       for (const auto& branch : ir_.blocks(statement)) visit_block(branch);
       bind_match(statement);
@@ -277,7 +286,7 @@ class dependencies {
   }
 
   std::optional<sets> operation(const statement_t<Ir>& statement) {
-    if (whole_operations_) return std::nullopt;
+    if (insight_ != detail::insight::all) return std::nullopt;
     if constexpr (requires { ir_.accumulator_inputs(statement); }) {
       if (detail::is<ops::accumulate>(ir_, statement)) return accumulator_scope(statement);
     }
@@ -303,9 +312,20 @@ class dependencies {
   void bind_ordinary(const statement_t<Ir>& statement, range state) {
     const std::size_t first = edges_.size();
     detail::for_each_free_name(ir_, statement, edge_adder());
-    for (const auto& binding : ir_.pattern(statement)) {
-      entries_.set(ir_.bound_name(binding), {{first, edges_.size()}, state});
+    bind_alike(statement, {{first, edges_.size()}, state});
+  }
+
+  void bind_operands(const statement_t<Ir>& statement) {
+    const std::size_t first = edges_.size();
+    if (detail::is<ops::match, ops::counted_loop, ops::while_loop>(ir_, statement)) {
+      detail::for_each_name(ir_, ir_.operands(statement), edge_adder());
     }
+    bind_alike(statement, {{first, edges_.size()}});
+  }
+
+  void bind_alike(const statement_t<Ir>& statement, entry shared) {
+    for (const auto& binding : ir_.pattern(statement))
+      entries_.set(ir_.bound_name(binding), shared);
   }
 
   // The entry of one name: the edges from `first` on, its annotation, and the certificates.
@@ -415,14 +435,13 @@ class dependencies {
   std::optional<input_error> error_;
   std::size_t depth_ = 0;
   bool abridged_ = false;
-  bool whole_operations_ = false;
+  detail::insight insight_ = detail::insight::all;
 };
 
 struct detail::dependency_access {
-  // The IR's own operations count as ordinary statements, whatever its hooks say.
   template <class Ir>
-  static void keep_operations_whole(dependencies<Ir>& deps) {
-    deps.whole_operations_ = true;
+  static void limit(dependencies<Ir>& deps, insight allowed) {
+    deps.insight_ = allowed;
   }
 };
 

@@ -15,7 +15,8 @@ namespace graft::block {
 /// For the hook `element_at`: asserts `0 <= index < length`, unless that is evident. It gives the
 /// certificates for the element, or nothing if the IR lacks the statements to assert this.
 template <buildable_block_ir Ir>
-std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index, const atom_t<Ir>& length,
+std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index,
+                                                   const atom_t<Ir>& length,
                                                    const symbol_table<Ir>& symbols,
                                                    builder<Ir>& out) {
   detail::bounds_check<Ir> check(symbols, out);
@@ -25,10 +26,12 @@ std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index, cons
 
 inline constexpr auto index_rules = book(
     top_down<"index-iota", ops::index>(detail::index_through<detail::array_source::iota>{}),
-    top_down<"index-replicate", ops::index>(detail::index_through<detail::array_source::replicate>{}),
+    top_down<"index-replicate", ops::index>(
+        detail::index_through<detail::array_source::replicate>{}),
     top_down<"index-literal", ops::index>(detail::index_through<detail::array_source::literal>{}),
     top_down<"index-view", ops::index>(detail::index_through<detail::array_source::view>{}),
     top_down<"index-copy", ops::index>(detail::index_through<detail::array_source::copy>{}),
-    top_down<"index-operation", ops::index>(detail::index_through<detail::array_source::operation>{}));
+    top_down<"index-operation", ops::index>(
+        detail::index_through<detail::array_source::operation>{}));
 
 }  // namespace graft::block

@@ -123,55 +123,66 @@ struct unused_input {
     const Ir& ir = symbols.traits();
     const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
     if (!uses || uses->inputs.size() < 2) return false;
-    block_parts<Ir> body = parts_of_block(last_block(ir, operation), ir);
-    name_marks<name_t<Ir>> live;
-    keep_live_code(ir, last_block(ir, operation), body.statements, live);
+    const block_t<Ir> block = last_block(ir, operation);
+    // Going into the nested blocks of each operation in a nest is quadratic, and is seldom needed.
+    if (liveness_of(ir, block, *uses, false).unused.empty()) return false;
+    const liveness found = liveness_of(ir, block, *uses, true);
+    if (found.unused.empty() || !inputs_fit(symbols, operation)) return false;
 
-    std::vector<bool> operands(ir.operands(operation).size(), true);
-    std::vector<bool> parameters(body.parameters.size(), true);
-    std::size_t left = uses->inputs.size();
-    for (const auto& input : uses->inputs) {
-      // The last one stays: an IR may have no form of the operation without inputs.
-      if (left == 1 || live.contains(ir.bound_name(body.parameters[input.parameter]))) continue;
-      operands[input.operand] = parameters[input.parameter] = false;
-      --left;
-    }
-    if (left == uses->inputs.size() || !inputs_fit(symbols, operation)) return false;
     statement_parts<Ir> parts = parts_of(operation, ir);
+    block_parts<Ir> body = parts_of_block(block, ir);
+    std::vector<bool> operands(parts.operands.size(), true);
+    std::vector<bool> parameters(body.parameters.size(), true);
+    for (const auto& input : found.unused)
+      operands[input.operand] = parameters[input.parameter] = false;
     keep_only(parts.operands, operands);
     keep_only(body.parameters, parameters);
+    keep_only(body.statements, found.statements);
     parts.blocks.back() = ir.make_block(std::move(body));
     out.emit(ir.rebuild(operation, std::move(parts)));
     return true;
   }
 
+  struct liveness {
+    std::vector<bool> statements;
+    std::vector<operation_uses::input> unused{};
+  };
+
+  // Unless it is `thorough` it ignores nested blocks, and so may find too little live.
   template <class Ir>
-  static void keep_live_code(const Ir& ir, const block_t<Ir>& block,
-                             std::vector<statement_t<Ir>>& statements,
-                             name_marks<name_t<Ir>>& live) {
+  static liveness liveness_of(const Ir& ir, const block_t<Ir>& block, const operation_uses& uses,
+                              bool thorough) {
+    name_marks<name_t<Ir>> live;
     const auto mark = [&](name_t<Ir> name) { live.add(name); };
     for_each_annotated_name(ir, ir.parameters(block), mark);
     for (std::size_t i = 0; i < ir.results(block).size(); ++i) {
       for_each_result_mention(ir, block, i, mark);
     }
-    std::vector<bool> keep(statements.size());
-    for (std::size_t i = statements.size(); i-- > 0;) {
-      for (const auto& binding : ir.pattern(statements[i])) {
-        keep[i] = keep[i] || live.contains(ir.bound_name(binding));
-      }
-      keep[i] = keep[i] || detail::writes(ir, statements[i]);
-      if (keep[i]) for_each_mention(ir, statements[i], mark);
+    liveness found{std::vector<bool>(ir.statements(block).size())};
+    for (std::size_t i = found.statements.size(); i-- > 0;) {
+      const statement_t<Ir> next = ir.statements(block)[i];
+      bool used = false;
+      for (const auto& binding : ir.pattern(next))
+        used = used || live.contains(ir.bound_name(binding));
+      if (!used && !detail::writes(ir, next)) continue;
+      found.statements[i] = true;
+      thorough ? for_each_mention(ir, next, mark) : for_each_own_mention(ir, next, mark);
     }
-    keep_only(statements, keep);
+    for (const auto& input : uses.inputs) {
+      if (!live.contains(ir.bound_name(ir.parameters(block)[input.parameter])))
+        found.unused.push_back(input);
+    }
+    // One stays: an IR may have no form of the operation without inputs.
+    if (found.unused.size() == uses.inputs.size()) found.unused.pop_back();
+    return found;
   }
 };
 
 }  // namespace detail
 
-inline constexpr auto operation_rules =
-    book(top_down<"operation-block">(detail::operation_block{}),
-         top_down<"identity-output">(detail::identity_output{}),
-         bottom_up<"unused-output">(detail::unused_output{}),
-         bottom_up<"unused-input">(detail::unused_input{}));
+inline constexpr auto operation_rules = book(top_down<"operation-block">(detail::operation_block{}),
+                                             top_down<"identity-output">(detail::identity_output{}),
+                                             bottom_up<"unused-output">(detail::unused_output{}),
+                                             bottom_up<"unused-input">(detail::unused_input{}));
 
 }  // namespace graft::block

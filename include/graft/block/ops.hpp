@@ -27,9 +27,6 @@ inline constexpr op<"accumulate", variadic> accumulate;
 /// `/` and `%` that give some value where those would fail.
 inline constexpr op<"total-div", 2> total_div;
 inline constexpr op<"total-mod", 2> total_mod;
-
-// Only `index_rules` give these a meaning.
-
 /// Operands: an array, then an index for each of its leading dimensions.
 inline constexpr op<"index", variadic> index;
 /// The numbers from 0 up to its operand, which is the length.

@@ -51,6 +51,28 @@ bool consumes_an_operand(const Ir& ir, const statement_t<Ir>& statement) {
 }
 
 template <class Ir>
+std::optional<atom_t<Ir>> length_of(const symbol_table<Ir>& symbols,
+                                    [[maybe_unused]] const atom_t<Ir>& array) {
+  if constexpr (requires { symbols.traits().length_of(array, symbols); }) {
+    return symbols.traits().length_of(array, symbols);
+  } else {
+    return std::nullopt;
+  }
+}
+
+// Whether it is `xs[i]` in a loop whose index `i` runs up to the length of `xs`.
+template <class Ir>
+bool indexes_in_range(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+  const Ir& ir = symbols.traits();
+  const auto& operands = ir.operands(statement);
+  if (!is<ops::index>(ir, statement) || operands.size() != 2) return false;
+  const std::optional<name_t<Ir>> index = ir.name_of(operands[1]);
+  const atom_t<Ir>* trips = index ? symbols.trip_count(*index) : nullptr;
+  const auto length = trips != nullptr ? detail::length_of(symbols, operands[0]) : std::nullopt;
+  return length && same_atom(ir, *trips, *length);
+}
+
+template <class Ir>
 concept checks_shapes =
     requires(const Ir& ir, const statement_t<Ir>& statement, const symbol_table<Ir>& symbols) {
       ir.shapes_hold(statement, symbols);

@@ -90,7 +90,8 @@ class symbol_table {
       if (const entry* known = find(member)) {
         if (ir_.type_of(known->binding)) continue;
         if (member != bound) found.push_back(member);
-        if (known->definition && !definitions.find(member)) definitions.add(ir_, *known->definition);
+        if (known->definition && !definitions.find(member))
+          definitions.add(ir_, *known->definition);
       }
       const auto* defined = definitions.find(member);
       if (defined == nullptr) continue;
@@ -111,7 +112,7 @@ class symbol_table {
   /// On inside parallel kernels.
   bool memory_mode() const { return around_.memory_mode; }
 
-  // The rest is for top-down rules. Elsewhere it knows only of constants and scalars.
+  // The rest is for top-down rules. Elsewhere it may know less.
 
   /// A constant's value, or the one that the enclosing branches leave a name.
   std::optional<scalar> known_value(const atom& value) const { return facts_.value_of(value); }

@@ -136,12 +136,12 @@ template <class Ir, auto Op>
 concept lists = kind_table<Ir>::index_of(Op.id) != kind_table<Ir>::size;
 
 // One concept for each hook that a layer needs, so that an error can name the one that is missing.
-#define GRAFT_BLOCK_HOOK(hook, arguments, ...)                                                   \
-  template <class Ir>                                                                            \
+#define GRAFT_BLOCK_HOOK(hook, arguments, ...)                                                    \
+  template <class Ir>                                                                             \
   concept hook##_hook = requires(const Ir& ir, const statement_t<Ir>& statement,                  \
-                                const block_t<Ir>& block, const binding_t<Ir>& binding,          \
-                                const atom_t<Ir>& atom, name_t<Ir> name, std::size_t position) { \
-    { ir.hook arguments } -> __VA_ARGS__;                                                        \
+                                 const block_t<Ir>& block, const binding_t<Ir>& binding,          \
+                                 const atom_t<Ir>& atom, name_t<Ir> name, std::size_t position) { \
+    { ir.hook arguments } -> __VA_ARGS__;                                                         \
   }
 
 template <class T>
@@ -223,8 +223,8 @@ concept buildable_block_ir =
 
 /// Memory: `is_memory` and `placement_of`, with allocations, array copies and products.
 template <class Ir>
-concept memory_block_ir = buildable_block_ir<Ir> && detail::is_memory_hook<Ir> &&
-                          detail::placement_of_hook<Ir> && detail::lists<Ir, ops::alloc> &&
-                          detail::lists<Ir, ops::copy> && detail::lists<Ir, ops::mul>;
+concept memory_block_ir =
+    buildable_block_ir<Ir> && detail::is_memory_hook<Ir> && detail::placement_of_hook<Ir> &&
+    detail::lists<Ir, ops::alloc> && detail::lists<Ir, ops::copy> && detail::lists<Ir, ops::mul>;
 
 }  // namespace graft::block

@@ -1,5 +1,6 @@
 // The pass from the last statement to the first: deletion and the bottom-up rules. The rules come
-// before a statement's blocks, so what they make dead in there goes at once, and keeps nothing alive.
+// before a statement's blocks, so what they make dead in there goes at once, and keeps nothing
+// alive.
 #pragma once
 
 #include <cstddef>

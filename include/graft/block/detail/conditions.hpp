@@ -80,7 +80,8 @@ class condition_builder {
  private:
   static bool can_test_branch(const Ir& ir, const statement& match, std::size_t branch) {
     const bool is_if = ir.blocks(match).size() == 2 && ir.operands(match).size() == 1;
-    if (!is_if) return lists<Ir, ops::eq> && lists<Ir, ops::logical_not> && lists<Ir, ops::logical_and>;
+    if (!is_if)
+      return lists<Ir, ops::eq> && lists<Ir, ops::logical_not> && lists<Ir, ops::logical_and>;
     const std::optional<scalar> value = detail::case_value(ir, match, 0, 0);
     const bool compares = value && !value->type.is_boolean();
     const bool negates = branch == 1 || (value && !compares && value->bits == 0);

@@ -66,8 +66,9 @@ class element_access {
 
   bool through_operation() {
     if constexpr (requires { ir_.element_at(access_, 0, indices(), symbols_, out_); }) {
-      if (source_ == nullptr || is<ops::iota, ops::replicate, ops::array_literal, ops::copy,
-                                   ops::index, ops::slice>(ir_, *source_)) {
+      if (source_ == nullptr ||
+          is<ops::iota, ops::replicate, ops::array_literal, ops::copy, ops::index, ops::slice>(
+              ir_, *source_)) {
         return false;
       }
       if (forwards_results(ir_, *source_) || has_long_chain()) return false;
@@ -130,7 +131,8 @@ class element_access {
   // The type in which the array stores its elements, if the IR says.
   std::optional<scalar_type> stored_type([[maybe_unused]] const atom& array) const {
     if constexpr (requires(const binding_t<Ir>& bound) { ir_.element_type(bound); }) {
-      if (const auto* bound = symbols_.binding(*ir_.name_of(array))) return ir_.element_type(*bound);
+      if (const auto* bound = symbols_.binding(*ir_.name_of(array)))
+        return ir_.element_type(*bound);
     }
     return std::nullopt;
   }
@@ -146,7 +148,7 @@ class element_access {
       const std::optional<scalar_type> type = symbols_.type_of(indices_[0]);
       if (!type || symbols_.type_of(first) != type || symbols_.type_of(count) != type) return false;
       if (!ir_.is_safe(*source_)) {
-        const std::optional<atom> length = length_of(array);
+        const std::optional<atom> length = detail::length_of(symbols_, array);
         if (!length || symbols_.type_of(*length) != type) return false;
         check_.require_not_negative(first);
         if (type->is_unsigned()) check_.require(ops::le, first, *length);
@@ -157,14 +159,6 @@ class element_access {
       return true;
     } else {
       return false;
-    }
-  }
-
-  std::optional<atom> length_of([[maybe_unused]] const atom& array) const {
-    if constexpr (requires { ir_.length_of(array, symbols_); }) {
-      return ir_.length_of(array, symbols_);
-    } else {
-      return std::nullopt;
     }
   }
 

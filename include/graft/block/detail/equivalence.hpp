@@ -22,7 +22,8 @@ bool commutes(const Ir& ir, const statement_t<Ir>& statement) {
 template <class Ir>
 class statement_hash {
  public:
-  explicit statement_hash(const symbol_table<Ir>& symbols) : ir_(symbols.traits()), symbols_(symbols) {}
+  explicit statement_hash(const symbol_table<Ir>& symbols)
+      : ir_(symbols.traits()), symbols_(symbols) {}
 
   std::uint64_t operator()(const statement_t<Ir>& statement) const { return of(statement, levels); }
 
@@ -32,7 +33,8 @@ class statement_hash {
 
   std::uint64_t of_atom(const atom_t<Ir>& atom) const {
     const std::optional<name_t<Ir>> name = ir_.name_of(atom);
-    if (!name) return graft::detail::mix(1, static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
+    if (!name)
+      return graft::detail::mix(1, static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
     return symbols_.contains(*name) ? graft::detail::mix(0, static_cast<std::uint64_t>(*name)) : 0;
   }
 
@@ -128,7 +130,8 @@ class equivalence {
   bool same_cases(const statement& first, const statement& second) const {
     for (std::size_t branch = 0; branch + 1 < ir_.blocks(first).size(); ++branch) {
       for (std::size_t i = 0; i < ir_.operands(first).size(); ++i) {
-        if (detail::case_value(ir_, first, branch, i) != detail::case_value(ir_, second, branch, i)) {
+        if (detail::case_value(ir_, first, branch, i) !=
+            detail::case_value(ir_, second, branch, i)) {
           return false;
         }
       }

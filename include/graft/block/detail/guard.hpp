@@ -86,7 +86,8 @@ class guard_builder {
   }
 
  private:
-  static constexpr bool weakens_assertions = lists<Ir, ops::logical_not> && lists<Ir, ops::logical_or>;
+  static constexpr bool weakens_assertions =
+      lists<Ir, ops::logical_not> && lists<Ir, ops::logical_or>;
   static constexpr bool makes_dummies =
       requires(const Ir& ir, const binding& bound) { ir.make_dummy(bound); };
 

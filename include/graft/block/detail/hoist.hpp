@@ -96,7 +96,10 @@ class hoister {
 
   void add_own(const statement& next, code_summary& summary) const {
     open_.add_mentions(next, summary);
-    summary.add({.safe = is_safe_itself(ir_, next) && own_shapes_hold(symbols_, next),
+    const bool fits = own_shapes_hold(symbols_, next);
+    const bool safe = fits && is_safe_itself(ir_, next);
+    summary.add({.safe = safe,
+                 .completes = safe || (fits && indexes_in_range(symbols_, next)),
                  .cheap = is_cheap_itself(ir_, next),
                  .consumes = consumes_an_operand(ir_, next),
                  .strongest = own_effect(ir_, next)});
@@ -128,9 +131,10 @@ class hoister {
   bool try_to_move(const statement& next, const code_summary& summary) {
     candidate moving = describe(next, summary);
     const bool becomes_total = !summary.safe && is_covered_division(next);
-    if (becomes_total) moving.summary.safe = true;
-    // An allocation of a constant size costs no more than its guard would.
-    const bool is_free = moving.summary.safe && (summary.cheap || moving.allocates || becomes_total);
+    if (becomes_total) moving.summary.safe = moving.summary.completes = true;
+    // A guard would not make an allocation any cheaper.
+    if (moving.allocates) moving.summary.cheap = true;
+    const bool is_free = moving.summary.safe && moving.summary.cheap;
 
     const std::size_t level = open_.level();
     std::size_t limit = moving.needed_level;
@@ -178,6 +182,8 @@ class hoister {
     if ((reads || !moving.summary.safe) && block.contents.strongest == effect::writes) {
       return std::nullopt;
     }
+    // A run that fails before it would first do all of its work.
+    if (!moving.summary.cheap && !block.contents.completes) return std::nullopt;
     if (block.crossed == boundary::branch) return reason_to_leave_branch(block, moving);
     if (moving.is_consumed || (reads && loop_writes(level))) return std::nullopt;
     if (block.crossed == boundary::kernel) return kernel;
@@ -196,7 +202,8 @@ class hoister {
     // Out of a guard it would only get another, for ever.
     if (block.sort == match_sort::guard || !moving.only_scalars) return std::nullopt;
     if (moving.is_size) return size;
-    const bool fixed = moving.needed_level < block.loop_level && block.test_level < block.loop_level;
+    const bool fixed =
+        moving.needed_level < block.loop_level && block.test_level < block.loop_level;
     if (!fixed || (moving.summary.strongest == effect::reads && loop_writes(block.loop_level))) {
       return std::nullopt;
     }

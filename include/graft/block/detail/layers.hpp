@@ -1,4 +1,5 @@
-// Says which hook the traits lack. Each function is false, after an error, unless the layer is whole.
+// Says which hook the traits lack. Each function is false, after an error, unless the layer is
+// whole.
 #pragma once
 
 #include <graft/block/traits.hpp>

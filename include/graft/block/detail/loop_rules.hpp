@@ -62,7 +62,8 @@ struct invariant_parameter {
     const auto& parameters = ir.parameters(body);
     std::vector<bool> varies(ir.pattern(loop).size());
     graft::detail::flat_map<name_t<Ir>, std::size_t> positions;
-    for (std::size_t i = 0; i < varies.size(); ++i) positions.insert(ir.bound_name(parameters[i]), i);
+    for (std::size_t i = 0; i < varies.size(); ++i)
+      positions.insert(ir.bound_name(parameters[i]), i);
 
     std::vector<std::vector<std::size_t>> followers(varies.size());
     std::vector<std::size_t> pending;
@@ -84,7 +85,8 @@ struct invariant_parameter {
       }
       followers[*source].push_back(i);
       for_each_name(ir, detail::annotation(ir, parameters[i]), [&](name_t<Ir> mentioned) {
-        if (const std::size_t* sibling = positions.find(mentioned)) followers[*sibling].push_back(i);
+        if (const std::size_t* sibling = positions.find(mentioned))
+          followers[*sibling].push_back(i);
       });
     }
     while (!pending.empty()) {
@@ -109,12 +111,20 @@ struct dead_parameter {
     std::vector<bool> keep = roots(ir, loop, usage);
     if (all_set(keep)) return false;
     block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
+    const auto keep_needed = [&](insight allowed) {
+      auto needed = needed_names(ir, loop, body, keep, allowed);
+      for (std::size_t i = 0; i < keep.size(); ++i) {
+        keep[i] = !needed || needed->contains(ir.bound_name(body.parameters[i]));
+      }
+      return needed;
+    };
+    // Going into the nested blocks of each loop in a nest is quadratic, and is seldom needed.
+    keep_needed(insight::operands);
+    if (all_set(keep)) return false;
+    // No standard rule takes one result from an IR's own operation, so all that feeds it still
+    // runs.
     const bool harmless = tolerates_stale_values(symbols, loop, body);
-    const auto needed = needed_names(ir, loop, body, keep, harmless);
-    if (!needed) return false;
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      keep[i] = needed->contains(ir.bound_name(body.parameters[i]));
-    }
+    const auto needed = keep_needed(harmless ? insight::all : insight::matches);
     if (all_set(keep)) return false;
 
     std::vector<statement_t<Ir>> statements;
@@ -177,10 +187,9 @@ struct dead_parameter {
   static std::optional<name_set<name_t<Ir>>> needed_names(const Ir& ir, const statement_t<Ir>& loop,
                                                           const block_parts<Ir>& body,
                                                           const std::vector<bool>& live,
-                                                          bool harmless) {
+                                                          insight allowed) {
     dependencies<Ir> deps(ir);
-    // No rule takes one result from an IR's own operation, so all that feeds it would still run.
-    if (!harmless) dependency_access::keep_operations_whole(deps);
+    dependency_access::limit(deps, allowed);
     if (deps.add_block(ir.blocks(loop)[0])) return std::nullopt;
     // Each result of the loop stands for what the body yields there, certificates included.
     std::vector<carried_value<Ir>> carried;

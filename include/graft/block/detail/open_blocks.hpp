@@ -22,7 +22,9 @@ inline constexpr std::size_t list_level = 1;
 
 class level_set {
  public:
-  void add(std::size_t level) { words_[level / word_bits] |= std::uint64_t{1} << level % word_bits; }
+  void add(std::size_t level) {
+    words_[level / word_bits] |= std::uint64_t{1} << level % word_bits;
+  }
   void add(const level_set& more) {
     for (std::size_t i = 0; i < word_count; ++i) words_[i] |= more.words_[i];
   }
@@ -47,6 +49,7 @@ class level_set {
 struct code_summary {
   level_set mentioned{};
   bool safe = true;
+  bool completes = true;  // it cannot fail where it stands, though elsewhere it might
   bool cheap = true;
   bool consumes = false;
   effect strongest = effect::none;
@@ -54,6 +57,7 @@ struct code_summary {
   void add(const code_summary& more) {
     mentioned.add(more.mentioned);
     safe = safe && more.safe;
+    completes = completes && more.completes;
     cheap = cheap && more.cheap;
     consumes = consumes || more.consumes;
     if (more.strongest > strongest) strongest = more.strongest;
@@ -83,10 +87,10 @@ struct open_block {
   std::optional<boundary> crossed{};
   match_sort sort = match_sort::ordinary;
   surroundings around{};
-  std::size_t loop_level = 0;      // of the nearest loop's body; zero if there is none
-  std::size_t test_level = 0;      // of the operands that decide whether it runs
-  std::size_t testable_from = 0;   // the outermost level that can test whether it runs
-  std::size_t certain_from = 0;    // the outermost level whose running implies that it runs
+  std::size_t loop_level = 0;     // of the nearest loop's body; zero if there is none
+  std::size_t test_level = 0;     // of the operands that decide whether it runs
+  std::size_t testable_from = 0;  // the outermost level that can test whether it runs
+  std::size_t certain_from = 0;   // the outermost level whose running implies that it runs
   std::optional<bool> owner_writes{};
   std::optional<placed<std::optional<atom_t<Ir>>>> guard{};
   std::optional<placed<failed_cases<Ir>>> failed{};  // of the match that is open within it
@@ -203,6 +207,7 @@ class open_blocks {
       for_each_name(ir_, ir_.operands(owner), decides);
     } else {
       opened.loop_level = level() + 1;
+      symbol_access::facts_of(symbols_).enter(owner, opened.position);
       if (const auto operand = entry_operand(ir_, owner)) {
         for_each_name(ir_, std::span(&*operand, 1), decides);
       }

@@ -89,7 +89,8 @@ class path_facts {
   bool knows_nothing() const { return values_.size() == 0 && excluded_.size() == 0; }
 
   bool is_test(const statement& subject) const {
-    return is<ops::logical_not, ops::logical_and, ops::logical_or, ops::eq, ops::ne>(ir_, subject) &&
+    return is<ops::logical_not, ops::logical_and, ops::logical_or, ops::eq, ops::ne>(ir_,
+                                                                                     subject) &&
            binds_only_scalars(ir_, subject);
   }
 

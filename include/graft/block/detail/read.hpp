@@ -107,7 +107,7 @@ effect own_effect(const Ir& ir, const statement_t<Ir>& statement) {
 
 template <class Ir>
 std::optional<operation_uses> uses_of(const Ir& ir, const statement_t<Ir>& statement) {
-  if constexpr (requires { ir.uses_of(statement); }) {
+  if constexpr (requires { std::optional<operation_uses>{ir.uses_of(statement)}; }) {
     return ir.uses_of(statement);
   } else {
     return std::nullopt;
