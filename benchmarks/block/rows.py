@@ -25,7 +25,8 @@ def growth_rows(build: Path) -> Iterator[Row]:
         commands = [[str(growth), shape, str(count)] for count in (size, 10 * size)]
         work = f"{size:,} and {10 * size:,} {title}"
         few, many = map(instructions, commands)
-        yield Row(work, "instructions, as a multiple", many / few, 15, f"{many / 10**6:.0f} million")
+        millions = f"{many / 10**6:.0f} million"
+        yield Row(work, "instructions, as a multiple", many / few, 15, millions)
         short, long = (int(run(command).stdout) for command in commands)
         yield Row(work, "lines of output, as a multiple", long / short, 12, f"{short} and {long}")
 

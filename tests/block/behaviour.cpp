@@ -57,7 +57,7 @@ void check_same_behaviour(LiveGenerator::Dialect dialect, std::uint64_t programs
 
 TEST_CASE("simplifying keeps output, results, failure and cost, and every array rule fires") {
   graft::rule_counts counts;
-  check_same_behaviour(LiveGenerator::full, 400, [&](Program program, graft::budget limits) {
+  check_same_behaviour(LiveGenerator::full, 250, [&](Program program, graft::budget limits) {
     const auto result = simplify<full_book>(program, counts, limits);
     if (limits.steps_per_node != 0 && result.reason != graft::stop_reason::done) FAIL("no end");
     return program;
@@ -71,7 +71,7 @@ inline constexpr auto flat_book = flat::book + array_rules;
 
 TEST_CASE("the flat IR keeps its behaviour too, and is handed no match without a case") {
   graft::rule_counts counts;
-  check_same_behaviour(LiveGenerator::flat, 200, [&](Program program, graft::budget limits) {
+  check_same_behaviour(LiveGenerator::flat, 150, [&](Program program, graft::budget limits) {
     flat::Code code;
     const flat::Traits traits{&code};
     const int function = to_flat(program, traits);

@@ -73,6 +73,17 @@ TEST_CASE("a loop parameter that only a write needs, or that decides one, stays"
       "} yield");
 }
 
+TEST_CASE("a function shares no read with the constants") {
+  Program program = read("def f() { a = load(0); b = load(0); c = a * b; yield c }");
+  const Traits traits{&program.names};
+  auto function = block::parts_of_block(program.functions[0], traits);
+  program.constants = {function.statements[0]};
+  function.statements.erase(function.statements.begin());
+  program.functions = {Traits::make_block(function)};
+  graft::rule_counts counts;
+  CHECK(simplify<full_book>(program, counts).steps == 0);
+}
+
 // The same IR, in which patterns can name a load, and can name a call that may write.
 inline constexpr graft::op<"load", 1> load;
 inline constexpr graft::op<"call", 1> call;

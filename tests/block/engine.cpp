@@ -218,6 +218,40 @@ TEST_CASE("a trace shows rules and hoists, before and after") {
         "else { yield 0 }\n");
 }
 
+// Each step puts the statement inside one more branch.
+inline constexpr auto burying =
+    block::top_down<"bury", ops::neg>([](const Statement& statement, const auto&, auto& out) {
+      const Block taken = out.nest({}, [&] {
+        return std::vector<block::block_result<Traits>>{
+            {out.compute(ops::neg, graft::int_type(), statement->operands)}};
+      });
+      out.emit(ops::match,
+               {.pattern = statement->pattern, .operands = statement->operands, .blocks = {taken}});
+      return true;
+    });
+
+TEST_CASE("rules that nest blocks too deep end the run, with an error and a valid program") {
+  Program program = read("def f(x) { a = x + x; b = -a; yield b }");
+  graft::rule_counts counts;
+  CHECK(simplify<burying>(program, counts).error);
+  CHECK(outcome(program, {"2"}) == "-4");
+}
+
+TEST_CASE("a given scope may be inside a loop, in which anything may write") {
+  Program program = read(in_function(
+      "r = if p { a = x * y; b = load(x); c = a * j; d = b + c; yield d } else { yield 0 } yield"));
+  block::symbol_table<Traits> scope(Traits{&program.names});
+  for (const char* name : {"x", "y", "p"}) scope.declare({named(program, name)});
+  scope.enter_loop();
+  scope.declare({named(program, "j")});
+  graft::rule_counts counts;
+  const auto result = block::simplify_statements<memory_book>(program.functions[0]->statements,
+                                                              scope, graft::observed_by(counts));
+  CHECK(block::shown_statements<Traits>{scope.traits(), result.node}.text() ==
+        "a = x * y; r = if p { b = load(x); c = a * j; d = b + c; yield d } else { yield 0 }");
+  CHECK(scope.loop_depth() == 1);
+}
+
 TEST_CASE("statements in a given scope all count as used and consumed") {
   Program program = read(in_function("k = x + 1; a = k + 2; b = a; c = b * y; yield"));
   const BlockNode& function = *program.functions[0];

@@ -111,6 +111,7 @@ TEST_CASE("a long loop is hoisted under a guard, and does not run where it did n
 
 TEST_CASE("a long loop is not moved before a statement that may fail") {
   const std::string costly = "t = loop(b = 0) for k < x { c = b + k; yield c } ";
+  check_stays("r = map(j, xs, \\(a) { " + costly + "v = a + t; yield v }) yield r");
   check_stays(summing("e = i + j; d = xs[e]; " + costly + "v = d + t"));
   check_becomes(summing("d = xs[i]; " + costly + "v = d + t"),
                 "g = 0 < n; t = if<guard> g { u = loop(b = 0) for k < x { c = b + k; yield c } "

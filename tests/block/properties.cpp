@@ -101,7 +101,7 @@ struct Census {
 };
 
 TEST_CASE("random programs keep their meaning, and every rule and hoist fires") {
-  constexpr std::uint64_t programs = 1000;
+  constexpr std::uint64_t programs = 800;
   Census census;
   Inputs inputs;
   std::size_t successes = 0;

@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/block/detail/dependency_graph.hpp>
 #include <graft/block/detail/scoped_map.hpp>
 #include <graft/block/detail/text.hpp>
 #include <graft/block/effects.hpp>
@@ -64,36 +65,36 @@ class dependencies {
   }
   /// Gives a name an entry by hand: `of` these names.
   void assume(name bound, const set& needed) {
-    const std::size_t first = edges_.size();
+    graph_.begin_edges();
     add_edges(needed);
-    entries_.set(bound, {{first, edges_.size()}});
+    graph_.bind(bound);
   }
   /// What follows does not depend on the writes so far: it is another function, say.
-  void forget_writes() { state_.first = state_.last; }
+  void forget_writes() { graph_.clear_state(); }
   const std::optional<input_error>& error() const { return error_; }
 
-  std::size_t size() const { return entries_.size(); }
-  bool contains(name bound) const { return entries_.find(bound) != nullptr; }
+  std::size_t size() const { return graph_.size(); }
+  bool contains(name bound) const { return graph_.has_entry(bound); }
   /// The names that have entries, in the order in which they got them.
   std::vector<name> names() const {
     std::vector<name> all;
-    all.reserve(entries_.size());
-    for (std::size_t i = 0; i < entries_.size(); ++i) all.push_back(entries_.name_at(i));
+    all.reserve(graph_.size());
+    for (std::size_t i = 0; i < graph_.size(); ++i) all.push_back(graph_.name_at(i));
     return all;
   }
   /// The name's entry; empty if it has none.
-  set needs(name bound) const { return closure(direct_list(bound)); }
+  set needs(name bound) const { return graph_.closure(graph_.all_edges(bound)); }
   /// The names from which the rest of the entry follows: the edges of a drawing.
-  set direct_needs(name bound) const { return set(direct_list(bound)); }
+  set direct_needs(name bound) const { return set(graph_.all_edges(bound)); }
   /// All that the writes so far need: what they write, and what decides whether they happen.
-  set needed_by_writes() const { return closure(detail::to_vector<name>(slice(written_, state_))); }
+  set needed_by_writes() const { return graph_.closure(graph_.state()); }
 
   // While the `operation_dependencies` hook runs, the sets below leave out what their members
   // need. Taking `of` the hook's answer puts that back, and a chain of operations stays linear.
 
   /// The names, and all that they need.
   set of(const set& members) const {
-    return abridged_ ? members : closure(detail::to_vector<name>(members));
+    return abridged_ ? members : graph_.closure(detail::to_vector<name>(members));
   }
   set of_atom(const atom& value) const { return of(names_in(std::span(&value, 1))); }
   /// `of` without a map, which for a shape gives its variable dimensions.
@@ -159,7 +160,7 @@ class dependencies {
       if (seen.add(member)) found.push_back(member);
     };
     for (const name parameter : live) include(parameter);
-    // This has all that the body's reads take from the state, so `edges` is enough below.
+    // This has all that the body's reads take from the state, so their own edges are enough below.
     for (const name needed : needed_by_writes()) include(needed);
     for (std::size_t next = 0; next < found.size();) {
       const name* result = results.find(found[next++]);
@@ -169,7 +170,7 @@ class dependencies {
         const name member = unexpanded.back();
         unexpanded.pop_back();
         if (!expanded.add(member)) continue;
-        for (const name needed : edges(member)) {
+        for (const name needed : graph_.own_edges(member)) {
           include(needed);
           unexpanded.push_back(needed);
         }
@@ -181,63 +182,18 @@ class dependencies {
  private:
   friend struct detail::dependency_access;
 
-  struct range {
-    std::size_t first = 0;
-    std::size_t last = 0;
-  };
-  struct entry {
-    range own;      // in `edges_`
-    range state{};  // in `written_`
-  };
   // What one result of a lambda takes from outside its body.
   struct reach {
     std::vector<std::size_t> parameters;
     set free;
   };
 
-  static std::span<const name> slice(const std::vector<name>& all, range part) {
-    return std::span(all).subspan(part.first, part.last - part.first);
-  }
-  entry entry_of(name bound) const {
-    const entry* found = entries_.find(bound);
-    return found != nullptr ? *found : entry{};
-  }
-  std::span<const name> edges(name bound) const { return slice(edges_, entry_of(bound).own); }
-  std::vector<name> direct_list(name bound) const {
-    std::vector<name> direct = detail::to_vector<name>(edges(bound));
-    for (const name needed : slice(written_, entry_of(bound).state)) direct.push_back(needed);
-    return direct;
-  }
-
   template <class Names>
   void add_edges(const Names& targets) {
-    for (const name target : targets) edges_.push_back(target);
+    for (const name target : targets) graph_.add_edge(target);
   }
   auto edge_adder() {
-    return [this](name target) { edges_.push_back(target); };
-  }
-
-  // Follows the entries from position `first_entry` on.
-  set closure(std::vector<name> pending, std::size_t first_entry = 0) const {
-    detail::name_marks<name> seen;
-    std::vector<name> found;
-    // The states of one function start at one place, so each extends the last that was followed.
-    graft::detail::flat_map<std::size_t, std::size_t> followed_up_to;
-    while (!pending.empty()) {
-      const name member = pending.back();
-      pending.pop_back();
-      if (!seen.add(member)) continue;
-      found.push_back(member);
-      if (entries_.position(member) < first_entry) continue;
-      const auto [own, state] = entry_of(member);
-      for (const name needed : slice(edges_, own)) pending.push_back(needed);
-      if (state.first == state.last) continue;
-      followed_up_to.insert(state.first, state.first);
-      for (std::size_t& next = *followed_up_to.find(state.first); next < state.last; ++next) {
-        pending.push_back(written_[next]);
-      }
-    }
-    return set(found);
+    return [this](name target) { graph_.add_edge(target); };
   }
 
   static sets twice(const sets& once) {
@@ -262,27 +218,25 @@ class dependencies {
       bind_match(statement);
       if (writes_ != before) add_decision(statement);
     } else if (const effect done = block::effect_of(statement, ir_); done != effect::none) {
-      bind_ordinary(statement, state_);
+      bind_ordinary(statement, true);
       if (done == effect::writes) add_write(statement);
     } else if (const std::optional<sets> results = operation(statement)) {
       bind_operation(statement, *results);
     } else {
-      bind_ordinary(statement, {});
+      bind_ordinary(statement, false);
     }
   }
 
-  void add_written(name needed) {
-    written_.push_back(needed);
-    state_.last = written_.size();
-  }
   void add_write(const statement_t<Ir>& statement) {
     ++writes_;
-    detail::for_each_free_name(ir_, statement, [&](name needed) { add_written(needed); });
+    detail::for_each_free_name(ir_, statement, [&](name needed) { graph_.add_to_state(needed); });
   }
   // The match decides whether a write in it happens.
   void add_decision(const statement_t<Ir>& match) {
-    detail::for_each_name(ir_, ir_.operands(match), [&](name needed) { add_written(needed); });
-    for (const name certificate : detail::certificates(ir_, match)) add_written(certificate);
+    detail::for_each_name(ir_, ir_.operands(match),
+                          [&](name needed) { graph_.add_to_state(needed); });
+    for (const name certificate : detail::certificates(ir_, match))
+      graph_.add_to_state(certificate);
   }
 
   std::optional<sets> operation(const statement_t<Ir>& statement) {
@@ -309,51 +263,51 @@ class dependencies {
     return lambda(blocks[blocks.size() - 1], twice(inputs));
   }
 
-  void bind_ordinary(const statement_t<Ir>& statement, range state) {
-    const std::size_t first = edges_.size();
+  void bind_ordinary(const statement_t<Ir>& statement, bool reads_state) {
+    graph_.begin_edges();
     detail::for_each_free_name(ir_, statement, edge_adder());
-    bind_alike(statement, {{first, edges_.size()}, state});
+    bind_alike(statement, reads_state);
   }
 
   void bind_operands(const statement_t<Ir>& statement) {
-    const std::size_t first = edges_.size();
+    graph_.begin_edges();
     if (detail::is<ops::match, ops::counted_loop, ops::while_loop>(ir_, statement)) {
       detail::for_each_name(ir_, ir_.operands(statement), edge_adder());
     }
-    bind_alike(statement, {{first, edges_.size()}});
+    bind_alike(statement, false);
   }
 
-  void bind_alike(const statement_t<Ir>& statement, entry shared) {
+  void bind_alike(const statement_t<Ir>& statement, bool reads_state) {
     for (const auto& binding : ir_.pattern(statement))
-      entries_.set(ir_.bound_name(binding), shared);
+      graph_.bind(ir_.bound_name(binding), reads_state);
   }
 
-  // The entry of one name: the edges from `first` on, its annotation, and the certificates.
-  void bind(const statement_t<Ir>& statement, std::size_t position, std::size_t first) {
+  // The entry of one name: the edges so far, its annotation, and the certificates.
+  void bind(const statement_t<Ir>& statement, std::size_t position) {
     const binding_t<Ir> binding = ir_.pattern(statement)[position];
     detail::for_each_name(ir_, detail::annotation(ir_, binding), edge_adder());
     add_edges(detail::certificates(ir_, statement));
-    entries_.set(ir_.bound_name(binding), {{first, edges_.size()}});
+    graph_.bind(ir_.bound_name(binding));
   }
 
   void bind_match(const statement_t<Ir>& match) {
     for (std::size_t i = 0; i < ir_.pattern(match).size(); ++i) {
-      const std::size_t first = edges_.size();
+      graph_.begin_edges();
       detail::for_each_name(ir_, ir_.operands(match), edge_adder());
       for (const auto& branch : ir_.blocks(match)) {
         if (i >= ir_.results(branch).size()) return mismatch(match, ir_.results(branch).size());
         detail::for_each_result_mention(ir_, branch, i, edge_adder());
       }
-      bind(match, i, first);
+      bind(match, i);
     }
   }
 
   void bind_operation(const statement_t<Ir>& statement, const sets& results) {
     if (results.size() != ir_.pattern(statement).size()) return mismatch(statement, results.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
-      const std::size_t first = edges_.size();
+      graph_.begin_edges();
       add_edges(results[i]);
-      bind(statement, i, first);
+      bind(statement, i);
     }
   }
 
@@ -368,19 +322,14 @@ class dependencies {
   // time. Its entries are then dropped.
   std::vector<reach> summarise(const block_t<Ir>& function) {
     const detail::scoped_value analysing(abridged_, true);
-    const detail::scoped_value outer_state(state_, state_);
-    const std::size_t first_written = written_.size();
-    const std::size_t first_entry = entries_.size();
-    const std::size_t first_edge = edges_.size();
+    const auto before = graph_.position();
     visit_block(function);
     std::vector<reach> summary;
     summary.reserve(ir_.results(function).size());
     for (std::size_t i = 0; i < ir_.results(function).size(); ++i) {
-      summary.push_back(reach_of(function, i, first_entry));
+      summary.push_back(reach_of(function, i, before.entries));
     }
-    entries_.truncate(first_entry);
-    edges_.resize(first_edge);
-    written_.resize(first_written);
+    graph_.truncate(before);
     return summary;
   }
 
@@ -388,7 +337,7 @@ class dependencies {
     std::vector<name> roots;
     detail::for_each_result_mention(ir_, function, result,
                                     [&](name root) { roots.push_back(root); });
-    const set reached = closure(std::move(roots), first_entry);
+    const set reached = graph_.closure(std::move(roots), first_entry);
     reach found;
     const auto& parameters = ir_.parameters(function);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
@@ -398,7 +347,7 @@ class dependencies {
     own.add_bound(ir_, parameters);
     std::vector<name> free;
     for (const name member : reached) {
-      const bool local = contains(member) && entries_.position(member) >= first_entry;
+      const bool local = graph_.has_entry(member, first_entry);
       if (!local && !own.contains(member)) free.push_back(member);
     }
     found.free = set(free);
@@ -427,10 +376,7 @@ class dependencies {
   }
 
   [[no_unique_address]] Ir ir_;
-  detail::scoped_map<name, entry> entries_;
-  std::vector<name> edges_;
-  std::vector<name> written_;  // what each write directly needs, in their order
-  range state_;                // the part of that on which a read depends now
+  detail::dependency_graph<name> graph_;
   std::size_t writes_ = 0;
   std::optional<input_error> error_;
   std::size_t depth_ = 0;

@@ -183,6 +183,7 @@ class symbol_scope {
 
   void enter_function(const block_t<Ir>& function) {
     table_.function_.emplace(function);
+    table_.history_.repeat(std::nullopt);  // anything may have run since the constants
     is_function_ = true;
   }
 

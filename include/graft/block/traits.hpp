@@ -136,50 +136,55 @@ template <class Ir, auto Op>
 concept lists = kind_table<Ir>::index_of(Op.id) != kind_table<Ir>::size;
 
 // One concept for each hook that a layer needs, so that an error can name the one that is missing.
-#define GRAFT_BLOCK_HOOK(hook, arguments, ...)                                                    \
+#define GRAFT_BLOCK_HOOK(hook, call, ...)                                                         \
   template <class Ir>                                                                             \
   concept hook##_hook = requires(const Ir& ir, const statement_t<Ir>& statement,                  \
                                  const block_t<Ir>& block, const binding_t<Ir>& binding,          \
                                  const atom_t<Ir>& atom, name_t<Ir> name, std::size_t position) { \
-    { ir.hook arguments } -> __VA_ARGS__;                                                         \
+    { call } -> __VA_ARGS__;                                                                      \
   }
 
 template <class T>
 concept anything = true;
 
-GRAFT_BLOCK_HOOK(kind, (statement), anything);
-GRAFT_BLOCK_HOOK(pattern, (statement), list_of<binding_t<Ir>>);
-GRAFT_BLOCK_HOOK(operands, (statement), list_of<atom_t<Ir>>);
-GRAFT_BLOCK_HOOK(blocks, (statement), list_of<block_t<Ir>>);
-GRAFT_BLOCK_HOOK(parameters, (block), list_of<binding_t<Ir>>);
-GRAFT_BLOCK_HOOK(statements, (block), list_of<statement_t<Ir>>);
-GRAFT_BLOCK_HOOK(results, (block), list_of<atom_t<Ir>>);
-GRAFT_BLOCK_HOOK(bound_name, (binding), std::convertible_to<name_t<Ir>>);
-GRAFT_BLOCK_HOOK(name_of, (atom), std::convertible_to<std::optional<name_t<Ir>>>);
+GRAFT_BLOCK_HOOK(kind, ir.kind(statement), anything);
+GRAFT_BLOCK_HOOK(pattern, ir.pattern(statement), list_of<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(operands, ir.operands(statement), list_of<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(blocks, ir.blocks(statement), list_of<block_t<Ir>>);
+GRAFT_BLOCK_HOOK(parameters, ir.parameters(block), list_of<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(statements, ir.statements(block), list_of<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(results, ir.results(block), list_of<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(bound_name, ir.bound_name(binding), std::convertible_to<name_t<Ir>>);
+GRAFT_BLOCK_HOOK(name_of, ir.name_of(atom), std::convertible_to<std::optional<name_t<Ir>>>);
 
-GRAFT_BLOCK_HOOK(value_of, (atom), std::convertible_to<scalar>);
-GRAFT_BLOCK_HOOK(type_of, (binding), std::convertible_to<std::optional<scalar_type>>);
-GRAFT_BLOCK_HOOK(is_safe, (statement), std::convertible_to<bool>);
-GRAFT_BLOCK_HOOK(make_atom, (name), std::convertible_to<atom_t<Ir>>);
-GRAFT_BLOCK_HOOK(make_constant, (scalar{}), std::convertible_to<atom_t<Ir>>);
-GRAFT_BLOCK_HOOK(make_binding, (name, scalar_type{}), std::convertible_to<binding_t<Ir>>);
-GRAFT_BLOCK_HOOK(rebind, (binding, name, std::declval<const std::vector<atom_t<Ir>>&>()),
+GRAFT_BLOCK_HOOK(value_of, ir.value_of(atom), std::convertible_to<scalar>);
+GRAFT_BLOCK_HOOK(type_of, ir.type_of(binding), std::convertible_to<std::optional<scalar_type>>);
+GRAFT_BLOCK_HOOK(is_safe, ir.is_safe(statement), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(make_atom, ir.make_atom(name), std::convertible_to<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_constant, ir.make_constant(scalar{}), std::convertible_to<atom_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_binding, ir.make_binding(name, scalar_type{}),
                  std::convertible_to<binding_t<Ir>>);
-GRAFT_BLOCK_HOOK(build, (ir.kind(statement), statement_parts<Ir>{}), std::same_as<statement_t<Ir>>);
-GRAFT_BLOCK_HOOK(rebuild, (statement, statement_parts<Ir>{}), std::same_as<statement_t<Ir>>);
-GRAFT_BLOCK_HOOK(make_block, (block_parts<Ir>{}), std::same_as<block_t<Ir>>);
-GRAFT_BLOCK_HOOK(fresh_name, (std::string_view{}), std::convertible_to<name_t<Ir>>);
-GRAFT_BLOCK_HOOK(checkpoint, (), anything);
-GRAFT_BLOCK_HOOK(rollback, (ir.checkpoint()), anything);
-GRAFT_BLOCK_HOOK(consumes, (statement, position), std::convertible_to<bool>);
-GRAFT_BLOCK_HOOK(case_value, (statement, position, position),
+GRAFT_BLOCK_HOOK(rebind, ir.rebind(binding, name, std::declval<const std::vector<atom_t<Ir>>&>()),
+                 std::convertible_to<binding_t<Ir>>);
+GRAFT_BLOCK_HOOK(build, ir.build(ir.kind(statement), statement_parts<Ir>{}),
+                 std::same_as<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(rebuild, ir.rebuild(statement, statement_parts<Ir>{}),
+                 std::same_as<statement_t<Ir>>);
+GRAFT_BLOCK_HOOK(make_block, ir.make_block(block_parts<Ir>{}), std::same_as<block_t<Ir>>);
+GRAFT_BLOCK_HOOK(fresh_name, ir.fresh_name(std::string_view{}), std::convertible_to<name_t<Ir>>);
+GRAFT_BLOCK_HOOK(checkpoint, ir.checkpoint(), anything);
+GRAFT_BLOCK_HOOK(rollback, ir.rollback(ir.checkpoint()), anything);
+GRAFT_BLOCK_HOOK(consumes, ir.consumes(statement, position), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(case_value, ir.case_value(statement, position, position),
                  std::convertible_to<std::optional<scalar>>);
-GRAFT_BLOCK_HOOK(sort_of, (statement), std::same_as<match_sort>);
-GRAFT_BLOCK_HOOK(condition, (statement), std::convertible_to<std::size_t>);
+GRAFT_BLOCK_HOOK(sort_of, ir.sort_of(statement), std::same_as<match_sort>);
+GRAFT_BLOCK_HOOK(condition, ir.condition(statement), std::convertible_to<std::size_t>);
 
-GRAFT_BLOCK_HOOK(is_memory, (binding), std::convertible_to<bool>);
-GRAFT_BLOCK_HOOK(placement_of, (binding), std::same_as<std::optional<placement<Ir>>>);
-GRAFT_BLOCK_HOOK(same_operation, (statement, statement), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(is_memory, ir.is_memory(binding), std::convertible_to<bool>);
+GRAFT_BLOCK_HOOK(placement_of, ir.placement_of(binding),
+                 std::same_as<std::optional<placement<Ir>>>);
+GRAFT_BLOCK_HOOK(same_operation, ir.same_operation(statement, statement),
+                 std::convertible_to<bool>);
 #undef GRAFT_BLOCK_HOOK
 
 template <class Ir>

@@ -186,6 +186,7 @@ class hoister {
     if (!moving.summary.cheap && !block.contents.completes) return std::nullopt;
     if (block.crossed == boundary::branch) return reason_to_leave_branch(block, moving);
     if (moving.is_consumed || (reads && loop_writes(level))) return std::nullopt;
+    if (!moving.summary.cheap && !loop_starts(level)) return std::nullopt;
     if (block.crossed == boundary::kernel) return kernel;
     if (moving.yields_array && !moving.summary.safe) return std::nullopt;
     return loop;
@@ -217,6 +218,16 @@ class hoister {
       body.owner_writes = body.owner == nullptr || detail::writes(ir_, *body.owner);
     }
     return *body.owner_writes;
+  }
+
+  // Whether the loop or kernel passes its own tests, such as that of its width.
+  bool loop_starts(std::size_t level) {
+    open_block<Ir>& body = open_[level];
+    if (!body.owner_starts) {
+      body.owner_starts = (is_loop(ir_, *body.owner) || is_safe_itself(ir_, *body.owner)) &&
+                          shapes_hold(symbols_, *body.owner);
+    }
+    return *body.owner_starts;
   }
 
   // Its guard hides what an assertion means to the statements that follow it out of the block.

@@ -87,11 +87,12 @@ struct open_block {
   std::optional<boundary> crossed{};
   match_sort sort = match_sort::ordinary;
   surroundings around{};
-  std::size_t loop_level = 0;     // of the nearest loop's body; zero if there is none
-  std::size_t test_level = 0;     // of the operands that decide whether it runs
-  std::size_t testable_from = 0;  // the outermost level that can test whether it runs
-  std::size_t certain_from = 0;   // the outermost level whose running implies that it runs
-  std::optional<bool> owner_writes{};
+  std::size_t loop_level = 0;          // of the nearest loop's body; zero if there is none
+  std::size_t test_level = 0;          // of the operands that decide whether it runs
+  std::size_t testable_from = 0;       // the outermost level that can test whether it runs
+  std::size_t certain_from = 0;        // the outermost level whose running implies that it runs
+  std::optional<bool> owner_writes{};  // this and the next are worked out when first needed
+  std::optional<bool> owner_starts{};
   std::optional<placed<std::optional<atom_t<Ir>>>> guard{};
   std::optional<placed<failed_cases<Ir>>> failed{};  // of the match that is open within it
 
