@@ -276,6 +276,7 @@ struct Traits {
   static bool same_forms(const std::vector<Binding>& first, const std::vector<Binding>& second) {
     const auto form = [](const Type& type) {
       std::vector<bool> sized;
+      sized.reserve(type.dimensions.size());
       for (const auto& dimension : type.dimensions) sized.push_back(dimension.has_value());
       return std::tuple(type.sort, type.element, sized, type.space, type.place.has_value(),
                         type.place && type.place->offset);

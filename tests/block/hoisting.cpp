@@ -201,7 +201,7 @@ TEST_CASE("allocations and sizes leave a branch, under its case and no earlier o
   const std::string head = "match x, q case 1, _ { yield 1 } case 2, false";
   const std::string uses = "zs: i64[1]@m = [x]; v = zs[j]";
   check_becomes(branching("m = alloc y; " + uses, head),
-                "a = x == 2; b = !q; e = a && b; c = x == 1; d = !c; g = e && d; "
+                "a = x == 2; b = !q; c = x == 1; d = !c; e = a && b; g = e && d; "
                 "s = if<guard> g { yield y } else { yield 0 } m = alloc s; " +
                     branching(uses, head));
   check_becomes(branching("k = x + y; zs: i64[k] = iota(k); v = zs[0]"),

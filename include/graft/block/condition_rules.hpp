@@ -95,8 +95,9 @@ struct decided_test {
       if (!parts) parts = parts_of(test, ir);
       parts->operands[i] = ir.make_constant(*value);
     }
-    if (parts) out.emit(ir.rebuild(test, *std::move(parts)));
-    return parts.has_value();
+    if (!parts) return false;
+    out.emit(ir.rebuild(test, *std::move(parts)));
+    return true;
   }
 };
 

@@ -102,27 +102,35 @@ class condition_builder {
     return value ? logic(ops::logical_not, {*value}) : out_.constant(false);
   }
 
-  test matches(const statement& match, std::size_t branch) {
-    const auto& scrutinees = ir_.operands(match);
+  test all_of(const std::vector<test>& tests) {
     test all;
-    for (std::size_t i = 0; i < scrutinees.size(); ++i) {
-      const std::optional<scalar> value = detail::case_value(ir_, match, branch, i);
-      if (!value) continue;
-      if (!value->type.is_boolean()) {
-        all = both(all, logic(ops::eq, {scrutinees[i], ir_.make_constant(*value)}));
-      } else {
-        all = both(all, value->bits != 0 ? test(scrutinees[i]) : negation(scrutinees[i]));
-      }
-    }
+    for (const test& next : tests) all = both(all, next);
     return all;
   }
 
-  test is_taken(const statement& match, std::size_t branch, failed_cases<Ir>& earlier) {
-    const test own = branch + 1 < ir_.blocks(match).size() ? matches(match, branch) : std::nullopt;
-    for (; earlier.count < branch; ++earlier.count) {
-      earlier.test = both(earlier.test, negation(matches(match, earlier.count)));
+  // One for each scrutinee that the case asks about. The default has none.
+  std::vector<test> tests_of(const statement& match, std::size_t branch) {
+    const auto& scrutinees = ir_.operands(match);
+    std::vector<test> tests;
+    for (std::size_t i = 0; branch + 1 < ir_.blocks(match).size() && i < scrutinees.size(); ++i) {
+      const std::optional<scalar> value = detail::case_value(ir_, match, branch, i);
+      if (!value) continue;
+      if (!value->type.is_boolean()) {
+        tests.push_back(logic(ops::eq, {scrutinees[i], ir_.make_constant(*value)}));
+      } else {
+        tests.push_back(value->bits != 0 ? test(scrutinees[i]) : negation(scrutinees[i]));
+      }
     }
-    return both(own, earlier.test);
+    return tests;
+  }
+
+  test is_taken(const statement& match, std::size_t branch, failed_cases<Ir>& earlier) {
+    std::vector<test> tests = tests_of(match, branch);
+    for (; earlier.count < branch; ++earlier.count) {
+      earlier.test = both(earlier.test, negation(all_of(tests_of(match, earlier.count))));
+    }
+    tests.push_back(earlier.test);
+    return all_of(tests);
   }
 
   const Ir& ir_;

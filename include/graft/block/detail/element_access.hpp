@@ -205,8 +205,9 @@ class element_access {
 
   bool bind_element(block_result<Ir> element) {
     auto certificates = finish_check(std::move(element.certificates));
-    if (certificates) out_.bind(ir_.pattern(access_)[0], element.value, *std::move(certificates));
-    return certificates.has_value();
+    if (!certificates) return false;
+    out_.bind(ir_.pattern(access_)[0], element.value, *std::move(certificates));
+    return true;
   }
 
   const Ir& ir_;
