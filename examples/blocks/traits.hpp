@@ -157,9 +157,9 @@ struct Traits {
     if (node->kind != Kind::map || indices.size() != 1) return std::nullopt;
     return mapped_element(node, result, indices[0], symbols, out);
   }
-  static std::optional<graft::block::operation_uses> uses_of(const Statement& node) {
+  static std::optional<graft::block::operation_uses<Traits>> uses_of(const Statement& node) {
     if (!node->is_kernel()) return std::nullopt;
-    graft::block::operation_uses uses{.sizes = {0}};
+    graft::block::operation_uses<Traits> uses{.sizes = {0}};
     if (node->kind != Kind::map) return uses;
     for (std::size_t i = 1; i < node->operands.size(); ++i) uses.inputs.push_back({i, i - 1});
     for (std::size_t i = 0; i < node->pattern.size(); ++i) uses.outputs.push_back({i, i});

@@ -136,9 +136,9 @@ struct Traits {
     return made != nullptr && kind(*made) == Kind::iota ? std::optional(operands(*made)[0])
                                                         : std::nullopt;
   }
-  std::optional<graft::block::operation_uses> uses_of(int id) const {
+  std::optional<graft::block::operation_uses<Traits>> uses_of(int id) const {
     if (kind(id) != Kind::map) return std::nullopt;
-    graft::block::operation_uses uses;
+    graft::block::operation_uses<Traits> uses;
     for (std::size_t i = 1; i < operands(id).size(); ++i) uses.inputs.push_back({i, i - 1});
     for (std::size_t i = 0; i < pattern(id).size(); ++i) uses.outputs.push_back({i, i});
     return uses;

@@ -27,9 +27,9 @@ bool inputs_fit(const symbol_table<Ir>& symbols, const statement_t<Ir>& operatio
   return is_safe_itself(symbols.traits(), operation) && shapes_hold(symbols, operation);
 }
 
-template <class Ir>
+template <class Ir, class Output>
 statement_t<Ir> without_outputs(const Ir& ir, const statement_t<Ir>& operation,
-                                const std::vector<operation_uses::output>& dropped) {
+                                const std::vector<Output>& dropped) {
   statement_parts<Ir> parts = parts_of(operation, ir);
   block_parts<Ir> body = parts_of_block(parts.blocks.back(), ir);
   std::vector<bool> names(parts.pattern.size(), true);
@@ -68,7 +68,7 @@ struct identity_output {
                   [[maybe_unused]] builder<Ir>& out) const {
     if constexpr (lists<Ir, ops::copy>) {
       const Ir& ir = symbols.traits();
-      const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+      const auto uses = detail::uses_of(ir, operation);
       if (!uses || uses->outputs.empty()) return false;
       const block_t<Ir> body = last_block(ir, operation);
       graft::detail::flat_map<name_t<Ir>, std::size_t> operands;
@@ -79,7 +79,7 @@ struct identity_output {
       }
       name_marks<name_t<Ir>> siblings;
       siblings.add_bound(ir, ir.pattern(operation));
-      std::vector<operation_uses::output> dropped;
+      decltype(uses->outputs) dropped;
       for (const auto& output : uses->outputs) {
         const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[output.result]);
         const std::size_t* operand = yielded ? operands.find(*yielded) : nullptr;
@@ -103,10 +103,10 @@ struct unused_output {
   bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
                   const usage_table<Ir>& usage, builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+    const auto uses = detail::uses_of(ir, operation);
     if (!uses) return false;
     const std::vector<bool> used = used_results(ir, operation, usage);
-    std::vector<operation_uses::output> dropped;
+    decltype(uses->outputs) dropped;
     for (const auto& output : uses->outputs) {
       if (!used[output.name]) dropped.push_back(output);
     }
@@ -121,12 +121,12 @@ struct unused_input {
   bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
                   const usage_table<Ir>& /*usage*/, builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+    const auto uses = detail::uses_of(ir, operation);
     if (!uses || uses->inputs.size() < 2) return false;
     const block_t<Ir> block = last_block(ir, operation);
     // Going into the nested blocks of each operation in a nest is quadratic, and is seldom needed.
     if (liveness_of(ir, block, *uses, false).unused.empty()) return false;
-    const liveness found = liveness_of(ir, block, *uses, true);
+    const auto found = liveness_of(ir, block, *uses, true);
     if (found.unused.empty() || !inputs_fit(symbols, operation)) return false;
 
     statement_parts<Ir> parts = parts_of(operation, ir);
@@ -143,22 +143,22 @@ struct unused_input {
     return true;
   }
 
+  template <class Input>
   struct liveness {
     std::vector<bool> statements;
-    std::vector<operation_uses::input> unused{};
+    std::vector<Input> unused{};
   };
 
   // Unless it is `thorough` it ignores nested blocks, and so may find too little live.
-  template <class Ir>
-  static liveness liveness_of(const Ir& ir, const block_t<Ir>& block, const operation_uses& uses,
-                              bool thorough) {
+  template <class Ir, class Uses>
+  static auto liveness_of(const Ir& ir, const block_t<Ir>& block, const Uses& uses, bool thorough) {
     name_marks<name_t<Ir>> live;
     const auto mark = [&](name_t<Ir> name) { live.add(name); };
     for_each_annotated_name(ir, ir.parameters(block), mark);
     for (std::size_t i = 0; i < ir.results(block).size(); ++i) {
       for_each_result_mention(ir, block, i, mark);
     }
-    liveness found{std::vector<bool>(ir.statements(block).size())};
+    liveness<typename Uses::input> found{std::vector<bool>(ir.statements(block).size())};
     for (std::size_t i = found.statements.size(); i-- > 0;) {
       const statement_t<Ir> next = ir.statements(block)[i];
       bool used = false;

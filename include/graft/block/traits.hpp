@@ -103,6 +103,7 @@ struct placement {
 };
 
 /// How an IR's own operation uses its operands and its last block. All numbers are positions.
+template <class Ir>
 struct operation_uses {
   /// The parameter takes the operand's elements in order. The operand serves nothing else.
   struct input {

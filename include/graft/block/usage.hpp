@@ -122,7 +122,7 @@ class usage_recorder {
       }
     }
     if (is<ops::alloc>(ir_, kept)) add_atom(operands[0], use::size);
-    if (const std::optional<operation_uses> uses = detail::uses_of(ir_, kept)) {
+    if (const auto uses = detail::uses_of(ir_, kept)) {
       for (const std::size_t size : uses->sizes) add_atom(operands[size], use::size);
     }
     // A rule may have made the statement since the definitions were listed.

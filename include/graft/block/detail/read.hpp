@@ -106,11 +106,11 @@ effect own_effect(const Ir& ir, const statement_t<Ir>& statement) {
 }
 
 template <class Ir>
-std::optional<operation_uses> uses_of(const Ir& ir, const statement_t<Ir>& statement) {
-  if constexpr (requires { std::optional<operation_uses>{ir.uses_of(statement)}; }) {
+auto uses_of(const Ir& ir, const statement_t<Ir>& statement) {
+  if constexpr (requires { ir.uses_of(statement)->inputs; }) {
     return ir.uses_of(statement);
   } else {
-    return std::nullopt;
+    return std::optional<operation_uses<Ir>>();
   }
 }
 
