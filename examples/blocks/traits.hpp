@@ -48,7 +48,8 @@ struct Traits {
       is<ops::assertion, Kind::assertion>, is<ops::alloc, Kind::alloc>, is<ops::copy, Kind::copy>,
       is<ops::accumulate, Kind::accumulate>, is<ops::atom, Kind::atom>, is<ops::match, Kind::match>,
       is<ops::counted_loop, Kind::counted_loop>, is<ops::while_loop, Kind::while_loop>,
-      is<ops::index, Kind::index>, is<ops::iota, Kind::iota>, is<ops::replicate, Kind::replicate>, is<ops::array_literal, Kind::literal>, is<ops::slice, Kind::slice>, is<map_op, Kind::map>>;
+      is<ops::index, Kind::index>, is<ops::iota, Kind::iota>, is<ops::replicate, Kind::replicate>,
+      is<ops::array_literal, Kind::literal>, is<ops::slice, Kind::slice>, is<map_op, Kind::map>>;
 
   // Reading.
 
@@ -84,8 +85,8 @@ struct Traits {
   const std::string& name_text(Name bound) const { return (*names)[bound]; }
   std::string text(const Statement& node) const { return print_line(*node, *names); }
 
-  // What operations do. Hooks that take a table or a builder are templates so that they wait for the
-  // traits to be complete.
+  // What operations do. Hooks that take a table or a builder are templates so that they wait for
+  // the traits to be complete.
 
   static bool is_safe(const Statement& node) {
     for (const Binding& bound : node->pattern) {
@@ -156,9 +157,9 @@ struct Traits {
     if (node->kind != Kind::map || indices.size() != 1) return std::nullopt;
     return mapped_element(node, result, indices[0], symbols, out);
   }
-  static std::optional<graft::block::operation_uses> uses_of(const Statement& node) {
+  static std::optional<graft::block::operation_uses<Traits>> uses_of(const Statement& node) {
     if (!node->is_kernel()) return std::nullopt;
-    graft::block::operation_uses uses{.sizes = {0}};
+    graft::block::operation_uses<Traits> uses{.sizes = {0}};
     if (node->kind != Kind::map) return uses;
     for (std::size_t i = 1; i < node->operands.size(); ++i) uses.inputs.push_back({i, i - 1});
     for (std::size_t i = 0; i < node->pattern.size(); ++i) uses.outputs.push_back({i, i});
@@ -241,7 +242,8 @@ struct Traits {
     return assemble({.kind = old->kind,
                      .attributes = old->attributes,
                      .has_operator = old->has_operator,
-                     .where = old->where, .callee = old->callee},
+                     .where = old->where,
+                     .callee = old->callee},
                     std::move(parts));
   }
   static Statement make_dummy(const Binding& bound) {
@@ -274,6 +276,7 @@ struct Traits {
   static bool same_forms(const std::vector<Binding>& first, const std::vector<Binding>& second) {
     const auto form = [](const Type& type) {
       std::vector<bool> sized;
+      sized.reserve(type.dimensions.size());
       for (const auto& dimension : type.dimensions) sized.push_back(dimension.has_value());
       return std::tuple(type.sort, type.element, sized, type.space, type.place.has_value(),
                         type.place && type.place->offset);

@@ -27,9 +27,9 @@ bool inputs_fit(const symbol_table<Ir>& symbols, const statement_t<Ir>& operatio
   return is_safe_itself(symbols.traits(), operation) && shapes_hold(symbols, operation);
 }
 
-template <class Ir>
+template <class Ir, class Output>
 statement_t<Ir> without_outputs(const Ir& ir, const statement_t<Ir>& operation,
-                                const std::vector<operation_uses::output>& dropped) {
+                                const std::vector<Output>& dropped) {
   statement_parts<Ir> parts = parts_of(operation, ir);
   block_parts<Ir> body = parts_of_block(parts.blocks.back(), ir);
   std::vector<bool> names(parts.pattern.size(), true);
@@ -68,7 +68,7 @@ struct identity_output {
                   [[maybe_unused]] builder<Ir>& out) const {
     if constexpr (lists<Ir, ops::copy>) {
       const Ir& ir = symbols.traits();
-      const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+      const auto uses = detail::uses_of(ir, operation);
       if (!uses || uses->outputs.empty()) return false;
       const block_t<Ir> body = last_block(ir, operation);
       graft::detail::flat_map<name_t<Ir>, std::size_t> operands;
@@ -79,7 +79,7 @@ struct identity_output {
       }
       name_marks<name_t<Ir>> siblings;
       siblings.add_bound(ir, ir.pattern(operation));
-      std::vector<operation_uses::output> dropped;
+      decltype(uses->outputs) dropped;
       for (const auto& output : uses->outputs) {
         const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[output.result]);
         const std::size_t* operand = yielded ? operands.find(*yielded) : nullptr;
@@ -103,10 +103,10 @@ struct unused_output {
   bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
                   const usage_table<Ir>& usage, builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+    const auto uses = detail::uses_of(ir, operation);
     if (!uses) return false;
     const std::vector<bool> used = used_results(ir, operation, usage);
-    std::vector<operation_uses::output> dropped;
+    decltype(uses->outputs) dropped;
     for (const auto& output : uses->outputs) {
       if (!used[output.name]) dropped.push_back(output);
     }
@@ -121,57 +121,68 @@ struct unused_input {
   bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
                   const usage_table<Ir>& /*usage*/, builder<Ir>& out) const {
     const Ir& ir = symbols.traits();
-    const std::optional<operation_uses> uses = detail::uses_of(ir, operation);
+    const auto uses = detail::uses_of(ir, operation);
     if (!uses || uses->inputs.size() < 2) return false;
-    block_parts<Ir> body = parts_of_block(last_block(ir, operation), ir);
-    name_marks<name_t<Ir>> live;
-    keep_live_code(ir, last_block(ir, operation), body.statements, live);
+    const block_t<Ir> block = last_block(ir, operation);
+    // Going into the nested blocks of each operation in a nest is quadratic, and is seldom needed.
+    if (liveness_of(ir, block, *uses, false).unused.empty()) return false;
+    const auto found = liveness_of(ir, block, *uses, true);
+    if (found.unused.empty() || !inputs_fit(symbols, operation)) return false;
 
-    std::vector<bool> operands(ir.operands(operation).size(), true);
-    std::vector<bool> parameters(body.parameters.size(), true);
-    std::size_t left = uses->inputs.size();
-    for (const auto& input : uses->inputs) {
-      // The last one stays: an IR may have no form of the operation without inputs.
-      if (left == 1 || live.contains(ir.bound_name(body.parameters[input.parameter]))) continue;
-      operands[input.operand] = parameters[input.parameter] = false;
-      --left;
-    }
-    if (left == uses->inputs.size() || !inputs_fit(symbols, operation)) return false;
     statement_parts<Ir> parts = parts_of(operation, ir);
+    block_parts<Ir> body = parts_of_block(block, ir);
+    std::vector<bool> operands(parts.operands.size(), true);
+    std::vector<bool> parameters(body.parameters.size(), true);
+    for (const auto& input : found.unused)
+      operands[input.operand] = parameters[input.parameter] = false;
     keep_only(parts.operands, operands);
     keep_only(body.parameters, parameters);
+    keep_only(body.statements, found.statements);
     parts.blocks.back() = ir.make_block(std::move(body));
     out.emit(ir.rebuild(operation, std::move(parts)));
     return true;
   }
 
-  template <class Ir>
-  static void keep_live_code(const Ir& ir, const block_t<Ir>& block,
-                             std::vector<statement_t<Ir>>& statements,
-                             name_marks<name_t<Ir>>& live) {
+  template <class Input>
+  struct liveness {
+    std::vector<bool> statements;
+    std::vector<Input> unused{};
+  };
+
+  // Unless it is `thorough` it ignores nested blocks, and so may find too little live.
+  template <class Ir, class Uses>
+  static auto liveness_of(const Ir& ir, const block_t<Ir>& block, const Uses& uses, bool thorough) {
+    name_marks<name_t<Ir>> live;
     const auto mark = [&](name_t<Ir> name) { live.add(name); };
     for_each_annotated_name(ir, ir.parameters(block), mark);
     for (std::size_t i = 0; i < ir.results(block).size(); ++i) {
       for_each_result_mention(ir, block, i, mark);
     }
-    std::vector<bool> keep(statements.size());
-    for (std::size_t i = statements.size(); i-- > 0;) {
-      for (const auto& binding : ir.pattern(statements[i])) {
-        keep[i] = keep[i] || live.contains(ir.bound_name(binding));
-      }
-      keep[i] = keep[i] || detail::writes(ir, statements[i]);
-      if (keep[i]) for_each_mention(ir, statements[i], mark);
+    liveness<typename Uses::input> found{std::vector<bool>(ir.statements(block).size())};
+    for (std::size_t i = found.statements.size(); i-- > 0;) {
+      const statement_t<Ir> next = ir.statements(block)[i];
+      bool used = false;
+      for (const auto& binding : ir.pattern(next))
+        used = used || live.contains(ir.bound_name(binding));
+      if (!used && !detail::writes(ir, next)) continue;
+      found.statements[i] = true;
+      thorough ? for_each_mention(ir, next, mark) : for_each_own_mention(ir, next, mark);
     }
-    keep_only(statements, keep);
+    for (const auto& input : uses.inputs) {
+      if (!live.contains(ir.bound_name(ir.parameters(block)[input.parameter])))
+        found.unused.push_back(input);
+    }
+    // One stays: an IR may have no form of the operation without inputs.
+    if (found.unused.size() == uses.inputs.size()) found.unused.pop_back();
+    return found;
   }
 };
 
 }  // namespace detail
 
-inline constexpr auto operation_rules =
-    book(top_down<"operation-block">(detail::operation_block{}),
-         top_down<"identity-output">(detail::identity_output{}),
-         bottom_up<"unused-output">(detail::unused_output{}),
-         bottom_up<"unused-input">(detail::unused_input{}));
+inline constexpr auto operation_rules = book(top_down<"operation-block">(detail::operation_block{}),
+                                             top_down<"identity-output">(detail::identity_output{}),
+                                             bottom_up<"unused-output">(detail::unused_output{}),
+                                             bottom_up<"unused-input">(detail::unused_input{}));
 
 }  // namespace graft::block
