@@ -119,7 +119,8 @@ constexpr auto staying = graft::rules(
     rule<"plain">(x + 0, x), rule<"inside">(as(f, let(x + 0, y + z)), like(f, x, z + y)),
     rule<"beta">(call(as(f, lambda(x)), y), substituted(x, f, y)));
 template <const auto& Rules, int Rule>
-constexpr int scope_checks = graft::detail::lexical::scopes_of<Rules, Rule, 0, arena_world::traits>.check_count;
+constexpr int scope_checks =
+    graft::detail::lexical::scopes_of<Rules, Rule, 0, arena_world::traits>.check_count;
 static_assert(scope_checks<staying, 0> + scope_checks<staying, 1> + scope_checks<staying, 2> == 0);
 static_assert(scope_checks<moves, 0> != 0);
 

@@ -55,7 +55,8 @@ constexpr auto thirty_one = (seven + seven) + (seven + seven);
 constexpr auto half = (thirty_one + thirty_one) + (thirty_one + thirty_one);
 constexpr auto sized = graft::rules(rule<"255">(-x, half* half), rule<"256">(~x, -(half* half)));
 static_assert(graft::detail::resolved_rule<sized, 0>.problem.what == graft::detail::mistake::none);
-static_assert(graft::detail::resolved_rule<sized, 1>.problem.what == graft::detail::mistake::too_large);
+static_assert(graft::detail::resolved_rule<sized, 1>.problem.what ==
+              graft::detail::mistake::too_large);
 
 TEST_CASE("concatenation keeps the order, and may shadow") {
   CHECK(applied<overridden>("(* p 1)") == "1");

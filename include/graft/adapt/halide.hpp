@@ -25,8 +25,8 @@ namespace graft {
 /// An entry for `halide_traits_with`: calls to one pure intrinsic are the operator `Op`.
 template <op_tag auto Op, Halide::Internal::Call::IntrinsicOp Intrinsic>
 struct halide_intrinsic
-    : kind_if<Op, Halide::Internal::IRNodeType::Call, detail::halide::calls_intrinsic<Intrinsic, Op.arity>,
-              Halide::Internal::Call> {
+    : kind_if<Op, Halide::Internal::IRNodeType::Call,
+              detail::halide::calls_intrinsic<Intrinsic, Op.arity>, Halide::Internal::Call> {
   static constexpr auto callee = Intrinsic;
 };
 

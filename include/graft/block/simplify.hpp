@@ -101,7 +101,8 @@ simplify_result<program_of<Ir>> drive(const Settings& given, symbol_table<Ir>& s
   book_policy<Book, Settings> rules(symbols, given, whole_program);
   std::optional<input_error> error = to_fixpoint<Ir>(symbols, rules, subject);
   const graft::detail::progress& spent = rules.spending;
-  return {{std::move(subject), spent.reason(), spent.steps(), spent.last_rules()}, std::move(error)};
+  return {{std::move(subject), spent.reason(), spent.steps(), spent.last_rules()},
+          std::move(error)};
 }
 
 template <class Node, class Whole>

@@ -28,8 +28,10 @@ struct translation {
 };
 
 template <const auto& Rules, int Rule, class Irs>
-inline constexpr stored_programs<room_for_programs<typename Irs::source>(resolved_rule<Rules, Rule>)> programs_of{
-    &write_programs<typename Irs::source, typename Irs::target>, resolved_rule<Rules, Rule>};
+inline constexpr stored_programs<room_for_programs<typename Irs::source>(
+    resolved_rule<Rules, Rule>)>
+    programs_of{&write_programs<typename Irs::source, typename Irs::target>,
+                resolved_rule<Rules, Rule>};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {
@@ -76,21 +78,25 @@ inline constexpr auto steps_of = gather_items<Rules, Irs, build_step, all_items<
     [](const rule_programs& own, const item_counts& first, int /*rule*/, build_step* out) {
       for (int i = 0; i < own.step_count; ++i) {
         build_step& step = out[first.steps + i] = own.steps[i];
-        if (step.code == build_code::literal) step.item = static_cast<std::uint16_t>(step.item + first.literals);
-        if (step.code == build_code::call) step.item = static_cast<std::uint16_t>(step.item + first.calls);
+        if (step.code == build_code::literal)
+          step.item = static_cast<std::uint16_t>(step.item + first.literals);
+        if (step.code == build_code::call)
+          step.item = static_cast<std::uint16_t>(step.item + first.calls);
       }
     });
 
 template <const auto& Rules, class Irs>
-inline constexpr auto literals_of = gather_items<Rules, Irs, scalar, all_items<Rules, Irs>.literals>(
-    [](const rule_programs& own, const item_counts& first, int /*rule*/, scalar* out) {
-      for (int i = 0; i < own.literal_count; ++i) out[first.literals + i] = own.literals[i];
-    });
+inline constexpr auto literals_of =
+    gather_items<Rules, Irs, scalar, all_items<Rules, Irs>.literals>(
+        [](const rule_programs& own, const item_counts& first, int /*rule*/, scalar* out) {
+          for (int i = 0; i < own.literal_count; ++i) out[first.literals + i] = own.literals[i];
+        });
 
 template <const auto& Rules, class Irs>
 inline constexpr auto effects_of =
     gather_items<Rules, Irs, resolved::effect_unit, all_items<Rules, Irs>.effects>(
-        [](const rule_programs& own, const item_counts& first, int /*rule*/, resolved::effect_unit* out) {
+        [](const rule_programs& own, const item_counts& first, int /*rule*/,
+           resolved::effect_unit* out) {
           for (int i = 0; i < own.effect_count; ++i) out[first.effects + i] = own.effects[i];
         });
 
@@ -119,7 +125,8 @@ constexpr std::optional<node_t<Ir>> call_for_result(
 }
 
 template <const auto& Rules, int Rule, int At, class Ir, class Context, int... Argument>
-constexpr result_function<Ir, Context> function_at(std::integer_sequence<int, Argument...> /*arguments*/) {
+constexpr result_function<Ir, Context> function_at(
+    std::integer_sequence<int, Argument...> /*arguments*/) {
   using function = function_type<resolved_rule<Rules, Rule>.all_parts[At].name>;
   return &call_for_result<function, scope_for<Rules, Rule, At, function>, Ir, Context, Argument...>;
 }
@@ -128,29 +135,34 @@ constexpr result_function<Ir, Context> function_at(std::integer_sequence<int, Ar
 template <const auto& Rules, class Ir, class Context, class Irs>
 inline constexpr auto functions_of = []<int... Call>(std::integer_sequence<int, Call...>) {
   [[maybe_unused]] constexpr const call_site* sites = call_sites<Rules, Irs>.at;
-  return table<result_function<Ir, Context>, sizeof...(Call)>{
-      {function_at<Rules, sites[Call].rule, sites[Call].part, Ir, Context>(
-          count_up<resolved_rule<Rules, sites[Call].rule>.all_parts[sites[Call].part].operand_count>{})...}};
+  return table<result_function<Ir, Context>, sizeof...(Call)>{{function_at<
+      Rules, sites[Call].rule, sites[Call].part, Ir, Context>(
+      count_up<
+          resolved_rule<Rules, sites[Call].rule>.all_parts[sites[Call].part].operand_count>{})...}};
 }(count_up<all_items<Rules, Irs>.calls>{});
 
 template <const auto& Rules, class Ir, class Context, class Irs>
-inline constexpr action_tables<Ir, Context> tables_of{
-    literals_of<Rules, Irs>.at, functions_of<Rules, Ir, Context, Irs>.at, effects_of<Rules, Irs>.at};
+inline constexpr action_tables<Ir, Context> tables_of{literals_of<Rules, Irs>.at,
+                                                      functions_of<Rules, Ir, Context, Irs>.at,
+                                                      effects_of<Rules, Irs>.at};
 
 template <const auto& Rules>
 inline constexpr int action_count = layout_of<Rules>.first_action[Rules.rule_count];
 
 template <const auto& Rules, class Ir, class Context, class Irs = translation<Ir>>
-inline constexpr auto actions_of = gather_items<Rules, Irs, action<Ir, Context>, action_count<Rules>>(
-    [](const rule_programs& own, const item_counts& first, int rule, action<Ir, Context>* out) {
-      const int begin = layout_of<Rules>.first_action[rule];
-      for (int i = 0, count = layout_of<Rules>.first_action[rule + 1] - begin; i < count; ++i) {
-        action<Ir, Context>& made = out[begin + i] = {
-            rule_infos<Rules>.at + rule, steps_of<Rules, Irs>.at + first.steps + own.actions[i].first_step,
-            &tables_of<Rules, Ir, Context, Irs>, own.actions[i].shape};
-        if constexpr (effectful_ir<Ir>) made.shape.first_effect += static_cast<std::uint32_t>(first.effects);
-      }
-    });
+inline constexpr auto actions_of =
+    gather_items<Rules, Irs, action<Ir, Context>, action_count<Rules>>(
+        [](const rule_programs& own, const item_counts& first, int rule, action<Ir, Context>* out) {
+          const int begin = layout_of<Rules>.first_action[rule];
+          for (int i = 0, count = layout_of<Rules>.first_action[rule + 1] - begin; i < count; ++i) {
+            action<Ir, Context>& made =
+                out[begin + i] = {rule_infos<Rules>.at + rule,
+                                  steps_of<Rules, Irs>.at + first.steps + own.actions[i].first_step,
+                                  &tables_of<Rules, Ir, Context, Irs>, own.actions[i].shape};
+            if constexpr (effectful_ir<Ir>)
+              made.shape.first_effect += static_cast<std::uint32_t>(first.effects);
+          }
+        });
 
 // An action that is known when compiling, with the members of `action` as constants.
 template <const auto& Rules, int Index, class Ir, class Context>
@@ -169,7 +181,8 @@ concept is_fixed = requires { Action::row; };
 
 // The action that a search has yielded, as a constant or as a number.
 template <const auto& Rules, class Ir, class Context, int Index>
-GRAFT_INLINE constexpr fixed_action<Rules, Index, Ir, Context> action_at(std::integral_constant<int, Index> /*index*/) {
+GRAFT_INLINE constexpr fixed_action<Rules, Index, Ir, Context> action_at(
+    std::integral_constant<int, Index> /*index*/) {
   return {};
 }
 template <const auto& Rules, class Ir, class Context>

@@ -53,7 +53,8 @@ struct scope {
 constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int index) {
   slot_mask left = rule.all_parts[at].visible;
   for (; left != 0 && index != 0; --index) left &= left - 1;
-  if (left == 0) return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false};
+  if (left == 0)
+    return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false};
   const resolved::slot& own = rule.slots[first_slot(left)];
   const bool is_local = own.role == resolved::slot_role::local;
   return {own.name->id, is_local ? own.constant : first_slot(left), is_local};
@@ -72,7 +73,8 @@ template <const auto& Rules, int Rule, int At, int... Name>
 struct scope_of_part<Rules, Rule, At, std::integer_sequence<int, Name...>> {
   static constexpr std::string_view owner =
       owner_of(resolved_rule<Rules, Rule>.all_parts[At], Rules.entries[Rule]);
-  using type = scope<text_of<owner.size()>(owner), name_seen_by(resolved_rule<Rules, Rule>, At, Name)...>;
+  using type =
+      scope<text_of<owner.size()>(owner), name_seen_by(resolved_rule<Rules, Rule>, At, Name)...>;
 };
 
 // The library's own queries take the bindings only for the traits or the context, and say so.
@@ -143,7 +145,8 @@ class bindings {
   /// The value of a captured constant or a local.
   template <detail::constant_capture Capture>
   constexpr value_t<Ir> value(const Capture& /*capture*/) const {
-    if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>(); name.is_local) {
+    if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>();
+                  name.is_local) {
       return match_.constants[name.index];
     } else {
       return traits().value_of(match_.captures[name.index]);
@@ -166,7 +169,7 @@ class bindings {
     constexpr detail::visible_name group = Scope::find(List::symbol->id);
     static_assert(group.id != 0, "graft: the rule's pattern has no operator list of this group");
     constexpr int entry = group.id != 0 ? group.index % List::symbol->entry_count : 0;
-    return std::bool_constant<List::symbol->entries[entry]->id == Op::id>::value;
+    return std::bool_constant < List::symbol->entries[entry]->id == Op::id > ::value;
   }
 
   constexpr const Ir& traits() const { return *match_.ir; }
@@ -213,7 +216,8 @@ class bindings {
       for (const node& operand : operands)
         types.push(detail::type_of(traits(), detail::borrow(traits(), operand)));
       where.type = types[typed_like];
-      if (Op::symbol->has(comparison)) where.type = detail::comparison_type(traits(), where.type, match_.boolean);
+      if (Op::symbol->has(comparison))
+        where.type = detail::comparison_type(traits(), where.type, match_.boolean);
       where.type = detail::result_type<kind>(traits(), {types.data(), types.size()}, where.type);
     }
     return traits().build(kind{}, operands, where);

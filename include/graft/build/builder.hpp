@@ -75,7 +75,8 @@ class builder {
       return use_kept(step);
     } else if constexpr (Code == require_leaf) {
       // Where operands are looked through, any value that exists already is a leaf.
-      return passes(arity(target_.ir(), cells_[step.cell].view) == 0 || (looks_through<built> && !is_new_));
+      return passes(arity(target_.ir(), cells_[step.cell].view) == 0 ||
+                    (looks_through<built> && !is_new_));
     } else if constexpr (Code == require_type && keeps_root_type<Ir>) {
       return passes(type_for(step, row) == match_.type);
     } else if constexpr (Code == finish) {
@@ -107,9 +108,13 @@ class builder {
   }
 
  private:
-  GRAFT_INLINE constexpr int index_of(const build_step* row) const { return static_cast<int>(row - action_.steps); }
+  GRAFT_INLINE constexpr int index_of(const build_step* row) const {
+    return static_cast<int>(row - action_.steps);
+  }
   GRAFT_INLINE constexpr const Ir& ir() const { return match_.ir(); }
-  GRAFT_INLINE static constexpr flow passes(bool holds) { return holds || Target::only_shown ? flow::next : flow::declined; }
+  GRAFT_INLINE static constexpr flow passes(bool holds) {
+    return holds || Target::only_shown ? flow::next : flow::declined;
+  }
 
   // The rule can no longer decline.
   GRAFT_INLINE constexpr void commit() { target_.commit(action_); }
@@ -129,7 +134,8 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr type_t<Ir> type_for([[maybe_unused]] const Step& step, [[maybe_unused]] const build_step* row) const {
+  GRAFT_INLINE constexpr type_t<Ir> type_for([[maybe_unused]] const Step& step,
+                                             [[maybe_unused]] const build_step* row) const {
     if constexpr (overrides_some_type<Ir>) {
       return overridden_type(match_, action_.steps, index_of(row));
     } else {
@@ -142,7 +148,8 @@ class builder {
   GRAFT_INLINE constexpr flow pass_on(const Step& step) {
     if (!step.last) return flow::next;
     commit();
-    return conclude({cells_[step.cell].take(target_.ir()), is_new_ ? status::built : status::reused});
+    return conclude(
+        {cells_[step.cell].take(target_.ir()), is_new_ ? status::built : status::reused});
   }
 
   GRAFT_INLINE constexpr flow unshare([[maybe_unused]] cell<built>& use) {
@@ -157,7 +164,8 @@ class builder {
   GRAFT_INLINE constexpr flow use_capture(const Step& step) {
     if constexpr (looks_through<built>) is_new_ = false;
     if constexpr (same_ir) {
-      if (step.last) return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
+      if (step.last)
+        return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else if (!step.is_rest) {
       return deliver(step, target_.translate(match_.nodes[step.item]));
@@ -175,10 +183,13 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow make_constant(const Step& step, const build_step* row, const value_t<Ir>& value) {
+  GRAFT_INLINE constexpr flow make_constant(const Step& step, const build_step* row,
+                                            const value_t<Ir>& value) {
     outcome<built> made = target_.constant(value, site_t<Ir>{match_.origin, type_for(step, row)});
     if (step.refusable && made.how == status::declined) return flow::declined;
-    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA { return target_.offer_constant(std::move(made), step.rewrites); });
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return target_.offer_constant(std::move(made), step.rewrites);
+    });
   }
 
   template <class Step>
@@ -190,11 +201,14 @@ class builder {
     }
     if (step.splices) return splice(row, where, root_state::fresh, step.item);
     return offer(step, !step.refusable, [&]() GRAFT_INLINE_LAMBDA {
-      return target_.operation(operator_of(step), where, root_state::fresh, operands, step.rewrites);
+      return target_.operation(operator_of(step), where, root_state::fresh, operands,
+                               step.rewrites);
     });
   }
 
-  GRAFT_INLINE static constexpr any_operator operator_of(const build_step& step) { return {step.item, step.count}; }
+  GRAFT_INLINE static constexpr any_operator operator_of(const build_step& step) {
+    return {step.item, step.count};
+  }
   template <build_step Step>
   GRAFT_INLINE static constexpr auto operator_of(fixed_step<Step> /*step*/) {
     if constexpr (table_of<built>::arities[Step.item] == variadic) {
@@ -219,18 +233,21 @@ class builder {
   // A copy with another number of operands than its tag has is no operator to the rules.
   static constexpr std::size_t fitting(std::size_t kind, std::size_t count) {
     const int wanted = table_of<Ir>::arities[kind];
-    return wanted == variadic || static_cast<std::size_t>(wanted) == count ? kind : table_of<Ir>::size;
+    return wanted == variadic || static_cast<std::size_t>(wanted) == count ? kind
+                                                                           : table_of<Ir>::size;
   }
 
   // An operation or a copy whose rest captures each stand for any number of operands.
-  GRAFT_NOINLINE constexpr flow splice(const build_step* row, const site_t<Ir>& where, root_state state, std::size_t kind) {
+  GRAFT_NOINLINE constexpr flow splice(const build_step* row, const site_t<Ir>& where,
+                                       root_state state, std::size_t kind) {
     const build_step& step = *row;
     const int first = step.cell + (state == root_state::changed ? 1 : 0);
     const auto source = [&](int index) -> const build_step& {
       return action_.steps[source_of_cell(action_.steps, index_of(row), first + index)];
     };
     const auto length = [&](const build_step& given) -> std::size_t {
-      return given.is_rest ? arity(ir(), match_.nodes[given.item]) - match_.rest_from[given.item] : 1;
+      return given.is_rest ? arity(ir(), match_.nodes[given.item]) - match_.rest_from[given.item]
+                           : 1;
     };
     std::size_t count = 0;
     for (int i = 0; i < step.count; ++i) count += length(source(i));
@@ -244,7 +261,8 @@ class builder {
       const build_step& given = source(i);
       if (!given.is_rest) next++->hold(target_.ir(), cells_[first + i].take(target_.ir()));
       for (std::size_t k = 0, end = given.is_rest ? length(given) : 0; k < end; ++k, ++next) {
-        const view_t<Ir> element = operand(ir(), match_.nodes[given.item], match_.rest_from[given.item] + k);
+        const view_t<Ir> element =
+            operand(ir(), match_.nodes[given.item], match_.rest_from[given.item] + k);
         if constexpr (same_ir) {
           next->lend(element);
         } else {
@@ -255,24 +273,29 @@ class builder {
     }
     target_.count_operands(count);
     return offer(step, !step.refusable, [&] {
-      return target_.operation(any_operator{kind, count}, where, state, operands.data(), step.rewrites);
+      return target_.operation(any_operator{kind, count}, where, state, operands.data(),
+                               step.rewrites);
     });
   }
 
   template <class Step>
   GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row) {
     const cell<Ir>* const arguments = cells_ + step.cell;
-    std::optional<node_t<Ir>> made = call_with(action_.tables->functions[step.item], as_captured(match_, type_for(step, row)), arguments, step.count);
+    std::optional<node_t<Ir>> made =
+        call_with(action_.tables->functions[step.item], as_captured(match_, type_for(step, row)),
+                  arguments, step.count);
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
     return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape, {arguments, step.count}, step.rewrites);
+      return target_.offer_computed(*std::move(made), match_, action_.shape,
+                                    {arguments, step.count}, step.rewrites);
     });
   }
 
-  GRAFT_NOINLINE static constexpr std::optional<node_t<Ir>> call_with(result_function<Ir, Context> function,
-      const captured<Ir, Context>& match, const cell<Ir>* arguments, std::size_t count) {
+  GRAFT_NOINLINE static constexpr std::optional<node_t<Ir>> call_with(
+      result_function<Ir, Context> function, const captured<Ir, Context>& match,
+      const cell<Ir>* arguments, std::size_t count) {
     return with_other_operands<node_t<Ir>>(
         count, [&](std::size_t index) { return own(*match.ir, arguments[index].view); },
         [&](std::span<node_t<Ir>> nodes) { return function(match, nodes); });
@@ -280,7 +303,9 @@ class builder {
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.
   constexpr bool binds_as_planned(const view_t<Ir>& model, std::size_t slot) const {
-    const auto binds = [&](const view_t<Ir>& node) { return lexical::binds(lexical::role_of(ir(), node)); };
+    const auto binds = [&](const view_t<Ir>& node) {
+      return lexical::binds(lexical::role_of(ir(), node));
+    };
     if (slot == no_item || !binds(match_.nodes[slot])) return !binds(model);
     const view_t<Ir>& planned = match_.nodes[slot];
     bool same = kind_index(ir(), model) == kind_index(ir(), planned) &&
@@ -296,7 +321,8 @@ class builder {
     cell<Ir>& kept = cells_[step.cell];
     kept.lend(capture);
     if (!has_effects(ir(), capture)) return flow::next;
-    kept.hold(ir(), ir().evaluate_once(own(ir(), capture), site_t<Ir>{match_.origin, type_of(ir(), capture)}));
+    kept.hold(ir(), ir().evaluate_once(own(ir(), capture),
+                                       site_t<Ir>{match_.origin, type_of(ir(), capture)}));
     capture = kept.view;
     match_.evaluated_once |= slot_mask{1} << step.item;
     return flow::next;
@@ -309,7 +335,8 @@ class builder {
     const cell<Ir>& value = cells_[step.cell];
     node_t<Ir> both = ir().sequence(own(ir(), effect), own(ir(), value.view),
                                     site_t<Ir>{match_.origin, type_of(ir(), value.view)});
-    return deliver(step, target_.offer_computed(std::move(both), match_, action_.shape, {&value, 1}, false));
+    return deliver(
+        step, target_.offer_computed(std::move(both), match_, action_.shape, {&value, 1}, false));
   }
 
   Target target_;

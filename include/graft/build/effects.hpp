@@ -21,11 +21,13 @@ constexpr bool unit_has_effects(const match_state<Ir, Context>& match,
 
 // The unit of the action's plan whose effects make it decline, or `none`.
 template <class Ir, class Context>
-constexpr int disturbed_effect(const action<Ir, Context>& result, const match_state<Ir, Context>& match) {
+constexpr int disturbed_effect(const action<Ir, Context>& result,
+                               const match_state<Ir, Context>& match) {
   using resolved::treatment;
   int rank = 0;
   for (int i = 0; i < result.shape.effect_count; ++i) {
-    const resolved::effect_unit& unit = result.tables->effects[result.shape.first_effect + static_cast<std::uint32_t>(i)];
+    const resolved::effect_unit& unit =
+        result.tables->effects[result.shape.first_effect + static_cast<std::uint32_t>(i)];
     if (!unit_has_effects(match, unit)) continue;
     if (unit.effects == treatment::forbidden || unit.rank < rank ||
         (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
@@ -40,7 +42,8 @@ constexpr int disturbed_effect(const action<Ir, Context>& result, const match_st
 template <class Action, class Ir, class Context>
 GRAFT_INLINE constexpr bool keeps_effects([[maybe_unused]] const Action& result,
                                           [[maybe_unused]] const match_state<Ir, Context>& match) {
-  if constexpr (effectful_ir<Ir>) return disturbed_effect<Ir, Context>(result, match) == resolved::none;
+  if constexpr (effectful_ir<Ir>)
+    return disturbed_effect<Ir, Context>(result, match) == resolved::none;
   return true;
 }
 

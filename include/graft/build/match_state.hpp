@@ -1,4 +1,5 @@
-// A match, as the matcher leaves it for guards and for the builder; and the action that it leads to.
+// A match, as the matcher leaves it for guards and for the builder; and the action that it leads
+// to.
 #pragma once
 
 #include <cstddef>
@@ -52,7 +53,8 @@ struct environment {
   bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
   [[no_unique_address]] lexical::free_names<Ir> free_names;
 
-  GRAFT_INLINE constexpr environment(const Ir& traits, Context* given) : ir(traits), context(given) {}
+  GRAFT_INLINE constexpr environment(const Ir& traits, Context* given)
+      : ir(traits), context(given) {}
 };
 
 // Which elements of a match's arrays to copy: a bit for each.
@@ -81,8 +83,12 @@ struct match_state {
   }
 
   template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
-  GRAFT_INLINE constexpr match_state(const match_state& from, only<Slots, Rests, Constants, Types> /*parts*/)
-      : shared(from.shared), origin(from.origin), type(from.type), boolean(from.boolean),
+  GRAFT_INLINE constexpr match_state(const match_state& from,
+                                     only<Slots, Rests, Constants, Types> /*parts*/)
+      : shared(from.shared),
+        origin(from.origin),
+        type(from.type),
+        boolean(from.boolean),
         evaluated_once(from.evaluated_once) {
     copy_some<Slots>(from.nodes, nodes);
     copy_some<Rests>(from.rest_from, rest_from);

@@ -33,7 +33,8 @@ struct rule_programs {
 template <int Room>
 struct stored_programs : rule_programs {
   // `write` fills it in.
-  constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&), const resolved::rule& rule)
+  constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
+                            const resolved::rule& rule)
       : rule_programs{own_steps, 0, own_literals, 0, own_calls, 0, own_effects, 0, own_actions} {
     write(rule, *this);
   }
@@ -56,8 +57,10 @@ template <class Ir>
 constexpr int room_for_programs(const resolved::rule& rule) {
   const int results = rule.arm_count + rule.proof_count;
   const int copies = effectful_ir<Ir> ? rule.variant_count : rule.list_steps;
-  return resolved::rounded_up(copies * most_steps(rule.part_count, results * (rule.slot_count + 2)) +
-                                  proof_action(rule, rule.list_steps, 0), INT_MAX);
+  return resolved::rounded_up(
+      copies * most_steps(rule.part_count, results * (rule.slot_count + 2)) +
+          proof_action(rule, rule.list_steps, 0),
+      INT_MAX);
 }
 
 // `Built` is the IR of the new nodes, and `Ir` that of the match.
@@ -68,8 +71,11 @@ class program_writer {
 
  public:
   constexpr program_writer(const resolved::rule& rule, int list_step, rule_programs& out)
-      : rule_(rule), parts_(rule.parts(list_step)), first_part_(list_step * rule.part_count),
-        out_(out), steps_(out.steps + out.step_count) {}
+      : rule_(rule),
+        parts_(rule.parts(list_step)),
+        first_part_(list_step * rule.part_count),
+        out_(out),
+        steps_(out.steps + out.step_count) {}
 
   // `effects` are those of the variant, if the IR has hooks to repair them.
   constexpr rule_programs::program run(int result, bool is_condition,
@@ -101,8 +107,21 @@ class program_writer {
   constexpr build_step& add(build_code code, int cell, int item) {
     // Every member is written: g++ 12 takes two template arguments for one if they have the same
     // values in different members, and nothing in the others.
-    build_step& step = steps_[count_++] = {code, 0, static_cast<std::uint16_t>(cell), static_cast<std::uint16_t>(item),
-                                           false, false, false, false, false, false, false, false, false, false, {type_source::root, false, 0}};
+    build_step& step = steps_[count_++] = {code,
+                                           0,
+                                           static_cast<std::uint16_t>(cell),
+                                           static_cast<std::uint16_t>(item),
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           false,
+                                           {type_source::root, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
   }
@@ -210,7 +229,8 @@ class program_writer {
         out_.calls[function] = first_part_ + at;
         write_parent(at, build_code::call, cell, cell, function, rewrites);
         if (at == typed_call_) steps_[count_ - 1].checks_type = true;
-        if (at == result_ && !is_condition_) steps_[count_ - 1].checks_root = shape_.checks_root = true;
+        if (at == result_ && !is_condition_)
+          steps_[count_ - 1].checks_root = shape_.checks_root = true;
         return;
       }
       default:
@@ -242,7 +262,8 @@ class program_writer {
       part_of_[count_] = at;
       add(build_code::require_leaf, cell, 0);
     }
-    if (own.kind == part_kind::named && kept_for(inner) == resolved::none) keep(inner, cell, rewrites);
+    if (own.kind == part_kind::named && kept_for(inner) == resolved::none)
+      keep(inner, cell, rewrites);
     if (own.kind == part_kind::with_type)
       shape_.types = static_cast<std::uint8_t>(shape_.types | bit(own.stated));
   }
@@ -275,13 +296,15 @@ class program_writer {
 
   constexpr void write_operation(int at, int cell, bool rewrites) {
     for (int i = 0; shares && i < shape_.kept; ++i) {
-      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at)) continue;
+      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at))
+        continue;
       add_for(at, build_code::reuse, cell, i);
       return;
     }
     const symbol& op = *parts_[at].name;
     const std::size_t kind = table_of<Built>::find(op.id);
-    build_step& step = write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
+    build_step& step =
+        write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
     step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
     step.refusable = build_table<Built>::refuses[kind];
     if (shares && at != result_ && is_repeated(at)) keep(at, cell, rewrites);
@@ -303,7 +326,8 @@ class program_writer {
 
   constexpr bool is_repeated(int at) const {
     const int size = parts_[at].size;
-    for (int later = at + size, end = result_ + parts_[result_].size; later + size <= end; ++later) {
+    for (int later = at + size, end = result_ + parts_[result_].size; later + size <= end;
+         ++later) {
       if (parts_[later].size == size && same_part(at, later)) return true;
     }
     return false;
@@ -339,7 +363,8 @@ class program_writer {
 
   // Goes past the siblings whose type the IR cannot override.
   constexpr type_source followed(type_source type) const {
-    while (type.from == type_source::sibling && !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
+    while (type.from == type_source::sibling &&
+           !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
       const type_source next = parts_[type.index].type;
       type = {next.from, next.index, next.boolean || type.boolean};
     }
@@ -351,12 +376,16 @@ class program_writer {
       build_step& step = steps_[i];
       const bool has_type = step.code <= build_code::call || step.code == build_code::reuse ||
                             step.code == build_code::require_type;
-      if (!has_type || is_model_[i] || (step.code == build_code::capture && !overrides_some_type<Ir>)) continue;
+      if (!has_type || is_model_[i] ||
+          (step.code == build_code::capture && !overrides_some_type<Ir>))
+        continue;
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
       const bool makes = step.code <= build_code::call;
-      const type_source type = followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
-      const int index = type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
+      const type_source type =
+          followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
+      const int index =
+          type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
       step.inferred = overrides_some_type<Ir> && makes && parts_[at].inferred;
     }
@@ -365,12 +394,15 @@ class program_writer {
   // The part that is built in place of one that repeats it.
   constexpr int made_by(int at) const {
     const build_step& step = steps_[step_of_[at - result_]];
-    return parts_[at].kind == part_kind::operation && step.code == build_code::reuse ? kept_[step.item].part : at;
+    return parts_[at].kind == part_kind::operation && step.code == build_code::reuse
+               ? kept_[step.item].part
+               : at;
   }
 
   constexpr void place_kept_cells() {
     for (int i = 0; i < count_; ++i) {
-      if (steps_[i].code != build_code::evaluate_once) steps_[i].cell = static_cast<std::uint16_t>(steps_[i].cell + shape_.kept);
+      if (steps_[i].code != build_code::evaluate_once)
+        steps_[i].cell = static_cast<std::uint16_t>(steps_[i].cell + shape_.kept);
     }
     shape_.cells = static_cast<std::uint16_t>(shape_.cells + shape_.kept);
   }
@@ -378,11 +410,13 @@ class program_writer {
   // Every use of a node but the last gets a copy.
   constexpr void mark_repeated_uses() {
     const auto is_use = [&](int at) {
-      return !is_model_[at] && (steps_[at].code == build_code::capture || steps_[at].code == build_code::reuse);
+      return !is_model_[at] &&
+             (steps_[at].code == build_code::capture || steps_[at].code == build_code::reuse);
     };
     for (int at = 0; at < count_; ++at) {
       for (int later = at + 1; is_use(at) && later < count_; ++later) {
-        if (is_use(later) && steps_[later].code == steps_[at].code && steps_[later].item == steps_[at].item)
+        if (is_use(later) && steps_[later].code == steps_[at].code &&
+            steps_[later].item == steps_[at].item)
           steps_[at].unshares = true;
       }
     }

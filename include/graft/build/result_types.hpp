@@ -10,12 +10,14 @@ namespace graft::detail {
 
 // For a source that is no sibling. Unless the IR has a say in types, no step has one that is.
 template <class Ir, class Context>
-GRAFT_INLINE constexpr type_t<Ir> linked_type([[maybe_unused]] const match_state<Ir, Context>& match,
-                                              [[maybe_unused]] step_type source) {
+GRAFT_INLINE constexpr type_t<Ir> linked_type(
+    [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    const type_t<Ir> found = source.from == resolved::type_source::capture ? type_of(match.ir(), match.nodes[source.index])
-                             : source.from == resolved::type_source::root  ? match.type
-                                                                            : match.types[source.index];
+    const type_t<Ir> found = source.from == resolved::type_source::capture
+                                 ? type_of(match.ir(), match.nodes[source.index])
+                             : source.from == resolved::type_source::root
+                                 ? match.type
+                                 : match.types[source.index];
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {
     return {};
@@ -24,7 +26,8 @@ GRAFT_INLINE constexpr type_t<Ir> linked_type([[maybe_unused]] const match_state
 
 // A spliced rest counts as one operand, with the type of its siblings.
 template <class Ir, class Context>
-constexpr type_t<Ir> overridden_type(const match_state<Ir, Context>& match, const build_step* steps, int at) {
+constexpr type_t<Ir> overridden_type(const match_state<Ir, Context>& match, const build_step* steps,
+                                     int at) {
   using type = type_t<Ir>;
   const build_step& step = steps[at];
   type usual{};

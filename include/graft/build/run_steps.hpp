@@ -12,7 +12,8 @@ namespace graft::detail {
 // If `waiting` is a step, it has waited for the node that is now in `out`, and the rest follow.
 template <class Ir, class Context, class Target>
 GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& result,
-                                      match_state<Ir, Context>& match, cell<typename Target::traits>* cells,
+                                      match_state<Ir, Context>& match,
+                                      cell<typename Target::traits>* cells,
                                       outcome<typename Target::traits>& out, int waiting) {
   builder<Ir, Context, Target> steps(target, result, match, cells, out);
   flow went = flow::next;
@@ -21,8 +22,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
   const build_step* next = result.steps + (waiting + 1);
   while (went == flow::next) {
     const build_step* const step = next++;
-#define GRAFT_CASE(code)                                    \
-  case build_code::code:                                    \
+#define GRAFT_CASE(code)                                      \
+  case build_code::code:                                      \
     went = steps.template run<build_code::code>(*step, step); \
     break
     switch (step->code) {
@@ -47,7 +48,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
   }
   if constexpr (Target::suspends) {
     if (went == flow::suspended) [[unlikely]] {
-      target.suspend(result, static_cast<int>(next - 1 - result.steps), match, result.shape.inputs, cells);
+      target.suspend(result, static_cast<int>(next - 1 - result.steps), match, result.shape.inputs,
+                     cells);
       out.how = status::suspended;
     }
   }
@@ -57,7 +59,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
 
 template <class Ir, class Context, class Target>
 GRAFT_INLINE constexpr flow run_steps(Target target, const action<Ir, Context>& result,
-                                      match_state<Ir, Context>& match, outcome<typename Target::traits>& out) {
+                                      match_state<Ir, Context>& match,
+                                      outcome<typename Target::traits>& out) {
   const cell_buffer<typename Target::traits> cells(result.shape.cells);
   return run_table(target, result, match, cells.data(), out, resolved::none);
 }
@@ -77,12 +80,15 @@ constexpr bool may_wait(const build_step& step) {
 
 // The captures that a result still needs once a step of it waits. Naming no more than those lets
 // the optimiser forget the others.
-constexpr slot_mask needed_later(const build_step* steps, const program_shape& shape, bool reads_any) {
+constexpr slot_mask needed_later(const build_step* steps, const program_shape& shape,
+                                 bool reads_any) {
   slot_mask needed = shape.rests;
   bool waits = false;
   for (int at = 0, count = step_count(steps); at < count; ++at) {
     const build_step& step = steps[at];
-    const bool reads_captures = step.code == build_code::call || step.code == build_code::require_names || step.code == build_code::sequence;
+    const bool reads_captures = step.code == build_code::call ||
+                                step.code == build_code::require_names ||
+                                step.code == build_code::sequence;
     if (reads_any || shape.trial || reads_captures) return shape.inputs;
     if (waits && step.code == build_code::capture) needed |= bit(step.item);
     if (waits && step.type.from == resolved::type_source::capture) needed |= bit(step.type.index);
@@ -92,18 +98,24 @@ constexpr slot_mask needed_later(const build_step* steps, const program_shape& s
 }
 
 template <class Action, class Ir, class Context, class Target, int... At>
-GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match, outcome<Ir>& out,
+GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match,
+                                       outcome<Ir>& out,
                                        std::integer_sequence<int, At...> /*steps*/) {
   cell_array<Ir, Action::shape.cells> cells{};
   builder<Ir, Context, Target> steps(target, Action::row, match, cells.at, out);
   flow went = flow::next;
   [[maybe_unused]] int at = 0;
-  static_cast<void>((((went = steps.template run<Action::steps[At].code>(fixed_step<Action::steps[At]>{}, Action::steps + (at = At))) == flow::next) && ...));
+  static_cast<void>(
+      (((went = steps.template run<Action::steps[At].code>(
+             fixed_step<Action::steps[At]>{}, Action::steps + (at = At))) == flow::next) &&
+       ...));
   if constexpr (Target::suspends && (may_wait(Action::steps[At]) || ...)) {
     if (went == flow::suspended) [[unlikely]] {
       // Copies, so that the originals can stay in registers.
-      constexpr slot_mask needed = needed_later(Action::steps, Action::shape, overrides_some_type<Ir>);
-      match_state<Ir, Context> copy(match, only<needed, Action::shape.rests, Action::shape.constants, Action::shape.types>{});
+      constexpr slot_mask needed =
+          needed_later(Action::steps, Action::shape, overrides_some_type<Ir>);
+      match_state<Ir, Context> copy(
+          match, only<needed, Action::shape.rests, Action::shape.constants, Action::shape.types>{});
       if constexpr (Action::shape.checks_root) copy.root = match.root;
       const spilled<decltype(cells)> held = cells;
       target.suspend(Action::row, at, copy, needed, held.at);
@@ -114,7 +126,8 @@ GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& 
 }
 
 template <is_fixed Action, class Ir, class Context, class Target>
-GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/, match_state<Ir, Context>& match, outcome<Ir>& out) {
+GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/,
+                                      match_state<Ir, Context>& match, outcome<Ir>& out) {
   return run_folded<Action>(target, match, out, count_up<step_count(Action::steps)>{});
 }
 
@@ -134,8 +147,9 @@ struct plain_target {
 
   // `rewrites` is the step's.
   template <class Operator>
-  GRAFT_INLINE constexpr outcome<Ir> operation(Operator op, const site_t<Ir>& where, root_state state,
-                                               cell<Ir>* operands, bool /*rewrites*/) const {
+  GRAFT_INLINE constexpr outcome<Ir> operation(Operator op, const site_t<Ir>& where,
+                                               root_state state, cell<Ir>* operands,
+                                               bool /*rewrites*/) const {
     subject<Ir, Operator> root{where.origin, where.type, state, op, operands};
     return make(ir(), root);
   }
@@ -145,8 +159,10 @@ struct plain_target {
   GRAFT_INLINE static constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool /*rewrites*/) {
     return std::move(made);
   }
-  static constexpr outcome<Ir> offer_computed(node_t<Ir>&& made, const auto& /*match*/, const program_shape& /*shape*/,
-                                              std::span<const cell<Ir>> /*arguments*/, bool /*rewrites*/) {
+  static constexpr outcome<Ir> offer_computed(node_t<Ir>&& made, const auto& /*match*/,
+                                              const program_shape& /*shape*/,
+                                              std::span<const cell<Ir>> /*arguments*/,
+                                              bool /*rewrites*/) {
     return {std::move(made), status::built};
   }
 

@@ -44,12 +44,12 @@ struct build_step {
   bool rewrites : 1;  // rules apply to its node even where the rest is built as written
   bool unshares : 1;  // a later step uses the node again, and the IR forbids that
   bool is_rest : 1;
-  bool splices : 1;   // some operand is a rest capture
-  bool converts : 1;  // it vanishes if its operand has its type
+  bool splices : 1;      // some operand is a rest capture
+  bool converts : 1;     // it vanishes if its operand has its type
   bool checks_type : 1;  // a lambda that gives the result must keep the root's type
   bool checks_root : 1;  // a lambda that gives the result must not give the subject again
-  bool inferred : 1;  // the IR may override its type
-  bool refusable : 1;  // the IR may refuse its node
+  bool inferred : 1;     // the IR may override its type
+  bool refusable : 1;    // the IR may refuse its node
   step_type type;
 };
 
@@ -61,7 +61,7 @@ struct program_shape {
   std::uint8_t types;       // likewise
   std::uint8_t growth;      // the nodes that it writes, less the root's, which replaces one
   std::uint16_t cells;
-  std::uint16_t kept;  // the first cells are for `keep`
+  std::uint16_t kept;          // the first cells are for `keep`
   std::uint32_t first_effect;  // in the set's table
   std::uint8_t effect_count;
   bool may_decline;

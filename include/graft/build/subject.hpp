@@ -54,7 +54,7 @@ struct subject {
   [[no_unique_address]] type_t<Ir> fresh_type;
   root_state state;
   [[no_unique_address]] Operator op;
-  Operands operands;  // behind a pointer, those of an existing root need not be there
+  Operands operands;    // behind a pointer, those of an existing root need not be there
   bool wanted = false;  // a search has stopped at a rule that needs the root as a node
 };
 
@@ -102,7 +102,8 @@ GRAFT_INLINE constexpr outcome<Ir> make(const Ir& ir, Subject& root, bool keep =
   const auto handle = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
     return keep ? own(ir, root.operands[index].view) : root.operands[index].take(ir);
   };
-  const auto use = [&](std::span<node> operands) GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); };
+  const auto use = [&](std::span<node> operands)
+                       GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); };
   if constexpr (Subject::is_known) {
     return with_operands<node>(handle, use, std::make_index_sequence<decltype(root.op)::count>{});
   } else {

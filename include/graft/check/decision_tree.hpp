@@ -110,7 +110,8 @@ class tree_reader {
       const resolved::rule& rule = lower_rule(i);
       for (int at = 0; at < rule.variant_count; ++at) {
         patterns_.push_back(rule.variants[at]);
-        names_.push_back(std::string(rules.entries[i].info.name) + (has_decision(rule, rule.variants[at]) ? "?" : ""));
+        names_.push_back(std::string(rules.entries[i].info.name) +
+                         (has_decision(rule, rule.variants[at]) ? "?" : ""));
       }
     }
   }
@@ -142,7 +143,8 @@ class tree_reader {
 
   void add_children(const merged_rows& merged, std::size_t parent, std::size_t depth) {
     const std::size_t end = parent + static_cast<std::size_t>(merged.nodes[parent].size);
-    for (std::size_t at = parent + 1; at < end; at += static_cast<std::size_t>(merged.nodes[at].size)) {
+    for (std::size_t at = parent + 1; at < end;
+         at += static_cast<std::size_t>(merged.nodes[at].size)) {
       const tree_node& own = merged.nodes[at];
       // Any variant below a node says what its positions are.
       std::size_t leaf = at;

@@ -47,7 +47,8 @@ struct check_listener {
 };
 
 template <class Decision, class Ir, class Context>
-int decide_aloud(match_state<Ir, Context>& match, const match_register<Ir>* registers, check_listener& listener) {
+int decide_aloud(match_state<Ir, Context>& match, const match_register<Ir>* registers,
+                 check_listener& listener) {
   return Decision::template choose<true>(match, registers, listener);
 }
 
@@ -55,19 +56,22 @@ int decide_aloud(match_state<Ir, Context>& match, const match_register<Ir>* regi
 template <const auto& Rules, class Ir, class Context>
 inline constexpr auto loud_deciders = []<int... Row>(std::integer_sequence<int, Row...>) {
   using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
-  return table<decider, sizeof...(Row)>{
-      {&decide_aloud<decision_of<Rules, all_rows<Rules>.rows[Row].rule, all_rows<Rules>.rows[Row].number, Ir>, Ir, Context>...}};
+  return table<decider, sizeof...(Row)>{{&decide_aloud<
+      decision_of<Rules, all_rows<Rules>.rows[Row].rule, all_rows<Rules>.rows[Row].number, Ir>, Ir,
+      Context>...}};
 }(count_up<layout_of<Rules>.variant_count>{});
 
 template <const auto& Rules>
 inline constexpr auto first_rows = [] {
   table<int, Rules.rule_count> first{};
-  for (int i = 0; i < Rules.rule_count; ++i) first.at[i + 1] = first.at[i] + resolved_set<Rules>::rules[i]->variant_count;
+  for (int i = 0; i < Rules.rule_count; ++i)
+    first.at[i + 1] = first.at[i] + resolved_set<Rules>::rules[i]->variant_count;
   return first;
 }();
 
 template <const auto& Rules>
-inline constexpr auto first_actions = first_of<int, Rules.rule_count>(layout_of<Rules>.first_action);
+inline constexpr auto first_actions =
+    first_of<int, Rules.rule_count>(layout_of<Rules>.first_action);
 
 inline bool has_proof(const resolved::part* parts, int at) {
   for (const int end = at + parts[at].size; at < end; ++at) {
@@ -78,8 +82,10 @@ inline bool has_proof(const resolved::part* parts, int at) {
 
 inline std::string cut_short_by(limit reached, const budget& limits) {
   std::string out = ": a proof was cut short by ";
-  if (reached == limit::proof_depth) return append_digits(out += "the budget's proof_depth of ", limits.proof_depth), out;
-  if (reached == limit::proof_steps) return append_digits(out += "the budget's proof_steps of ", limits.proof_steps), out;
+  if (reached == limit::proof_depth)
+    return append_digits(out += "the budget's proof_depth of ", limits.proof_depth), out;
+  if (reached == limit::proof_steps)
+    return append_digits(out += "the budget's proof_steps of ", limits.proof_steps), out;
   return out + "the budget";
 }
 
@@ -94,8 +100,13 @@ class variant_trial {
  public:
   using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
 
-  variant_trial(Engine& run, const resolved::rule& rule, const resolved::variant& pattern, const view& root)
-      : run_(run), ir_(run.ir), rule_(rule), pattern_(pattern), root_(existing_root<Ir>(root, operator_index(ir_, root))),
+  variant_trial(Engine& run, const resolved::rule& rule, const resolved::variant& pattern,
+                const view& root)
+      : run_(run),
+        ir_(run.ir),
+        rule_(rule),
+        pattern_(pattern),
+        root_(existing_root<Ir>(root, operator_index(ir_, root))),
         registers_(static_cast<std::size_t>(pattern.position_count)) {}
 
   // `arms` has the action of each arm.
@@ -105,20 +116,24 @@ class variant_trial {
       return {obstacle::pattern, found_.progress, found_.text + " does not match: " + failure};
     found_.text += " matches" + captures();
     match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
-    for (int slot = 0; slot < rule_.matched_slots; ++slot) match.nodes[slot] = node_at(position_for(pattern_, slot));
+    for (int slot = 0; slot < rule_.matched_slots; ++slot)
+      match.nodes[slot] = node_at(position_for(pattern_, slot));
 
     check_listener listener;
     const int arm = decide(match, registers_.data(), listener);
     if (arm == resolved::none) return explain_check(match, listener);
     found_.progress += max_rule_nodes;
     const int result = rule_.arms[arm].result;
-    if (const std::string failure = effect_failure(arms[arm], match, rule_, result); !failure.empty())
+    if (const std::string failure = effect_failure(arms[arm], match, rule_, result);
+        !failure.empty())
       return stopped(obstacle::effects, failure);
     const status how = fire_once(run_, arms[arm], match, root_).how;
     if (run_.spending.exhausted()) return stopped(obstacle::result, "the budget runs out");
     if (how != status::declined) return {obstacle::none, found_.progress, found_.text};
-    const int part = part_of_step<Ir>(rule_, pattern_, result, static_cast<int>(run_.declined_at - arms[arm].steps));
-    return stopped(obstacle::result, step_failure(rule_, pattern_.list_step, part, *run_.declined_at));
+    const int part = part_of_step<Ir>(rule_, pattern_, result,
+                                      static_cast<int>(run_.declined_at - arms[arm].steps));
+    return stopped(obstacle::result,
+                   step_failure(rule_, pattern_.list_step, part, *run_.declined_at));
   }
 
  private:
@@ -126,7 +141,9 @@ class variant_trial {
     return {what, found_.progress, found_.text + ", but " + reason};
   }
 
-  const view& node_at(int position) const { return registers_[static_cast<std::size_t>(position)].node; }
+  const view& node_at(int position) const {
+    return registers_[static_cast<std::size_t>(position)].node;
+  }
   std::string brief(const view& node) const { return check::brief(ir_, node); }
 
   // The first test that fails, or nothing.
@@ -155,10 +172,12 @@ class variant_trial {
 
   std::string describe(const match_step& step) const {
     const view& node = node_at(step.at);
-    if (step.kind == step_kind::is && !registers_[step.at].open) return "the IR does not let patterns look into " + brief(node);
+    if (step.kind == step_kind::is && !registers_[step.at].open)
+      return "the IR does not let patterns look into " + brief(node);
     if (step.kind < step_kind::equal) return is_not(step.at);
     if (has_effects(ir_, node)) return brief(node) + " has effects";
-    return std::string(capture_name(rule_, pattern_, step.at)) + " is both " + brief(node_at(step.other)) + " and " + brief(node);
+    return std::string(capture_name(rule_, pattern_, step.at)) + " is both " +
+           brief(node_at(step.other)) + " and " + brief(node);
   }
 
   std::string brief_rest(const resolved::position& here, const view& parent) const {
@@ -179,26 +198,32 @@ class variant_trial {
     for (int written = 0; written < max_rule_nodes; ++written) {
       for (int slot = 0; slot < rule_.matched_slots; ++slot) {
         const resolved::slot& own = rule_.slots[slot];
-        if (own.written_at != written || own.name->id == 0 || (pattern_.bound & bit(slot)) == 0) continue;
+        if (own.written_at != written || own.name->id == 0 || (pattern_.bound & bit(slot)) == 0)
+          continue;
         const int at = pattern_.slot_position[slot];
         out.append(out.empty() ? " for " : ", ").append(own.name->name) += " = ";
-        out += own.kind == capture_kind::rest ? brief_rest(pattern_.positions[at], node_at(at)) : brief(node_at(at));
+        out += own.kind == capture_kind::rest ? brief_rest(pattern_.positions[at], node_at(at))
+                                              : brief(node_at(at));
       }
     }
     return out;
   }
 
-  explanation explain_check([[maybe_unused]] const match_state<Ir, Context>& match, const check_listener& heard) {
+  explanation explain_check([[maybe_unused]] const match_state<Ir, Context>& match,
+                            const check_listener& heard) {
     const decision_plan plan = plan_decision<Ir>(rule_, pattern_);
     const detail::decision_check& failed = plan.checks[heard.check];
     const bool in_arm = heard.check >= plan.stage_start[1];
     found_.progress += static_cast<std::size_t>(heard.check);
-    if (failed.kind == check_kind::single_use) return stopped(obstacle::guard, "a single_use node has other users");
+    if (failed.kind == check_kind::single_use)
+      return stopped(obstacle::guard, "a single_use node has other users");
     if constexpr (binder_ir<Ir>) {
       if (failed.kind == check_kind::scopes) {
         std::vector<view> nodes;
         for (const match_register<Ir>& own : registers_) nodes.push_back(own.node);
-        return stopped(obstacle::scope, scope_trial<Ir>(ir_, rule_, pattern_, nodes.data()).failure(match, failed.subject));
+        return stopped(
+            obstacle::scope,
+            scope_trial<Ir>(ir_, rule_, pattern_, nodes.data()).failure(match, failed.subject));
       }
     }
     const resolved::part* const parts = rule_.parts(pattern_.list_step);
@@ -209,7 +234,8 @@ class variant_trial {
     } else if (in_arm && heard.found == truth::no) {
       out = "the guard of every arm";
     } else {
-      const bool is_guard = kind != resolved::part_kind::define_local && kind != resolved::part_kind::fold &&
+      const bool is_guard = kind != resolved::part_kind::define_local &&
+                            kind != resolved::part_kind::fold &&
                             kind != resolved::part_kind::with_type;
       append_part(out += is_guard ? "the guard " : "", rule_, pattern_.list_step, failed.subject);
     }
@@ -230,7 +256,8 @@ class variant_trial {
 
 // The variant that gets furthest at one node.
 template <const auto& Rules, const auto& Source, class Node, class... Options>
-explanation explain_at(const resolved::rule& rule, int index, const Node& root, const Options&... options) {
+explanation explain_at(const resolved::rule& rule, int index, const Node& root,
+                       const Options&... options) {
   using settings = settings_for<Node, Options...>;
   using ir = typename settings::traits;
   using context = typename settings::context_type;
@@ -245,7 +272,8 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root, 
       const explanation found =
           variant_trial<base>(run, rule, rule.variants[i], borrow(given.ir, root))
               .explain(loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
-                       actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] + arm_action(rule, i, 0));
+                       actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] +
+                           arm_action(rule, i, 0));
       if (i == 0 || is_nearer(found, best)) best = found;
     }
   }
@@ -256,10 +284,12 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root, 
   const int winner = table_for(Rules).find(fired);
   if (winner == index) return {obstacle::none, best.progress, best.text + ", and it applies"};
   if (!fired.empty() && (winner < index || winner == Rules.rule_count))
-    return {obstacle::earlier_rule, best.progress, best.text + ", but " + std::string(fired) + " comes first"};
+    return {obstacle::earlier_rule, best.progress,
+            best.text + ", but " + std::string(fired) + " comes first"};
   const bool is_searched = any_rule_set<decltype(Source)> || given.limits.steps == 0;
   return {obstacle::result, best.progress,
-          best.text + (is_searched ? ", but the budget runs out" : ", but the search function does not find it")};
+          best.text + (is_searched ? ", but the budget runs out"
+                                   : ", but the search function does not find it")};
 }
 
 template <class Explain>
@@ -278,10 +308,11 @@ explanation explain_named(const rule_table& rules, std::string_view name, const 
 template <const auto& Rules, const auto& Source = Rules, class Node, class... Options>
   requires any_rule_set<decltype(Rules)> && detail::set_or_search<decltype(Source)>
 explanation why_not(std::string_view rule_name, const Node& root, const Options&... options) {
-  return detail::check::explain_named(
-      detail::check::table_for(Rules), rule_name, [&](const detail::resolved::rule& rule, int index) {
-        return detail::check::explain_at<Rules, Source>(rule, index, root, options...);
-      });
+  return detail::check::explain_named(detail::check::table_for(Rules), rule_name,
+                                      [&](const detail::resolved::rule& rule, int index) {
+                                        return detail::check::explain_at<Rules, Source>(
+                                            rule, index, root, options...);
+                                      });
 }
 
 /// The same for the first subterm at which the rule gets furthest.

@@ -46,9 +46,7 @@ struct phase_run {
   explicit phase_run(const Settings& options) : given(options), spending(options.limits) {}
 
   // Repeating an analysis or a pipeline costs one step.
-  bool pay_for_round() {
-    return spending.forfeit_step();
-  }
+  bool pay_for_round() { return spending.forfeit_step(); }
 
   const Settings& given;
   graft::detail::progress spending;

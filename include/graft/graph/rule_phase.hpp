@@ -44,7 +44,8 @@ struct rule_hooks {
   node apply(Self& self, node old, node rebuilt) {
     if (given.ir.is_mutable(rebuilt)) return rebuilt;
     spending.earn_for_node();
-    auto result = graft::detail::run_rules<Rules, graft::detail::reach::root>(given, spending, news, rebuilt);
+    auto result =
+        graft::detail::run_rules<Rules, graft::detail::reach::root>(given, spending, news, rebuilt);
     if (!result.has_node()) return rebuilt;
     self.request_round();
     return named_after(self.traits(), self.target(), old, result.take());
@@ -65,8 +66,10 @@ struct phase_runner<rule_phase<Rules>> {
       const settings given(acyclic_view<Ir>{run.given.ir}, run.given.limits,
                            graft::detail::context_option<Context>{run.given.context},
                            graft::detail::observer_option<Observer>{run.given.observer});
-      graft::detail::announcer<acyclic_view<Ir>, Context, Observer> news(given, graft::detail::needs_of<Rules>.sees_spare_nodes);
-      const bool again = phase_runner<rule_hooks<Rules, settings>>::run({given, run.spending, news}, world, run);
+      graft::detail::announcer<acyclic_view<Ir>, Context, Observer> news(
+          given, graft::detail::needs_of<Rules>.sees_spare_nodes);
+      const bool again =
+          phase_runner<rule_hooks<Rules, settings>>::run({given, run.spending, news}, world, run);
       news.finish();
       return again;
     } else {

@@ -128,7 +128,8 @@ GRAFT_INLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first, v
 template <class Ir>
 GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if (same_node(ir, first, second)) return true;
-  if (arity_by_value(ir, first) == 0) return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+  if (arity_by_value(ir, first) == 0)
+    return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
   return equal_by_structure(ir, first, second);
 }
 

@@ -71,14 +71,16 @@ class basic_effect_planner {
   static constexpr std::uint64_t part_seed = hash_text("part");
 
   static constexpr std::uint64_t literal_shape(scalar literal) {
-    return mix(static_cast<std::uint64_t>(literal.type.code), static_cast<std::uint64_t>(literal.bits));
+    return mix(static_cast<std::uint64_t>(literal.type.code),
+               static_cast<std::uint64_t>(literal.bits));
   }
 
   constexpr std::uint64_t pattern_shape(int at) const {
     if (equal_to_[at] != 0) return pattern_shape(equal_to_[at]);
     const position& here = pattern_.positions[at];
     if (here.has_literal) return literal_shape(here.literal());
-    if (here.arity == 0 || here.open_ended()) return mix(position_seed, static_cast<std::uint64_t>(at));
+    if (here.arity == 0 || here.open_ended())
+      return mix(position_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = here.op->id;
     for (int i = 0; i < here.arity; ++i) shape = mix(3 * shape, pattern_shape(here.first + i));
     return shape;

@@ -245,10 +245,12 @@ constexpr room room_for(const syntax* nodes, int size) {
       const symbol& list = *nodes[earlier].name;
       if (list.id == nodes[at].name->id && list.entry_count > longest) longest = list.entry_count;
     }
-    if (nodes[at].name->entry_count > longest) lists = lists / longest * nodes[at].name->entry_count;
+    if (nodes[at].name->entry_count > longest)
+      lists = lists / longest * nodes[at].name->entry_count;
   }
   const bool is_all = others * lists < max_variants;
-  return {rounded_up(others * lists, max_variants), is_all ? rounded_up(lists * size, max_parts) : max_parts};
+  return {rounded_up(others * lists, max_variants),
+          is_all ? rounded_up(lists * size, max_parts) : max_parts};
 }
 
 // A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
@@ -270,7 +272,8 @@ struct stored_rule : rule {
 }  // namespace resolved
 
 template <const auto& Rules, int Rule>
-inline constexpr resolved::stored_rule<resolved::room_for(Rules.nodes + Rules.entries[Rule].first, Rules.entries[Rule].size)>
+inline constexpr resolved::stored_rule<resolved::room_for(Rules.nodes + Rules.entries[Rule].first,
+                                                          Rules.entries[Rule].size)>
     resolved_rule{Rules.nodes, Rules.entries[Rule]};
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>

@@ -78,7 +78,6 @@ void error_in_rule() {
 struct finding {
   std::string_view rule;
   fault problem;
-
 };
 
 // One compile reports this many rules. A mistake in the traits can show in every rule of a set,
@@ -92,7 +91,9 @@ struct findings {
   // What the traits lack is said once.
   constexpr void add(const finding& found) {
     for (int i = 0; found.problem.what >= mistake::missing_operator && i < count; ++i) {
-      if (at[i].problem.what == found.problem.what && at[i].problem.subject == found.problem.subject) return;
+      if (at[i].problem.what == found.problem.what &&
+          at[i].problem.subject == found.problem.subject)
+        return;
     }
     if (count < max_findings) at[count++] = found;
   }
@@ -109,8 +110,8 @@ struct findings {
           (found).problem.what>)
 #define GRAFT_REPORT_AT(index) \
   if constexpr ((index) < all.count) GRAFT_REPORT(all.at[index]);
-#define GRAFT_REPORT_ALL(found)                       \
-  {                                                   \
+#define GRAFT_REPORT_ALL(found)                        \
+  {                                                    \
     constexpr ::graft::detail::findings all = (found); \
-    GRAFT_REPEAT_16(GRAFT_REPORT_AT, 0)               \
+    GRAFT_REPEAT_16(GRAFT_REPORT_AT, 0)                \
   }

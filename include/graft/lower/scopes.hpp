@@ -59,11 +59,13 @@ constexpr int copied_capture(const resolved::rule& rule, int slot) {
   using resolved::part_kind;
   if (rule.slots[slot].role == resolved::slot_role::matched) return slot;
   int at = rule.slots[slot].definition;
-  for (const resolved::part* parts = rule.all_parts;; at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
+  for (const resolved::part* parts = rule.all_parts;;
+       at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
     const part_kind kind = parts[at].kind;
     if (kind == part_kind::capture || kind == part_kind::shared || kind == part_kind::copy)
       return copied_capture(rule, parts[at].slot);
-    if (kind != part_kind::named && kind != part_kind::with_type && kind != part_kind::must_simplify)
+    if (kind != part_kind::named && kind != part_kind::with_type &&
+        kind != part_kind::must_simplify)
       return resolved::none;
   }
 }
@@ -151,9 +153,7 @@ class scope_planner {
     ++plan_.check_count;
   }
 
-  constexpr bool is_matched(int slot) const {
-    return (pattern_.bound & bit(slot)) != 0;
-  }
+  constexpr bool is_matched(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
   constexpr bool is_rest(int slot) const { return rule_.slots[slot].kind == capture_kind::rest; }
   // Whether the pattern does not look inside the capture.
   constexpr bool is_whole(int slot) const {
@@ -174,7 +174,8 @@ class scope_planner {
     for (int at = condition; at < condition + parts_[condition].size; ++at) {
       const part_kind kind = parts_[at].kind;
       const int slot = parts_[at].slot;
-      if (kind != part_kind::capture && kind != part_kind::rest && kind != part_kind::copy) continue;
+      if (kind != part_kind::capture && kind != part_kind::rest && kind != part_kind::copy)
+        continue;
       if (!is_matched(slot) || (seen & bit(slot)) != 0) continue;
       for (slot_mask left = seen; left != 0; left &= left - 1) {
         const int first = pattern_.slot_position[slot];
@@ -238,8 +239,8 @@ class scope_planner {
   constexpr void visit_copy(int at, int path, demand what) {
     const int copied = position_for(parts_[at].slot);
     // A wildcard may turn out to hold a binder.
-    const bool may_bind = copied != resolved::none &&
-                          (pattern_.positions[copied].op->id == 0 || binds(scoping_at(copied).what));
+    const bool may_bind = copied != resolved::none && (pattern_.positions[copied].op->id == 0 ||
+                                                       binds(scoping_at(copied).what));
     scope_step step{};
     for (int i = 0; i < parts_[at].operand_count; ++i) {
       const slot_mask rest = rest_at(operand_at(parts_, at, i));
@@ -291,7 +292,8 @@ constexpr scope_plan<Steps, Checks> plan_scopes(const resolved::rule& rule,
 
 template <const auto& Rules, int Rule, int Variant, class Ir>
 inline constexpr auto scopes_of = [] {
-  constexpr auto counts = plan_scopes<Ir>(resolved_rule<Rules, Rule>, resolved_rule<Rules, Rule>.variants[Variant]);
+  constexpr auto counts =
+      plan_scopes<Ir>(resolved_rule<Rules, Rule>, resolved_rule<Rules, Rule>.variants[Variant]);
   return plan_scopes<Ir, counts.step_count, counts.check_count>(
       resolved_rule<Rules, Rule>, resolved_rule<Rules, Rule>.variants[Variant]);
 }();

@@ -50,7 +50,8 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
       search(shared, root, on_match);
       return on_match.winner;
     };
-    return detail::search_node<Rules, context, const rule_info*>(given.ir, detail::borrow(given.ir, node), find);
+    return detail::search_node<Rules, context, const rule_info*>(
+        given.ir, detail::borrow(given.ir, node), find);
   }
   return nullptr;
 }

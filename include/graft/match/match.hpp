@@ -67,7 +67,8 @@ class match_result {
 template <class Settings, const auto& Rules, class Node>
 constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   using ir = typename Settings::traits;
-  static_assert(!layout_of<Rules>.proves, "graft: provable() needs rules, and a lone pattern has none");
+  static_assert(!layout_of<Rules>.proves,
+                "graft: provable() needs rules, and a lone pattern has none");
   constexpr int slots = resolved_rule<Rules, 0>.matched_slots;
   constexpr slot_mask rests = resolved_rule<Rules, 0>.always_bound & resolved_rule<Rules, 0>.rests;
   // The result is a lambda, which sees just the captures that every variant binds.
@@ -79,10 +80,12 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
     return true;
   };
   using context = typename Settings::context_type;
-  result.matched_ = search_node<Rules, context, bool>(settings.ir, borrow(settings.ir, node), [&](const auto& search, subject<ir>& root) GRAFT_INLINE_LAMBDA {
-    environment<ir, context> shared(settings.ir, settings.context);
-    return search(shared, root, keep);
-  });
+  result.matched_ = search_node<Rules, context, bool>(
+      settings.ir, borrow(settings.ir, node),
+      [&](const auto& search, subject<ir>& root) GRAFT_INLINE_LAMBDA {
+        environment<ir, context> shared(settings.ir, settings.context);
+        return search(shared, root, keep);
+      });
   return result;
 }
 

@@ -26,8 +26,8 @@ concept set_or_search = any_rule_set<T> || std::is_function_v<std::remove_refere
 
 // What a driver has to be ready for. A search function may do anything.
 struct rule_needs {
-  bool nests;           // a guard or a result runs the rules
-  bool computes;        // a lambda builds part of a result
+  bool nests;             // a guard or a result runs the rules
+  bool computes;          // a lambda builds part of a result
   bool sees_spare_nodes;  // a use count or a lambda could tell that nodes were built on the side
 };
 
@@ -35,8 +35,9 @@ template <const auto& Rules>
 inline constexpr rule_needs needs_of{true, true, true};
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
-inline constexpr rule_needs needs_of<Rules>{layout_of<Rules>.proves || layout_of<Rules>.must_simplify, layout_of<Rules>.computes,
-                                            layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions};
+inline constexpr rule_needs needs_of<Rules>{
+    layout_of<Rules>.proves || layout_of<Rules>.must_simplify, layout_of<Rules>.computes,
+    layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions};
 
 // Turns the number that a search yields into its action.
 template <const auto& Rules, class Ir, class Context, class Handler>
@@ -50,7 +51,8 @@ struct by_action {
 
 template <class Ir, class Context>
 struct through_attempt {
-  GRAFT_INLINE constexpr bool operator()(const action<Ir, Context>& result, match_state<Ir, Context>& match) const {
+  GRAFT_INLINE constexpr bool operator()(const action<Ir, Context>& result,
+                                         match_state<Ir, Context>& match) const {
     return search->on_match(*search, result, match);
   }
 
@@ -59,12 +61,14 @@ struct through_attempt {
 
 // Runs a search function. `on_match` gets each action and its match.
 template <const auto& Function, class Ir, class Context, class Handler>
-GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) {
+GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root,
+                                            Handler& on_match) {
   static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<Ir, Context>&)>,
                 "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
                 "traits and context that the driver is given");
   struct handled : attempt<Ir, Context> {
-    static constexpr bool call(open_search<Ir, Context>& self, const action<Ir, Context>& result, match_state<Ir, Context>& match) {
+    static constexpr bool call(open_search<Ir, Context>& self, const action<Ir, Context>& result,
+                               match_state<Ir, Context>& match) {
       return static_cast<handled&>(self).handler(result, match);
     }
 
@@ -77,7 +81,8 @@ GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, su
 // True in any case: the report is the error, and a failed assertion would only add to it.
 template <const auto& Rules>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_findings<Rules, any_ir>.count != 0) GRAFT_REPORT_ALL((set_findings<Rules, any_ir>));
+  if constexpr (set_findings<Rules, any_ir>.count != 0)
+    GRAFT_REPORT_ALL((set_findings<Rules, any_ir>));
   return true;
 }
 
@@ -88,7 +93,8 @@ template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
   if constexpr (detail::validated<Rules, Ir, Context>()) {
-    detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{{&attempt}};
+    detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{
+        {&attempt}};
     return detail::search_by_table<Rules>{}(attempt.shared, attempt.root, on_match);
   }
   return false;

@@ -79,13 +79,12 @@ constexpr auto as(const Capture& capture, const Part& part) {
 /// Matches if `predicate(view)` accepts the node too.
 template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
-  return detail::combine(
-      detail::form::tested, &detail::function_symbol<"", Predicate>::value, 0, pattern);
+  return detail::combine(detail::form::tested, &detail::function_symbol<"", Predicate>::value, 0,
+                         pattern);
 }
 template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
-  return detail::combine(detail::form::tested, query.symbol, 0,
-                                                          pattern);
+  return detail::combine(detail::form::tested, query.symbol, 0, pattern);
 }
 
 /// A repeated capture whose constants may differ in type. The plain occurrence is the one bound.
@@ -139,8 +138,8 @@ constexpr auto provable(const Condition& condition) {
 /// A lambda as an operand of `&&`, `||` or `!`, or as a part of a result.
 template <detail::stateless_function Function, detail::part... Arguments>
 constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
-  return detail::combine(
-      detail::form::function, &detail::function_symbol<"", Function>::value, 0, arguments...);
+  return detail::combine(detail::form::function, &detail::function_symbol<"", Function>::value, 0,
+                         arguments...);
 }
 
 // Results

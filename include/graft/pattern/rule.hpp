@@ -76,8 +76,7 @@ struct rule_definition {
  private:
   template <std::size_t More>
   constexpr auto with_clause(const expression<More>& clause) const {
-    rule_definition<Size + More> longer{
-        info, id, {}};
+    rule_definition<Size + More> longer{info, id, {}};
     syntax* out = longer.nodes;
     for (const syntax& node : nodes) *out++ = node;
     detail::write_part(out, clause);
@@ -105,8 +104,8 @@ struct rule_set {
   template <part Guard>
   constexpr auto when(const Guard& guard) const {
     const auto clause = detail::wrap(form::guard, guard);
-    rule_set<Rules, Nodes + Rules * decltype(clause)::size>
-        guarded{{}, {}, rule_count, 0, list_count, unknown_name};
+    rule_set<Rules, Nodes + Rules* decltype(clause)::size> guarded{{}, {},         rule_count,
+                                                                   0,  list_count, unknown_name};
     for (int i = 0; i < rule_count; ++i) {
       rule_entry& entry = guarded.entries[i] = entries[i];
       const syntax* own = nodes + entry.first;
@@ -152,7 +151,7 @@ constexpr set_part source_of(const Part& part) {
   if constexpr (is_rule<Part>) {
     return {part.nodes, Part::node_capacity, &part.info, part.id, nullptr, -1, 0, {}};
   } else {
-    return {part.nodes,   part.node_count,       nullptr,          0,
+    return {part.nodes,   part.node_count, nullptr,         0,
             part.entries, part.rule_count, part.list_count, part.unknown_name};
   }
 }
@@ -211,8 +210,8 @@ constexpr auto rules(const Parts&... parts)
   requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
                                        !detail::is_rule_set<Parts>}...}) == 0)
 {
-  using set = detail::rule_set<
-      detail::sum_of({detail::rules_in<Parts>...}), detail::sum_of({Parts::node_capacity...})>;
+  using set = detail::rule_set<detail::sum_of({detail::rules_in<Parts>...}),
+                               detail::sum_of({Parts::node_capacity...})>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
 

@@ -23,8 +23,8 @@ template <class Node, class Settings, class Ir = typename Settings::traits>
 GRAFT_INLINE constexpr rewrite_result<Node> conclude(run_state<Settings>& state, const Node& input,
                                                      std::optional<node_t<Ir>>&& output) {
   state.news.finish();
-  return {output ? to_sort<Node>(state.given.ir, *std::move(output)) : input, state.spending.reason(),
-          state.spending.steps(), state.spending.last_rules()};
+  return {output ? to_sort<Node>(state.given.ir, *std::move(output)) : input,
+          state.spending.reason(), state.spending.steps(), state.spending.last_rules()};
 }
 
 template <const auto& Rules, reach Extent, class Node, class Settings>
@@ -34,10 +34,12 @@ GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const N
 }
 
 template <const auto& Rules, class Ir, class Context, class Observer>
-GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given, const view_t<Ir>& root) {
+GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given,
+                                              const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
   std::conditional_t<needs_of<Rules>.nests, progress, single_step> spending(given.limits);
-  outcome<Ir> out = given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
+  outcome<Ir> out =
+      given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
   news.finish();
   return out;
 }
@@ -63,9 +65,11 @@ concept observed = (is_observer<Options>::value || ...);
 /// The result of the first rule that applies at the root, as that rule writes it; or nothing.
 template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)>
-[[nodiscard]] GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options&... options) {
+[[nodiscard]] GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root,
+                                                               const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits, typename settings::context_type>())
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>())
     return detail::apply_with<Rules>(root, options...);
   return std::nullopt;
 }
@@ -76,7 +80,8 @@ template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)>
 [[nodiscard]] constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits, typename settings::context_type>()) {
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
     return {root, {}, {}, {}};
@@ -89,7 +94,8 @@ template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)>
 constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits, typename settings::context_type>()) {
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::root>(settings(options...), root);
   } else {
     return {root, {}, {}, {}};
@@ -102,7 +108,8 @@ template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)> && detail::observed<Options...>
 GRAFT_INLINE constexpr std::optional<Node> apply(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits, typename settings::context_type>())
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>())
     return detail::apply_with<Rules>(root, options...);
   return std::nullopt;
 }
@@ -111,7 +118,8 @@ template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)> && detail::observed<Options...>
 constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  if constexpr (detail::validated<Rules, typename settings::traits, typename settings::context_type>()) {
+  if constexpr (detail::validated<Rules, typename settings::traits,
+                                  typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
     return {root, {}, {}, {}};

@@ -54,7 +54,7 @@ class outermost_pass {
     std::size_t next = 0;
     bool tried = false;
     bool changed = false;
-    bool ahead = false;  // the step before it still has an older form of it
+    bool ahead = false;            // the step before it still has an older form of it
     std::vector<node> operands{};  // of a wide node, once one has changed that it does not show
   };
 
@@ -65,7 +65,8 @@ class outermost_pass {
 
   // Whether the step shows a change in the operand being visited only once all are done.
   constexpr bool defers(const step& parent) const {
-    return parent.next > leading_operands && arity(ir_, borrow(ir_, parent.current)) > widest_kept_current;
+    return parent.next > leading_operands &&
+           arity(ir_, borrow(ir_, parent.current)) > widest_kept_current;
   }
 
   constexpr void rebuild_wide(step& wide) {
@@ -77,7 +78,8 @@ class outermost_pass {
     const view fresh = borrow(ir_, made);
     // A constructor that normalises may have made new work anywhere in the node.
     bool verbatim = kind_index(ir_, fresh) == kind && arity(ir_, fresh) == given.size();
-    for (std::size_t i = 0; verbatim && i < given.size(); ++i) verbatim = seem_equal(ir_, operand(ir_, fresh, i), borrow(ir_, given[i]));
+    for (std::size_t i = 0; verbatim && i < given.size(); ++i)
+      verbatim = seem_equal(ir_, operand(ir_, fresh, i), borrow(ir_, given[i]));
     if (!verbatim) wide.next = 0;
     replace(wide, std::move(made));
   }
@@ -97,7 +99,9 @@ class outermost_pass {
   constexpr void leave() {
     pass_up(path_.size() - 1);
     if (step& top = path_.back(); top.shared) {
-      normal_forms_.insert(ir_, borrow(ir_, *top.shared), {std::move(top.current), top.changed ? status::built : status::unchanged});
+      normal_forms_.insert(
+          ir_, borrow(ir_, *top.shared),
+          {std::move(top.current), top.changed ? status::built : status::unchanged});
     }
     path_.pop_back();
   }
@@ -144,7 +148,8 @@ class outermost_pass {
     const view old = borrow(ir_, parent.current);
     const std::size_t place = parent.next - 1;
     if (defers(parent)) {
-      for (std::size_t i = parent.operands.size(); i < arity(ir_, old); ++i) parent.operands.push_back(own(ir_, operand(ir_, old, i)));
+      for (std::size_t i = parent.operands.size(); i < arity(ir_, old); ++i)
+        parent.operands.push_back(own(ir_, operand(ir_, old, i)));
       parent.operands[place] = child.current;
       return true;
     }

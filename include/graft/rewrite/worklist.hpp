@@ -169,7 +169,8 @@ class ssa_worklist {
       stays = stays || find(user) == none;
       ++users;
     });
-    return stays || (users < ir_.use_count(instruction) && listed_uses(instruction) < ir_.use_count(instruction));
+    return stays || (users < ir_.use_count(instruction) &&
+                     listed_uses(instruction) < ir_.use_count(instruction));
   }
 
   constexpr void erase(entry& own) {

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include <graft/ir/detail/name_maps.hpp>
 #include <graft/bind/detail/term_graph.hpp>
+#include <graft/ir/detail/name_maps.hpp>
 
 namespace graft::detail::lexical {
 

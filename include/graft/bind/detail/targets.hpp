@@ -10,8 +10,8 @@
 #include <cstdint>
 #include <optional>
 
-#include <graft/ir/detail/name_table.hpp>
 #include <graft/ir/detail/config.hpp>
+#include <graft/ir/detail/name_table.hpp>
 #include <graft/ir/equal.hpp>
 
 namespace graft::detail::lexical {

@@ -31,9 +31,7 @@ class policy {
                         std::span<const statement> after) = 0;
 
   // False if the budget has no step left for the rule.
-  bool spend(const rule_info& rule) {
-    return spending.spend(rule);
-  }
+  bool spend(const rule_info& rule) { return spending.spend(rule); }
 
   // Whether a block may lie inside so many others. The input was checked, so only rules can have
   // nested one too deep, and that ends the run.

@@ -37,7 +37,8 @@ class scope_trial {
 
  public:
   // `nodes` has the node at each position of the variant.
-  scope_trial(const Ir& ir, const resolved::rule& rule, const resolved::variant& pattern, const view* nodes)
+  scope_trial(const Ir& ir, const resolved::rule& rule, const resolved::variant& pattern,
+              const view* nodes)
       : ir_(ir),
         rule_(rule),
         pattern_(pattern),
@@ -47,7 +48,8 @@ class scope_trial {
   // Empty if every name keeps its meaning.
   template <class Match>
   std::string failure(const Match& match, int arm) const {
-    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, match.nodes, match.rest_from, match.shared->free_names);
+    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, match.nodes, match.rest_from,
+                                       match.shared->free_names);
     for (int i = 0; i < plan_.arm_end[arm + 1] && i < room; ++i) {
       const bool applies = i < plan_.arm_end[0] || i >= plan_.arm_end[arm];
       if (applies && !checker.passes(plan_.checks, i, i + 1))
@@ -58,9 +60,9 @@ class scope_trial {
 
  private:
   std::string describe(const lexical::scope_check& check, bool in_pattern) const {
-    const std::string capture(
-        check.is_rest ? rule_.slots[pattern_.positions[check.subject].rest].name->name
-                      : capture_name(rule_, pattern_, check.subject));
+    const std::string capture(check.is_rest
+                                  ? rule_.slots[pattern_.positions[check.subject].rest].name->name
+                                  : capture_name(rule_, pattern_, check.subject));
     if (check.what == lexical::demand::no_clash) {
       return "a name means one thing in " + capture + " and another in " +
              std::string(capture_name(rule_, pattern_, check.other));
@@ -135,13 +137,15 @@ class scope_trial {
 };
 
 // What the result does with a capture that may not have effects at all.
-constexpr std::string_view forbidden_use(const resolved::part* parts, int result, const resolved::effect_unit& unit) {
+constexpr std::string_view forbidden_use(const resolved::part* parts, int result,
+                                         const resolved::effect_unit& unit) {
   int uses = 0;
   for (int at = result; at < result + parts[result].size; ++at) {
     const resolved::part& own = parts[at];
     if (own.kind == resolved::part_kind::call) return "a lambda in the result can reach it";
     if (own.kind == resolved::part_kind::rest && own.slot == unit.slot) ++uses;
-    if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type) at += parts[at + 1].size;
+    if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
+      at += parts[at + 1].size;
   }
   if (unit.is_rest && uses != 1) return "a rest capture cannot be dropped or repeated then";
   return "the result may change whether or how often it is evaluated";
@@ -158,7 +162,8 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   const resolved::effect_unit& unit = units[at];
   const std::string name(rule.slots[unit.slot].name->name);
   const std::string start = name + " has effects, and ";
-  if (unit.effects == treatment::forbidden) return start + std::string(forbidden_use(rule.all_parts, result, unit));
+  if (unit.effects == treatment::forbidden)
+    return start + std::string(forbidden_use(rule.all_parts, result, unit));
   if (unit.effects == treatment::dropped && !sequences_effects<Ir>)
     return start + "the result drops it: the traits have no `sequence`";
   if (unit.effects == treatment::repeated && !evaluates_once<Ir>)
@@ -166,21 +171,25 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   do {
     --at;
   } while (!unit_has_effects(match, units[at]));
-  return std::string(rule.slots[units[at].slot].name->name) + " and " + name + " have effects, and would change order";
+  return std::string(rule.slots[units[at].slot].name->name) + " and " + name +
+         " have effects, and would change order";
 }
 
 // The part for which a result has its step number `step`.
 template <class Ir>
-int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result, int step) {
+int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result,
+                 int step) {
   std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
-  rule_programs& empty = storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule);
+  rule_programs& empty =
+      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule);
   program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);
 }
 
 // Why the step, which is there for the part at `at`, has declined.
-inline std::string step_failure(const resolved::rule& rule, int list_step, int at, const build_step& step) {
+inline std::string step_failure(const resolved::rule& rule, int list_step, int at,
+                                const build_step& step) {
   std::string out;
   switch (step.code) {
     case build_code::literal:

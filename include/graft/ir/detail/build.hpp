@@ -41,8 +41,9 @@ concept makes_constants =
 
 template <class Ir>
 concept may_refuse_constants =
-    makes_constants<Ir> && is_optional<decltype(std::declval<const Ir&>().make_constant(
-                               std::declval<const value_t<Ir>&>(), std::declval<const site_t<Ir>&>()))>;
+    makes_constants<Ir> &&
+    is_optional<decltype(std::declval<const Ir&>().make_constant(
+        std::declval<const value_t<Ir>&>(), std::declval<const site_t<Ir>&>()))>;
 
 template <class Ir>
 concept states_verbatim = requires {

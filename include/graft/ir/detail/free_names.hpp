@@ -47,7 +47,8 @@ class free_name_sets {
       }
       const visit done = visits.pop();
       const bool is_variable = role_of(ir, done.node) == role::variable;
-      const number set = is_variable ? sets_.single(number_of(variable_name(ir, done.node))) : done.free;
+      const number set =
+          is_variable ? sets_.single(number_of(variable_name(ir, done.node))) : done.free;
       if (done.next != 0) known_.insert(ir, done.node, set);
       if (visits.empty()) return set;
       add_operand(ir, visits.top(), set);
@@ -59,7 +60,8 @@ class free_name_sets {
     const std::size_t bound = binds(role_of(ir, parent.node)) ? bound_count(ir, parent.node) : 0;
     for (std::size_t i = 0; i < bound; ++i) {
       const number name = names_.find(bound_name(ir, parent.node, i));
-      if (name != none && binds_in(ir, parent.node, i, index, arity(ir, parent.node))) set = sets_.assign(set, name, 0);
+      if (name != none && binds_in(ir, parent.node, i, index, arity(ir, parent.node)))
+        set = sets_.assign(set, name, 0);
     }
     parent.free = sets_.sum(parent.free, set);
   }
@@ -91,7 +93,8 @@ class free_names<Ir> {
   }
 
   constexpr bool has(const Ir& ir, const view_t<Ir>& term, key_t<Ir> name) {
-    if (!identity_ir<Ir> || transactional_ir<Ir> || !may_be_free(ir, term, name) || is_small(ir, term))
+    if (!identity_ir<Ir> || transactional_ir<Ir> || !may_be_free(ir, term, name) ||
+        is_small(ir, term))
       return is_free(ir, term, name);
     if (large_terms_ < plain_walks) return ++large_terms_, is_free(ir, term, name);
     if (large_terms_ == plain_walks) {

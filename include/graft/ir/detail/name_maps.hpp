@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/ir/detail/name_table.hpp>
 #include <graft/ir/detail/config.hpp>
+#include <graft/ir/detail/name_table.hpp>
 
 namespace graft::detail::lexical {
 

@@ -58,10 +58,12 @@ class node_map {
   constexpr std::size_t size() const { return values_.size(); }
 
   // The pointer lasts until the next insertion.
-  GRAFT_INLINE constexpr Value* find([[maybe_unused]] const Ir& ir, [[maybe_unused]] const view_t<Ir>& view) {
+  GRAFT_INLINE constexpr Value* find([[maybe_unused]] const Ir& ir,
+                                     [[maybe_unused]] const view_t<Ir>& view) {
     if constexpr (identity_ir<Ir>) {
       const identity_t<Ir> key = identity(ir, view);
-      entry* found = values_.find(hash_of(key), [&](const entry& own) GRAFT_INLINE_LAMBDA { return own.key == key; });
+      entry* found = values_.find(
+          hash_of(key), [&](const entry& own) GRAFT_INLINE_LAMBDA { return own.key == key; });
       if (found != nullptr) return &found->value;
     }
     return nullptr;
@@ -75,7 +77,9 @@ class node_map {
   }
 
   // For a node that is known not to be there.
-  GRAFT_INLINE constexpr void insert_new([[maybe_unused]] const Ir& ir, [[maybe_unused]] const view_t<Ir>& view, [[maybe_unused]] Value value) {
+  GRAFT_INLINE constexpr void insert_new([[maybe_unused]] const Ir& ir,
+                                         [[maybe_unused]] const view_t<Ir>& view,
+                                         [[maybe_unused]] Value value) {
     // First, so that an exception leaves no entry without its node.
     if constexpr (holds_views || holds_handles) hold(ir, view);
     if constexpr (identity_ir<Ir>) {
@@ -109,7 +113,9 @@ class node_map {
     Value value;
   };
 
-  GRAFT_INLINE static constexpr std::uint32_t hash_of(const identity_t<Ir>& key) { return static_cast<std::uint32_t>(spread(key) >> 32U); }
+  GRAFT_INLINE static constexpr std::uint32_t hash_of(const identity_t<Ir>& key) {
+    return static_cast<std::uint32_t>(spread(key) >> 32U);
+  }
 
   constexpr void hold(const Ir& ir, const view_t<Ir>& view) {
     views_.add(view);

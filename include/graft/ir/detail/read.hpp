@@ -134,7 +134,9 @@ GRAFT_INLINE constexpr std::size_t kind_index(const Ir& ir, view_t<Ir> view) {
 // The quickest index for a table over kinds: the kind's value where those are small, and else its
 // entry. Unlike an entry, a value may be one that several entries share.
 template <class Ir>
-inline constexpr std::size_t last_kind_key = !table_of<Ir>::dense ? table_of<Ir>::size : has_byte_kinds<Ir> ? 255 : table_of<Ir>::value_limit;
+inline constexpr std::size_t last_kind_key = !table_of<Ir>::dense ? table_of<Ir>::size
+                                             : has_byte_kinds<Ir> ? 255
+                                                                  : table_of<Ir>::value_limit;
 
 template <class Ir>
 GRAFT_INLINE constexpr std::size_t kind_key(const Ir& ir, const view_t<Ir>& view) {
@@ -201,7 +203,8 @@ concept counts_may_differ = requires(const Ir& ir, view_t<Ir> view) { ir.arity(v
 
 // Patterns know a node by its operator only if it has that operator's number of operands.
 template <class Ir>
-GRAFT_INLINE constexpr bool has_count([[maybe_unused]] const Ir& ir, [[maybe_unused]] view_t<Ir> view,
+GRAFT_INLINE constexpr bool has_count([[maybe_unused]] const Ir& ir,
+                                      [[maybe_unused]] view_t<Ir> view,
                                       [[maybe_unused]] int wanted) {
   if constexpr (counts_may_differ<Ir>)
     return wanted == variadic || arity(ir, view) == static_cast<std::size_t>(wanted);

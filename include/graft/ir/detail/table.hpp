@@ -10,9 +10,13 @@ namespace graft::detail {
 
 // <algorithm> has these, but takes as long to compile as all of the matcher.
 template <class T>
-GRAFT_INLINE constexpr T least(T first, T second) { return second < first ? second : first; }
+GRAFT_INLINE constexpr T least(T first, T second) {
+  return second < first ? second : first;
+}
 template <class T>
-GRAFT_INLINE constexpr T most(T first, T second) { return first < second ? second : first; }
+GRAFT_INLINE constexpr T most(T first, T second) {
+  return first < second ? second : first;
+}
 constexpr int most_of(std::initializer_list<int> counts) {
   int found = 0;
   for (const int count : counts) found = most(found, count);
@@ -25,14 +29,16 @@ struct table {
   T at[Size + 1];
 };
 
-// `by_entry` has an element for each entry of the IR's table. The result has one for each `kind_key`,
-// and `tested` where several entries share that.
+// `by_entry` has an element for each entry of the IR's table. The result has one for each
+// `kind_key`, and `tested` where several entries share that.
 template <class Ir, class T, int Size>
 constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
   using kinds = table_of<Ir>;
   table<T, last_kind_key<Ir>> keyed{};
   for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
-    const std::size_t entry = !kinds::dense ? key : key < kinds::value_limit ? kinds::by_value.entries[key] : kinds::size;
+    const std::size_t entry = !kinds::dense              ? key
+                              : key < kinds::value_limit ? kinds::by_value.entries[key]
+                                                         : kinds::size;
     keyed.at[key] = entry == kinds::needs_test ? tested : by_entry.at[entry];
   }
   return keyed;

@@ -79,7 +79,8 @@ template <int Register>
 struct borrow_boolean : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
-    match.boolean = Register == 0 ? match.type : detail::type_of(match.ir(), registers[Register].node);
+    match.boolean =
+        Register == 0 ? match.type : detail::type_of(match.ir(), registers[Register].node);
     return truth::yes;
   }
 };
@@ -89,7 +90,8 @@ struct scopes_hold : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
     const view_t<Ir> positions[] = {registers[Register].node...};
-    lexical::scope_checker<Ir> checker(match.ir(), Plan.steps, positions, match.nodes, match.rest_from, match.shared->free_names);
+    lexical::scope_checker<Ir> checker(match.ir(), Plan.steps, positions, match.nodes,
+                                       match.rest_from, match.shared->free_names);
     return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
                     checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));
   }
@@ -101,7 +103,8 @@ struct proof {
   template <class Match>
   static constexpr truth run(Match& match) {
     if (!((Preparations::run(match) == truth::yes) && ...)) return truth::unknown;
-    const auto& condition = actions_of<Rules, ir_of<Match>, typename Match::context_type>.at[Action];
+    const auto& condition =
+        actions_of<Rules, ir_of<Match>, typename Match::context_type>.at[Action];
     return truth_of(match.shared->prove(*match.shared, condition, match));
   }
 };
@@ -113,7 +116,8 @@ GRAFT_NOINLINE constexpr truth shared_check(Match& match) {
 }
 
 template <bool Shared, class Check, class Match, class Ir, class Listener>
-GRAFT_INLINE constexpr truth run_check(Match& match, [[maybe_unused]] const match_register<Ir>* registers,
+GRAFT_INLINE constexpr truth run_check(Match& match,
+                                       [[maybe_unused]] const match_register<Ir>* registers,
                                        Listener& listener, int number) {
   truth found = truth::yes;
   if constexpr (std::is_base_of_v<on_registers, Check>) {
@@ -135,11 +139,13 @@ struct stage {
 
   // `truth::no` lets the next arm have its turn.
   template <bool Shared, class Match, class Ir, class Listener>
-  GRAFT_INLINE static constexpr truth run([[maybe_unused]] Match& match, [[maybe_unused]] const match_register<Ir>* registers,
+  GRAFT_INLINE static constexpr truth run([[maybe_unused]] Match& match,
+                                          [[maybe_unused]] const match_register<Ir>* registers,
                                           [[maybe_unused]] Listener& listener, int first) {
     truth found = truth::yes;
     int next = first;
-    if ((((found = run_check<Shared, Checks>(match, registers, listener, next++)) == truth::yes) && ...))
+    if ((((found = run_check<Shared, Checks>(match, registers, listener, next++)) == truth::yes) &&
+         ...))
       return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
     return Guarded && next == first + 1 ? found : truth::unknown;
@@ -152,13 +158,17 @@ struct decision {
 
   // Gives the arm, or `none`.
   template <bool Shared, class Match, class Ir, class Listener = const no_listener>
-  GRAFT_INLINE static constexpr int choose(Match& match, const match_register<Ir>* registers, Listener&& listener = {}) {
-    if (Common::template run<Shared>(match, registers, listener, 0) != truth::yes) return resolved::none;
+  GRAFT_INLINE static constexpr int choose(Match& match, const match_register<Ir>* registers,
+                                           Listener&& listener = {}) {
+    if (Common::template run<Shared>(match, registers, listener, 0) != truth::yes)
+      return resolved::none;
     truth found = truth::no;
     int arm = 0;
     int first = Common::size;
-    static_cast<void>((((found = Arms::template run<Shared>(match, registers, listener, first)) != truth::no ||
-                        (++arm, first += Arms::size, false)) || ...));
+    static_cast<void>(
+        (((found = Arms::template run<Shared>(match, registers, listener, first)) != truth::no ||
+          (++arm, first += Arms::size, false)) ||
+         ...));
     return found == truth::yes ? arm : resolved::none;
   }
 };

@@ -36,9 +36,11 @@ template <class Ir>
 constexpr int boolean_position(const resolved::rule& rule, const resolved::variant& pattern) {
   if (!borrows_boolean_type<Ir>) return resolved::none;
   const std::uint64_t root = pattern.positions[0].op->id;
-  const bool is_logical = root == ops::logical_and.id || root == ops::logical_or.id || root == ops::logical_not.id;
+  const bool is_logical =
+      root == ops::logical_and.id || root == ops::logical_or.id || root == ops::logical_not.id;
   int at = 0;
-  while (!is_logical && at < pattern.position_count && !pattern.positions[at].op->has(comparison)) ++at;
+  while (!is_logical && at < pattern.position_count && !pattern.positions[at].op->has(comparison))
+    ++at;
   if (at == pattern.position_count) return resolved::none;
   const resolved::part* const parts = rule.parts(pattern.list_step);
   for (int i = rule.arms[0].result; !rule.computes && i < rule.part_count; ++i) {
@@ -56,7 +58,8 @@ constexpr bool has_own_checks(const resolved::rule& rule, const resolved::varian
 }
 
 template <class Ir>
-constexpr decision_plan plan_decision(const resolved::rule& rule, const resolved::variant& pattern) {
+constexpr decision_plan plan_decision(const resolved::rule& rule,
+                                      const resolved::variant& pattern) {
   decision_plan plan{};
   decision_check* next = plan.checks;
   for (slot_mask left = rule.rests & pattern.bound; left != 0; left &= left - 1)
@@ -73,7 +76,8 @@ constexpr decision_plan plan_decision(const resolved::rule& rule, const resolved
     for (slot_mask left = arm.new_nodes > 1 ? pattern.single_uses : 0; left != 0; left &= left - 1)
       *next++ = {check_kind::single_use, first_slot(left)};
     for (int i = 0; i < rule.preparation_count; ++i) {
-      if (rule.preparations[i].result == arm.result) *next++ = {check_kind::part, rule.preparations[i].part};
+      if (rule.preparations[i].result == arm.result)
+        *next++ = {check_kind::part, rule.preparations[i].part};
     }
     if (crosses) *next++ = {check_kind::scopes, number};
   }
@@ -93,20 +97,24 @@ constexpr int find_preparation(const resolved::rule& rule, int result, int index
 // Reading parts. `At` counts through all list steps. These classes are keyed on the rule, so they
 // hold nothing but the `type` that they find.
 
-template <const auto& Rules, int Rule, int At, resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind,
+template <const auto& Rules, int Rule, int At,
+          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind,
           class = count_up<resolved_rule<Rules, Rule>.all_parts[At].operand_count>>
 struct read_value;
-template <const auto& Rules, int Rule, int At, resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind>
+template <const auto& Rules, int Rule, int At,
+          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind>
 struct read_check {
   using type = ast::holds<typename read_value<Rules, Rule, At>::type>;
 };
 
 #define GRAFT_PART resolved_rule<Rules, Rule>.all_parts[At]
-#define GRAFT_OPERAND(which) \
-  typename read_value<Rules, Rule, operand_at(resolved_rule<Rules, Rule>.all_parts, At, which)>::type
-#define GRAFT_READ_VALUE(kind)                                \
-  template <const auto& Rules, int Rule, int At, int... Each> \
-  struct read_value<Rules, Rule, At, resolved::part_kind::kind, std::integer_sequence<int, Each...>>
+#define GRAFT_OPERAND(which)       \
+  typename read_value<Rules, Rule, \
+                      operand_at(resolved_rule<Rules, Rule>.all_parts, At, which)>::type
+#define GRAFT_READ_VALUE(kind)                                  \
+  template <const auto& Rules, int Rule, int At, int... Each>   \
+  struct read_value<Rules, Rule, At, resolved::part_kind::kind, \
+                    std::integer_sequence<int, Each...>>
 #define GRAFT_READ_CHECK(kind)                   \
   template <const auto& Rules, int Rule, int At> \
   struct read_check<Rules, Rule, At, resolved::part_kind::kind>
@@ -126,15 +134,21 @@ auto operation_for() {
   }
 }
 
-template <const auto& Rules, int Rule, int At, int First = At - At % resolved_rule<Rules, Rule>.part_count,
-          class = count_up<find_preparation(resolved_rule<Rules, Rule>, At - First + 1, resolved::none)>>
+template <
+    const auto& Rules, int Rule, int At,
+    int First = At - At % resolved_rule<Rules, Rule>.part_count,
+    class = count_up<find_preparation(resolved_rule<Rules, Rule>, At - First + 1, resolved::none)>>
 struct read_proof;
 template <const auto& Rules, int Rule, int At, int First, int... Each>
 struct read_proof<Rules, Rule, At, First, std::integer_sequence<int, Each...>> {
-  using type = ast::proof<
-      Rules,
-      layout_of<Rules>.first_action[Rule] + proof_action(resolved_rule<Rules, Rule>, At / resolved_rule<Rules, Rule>.part_count, GRAFT_PART.proof),
-      typename read_check<Rules, Rule, First + find_preparation(resolved_rule<Rules, Rule>, At - First + 1, Each)>::type...>;
+  using type =
+      ast::proof<Rules,
+                 layout_of<Rules>.first_action[Rule] +
+                     proof_action(resolved_rule<Rules, Rule>,
+                                  At / resolved_rule<Rules, Rule>.part_count, GRAFT_PART.proof),
+                 typename read_check<Rules, Rule,
+                                     First + find_preparation(resolved_rule<Rules, Rule>,
+                                                              At - First + 1, Each)>::type...>;
 };
 
 // clang-format off
@@ -182,14 +196,19 @@ struct decision_reader {
 
   template <int Arm, int... Position>
   static auto scopes(std::integer_sequence<int, Position...> /*positions*/)
-      -> ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm, Registers::of(Position)...>;
+      -> ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm,
+                          Registers::of(Position)...>;
 
   template <check_kind Kind, int Subject>
   static auto read() {
     if constexpr (Kind == check_kind::part) {
-      return typename read_check<Rules, Rule, rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
+      return
+          typename read_check<Rules, Rule,
+                              rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
     } else if constexpr (Kind == check_kind::start_rest) {
-      return ast::start_rest<Subject, rule.variants[Variant].positions[rule.variants[Variant].slot_position[Subject]].arity>{};
+      return ast::start_rest<
+          Subject,
+          rule.variants[Variant].positions[rule.variants[Variant].slot_position[Subject]].arity>{};
     } else if constexpr (Kind == check_kind::borrow_boolean) {
       return ast::borrow_boolean<Registers::of(Subject)>{};
     } else if constexpr (Kind == check_kind::single_use) {
@@ -223,13 +242,16 @@ constexpr int deciding_variant(const resolved::rule& rule, int number) {
   if (has_own_checks<Ir>(rule, pattern)) return number;
   if (!rule.conditional) return resolved::none;
   int first = 0;
-  while (rule.variants[first].list_step != pattern.list_step || (first != number && has_own_checks<Ir>(rule, rule.variants[first]))) ++first;
+  while (rule.variants[first].list_step != pattern.list_step ||
+         (first != number && has_own_checks<Ir>(rule, rule.variants[first])))
+    ++first;
   return first;
 }
 
 template <const auto& Rules, int Rule, int Variant, class Ir,
           int Deciding = deciding_variant<Ir>(resolved_rule<Rules, Rule>, Variant)>
-using decision_of = typename std::conditional_t<Deciding == resolved::none, no_decision,
-                                                decision_reader<Rules, Rule, Deciding, Ir, own_registers>>::type;
+using decision_of =
+    typename std::conditional_t<Deciding == resolved::none, no_decision,
+                                decision_reader<Rules, Rule, Deciding, Ir, own_registers>>::type;
 
 }  // namespace graft::detail

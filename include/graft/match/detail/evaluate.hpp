@@ -289,13 +289,15 @@ struct call {
   GRAFT_INLINE static constexpr auto run(Match& match) {
     using ir = ir_of<Match>;
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
-      using returned = decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
+      using returned =
+          decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
       std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
-      if ((arguments && ...)) result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
+      if ((arguments && ...))
+        result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
       return classify<ir>(result);
     };
-    return in_order(apply,
-                    [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(match)); }...);
+    return in_order(
+        apply, [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(match)); }...);
   }
 };
 

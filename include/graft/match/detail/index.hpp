@@ -17,8 +17,8 @@
 namespace graft::detail {
 
 // A root that needs more has several indices, one after another.
-inline constexpr int rows_in_index = 127;    // two registers, less a bit to say that more follow
-inline constexpr int places_in_index = 128;  // they are on the stack during a search
+inline constexpr int rows_in_index = 127;       // two registers, less a bit to say that more follow
+inline constexpr int places_in_index = 128;     // they are on the stack during a search
 inline constexpr int operators_in_index = 254;  // with two classes that are no operator, a byte
 
 template <int Words>
@@ -58,8 +58,8 @@ struct place {
 
 // A variant that has passed the index.
 struct candidate {
-  std::int32_t action;        // of its first arm
-  std::uint16_t first_slot;   // in the list of registers
+  std::int32_t action;       // of its first arm
+  std::uint16_t first_slot;  // in the list of registers
   std::uint8_t decider;      // 0 for none
   std::uint8_t slot_count : 7;
   bool needs_root : 1;
@@ -101,19 +101,24 @@ struct index_plan {
 
 // A mirror image that the IR lacks can be named too.
 template <class Ir, int Words, int Tests>
-using plan_for = index_plan<Words, Tests, (table_of<Ir>::size < operators_in_index / 2 ? 2 * table_of<Ir>::size : operators_in_index) + 1>;
+using plan_for = index_plan<Words, Tests,
+                            (table_of<Ir>::size < operators_in_index / 2 ? 2 * table_of<Ir>::size
+                                                                         : operators_in_index) +
+                                1>;
 
 template <class Ir, int Words, int Tests>
 class index_writer {
  public:
-  constexpr index_writer(plan_for<Ir, Words, Tests>& out, const int* first_action) : out_(out), first_action_(first_action) {
+  constexpr index_writer(plan_for<Ir, Words, Tests>& out, const int* first_action)
+      : out_(out), first_action_(first_action) {
     out.place_count = out.class_count = 1;
   }
 
   // False if the row might not fit.
   constexpr bool add(const row& own) {
     const resolved::variant& pattern = *own.pattern;
-    if (out_.row_count == rows_in_index || out_.class_count + pattern.position_count > operators_in_index ||
+    if (out_.row_count == rows_in_index ||
+        out_.class_count + pattern.position_count > operators_in_index ||
         (out_.place_count + pattern.position_count > places_in_index && !has_room_for(pattern)))
       return false;
     word_ = out_.row_count / 64;
@@ -127,10 +132,8 @@ class index_writer {
     add_tests(pattern, registers);
     out_.candidates[out_.row_count] = {
         first_action_[own.rule] + own.number * own.owner->arm_count,
-        static_cast<std::uint16_t>(out_.slot_list_size),
-        decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots),
-        needs_root<Ir>(pattern)};
+        static_cast<std::uint16_t>(out_.slot_list_size), decider_for(own),
+        static_cast<std::uint8_t>(own.owner->matched_slots), needs_root<Ir>(pattern)};
     for (int slot = 0; slot < own.owner->matched_slots; ++slot)
       out_.slot_list[out_.slot_list_size++] = registers[position_for(pattern, slot)];
     ++out_.row_count;
@@ -153,7 +156,8 @@ class index_writer {
   constexpr int number_places(int at, int last, int* turn) const {
     if (at == 0) return last;
     turn[at] = ++last;
-    return number_places(out_.places[at].first_child, number_places(out_.places[at].next_sibling, last, turn), turn);
+    return number_places(out_.places[at].first_child,
+                         number_places(out_.places[at].next_sibling, last, turn), turn);
   }
 
   constexpr int child_of(int parent, int operand) const {
@@ -167,17 +171,20 @@ class index_writer {
     int count = out_.place_count;
     for (int at = 1; at < pattern.position_count; ++at) {
       const resolved::position& here = pattern.positions[at];
-      if (here.parent == 0 || known[here.parent] != 0) known[at] = child_of(known[here.parent], here.index);
+      if (here.parent == 0 || known[here.parent] != 0)
+        known[at] = child_of(known[here.parent], here.index);
       if (known[at] == 0) ++count;
     }
     return count <= places_in_index;
   }
 
-  constexpr std::uint8_t reach(int parent, const resolved::position& here, const symbol& parent_op) {
+  constexpr std::uint8_t reach(int parent, const resolved::position& here,
+                               const symbol& parent_op) {
     int number = child_of(parent, here.index);
     if (number == 0) {
       number = out_.place_count++;
-      (here.index == 0 ? out_.places[parent].first_child : out_.places[child_of(parent, here.index - 1)].next_sibling) = number;
+      (here.index == 0 ? out_.places[parent].first_child
+                       : out_.places[child_of(parent, here.index - 1)].next_sibling) = number;
       out_.places[number] = {parent, here.index, 0, 0, parent_op.id, false, 0, 0, {}, {}};
     }
     place<Words>& own = out_.places[number];
@@ -205,15 +212,18 @@ class index_writer {
     match_step steps[max_variant_steps]{};
     match_step* end = steps;
     for (int at = 0; at < pattern.position_count; ++at) {
-      if (pattern.positions[at].op->arity == variadic) *end++ = count_step(pattern.positions[at], registers[at]);
+      if (pattern.positions[at].op->arity == variadic)
+        *end++ = count_step(pattern.positions[at], registers[at]);
     }
     end = write_checks(pattern, registers, effectful_ir<Ir>, end);
     for (match_step* step = steps; step != end; ++step) {
-      if (step->kind == step_kind::equal && step->other > step->at) std::swap(step->at, step->other);
+      if (step->kind == step_kind::equal && step->other > step->at)
+        std::swap(step->at, step->other);
       // Most steps differ in these two.
       const int key = step->at * 256 + step->other;
       int found = 0;
-      while (found < out_.test_count && (keys_[found] != key || out_.tests[found].step != *step)) ++found;
+      while (found < out_.test_count && (keys_[found] != key || out_.tests[found].step != *step))
+        ++found;
       if (found == out_.test_count) {
         keys_[found] = key;
         out_.tests[out_.test_count++].step = *step;
@@ -226,7 +236,9 @@ class index_writer {
     const int variant = deciding_variant<Ir>(*own.owner, own.number);
     if (variant == resolved::none) return 0;
     int found = out_.decider_count;
-    while (found != 0 && out_.deciders[found - 1].rule == own.rule && out_.deciders[found - 1].variant != variant) --found;
+    while (found != 0 && out_.deciders[found - 1].rule == own.rule &&
+           out_.deciders[found - 1].variant != variant)
+      --found;
     if (found == 0 || out_.deciders[found - 1].rule != own.rule) {
       out_.deciders[out_.decider_count] = {own.rule, variant, out_.row_count};
       found = ++out_.decider_count;
@@ -246,13 +258,15 @@ constexpr int words_for(int rows) { return rows <= 64 ? 1 : 2; }
 // A position has at most two tests. The sizes are few, so that few writers are compiled.
 constexpr int room_for_tests(const row* rows, int count) {
   int tests = 0;
-  for (int i = 0; i < count && i < rows_in_index; ++i) tests += 2 * rows[i].pattern->position_count + rows[i].pattern->equality_count;
+  for (int i = 0; i < count && i < rows_in_index; ++i)
+    tests += 2 * rows[i].pattern->position_count + rows[i].pattern->equality_count;
   return tests <= 4096 ? 4096 : rows_in_index * 3 * max_positions;
 }
 
 // Takes as many of the rows as fit.
 template <class Ir, int Words, int Tests>
-constexpr plan_for<Ir, Words, Tests> plan_index(const row* rows, int count, const int* first_action) {
+constexpr plan_for<Ir, Words, Tests> plan_index(const row* rows, int count,
+                                                const int* first_action) {
   plan_for<Ir, Words, Tests> plan{};
   index_writer<Ir, Words, Tests> writer(plan, first_action);
   for (int i = 0; i < count && writer.add(rows[i]);) ++i;

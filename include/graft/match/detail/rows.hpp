@@ -96,7 +96,9 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
     if (goal == optimise::size) for_size = true;
   }
   found.count = count;
-  found.folded = for_speed ? folding::all : for_size ? folding::none : automatic_folding(count, Capacity);
+  found.folded = for_speed  ? folding::all
+                 : for_size ? folding::none
+                            : automatic_folding(count, Capacity);
   return found;
 }
 
@@ -129,9 +131,11 @@ template <class Ir>
 constexpr bool needs_root(const resolved::variant& pattern) {
   const resolved::position& root = pattern.positions[0];
   if constexpr (binder_ir<Ir>) {
-    if (lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, root.op->id).what)) return true;
+    if (lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, root.op->id).what))
+      return true;
   }
-  return root.slots != 0 || root.open_ended() || root.op->id == any_root || root.op->id == ops::constant.id;
+  return root.slots != 0 || root.open_ended() || root.op->id == any_root ||
+         root.op->id == ops::constant.id;
 }
 
 }  // namespace graft::detail

@@ -17,8 +17,14 @@ class scope_checker {
   using view = view_t<Ir>;
 
   constexpr scope_checker(const Ir& ir, const scope_step* steps, const view* positions,
-                          const view* captures, const std::uint8_t* rest_from, free_names<Ir>& known)
-      : ir_(ir), known_(known), steps_(steps), at_(positions), captures_(captures), rest_from_(rest_from) {}
+                          const view* captures, const std::uint8_t* rest_from,
+                          free_names<Ir>& known)
+      : ir_(ir),
+        known_(known),
+        steps_(steps),
+        at_(positions),
+        captures_(captures),
+        rest_from_(rest_from) {}
 
   GRAFT_NOINLINE constexpr bool passes(const scope_check* checks, int begin, int end) {
     while (begin < end && passes(checks[begin])) ++begin;

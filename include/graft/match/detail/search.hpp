@@ -15,8 +15,10 @@
 
 namespace graft::detail {
 
-template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Subject, class Handler>
-GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context>& shared, [[maybe_unused]] Subject& root,
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Subject,
+          class Handler>
+GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context>& shared,
+                                        [[maybe_unused]] Subject& root,
                                         [[maybe_unused]] Handler& on_match) {
   if constexpr (folding_of<Rules, Root> != folding::none) {
     return search_folded<Rules, Root>(shared, root, on_match);
@@ -34,7 +36,8 @@ template <const auto& Rules, class Roots = count_up<all_rows<Rules>.root_count>>
 struct root_foldings;
 template <const auto& Rules, int... Each>
 struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
-  static constexpr folding of[] = {folding_of<Rules, all_rows<Rules>.roots[Each]>..., folding::none};
+  static constexpr folding of[] = {folding_of<Rules, all_rows<Rules>.roots[Each]>...,
+                                   folding::none};
   static constexpr int first_indexed = [] {
     int at = 0;
     while (of[at] != folding::none) ++at;
@@ -44,12 +47,16 @@ struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
 };
 
 // The root whose code searches a kind of the IR.
-template <const auto& Rules, class Ir, std::size_t Entry, std::uint64_t Root = root_of_kind<Rules, Ir, Entry>>
-inline constexpr std::uint64_t code_for_kind = has_rules_for<Rules, Root> && folding_of<Rules, Root> == folding::none
-                                                   ? all_rows<Rules>.roots[root_foldings<Rules>::first_indexed] : Root;
+template <const auto& Rules, class Ir, std::size_t Entry,
+          std::uint64_t Root = root_of_kind<Rules, Ir, Entry>>
+inline constexpr std::uint64_t code_for_kind =
+    has_rules_for<Rules, Root> && folding_of<Rules, Root> == folding::none
+        ? all_rows<Rules>.roots[root_foldings<Rules>::first_indexed]
+        : Root;
 
 template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Handler>
-constexpr bool search_apart(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) {
+constexpr bool search_apart(environment<Ir, Context>& shared, subject<Ir>& root,
+                            Handler& on_match) {
   return search_root<Rules, Root>(shared, root, on_match);
 }
 
@@ -57,13 +64,15 @@ constexpr bool search_apart(environment<Ir, Context>& shared, subject<Ir>& root,
 template <const auto& Rules, class Ir, class Context, class Handler>
 inline constexpr auto root_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
   using search = bool (*)(environment<Ir, Context>&, subject<Ir>&, Handler&);
-  return table<search, table_of<Ir>::size>{{&search_apart<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context, Handler>...}};
+  return table<search, table_of<Ir>::size>{
+      {&search_apart<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context, Handler>...}};
 }(std::make_index_sequence<table_of<Ir>::size + 1>{});
 
 template <const auto& Rules>
 struct search_by_table {
   template <class Ir, class Context, class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) const {
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
     return root_searches<Rules, Ir, Context, Handler>.at[root.op.kind](shared, root, on_match);
   }
 };
@@ -72,15 +81,18 @@ struct search_by_table {
 template <const auto& Rules>
 struct search_by_switch {
   template <class Ir, class Context, class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root, Handler& on_match) const {
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
     bool has_own = false;
-    const bool found = with_kind_index(shared.ir, root.origin, [&]<class Entry>(Entry /*entry*/) GRAFT_INLINE_LAMBDA {
-      constexpr std::uint64_t op = root_of_kind<Rules, Ir, Entry::value>;
-      if (!has_count(shared.ir, root.origin, table_of<Ir>::arities[Entry::value])) return false;
-      root.op.kind = Entry::value;
-      if constexpr (op != any_root) return has_own = true, search_root<Rules, op>(shared, root, on_match);
-      return false;
-    });
+    const bool found = with_kind_index(
+        shared.ir, root.origin, [&]<class Entry>(Entry /*entry*/) GRAFT_INLINE_LAMBDA {
+          constexpr std::uint64_t op = root_of_kind<Rules, Ir, Entry::value>;
+          if (!has_count(shared.ir, root.origin, table_of<Ir>::arities[Entry::value])) return false;
+          root.op.kind = Entry::value;
+          if constexpr (op != any_root)
+            return has_own = true, search_root<Rules, op>(shared, root, on_match);
+          return false;
+        });
     return has_own ? found : search_root<Rules, any_root>(shared, root, on_match);
   }
 };
@@ -90,7 +102,8 @@ struct search_by_switch {
 inline constexpr int most_inlined_rows = 48;
 
 template <class Result, class Ir, class Search, class Use>
-GRAFT_NOINLINE constexpr Result use_search(const Search& search, view_t<Ir> node, std::size_t kind, Use use) {
+GRAFT_NOINLINE constexpr Result use_search(const Search& search, view_t<Ir> node, std::size_t kind,
+                                           Use use) {
   subject<Ir> root = existing_root<Ir>(std::move(node), kind);
   return use(search, root);
 }

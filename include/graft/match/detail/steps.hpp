@@ -60,7 +60,8 @@ struct match_register<Ir> {
 };
 
 template <class Ir>
-GRAFT_INLINE constexpr match_register<Ir> follow([[maybe_unused]] const Ir& ir, view_t<Ir> operand) {
+GRAFT_INLINE constexpr match_register<Ir> follow([[maybe_unused]] const Ir& ir,
+                                                 view_t<Ir> operand) {
   if constexpr (looks_through<Ir>) {
     std::optional<view_t<Ir>> definition = ir.look_through(operand);
     return {definition.value_or(operand), definition.has_value()};
@@ -71,7 +72,8 @@ GRAFT_INLINE constexpr match_register<Ir> follow([[maybe_unused]] const Ir& ir, 
 
 // An operand of an `op` as patterns see it. `read(index)` gives it as the node holds it.
 template <class Ir, class Read>
-GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir, [[maybe_unused]] const symbol& op,
+GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir,
+                                                       [[maybe_unused]] const symbol& op,
                                                        std::size_t index, const Read& read) {
   if constexpr (orders_operands<Ir>) {
     const auto left = static_cast<std::size_t>(op.first_swapped());
@@ -93,19 +95,24 @@ GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir, [[maybe_unu
 template <class Ir, class Step>
 inline constexpr std::size_t some_entry = table_of<Ir>::size;
 template <class Ir, match_step Step>
-inline constexpr std::size_t some_entry<Ir, fixed_match_step<Step>> = table_of<Ir>::index_of(Step.op);
+inline constexpr std::size_t some_entry<Ir, fixed_match_step<Step>> =
+    table_of<Ir>::index_of(Step.op);
 
 template <class Ir, class Step, class Subject>
-GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& root, match_register<Ir>* registers) {
+GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& root,
+                                 match_register<Ir>* registers) {
   using table = table_of<Ir>;
   // An operator with several entries leaves the kind open.
-  constexpr std::size_t entry = table::next_entry[some_entry<Ir, Step>] == table::size ? some_entry<Ir, Step> : table::size;
+  constexpr std::size_t entry =
+      table::next_entry[some_entry<Ir, Step>] == table::size ? some_entry<Ir, Step> : table::size;
   const auto read = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> view_t<Ir> {
     if constexpr (entry == table::size) {
-      return step.other == 0 ? root.operand(ir, index) : operand(ir, registers[step.other].node, index);
+      return step.other == 0 ? root.operand(ir, index)
+                             : operand(ir, registers[step.other].node, index);
     } else {
       const typename table::template at<entry> kind;
-      return step.other == 0 ? root.operand(ir, index, kind) : operand(ir, kind, registers[step.other].node, index);
+      return step.other == 0 ? root.operand(ir, index, kind)
+                             : operand(ir, kind, registers[step.other].node, index);
     }
   };
   std::size_t kind = some_entry<Ir, Step>;
@@ -115,11 +122,13 @@ GRAFT_INLINE constexpr void load(const Ir& ir, const Step& step, const Subject& 
 }
 
 template <class Ir>
-GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node, const match_step& step) {
+GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node,
+                                        const match_step& step) {
   return table_of<Ir>::ids[operator_index(ir, node)] == step.op;
 }
 template <class Ir, match_step Step>
-GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node, fixed_match_step<Step> /*step*/) {
+GRAFT_INLINE constexpr bool is_operator(const Ir& ir, const view_t<Ir>& node,
+                                        fixed_match_step<Step> /*step*/) {
   constexpr int count = table_of<Ir>::arities[table_of<Ir>::find(Step.op)];
   return has_op<Step.op>(ir, node) && has_count(ir, node, count);
 }
@@ -142,7 +151,8 @@ constexpr bool equal_by_value(const Ir& ir, view_t<Ir> first, view_t<Ir> second)
 
 // False if the subject fails the step.
 template <step_kind Kind, class Step, class Ir, class Subject>
-GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir, [[maybe_unused]] const Subject& root,
+GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir,
+                                     [[maybe_unused]] const Subject& root,
                                      match_register<Ir>* registers) {
   [[maybe_unused]] const view_t<Ir>& node = registers[step.at].node;
   if constexpr (Kind == step_kind::load) {
@@ -154,7 +164,8 @@ GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir, [[maybe_unu
     const std::size_t count = step.at == 0 ? root.count(ir) : arity(ir, node);
     return count == step.number || (step.open_ended && count > step.number);
   } else if constexpr (Kind == step_kind::literal && constant_ir<Ir>) {
-    return arithmetic_t<Ir>::is(ir.value_of(node), literal_of(static_cast<int>(step.literal_code), step.literal_bits));
+    return arithmetic_t<Ir>::is(ir.value_of(node),
+                                literal_of(static_cast<int>(step.literal_code), step.literal_bits));
   } else if constexpr (Kind == step_kind::equal) {
     return equal_views(ir, registers[step.other].node, node) && !has_effects(ir, node);
   } else if constexpr (Kind == step_kind::equal_by_value) {
@@ -165,12 +176,14 @@ GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir, [[maybe_unu
 }
 
 template <match_step Step, class Ir, class Subject>
-GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root, match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root,
+                                            match_register<Ir>* registers) {
   return run_step<Step.kind>(fixed_match_step<Step>{}, ir, root, registers);
 }
 
 template <class Ir>
-constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root, match_register<Ir>* registers) {
+constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
+                              match_register<Ir>* registers) {
   using enum step_kind;
   if (step.kind == load) return run_step<load>(step, ir, root, registers);
   if (step.kind == is) return run_step<is>(step, ir, root, registers);
@@ -184,12 +197,19 @@ constexpr bool run_table_step(const match_step& step, const Ir& ir, const subjec
 // Writing steps. `registers` has the register of each position, and each returns the new end.
 
 constexpr match_step load_step(int at, int parent, int index, std::uint64_t op) {
-  return {step_kind::load, static_cast<std::uint8_t>(at), static_cast<std::uint8_t>(parent),
-          static_cast<std::uint8_t>(index), false, {}, op, 0};
+  return {step_kind::load,
+          static_cast<std::uint8_t>(at),
+          static_cast<std::uint8_t>(parent),
+          static_cast<std::uint8_t>(index),
+          false,
+          {},
+          op,
+          0};
 }
 
 constexpr match_step count_step(const resolved::position& here, std::uint8_t at) {
-  return {step_kind::count, at, 0, static_cast<std::uint8_t>(here.arity), here.open_ended(), {}, 0, 0};
+  return {step_kind::count,  at, 0, static_cast<std::uint8_t>(here.arity),
+          here.open_ended(), {}, 0, 0};
 }
 
 // What a variant asks besides operators and their counts. Cheap tests go first.
@@ -206,8 +226,14 @@ constexpr match_step* write_checks(const resolved::variant& pattern, const std::
   }
   for (int i = 0; i < pattern.equality_count; ++i) {
     const resolved::equality& same = pattern.equalities[i];
-    *out++ = {same.by_value ? step_kind::equal_by_value : step_kind::equal, registers[same.second],
-              registers[same.first], 0, false, {}, 0, 0};
+    *out++ = {same.by_value ? step_kind::equal_by_value : step_kind::equal,
+              registers[same.second],
+              registers[same.first],
+              0,
+              false,
+              {},
+              0,
+              0};
   }
   return out;
 }

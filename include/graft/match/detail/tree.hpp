@@ -36,10 +36,12 @@ class tree_writer {
       : nodes_(nodes), first_step_(steps), next_step_(steps), with_effects_(with_effects) {}
 
   // `rows` is put in another order. `scratch` has room for as many. The first node is the root.
-  constexpr void run(tree_row* rows, int count, const symbol& root, tree_row* scratch, int* groups) {
+  constexpr void run(tree_row* rows, int count, const symbol& root, tree_row* scratch,
+                     int* groups) {
     scratch_ = scratch;
     groups_ = groups;
-    for (int i = 0; i < max_positions && count != 0; ++i) registers_[i] = static_cast<std::uint8_t>(i);
+    for (int i = 0; i < max_positions && count != 0; ++i)
+      registers_[i] = static_cast<std::uint8_t>(i);
     // Every variant of a root with a fixed arity needs all its operands.
     loaded_operands_ = root.arity > 0 ? root.arity : 0;
     for (int i = 0; i < loaded_operands_; ++i) *next_step_++ = load_step(i + 1, 0, i, root.id);
@@ -66,13 +68,16 @@ class tree_writer {
     return false;
   }
 
-  static constexpr relation compare(const resolved::variant& first, const resolved::variant& second, level at) {
+  static constexpr relation compare(const resolved::variant& first, const resolved::variant& second,
+                                    level at) {
     relation found = relation::same;
     for (int i = at.begin; i < at.end; ++i) {
       const resolved::position& left = first.positions[i];
       const resolved::position& right = second.positions[i];
-      if (left.op->id != right.op->id && left.op->id != 0 && right.op->id != 0) return relation::disjoint;
-      if (left.op->id != right.op->id || left.arity != right.arity || left.open_ended() != right.open_ended())
+      if (left.op->id != right.op->id && left.op->id != 0 && right.op->id != 0)
+        return relation::disjoint;
+      if (left.op->id != right.op->id || left.arity != right.arity ||
+          left.open_ended() != right.open_ended())
         found = relation::overlapping;
     }
     return found;
@@ -102,13 +107,20 @@ class tree_writer {
     group(rows, count, at);
     for (int first = 0, end = 1; first < count; first = end++) {
       const resolved::variant& pattern = *rows[first].pattern;
-      while (end < count && has_tests(pattern, at) && compare(pattern, *rows[end].pattern, at) == relation::same) ++end;
+      while (end < count && has_tests(pattern, at) &&
+             compare(pattern, *rows[end].pattern, at) == relation::same)
+        ++end;
       const int own = node_count_++;
       ++nodes_[parent].child_count;
       const match_step* const start = next_step_;
       level below = write_tests(pattern, at);
       while (end == first + 1 && below.begin != below.end) below = write_tests(pattern, below);
-      nodes_[own] = {static_cast<int>(start - first_step_), static_cast<int>(next_step_ - start), 0, 1, 0, resolved::none};
+      nodes_[own] = {static_cast<int>(start - first_step_),
+                     static_cast<int>(next_step_ - start),
+                     0,
+                     1,
+                     0,
+                     resolved::none};
       if (end == first + 1) {
         finish(nodes_[own], rows[first]);
       } else {
@@ -190,9 +202,11 @@ constexpr tree<Rows> merge_rows(const row* rows, bool with_effects) {
   merged.registers = 1;
   for (int i = 0; i < Rows; ++i) {
     own[i] = {rows[i].pattern, i};
-    if (rows[i].pattern->position_count > merged.registers) merged.registers = rows[i].pattern->position_count;
+    if (rows[i].pattern->position_count > merged.registers)
+      merged.registers = rows[i].pattern->position_count;
   }
-  tree_writer(merged.nodes, merged.steps, with_effects).run(own, Rows, root_symbol(rows, Rows), scratch, groups);
+  tree_writer(merged.nodes, merged.steps, with_effects)
+      .run(own, Rows, root_symbol(rows, Rows), scratch, groups);
   return merged;
 }
 

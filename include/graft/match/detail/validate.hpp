@@ -44,7 +44,8 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
   using table = table_of<Ir>;
   const resolved::part* const parts = rule.parts(list_step);
   for (int result = 0; result < rule.arm_count + rule.proof_count; ++result) {
-    int at = result < rule.arm_count ? rule.arms[result].result : rule.proofs[result - rule.arm_count];
+    int at =
+        result < rule.arm_count ? rule.arms[result].result : rule.proofs[result - rule.arm_count];
     for (const int end = at + parts[at].size; at < end; ++at) {
       const resolved::part& own = parts[at];
       if (!has_boolean_type<Ir> && own.type.boolean && own.kind != resolved::part_kind::literal)
@@ -55,7 +56,8 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
         if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, own.name->name};
       }
       // What is computed beforehand needs nothing built.
-      if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type) at += parts[at + 1].size;
+      if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
+        at += parts[at + 1].size;
     }
   }
   return {};
@@ -95,14 +97,18 @@ struct rule_mistakes {
     const resolved::rule& own = *resolved_set<Rules>::rules[number];
     if (own.problem.what != mistake::none) return own.problem;
     if constexpr (!std::same_as<Ir, any_ir>) {
-      if (const fault missing = missing_from<Ir, Builds>(own); missing.what != mistake::none) return missing;
+      if (const fault missing = missing_from<Ir, Builds>(own); missing.what != mistake::none)
+        return missing;
     }
     int earlier = resolved::none;
     for (int variant = own.variant_count; variant-- > 0;) {
-      earlier = resolved::shadow_of<Ir>(shadows<Rules>, resolved_set<Rules>::rules, Rules.entries, number, own.variants[variant]);
+      earlier = resolved::shadow_of<Ir>(shadows<Rules>, resolved_set<Rules>::rules, Rules.entries,
+                                        number, own.variants[variant]);
       if (earlier == resolved::none) return {};
     }
-    return earlier == resolved::none ? fault{} : fault{mistake::never_fires, Rules.entries[earlier].info.name};
+    return earlier == resolved::none
+               ? fault{}
+               : fault{mistake::never_fires, Rules.entries[earlier].info.name};
   }
 };
 
@@ -123,7 +129,8 @@ constexpr findings check_names(const Set& rules) {
 }
 
 template <const auto& Rules, class Ir, bool Builds = false>
-inline constexpr findings set_findings = joined({check_names(Rules), all_findings<rule_mistakes<Rules, Ir, Builds>>});
+inline constexpr findings set_findings =
+    joined({check_names(Rules), all_findings<rule_mistakes<Rules, Ir, Builds>>});
 
 template <bool Read, bool Build, bool Effects>
 void error_in_traits() {
@@ -173,9 +180,13 @@ using lambda_at = function_type<resolved_rule<Rules, lambdas_in<Rules>.at[Index]
 // Compiles users' lambdas here, ahead of the tree, so that an error in one has a short history.
 template <const auto& Rules, class Ir, class Context, int... Index>
 constexpr bool compile_lambdas(std::integer_sequence<int, Index...> /*lambdas*/) {
-  using compiled = boost::mp11::mp_list<decltype(result_of_lambda<
-      lambda_at<Rules, Index>,
-      bindings<Ir, Context, scope_for<Rules, lambdas_in<Rules>.at[Index].rule, lambdas_in<Rules>.at[Index].part, lambda_at<Rules, Index>>>>(0))...>;
+  using compiled = boost::mp11::mp_list<
+      decltype(result_of_lambda<
+               lambda_at<Rules, Index>,
+               bindings<Ir, Context,
+                        scope_for<Rules, lambdas_in<Rules>.at[Index].rule,
+                                  lambdas_in<Rules>.at[Index].part, lambda_at<Rules, Index>>>>(
+          0))...>;
   return boost::mp11::mp_size<compiled>::value == sizeof...(Index);
 }
 

@@ -16,8 +16,9 @@ namespace graft::detail {
 // Showing a rewrite builds nodes. On such an IR nothing takes them back or frees them, and they
 // change the use counts or the numbers of others.
 template <class Ir>
-concept keeps_spare_nodes = !transactional_ir<Ir> && std::is_trivially_destructible_v<node_t<Ir>> &&
-                            (use_counted_ir<Ir> || requires(const Ir& ir, view_t<Ir> view) { ir.dense_id(view); });
+concept keeps_spare_nodes =
+    !transactional_ir<Ir> && std::is_trivially_destructible_v<node_t<Ir>> &&
+    (use_counted_ir<Ir> || requires(const Ir& ir, view_t<Ir> view) { ir.dense_id(view); });
 
 template <class Ir, class Context, class Observer>
 class announcer {
@@ -25,7 +26,8 @@ class announcer {
 
  public:
   static constexpr bool shows = observes_changes<Observer, shown_term<Ir>>;
-  static_assert(names || shows, "graft: an observer needs `on_rewrite(rule)` or `on_rewrite(rule, before, after)`");
+  static_assert(names || shows,
+                "graft: an observer needs `on_rewrite(rule)` or `on_rewrite(rule, before, after)`");
 
   struct mark {
     std::size_t events;
@@ -34,10 +36,13 @@ class announcer {
 
   // If the rules could tell that nodes were built to be shown, that waits until `finish`.
   constexpr announcer(const settings<Ir, Context, Observer>& given, bool sees_spare_nodes)
-      : given_(given), observer_(given.observer), holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0) {}
+      : given_(given),
+        observer_(given.observer),
+        holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0) {}
 
   // A rule starts to fire. If it declines outside a trial, `withdraw` takes that back.
-  constexpr void begin([[maybe_unused]] const action<Ir, Context>& result, [[maybe_unused]] const match_state<Ir, Context>& match,
+  constexpr void begin([[maybe_unused]] const action<Ir, Context>& result,
+                       [[maybe_unused]] const match_state<Ir, Context>& match,
                        [[maybe_unused]] const subject<Ir>& root) {
     if constexpr (shows) {
       latest_ = here();
@@ -93,7 +98,9 @@ class announcer {
     if constexpr (shows) matches_.lower_to(start.matches);
   }
 
-  GRAFT_COLD constexpr void queue_name(const action<Ir, Context>& result) { events_.push({&result, false}); }
+  GRAFT_COLD constexpr void queue_name(const action<Ir, Context>& result) {
+    events_.push({&result, false});
+  }
 
   GRAFT_NOINLINE constexpr void deliver() {
     shelf<Ir> waiting;
@@ -119,12 +126,16 @@ class announcer {
     shelved_match<Ir, Context> found(shared, waiting, result.shape, result.shape.inputs);
     found.match.root = &before.root;
     const transaction<Ir> scratch(ir);
-    outcome<Ir> old = before.root.exists() ? without_node<Ir>(status::unchanged) : make(ir, before.root, true);
+    outcome<Ir> old =
+        before.root.exists() ? without_node<Ir>(status::unchanged) : make(ir, before.root, true);
     outcome<Ir> made = without_node<Ir>(status::declined);
     run_steps(plain_target<Ir, true>{&ir}, result, found.match, made);
     // What the IR refuses to build is shown as the node that it came from.
-    const auto view_of = [&](outcome<Ir>& term) { return term.has_node() ? borrow(ir, term.take()) : before.root.origin; };
-    observer_->on_rewrite(*result.rule, shown_term<Ir>{ir, view_of(old)}, shown_term<Ir>{ir, view_of(made)});
+    const auto view_of = [&](outcome<Ir>& term) {
+      return term.has_node() ? borrow(ir, term.take()) : before.root.origin;
+    };
+    observer_->on_rewrite(*result.rule, shown_term<Ir>{ir, view_of(old)},
+                          shown_term<Ir>{ir, view_of(made)});
   }
 
   const settings<Ir, Context, Observer>& given_;
@@ -141,7 +152,8 @@ class announcer<Ir, Context, no_observer> {
   static constexpr bool shows = false;
   struct mark {};
 
-  GRAFT_INLINE constexpr announcer(const settings<Ir, Context, no_observer>& /*given*/, bool /*sees_spare_nodes*/) {}
+  GRAFT_INLINE constexpr announcer(const settings<Ir, Context, no_observer>& /*given*/,
+                                   bool /*sees_spare_nodes*/) {}
 
   GRAFT_INLINE static constexpr void begin(const auto&... /*rewrite*/) {}
   GRAFT_INLINE static constexpr void withdraw() {}

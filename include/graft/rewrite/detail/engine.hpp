@@ -44,7 +44,8 @@ struct engine : environment<Ir, Context> {
     const action<Ir, Context>* result;
     std::size_t next;  // the step or the operand that waits, or how many trials to skip
     slot_mask slots;
-    bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has changed
+    bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has
+                // changed
   };
 
   // What few runs need. It is made on demand, so that a short run starts quickly.
@@ -56,9 +57,13 @@ struct engine : environment<Ir, Context> {
     shelf<Ir> unwound_data;
   };
 
-  GRAFT_INLINE constexpr engine(const Ir& given, Context* shared, progress& budget, announcer_type& observer,
-                                const rule_code& rules, bool whole_term)
-      : environment<Ir, Context>(given, shared), spending(budget), news(observer), code(rules), whole(whole_term) {}
+  GRAFT_INLINE constexpr engine(const Ir& given, Context* shared, progress& budget,
+                                announcer_type& observer, const rule_code& rules, bool whole_term)
+      : environment<Ir, Context>(given, shared),
+        spending(budget),
+        news(observer),
+        code(rules),
+        whole(whole_term) {}
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
   GRAFT_INLINE constexpr ~engine() {

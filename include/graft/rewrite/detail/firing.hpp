@@ -21,9 +21,11 @@ struct rewriting_target : plain_target<typename Engine::traits> {
   static constexpr bool suspends = true;
 
   // Without `all`, only the steps that ask for it are rewritten.
-  GRAFT_INLINE constexpr rewriting_target(Engine& engine, bool all) : plain{&engine.ir}, run(engine), rewrites_all(all) {}
+  GRAFT_INLINE constexpr rewriting_target(Engine& engine, bool all)
+      : plain{&engine.ir}, run(engine), rewrites_all(all) {}
 
-  GRAFT_INLINE constexpr outcome<Ir> operation(any_operator op, const site_t<Ir>& where, root_state state, cell<Ir>* operands,
+  GRAFT_INLINE constexpr outcome<Ir> operation(any_operator op, const site_t<Ir>& where,
+                                               root_state state, cell<Ir>* operands,
                                                bool rewrites) const {
     subject<Ir> root{where.origin, where.type, state, op, operands};
     if (!rewrites_all && !rewrites) [[unlikely]]
@@ -37,16 +39,20 @@ struct rewriting_target : plain_target<typename Engine::traits> {
   }
 
   // A hook that is asked for a constant may give something else.
-  GRAFT_INLINE constexpr outcome<Ir> offer_constant_if(bool has_rules, outcome<Ir>&& made, bool rewrites) const {
-    if (!has_rules && (verbatim_table<Ir>::all || is_constant(run.ir, borrow(run.ir, node_in<Ir>(made.held))))) [[likely]]
+  GRAFT_INLINE constexpr outcome<Ir> offer_constant_if(bool has_rules, outcome<Ir>&& made,
+                                                       bool rewrites) const {
+    if (!has_rules && (verbatim_table<Ir>::all ||
+                       is_constant(run.ir, borrow(run.ir, node_in<Ir>(made.held))))) [[likely]]
       return std::move(made);
     if (!rewrites_all && !rewrites) return std::move(made);
     run.news.catch_up();
     return reduce_new_node<false>(run, std::move(made));
   }
 
-  GRAFT_NOINLINE constexpr outcome<Ir> offer_computed(node_t<Ir>&& made, const match_state<Ir, Context>& match,
-                                                      const program_shape& shape, std::span<const cell<Ir>> arguments,
+  GRAFT_NOINLINE constexpr outcome<Ir> offer_computed(node_t<Ir>&& made,
+                                                      const match_state<Ir, Context>& match,
+                                                      const program_shape& shape,
+                                                      std::span<const cell<Ir>> arguments,
                                                       bool rewrites) const {
     if (!rewrites_all && !rewrites) return {std::move(made), status::built};
     run.news.catch_up();
@@ -59,7 +65,8 @@ struct rewriting_target : plain_target<typename Engine::traits> {
         known.note_normal(run.ir, node);
         continue;
       }
-      for (std::size_t i = match.rest_from[slot]; i < arity(run.ir, node); ++i) known.note_normal(run.ir, operand(run.ir, node, i));
+      for (std::size_t i = match.rest_from[slot]; i < arity(run.ir, node); ++i)
+        known.note_normal(run.ir, operand(run.ir, node, i));
     }
     return reduce_new_node<true>(run, outcome<Ir>{std::move(made), status::built});
   }
@@ -77,7 +84,9 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     return run.spending.add_nodes(size), true;
   }
 
-  constexpr void count_operands(std::size_t count) const { run.spending.add_nodes(count / operands_in_node); }
+  constexpr void count_operands(std::size_t count) const {
+    run.spending.add_nodes(count / operands_in_node);
+  }
 
   GRAFT_INLINE constexpr void commit(const action<Ir, Context>& result) const {
     if (result.shape.trial) keep_trial(run);
@@ -87,9 +96,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
   GRAFT_INLINE constexpr void note_decline(const build_step* step) const { run.declined_at = step; }
 
   // The step at `at` waits for its node.
-  GRAFT_INLINE constexpr void suspend(const action<Ir, Context>& result, int at, const match_state<Ir, Context>& match,
-                                      slot_mask slots, const cell<Ir>* cells) const {
-    suspend_result(run, {&resume_result, &result, static_cast<std::size_t>(at), slots, rewrites_all}, match, cells);
+  GRAFT_INLINE constexpr void suspend(const action<Ir, Context>& result, int at,
+                                      const match_state<Ir, Context>& match, slot_mask slots,
+                                      const cell<Ir>* cells) const {
+    suspend_result(run,
+                   {&resume_result, &result, static_cast<std::size_t>(at), slots, rewrites_all},
+                   match, cells);
   }
 
   Engine& run;
@@ -98,8 +110,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
  private:
   using frame = typename Engine::frame;
 
-  GRAFT_NOINLINE static constexpr outcome<Ir> make_apart(const Ir& ir, subject<Ir>& root) { return make(ir, root); }
-  GRAFT_NOINLINE static constexpr void keep_trial(Engine& run) { run.space().trials.keep(run.news); }
+  GRAFT_NOINLINE static constexpr outcome<Ir> make_apart(const Ir& ir, subject<Ir>& root) {
+    return make(ir, root);
+  }
+  GRAFT_NOINLINE static constexpr void keep_trial(Engine& run) {
+    run.space().trials.keep(run.news);
+  }
 
   // Calls `use` with each cell that holds a node while the frame's step waits.
   template <class Use>
@@ -107,12 +123,14 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     const build_step* const steps = own.result->steps;
     const std::size_t kept = own.result->shape.kept;
     for (std::size_t at = 0, next = 0; kept != 0 && at < own.next; ++at) {
-      if (steps[at].code == build_code::keep || steps[at].code == build_code::evaluate_once) use(next++);
+      if (steps[at].code == build_code::keep || steps[at].code == build_code::evaluate_once)
+        use(next++);
     }
     for (std::size_t index = kept; index < steps[own.next].cell; ++index) use(index);
   }
 
-  GRAFT_COLD static constexpr void suspend_result(Engine& run, const frame& own, const match_state<Ir, Context>& match,
+  GRAFT_COLD static constexpr void suspend_result(Engine& run, const frame& own,
+                                                  const match_state<Ir, Context>& match,
                                                   const cell<Ir>* cells) {
     shelf<Ir>& data = run.suspend(own);
     data.put_match(match, own.result->shape, own.slots);
@@ -124,7 +142,8 @@ struct rewriting_target : plain_target<typename Engine::traits> {
 };
 
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr void abandon_trial(Engine& run, const action<Ir, Context>& result, const match_state<Ir, Context>& match) {
+GRAFT_NOINLINE constexpr void abandon_trial(Engine& run, const action<Ir, Context>& result,
+                                            const match_state<Ir, Context>& match) {
   auto& trials = run.space().trials;
   const bool remember = trials.is_worth_remembering(run.spending) && match.evaluated_once == 0;
   run.spending.take_back(trials.start());
@@ -134,29 +153,35 @@ GRAFT_NOINLINE constexpr void abandon_trial(Engine& run, const action<Ir, Contex
 
 // Every result that is not folded into code runs through this one copy of the builder.
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr flow run_from_table(rewriting_target<Engine> target, const action<Ir, Context>& result,
-                                             match_state<Ir, Context>& match, cell<Ir>* cells, outcome<Ir>& out, int waiting) {
+GRAFT_NOINLINE constexpr flow run_from_table(rewriting_target<Engine> target,
+                                             const action<Ir, Context>& result,
+                                             match_state<Ir, Context>& match, cell<Ir>* cells,
+                                             outcome<Ir>& out, int waiting) {
   return run_table(target, result, match, cells, out, waiting);
 }
 
 template <class Engine, class Ir, class Context>
-GRAFT_INLINE constexpr flow run_steps(rewriting_target<Engine> target, const action<Ir, Context>& result,
+GRAFT_INLINE constexpr flow run_steps(rewriting_target<Engine> target,
+                                      const action<Ir, Context>& result,
                                       match_state<Ir, Context>& match, outcome<Ir>& out) {
   const cell_buffer<Ir> cells(result.shape.cells);
   return run_from_table(target, result, match, cells.data(), out, resolved::none);
 }
 
 template <class Engine>
-constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame& own, outcome<Ir>&& node) -> outcome<Ir> {
+constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame& own,
+                                                       outcome<Ir>&& node) -> outcome<Ir> {
   const action<Ir, Context>& result = *own.result;
   shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slots);
   outcome<Ir> out = std::move(node);
   {
     const cell_buffer<Ir> cells(result.shape.cells);
-    for_each_filled(own, [&](std::size_t index) { run.resumed().take_node(run.ir, cells.data()[index]); });
+    for_each_filled(
+        own, [&](std::size_t index) { run.resumed().take_node(run.ir, cells.data()[index]); });
     const shelved_subject<Ir> subject(run.ir, run.resumed(), result.shape.checks_root);
     kept.match.root = &subject.root;
-    if (run_from_table(rewriting_target(run, own.flag), result, kept.match, cells.data(), out, static_cast<int>(own.next)) != flow::declined)
+    if (run_from_table(rewriting_target(run, own.flag), result, kept.match, cells.data(), out,
+                       static_cast<int>(own.next)) != flow::declined)
       return out;
   }
   if (result.shape.trial) abandon_trial(run, result, kept.match);
@@ -165,7 +190,8 @@ constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame&
 
 // The frame beneath a suspended trial. If that fails, the search goes on after it.
 template <class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> resume_search(Engine& run, const typename Engine::frame& own, outcome<Ir>&& answer) {
+constexpr outcome<Ir> resume_search(Engine& run, const typename Engine::frame& own,
+                                    outcome<Ir>&& answer) {
   if (answer.how == status::declined) return resume_subject(run, own, std::move(answer));
   const shelved_subject<Ir> unused(run.ir, run.resumed());
   return std::move(answer);
@@ -178,7 +204,8 @@ GRAFT_COLD constexpr void suspend_search(Engine& run, const subject<Ir>& root, s
 
 // False if the trial is known to fail.
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr bool open_trial(Engine& run, const action<Ir, Context>& result, const match_state<Ir, Context>& match) {
+GRAFT_NOINLINE constexpr bool open_trial(Engine& run, const action<Ir, Context>& result,
+                                         const match_state<Ir, Context>& match) {
   auto& trials = run.space().trials;
   if (trials.failures.size() != 0 && trials.failures.find(result, match)) return false;
   trials.open(run.ir, run.spending, run.news);
@@ -191,8 +218,9 @@ enum class firing : std::uint8_t { fired, declined, unpaid };
 // `root` is read only by a trial, a lambda or an observer. `trials` counts those at this root so
 // far, and is 0 where no search will go on after this.
 template <class Target, class Action, class Ir, class Context>
-GRAFT_INLINE constexpr firing fire(Target target, const Action& result, match_state<Ir, Context>& match,
-                                   const subject<Ir>& root, std::size_t trials, outcome<Ir>& out) {
+GRAFT_INLINE constexpr firing fire(Target target, const Action& result,
+                                   match_state<Ir, Context>& match, const subject<Ir>& root,
+                                   std::size_t trials, outcome<Ir>& out) {
   auto& run = target.run;
   const action<Ir, Context>& row = result;
   if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) [[unlikely]]
@@ -203,7 +231,8 @@ GRAFT_INLINE constexpr firing fire(Target target, const Action& result, match_st
   const bool is_shown = run.news.shows && !run.spending.in_proof();
   if (is_shown) run.news.begin(row, match, root);
   const flow went = run_steps(target, result, match, out);
-  if (result.shape.trial && went == flow::suspended && trials != 0) suspend_search(run, root, trials);
+  if (result.shape.trial && went == flow::suspended && trials != 0)
+    suspend_search(run, root, trials);
   if (!result.shape.may_decline || went != flow::declined) return firing::fired;
   if (result.shape.trial) {
     abandon_trial(run, row, match);
@@ -215,24 +244,29 @@ GRAFT_INLINE constexpr firing fire(Target target, const Action& result, match_st
 }
 
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr firing fire_from_table(Engine& run, const action<Ir, Context>& result, match_state<Ir, Context>& match,
-                                                const subject<Ir>& root, std::size_t trials, outcome<Ir>& out) {
+GRAFT_NOINLINE constexpr firing fire_from_table(Engine& run, const action<Ir, Context>& result,
+                                                match_state<Ir, Context>& match,
+                                                const subject<Ir>& root, std::size_t trials,
+                                                outcome<Ir>& out) {
   return fire(rewriting_target(run, true), result, match, root, trials, out);
 }
 
 // Fires a rule whose result is built as it is written, except where a step asks for more. Gives
 // `status::unchanged` if the budget is spent.
 template <class Engine, class Ir, class Context>
-GRAFT_NOINLINE constexpr outcome<Ir> fire_once(Engine& run, const action<Ir, Context>& result, match_state<Ir, Context>& match,
+GRAFT_NOINLINE constexpr outcome<Ir> fire_once(Engine& run, const action<Ir, Context>& result,
+                                               match_state<Ir, Context>& match,
                                                const subject<Ir>& root) {
   outcome<Ir> out{};
-  if (fire(rewriting_target(run, false), result, match, root, 0, out) == firing::declined) out.how = status::declined;
+  if (fire(rewriting_target(run, false), result, match, root, 0, out) == firing::declined)
+    out.how = status::declined;
   return run.finish(std::move(out));
 }
 
 // Whether the rules rewrite a condition to true. Proofs nest on the native stack.
 template <class Engine, class Ir, class Context>
-constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>& condition, match_state<Ir, Context>& match) {
+constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>& condition,
+                     match_state<Ir, Context>& match) {
   Engine& run = static_cast<Engine&>(shared);
   auto& trials = run.space().trials;
   if (trials.proofs.size() != 0) {
@@ -254,7 +288,8 @@ constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>
     match.boolean = borrowed;
     if (out.has_node()) {
       const view_t<Ir> answer = borrow(run.ir, node_in<Ir>(out.held));
-      holds = is_constant(run.ir, answer) && arithmetic_t<Ir>::is(run.ir.value_of(answer), scalar::of(true));
+      holds = is_constant(run.ir, answer) &&
+              arithmetic_t<Ir>::is(run.ir.value_of(answer), scalar::of(true));
     }
   }
   run.gauge.end_proof(outer_stack);

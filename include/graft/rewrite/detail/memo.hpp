@@ -1,7 +1,8 @@
 // What the engine remembers of nodes that rules have made, or that a trial has been run on.
 //
 // Such nodes may be freed at any time, and another may then get the same identity. So an entry owns
-// its nodes; and since a rollback frees nodes whoever holds them, the newest entries can be dropped.
+// its nodes; and since a rollback frees nodes whoever holds them, the newest entries can be
+// dropped.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +21,10 @@ namespace graft::detail {
 // Without identity, two live handles with the same bytes are still the same node. That is used for
 // handles without padding, and for those as small as a smart pointer.
 template <class Ir>
-concept known_by_bytes = !identity_ir<Ir> && (std::has_unique_object_representations_v<node_t<Ir>> ||
-                                              (!std::is_trivially_copyable_v<node_t<Ir>> && sizeof(node_t<Ir>) <= 2 * sizeof(void*)));
+concept known_by_bytes =
+    !identity_ir<Ir> &&
+    (std::has_unique_object_representations_v<node_t<Ir>> ||
+     (!std::is_trivially_copyable_v<node_t<Ir>> && sizeof(node_t<Ir>) <= 2 * sizeof(void*)));
 
 template <class Node>
 std::string_view bytes_of(const Node& handle) {
@@ -43,7 +46,8 @@ class node_memo {
     if (entries_.empty()) return nullptr;
     const entry* found = entries_.find(hash_of(ir, nodes, salt), [&](const entry& own) {
       bool same = own.node_count == nodes.size() && matches(own.value);
-      for (std::size_t i = 0; same && i < nodes.size(); ++i) same = is_same(ir, nodes_[own.first_node + i], nodes[i]);
+      for (std::size_t i = 0; same && i < nodes.size(); ++i)
+        same = is_same(ir, nodes_[own.first_node + i], nodes[i]);
       return same;
     });
     return found == nullptr ? nullptr : &found->value;

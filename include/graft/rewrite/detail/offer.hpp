@@ -14,7 +14,8 @@ namespace graft::detail {
 inline constexpr std::size_t operands_in_node = 8;
 
 template <class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> resume_subject(Engine& run, const typename Engine::frame& own, outcome<Ir>&& /*nothing*/) {
+constexpr outcome<Ir> resume_subject(Engine& run, const typename Engine::frame& own,
+                                     outcome<Ir>&& /*nothing*/) {
   shelved_subject<Ir> kept(run.ir, run.resumed());
   run.trials_to_skip = own.next;
   return run.code.reducers[kept.root.op.kind](run, kept.root);
@@ -22,7 +23,8 @@ constexpr outcome<Ir> resume_subject(Engine& run, const typename Engine::frame& 
 
 template <class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> postpone(Engine& run, const subject<Ir>& root) {
-  run.suspend({&resume_subject<Engine>, nullptr, std::exchange(run.trials_to_skip, 0), 0, false}).put_subject(run.ir, root);
+  run.suspend({&resume_subject<Engine>, nullptr, std::exchange(run.trials_to_skip, 0), 0, false})
+      .put_subject(run.ir, root);
   return without_node<Ir>(status::suspended);
 }
 
@@ -41,7 +43,8 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_existing(Engine& run, const view_t<Ir>
 }
 
 template <class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> resume_new_node(Engine& run, const typename Engine::frame& /*own*/, outcome<Ir>&& image) {
+constexpr outcome<Ir> resume_new_node(Engine& run, const typename Engine::frame& /*own*/,
+                                      outcome<Ir>&& image) {
   outcome<Ir> made{take_top(run.resumed().nodes), status::built};
   return image.how == status::unchanged ? std::move(made) : std::move(image);
 }
@@ -76,7 +79,8 @@ constexpr void note_normal(Engine& run, std::span<const cell<Ir>> nodes) {
 }
 
 template <class Engine, class Ir>
-GRAFT_COLD constexpr outcome<Ir> reduce_normalised(Engine& run, outcome<Ir> made, const subject<Ir>& root) {
+GRAFT_COLD constexpr outcome<Ir> reduce_normalised(Engine& run, outcome<Ir> made,
+                                                   const subject<Ir>& root) {
   note_normal(run, std::span<const cell<Ir>>(root.operands, root.op.count));
   return reduce_new_node<true>(run, std::move(made));
 }
@@ -89,7 +93,8 @@ GRAFT_INLINE constexpr outcome<Ir> settle(Engine& run, Subject& root) {
   outcome<Ir> made = make(run.ir, root, !trusted);
   if (build_table<Ir>::may_refuse && made.how == status::declined) return made;
   if constexpr (!verbatim_table<Ir>::all) {
-    if (!trusted && !is_verbatim(run.ir, root, borrow(run.ir, node_in<Ir>(made.held)))) [[unlikely]] {
+    if (!trusted && !is_verbatim(run.ir, root, borrow(run.ir, node_in<Ir>(made.held))))
+        [[unlikely]] {
       const spilled_subject spilled(root);
       return reduce_normalised(run, std::move(made), spilled.root);
     }

@@ -49,7 +49,9 @@ struct progress {
   // The rewrites that stand.
   constexpr std::size_t steps() const { return spent_ - undone_; }
   constexpr bool exhausted() const { return exhausted_; }
-  constexpr stop_reason reason() const { return exhausted_ ? stop_reason::budget : stop_reason::done; }
+  constexpr stop_reason reason() const {
+    return exhausted_ ? stop_reason::budget : stop_reason::done;
+  }
 
   constexpr recent_rules last_rules() const {
     recent_rules last;
@@ -89,12 +91,14 @@ struct progress {
   constexpr bool renew(std::size_t growth, std::size_t slice) {
     const std::size_t steps_left = in_proof() ? SIZE_MAX : allowed_steps() - steps();
     const std::size_t most_nodes = allowed_nodes();
-    if (spent_ >= pause_at_ && !exhausted_) return interrupt(in_proof() ? limit::proof_steps : limit::pause);
+    if (spent_ >= pause_at_ && !exhausted_)
+      return interrupt(in_proof() ? limit::proof_steps : limit::pause);
     if (exhausted_ || steps_left == 0 || saturated_sum(nodes_, growth) > most_nodes ||
         (in_proof() && work_ + (spent_ - proof_start_) > allowed_work())) {
       return stop(), interrupt(limit::run);
     }
-    renew_at_ = spent_ + least(least(slice, steps_left), least(pause_at_ - spent_, (most_nodes - nodes_) / max_result_nodes));
+    renew_at_ = spent_ + least(least(slice, steps_left),
+                               least(pause_at_ - spent_, (most_nodes - nodes_) / max_result_nodes));
     return true;
   }
 
@@ -129,7 +133,9 @@ struct progress {
     nodes_ = saturated_sum(nodes_, count);
     if (saturated_sum(nodes_, rewrites_in_slice() * max_result_nodes) > limits_.nodes) end_slice();
   }
-  constexpr std::size_t nodes_left() const { return allowed_nodes() - least(nodes_, allowed_nodes()); }
+  constexpr std::size_t nodes_left() const {
+    return allowed_nodes() - least(nodes_, allowed_nodes());
+  }
 
   // Lets only so many more rewrites happen, until `go_on`. That gives true if one was held up.
   constexpr void pause_after(std::size_t count) {
@@ -176,7 +182,8 @@ struct progress {
   constexpr bool begin_proof(proof_mark& outer, const rule_info& rule) {
     if (exhausted_) return interrupt(limit::run);
     if (proof_depth_ >= limits_.proof_depth) return interrupt(limit::proof_depth);
-    if (in_proof() ? spent_ >= pause_at_ : limits_.proof_steps == 0) return interrupt(limit::proof_steps);
+    if (in_proof() ? spent_ >= pause_at_ : limits_.proof_steps == 0)
+      return interrupt(limit::proof_steps);
     if (proof_depth_++ == 0) {
       outer = {here(), renew_at_, pause_at_, recent_};
       proof_start_ = spent_;
@@ -185,7 +192,8 @@ struct progress {
     }
     record(rule, 0);
     // Proofs that open each other, and rewrite nothing, would never end a slice.
-    if (proof_depth_ > 1 && slice_is_over() && work_ + (spent_ - proof_start_) > allowed_work()) stop();
+    if (proof_depth_ > 1 && slice_is_over() && work_ + (spent_ - proof_start_) > allowed_work())
+      stop();
     return true;
   }
 
@@ -210,10 +218,13 @@ struct progress {
   }
 
   constexpr std::size_t inputs() const {
-    return earns_ ? saturated_sum(inputs_, static_cast<std::size_t>(visits_in_slice() - visits_left_)) : inputs_;
+    return earns_
+               ? saturated_sum(inputs_, static_cast<std::size_t>(visits_in_slice() - visits_left_))
+               : inputs_;
   }
   constexpr std::size_t allowed_steps() const {
-    return saturated_sum(limits_.steps, saturated_product(limits_.steps_per_node, inputs())) - forfeited_;
+    return saturated_sum(limits_.steps, saturated_product(limits_.steps_per_node, inputs())) -
+           forfeited_;
   }
 
   // By default, two for each step. Fewer steps than the default's do not lower it, so that
@@ -221,7 +232,9 @@ struct progress {
   constexpr std::size_t allowed_nodes() const {
     if (limits_.nodes != budget::default_nodes) return limits_.nodes;
     constexpr budget usual;
-    return saturated_product(2, most(allowed_steps(), saturated_sum(usual.steps, saturated_product(usual.steps_per_node, inputs()))));
+    return saturated_product(
+        2, most(allowed_steps(),
+                saturated_sum(usual.steps, saturated_product(usual.steps_per_node, inputs()))));
   }
 
   // Four tries for each step, and one whole proof for each node of the input. A small input counts
@@ -229,7 +242,9 @@ struct progress {
   constexpr std::size_t allowed_work() const {
     constexpr budget usual;
     return saturated_sum(saturated_product(4, limits_.steps),
-                         saturated_product(saturated_sum(inputs(), 64), most(most(limits_.proof_steps, limits_.steps_per_node), usual.proof_steps)));
+                         saturated_product(saturated_sum(inputs(), 64),
+                                           most(most(limits_.proof_steps, limits_.steps_per_node),
+                                                usual.proof_steps)));
   }
 
   constexpr void add_work(std::size_t count) {

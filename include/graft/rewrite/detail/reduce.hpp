@@ -16,18 +16,22 @@ namespace graft::detail {
 template <const auto& Rules, class Ir, std::size_t Entry>
 inline constexpr bool has_own_function = false;
 template <const auto& Rules, class Ir, std::size_t Entry>
-  requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) && (table_of<Ir>::arities[Entry] != variadic)
-inline constexpr bool has_own_function<Rules, Ir, Entry> = folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all;
+  requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) &&
+               (table_of<Ir>::arities[Entry] != variadic)
+inline constexpr bool has_own_function<Rules, Ir, Entry> =
+    folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all;
 
 template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules = true;
 template <const auto& Rules, std::uint64_t Op>
   requires any_rule_set<decltype(Rules)>
-inline constexpr bool may_have_rules<Rules, Op> = has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
+inline constexpr bool may_have_rules<Rules, Op> =
+    has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
 // Up to two plain handles are passed in registers.
 template <class Ir, std::size_t Count>
-using operands_for = std::conditional_t<std::is_trivially_copyable_v<cell<Ir>> && sizeof(cell<Ir>) * Count <= 2 * sizeof(void*),
+using operands_for = std::conditional_t<std::is_trivially_copyable_v<cell<Ir>> &&
+                                            sizeof(cell<Ir>) * Count <= 2 * sizeof(void*),
                                         cell_array<Ir, static_cast<int>(Count)>, cell<Ir>*>;
 
 template <class Ir, std::size_t Count>
@@ -44,10 +48,12 @@ GRAFT_INLINE constexpr operands_for<Ir, Count> pass_operands(cell<Ir>* cells) {
 }
 
 template <class Ir, std::size_t Entry>
-using known_subject = subject<Ir, known_operator<Ir, Entry>, operands_for<Ir, known_operator<Ir, Entry>::count>>;
+using known_subject =
+    subject<Ir, known_operator<Ir, Entry>, operands_for<Ir, known_operator<Ir, Entry>::count>>;
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type, root_state state,
+constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
+                                   root_state state,
                                    operands_for<Ir, known_operator<Ir, Entry>::count> operands);
 
 // The target for results that are folded into code, which know their operators.
@@ -60,11 +66,13 @@ struct folded_target : rewriting_target<Engine> {
   GRAFT_INLINE constexpr explicit folded_target(Engine& engine) : base(engine, true) {}
 
   template <std::size_t Entry>
-  GRAFT_INLINE constexpr outcome<Ir> operation(known_operator<Ir, Entry> op, const site_t<Ir>& where, root_state state,
+  GRAFT_INLINE constexpr outcome<Ir> operation(known_operator<Ir, Entry> op,
+                                               const site_t<Ir>& where, root_state state,
                                                cell<Ir>* operands, bool rewrites) const {
     if constexpr (has_own_function<Rules, Ir, Entry>) {
       this->run.news.catch_up();
-      return reduce_known<Rules, Entry>(this->run, where.origin, where.type, state, pass_operands<Ir, op.count>(operands));
+      return reduce_known<Rules, Entry>(this->run, where.origin, where.type, state,
+                                        pass_operands<Ir, op.count>(operands));
     } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
       return base::operation(any_operator{Entry, op.count}, where, state, operands, rewrites);
     } else {
@@ -75,11 +83,13 @@ struct folded_target : rewriting_target<Engine> {
   }
 
   GRAFT_INLINE constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool rewrites) const {
-    return this->offer_constant_if(may_have_rules<Rules, ops::constant.id>, std::move(made), rewrites);
+    return this->offer_constant_if(may_have_rules<Rules, ops::constant.id>, std::move(made),
+                                   rewrites);
   }
 };
 
-// The handler of a search that rewrites. It ends the search at the first rule that does not decline.
+// The handler of a search that rewrites. It ends the search at the first rule that does not
+// decline.
 template <const auto& Rules, class Engine, class Subject>
 struct first_firing {
   using Ir = typename Engine::traits;
@@ -87,7 +97,8 @@ struct first_firing {
 
   template <class Action>
   GRAFT_INLINE constexpr bool operator()(const Action& result, match_state<Ir, Context>& match) {
-    if (!keeps_effects(result, match) || (result.shape.trial && ++trials <= trials_to_skip)) return false;
+    if (!keeps_effects(result, match) || (result.shape.trial && ++trials <= trials_to_skip))
+      return false;
     firing how = firing::declined;
     if constexpr (is_fixed<Action>) {
       const spilled_subject spilled(root);
@@ -112,7 +123,8 @@ template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
 inline constexpr bool has_trials = folding_of<Rules, Root> == folding::none || [] {
   for (int i = 0; i < rows_for<Rules, Root>.count; ++i) {
     const row& own = rows_for<Rules, Root>.rows[i];
-    const int first = layout_of<Rules>.first_action[own.rule] + arm_action(*own.owner, own.number, 0);
+    const int first =
+        layout_of<Rules>.first_action[own.rule] + arm_action(*own.owner, own.number, 0);
     for (int arm = 0; arm < own.owner->arm_count; ++arm) {
       if (actions_of<Rules, Ir, Context>.at[first + arm].shape.trial) return true;
     }
@@ -120,7 +132,8 @@ inline constexpr bool has_trials = folding_of<Rules, Root> == folding::none || [
   return false;
 }();
 
-template <const auto& Rules, std::uint64_t Root, class Engine, class Subject, class Ir = typename Engine::traits>
+template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
+          class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
   using handler = first_firing<Rules, Engine, Subject>;
@@ -131,7 +144,8 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
     search_function<Rules>(run, root, first);
     has_fired = first.has_fired;
   } else {
-    const std::size_t skipped = has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
+    const std::size_t skipped =
+        has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
     by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
     has_fired = search_root<Rules, Root>(run, root, first) && first.on_match.has_fired;
   }
@@ -144,7 +158,8 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
 }
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir>
-constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type, root_state state,
+constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
+                                   root_state state,
                                    operands_for<Ir, known_operator<Ir, Entry>::count> operands) {
   known_subject<Ir, Entry> root{std::move(origin), type, state, {}, operands};
   if (run.stack_is_full) [[unlikely]]
@@ -161,7 +176,8 @@ constexpr outcome<Ir> reduce_unpacked(Engine& run, subject<Ir>& root) {
   if constexpr (std::is_pointer_v<decltype(operands)>) {
     operands = root.operands;
   } else {
-    for (std::size_t i = 0; i != op::count; ++i) operands[i].lend(root.operand(run.ir, i, typename op::entry{}));
+    for (std::size_t i = 0; i != op::count; ++i)
+      operands[i].lend(root.operand(run.ir, i, typename op::entry{}));
   }
   return reduce_known<Rules, Entry>(run, root.origin, root.fresh_type, root.state, operands);
 }
@@ -186,10 +202,12 @@ constexpr typename Engine::reducer reducer_for() {
 
 template <const auto& Rules, class Engine>
 inline constexpr auto reducers_of = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-  return table<typename Engine::reducer, sizeof...(Entry) - 1>{{reducer_for<Rules, Entry, Engine>()...}};
+  return table<typename Engine::reducer, sizeof...(Entry) - 1>{
+      {reducer_for<Rules, Entry, Engine>()...}};
 }(std::make_index_sequence<table_of<typename Engine::traits>::size + 1>{});
 
 template <const auto& Rules, class Engine>
-inline constexpr typename Engine::rule_code code_of{reducers_of<Rules, Engine>.at, may_have_rules<Rules, ops::constant.id>};
+inline constexpr typename Engine::rule_code code_of{reducers_of<Rules, Engine>.at,
+                                                    may_have_rules<Rules, ops::constant.id>};
 
 }  // namespace graft::detail

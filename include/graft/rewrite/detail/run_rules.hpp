@@ -29,17 +29,23 @@ struct run_state {
 // An engine, or a traversal, that is ready for the rules.
 template <const auto& Rules, class Engine, class Base = Engine>
 struct engine_for : Engine {
-  GRAFT_INLINE constexpr engine_for(const typename Base::traits& given, typename Base::context_type* shared, progress& budget, typename Base::announcer_type& observer)
-      : Engine(given, shared, budget, observer, code_of<Rules, Base>, !std::is_same_v<Engine, Base>) {
+  GRAFT_INLINE constexpr engine_for(const typename Base::traits& given,
+                                    typename Base::context_type* shared, progress& budget,
+                                    typename Base::announcer_type& observer)
+      : Engine(given, shared, budget, observer, code_of<Rules, Base>,
+               !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
-    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>::by_key.at;
+    if constexpr (!std::is_same_v<Engine, Base>)
+      this->visitors = visitors_of<Rules, Base>::by_key.at;
   }
 };
 
 // The budget of an `apply` whose rules run no others.
 struct single_step {
   GRAFT_INLINE constexpr explicit single_step(const budget& /*limits*/) {}
-  GRAFT_INLINE static constexpr bool spend(const rule_info& /*rule*/, std::size_t /*growth*/) { return true; }
+  GRAFT_INLINE static constexpr bool spend(const rule_info& /*rule*/, std::size_t /*growth*/) {
+    return true;
+  }
   GRAFT_INLINE static constexpr void refund(std::size_t /*growth*/) {}
 };
 
@@ -52,7 +58,8 @@ struct first_result {
     return build(result, match);
   }
   template <class Context>
-  GRAFT_NOINLINE constexpr bool operator()(const action<Ir, Context>& result, match_state<Ir, Context>& match) const {
+  GRAFT_NOINLINE constexpr bool operator()(const action<Ir, Context>& result,
+                                           match_state<Ir, Context>& match) const {
     return build(result, match);
   }
 
@@ -61,7 +68,9 @@ struct first_result {
     const action<Ir, Context>& row = result;
     if (!keeps_effects(result, match)) return false;
     if constexpr (requires(Shared& run) { run.spending; }) {
-      if (result.shape.rewrites) return out = fire_once(static_cast<Shared&>(*match.shared), row, match, root), out.how != status::declined;
+      if (result.shape.rewrites)
+        return out = fire_once(static_cast<Shared&>(*match.shared), row, match, root),
+               out.how != status::declined;
     }
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
     if (result.shape.checks_root) match.root = &root;
@@ -104,7 +113,9 @@ struct first_application {
   }
 
   template <class Shared, class Search>
-  GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared, [[maybe_unused]] const Search& search, subject<Ir>& root) const {
+  GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared,
+                                        [[maybe_unused]] const Search& search,
+                                        subject<Ir>& root) const {
     using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
@@ -124,9 +135,12 @@ struct first_application {
 };
 
 template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
-GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Observer>& given, Spending& spending,
-                                               announcer<Ir, Context, Observer>& news, const view_t<Ir>& node) {
-  first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending, news};
+GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Observer>& given,
+                                               Spending& spending,
+                                               announcer<Ir, Context, Observer>& news,
+                                               const view_t<Ir>& node) {
+  first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending,
+                                                                  news};
   if constexpr (any_rule_set<decltype(Rules)>) {
     return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
   } else {
@@ -137,11 +151,14 @@ GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Obser
 
 // The outcome has a node if a rule has applied.
 template <const auto& Rules, reach Extent, class Ir, class Context, class Observer>
-GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observer>& given, progress& spending,
-                                             announcer<Ir, Context, Observer>& news, const view_t<Ir>& root) {
+GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observer>& given,
+                                             progress& spending,
+                                             announcer<Ir, Context, Observer>& news,
+                                             const view_t<Ir>& root) {
   using base = engine<Ir, Context, Observer>;
   if constexpr (Extent == reach::whole) {
-    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given.ir, given.context, spending, news);
+    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given.ir, given.context,
+                                                                    spending, news);
     base& run = whole;
     spending.count_visits(1);
     return run.finish(visit<Rules>(run, root));
@@ -155,7 +172,8 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
 }
 
 template <const auto& Rules, reach Extent, class Settings, class Ir = typename Settings::traits>
-GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& state, const view_t<Ir>& root) {
+GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& state,
+                                                           const view_t<Ir>& root) {
   outcome<Ir> out = run_rules<Rules, Extent>(state.given, state.spending, state.news, root);
   if (!out.has_node()) return std::nullopt;
   return out.take();

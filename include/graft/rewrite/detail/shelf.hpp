@@ -43,7 +43,9 @@ struct shelf {
     std::size_t numbers;
   };
 
-  constexpr level height() const { return {nodes.size(), values.size(), types.size(), numbers.size()}; }
+  constexpr level height() const {
+    return {nodes.size(), values.size(), types.size(), numbers.size()};
+  }
   constexpr void lower_to(const level& to) {
     while (nodes.size() > to.nodes) take_top(nodes);
     values.truncate(to.values);
@@ -59,7 +61,9 @@ struct shelf {
     detail::turn_onto(numbers, other.numbers);
   }
 
-  GRAFT_INLINE constexpr void put_node(const Ir& ir, const view_t<Ir>& node) { nodes.push(own(ir, node)); }
+  GRAFT_INLINE constexpr void put_node(const Ir& ir, const view_t<Ir>& node) {
+    nodes.push(own(ir, node));
+  }
   GRAFT_INLINE constexpr void take_node(const Ir& ir, cell<Ir>& into) {
     into.hold(ir, outcome<Ir>{take_top(nodes), status::built}.take());
   }
@@ -83,15 +87,19 @@ struct shelf {
 
   // Of the captures, only those in `slots`.
   template <class Context>
-  constexpr void put_match(const match_state<Ir, Context>& match, const program_shape& shape, slot_mask slots) {
+  constexpr void put_match(const match_state<Ir, Context>& match, const program_shape& shape,
+                           slot_mask slots) {
     put_node(match.ir(), match.origin);
     put_type(match.type);
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
     for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
-    for (slot_mask left = shape.rests; left != 0; left &= left - 1) numbers.push(match.rest_from[first_slot(left)]);
-    for (slot_mask left = shape.constants; left != 0; left &= left - 1) values.push(match.constants[first_slot(left)]);
-    for (slot_mask left = shape.types; left != 0; left &= left - 1) put_type(match.types[first_slot(left)]);
+    for (slot_mask left = shape.rests; left != 0; left &= left - 1)
+      numbers.push(match.rest_from[first_slot(left)]);
+    for (slot_mask left = shape.constants; left != 0; left &= left - 1)
+      values.push(match.constants[first_slot(left)]);
+    for (slot_mask left = shape.types; left != 0; left &= left - 1)
+      put_type(match.types[first_slot(left)]);
   }
 
   stack<decltype(outcome<Ir>::held), 4> nodes;
@@ -133,18 +141,22 @@ class shelved_match {
   }
 
  public:
-  constexpr shelved_match(environment<Ir, Context>& shared, shelf<Ir>& from, const program_shape& shape, slot_mask slots)
+  constexpr shelved_match(environment<Ir, Context>& shared, shelf<Ir>& from,
+                          const program_shape& shape, slot_mask slots)
       : cells_(has_own_view<Ir> ? 1 + static_cast<std::size_t>(std::popcount(slots)) : 1),
         match(shared, take(shared.ir, from, 0), from.take_type()) {
     if constexpr (borrows_boolean_type<Ir>) match.boolean = from.take_type();
-    if constexpr (evaluates_once<Ir>) match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
+    if constexpr (evaluates_once<Ir>)
+      match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
     // Where a view is the handle, the match owns its captures itself.
     for (std::size_t next = 1; slots != 0; slots &= slots - 1)
       match.nodes[first_slot(slots)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
     for (slot_mask left = shape.rests; left != 0; left &= left - 1)
       match.rest_from[first_slot(left)] = static_cast<std::uint8_t>(from.numbers.pop());
-    for (slot_mask left = shape.constants; left != 0; left &= left - 1) match.constants[first_slot(left)] = from.values.pop();
-    for (slot_mask left = shape.types; left != 0; left &= left - 1) match.types[first_slot(left)] = from.take_type();
+    for (slot_mask left = shape.constants; left != 0; left &= left - 1)
+      match.constants[first_slot(left)] = from.values.pop();
+    for (slot_mask left = shape.types; left != 0; left &= left - 1)
+      match.types[first_slot(left)] = from.take_type();
   }
 
   match_state<Ir, Context> match;

@@ -45,7 +45,8 @@ constexpr void take_visited(const Ir& ir, shelf<Ir>& data, cell<Ir>& node) {
 }
 
 template <source From, class Engine, class Ir>
-GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node, const outcome<Ir>& image) {
+GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node,
+                                     const outcome<Ir>& image) {
   if constexpr (From == source::input) {
     images_of(run).insert_new(run.ir, node, image);
   } else {
@@ -54,7 +55,8 @@ GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node, const 
 }
 
 template <source From, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> resume_remembering(Engine& run, const typename Engine::frame& /*own*/, outcome<Ir>&& image) {
+constexpr outcome<Ir> resume_remembering(Engine& run, const typename Engine::frame& /*own*/,
+                                         outcome<Ir>&& image) {
   cell<Ir> node;
   take_visited<From>(run.ir, run.resumed(), node);
   remember<From>(run, node.view, image);
@@ -63,12 +65,14 @@ constexpr outcome<Ir> resume_remembering(Engine& run, const typename Engine::fra
 
 template <source From, class Engine, class Ir = typename Engine::traits>
 GRAFT_COLD constexpr void suspend_remembering(Engine& run, const view_t<Ir>& node) {
-  put_visited<From>(run.ir, run.suspend({&resume_remembering<From, Engine>, nullptr, 0, 0, false}), node);
+  put_visited<From>(run.ir, run.suspend({&resume_remembering<From, Engine>, nullptr, 0, 0, false}),
+                    node);
 }
 
 // `find_image()`, unless the node has been visited already.
 template <source From, class Engine, class FindImage, class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& node, bool is_leaf, const FindImage& find_image) {
+GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& node, bool is_leaf,
+                                              const FindImage& find_image) {
   const bool shared = may_be_shared(run.ir, node);
   if (From == source::made || shared) {
     const outcome<Ir>* known = nullptr;
@@ -90,11 +94,13 @@ GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& nod
 }
 
 template <source From, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own, outcome<Ir>&& image);
+constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own,
+                                   outcome<Ir>&& image);
 
 // The operand `next` waits for its normal form.
 template <source From, class Engine, class Ir>
-GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, const cell<Ir>* cells, std::size_t next, bool changed) {
+GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, const cell<Ir>* cells,
+                                               std::size_t next, bool changed) {
   shelf<Ir>& data = run.suspend({&resume_visit<From, Engine>, nullptr, next, 0, changed});
   put_visited<From>(run.ir, data, node);
   for (std::size_t i = 0; changed && i < next; ++i) data.put_node(run.ir, cells[i].view);
@@ -104,8 +110,9 @@ GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, con
 // Puts the normal form of each operand from `next` on in its cell. If one is suspended, this gives
 // false, and `next` is that one.
 template <class Ir, class Read, class Visit>
-GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::size_t& next, std::size_t count, bool& changed,
-                                           const Read& read, const Visit& visit) {
+GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::size_t& next,
+                                           std::size_t count, bool& changed, const Read& read,
+                                           const Visit& visit) {
   GRAFT_UNROLL
   for (; next != count; ++next) {
     cells[next].lend(read(next));
@@ -121,7 +128,8 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
 
 // Goes on with a node of any kind, whose first `next` operands are in their cells.
 template <source From, class Engine, class Ir>
-constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells, std::size_t next, bool changed) {
+constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells,
+                                 std::size_t next, bool changed) {
   const std::size_t count = arity(run.ir, node);
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
   const auto visit = [&](const view_t<Ir>& child) {
@@ -131,13 +139,19 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
       return visit_made(run, child);
     }
   };
-  if (!visit_operands(run.ir, cells, next, count, changed, read, visit)) return suspend_visit<From>(run, node, cells, next, changed);
-  subject<Ir> root{node, {}, changed ? root_state::changed : root_state::existing, {operator_index(run.ir, node), count}, cells};
+  if (!visit_operands(run.ir, cells, next, count, changed, read, visit))
+    return suspend_visit<From>(run, node, cells, next, changed);
+  subject<Ir> root{node,
+                   {},
+                   changed ? root_state::changed : root_state::existing,
+                   {operator_index(run.ir, node), count},
+                   cells};
   return reduce(run, root);
 }
 
 template <source From, class Engine, class Ir>
-constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own, outcome<Ir>&& image) {
+constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& own,
+                                   outcome<Ir>&& image) {
   cell<Ir> node;
   take_visited<From>(run.ir, run.resumed(), node);
   const cell_buffer<Ir> buffer(arity(run.ir, node.view));
@@ -181,8 +195,9 @@ constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node) {
   const std::size_t count = arity(run.ir, node);
-  return visit_once<source::input>(run, node, count == 0,
-                                   [&] { return visit_any<source::input>(run, node, !run.spending.count_visits(count)); });
+  return visit_once<source::input>(run, node, count == 0, [&] {
+    return visit_any<source::input>(run, node, !run.spending.count_visits(count));
+  });
 }
 
 template <class Engine, class Ir = typename Engine::traits>
@@ -196,12 +211,14 @@ struct visitors_of;
 template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
   const std::size_t key = kind_key(run.ir, node);
-  if (visitors_of<Rules, Engine>::inert.at[key] && has_count(run.ir, node, 0)) return without_node<Ir>(status::unchanged);
+  if (visitors_of<Rules, Engine>::inert.at[key] && has_count(run.ir, node, 0))
+    return without_node<Ir>(status::unchanged);
   return visitors_of<Rules, Engine>::by_key.at[key](run, node);
 }
 
 // For a kind with `Count` operands. `Entry` is its own if it has its own function, and else none.
-template <const auto& Rules, std::size_t Entry, std::size_t Count, class Engine, class Ir = typename Engine::traits>
+template <const auto& Rules, std::size_t Entry, std::size_t Count, class Engine,
+          class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
   constexpr bool is_known = Entry != table_of<Ir>::size;
   if (!has_count(run.ir, node, Count)) [[unlikely]]
@@ -220,7 +237,8 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
     std::size_t next = 0;
     bool changed = false;
     if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
-                        [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA { return visit<Rules>(run, child); })) {
+                        [&](const view_t<Ir>& child)
+                            GRAFT_INLINE_LAMBDA { return visit<Rules>(run, child); })) {
       const spilled<decltype(cells)> held = cells;
       return suspend_visit<source::input>(run, node, held.at, next, changed);
     }
@@ -241,8 +259,9 @@ constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
 }
 
 template <const auto& Rules, class Ir, std::size_t Entry>
-inline constexpr bool is_inert = table_of<Ir>::arities[Entry] == 0 && !may_have_rules<Rules, table_of<Ir>::ids[Entry]> &&
-                                 (Entry != table_of<Ir>::size || !requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); });
+inline constexpr bool is_inert =
+    table_of<Ir>::arities[Entry] == 0 && !may_have_rules<Rules, table_of<Ir>::ids[Entry]> &&
+    (Entry != table_of<Ir>::size || !requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); });
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::visitor visitor_for() {
@@ -252,7 +271,8 @@ constexpr typename Engine::visitor visitor_for() {
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size) {
     return &visit_input<Engine>;
   } else {
-    return &visit_fixed<Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size, static_cast<std::size_t>(count), Engine>;
+    return &visit_fixed < Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size,
+           static_cast<std::size_t>(count), Engine > ;
   }
 }
 
@@ -270,13 +290,13 @@ struct visitors_of {
 };
 
 template <const auto& Rules, class Engine>
-constexpr table<typename Engine::visitor, table_of<typename Engine::traits>::size> visitors_of<Rules, Engine>::by_entry =
-    []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+constexpr table<typename Engine::visitor, table_of<typename Engine::traits>::size>
+    visitors_of<Rules, Engine>::by_entry = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
       return table<visitor, table_of<Ir>::size>{{visitor_for<Rules, Entry, Engine>()...}};
     }(entries{});
 
 template <const auto& Rules, class Engine>
-constexpr table<typename Engine::visitor, last_kind_key<typename Engine::traits>> visitors_of<Rules, Engine>::by_key =
-    by_kind_key<Ir>(by_entry, &visit_tested<Rules, Engine>);
+constexpr table<typename Engine::visitor, last_kind_key<typename Engine::traits>>
+    visitors_of<Rules, Engine>::by_key = by_kind_key<Ir>(by_entry, &visit_tested<Rules, Engine>);
 
 }  // namespace graft::detail

@@ -18,17 +18,21 @@ class trial_memo {
  public:
   constexpr std::size_t size() const { return known_.size(); }
 
-  constexpr std::optional<bool> find(const action<Ir, Context>& result, const match_state<Ir, Context>& match) {
+  constexpr std::optional<bool> find(const action<Ir, Context>& result,
+                                     const match_state<Ir, Context>& match) {
     const inputs key(result, match);
-    const verdict* found = known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
-      return own.steps == result.steps && own.root_type == match.type;
-    });
+    const verdict* found =
+        known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
+          return own.steps == result.steps && own.root_type == match.type;
+        });
     return found == nullptr ? std::nullopt : std::optional(found->succeeded);
   }
 
-  constexpr void insert(const action<Ir, Context>& result, const match_state<Ir, Context>& match, bool succeeded) {
+  constexpr void insert(const action<Ir, Context>& result, const match_state<Ir, Context>& match,
+                        bool succeeded) {
     const inputs key(result, match);
-    known_.insert(match.ir(), key.nodes(), salt_of(result), {result.steps, match.type, checkpoint(match.ir()), succeeded});
+    known_.insert(match.ir(), key.nodes(), salt_of(result),
+                  {result.steps, match.type, checkpoint(match.ir()), succeeded});
   }
 
   // Before a rollback to `start`, when this had `size` entries. Those that were made with nothing
@@ -53,7 +57,8 @@ class trial_memo {
   class inputs {
    public:
     constexpr inputs(const action<Ir, Context>& result, const match_state<Ir, Context>& match) {
-      for (slot_mask left = result.shape.inputs; left != 0; left &= left - 1) nodes_.push(match.nodes[first_slot(left)]);
+      for (slot_mask left = result.shape.inputs; left != 0; left &= left - 1)
+        nodes_.push(match.nodes[first_slot(left)]);
       // A lambda may also read the root, through `origin`.
       if (result.shape.calls) nodes_.push(match.origin);
     }
@@ -63,7 +68,9 @@ class trial_memo {
     stack<view_t<Ir>, 4> nodes_;
   };
 
-  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result) { return result.rule->line; }
+  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result) {
+    return result.rule->line;
+  }
 
   node_memo<Ir, verdict> known_;
 };
@@ -101,8 +108,8 @@ class trial_stack {
   constexpr bool any_open() const { return !open_.empty(); }
 
   constexpr void open(const Ir& ir, const progress& spending, Announcer& news) {
-    open_.push({spending.here(), spending.work_done(), spending.interruptions(), news.open_trial(), checkpoint(ir),
-                failures.size(), proofs.size(), normal_forms.size()});
+    open_.push({spending.here(), spending.work_done(), spending.interruptions(), news.open_trial(),
+                checkpoint(ir), failures.size(), proofs.size(), normal_forms.size()});
   }
 
   constexpr void keep(Announcer& news) {
@@ -114,7 +121,8 @@ class trial_stack {
   // that is not costs only a few steps, so leaving it out keeps a run linear.
   constexpr bool is_worth_remembering(const progress& spending) const {
     constexpr std::size_t cheap = 8;
-    return spending.interruptions() == open_.top().interruptions && spending.work_done() > open_.top().work + cheap;
+    return spending.interruptions() == open_.top().interruptions &&
+           spending.work_done() > open_.top().work + cheap;
   }
 
   constexpr progress::mark start() const { return open_.top().spending; }
