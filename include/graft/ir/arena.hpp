@@ -7,8 +7,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <span>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -47,6 +51,19 @@ inline constexpr auto arena_kind = static_cast<std::uint8_t>(kind_table<Kinds>::
 
 template <class Op, std::size_t Count>
 concept takes_operands = Op::arity == variadic || Op::arity == static_cast<int>(Count);
+
+[[noreturn]] GRAFT_COLD inline void refuse_operand_count(std::string_view name, int arity,
+                                                         std::size_t count) {
+  const std::string message = "graft: `" + std::string(name) + "` takes " + std::to_string(arity) +
+                              (arity == 1 ? " operand" : " operands") + ", but was given " +
+                              std::to_string(count);
+#if defined(__cpp_exceptions)
+  throw std::invalid_argument(message);
+#else
+  std::fprintf(stderr, "%s\n", message.c_str());
+  std::abort();
+#endif
+}
 
 }  // namespace detail
 
@@ -115,9 +132,13 @@ class arena {
   }
 
   /// The general form, with a stated type and a name: a callee, say, or the variable of a `let`.
+  /// A count of operands that the operator does not take throws `std::invalid_argument`; without
+  /// exceptions it prints the message and aborts.
   template <detail::arena_op<Own...> Op>
   constexpr term make(Op /*op*/, scalar_type type, std::span<const term> operands,
                       std::string_view name = {}) {
+    if (Op::arity != variadic && operands.size() != static_cast<std::size_t>(Op::arity))
+      detail::refuse_operand_count(Op::symbol->name, Op::arity, operands.size());
     return term(store_.intern(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
                               store_.intern(name), operands.size(),
                               [&](std::size_t index) { return operands[index].node_; }));

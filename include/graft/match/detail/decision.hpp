@@ -136,6 +136,7 @@ GRAFT_INLINE constexpr truth run_check(Match& match,
 template <bool Guarded, class... Checks>
 struct stage {
   static constexpr int size = sizeof...(Checks);
+  static constexpr bool is_yes(truth answer) { return answer == truth::yes; }
 
   // `truth::no` lets the next arm have its turn.
   template <bool Shared, class Match, class Ir, class Listener>
@@ -144,8 +145,7 @@ struct stage {
                                           [[maybe_unused]] Listener& listener, int first) {
     truth found = truth::yes;
     int next = first;
-    if ((((found = run_check<Shared, Checks>(match, registers, listener, next++)) == truth::yes) &&
-         ...))
+    if ((is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...))
       return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
     return Guarded && next == first + 1 ? found : truth::unknown;

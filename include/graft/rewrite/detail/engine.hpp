@@ -101,7 +101,7 @@ struct engine : environment<Ir, Context> {
   progress& spending;
   announcer_type& news;
   const rule_code& code;
-  const visitor* visitors;  // by `kind_key`, in a run over a whole term
+  const visitor* visitors;  // in a run over a whole term
   stack_gauge gauge;
   std::size_t trials_to_skip = 0;  // at the next root, which is searched again after they failed
   const build_step* declined_at;   // in the latest result from a table that declined

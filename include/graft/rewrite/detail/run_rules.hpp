@@ -36,7 +36,7 @@ struct engine_for : Engine {
                !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
     if constexpr (!std::is_same_v<Engine, Base>)
-      this->visitors = visitors_of<Rules, Base>::by_key.at;
+      this->visitors = visitors_of<Rules, Base>.at;
   }
 };
 
@@ -104,7 +104,8 @@ struct first_application {
   template <class Search>
   GRAFT_INLINE constexpr outcome<Ir> operator()(const Search& search, subject<Ir>& root) const {
     if constexpr (needs_of<Rules>.nests) {
-      engine_for<Rules, engine<Ir, Context, Observer>> run(traits, context, spending, news);
+      held_by<news_type> listener = news;
+      engine_for<Rules, engine<Ir, Context, Observer>> run(traits, context, spending, listener);
       return in<engine<Ir, Context, Observer>>(run, search, root);
     } else {
       environment<Ir, Context> shared(traits, context);

@@ -205,15 +205,26 @@ constexpr outcome<Ir> visit_inert(Engine& run, view_t<Ir> node) {
   return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
-template <const auto& Rules, class Engine>
-struct visitors_of;
+template <const auto& Rules, class Ir, std::size_t Entry>
+inline constexpr bool is_inert =
+    table_of<Ir>::arities[Entry] == 0 && !may_have_rules<Rules, table_of<Ir>::ids[Entry]> &&
+    (Entry != table_of<Ir>::size || !requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); });
+
+template <class Ir>
+using all_entries = std::make_index_sequence<table_of<Ir>::size + 1>;
+
+// The leaves that no rule is about need no call.
+template <const auto& Rules, class Ir>
+inline constexpr auto inert_keys = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return by_kind_key<Ir>(table<bool, table_of<Ir>::size>{{is_inert<Rules, Ir, Entry>...}}, false);
+}(all_entries<Ir>{});
 
 template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
   const std::size_t key = kind_key(run.ir, node);
-  if (visitors_of<Rules, Engine>::inert.at[key] && has_count(run.ir, node, 0))
+  if (inert_keys<Rules, Ir>.at[key] && has_count(run.ir, node, 0))
     return without_node<Ir>(status::unchanged);
-  return visitors_of<Rules, Engine>::by_key.at[key](run, node);
+  return run.visitors[key](run, node);
 }
 
 // For a kind with `Count` operands. `Entry` is its own if it has its own function, and else none.
@@ -252,16 +263,15 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
   });
 }
 
-// For a kind value that several entries share.
-template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
-  return visitors_of<Rules, Engine>::by_entry.at[tested_kind_index(run.ir, node)](run, node);
-}
+// The visitors are listed by `kind_key`, and from here on by entry.
+template <class Ir>
+inline constexpr std::size_t first_entry_visitor = last_kind_key<Ir> + 1;
 
-template <const auto& Rules, class Ir, std::size_t Entry>
-inline constexpr bool is_inert =
-    table_of<Ir>::arities[Entry] == 0 && !may_have_rules<Rules, table_of<Ir>::ids[Entry]> &&
-    (Entry != table_of<Ir>::size || !requires(const Ir& ir, view_t<Ir> view) { ir.arity(view); });
+// For a kind value that several entries share.
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
+  return run.visitors[first_entry_visitor<Ir> + tested_kind_index(run.ir, node)](run, node);
+}
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::visitor visitor_for() {
@@ -276,27 +286,16 @@ constexpr typename Engine::visitor visitor_for() {
   }
 }
 
-template <const auto& Rules, class Engine>
-struct visitors_of {
-  using Ir = typename Engine::traits;
+template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
+inline constexpr auto visitors_of = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
   using visitor = typename Engine::visitor;
-  using entries = std::make_index_sequence<table_of<Ir>::size + 1>;
-
-  static const table<visitor, table_of<Ir>::size> by_entry;
-  static const table<visitor, last_kind_key<Ir>> by_key;
-  static constexpr auto inert = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-    return by_kind_key<Ir>(table<bool, table_of<Ir>::size>{{is_inert<Rules, Ir, Entry>...}}, false);
-  }(entries{});
-};
-
-template <const auto& Rules, class Engine>
-constexpr table<typename Engine::visitor, table_of<typename Engine::traits>::size>
-    visitors_of<Rules, Engine>::by_entry = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-      return table<visitor, table_of<Ir>::size>{{visitor_for<Rules, Entry, Engine>()...}};
-    }(entries{});
-
-template <const auto& Rules, class Engine>
-constexpr table<typename Engine::visitor, last_kind_key<typename Engine::traits>>
-    visitors_of<Rules, Engine>::by_key = by_kind_key<Ir>(by_entry, &visit_tested<Rules, Engine>);
+  const table<visitor, table_of<Ir>::size> by_entry{{visitor_for<Rules, Entry, Engine>()...}};
+  const auto by_key = by_kind_key<Ir>(by_entry, &visit_tested<Engine>);
+  table<visitor, first_entry_visitor<Ir> + table_of<Ir>::size> both{};
+  visitor* next = both.at;
+  for (const visitor own : by_key.at) *next++ = own;
+  for (const visitor own : by_entry.at) *next++ = own;
+  return both;
+}(all_entries<Ir>{});
 
 }  // namespace graft::detail
