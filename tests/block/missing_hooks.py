@@ -55,10 +55,10 @@ HOOKS = {
 def use_without(missing: str) -> str:
     hooks = "\n".join(text for hook, text in HOOKS.items() if hook != missing)
     book = "block::cse_rules" if missing == "same_operation" else "no_rules"
-    return f"""namespace without_{missing} {{
-        struct traits {{ {TYPES} {hooks} }};
-        int use() {{ return block::simplify<{book}>(0, traits{{}}).node; }}
-    }}"""
+    use = f"int use() {{ return block::simplify<{book}>(0, traits{{}}).node; }}"
+    if missing == "case_value":
+        use = '\n#line 1 "naming"\nusing table = block::symbol_table<traits>;\n#line 1 "rest"\n'
+    return f"namespace without_{missing} {{ struct traits {{ {TYPES} {hooks} }}; {use} }}"
 
 
 def main(include: str, *compiler: str) -> int:
@@ -74,6 +74,8 @@ def main(include: str, *compiler: str) -> int:
         env={**os.environ, "LC_ALL": "C"},
     ).stderr
     errors = [line for line in log.splitlines() if " error: " in line]
+    # A class that is named with such traits says the same, and then its constraint fails.
+    errors = [line for line in errors if not line.startswith("naming:")]
     named = [found[1] for line in errors if (found := re.search(r"graft: .* needs? `(\w+)", line))]
     print(*errors, sep="\n")
     return 0 if len(errors) == len(HOOKS) and sorted(named) == sorted(HOOKS) else 1

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/block/detail/layers.hpp>
 #include <graft/block/names.hpp>
 #include <graft/ir/detail/config.hpp>
 
@@ -81,7 +82,8 @@ block_parts<Ir> parts_of_block(const block_t<Ir>& block, const Ir& ir) {
           detail::to_vector<statement_t<Ir>>(ir.statements(block)), detail::results_of(ir, block)};
 }
 
-template <buildable_block_ir Ir>
+template <class Ir>
+  requires(detail::has_build_layer<Ir>())
 class builder {
   using name = name_t<Ir>;
   using atom = atom_t<Ir>;

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include <graft/block/detail/dependency_graph.hpp>
+#include <graft/block/detail/layers.hpp>
 #include <graft/block/detail/scoped_map.hpp>
 #include <graft/block/detail/text.hpp>
 #include <graft/block/effects.hpp>
@@ -40,7 +41,8 @@ struct carried_value {
   atom_t<Ir> result;
 };
 
-template <readable_block_ir Ir>
+template <class Ir>
+  requires(detail::has_read_layer<Ir>())
 class dependencies {
   using name = name_t<Ir>;
   using atom = atom_t<Ir>;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <graft/block/detail/history.hpp>
+#include <graft/block/detail/layers.hpp>
 #include <graft/block/detail/path_facts.hpp>
 #include <graft/block/detail/scoped_map.hpp>
 #include <graft/block/detail/storage.hpp>
@@ -27,7 +28,8 @@ struct surroundings {
 }  // namespace detail
 
 /// Pointers into the table last until it next changes, which it never does while a rule runs.
-template <buildable_block_ir Ir>
+template <class Ir>
+  requires(detail::has_build_layer<Ir>())
 class symbol_table {
   using name = name_t<Ir>;
   using atom = atom_t<Ir>;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <graft/block/detail/layers.hpp>
 #include <graft/block/symbols.hpp>
 
 namespace graft::block {
@@ -39,7 +40,8 @@ struct name_uses {
 
 /// All flags but the first spread from a name to those that it may alias. In a block of a
 /// statement, that statement's operands and its later blocks count as later code.
-template <buildable_block_ir Ir>
+template <class Ir>
+  requires(detail::has_build_layer<Ir>())
 class usage_table {
  public:
   /// Later code mentions the name itself.

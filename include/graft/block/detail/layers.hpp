@@ -1,5 +1,5 @@
-// Says which hook the traits lack. Each function is false, after an error, unless the layer is
-// whole.
+// Says which hook the traits lack. Each function is the layer's concept, after an error that names
+// what is missing; the classes that users name are constrained by these for the sake of that error.
 #pragma once
 
 #include <graft/block/traits.hpp>
