@@ -27,7 +27,7 @@ inline constexpr auto plain = graft::rules(
     rule<"gather">((x * c0) * c1, x* fold(c0* c1)), rule<"square">((x - 1) * 2, (x + x) + -2),
     rule<"min">(min(-x, -y), -max(x, y)),
     // The lambda's node is rewritten in turn, and then nothing holds it.
-    rule<"negate">(-x, [](const auto& m) { return m.make(ops::mul, m[x], m.constant(-1)); }));
+    rule<"negate">(-(x - y), [](const auto& m) { return m.make(ops::sub, m[y], m[x]); }));
 
 inline constexpr auto nesting =
     plain + graft::rules(rule<"reassociate">((x + y) - z, must_simplify(x - z) + y),

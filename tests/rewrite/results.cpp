@@ -83,15 +83,15 @@ TEST_CASE("a trace adds no user to a node") {
 }
 
 inline constexpr auto trying =
-    graft::rules(rule<"sub-neg">(-x - y, -(x + y)),
+    graft::rules(rule<"sub-succ">(succ(x) - y, succ(x - y)),
                  rule<"reassociate">((x + y) - z, must_simplify(x - z) + y));
 
 TEMPLATE_TEST_CASE("observers hear of no rewrite that is taken back", "", arena_maker,
                    class_maker) {
   TestType make;
   graft::rule_counts counts(trying);
-  CHECK(graft::rewrite<trying>(make("(- (+ (neg r) s) t)"), graft::observed_by(counts)).steps == 0);
-  CHECK(counts.count("sub-neg") == 0);
+  CHECK(graft::rewrite<trying>(make("(- (+ (succ r) s) t)"), graft::observed_by(counts)).steps == 0);
+  CHECK(counts.count("sub-succ") == 0);
 }
 
 inline constexpr auto with_effects =

@@ -91,7 +91,7 @@ TEST_CASE("showing a step starts no fresh budget") {
 }
 
 inline constexpr auto doubling = graft::rules(rule<"double">(succ(x), succ(x + x)));
-inline constexpr graft::rest<"items"> items;
+inline constexpr graft::rest_wildcard<"items"> items;
 inline constexpr auto appending = graft::rules(rule<"append">(list(items), list(items, 0)));
 
 TEST_CASE("`nodes` bounds what a run builds") {

@@ -68,6 +68,9 @@ class node_map {
     }
     return nullptr;
   }
+  constexpr const Value* find(const Ir& ir, const view_t<Ir>& view) const {
+    return const_cast<node_map&>(*this).find(ir, view);
+  }
 
   // Keeps an existing value, and says whether the node is new.
   GRAFT_INLINE constexpr bool insert(const Ir& ir, const view_t<Ir>& view, Value value) {
