@@ -19,6 +19,9 @@ NEEDS = {
     "adapt/llvm.hpp": "llvm/IR/Value.h",
 }
 
+# Headers in these folders are internal, though one may define a public name.
+INTERNAL_FOLDERS = {"detail", "lower", "build"}
+
 # From clang-c/Index.h.
 ENUMERATOR, NAMESPACE, ALIAS, BASE = 7, 22, 36, 44
 CLASSES = {2, 3, 4, 5, 31}  # struct, union, class, enum, class template
@@ -158,6 +161,11 @@ class Clang:
         return found
 
 
+def is_internal(header: str) -> bool:
+    """`header` is a path from `include/graft`."""
+    return not INTERNAL_FOLDERS.isdisjoint(Path(header).parts)
+
+
 def read_namespace(clang: Clang, space: Cursor, prefix: str, root: Path, api: Api) -> None:
     for child in clang.children(space):
         name = clang.name(child)
@@ -187,7 +195,7 @@ def public_names(include: Path, flags: list[str]) -> Api | None:
     resources = subprocess.check_output(["clang++-19", "-print-resource-dir"], text=True).strip()
     root = include.resolve() / "graft"
     paths = sorted(path.relative_to(root) for path in root.rglob("*.hpp"))
-    headers = [path.as_posix() for path in paths if "detail" not in path.parts]
+    headers = [path.as_posix() for path in paths if not is_internal(path.as_posix())]
     source = "".join(
         f"#if __has_include(<{NEEDS.get(header, 'cstddef')}>)\n#include <graft/{header}>\n#endif\n"
         for header in headers

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterator
 
-from public_names import Api, public_names
+from public_names import Api, is_internal, public_names
 
 SKIPPED = 77
 # These classes implement hooks, which are described once for all of them.
@@ -63,7 +63,7 @@ def name_faults(api: Api, listed: Reference) -> Iterator[str]:
         if name not in listed.headers:
             yield f"{name} is public, and not in the reference"
             continue
-        homes = {header for header in declared.headers if "detail/" not in header}
+        homes = {header for header in declared.headers if not is_internal(header)}
         if homes and not homes & listed.headers[name]:
             yield f"the section that lists {name} does not give its header, {min(homes)}"
         hooks = listed.hooks if IMPLEMENTS_HOOKS.fullmatch(name) else set()
@@ -99,6 +99,8 @@ def main(page: str, include: str, *flags: str) -> int:
     for header in sorted(set().union(*listed.headers.values())):
         if not (root / header).exists():
             faults.append(f"the reference gives the header {header}, which does not exist")
+        elif is_internal(header):
+            faults.append(f"the reference gives the header {header}, which is internal")
     print(*faults, f"{len(api.names)} public names, {len(listed.hooks)} hooks", sep="\n")
     return 1 if faults else 0
 
