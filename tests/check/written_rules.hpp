@@ -57,8 +57,8 @@ class written_set {
       static constexpr auto guarded = rule<"">(x, x).when(!is_constant(x));
       if (one.x_is_no_constant)
         nodes_.insert(nodes_.end(), guarded.nodes + 2, std::end(guarded.nodes));
-      entries_.push_back(
-          {{"generated", "", 0}, 0, first, static_cast<int>(nodes_.size()) - first, 0});
+      const int size = static_cast<int>(nodes_.size()) - first;
+      entries_.push_back({{"generated", "", 0}, 0, first, size, 0, graft::optimise::automatic});
     }
   }
 

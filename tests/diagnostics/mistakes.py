@@ -157,6 +157,12 @@ MISTAKES = [
         f"{rule('(x * c0, f(x, c0)).when(c0 > 1)', 'general')}, {rule('(x * 1, x)')}",
         ('"culprit"', '"general"', "can never fire"),
     ),
+    Mistake(
+        "several-in-one-compile",
+        f"{rule('(f(x, 0), y)')}, {rule('(f(x, 1), z)', 'second')}",
+        f"{rule('(f(y, 0), y)')}, {rule('(f(z, 1), z)', 'second')}",
+        ('"culprit"', '"second"', "does not always bind"),
+    ),
     # With one variant alive, or with the general rule in another list, there is no mistake.
     Mistake(
         "never-fires-in-any-variant",

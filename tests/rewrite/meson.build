@@ -12,7 +12,12 @@ sources = files(
 test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 
 # A program of their own, since one file with all the drivers' tests takes too much memory to compile.
-sources = files('hostile.cpp', 'results.cpp', 'work.cpp')
+systems = custom_target(
+  input: 'generate_systems.py',
+  output: 'generated_systems.hpp',
+  command: [python, '-B', '@INPUT@', '@OUTPUT@'],
+)
+sources = [files('hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
 test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.

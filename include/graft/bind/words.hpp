@@ -101,10 +101,8 @@ inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_
 /// rule declines unless there is one value for each name.
 template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
-  return detail::combine(detail::form::function,
-                         &detail::function_symbol<detail::lexical::substitution_name,
-                                                  detail::lexical::substitution_word>::value,
-                         0, body, binder, values...);
+  return detail::call_of<detail::lexical::substitution_name, detail::lexical::substitution_word>(
+      body, binder, values...);
 }
 
 }  // namespace dsl

@@ -255,7 +255,7 @@ class builder {
       if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
       kind = fitting(kind, count);
     }
-    const cell_buffer<built> operands(count);
+    cell_buffer<built> operands(count);
     cell<built>* next = operands.data();
     for (int i = 0; i < step.count; ++i) {
       const build_step& given = source(i);

@@ -61,7 +61,7 @@ template <class Ir, class Context, class Target>
 GRAFT_INLINE constexpr flow run_steps(Target target, const action<Ir, Context>& result,
                                       match_state<Ir, Context>& match,
                                       outcome<typename Target::traits>& out) {
-  const cell_buffer<typename Target::traits> cells(result.shape.cells);
+  cell_buffer<typename Target::traits> cells(result.shape.cells);
   return run_table(target, result, match, cells.data(), out, resolved::none);
 }
 

@@ -138,8 +138,7 @@ constexpr auto provable(const Condition& condition) {
 /// A lambda as an operand of `&&`, `||` or `!`, or as a part of a result.
 template <detail::stateless_function Function, detail::part... Arguments>
 constexpr auto computed(Function /*function*/, const Arguments&... arguments) {
-  return detail::combine(detail::form::function, &detail::function_symbol<"", Function>::value, 0,
-                         arguments...);
+  return detail::call_of<"", Function>(arguments...);
 }
 
 // Results

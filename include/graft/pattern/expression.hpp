@@ -104,6 +104,11 @@ constexpr auto wrap(form what, const Parts&... parts) {
   return combine(what, &no_symbol, 0, parts...);
 }
 
+template <text Name, class Function, part... Arguments>
+constexpr auto call_of(const Arguments&... arguments) {
+  return combine(form::function, &function_symbol<Name, Function>::value, 0, arguments...);
+}
+
 template <class Op>
 struct call_syntax {
   template <part... Parts>

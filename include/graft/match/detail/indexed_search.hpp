@@ -215,7 +215,7 @@ template <const auto& Rules, class Ir, class Context,
 struct set_indices;
 template <const auto& Rules, class Ir, class Context, std::size_t... Entry>
 struct set_indices<Rules, Ir, Context, std::index_sequence<Entry...>> {
-  static constexpr const index_tables<Ir, Context>* by_entry[] = {
+  static constexpr const index_tables<Ir, Context>* by_entry[table_of<Ir>::size + 1] = {
       &indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::tables...};
   static constexpr int places =
       most_of({indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::places...});

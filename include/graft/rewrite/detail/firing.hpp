@@ -164,7 +164,7 @@ template <class Engine, class Ir, class Context>
 GRAFT_INLINE constexpr flow run_steps(rewriting_target<Engine> target,
                                       const action<Ir, Context>& result,
                                       match_state<Ir, Context>& match, outcome<Ir>& out) {
-  const cell_buffer<Ir> cells(result.shape.cells);
+  cell_buffer<Ir> cells(result.shape.cells);
   return run_from_table(target, result, match, cells.data(), out, resolved::none);
 }
 
@@ -175,7 +175,7 @@ constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame&
   shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slots);
   outcome<Ir> out = std::move(node);
   {
-    const cell_buffer<Ir> cells(result.shape.cells);
+    cell_buffer<Ir> cells(result.shape.cells);
     for_each_filled(
         own, [&](std::size_t index) { run.resumed().take_node(run.ir, cells.data()[index]); });
     const shelved_subject<Ir> subject(run.ir, run.resumed(), result.shape.checks_root);

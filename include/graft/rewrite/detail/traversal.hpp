@@ -154,7 +154,7 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
                                    outcome<Ir>&& image) {
   cell<Ir> node;
   take_visited<From>(run.ir, run.resumed(), node);
-  const cell_buffer<Ir> buffer(arity(run.ir, node.view));
+  cell_buffer<Ir> buffer(arity(run.ir, node.view));
   cell<Ir>* const cells = buffer.data();
   // The first frame of all has waited only for room on the stack.
   const std::size_t done = image.how == status::suspended ? 0 : own.next + 1;
@@ -177,7 +177,7 @@ GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, boo
     if (From == source::input) run.spending.renew_visits();
     if (run.gauge.read().full) return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false);
   }
-  const cell_buffer<Ir> cells(arity(run.ir, node));
+  cell_buffer<Ir> cells(arity(run.ir, node));
   return visit_rest<From>(run, node, cells.data(), 0, false);
 }
 
