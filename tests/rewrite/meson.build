@@ -17,7 +17,7 @@ systems = custom_target(
   output: 'generated_systems.hpp',
   command: [python, '-B', '@INPUT@', '@OUTPUT@'],
 )
-sources = [files('hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
+sources = [files('every_match.cpp', 'hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
 test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.
