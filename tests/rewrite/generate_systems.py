@@ -148,12 +148,23 @@ def outermost(rules, term):
     return term
 
 
-def random_term(rng, depth):
+def instance(pattern, captures):
+    if isinstance(pattern, str):
+        return captures.get(pattern, pattern)
+    if pattern[0] == "as":
+        return instance(pattern[1], captures)
+    return on_operands(pattern, lambda operand: instance(operand, captures))
+
+
+def random_term(rng, rules, depth):
     if depth == 0 or rng.random() < 0.15:
         return rng.choice(LEAVES)
+    if rng.random() < 0.7:
+        captures = {name: random_term(rng, rules, depth - 1) for name in WILDCARDS}
+        return instance(rng.choice(rules)[0], captures)
     op = rng.choice(list(OPERATORS))
     count = rng.randint(1, 3) if rng.random() < 0.08 else OPERATORS[op]
-    return (op, *(random_term(rng, depth - 1) for _ in range(count)))
+    return (op, *(random_term(rng, rules, depth - 1) for _ in range(count)))
 
 
 def text(term):
@@ -171,7 +182,7 @@ def system(number):
     )
     cases = []
     while len(cases) < TERMS:
-        term = random_term(rng, 4)
+        term = random_term(rng, rules, 3)
         models = [bottom_up(rules, term, True), bottom_up(rules, term), top_down(rules, term)]
         row = [text(own) for own in (term, *models, outermost(rules, term))]
         if max(map(len, row)) <= LARGEST_TEXT:

@@ -68,7 +68,7 @@ template <class Traits, class Check>
 void for_random_terms(const Check& check) {
   support::random random(7);
   const std::size_t live = hostile::heap().live_nodes();
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 350; ++round) {
     const std::string text = random_text(random, 4, !Traits::pure);
     INFO(text);
     check(hostile::parse(text));

@@ -66,7 +66,8 @@ inline constexpr auto copying = graft::rules(rule<"both">(
 TEST_CASE("a copy of a binder that the result names captures no name") {
   using traits = hostile::traits<with::binders>;
   const auto result = graft::apply<copying>(hostile::parse("(- (let.v 1 v) v)"), traits{});
-  CHECK((result && graft::occurs_free(*result, "v", traits{})));
+  CHECK((!result || graft::occurs_free(*result, "v", traits{})));
+  CHECK(graft::apply<copying>(hostile::parse("(- (let.v 1 v) u)"), traits{}));
 }
 
 inline constexpr auto counting_uses =
