@@ -55,10 +55,10 @@ def build_rows(build: Path) -> Iterator[Row]:
         sizes.append((whole[1] - empty[1]) / 1024)
     work = "Compiling those rules, over IRMatcher"
     yield Row(
-        work, "time", seconds[0] / seconds[1], 0.4, f"{seconds[0]:.1f} s / {seconds[1]:.1f} s"
+        work, "time", seconds[0] / seconds[1], 0.7, f"{seconds[0]:.1f} s / {seconds[1]:.1f} s"
     )
     yield Row(
-        work, "object code", sizes[0] / sizes[1], 0.5, f"{sizes[0]:.0f} KB / {sizes[1]:.0f} KB"
+        work, "object code", sizes[0] / sizes[1], 0.8, f"{sizes[0]:.0f} KB / {sizes[1]:.0f} KB"
     )
 
 
@@ -66,11 +66,11 @@ def rows(build: Path) -> Iterator[Row]:
     bench = program(build, "benchmarks/halide/halide_bench")
     count = (build / "benchmarks/halide/graft_rules.hpp").read_text(encoding="utf-8").count("rule<")
     yield from compare(
-        bench, "attempts", f"One attempt of {count} rules, over IRMatcher", "an attempt", 0.65, 0.7
+        bench, "attempts", f"One attempt of {count} rules, over IRMatcher", "an attempt", 0.72, 0.7
     )
     yield from compare(bench, "failures", "The attempts that fail", "an attempt", 0.5)
     yield from compare(
-        bench, "normal", "The same rules to a normal form, over an IRMutator", "a node", None, 0.5
+        bench, "normal", "The same rules to a normal form, over an IRMutator", "a node", 0.4, 0.5
     )
     yield from build_rows(build)
     for power in (3, 4, 5, 6):

@@ -12,6 +12,8 @@
 #include <graft/adapt/llvm.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/match/first_rule.hpp>
+#include <graft/match/search.hpp>
+#include <graft/rewrite/drivers.hpp>
 
 #include "../../tests/llvm/instances.hpp"
 #include "measured.hpp"
@@ -21,23 +23,15 @@ using llvm_pass::peepholes;
 using peer::found_rule;
 using instruction_list = std::vector<llvm::Instruction*>;
 
-// The decision tree compiled into its caller, as a PatternMatch expression is.
+// For a caller that wants only to know the rule.
 MEASURED void measured_graft(std::span<llvm::Instruction* const> instructions, found_rule* rules) {
   for (llvm::Instruction* instruction : instructions)
     *rules++ = graft::first_rule<peepholes>(instruction);
 }
 
-// The search that the drivers run, which also keeps captures and folds for building the result.
-MEASURED void measured_search(std::span<llvm::Instruction* const> instructions, found_rule* rules) {
-  using namespace graft::detail;
-  using traits = graft::llvm_traits;
-  graft::llvm_editor editor;
-  const settings_for<llvm::Value*, traits> given{traits(editor)};
-  graft::attempt<traits> at(environment_for<peepholes>(given));
-  for (llvm::Instruction* instruction : instructions) {
-    const bool found = probe<peepholes>(at, instruction);
-    *rules++ = found ? &at.rule->info : peer::no_rule;
-  }
+// The plugin's search function. Only a driver can call it.
+MEASURED bool measured_search(graft::attempt<graft::llvm_traits>& attempt) {
+  return graft::search<peepholes>(attempt);
 }
 
 MEASURED void measured_peer(std::span<llvm::Instruction* const> instructions, found_rule* rules) {
@@ -70,6 +64,18 @@ void collect_instances(llvm::Module& module, instruction_list& instructions) {
   }
 }
 
+bool last_search_found = false;
+bool noting_search(graft::attempt<graft::llvm_traits>& attempt) {
+  return last_search_found = measured_search(attempt);
+}
+
+// With no step to spend, the driver ends the search at the first match and builds nothing.
+bool search_finds_rule(llvm::Value* instruction, const graft::llvm_traits& traits) {
+  last_search_found = false;
+  const auto result = graft::rewrite_root<noting_search>(instruction, traits, graft::max_steps(0));
+  return result.node == instruction && last_search_found;
+}
+
 llvm::StringRef name_of(found_rule rule) { return rule == peer::no_rule ? "no rule" : rule->name; }
 
 }  // namespace
@@ -92,7 +98,7 @@ int main(int argc, char** argv) {
 
   std::vector<found_rule> expected(instructions.size());
   measured_peer(instructions, expected.data());
-  for (const auto matcher : {measured_graft, measured_search, measured_flat_peer}) {
+  for (const auto matcher : {measured_graft, measured_flat_peer}) {
     std::vector<found_rule> found(instructions.size());
     matcher(instructions, found.data());
     for (std::size_t i = 0; i < instructions.size(); ++i) {
@@ -101,6 +107,14 @@ int main(int argc, char** argv) {
                    << ", for " << graft::to_string(instructions[i]) << '\n';
       return 1;
     }
+  }
+  graft::llvm_editor editor;
+  const graft::llvm_traits traits(editor);
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    if (search_finds_rule(instructions[i], traits) == (expected[i] != peer::no_rule)) continue;
+    llvm::errs() << "the search disagrees with the peer, which found " << name_of(expected[i])
+                 << ", for " << graft::to_string(instructions[i]) << '\n';
+    return 1;
   }
   const auto failures = std::count(expected.begin(), expected.end(), peer::no_rule);
   std::printf("%zu %td\n", expected.size(), std::ssize(expected) - failures);

@@ -32,7 +32,7 @@ def compare(matcher: Path, subject: str, modules: list[Path]) -> Iterator[Row]:
     for ours, peer, work, measure, target in [
         ("graft", "peer", "matching only", "PatternMatch", 0.8),
         ("graft", "flat_peer", "matching only", "PatternMatch forced inline", None),
-        ("search", "peer", "the drivers' search", "PatternMatch", None),
+        ("search", "peer", "the plugin's search", "PatternMatch", 0.9),
     ]:
         yield Row(
             f"The plugin's rules on {subject}, {work}",
