@@ -3,6 +3,7 @@
 
 Patterns have 5 to 11 nodes, with repeated captures, constants and literals. A third of the rules
 have guards. The rules are not sound: they serve to measure build cost and matching.
+With --queries, the same rules also ask about their operands' types.
 """
 
 import argparse
@@ -14,6 +15,16 @@ ARITHMETIC = ["+"] * 5 + ["-"] * 4 + ["*"] * 3 + ["/"] * 2 + ["%"] + ["min", "ma
 ROOTS = ARITHMETIC + ["<", "<", "<=", "==", "=="]
 WILDCARDS = ["x", "y", "z", "w"]
 CONSTANTS = ["c0", "c1", "c2"]
+QUERIES = [
+    "is_integer(type_of({}))",
+    "is_signed(type_of({}))",
+    "!is_unsigned(type_of({}))",
+    "!is_float(type_of({}))",
+    "!is_boolean(type_of({}))",
+    "bits_of(type_of({})) >= 16",
+    "bits_of(type_of({})) <= 32",
+    "bits_of(type_of({})) != 24",
+]
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,12 @@ def make_guard(rng: random.Random, constants: list[str]) -> str:
     return rng.choice(guards)
 
 
+def make_queries(rng: random.Random, count: int, used: list[str]) -> str:
+    wildcards = [name for name in used if name in WILDCARDS]
+    asked = [query.format(rng.choice(wildcards)) for query in rng.sample(QUERIES, count)]
+    return f".when({' && '.join(asked)})" if asked else ""
+
+
 def generalises(general: Term, special: Term, bound: dict[str, Term]) -> bool:
     if general.head in CONSTANTS and (special.operands or special.head in WILDCARDS):
         return False
@@ -93,8 +110,9 @@ def generalises(general: Term, special: Term, bound: dict[str, Term]) -> bool:
     )
 
 
-def make_rules(count: int, seed: int) -> Iterator[str]:
+def make_rules(count: int, seed: int, queries: int) -> Iterator[str]:
     rng = random.Random(seed)
+    query_rng = random.Random(seed)  # apart, so that queries change nothing else
     seen: set[Term] = set()
     unguarded: list[Term] = []
     while len(seen) < count:
@@ -111,6 +129,8 @@ def make_rules(count: int, seed: int) -> Iterator[str]:
         else:
             result = make_result(rng, rng.choice(range(3, size - 1, 2)), used, [pattern.head])
         guard = f".when({make_guard(rng, constants)})" if guarded else ""
+        share = queries * (len(seen) + 1) // count - queries * len(seen) // count
+        guard += make_queries(query_rng, share, used)
         yield f'rule<"r{len(seen)}">({pattern}, {result}){guard}'
         seen.add(pattern)
         if not guarded:
@@ -122,12 +142,15 @@ def main() -> None:
     parser.add_argument("count", type=int)
     parser.add_argument("output")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--queries", type=int, default=0, help="uses, spread over all the rules")
     arguments = parser.parse_args()
+    if not 0 <= arguments.queries <= len(QUERIES) * arguments.count:
+        parser.error(f"--queries takes from 0 to {len(QUERIES)} uses for each rule")
     with open(arguments.output, "w", encoding="utf-8") as out:
         out.write("#pragma once\n#include <graft/pattern/rule.hpp>\n\nnamespace generated {\n")
         out.write("using namespace graft::dsl;\nusing namespace graft::placeholders;\n")
         out.write("inline constexpr auto rules = graft::rules(\n    ")
-        out.write(",\n    ".join(make_rules(arguments.count, arguments.seed)))
+        out.write(",\n    ".join(make_rules(arguments.count, arguments.seed, arguments.queries)))
         out.write(");\n}  // namespace generated\n")
 
 

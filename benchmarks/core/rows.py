@@ -37,7 +37,29 @@ def against_hand_written(build: Path) -> Iterator[Row]:
     yield Row(work, "time", times[0] / times[1])
 
 
-def build_cost(compiler: str, rules: int) -> Cost:
+def against_recursion(build: Path) -> Iterator[Row]:
+    bench = program(build, "benchmarks/core/normal_form")
+    nodes = int(run([bench]).stdout)
+
+    def count(side: str) -> float:
+        return instructions([bench], f"measured_{side}") / nodes
+
+    def row(work: str, ours: float, theirs: float, target: float) -> Row:
+        return Row(work, "instructions", ours / theirs, target, f"{ours:.1f} / {theirs:.1f} a node")
+
+    by_hand = count("by_hand")
+    for traits, target in (("plain", 3.25), ("hinted", 1.75)):
+        alone = count(traits)
+        work = f"`rewrite` with {traits} traits"
+        yield row(f"{work}, over hand-written recursion", alone, by_hand, target)
+        for side, extra, most in (
+            ("observed", "a counting observer", 1.15),
+            ("lambda", "a rule with a lambda that never fires", 1.05),
+        ):
+            yield row(f"{work} and {extra}, over without", count(f"{traits}_{side}"), alone, most)
+
+
+def build_cost(compiler: str, rules: int, queries: int = 0) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         run(
             [
@@ -45,6 +67,7 @@ def build_cost(compiler: str, rules: int) -> Cost:
                 HERE / "generate_rules.py",
                 str(rules),
                 f"{scratch}/generated_rules.hpp",
+                f"--queries={queries}",
             ]
         )
         flags = ["-std=c++20", "-O2", f"-I{ROOT}/include", f"-I{scratch}"]
@@ -69,8 +92,30 @@ def first_use(compiler: str) -> Row:
     )
 
 
+def query_costs(thousand: Cost) -> Iterator[Row]:
+    asking, silent = build_cost("g++", 200, 1600), build_cost("g++", 200)
+    yield Row(
+        "Compiling 200 rules with 1,600 uses of queries, g++ -O2",
+        "memory, over the same with none",
+        asking.megabytes / silent.megabytes,
+        2,
+        f"{asking.megabytes:.0f} MB / {silent.megabytes:.0f} MB",
+    )
+    large = build_cost("g++", 1400, 2400)
+    work = "Compiling 1,400 rules with 2,400 uses of queries, g++ -O2"
+    yield Row(
+        work,
+        "time over that of the 1,000",
+        large.seconds / thousand.seconds,
+        2.5,
+        f"{large.seconds:.0f} s / {thousand.seconds:.0f} s",
+    )
+    yield Row(work, "MB", large.megabytes, 1024)
+
+
 def rows(build: Path) -> Iterator[Row]:
     yield from against_hand_written(build)
+    yield from against_recursion(build)
     yield from map(first_use, ("g++", "clang++-19"))
     tenth, eighth, whole = (build_cost("g++", count) for count in (100, 125, 1000))
     work = "Compiling 1,000 generated rules, g++ -O2"
@@ -91,3 +136,4 @@ def rows(build: Path) -> Iterator[Row]:
     )
     clang = build_cost("clang++-19", 1000)
     yield Row("The same, clang -O2", "seconds", clang.seconds, None, f"{clang.megabytes:.0f} MB")
+    yield from query_costs(whole)
