@@ -4,6 +4,7 @@ benchmark_dep = declare_dependency(
 )
 
 subdir('core')
+subdir('maude')
 subdir('bind')
 subdir('block')
 subdir('graph')
