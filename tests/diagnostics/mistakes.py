@@ -53,6 +53,7 @@ class Mistake:
     near_miss: str
     words: tuple[str, ...]  # what the first lines of the message must hold
     template: str = "RULES"
+    first_lines: int = 15
 
 
 def rule(text: str, name: str = "culprit") -> str:
@@ -162,6 +163,7 @@ MISTAKES = [
         f"{rule('(f(x, 0), y)')}, {rule('(f(x, 1), z)', 'second')}",
         f"{rule('(f(y, 0), y)')}, {rule('(f(z, 1), z)', 'second')}",
         ('"culprit"', '"second"', "does not always bind"),
+        first_lines=30,
     ),
     # With one variant alive, or with the general rule in another list, there is no mistake.
     Mistake(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mistakes import MISTAKES, PRELUDE, Mistake
 
-MOST_LINES, MOST_BYTES, FIRST_LINES = 40, 4096, 15
+MOST_LINES, MOST_BYTES = 40, 4096
 NEAR_MISSES = "near-misses"
 
 
@@ -42,7 +42,7 @@ def problem_with(mistake: Mistake, command: list[str]) -> str:
     if len(lines) > MOST_LINES or len(done.stderr) > MOST_BYTES:
         return "the message is too long"
     # Quoted source would hold the words whatever the compiler had to say.
-    opening = "\n".join(line for line in lines[:FIRST_LINES] if " | " not in line[:10])
+    opening = "\n".join(line for line in lines[:mistake.first_lines] if " | " not in line[:10])
     absent = [word for word in mistake.words if word not in opening]
     return f"the first lines lack {absent}" if absent else ""
 

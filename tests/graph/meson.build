@@ -11,6 +11,8 @@ graph_tests = executable(
     'rewriter.cpp',
     'substitute.cpp',
   ),
+  # The example is built without RTTI, and this check needs it in every file that has a vtable.
+  cpp_args: '-fno-sanitize=vptr',
   dependencies: [test_dep, graph_dep],
 )
 test('graph', graph_tests, args: '~[deep]', suite: 'graph', timeout: 600)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from snapshot import ROOT, copy_project
 
-SUITES = ["ir", "pattern", "match", "rewrite"]
+SUITES = ["ir", "pattern", "engine"]
 
 
 def replace_headers(project: Path) -> None:

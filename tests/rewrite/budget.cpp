@@ -26,7 +26,7 @@ TEMPLATE_TEST_CASE("rules that undo each other stop, and are named", "", class_m
   CHECK(result.last_rules.contains("distribute"));
 }
 
-TEST_CASE("the default budget stops a loop") {
+TEST_CASE("the default budget stops a loop", "[long]") {
   arena_maker make;
   const auto result = graft::rewrite<looping>(make("(+ (* p 4) 4)"));
   CHECK(result.reason == graft::stop_reason::budget);

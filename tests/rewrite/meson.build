@@ -9,7 +9,10 @@ sources = files(
   'strategies.cpp',
   'worklist.cpp',
 )
-test('rewrite', executable('rewrite_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
+rewrite_tests = executable('rewrite_tests', sources, dependencies: test_dep)
+test('rewrite', rewrite_tests, args: '~[long]', suite: 'rewrite', timeout: 600)
+# Millions of steps, which take minutes under the sanitizers.
+test('rewrite_long', rewrite_tests, args: '[long]', suite: ['rewrite', 'long'], timeout: 600)
 
 # A program of their own, since one file with all the drivers' tests takes too much memory to compile.
 systems = custom_target(
@@ -18,7 +21,7 @@ systems = custom_target(
   command: [python, '-B', '@INPUT@', '@OUTPUT@'],
 )
 sources = [files('every_match.cpp', 'hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
-test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
+test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'engine', timeout: 600)
 
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.
 test(

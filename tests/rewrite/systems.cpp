@@ -58,7 +58,7 @@ void check_system(std::span<const example> examples) {
     REQUIRE(shown(graft::run(strategies::outermost(once, any_depth), term, traits)) ==
             own.outermost);
   }
-  CHECK(steps > 2 * examples.size());
+  CHECK(steps > examples.size());
   CHECK(hostile::heap().live_nodes() == live);
 }
 

@@ -146,7 +146,7 @@ GRAFT_INLINE constexpr outcome<Ir> without_node(status how) {
 template <class Ir>
 GRAFT_INLINE constexpr const node_t<Ir>& node_in(const decltype(outcome<Ir>::held)& held) {
   if constexpr (std::default_initializable<node_t<Ir>>) {
-    return held;
+    return held;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
   } else {
     return *held;
   }

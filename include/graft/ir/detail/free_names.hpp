@@ -120,7 +120,8 @@ class free_names<Ir> {
     std::size_t size = 1;
     for (pending.push(term); !pending.empty();) {
       const view_t<Ir> node = pending.pop();
-      if ((size += arity(ir, node)) > small_term) return false;
+      size += arity(ir, node);
+      if (size > small_term) return false;
       for (std::size_t i = arity(ir, node); i-- > 0;) pending.push(operand(ir, node, i));
     }
     return true;

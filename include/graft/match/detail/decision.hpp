@@ -145,8 +145,9 @@ struct stage {
                                           [[maybe_unused]] Listener& listener, int first) {
     truth found = truth::yes;
     int next = first;
-    if ((is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...))
-      return truth::yes;
+    const bool all_hold =
+        (is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...);
+    if (all_hold) return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
     return Guarded && next == first + 1 ? found : truth::unknown;
   }

@@ -272,7 +272,7 @@ constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>
   if (trials.proofs.size() != 0) {
     if (const std::optional<bool> known = trials.proofs.find(condition, match)) return *known;
   }
-  progress::proof_mark outer;
+  progress::proof_mark outer{};
   if (!run.spending.begin_proof(outer, *condition.rule)) return false;
   run.spending.add_nodes(condition.shape.growth);
   trials.open(run.ir, run.spending, run.news);
