@@ -699,17 +699,19 @@ struct integer_arithmetic {
   using value = T;
 
   /// A rule's literal as a value.
-  static constexpr std::optional<T> from_literal(scalar literal) {
+  GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal) {
     const auto held =
         literal.to(std::signed_integral<T> ? int_type(8 * sizeof(T)) : uint_type(8 * sizeof(T)));
     return held ? std::optional<T>{static_cast<T>(held->bits)} : std::nullopt;
   }
   /// The same beside another operand, whose type it may take.
-  static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
+  GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
     return from_literal(literal);
   }
   /// Whether a pattern's literal matches the constant.
-  static constexpr bool is(T constant, scalar literal) { return from_literal(literal) == constant; }
+  GRAFT_INLINE static constexpr bool is(T constant, scalar literal) {
+    return from_literal(literal) == constant;
+  }
 
   template <detail::relation Op>
   static constexpr std::optional<bool> compare(Op op, T first, T second) {
@@ -6824,7 +6826,7 @@ GRAFT_INLINE constexpr outcome<Ir> without_node(status how) {
 template <class Ir>
 GRAFT_INLINE constexpr const node_t<Ir>& node_in(const decltype(outcome<Ir>::held)& held) {
   if constexpr (std::default_initializable<node_t<Ir>>) {
-    return held;
+    return held;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
   } else {
     return *held;
   }
@@ -7107,7 +7109,8 @@ class free_names<Ir> {
     std::size_t size = 1;
     for (pending.push(term); !pending.empty();) {
       const view_t<Ir> node = pending.pop();
-      if ((size += arity(ir, node)) > small_term) return false;
+      size += arity(ir, node);
+      if (size > small_term) return false;
       for (std::size_t i = arity(ir, node); i-- > 0;) pending.push(operand(ir, node, i));
     }
     return true;
@@ -16777,8 +16780,9 @@ struct stage {
                                           [[maybe_unused]] Listener& listener, int first) {
     truth found = truth::yes;
     int next = first;
-    if ((is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...))
-      return truth::yes;
+    const bool all_hold =
+        (is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...);
+    if (all_hold) return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
     return Guarded && next == first + 1 ? found : truth::unknown;
   }
@@ -18093,8 +18097,8 @@ template <const auto& Rules, class Roots = count_up<all_rows<Rules>.root_count>>
 struct root_foldings;
 template <const auto& Rules, int... Each>
 struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
-  static constexpr folding of[sizeof...(Each) + 1] = {folding_of<Rules, all_rows<Rules>.roots[Each]>...,
-                                   folding::none};
+  static constexpr folding of[sizeof...(Each) + 1] = {
+      folding_of<Rules, all_rows<Rules>.roots[Each]>..., folding::none};
   static constexpr int first_indexed = [] {
     int at = 0;
     while (of[at] != folding::none) ++at;
@@ -20787,7 +20791,7 @@ constexpr bool prove(environment<Ir, Context>& shared, const action<Ir, Context>
   if (trials.proofs.size() != 0) {
     if (const std::optional<bool> known = trials.proofs.find(condition, match)) return *known;
   }
-  progress::proof_mark outer;
+  progress::proof_mark outer{};
   if (!run.spending.begin_proof(outer, *condition.rule)) return false;
   run.spending.add_nodes(condition.shape.growth);
   trials.open(run.ir, run.spending, run.news);
@@ -20932,7 +20936,8 @@ struct first_firing {
 
 // Whether a search of the root can meet a trial, and so can be one that goes on after it.
 template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
-inline constexpr bool has_trials = folding_of<Rules, Root> == folding::none || [] {
+inline constexpr bool has_trials = [] {
+  if (folding_of<Rules, Root> == folding::none) return true;
   for (int i = 0; i < rows_for<Rules, Root>.count; ++i) {
     const row& own = rows_for<Rules, Root>.rows[i];
     const int first =
@@ -21352,8 +21357,7 @@ struct engine_for : Engine {
       : Engine(given, shared, budget, observer, code_of<Rules, Base>,
                !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
-    if constexpr (!std::is_same_v<Engine, Base>)
-      this->visitors = visitors_of<Rules, Base>.at;
+    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };
 

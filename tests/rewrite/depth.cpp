@@ -61,7 +61,8 @@ TEMPLATE_TEST_CASE("100,000 nested additions of 0", "", class_maker, arena_maker
   });
 }
 
-TEMPLATE_TEST_CASE("a left-leaning or of a million comparisons", "[long]", class_maker, arena_maker) {
+TEMPLATE_TEST_CASE("a left-leaning or of a million comparisons", "[long]", class_maker,
+                   arena_maker) {
   on_small_stack([] {
     TestType make;
     const auto comparison = make("(< p q)");

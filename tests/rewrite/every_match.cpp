@@ -65,7 +65,7 @@ std::vector<std::string> every_result(const char* text) {
 
 // The IR that is matched has no `neg`.
 inline constexpr auto folded =
-    graft::rules(rule<"scale">(comm(x + y * c0), y * fold(c0 + 1) - -x).when(c0 > 1),
+    graft::rules(rule<"scale">(comm(x + y * c0), y* fold(c0 + 1) - -x).when(c0 > 1),
                  rule<"never">(x + 0, x), rule<"swap">(x + y, y + x));
 inline constexpr auto tabled = folded.optimised_for(graft::optimise::size);
 

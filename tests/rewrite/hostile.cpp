@@ -112,7 +112,8 @@ TEMPLATE_TEST_CASE("rewrite gives what recursion over apply gives", "", addresse
   });
 }
 
-TEMPLATE_TEST_CASE("the other drivers keep the meaning on the hostile IR", "", temporaries, hinted) {
+TEMPLATE_TEST_CASE("the other drivers keep the meaning on the hostile IR", "", temporaries,
+                   hinted) {
   namespace strategies = graft::strategies;
   for_random_terms<TestType>([](const Expr& term) {
     const auto expected = hostile::evaluate(term, 1);

@@ -22,9 +22,8 @@ namespace ops = graft::ops;
 namespace with = hostile::with;
 using term = test_arena::term;
 
-inline constexpr auto typing =
-    graft::rules(rule<"flip">((x > y), (y < x)),
-                 rule<"widen-square">(convert(x* x), as(z, convert(x)) * z));
+inline constexpr auto typing = graft::rules(
+    rule<"flip">((x > y), (y < x)), rule<"widen-square">(convert(x* x), as(z, convert(x)) * z));
 
 TEST_CASE("a comparison that replaces another keeps its type") {
   arena_maker make;
@@ -56,12 +55,13 @@ TEST_CASE("with `keeps_root_type`, a result of another type declines") {
   CHECK(graft::apply<dropping>(other) == make("p"));
   CHECK_FALSE(graft::apply<dropping>(other, type_keeping{}));
   CHECK(graft::apply<dropping>(make("(succ p)"), type_keeping{}) == make("p"));
-  CHECK(graft::why_not<dropping>("drop", other, type_keeping{}).text.ends_with("`keeps_root_type`"));
+  CHECK(
+      graft::why_not<dropping>("drop", other, type_keeping{}).text.ends_with("`keeps_root_type`"));
 }
 
 inline constexpr graft::wildcard<"binder"> binder;
-inline constexpr auto copying = graft::rules(rule<"both">(
-    as(binder, ops::let(x, y)) - z, as(w, like(binder, x, y)) + like(w, x, -z)));
+inline constexpr auto copying = graft::rules(
+    rule<"both">(as(binder, ops::let(x, y)) - z, as(w, like(binder, x, y)) + like(w, x, -z)));
 
 TEST_CASE("a copy of a binder that the result names captures no name") {
   using traits = hostile::traits<with::binders>;
@@ -91,7 +91,8 @@ TEMPLATE_TEST_CASE("observers hear of no rewrite that is taken back", "", arena_
                    class_maker) {
   TestType make;
   graft::rule_counts counts(trying);
-  CHECK(graft::rewrite<trying>(make("(- (+ (succ r) s) t)"), graft::observed_by(counts)).steps == 0);
+  CHECK(graft::rewrite<trying>(make("(- (+ (succ r) s) t)"), graft::observed_by(counts)).steps ==
+        0);
   CHECK(counts.count("sub-succ") == 0);
 }
 
@@ -103,8 +104,9 @@ inline constexpr auto with_refusals =
 
 TEST_CASE("a rule lives if the IR may decline the one before it") {
   using traits = hostile::traits<with::effects>;
-  CHECK(graft::to_string(graft::rewrite<with_effects>(hostile::parse("(* (print p) 0)"), traits{}).node,
-                         traits{}) == "(seq (print p) 0)");
+  CHECK(graft::to_string(
+            graft::rewrite<with_effects>(hostile::parse("(* (print p) 0)"), traits{}).node,
+            traits{}) == "(seq (print p) 0)");
   graft::arena<> arena;
   const graft::term<> byte = arena.variable("u", graft::uint_type(8));
   const graft::term<> ones = arena.make(ops::bit_or, byte, arena.make(ops::bit_not, byte));

@@ -77,8 +77,8 @@ TEST_CASE("proofs beside a loop count as work") {
   CHECK(work < 2'000'000);  // a whole proof for every second step would be 10^7 rewrites
 }
 
-inline constexpr auto spinning = graft::rules(rule<"enter">(succ(x), must_simplify(f(x, 0))),
-                                              rule<"spin">(f(x, y), f(y, x)));
+inline constexpr auto spinning =
+    graft::rules(rule<"enter">(succ(x), must_simplify(f(x, 0))), rule<"spin">(f(x, y), f(y, x)));
 
 TEST_CASE("showing a step starts no fresh budget") {
   arena_maker make;
@@ -107,8 +107,8 @@ TEST_CASE("`nodes` bounds what a run builds") {
   CHECK(longer.node.arity() < 500);  // each step copies the list
 }
 
-inline constexpr auto growing = graft::rules(rule<"grow">(
-    succ(x), [](const auto& m) { return m.make(succ, m.make(ops::neg, m[x])); }));
+inline constexpr auto growing = graft::rules(
+    rule<"grow">(succ(x), [](const auto& m) { return m.make(succ, m.make(ops::neg, m[x])); }));
 
 TEST_CASE("a growing loop through a lambda is linear without identity") {
   check_linear([](std::size_t steps) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include <graft/ir/detail/checked.hpp>
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/scalar.hpp>
 
 namespace graft {
@@ -18,17 +19,19 @@ struct integer_arithmetic {
   using value = T;
 
   /// A rule's literal as a value.
-  static constexpr std::optional<T> from_literal(scalar literal) {
+  GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal) {
     const auto held =
         literal.to(std::signed_integral<T> ? int_type(8 * sizeof(T)) : uint_type(8 * sizeof(T)));
     return held ? std::optional<T>{static_cast<T>(held->bits)} : std::nullopt;
   }
   /// The same beside another operand, whose type it may take.
-  static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
+  GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
     return from_literal(literal);
   }
   /// Whether a pattern's literal matches the constant.
-  static constexpr bool is(T constant, scalar literal) { return from_literal(literal) == constant; }
+  GRAFT_INLINE static constexpr bool is(T constant, scalar literal) {
+    return from_literal(literal) == constant;
+  }
 
   template <detail::relation Op>
   static constexpr std::optional<bool> compare(Op op, T first, T second) {

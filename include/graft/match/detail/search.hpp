@@ -36,8 +36,8 @@ template <const auto& Rules, class Roots = count_up<all_rows<Rules>.root_count>>
 struct root_foldings;
 template <const auto& Rules, int... Each>
 struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
-  static constexpr folding of[sizeof...(Each) + 1] = {folding_of<Rules, all_rows<Rules>.roots[Each]>...,
-                                   folding::none};
+  static constexpr folding of[sizeof...(Each) + 1] = {
+      folding_of<Rules, all_rows<Rules>.roots[Each]>..., folding::none};
   static constexpr int first_indexed = [] {
     int at = 0;
     while (of[at] != folding::none) ++at;

@@ -120,7 +120,8 @@ struct first_firing {
 
 // Whether a search of the root can meet a trial, and so can be one that goes on after it.
 template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
-inline constexpr bool has_trials = folding_of<Rules, Root> == folding::none || [] {
+inline constexpr bool has_trials = [] {
+  if (folding_of<Rules, Root> == folding::none) return true;
   for (int i = 0; i < rows_for<Rules, Root>.count; ++i) {
     const row& own = rows_for<Rules, Root>.rows[i];
     const int first =

@@ -35,8 +35,7 @@ struct engine_for : Engine {
       : Engine(given, shared, budget, observer, code_of<Rules, Base>,
                !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
-    if constexpr (!std::is_same_v<Engine, Base>)
-      this->visitors = visitors_of<Rules, Base>.at;
+    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };
 
