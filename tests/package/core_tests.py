@@ -39,7 +39,7 @@ def main(folder: Path) -> None:
     folder.mkdir()
     copy_project(project)
     replace_headers(project)
-    options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true"
+    options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true -Dcpp_args=-DGRAFT_WITH_TOOLS"
     peers = "-Dhalide=disabled -Dllvm=disabled"
     subprocess.run(["meson", "setup", build, project, *f"{options} {peers}".split()], check=True)
 
