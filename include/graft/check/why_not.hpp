@@ -220,6 +220,7 @@ class variant_trial {
     if constexpr (binder_ir<Ir>) {
       if (failed.kind == check_kind::scopes) {
         std::vector<view> nodes;
+        nodes.reserve(registers_.size());
         for (const match_register<Ir>& own : registers_) nodes.push_back(own.node);
         return stopped(
             obstacle::scope,
