@@ -16,5 +16,5 @@ graph_tests = executable(
   dependencies: [test_dep, graph_dep],
 )
 test('graph', graph_tests, args: '~[deep]', suite: 'graph', timeout: 600)
-test('graph_deep', graph_tests, args: '[deep]', suite: 'graph', timeout: 600)
+test('graph_deep', graph_tests, args: '[deep]', suite: ['graph', 'long'], timeout: 600)
 test('graph_cli', python, args: [files('cli.py'), graft_graph], suite: 'graph', timeout: 300)
