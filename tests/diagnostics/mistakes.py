@@ -207,6 +207,16 @@ MISTAKES = [
            }""",
     ),
     Mistake(
+        "result-dropped",
+        "",
+        "return",
+        ("nodiscard",),
+        f"""
+        #pragma GCC diagnostic error "-Wunused-result"
+        constexpr auto set = graft::rules({rule(ONE_TIME)});
+        auto use(const Handle& e) {{ HOLE graft::rewrite<set>(e); }}""",
+    ),
+    Mistake(
         "temporary-subject",
         "Handle{e}",
         "e",

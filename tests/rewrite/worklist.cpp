@@ -192,4 +192,21 @@ TEST_CASE("a long chain takes one step a link, within a budget that grows with i
   REQUIRE(loop.run(1) == std::vector<std::uint64_t>{5'000});
 }
 
+// As in an IR whose stores have no result, and so cannot be listed as users.
+struct hiding_prints : traits {
+  void for_each_user(Id id, const auto& function) const {
+    traits::for_each_user(id, [&](Id user) {
+      if (kind(user) != Op::print) function(user);
+    });
+  }
+};
+
+TEST_CASE("a value stays if only its use count tells of its user") {
+  Loop loop;
+  loop.emit(Op::print, {loop.emit(Op::mul, {loop.input(3), loop.input(5)})});
+  REQUIRE(graft::rewrite_in_place<algebra>(loop.instructions(), hiding_prints{{&loop}}).erased ==
+          0);
+  REQUIRE(loop.run(1) == std::vector<std::uint64_t>{15});
+}
+
 }  // namespace worklist_tests
