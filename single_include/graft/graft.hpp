@@ -21601,6 +21601,7 @@ constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... 
 }
 
 // With an observer, a caller may want nothing but to watch: these are the same without `nodiscard`.
+// They repeat the bodies, since a shared helper would add a level to every report of a mistake.
 
 template <const auto& Rules, class Node, class... Options>
   requires detail::set_or_search<decltype(Rules)> && detail::observed<Options...>

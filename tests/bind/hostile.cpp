@@ -9,6 +9,7 @@
 #include "bind/hostile_worlds.hpp"
 #include "bind/irs.hpp"
 #include "support/catch.hpp"
+#include "support/hostile_interpreter.hpp"
 
 namespace bind_tests::hostile_terms {
 

@@ -11,6 +11,7 @@
 #include <graft/rewrite/facts.hpp>
 
 #include "support/catch.hpp"
+#include "support/hostile_interpreter.hpp"
 #include "support/hostile_ir.hpp"
 #include "support/random.hpp"
 

@@ -9,6 +9,7 @@
 #include <graft/rewrite/rule_counts.hpp>
 
 #include "support/catch.hpp"
+#include "support/hostile_interpreter.hpp"
 #include "support/hostile_ir.hpp"
 #include "support/random.hpp"
 
