@@ -48,6 +48,12 @@ GRAFT_INLINE constexpr bool same_head(const Ir& ir, view_t<Ir> first, view_t<Ir>
 inline constexpr int found_different = -1;
 inline constexpr int out_of_fuel = -2;
 
+// For nodes of one kind value, which settles that they are leaves.
+template <class Ir>
+GRAFT_INLINE constexpr bool equal_leaves(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+}
+
 template <class Ir>
 GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
                                            int fuel) {
@@ -64,8 +70,12 @@ GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_
       const view_t<Ir> left = operand(ir, first, i);
       const view_t<Ir> right = operand(ir, second, i);
       if (kind_value(ir, left) != kind_value(ir, right)) return found_different;
-      fuel = compare_small(ir, left, right, fuel);
-      if (fuel < 0) return fuel;
+      if (arity_by_value(ir, left) != 0) {
+        fuel = compare_small(ir, left, right, fuel);
+        if (fuel < 0) return fuel;
+      } else if (!same_node(ir, left, right) && !equal_leaves(ir, left, right)) {
+        return found_different;
+      }
     }
     first = first_operand;
     second = second_operand;
@@ -128,17 +138,26 @@ GRAFT_INLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first, v
 template <class Ir>
 GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if (same_node(ir, first, second)) return true;
-  if (arity_by_value(ir, first) == 0)
-    return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+  if (arity_by_value(ir, first) == 0) return equal_leaves(ir, first, second);
   return equal_by_structure(ir, first, second);
+}
+
+// The part of `equal_views` that needs no call.
+template <class Ir>
+GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if constexpr (hash_consed_ir<Ir>) {
+    return same_node(ir, first, second);
+  } else {
+    return kind_value(ir, first) == kind_value(ir, second);
+  }
 }
 
 template <class Ir>
 GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if constexpr (hash_consed_ir<Ir>) {
-    return same_node(ir, first, second);
+    return may_be_equal(ir, first, second);
   } else {
-    return kind_value(ir, first) == kind_value(ir, second) && equal_of_one_kind(ir, first, second);
+    return may_be_equal(ir, first, second) && equal_of_one_kind(ir, first, second);
   }
 }
 

@@ -29,6 +29,19 @@ struct name_the_rule {
   const rule_info* winner = nullptr;
 };
 
+template <const auto& Rules, class Ir, class Context>
+struct rule_finder {
+  GRAFT_INLINE constexpr const rule_info* operator()(const auto& search, subject<Ir>& root) const {
+    environment<Ir, Context> shared(traits, context);
+    name_the_rule<Rules> on_match;
+    search(shared, root, on_match);
+    return on_match.winner;
+  }
+
+  [[no_unique_address]] Ir traits;
+  Context* context;
+};
+
 }  // namespace detail
 
 /// The first rule whose pattern matches, whose guards hold and whose folds succeed; or null.
@@ -44,12 +57,7 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
                   "graft: provable() builds terms, and first_rule builds nothing");
     settings given(options...);
     using context = typename settings::context_type;
-    const auto find = [&](const auto& search, detail::subject<ir>& root) GRAFT_INLINE_LAMBDA {
-      detail::environment<ir, context> shared(given.ir, given.context);
-      detail::name_the_rule<Rules> on_match;
-      search(shared, root, on_match);
-      return on_match.winner;
-    };
+    detail::rule_finder<Rules, ir, context> find{given.ir, given.context};
     return detail::search_node<Rules, context, const rule_info*>(
         given.ir, detail::borrow(given.ir, node), find);
   }

@@ -7,7 +7,10 @@
 //   auto result = graft::rewrite<all>(expr);
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
+#include <utility>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
 #include <graft/lower/mistake.hpp>
@@ -59,6 +62,19 @@ struct through_attempt {
   open_search<Ir, Context>* search;
 };
 
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+constexpr bool search_attempt(open_search<Ir, Context>& attempt) {
+  by_action<Rules, Ir, Context, through_attempt<Ir, Context>> on_match{{&attempt}};
+  return search_root<Rules, Root>(attempt.shared, attempt.root, on_match);
+}
+
+// One function for each entry of the IR's table.
+template <const auto& Rules, class Ir, class Context>
+inline constexpr auto attempt_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return table<bool (*)(open_search<Ir, Context>&), table_of<Ir>::size>{
+      {&search_attempt<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context>...}};
+}(std::make_index_sequence<table_of<Ir>::size + 1>{});
+
 // Runs a search function. `on_match` gets each action and its match.
 template <const auto& Function, class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root,
@@ -92,11 +108,8 @@ constexpr bool report_own_mistakes() {
 template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
-  if constexpr (detail::validated<Rules, Ir, Context>()) {
-    detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{
-        {&attempt}};
-    return detail::search_by_table<Rules>{}(attempt.shared, attempt.root, on_match);
-  }
+  if constexpr (detail::validated<Rules, Ir, Context>())
+    return detail::attempt_searches<Rules, Ir, Context>.at[attempt.root.op.kind](attempt);
   return false;
 }
 

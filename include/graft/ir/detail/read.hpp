@@ -149,6 +149,15 @@ GRAFT_INLINE constexpr std::size_t kind_key(const Ir& ir, const view_t<Ir>& view
   }
 }
 
+// The greatest kind value among the entries of an operator, from `entry` on.
+template <class Table>
+constexpr std::uint32_t greatest_value_from(std::size_t entry) {
+  std::uint32_t found = 0;
+  for (; entry != Table::size; entry = Table::next_entry[entry])
+    found = found < Table::values[entry] ? Table::values[entry] : found;
+  return found;
+}
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -158,8 +167,12 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
     return false;
   } else if constexpr (constexpr std::size_t first = table::index_of_value(table::values[index]);
                        table::refined[first]) {
-    return (kind_value(ir, view) == table::values[index] &&
-            refine_kind<Ir, first>(view, [](auto found) { return found == index; })) ||
+    if (kind_value(ir, view) == table::values[index] &&
+        refine_kind<Ir, first>(view, [](auto found) { return found == index; }))
+      return true;
+    // The tests keep the compiler from merging the other entries into a range by itself.
+    constexpr std::uint32_t greatest = greatest_value_from<table>(table::next_entry[index]);
+    return (From != 0 || kind_value(ir, view) <= greatest) &&
            has_op<Id, false, index + 1>(ir, view);
   } else if constexpr (table::index_of(Id, index + 1) == table::size) {
     return ValueKnown || kind_value(ir, view) == table::values[index];

@@ -1,11 +1,13 @@
 // An index over the variants of a root that has many. It tests their operators all at once.
 //
 // Each variant is one bit. Each *place* in the subject, a path of operands from the root, is read
-// once, and a table maps the operator there to the variants that can still match. Any other test
-// is made once too, for all the variants that have it. So the code grows with the places and the
-// distinct tests, and not with the rules.
+// once, and a table maps the operator there to the variants that can still match. Any other test of
+// one place is made once too, for all the variants that have it. Two places are compared only when
+// a variant that needs that has its turn. So the code grows with the places, and not with the
+// rules.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 
@@ -16,33 +18,19 @@
 
 namespace graft::detail {
 
+// A bit for each row.
+using row_set = std::uint64_t;
+
+GRAFT_INLINE constexpr std::size_t first_row(row_set rows) {
+  return static_cast<unsigned>(__builtin_ctzll(rows));
+}
+
 // A root that needs more has several indices, one after another.
-inline constexpr int rows_in_index = 127;       // two registers, less a bit to say that more follow
+inline constexpr int rows_in_index = 64;
 inline constexpr int places_in_index = 128;     // they are on the stack during a search
 inline constexpr int operators_in_index = 254;  // with two classes that are no operator, a byte
 
-template <int Words>
-struct row_set {
-  GRAFT_INLINE constexpr void operator&=(const row_set& other) {
-    for (int i = 0; i < Words; ++i) words[i] &= other.words[i];
-  }
-  GRAFT_INLINE constexpr bool meets(const row_set& other) const {
-    std::uint64_t common = 0;
-    for (int i = 0; i < Words; ++i) common |= words[i] & other.words[i];
-    return common != 0;
-  }
-  constexpr row_set operator~() const {
-    row_set others{};
-    for (int i = 0; i < Words; ++i) others.words[i] = ~words[i];
-    return others;
-  }
-  friend constexpr bool operator==(const row_set&, const row_set&) = default;
-
-  std::uint64_t words[Words];
-};
-
 // A place has the register of its own number. 0 is the root, and ends the lists here.
-template <int Words>
 struct place {
   int parent;
   int operand;
@@ -52,8 +40,24 @@ struct place {
   bool optional;            // the parent may be variadic, and have no such operand
   int first_test;           // one more than its index
   int table;                // one more than its row of masks; 0 if no variant names an operator
-  row_set<Words> needed_by;
-  row_set<Words> tested_by;
+  row_set needed_by;
+  row_set tested_by;
+};
+
+struct shared_test {
+  match_step step;
+  row_set rows;  // that have it
+  int next;      // of its place: one more than its index
+};
+
+// A step of the kind `equal` or `equal_by_value`. Each row has a list of them, whose head is at the
+// row's own number. `at` is 0 there if the list is empty.
+struct comparison_step {
+  row_set spared;  // the rows that do not have it
+  std::uint8_t at;
+  std::uint8_t other;
+  bool by_value;
+  std::uint32_t next;  // 0 at the end
 };
 
 // A variant that has passed the index.
@@ -65,15 +69,8 @@ struct candidate {
   bool needs_root : 1;
 };
 
-template <int Words>
-struct shared_test {
-  match_step step;
-  row_set<Words> rows;  // that have it
-  int next;             // of its place: one more than its index
-};
-
 // Sparse, and only compiled with. `Tests` and `Classes` are at least how many it will have.
-template <int Words, int Tests, int Classes>
+template <int Tests, int Classes>
 struct index_plan {
   struct decider {
     int rule;
@@ -82,34 +79,41 @@ struct index_plan {
   };
 
   int row_count;
-  row_set<Words> all;
-  place<Words> places[places_in_index];
+  row_set all;
+  place places[places_in_index];
   int place_count;
   std::uint64_t ops[Classes];  // by class. Class 0 is for any other operator.
   int class_count;
-  row_set<Words> naming[places_in_index][Classes];  // by table and class
+  row_set naming[places_in_index][Classes];  // by table and class
   int table_count;
-  std::uint8_t registers[64 * Words][max_positions];  // by row and position
-  candidate candidates[64 * Words];
-  shared_test<Words> tests[Tests];
+  std::uint8_t registers[rows_in_index][max_positions];  // by row and position
+  candidate candidates[rows_in_index];
+  shared_test tests[Tests];
   int test_count;
-  std::uint8_t slot_list[64 * Words * max_slots];
+  comparison_step comparisons[Tests];
+  int comparison_count;
+  bool any_by_value;  // among the heads
+  std::uint8_t slot_list[rows_in_index * max_slots];
   int slot_list_size;
-  decider deciders[64 * Words];
+  decider deciders[rows_in_index];
   int decider_count;
 };
 
 // A mirror image that the IR lacks can be named too.
-template <class Ir, int Words, int Tests>
-using plan_for = index_plan<Words, Tests,
-                            (table_of<Ir>::size < operators_in_index / 2 ? 2 * table_of<Ir>::size
-                                                                         : operators_in_index) +
-                                1>;
+template <class Ir, int Tests>
+using plan_for =
+    index_plan<Tests, least<std::size_t>(2 * table_of<Ir>::size, operators_in_index) + 1>;
 
-template <class Ir, int Words, int Tests>
+// The root may not be a node, so a test that reads it is made at once, if at all.
+constexpr bool is_put_off(const match_step& step) {
+  return (step.kind == step_kind::equal || step.kind == step_kind::equal_by_value) &&
+         step.other != 0;
+}
+
+template <class Ir, int Tests>
 class index_writer {
  public:
-  constexpr index_writer(plan_for<Ir, Words, Tests>& out, const int* first_action)
+  constexpr index_writer(plan_for<Ir, Tests>& out, const int* first_action)
       : out_(out), first_action_(first_action) {
     out.place_count = out.class_count = 1;
   }
@@ -121,9 +125,8 @@ class index_writer {
         out_.class_count + pattern.position_count > operators_in_index ||
         (out_.place_count + pattern.position_count > places_in_index && !has_room_for(pattern)))
       return false;
-    word_ = out_.row_count / 64;
-    bit_ = std::uint64_t{1} << out_.row_count % 64;
-    out_.all.words[word_] |= bit_;
+    bit_ = row_set{1} << out_.row_count;
+    out_.all |= bit_;
     std::uint8_t* const registers = out_.registers[out_.row_count];
     for (int at = 1; at < pattern.position_count; ++at) {
       const resolved::position& here = pattern.positions[at];
@@ -140,24 +143,31 @@ class index_writer {
     return true;
   }
 
-  // Gives each test to the later of its places to be read. It is then skipped with that place.
   constexpr void finish() {
-    int turn[places_in_index]{};
-    number_places(out_.places[0].first_child, 0, turn);
+    out_.comparison_count = out_.row_count;
     for (int i = out_.test_count; i-- > 0;) {
-      const match_step& step = out_.tests[i].step;
-      place<Words>& owner = out_.places[turn[step.other] > turn[step.at] ? step.other : step.at];
-      out_.tests[i].next = std::exchange(owner.first_test, i + 1);
+      shared_test& test = out_.tests[i];
+      for (row_set left = is_put_off(test.step) ? test.rows : 0; left != 0; left &= left - 1)
+        add_comparison(static_cast<int>(first_row(left)), test);
+      if (!is_put_off(test.step) || is_worth_a_glance(test.step))
+        test.next = std::exchange(out_.places[test.step.at].first_test, i + 1);
     }
   }
 
  private:
-  // In the order of `narrow`: a place, its later siblings, and then its operands.
-  constexpr int number_places(int at, int last, int* turn) const {
-    if (at == 0) return last;
-    turn[at] = ++last;
-    return number_places(out_.places[at].first_child,
-                         number_places(out_.places[at].next_sibling, last, turn), turn);
+  // A rule such as `x - x` is left for every subject, and the root's operands are at hand.
+  constexpr bool is_worth_a_glance(const match_step& step) const {
+    return step.kind == step_kind::equal && out_.places[step.at].parent == 0 &&
+           out_.places[step.other].parent == 0;
+  }
+
+  constexpr void add_comparison(int row, const shared_test& test) {
+    comparison_step& head = out_.comparisons[row];
+    const bool by_value = test.step.kind == step_kind::equal_by_value;
+    const int number = head.at == 0 ? row : out_.comparison_count++;
+    out_.comparisons[number] = {~test.rows, test.step.at, test.step.other, by_value, head.next};
+    if (by_value && number == row) out_.any_by_value = true;
+    if (number != row) head.next = static_cast<std::uint32_t>(number);
   }
 
   constexpr int child_of(int parent, int operand) const {
@@ -185,16 +195,16 @@ class index_writer {
       number = out_.place_count++;
       (here.index == 0 ? out_.places[parent].first_child
                        : out_.places[child_of(parent, here.index - 1)].next_sibling) = number;
-      out_.places[number] = {parent, here.index, 0, 0, parent_op.id, false, 0, 0, {}, {}};
+      out_.places[number] = {parent, here.index, 0, 0, parent_op.id, false, 0, 0, 0, 0};
     }
-    place<Words>& own = out_.places[number];
+    place& own = out_.places[number];
     if (own.parent_op != parent_op.id) own.parent_op = 0;
     if (parent_op.arity == variadic) own.optional = true;
-    own.needed_by.words[word_] |= bit_;
+    own.needed_by |= bit_;
     if (const std::uint64_t id = here.op->id; id != 0) {
       if (own.table == 0) own.table = ++out_.table_count;
-      own.tested_by.words[word_] |= bit_;
-      out_.naming[own.table - 1][class_of(id)].words[word_] |= bit_;
+      own.tested_by |= bit_;
+      out_.naming[own.table - 1][class_of(id)] |= bit_;
     }
     return static_cast<std::uint8_t>(number);
   }
@@ -217,8 +227,7 @@ class index_writer {
     }
     end = write_checks(pattern, registers, effectful_ir<Ir>, end);
     for (match_step* step = steps; step != end; ++step) {
-      if (step->kind == step_kind::equal && step->other > step->at)
-        std::swap(step->at, step->other);
+      if (step->other > step->at) std::swap(step->at, step->other);
       // Most steps differ in these two.
       const int key = step->at * 256 + step->other;
       int found = 0;
@@ -228,7 +237,7 @@ class index_writer {
         keys_[found] = key;
         out_.tests[out_.test_count++].step = *step;
       }
-      out_.tests[found].rows.words[word_] |= bit_;
+      out_.tests[found].rows |= bit_;
     }
   }
 
@@ -246,14 +255,11 @@ class index_writer {
     return static_cast<std::uint8_t>(found);
   }
 
-  plan_for<Ir, Words, Tests>& out_;
+  plan_for<Ir, Tests>& out_;
   const int* first_action_;
-  int word_ = 0;  // with `bit_`, the row being added
-  std::uint64_t bit_ = 0;
+  row_set bit_ = 0;  // of the row being added
   int keys_[Tests]{};
 };
-
-constexpr int words_for(int rows) { return rows <= 64 ? 1 : 2; }
 
 // A position has at most two tests. The sizes are few, so that few writers are compiled.
 constexpr int room_for_tests(const row* rows, int count) {
@@ -264,11 +270,10 @@ constexpr int room_for_tests(const row* rows, int count) {
 }
 
 // Takes as many of the rows as fit.
-template <class Ir, int Words, int Tests>
-constexpr plan_for<Ir, Words, Tests> plan_index(const row* rows, int count,
-                                                const int* first_action) {
-  plan_for<Ir, Words, Tests> plan{};
-  index_writer<Ir, Words, Tests> writer(plan, first_action);
+template <class Ir, int Tests>
+constexpr plan_for<Ir, Tests> plan_index(const row* rows, int count, const int* first_action) {
+  plan_for<Ir, Tests> plan{};
+  index_writer<Ir, Tests> writer(plan, first_action);
   for (int i = 0; i < count && writer.add(rows[i]);) ++i;
   writer.finish();
   return plan;

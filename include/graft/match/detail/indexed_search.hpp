@@ -20,23 +20,34 @@ constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* 
   return Decision::template choose<true>(match, registers);
 }
 
-// The variants that have passed an index, for all sizes of one.
-using survivors = row_set<2>;
-inline constexpr std::uint64_t more_follow = std::uint64_t{1} << (rows_in_index - 64);
+// Traits without state take up no register.
+template <class Ir>
+using passed = std::conditional_t<std::is_empty_v<Ir>, Ir, const Ir&>;
+
+template <class Ir, class Context>
+struct index_tables;
+
+// The rows that an index has left. The first of them matches; the others have not had their
+// comparisons. If there are none, no later index of the root has any either.
+template <class Ir, class Context>
+struct survivors {
+  row_set live;
+  const index_tables<Ir, Context>* index;
+};
 
 // `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
-template <class Ir>
-using sifter = survivors (*)(const Ir&, view_t<Ir> origin, cell<Ir>* operands, std::size_t count,
-                             match_register<Ir>*);
+template <class Ir, class Context>
+using sifter = survivors<Ir, Context> (*)(passed<Ir>, view_t<Ir> origin, cell<Ir>* operands,
+                                          std::size_t count, match_register<Ir>*);
 
 // What remains of an index at run time.
 template <class Ir, class Context>
 struct index_tables {
-  sifter<Ir> sift;
+  const comparison_step* comparisons;
   const candidate* candidates;
   const std::uint8_t* slot_list;
   const decider<Ir, Context>* deciders;
-  const index_tables* next;
+  sifter<Ir, Context> sift_next;  // null in the root's last index
 };
 
 template <class T, int Size>
@@ -46,50 +57,98 @@ constexpr table<T, Size> first_of(const T* all) {
   return first;
 }
 
-// Stands for a kind value that several entries share.
-inline constexpr std::uint8_t unsure_class = operators_in_index + 1;
+// Whether the kind's value alone cannot tell that a node has the operator.
+template <class Ir>
+constexpr bool takes_test(std::uint64_t op) {
+  using kinds = table_of<Ir>;
+  for (std::size_t entry = kinds::index_of(op); entry != kinds::size;
+       entry = kinds::next_entry[entry]) {
+    if (kinds::by_value.entries[kinds::values[entry]] == kinds::needs_test) return true;
+  }
+  return false;
+}
+
+struct kind_range {
+  std::uint32_t least;
+  std::uint32_t greatest;
+};
 
 // The index of a root's rows from `First` on, and the tables that remain of it at run time.
 template <const auto& Rules, std::uint64_t Root, int First, class Ir>
 struct root_index {
-  static constexpr int words = words_for(rows_for<Rules, Root>.count - First);
-  using rows = row_set<words>;
+  using kinds = table_of<Ir>;
 
-  static constexpr auto plan = plan_index<Ir, words,
-                                          room_for_tests(rows_for<Rules, Root>.rows + First,
-                                                         rows_for<Rules, Root>.count - First)>(
+  static constexpr auto plan = plan_index<Ir, room_for_tests(rows_for<Rules, Root>.rows + First,
+                                                             rows_for<Rules, Root>.count - First)>(
       rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First,
       layout_of<Rules>.first_action);
-  static constexpr int class_count = plan.class_count;
 
   static constexpr int end = First + plan.row_count;
   static constexpr bool is_last = end == rows_for<Rules, Root>.count;
+  using next = root_index<Rules, Root, end, Ir>;
+
+  // The last class is for a kind value that several entries share. Its masks are those of class 0.
+  static constexpr std::uint8_t unsure_class = plan.class_count;
+  static constexpr int class_count = plan.class_count + 1;
 
   static constexpr auto class_by_entry = [] {
-    using kinds = table_of<Ir>;
     table<std::uint8_t, kinds::size> all{};
-    for (int i = 1; i < class_count; ++i) {
+    for (int i = 1; i < unsure_class; ++i) {
       for (std::size_t entry = kinds::index_of(plan.ops[i]); entry != kinds::size;
            entry = kinds::next_entry[entry])
         all.at[entry] = static_cast<std::uint8_t>(i);
     }
     return all;
   }();
-  static constexpr auto class_by_key = by_kind_key<Ir>(class_by_entry, unsure_class);
 
   // For each place with a table, the rows that each class leaves.
-  static constexpr auto masks = [] {
-    table<rows, plan.table_count * class_count> all{};
+  static constexpr table<row_set, plan.table_count * class_count> list_masks() {
+    table<row_set, plan.table_count * class_count> all{};
     for (int number = 1; number < plan.place_count; ++number) {
-      const place<words>& own = plan.places[number];
+      const place& own = plan.places[number];
       for (int i = 0; own.table != 0 && i < class_count; ++i) {
-        rows& left = all.at[(own.table - 1) * class_count + i];
-        for (int word = 0; word < words; ++word)
-          left.words[word] = ~own.tested_by.words[word] | plan.naming[own.table - 1][i].words[word];
+        all.at[(own.table - 1) * class_count + i] =
+            (plan.all & ~own.tested_by) | (i == unsure_class ? 0 : plan.naming[own.table - 1][i]);
       }
     }
     return all;
-  }();
+  }
+
+  // What `sift` reads, together so that one address serves for all.
+  struct sieve {
+    table<comparison_step, plan.comparison_count> comparisons;
+    table<row_set, plan.table_count * class_count> masks;
+    table<std::uint8_t, last_kind_key<Ir>> class_by_key;
+  };
+  static constexpr sieve data{first_of<comparison_step, plan.comparison_count>(plan.comparisons),
+                              list_masks(), by_kind_key<Ir>(class_by_entry, unsure_class)};
+
+  // The first class after `last` that the table names and that takes a test, or else 0.
+  static constexpr int tested_class_after(int table, int last) {
+    for (int i = last + 1; kinds::by_value.any_test && i < unsure_class; ++i) {
+      if (plan.naming[table - 1][i] != 0 && takes_test<Ir>(plan.ops[i])) return i;
+    }
+    return 0;
+  }
+
+  // Rows that need the same places have an operator with all those operands.
+  static constexpr bool brings_sibling(const place& own) {
+    return own.next_sibling != 0 && !plan.places[own.next_sibling].optional &&
+           plan.places[own.next_sibling].needed_by == own.needed_by;
+  }
+
+  // The kind values that the parent of a place can have while a row needs that place.
+  static constexpr kind_range parent_kinds(const place& own) {
+    kind_range found{~std::uint32_t{0}, 0};
+    for (int i = 1; i < unsure_class; ++i) {
+      if ((plan.naming[plan.places[own.parent].table - 1][i] & own.needed_by) == 0) continue;
+      for (std::size_t entry = kinds::find(plan.ops[i]); entry != kinds::size;
+           entry = kinds::next_entry[entry])
+        found = {least(found.least, kinds::values[entry]),
+                 most(found.greatest, kinds::values[entry])};
+    }
+    return found;
+  }
 
   static constexpr auto candidates = first_of<candidate, plan.row_count>(plan.candidates);
   static constexpr auto slot_list = first_of<std::uint8_t, plan.slot_list_size>(plan.slot_list);
@@ -109,64 +168,162 @@ struct root_index {
   }(count_up<plan.decider_count>{});
 };
 
+// These two only steer the optimiser. It would compute a table's address anew for each use, and
+// hold what it has read in so many registers that it must save some.
+template <class T>
+GRAFT_INLINE constexpr const T& in_register(const T& table) {
+  const T* address = &table;
+  if (!std::is_constant_evaluated()) __asm__("" : "+r"(address));
+  return *address;
+}
+GRAFT_INLINE constexpr void forget_loads() {
+  if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
+}
+
+// Runs the steps of one index on one subject.
 template <class Index, class Ir>
-GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const view_t<Ir>& node) {
-  if constexpr (counts_may_differ<Ir>) {
-    return Index::class_by_entry.at[operator_index(ir, node)];
-  } else {
-    const std::size_t found = Index::class_by_key.at[kind_key(ir, node)];
-    if (table_of<Ir>::by_value.any_test && found == unsure_class) [[unlikely]]
-      return Index::class_by_entry.at[tested_kind_index(ir, node)];
-    return found;
+struct narrowing {
+  // Only the tests of the operators that the table names are made, and in line.
+  template <int Table, int Class>
+  GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const view_t<Ir>& node) const {
+    if constexpr (Class == 0) {
+      return 0;
+    } else {
+      if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
+      return tested_class<Table, Index::tested_class_after(Table, Class)>(node);
+    }
   }
+
+  template <int Table>
+  GRAFT_INLINE constexpr std::size_t class_of(const view_t<Ir>& node) const {
+    if constexpr (counts_may_differ<Ir>) {
+      return Index::class_by_entry.at[operator_index(ir, node)];
+    } else {
+      const std::size_t found = data.class_by_key.at[kind_key(ir, node)];
+      if constexpr (constexpr int first = Index::tested_class_after(Table, 0); first != 0) {
+        if (found == Index::unsure_class) [[unlikely]]
+          return forget_loads(), tested_class<Table, first>(node);
+      }
+      return found;
+    }
+  }
+
+  template <int Test>
+  GRAFT_INLINE constexpr void run_tests() {
+    constexpr shared_test own = Index::plan.tests[Test - 1];
+    if constexpr (is_put_off(own.step)) {
+      if (!may_be_equal(ir, registers[own.step.other].node, registers[own.step.at].node))
+        live &= ~own.rows;
+    } else {
+      // A variant that tests its root is tried again once that is built.
+      constexpr bool reads_root = own.step.kind == step_kind::equal ||
+                                  own.step.kind == step_kind::equal_by_value ||
+                                  (own.step.kind != step_kind::count && own.step.at == 0);
+      if ((live & own.rows) != 0 && (!reads_root || root.exists()) &&
+          !run_folded_step<own.step>(ir, root, registers))
+        live &= ~own.rows;
+    }
+    if constexpr (own.next != 0) run_tests<own.next>();
+  }
+
+  // Loads the place, and the siblings that come with it.
+  template <int Place>
+  GRAFT_INLINE constexpr void load() {
+    constexpr place own = Index::plan.places[Place];
+    run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
+    if constexpr (Index::brings_sibling(own)) load<own.next_sibling>();
+  }
+
+  // Reads the place and its later siblings, and then what lies below them.
+  template <int Place, bool Loaded>
+  GRAFT_INLINE constexpr void narrow() {
+    constexpr place own = Index::plan.places[Place];
+    if constexpr (!Loaded) {
+      constexpr bool is_first = own.parent == 0 && own.operand == 0;
+      if (!is_first && (live & own.needed_by) == 0) return;
+      if constexpr (own.optional) {
+        if (own.operand >=
+            (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node))) {
+          live &= ~own.needed_by;
+          return;
+        }
+      }
+      if constexpr (own.parent_op == 0) {
+        // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
+        constexpr kind_range possible = Index::parent_kinds(own);
+        if (kind_value(ir, registers[own.parent].node) - possible.least >
+            possible.greatest - possible.least)
+          __builtin_unreachable();
+      }
+      load<Place>();
+    }
+    if constexpr (own.table != 0) {
+      const match_register<Ir>& read = registers[Place];
+      live &= data.masks.at[(own.table - 1) * Index::class_count +
+                            (read.open ? class_of<own.table>(read.node) : 0)];
+    }
+    if constexpr (own.next_sibling != 0) narrow<own.next_sibling, Index::brings_sibling(own)>();
+    if constexpr (own.first_test != 0) run_tests<own.first_test>();
+    if constexpr (own.first_child != 0) narrow<own.first_child, false>();
+  }
+
+  const Ir& ir;
+  const subject<Ir>& root;
+  match_register<Ir>* registers;
+  const typename Index::sieve& data;
+  row_set live;
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr bool holds(const comparison_step& step, const Ir& ir,
+                                  match_register<Ir>* registers) {
+  if (step.by_value) [[unlikely]]
+    return run_step<step_kind::equal_by_value>(step, ir, nullptr, registers);
+  return run_step<step_kind::equal>(step, ir, nullptr, registers);
 }
 
-template <class Index, int Test, class Ir>
-GRAFT_INLINE constexpr void run_tests(const Ir& ir, const subject<Ir>& root,
-                                      match_register<Ir>* registers, typename Index::rows& live) {
-  constexpr auto own = Index::plan.tests[Test - 1];
-  // A variant that tests its root is tried again once that is built.
-  constexpr bool reads_root =
-      own.step.kind != step_kind::count &&
-      (own.step.at == 0 || (own.step.kind >= step_kind::equal && own.step.kind != step_kind::pure &&
-                            own.step.other == 0));
-  if (live.meets(own.rows) && (!reads_root || root.exists()) &&
-      !run_folded_step<own.step>(ir, root, registers))
-    live &= ~own.rows;
-  if constexpr (own.next != 0) run_tests<Index, own.next>(ir, root, registers, live);
+// Drops rows until the first has passed all its comparisons, and goes on to later indices if need
+// be. `operands` and `count` are as for a sifter.
+template <class Ir, class Context>
+GRAFT_NOINLINE constexpr survivors<Ir, Context> compare_first(passed<Ir> ir,
+                                                              survivors<Ir, Context> left,
+                                                              cell<Ir>* operands, std::size_t count,
+                                                              match_register<Ir>* registers) {
+  const index_tables<Ir, Context>& index = *left.index;
+  const comparison_step* const comparisons = index.comparisons;
+  for (row_set live = left.live; live != 0;) {
+    const comparison_step* step = comparisons + first_row(live);
+    if (step->at == 0) return {live, &index};
+    for (; holds<Ir>(*step, ir, registers); step = comparisons + step->next) {
+      if (step->next == 0) return {live, &index};
+    }
+    live &= step->spared;
+  }
+  if (index.sift_next == nullptr) return {};
+  return index.sift_next(ir, registers[0].node, operands, count, registers);
 }
 
-// Reads the place and its later siblings, and then what lies below them. `Sure` says that a row
-// which needs the place has just been seen to be live.
-template <class Index, int Place, bool Sure, class Ir>
-GRAFT_INLINE constexpr void narrow(const Ir& ir, const subject<Ir>& root,
-                                   match_register<Ir>* registers, typename Index::rows& live) {
-  constexpr auto own = Index::plan.places[Place];
-  if (!Sure && !live.meets(own.needed_by)) return;
-  if constexpr (own.optional) {
-    if (own.operand >= (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node)))
-      return live &= ~own.needed_by;
-  }
-  run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
-  if constexpr (own.table != 0) {
-    const match_register<Ir>& read = registers[Place];
-    live &= Index::masks.at[(own.table - 1) * Index::class_count +
-                            (read.open ? class_of<Index>(ir, read.node) : 0)];
-  }
-  if constexpr (own.next_sibling != 0) {
-    // Rows that need the same places have an operator with all those operands.
-    constexpr bool alike = Index::plan.places[own.next_sibling].needed_by == own.needed_by;
-    narrow<Index, own.next_sibling, alike>(ir, root, registers, live);
-  }
-  if constexpr (own.first_child != 0)
-    narrow<Index, own.first_child, false>(ir, root, registers, live);
-  if constexpr (own.first_test != 0) run_tests<Index, own.first_test>(ir, root, registers, live);
-}
+template <class Index, class Ir, class Context>
+constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> origin, cell<Ir>* operands,
+                                      std::size_t count, match_register<Ir>* registers);
 
-// The rows whose patterns match. Every driver shares this code.
-template <class Index, class Ir>
-constexpr survivors sift([[maybe_unused]] const Ir& ir, view_t<Ir> origin, cell<Ir>* operands,
-                         std::size_t count, match_register<Ir>* registers) {
+template <class Index, class Ir, class Context>
+inline constexpr sifter<Ir, Context> sifter_after = &sift<typename Index::next, Ir, Context>;
+template <class Index, class Ir, class Context>
+  requires(Index::is_last)
+inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = nullptr;
+
+template <class Index, class Ir, class Context>
+inline constexpr index_tables<Ir, Context> tables_of_index{
+    Index::data.comparisons.at, Index::candidates.at, Index::slot_list.at,
+    Index::template deciders<Context>.at, sifter_after<Index, Ir, Context>};
+
+// The first half of a search, which needs no handler. Most subjects get no further. Every driver
+// shares this code.
+template <class Index, class Ir, class Context>
+GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> origin,
+                                                     cell<Ir>* operands, std::size_t count,
+                                                     match_register<Ir>* registers) {
   // Only the operands are read here, so a root that does not exist may as well be fresh.
   [[maybe_unused]] const subject<Ir> root{
       origin,
@@ -174,40 +331,56 @@ constexpr survivors sift([[maybe_unused]] const Ir& ir, view_t<Ir> origin, cell<
       operands == nullptr ? root_state::existing : root_state::fresh,
       {0, count},
       operands};
-  constexpr typename Index::rows all = Index::plan.all;
-  constexpr auto top = Index::plan.places[0];
-  typename Index::rows live = all;
+  constexpr place top = Index::plan.places[0];
+  constexpr row_set all = Index::plan.all;
+  const typename Index::sieve& data = in_register(Index::data);
+  narrowing<Index, Ir> steps{ir, root, registers, data, all};
   registers[0].node = origin;
-  if constexpr (top.first_child != 0)
-    narrow<Index, top.first_child, true>(ir, root, registers, live);
-  if constexpr (top.first_test != 0) run_tests<Index, top.first_test>(ir, root, registers, live);
-  return {live.words[0], (Index::words == 1 ? 0 : live.words[Index::words - 1]) |
-                             (Index::is_last ? 0 : more_follow)};
-}
-
-template <class Ir>
-constexpr survivors sift_nothing(const Ir& /*ir*/, view_t<Ir> /*origin*/, cell<Ir>* /*operands*/,
-                                 std::size_t /*count*/, match_register<Ir>* /*registers*/) {
+  if constexpr (top.first_child != 0) steps.template narrow<top.first_child, false>();
+  if constexpr (top.first_test != 0) steps.template run_tests<top.first_test>();
+  // Most comparisons fail at a glance. The rest take calls, for which this would save registers.
+  for (row_set live = steps.live; live != 0;) {
+    const comparison_step& head = data.comparisons.at[first_row(live)];
+    const survivors<Ir, Context> left{live, &tables_of_index<Index, Ir, Context>};
+    if (head.at == 0) return left;
+    if (may_be_equal(ir, registers[head.other].node, registers[head.at].node) ||
+        (Index::plan.any_by_value && head.by_value))
+      return compare_first<Ir>(ir, left, Index::is_last ? nullptr : operands,
+                               Index::is_last ? 0 : count, registers);
+    live &= head.spared;
+  }
+  if constexpr (!Index::is_last)
+    return sift<typename Index::next, Ir, Context>(ir, registers[0].node, operands, count,
+                                                   registers);
   return {};
 }
 
-// The first is for a root with no index, or the end of its indices.
-template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context,
-          bool Exists = folding_of<Rules, Root> == folding::none && has_rules_for<Rules, Root>>
-struct indices_from {
-  static constexpr index_tables<Ir, Context> tables{&sift_nothing<Ir>, nullptr, nullptr, nullptr,
-                                                    nullptr};
+template <class Ir, class Context>
+constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
+                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                              match_register<Ir>* /*registers*/) {
+  return {};
+}
+
+template <class Index>
+constexpr int places_from() {
+  if constexpr (Index::is_last) {
+    return Index::plan.place_count;
+  } else {
+    return most(Index::plan.place_count, places_from<typename Index::next>());
+  }
+}
+
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+struct root_indices {
+  static constexpr sifter<Ir, Context> first = &sift_nothing<Ir, Context>;
   static constexpr int places = 1;
 };
-template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context>
-struct indices_from<Rules, Root, First, Ir, Context, true> {
-  using index = root_index<Rules, Root, First, Ir>;
-  using later = indices_from<Rules, Root, index::end, Ir, Context, !index::is_last>;
-
-  static constexpr index_tables<Ir, Context> tables{
-      &sift<index, Ir>, index::candidates.at, index::slot_list.at,
-      index::template deciders<Context>.at, &later::tables};
-  static constexpr int places = most(index::plan.place_count, later::places);
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+  requires(folding_of<Rules, Root> == folding::none && has_rules_for<Rules, Root>)
+struct root_indices<Rules, Root, Ir, Context> {
+  static constexpr sifter<Ir, Context> first = &sift<root_index<Rules, Root, 0, Ir>, Ir, Context>;
+  static constexpr int places = places_from<root_index<Rules, Root, 0, Ir>>();
 };
 
 template <const auto& Rules, class Ir, class Context,
@@ -215,72 +388,37 @@ template <const auto& Rules, class Ir, class Context,
 struct set_indices;
 template <const auto& Rules, class Ir, class Context, std::size_t... Entry>
 struct set_indices<Rules, Ir, Context, std::index_sequence<Entry...>> {
-  static constexpr const index_tables<Ir, Context>* by_entry[table_of<Ir>::size + 1] = {
-      &indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::tables...};
-  static constexpr int places =
-      most_of({indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::places...});
+  static constexpr table<sifter<Ir, Context>, table_of<Ir>::size> by_entry{
+      {root_indices<Rules, root_of_kind<Rules, Ir, Entry>, Ir, Context>::first...}};
+
+  using registers = match_register<Ir>[static_cast<std::size_t>(
+      most_of({root_indices<Rules, root_of_kind<Rules, Ir, Entry>, Ir, Context>::places...}))];
 };
 
 template <class Ir>
-GRAFT_INLINE constexpr survivors sift_subject(sifter<Ir> sift, const Ir& ir,
-                                              const subject<Ir>& root,
-                                              match_register<Ir>* registers) {
-  return sift(ir, root.origin, root.exists() ? nullptr : root.operands, root.op.count, registers);
+GRAFT_INLINE constexpr cell<Ir>* operands_to_sift(const subject<Ir>& root) {
+  return root.exists() ? nullptr : root.operands;
 }
 
-// Gives true once the search is over.
+// The second half of a search. Gives true once that is over.
 template <class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root,
-                                          match_register<Ir>* registers, survivors live,
-                                          const index_tables<Ir, Context>* index,
-                                          Handler& on_match) {
-  while (live.meets(live)) {
-    const bool is_low = live.words[0] != 0;
-    const int row = is_low ? std::countr_zero(live.words[0]) : 64 + std::countr_zero(live.words[1]);
-    if (row == rows_in_index) [[unlikely]] {
-      index = index->next;
-      live = sift_subject(index->sift, shared.ir, root, registers);
-      continue;
-    }
-    const candidate& own = index->candidates[row];
-    if (own.needs_root && !root.exists()) return root.wanted = true;
+                                          match_register<Ir>* registers,
+                                          survivors<Ir, Context> left, Handler& on_match) {
+  while (left.live != 0) {
+    const index_tables<Ir, Context>& index = *left.index;
+    const candidate& own = index.candidates[first_row(left.live)];
+    if (!root.exists() && own.needs_root) return root.wanted = true;
     match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    const std::uint8_t* const slots = index->slot_list + own.first_slot;
+    const std::uint8_t* const slots = index.slot_list + own.first_slot;
     for (std::size_t slot = own.slot_count; slot != 0; --slot)
       match.nodes[slot - 1] = registers[slots[slot - 1]].node;
-    const int arm = own.decider == 0 ? 0 : index->deciders[own.decider - 1](match, registers);
+    const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
     if (arm != resolved::none && on_match(own.action + arm, match)) return true;
-    live = is_low ? survivors{live.words[0] & (live.words[0] - 1), live.words[1]}
-                  : survivors{0, live.words[1] & (live.words[1] - 1)};
+    left.live &= left.live - 1;
+    left = compare_first<Ir>(shared.ir, left, operands_to_sift(root), root.op.count, registers);
   }
   return false;
 }
-
-// The first half of a search, which needs no handler. Most subjects get no further.
-template <const auto& Rules, class Ir, class Context>
-class sifted {
-  using indices = set_indices<Rules, Ir, Context>;
-
- public:
-  GRAFT_INLINE constexpr sifted(const Ir& ir, const subject<Ir>& root, match_register<Ir>* room)
-      : index_(indices::by_entry[root.op.kind]),
-        registers_(room),
-        live_(sift_subject(index_->sift, ir, root, room)) {}
-
-  using registers = match_register<Ir>[static_cast<std::size_t>(indices::places)];
-
-  GRAFT_INLINE constexpr bool any() const { return live_.meets(live_); }
-
-  template <class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
-                                         Handler& on_match) const {
-    return try_survivors(shared, root, registers_, live_, index_, on_match);
-  }
-
- private:
-  const index_tables<Ir, Context>* index_;
-  match_register<Ir>* registers_;
-  survivors live_;
-};
 
 }  // namespace graft::detail

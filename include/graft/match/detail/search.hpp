@@ -23,9 +23,13 @@ GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context
   if constexpr (folding_of<Rules, Root> != folding::none) {
     return search_folded<Rules, Root>(shared, root, on_match);
   } else if constexpr (has_rules_for<Rules, Root>) {
-    using first_half = sifted<Rules, Ir, Context>;
-    typename first_half::registers registers;
-    return first_half(shared.ir, root, registers)(shared, root, on_match);
+    using indices = set_indices<Rules, Ir, Context>;
+    typename indices::registers registers;
+    return try_survivors(
+        shared, root, registers,
+        indices::by_entry.at[root.op.kind](shared.ir, root.origin, operands_to_sift(root),
+                                           root.op.count, registers),
+        on_match);
   } else {
     return false;
   }
@@ -54,27 +58,26 @@ inline constexpr std::uint64_t code_for_kind =
         ? all_rows<Rules>.roots[root_foldings<Rules>::first_indexed]
         : Root;
 
-template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Handler>
-constexpr bool search_apart(environment<Ir, Context>& shared, subject<Ir>& root,
-                            Handler& on_match) {
-  return search_root<Rules, Root>(shared, root, on_match);
-}
-
-// One function for each entry of the IR's table.
-template <const auto& Rules, class Ir, class Context, class Handler>
-inline constexpr auto root_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-  using search = bool (*)(environment<Ir, Context>&, subject<Ir>&, Handler&);
-  return table<search, table_of<Ir>::size>{
-      {&search_apart<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context, Handler>...}};
-}(std::make_index_sequence<table_of<Ir>::size + 1>{});
-
-template <const auto& Rules>
-struct search_by_table {
+template <const auto& Rules, std::uint64_t Root>
+struct search_of_root {
   template <class Ir, class Context, class Handler>
   GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
                                          Handler& on_match) const {
-    return root_searches<Rules, Ir, Context, Handler>.at[root.op.kind](shared, root, on_match);
+    return search_root<Rules, Root>(shared, root, on_match);
   }
+};
+
+// For a root that has been sifted.
+template <class Ir, class Context>
+struct search_of_survivors {
+  template <class Handler>
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
+    return try_survivors(shared, root, registers, left, on_match);
+  }
+
+  match_register<Ir>* registers;
+  survivors<Ir, Context> left;
 };
 
 // For an existing root, whose kind this finds and fills in.
@@ -101,27 +104,67 @@ struct search_by_switch {
 // would be. A larger one would make that function slow to optimise.
 inline constexpr int most_inlined_rows = 48;
 
-template <class Result, class Ir, class Search, class Use>
-GRAFT_NOINLINE constexpr Result use_search(const Search& search, view_t<Ir> node, std::size_t kind,
-                                           Use use) {
-  subject<Ir> root = existing_root<Ir>(std::move(node), kind);
-  return use(search, root);
+template <class Result, class Ir, class Context, class Use>
+GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
+                                              match_register<Ir>* registers,
+                                              survivors<Ir, Context> left, Use use) {
+  if (left.live == 0) __builtin_unreachable();
+  subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
+  return use(search_of_survivors<Ir, Context>{registers, left}, root);
 }
+
+template <const auto& Rules, std::uint64_t Root, class Result, class Ir, class Use>
+constexpr Result use_root(passed<Ir> ir, view_t<Ir> node, Use use) {
+  subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
+  return use(search_of_root<Rules, Root>{}, root);
+}
+
+// One function for each entry of the IR's table.
+template <const auto& Rules, class Result, class Ir, class Use>
+inline constexpr auto root_uses = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return table<Result (*)(passed<Ir>, view_t<Ir>, Use), table_of<Ir>::size>{
+      {&use_root<Rules, code_for_kind<Rules, Ir, Entry>, Result, Ir, Use>...}};
+}(std::make_index_sequence<table_of<Ir>::size + 1>{});
+
+// Calls the function that `ByEntry` has for the node's operator. Going by the kind's value saves a
+// step, and leaves any test of the node to a function of its own.
+template <const auto& ByEntry, class Function = std::remove_cvref_t<decltype(ByEntry.at[0])>>
+struct by_operator;
+template <const auto& ByEntry, class Result, class Traits, class View, class... Arguments>
+struct by_operator<ByEntry, Result (*)(Traits, View, Arguments...)> {
+  using Ir = std::remove_cvref_t<Traits>;
+
+  static constexpr Result call_tested(Traits ir, View node, Arguments... arguments) {
+    return with_kind_index(ir, node, [&](auto entry) GRAFT_INLINE_LAMBDA {
+      return ByEntry.at[entry];
+    })(ir, node, arguments...);
+  }
+  static constexpr auto by_key = by_kind_key<Ir>(ByEntry, &call_tested);
+
+  GRAFT_INLINE static constexpr Result call(const Ir& ir, View node, Arguments... arguments) {
+    if constexpr (counts_may_differ<Ir>) {
+      return ByEntry.at[operator_index(ir, node)](ir, node, arguments...);
+    } else {
+      return by_key.at[kind_key(ir, node)](ir, node, arguments...);
+    }
+  }
+};
 
 // Searches an existing node: gives `use(search, root)`, which is to call `search(shared, root,
 // on_match)`. Where nothing can match it may give `Result{}` instead, and spare that its setup.
 template <const auto& Rules, class Context, class Result, class Ir, class Use>
 GRAFT_INLINE constexpr Result search_node(const Ir& ir, const view_t<Ir>& node, const Use& use) {
+  // A copy, so that the options which hold the traits can stay out of memory.
+  [[maybe_unused]] spilled<Ir> traits = ir;
   if constexpr (!root_foldings<Rules>::any_folded) {
-    using first_half = sifted<Rules, Ir, Context>;
-    typename first_half::registers registers;
-    const std::size_t kind = operator_index(ir, node);
-    first_half search(ir, existing_root<Ir>(node, kind), registers);
-    if (!search.any()) return Result{};
-    return use_search<Result, Ir>(first_half(search), node, kind, use);
+    using indices = set_indices<Rules, Ir, Context>;
+    typename indices::registers registers;
+    survivors<Ir, Context> left =
+        by_operator<indices::by_entry>::call(traits, node, nullptr, 0, registers);
+    if (left.live == 0) return Result{};
+    return use_survivors<Result, Ir>(traits, node, registers, left, use);
   } else if constexpr (layout_of<Rules>.variant_count > most_inlined_rows) {
-    subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
-    return use(search_by_table<Rules>{}, root);
+    return by_operator<root_uses<Rules, Result, Ir, Use>>::call(traits, node, use);
   } else {
     subject<Ir> root = existing_root<Ir>(node, table_of<Ir>::size);
     return use(search_by_switch<Rules>{}, root);
