@@ -78,6 +78,23 @@ struct cell_array {
   cell<Ir> at[Count == 0 ? 1 : Count];
 };
 
+// g++ would destroy an array in a loop, which also keeps it in memory.
+template <has_own_view Ir, int Count>
+  requires(Count > 1)
+struct cell_array<Ir, Count> {
+  GRAFT_INLINE constexpr cell_array() : at() {}
+  cell_array(const cell_array&) = delete;
+  cell_array& operator=(const cell_array&) = delete;
+  GRAFT_INLINE constexpr ~cell_array() { destroy_each<Count>(at); }
+
+  GRAFT_INLINE constexpr cell<Ir>& operator[](std::size_t index) { return at[index]; }
+  GRAFT_INLINE constexpr const cell<Ir>& operator[](std::size_t index) const { return at[index]; }
+
+  union {
+    cell<Ir> at[Count];
+  };
+};
+
 // Cells for a call that is seldom made: a copy where that is cheap, so that the originals can stay
 // in registers.
 template <class Cells>
@@ -88,7 +105,7 @@ template <class Ir>
 class cell_buffer {
  public:
   GRAFT_INLINE constexpr explicit cell_buffer(std::size_t count)
-      : cells_(count <= in_place ? few_ : new cell<Ir>[count]), on_heap_(count > in_place) {}
+      : cells_(count <= in_place ? few_.at : new cell<Ir>[count]), on_heap_(count > in_place) {}
   cell_buffer(const cell_buffer&) = delete;
   cell_buffer& operator=(const cell_buffer&) = delete;
   GRAFT_INLINE constexpr ~cell_buffer() {
@@ -103,7 +120,7 @@ class cell_buffer {
 
   GRAFT_NOINLINE static constexpr void free(cell<Ir>* cells) { delete[] cells; }
 
-  cell<Ir> few_[in_place];
+  cell_array<Ir, in_place> few_;
   cell<Ir>* cells_;
   bool on_heap_;
 };

@@ -17,11 +17,13 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
                                       outcome<typename Target::traits>& out, int waiting) {
   builder<Ir, Context, Target> steps(target, result, match, cells, out);
   flow went = flow::next;
-  if (waiting != resolved::none) [[unlikely]]
-    went = steps.deliver(result.steps[waiting], std::exchange(out, {{}, status::declined}));
-  const build_step* next = result.steps + (waiting + 1);
+  const build_step* step = result.steps;
+  if (waiting != resolved::none) [[unlikely]] {
+    step += waiting;
+    went = steps.deliver(*step, std::exchange(out, {{}, status::declined}));
+    if (went == flow::next) ++step;
+  }
   while (went == flow::next) {
-    const build_step* const step = next++;
 #define GRAFT_CASE(code)                                      \
   case build_code::code:                                      \
     went = steps.template run<build_code::code>(*step, step); \
@@ -45,15 +47,16 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
         __builtin_unreachable();
     }
 #undef GRAFT_CASE
+    if (went == flow::next) ++step;
   }
   if constexpr (Target::suspends) {
     if (went == flow::suspended) [[unlikely]] {
-      target.suspend(result, static_cast<int>(next - 1 - result.steps), match, result.shape.inputs,
+      target.suspend(result, static_cast<int>(step - result.steps), match, result.shape.inputs,
                      cells);
       out.how = status::suspended;
     }
   }
-  if (went == flow::declined) target.note_decline(next - 1);
+  if (went == flow::declined) target.note_decline(step);
   return went;
 }
 

@@ -95,19 +95,36 @@ GRAFT_INLINE constexpr outcome<Ir> construct(const Ir& ir, const Subject& root,
   }
 }
 
+template <class Ir>
+GRAFT_INLINE constexpr node_t<Ir> handle_of(const Ir& ir, cell<Ir>& operand, bool keep) {
+  return keep ? own(ir, operand.view) : operand.take(ir);
+}
+
+template <class Ir>
+GRAFT_NOINLINE constexpr outcome<Ir> make_of_any_count(const Ir& ir, const subject<Ir>& root,
+                                                       bool keep) {
+  return with_other_operands<node_t<Ir>>(
+      root.op.count, [&](std::size_t index) { return handle_of(ir, root.operands[index], keep); },
+      [&](std::span<node_t<Ir>> operands) { return construct(ir, root, operands); });
+}
+
 // Builds a subject that does not exist. Unless `keep` is set, that uses up its cells.
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr outcome<Ir> make(const Ir& ir, Subject& root, bool keep = false) {
-  using node = node_t<Ir>;
-  const auto handle = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
-    return keep ? own(ir, root.operands[index].view) : root.operands[index].take(ir);
+  const auto with_count = [&](auto indices) GRAFT_INLINE_LAMBDA {
+    return with_operands<node_t<Ir>>(
+        [&](std::size_t index)
+            GRAFT_INLINE_LAMBDA { return handle_of(ir, root.operands[index], keep); },
+        [&](std::span<node_t<Ir>> operands)
+            GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); },
+        indices);
   };
-  const auto use = [&](std::span<node> operands)
-                       GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); };
   if constexpr (Subject::is_known) {
-    return with_operands<node>(handle, use, std::make_index_sequence<decltype(root.op)::count>{});
+    return with_count(std::make_index_sequence<decltype(root.op)::count>{});
   } else {
-    return with_operands<node>(root.op.count, handle, use);
+    if (root.op.count == 2) [[likely]]
+      return with_count(std::make_index_sequence<2>{});
+    return make_of_any_count(ir, spilled_subject(root).root, keep);
   }
 }
 

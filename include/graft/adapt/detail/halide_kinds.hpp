@@ -92,22 +92,28 @@ inline std::optional<scalar_type> describe(const Halide::Type& type) {
   return type.is_float() ? std::optional(float_type(bits)) : std::nullopt;
 }
 
+GRAFT_INLINE std::uint8_t width_of(const hi::IRNode* number) {
+  return static_cast<std::uint8_t>(static_cast<const hi::BaseExprNode*>(number)->type.bits());
+}
+
 // Each class of number is an expression followed by eight bytes, which are the bits of a `scalar`.
 GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
   static_assert(sizeof(hi::IntImm) == sizeof(hi::BaseExprNode) + sizeof(std::int64_t) &&
                 sizeof(hi::UIntImm) == sizeof(hi::IntImm) &&
                 sizeof(hi::FloatImm) == sizeof(hi::IntImm));
-  if (node->node_type == hi::IRNodeType::Broadcast) [[unlikely]]
-    node = broadcast_value(node);
-  std::int64_t bits = 0;
-  std::memcpy(&bits, reinterpret_cast<const char*>(node) + sizeof(hi::BaseExprNode), sizeof bits);
-  const auto width =
-      static_cast<std::uint8_t>(static_cast<const hi::BaseExprNode*>(node)->type.bits());
-  const scalar_code code = node->node_type == hi::IRNodeType::IntImm ? scalar_code::signed_integer
-                           : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
-                           : width == 1                                  ? scalar_code::boolean
-                                        : scalar_code::unsigned_integer;
-  return {bits, {code, width}};
+  const auto read = [](const hi::IRNode* number, scalar_code code) GRAFT_INLINE_LAMBDA {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, reinterpret_cast<const char*>(number) + sizeof(hi::BaseExprNode),
+                sizeof bits);
+    return scalar{bits, {code, width_of(number)}};
+  };
+  if (node->node_type == hi::IRNodeType::IntImm) [[likely]]
+    return read(node, scalar_code::signed_integer);
+  if (node->node_type == hi::IRNodeType::Broadcast) node = broadcast_value(node);
+  return read(node, node->node_type == hi::IRNodeType::IntImm     ? scalar_code::signed_integer
+                    : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
+                    : width_of(node) == 1                         ? scalar_code::boolean
+                                                                  : scalar_code::unsigned_integer);
 }
 
 }  // namespace graft::detail::halide

@@ -176,12 +176,34 @@ GRAFT_NOINLINE constexpr auto with_other_operands(std::size_t count, Make make, 
   }
 }
 
+// From the last to the first, as for an array, but with no loop.
+template <std::size_t Count, class T>
+GRAFT_INLINE constexpr void destroy_each([[maybe_unused]] T* elements) {
+  if constexpr (Count != 0) {
+    elements[Count - 1].~T();
+    destroy_each<Count - 1>(elements);
+  }
+}
+
+// The handles that `make(index)` gives, in order.
+template <class Node, std::size_t... Index>
+struct operand_array {
+  GRAFT_INLINE constexpr explicit operand_array(const auto& make) : at{make(Index)...} {}
+  operand_array(const operand_array&) = delete;
+  operand_array& operator=(const operand_array&) = delete;
+  GRAFT_INLINE constexpr ~operand_array() { destroy_each<sizeof...(Index)>(at); }
+
+  union {
+    Node at[sizeof...(Index)];
+  };
+};
+
 // Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
 template <class Node, class Make, class Use>
 GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {
   if (count != 2) return with_other_operands<Node>(count, make, use);
-  Node operands[] = {make(0), make(1)};
-  return use(std::span<Node>(operands));
+  operand_array<Node, 0, 1> operands(make);
+  return use(std::span<Node>(operands.at));
 }
 
 // The same for a count that is known when compiling.
@@ -191,8 +213,8 @@ GRAFT_INLINE constexpr auto with_operands([[maybe_unused]] const Make& make, con
   if constexpr (sizeof...(Index) == 0) {
     return use(std::span<Node>());
   } else {
-    Node operands[] = {make(Index)...};
-    return use(std::span<Node>(operands));
+    operand_array<Node, Index...> operands(make);
+    return use(std::span<Node>(operands.at));
   }
 }
 

@@ -50,15 +50,20 @@ struct single_step {
 
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
 // some result or guard runs the rules.
-template <class Shared, class Spending, class Announcer, class Ir>
+template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce>
 struct first_result {
-  template <is_fixed Action, class Context>
-  GRAFT_INLINE constexpr bool operator()(Action result, match_state<Ir, Context>& match) const {
-    return build(result, match);
+  template <class Action, class Context>
+  GRAFT_INLINE constexpr bool operator()(const Action& result,
+                                         match_state<Ir, Context>& match) const {
+    if constexpr (is_fixed<Action> || CalledOnce) {
+      return build(result, match);
+    } else {
+      return build_apart(result, match);
+    }
   }
   template <class Context>
-  GRAFT_NOINLINE constexpr bool operator()(const action<Ir, Context>& result,
-                                           match_state<Ir, Context>& match) const {
+  GRAFT_NOINLINE constexpr bool build_apart(const action<Ir, Context>& result,
+                                            match_state<Ir, Context>& match) const {
     return build(result, match);
   }
 
@@ -116,7 +121,8 @@ struct first_application {
   GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared,
                                         [[maybe_unused]] const Search& search,
                                         subject<Ir>& root) const {
-    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir>;
+    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir,
+                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
