@@ -26,8 +26,7 @@ inline constexpr op<"lambda", 1> lambda;
 
 /// Traits for `Term` with the given binders, each of one name. New lets are of the first
 /// `let_binder`.
-template <std::constructible_from<const detail::term_node*> Term,
-          detail::lexical::listed_binder... Binders>
+template <std::constructible_from<detail::term_ref> Term, detail::lexical::listed_binder... Binders>
 struct arena_binders : ir_traits<Term> {
   using name = std::string;
   using binders = graft::binders<Binders...>;
@@ -62,10 +61,8 @@ struct arena_binders : ir_traits<Term> {
   // In the arena of `typed_like`.
   static constexpr Term named(Term typed_like, std::size_t kind, std::string_view letters,
                               std::span<const Term> operands) {
-    detail::term_store& store = *base::identity(typed_like).node->store;
-    return Term(store.intern(
-        static_cast<std::uint8_t>(kind), typed_like.type(), store.intern(letters), operands.size(),
-        [operands](std::size_t index) { return base::identity(operands[index]).node; }));
+    detail::term_store& store = base::identity(typed_like).store();
+    return Term(store.intern(kind, typed_like.type(), store.intern(letters), operands));
   }
 
  public:

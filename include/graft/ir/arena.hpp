@@ -73,23 +73,23 @@ template <op_tag auto... Own>
 class term {
  public:
   term() = default;
-  constexpr explicit term(const detail::term_node* node) : node_(node) {}
+  constexpr explicit term(detail::term_ref node) : node_(node) {}
 
   template <detail::arena_op<Own...> Op>
   constexpr bool is(Op /*op*/) const {
-    return node_->kind == detail::arena_kind<detail::arena_kinds<Own...>, Op>;
+    return node_.head().kind == detail::arena_kind<detail::arena_kinds<Own...>, Op>;
   }
-  constexpr std::size_t arity() const { return node_->arity; }
-  constexpr term operand(std::size_t index) const { return term(node_->operand(index)); }
-  constexpr scalar_type type() const { return node_->type; }
+  constexpr std::size_t arity() const { return node_.head().arity; }
+  constexpr term operand(std::size_t index) const { return term(node_.operand(index)); }
+  constexpr scalar_type type() const { return node_.head().type; }
   /// Of a constant.
-  constexpr scalar value() const { return {node_->payload, node_->type}; }
+  constexpr scalar value() const { return {node_.payload(), node_.head().type}; }
   /// Of a variable or a named node; empty for the rest.
   constexpr std::string_view name() const {
-    return is(ops::constant) ? std::string_view{} : node_->store->name(node_->payload);
+    return is(ops::constant) ? std::string_view{} : node_.store().name(node_.payload());
   }
   /// Nodes are numbered from 0 as they are made, so this can index a side table.
-  constexpr std::uint32_t id() const { return node_->id; }
+  constexpr std::uint32_t id() const { return node_.notes().id; }
 
   friend constexpr bool operator==(term, term) = default;
 
@@ -97,8 +97,9 @@ class term {
   template <op_tag auto...>
   friend class arena;
   friend struct ir_traits<term>;
+  friend detail::term_store;
 
-  const detail::term_node* node_;
+  detail::term_ref node_;
 };
 
 /// Owns terms, and frees them all at once whatever their depth. One thread uses it at a time.
@@ -140,8 +141,7 @@ class arena {
     if (Op::arity != variadic && operands.size() != static_cast<std::size_t>(Op::arity))
       detail::refuse_operand_count(Op::symbol->name, Op::arity, operands.size());
     return term(store_.intern(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                              store_.intern(name), operands.size(),
-                              [&](std::size_t index) { return operands[index].node_; }));
+                              store_.intern(name), operands));
   }
 
   /// The number of distinct terms.
@@ -152,8 +152,8 @@ class arena {
  private:
   template <class Op>
   constexpr term leaf(Op /*op*/, scalar_type type, std::int64_t payload) {
-    return term(
-        store_.intern_leaf(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type, payload));
+    return term(store_.intern<term>(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
+                                    payload, {}));
   }
 
   detail::term_store store_;
@@ -172,26 +172,28 @@ struct ir_traits<term<Own...>> {
   static constexpr bool builds_verbatim = true;
   static constexpr bool exact_arities = true;
 
-  static constexpr std::uint8_t kind(node view) { return view.node_->kind; }
+  static constexpr std::uint8_t kind(node view) {
+    return static_cast<std::uint8_t>(view.node_.head().kind);
+  }
   static constexpr std::size_t arity(node view) { return view.arity(); }
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
-  static constexpr detail::term_identity identity(node view) { return {view.node_}; }
+  static constexpr detail::term_ref identity(node view) { return view.node_; }
   static constexpr std::size_t dense_id(node view) { return view.id(); }
   /// Counts up to 2, over all terms in the arena, whether or not they are still wanted.
-  static constexpr std::size_t use_count(node view) { return view.node_->parents; }
-  static constexpr bool is_shared(node view) { return view.node_->parents != 1; }
+  static constexpr std::size_t use_count(node view) { return view.node_.notes().parents; }
+  static constexpr bool is_shared(node view) { return view.node_.notes().parents != 1; }
   static constexpr scalar_type type_of(node view) { return view.type(); }
   static constexpr scalar value_of(node view) { return view.value(); }
   static constexpr std::string_view label(node view) { return view.name(); }
 
   static constexpr bool same_payload(node first, node second) {
-    return first.is(ops::constant) || first.node_->store == second.node_->store
-               ? first.node_->payload == second.node_->payload
+    return first.is(ops::constant) || &first.node_.store() == &second.node_.store()
+               ? first.node_.payload() == second.node_.payload()
                : first.name() == second.name();
   }
 
   static constexpr node rebuild(node old, std::span<node> operands) {
-    return intern(old, old.node_->kind, old.type(), old.node_->payload, operands);
+    return intern(old, kind(old), old.type(), old.node_.payload(), operands);
   }
   static constexpr node build(std::uint8_t kind, std::span<node> operands, site<node, type> where) {
     return intern(where.origin, kind, where.type, 0, operands);
@@ -199,16 +201,14 @@ struct ir_traits<term<Own...>> {
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
     std::optional<scalar> held = value.to(where.type);
     if (!held) return std::nullopt;
-    return node(where.origin.node_->store->intern_leaf(
-        detail::arena_kind<kinds, tag<ops::constant>>, held->type, held->bits));
+    return intern(where.origin, detail::arena_kind<kinds, tag<ops::constant>>, held->type,
+                  held->bits, {});
   }
 
  private:
   static constexpr node intern(node neighbour, std::uint8_t kind, scalar_type type,
                                std::int64_t payload, std::span<node> operands) {
-    return node(neighbour.node_->store->intern(
-        kind, type, payload, operands.size(),
-        [operands](std::size_t index) { return operands[index].node_; }));
+    return node(neighbour.node_.store().template intern<node>(kind, type, payload, operands));
   }
 };
 

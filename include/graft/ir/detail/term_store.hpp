@@ -1,9 +1,13 @@
 // The storage behind `graft::arena`: hash-consed nodes and interned names.
 #pragma once
 
+#include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
+#include <utility>
 
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/mix.hpp>
@@ -14,37 +18,72 @@ namespace graft::detail {
 
 class term_store;
 
-struct term_node {
-  static constexpr std::size_t inline_arity = 3;
-
-  std::uint8_t kind;
-  std::uint8_t parents;  // counts no further than 2
+// What two nodes must agree in, besides their operands and payloads.
+struct term_head {
+  std::uint16_t kind;
   scalar_type type;
   std::uint32_t arity;
-  std::uint32_t id;  // in order of creation
-  std::uint32_t hash;
-  std::int64_t payload;  // a constant's bits, or else a name's number
-  const term_node* first_operands[inline_arity];
-  const term_node** more_operands;
-  term_store* store;
 
-  constexpr const term_node* operand(std::size_t index) const {
-    return index < inline_arity ? first_operands[index] : more_operands[index - inline_arity];
-  }
+  constexpr std::uint64_t bits() const { return std::bit_cast<std::uint64_t>(*this); }
 };
 
-// Compares by address and hashes by number, which constant evaluation can do too.
-struct term_identity {
-  const term_node* node;
+struct term_notes {
+  std::uint32_t id;      // in order of creation
+  std::uint16_t offset;  // from the start of its block, in words
+  std::uint8_t parents;  // counts no further than 2
+  bool has_payload;      // a payload of 0 takes no word
+};
 
-  constexpr explicit operator std::uint64_t() const { return node->id; }
-  friend constexpr bool operator==(term_identity, term_identity) = default;
+// A node is a run of words, and is known by the address of the first:
+//
+//   head, notes, first parent, operands..., payload
+//
+// The first word of each block of nodes names the store, which saves a word in every node.
+union term_word {
+  term_head head;
+  term_notes notes;
+  term_word* node;
+  std::int64_t payload;  // a constant's bits, or else a name's number
+  term_store* store;
+};
+
+class term_ref {
+ public:
+  static constexpr std::size_t fixed_words = 3;
+
+  term_ref() = default;
+  constexpr explicit term_ref(term_word* words) : words_(words) {}
+
+  constexpr const term_head& head() const { return words_[0].head; }
+  constexpr term_notes& notes() const { return words_[1].notes; }
+  constexpr term_ref operand(std::size_t index) const {
+    return term_ref(words_[fixed_words + index].node);
+  }
+  constexpr std::int64_t payload() const {
+    return notes().has_payload ? words_[fixed_words + head().arity].payload : 0;
+  }
+  constexpr term_store& store() const { return *(words_ - notes().offset)->store; }
+
+  // Compares by address and hashes by number, which constant evaluation can do too.
+  constexpr explicit operator std::uint64_t() const { return notes().id; }
+  friend constexpr bool operator==(term_ref, term_ref) = default;
+
+ private:
+  friend term_store;
+
+  // The first node that was made with this as its newest operand, or null.
+  constexpr term_word*& first_parent() const { return words_[2].node; }
+
+  term_word* words_;
 };
 
 // Hands out runs of elements that never move.
 template <class T>
 class block_allocator {
  public:
+  // A run starts fewer than this many elements into its block.
+  static constexpr std::size_t most_offset = std::size_t{1} << 16U;
+
   constexpr block_allocator() = default;
   block_allocator(const block_allocator&) = delete;
   block_allocator& operator=(const block_allocator&) = delete;
@@ -56,17 +95,39 @@ class block_allocator {
     }
   }
 
-  GRAFT_INLINE constexpr T* allocate(std::size_t count) {
-    if (left_ < count) [[unlikely]]
-      advance(count);
-    left_ -= count;
-    next_ += count;
-    return next_ - count;
+  // Of the next run.
+  GRAFT_INLINE constexpr std::size_t offset() const { return used_; }
+  GRAFT_INLINE constexpr bool has_room(std::size_t count) const { return used_ + count <= room_; }
+  // There must be room.
+  GRAFT_INLINE constexpr T* take(std::size_t count) {
+    return begin_ + std::exchange(used_, used_ + count);
   }
+  constexpr T* allocate(std::size_t count) {
+    if (!has_room(count)) start_block(count);
+    return take(count);
+  }
+
+  // Goes on to a block with room for `count` elements.
+  GRAFT_NOINLINE constexpr void start_block(std::size_t count) {
+    block** link = current_ == nullptr ? &first_ : &current_->next;
+    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
+    if (*link == nullptr) {
+      const std::size_t size = count < next_size_ ? next_size_ : count;
+      *link = new block{nullptr, 0, nullptr};
+      (*link)->begin = new T[size];
+      (*link)->size = size;
+      if (next_size_ < most_offset) next_size_ *= 2;
+    }
+    current_ = *link;
+    begin_ = current_->begin;
+    used_ = 0;
+    room_ = current_->size < most_offset ? current_->size : most_offset;
+  }
+
   // Keeps the memory for reuse.
   constexpr void clear() {
     current_ = nullptr;
-    left_ = 0;
+    room_ = 0;
   }
 
  private:
@@ -76,30 +137,16 @@ class block_allocator {
     block* next;
   };
 
-  GRAFT_NOINLINE constexpr void advance(std::size_t count) {
-    block** link = current_ == nullptr ? &first_ : &current_->next;
-    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
-    if (*link == nullptr) {
-      *link = new block{nullptr, 0, nullptr};
-      (*link)->begin = new T[count + spare_];
-      (*link)->size = count + spare_;
-      if (spare_ < most_spare) spare_ *= 2;
-    }
-    current_ = *link;
-    next_ = current_->begin;
-    left_ = current_->size;
-  }
-
-  static constexpr std::size_t most_spare = 65536;
-
+  T* begin_ = nullptr;
+  std::size_t used_ = 0;
+  std::size_t room_ = 0;  // less than the size of a block that was made for one long run
   block* first_ = nullptr;
   block* current_ = nullptr;
-  std::size_t spare_ = 16;
-  T* next_ = nullptr;
-  std::size_t left_ = 0;
+  std::size_t next_size_ = 64;  // small, as constant evaluation pays for each element
 };
 
-// An open-addressed set of pointers to things that carry their `hash`.
+// An open-addressed set of pointers. The slots keep the hashes, so that neither a collision nor
+// growth has to read an element.
 template <class T>
 class intern_table {
  public:
@@ -108,112 +155,90 @@ class intern_table {
   intern_table& operator=(const intern_table&) = delete;
   constexpr ~intern_table() { delete[] slots_; }
 
-  // The slot with an element that `matches`, or else the empty one to `fill`.
+  // The element with this hash that `matches`, or null.
   template <class Matches>
-  GRAFT_INLINE constexpr const T*& find(std::uint32_t hash, const Matches& matches) {
-    if (2 * size_ >= capacity_) [[unlikely]]
-      grow();
-    std::size_t at = hash & (capacity_ - 1);
-    while (slots_[at] != nullptr && (slots_[at]->hash != hash || !matches(*slots_[at]))) {
-      at = (at + 1) & (capacity_ - 1);
+  GRAFT_INLINE constexpr T* find(std::uint32_t hash, const Matches& matches) const {
+    if (slots_ == nullptr) return nullptr;
+    for (std::size_t at = hash & mask_; slots_[at].element != nullptr; at = (at + 1) & mask_) {
+      if (slots_[at].hash == hash && matches(slots_[at].element)) return slots_[at].element;
     }
-    return slots_[at];
+    return nullptr;
   }
-  constexpr void fill(const T*& slot, const T* element) {
-    slot = element;
+  constexpr void insert(std::uint32_t hash, T* element) {
+    if (2 * size_ >= mask_) [[unlikely]]
+      grow();
+    place(slots_, mask_, {element, hash});
     ++size_;
   }
-  constexpr std::size_t size() const { return size_; }
 
   constexpr void clear() {
     // Wiping a table that once grew large must not slow down every small use after it.
-    if (capacity_ > 512) capacity_ = 512;
-    for (std::size_t i = 0; i < capacity_; ++i) slots_[i] = nullptr;
+    constexpr std::size_t most_wiped = 256;
+    mask_ &= most_wiped - 1;
+    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) slots_[i] = {};
     size_ = 0;
   }
 
  private:
+  struct slot {
+    T* element;
+    std::uint32_t hash;
+  };
+
+  GRAFT_INLINE static constexpr void place(slot* slots, std::size_t mask, slot filled) {
+    std::size_t at = filled.hash & mask;
+    while (slots[at].element != nullptr) at = (at + 1) & mask;
+    slots[at] = filled;
+  }
+
   GRAFT_NOINLINE constexpr void grow() {
-    const std::size_t capacity = capacity_ == 0 ? 32 : 4 * capacity_;
-    const T** larger = new const T* [capacity] {};
-    for (std::size_t i = 0; i < capacity_; ++i) {
-      if (slots_[i] == nullptr) continue;
-      std::size_t at = slots_[i]->hash & (capacity - 1);
-      while (larger[at] != nullptr) at = (at + 1) & (capacity - 1);
-      larger[at] = slots_[i];
+    const std::size_t capacity = slots_ == nullptr ? 32 : 2 * (mask_ + 1);
+    slot* const larger = new slot[capacity]{};
+    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) {
+      if (slots_[i].element != nullptr) place(larger, capacity - 1, slots_[i]);
     }
     delete[] slots_;
     slots_ = larger;
-    capacity_ = capacity;
+    mask_ = capacity - 1;
   }
 
-  const T** slots_ = nullptr;
-  std::size_t capacity_ = 0;
+  slot* slots_ = nullptr;
+  std::size_t mask_ = 0;
   std::size_t size_ = 0;
 };
 
+// A node is looked for first at its newest operand, which keeps its first such parent. Only later
+// parents, and leaves, are in the table. Rewriting mostly builds on a node that it has just made or
+// read, so it seldom waits for the table's memory.
 class term_store {
  public:
-  // `operand(index)` gives each operand's node.
-  template <class Operand>
-  constexpr const term_node* intern(std::uint8_t kind, scalar_type type, std::int64_t payload,
-                                    std::size_t arity, const Operand& operand) {
-    auto sum = static_cast<std::uint64_t>(payload) * 0x100000001b3ULL + kind;
-    for (std::size_t i = 0; i < arity; ++i) sum = sum * 0x9e3779b1ULL + operand(i)->id;
-    const auto hash = static_cast<std::uint32_t>(mix(0, sum) >> 16U);
-    const term_node*& slot = nodes_.find(hash, [&](const term_node& node) {
-      if (node.kind != kind || node.type != type || node.payload != payload) return false;
-      if (node.arity != arity) return false;
-      for (std::size_t i = 0; i < arity; ++i) {
-        if (node.operand(i) != operand(i)) return false;
-      }
-      return true;
-    });
-    if (slot != nullptr) return slot;
-
-    constexpr std::size_t inline_arity = term_node::inline_arity;
-    term_node* node = node_memory_.allocate(1);
-    *node = {kind,
-             0,
-             type,
-             static_cast<std::uint32_t>(arity),
-             static_cast<std::uint32_t>(size()),
-             hash,
-             payload,
-             {},
-             nullptr,
-             this};
-    if (arity > inline_arity) node->more_operands = operand_memory_.allocate(arity - inline_arity);
-    for (std::size_t i = 0; i < arity; ++i) {
-      const term_node* child = operand(i);
-      (i < inline_arity ? node->first_operands[i] : node->more_operands[i - inline_arity]) = child;
-      // The store made every node, so none is really const.
-      auto& parents = const_cast<term_node*>(child)->parents;
-      parents = parents == 0 ? 1 : 2;
-    }
-    nodes_.fill(slot, node);
-    return node;
-  }
-
-  constexpr const term_node* intern_leaf(std::uint8_t kind, scalar_type type,
-                                         std::int64_t payload) {
-    const term_node none{};  // never read
-    return intern(kind, type, payload, 0, [&](std::size_t /*index*/) { return &none; });
+  // The one node with these parts. `Term` has a `term_ref` as its `node_`.
+  template <class Term>
+  constexpr term_ref intern(std::size_t kind, scalar_type type, std::int64_t payload,
+                            std::span<const Term> operands) {
+    const term_head head{static_cast<std::uint16_t>(kind), type,
+                         static_cast<std::uint32_t>(operands.size())};
+    // Few operands are passed in registers, and their loops vanish.
+    if (operands.empty()) return find_or_add(head, payload);
+    if (operands.size() == 1) return find_or_add(head, payload, operands[0].node_);
+    if (operands.size() == 2)
+      return find_or_add(head, payload, operands[0].node_, operands[1].node_);
+    return find_or_add(head, payload, operands);
   }
 
   // Names are numbered from 1; the empty name is 0.
   constexpr std::int64_t intern(std::string_view letters) {
     if (letters.empty()) return 0;
     const auto hash = static_cast<std::uint32_t>(hash_text(letters));
-    const name_entry*& slot =
-        names_.find(hash, [&](const name_entry& entry) { return entry.letters == letters; });
-    if (slot != nullptr) return slot->number;
+    const name_entry* known =
+        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
+    if (known != nullptr) return known->number;
     char* copy = letter_memory_.allocate(letters.size());
     for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
     name_entry* entry = name_memory_.allocate(1);
-    *entry = {{copy, letters.size()}, hash, static_cast<std::int64_t>(names_by_number_.size() + 1)};
+    *entry = {{copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1)};
     names_by_number_.push(entry);
-    names_.fill(slot, entry);
+    names_.insert(hash, entry);
     return entry->number;
   }
 
@@ -222,14 +247,14 @@ class term_store {
                        : names_by_number_[static_cast<std::size_t>(number - 1)]->letters;
   }
 
-  constexpr std::size_t size() const { return nodes_.size(); }
+  constexpr std::size_t size() const { return size_; }
 
   constexpr void clear() {
+    size_ = 0;
     nodes_.clear();
     names_.clear();
     names_by_number_.truncate(0);
     node_memory_.clear();
-    operand_memory_.clear();
     name_memory_.clear();
     letter_memory_.clear();
   }
@@ -237,15 +262,81 @@ class term_store {
  private:
   struct name_entry {
     std::string_view letters;
-    std::uint32_t hash;
     std::int64_t number;
   };
 
-  intern_table<term_node> nodes_;
-  intern_table<name_entry> names_;
+  template <std::same_as<term_ref>... Nodes>
+  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
+                                                Nodes... operands) {
+    return find_or_add_all(head, payload, sizeof...(Nodes),
+                           [=](std::size_t index) GRAFT_INLINE_LAMBDA {
+                             const term_ref all[] = {operands..., term_ref{}};
+                             return all[index];
+                           });
+  }
+
+  template <class Term>
+  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
+                                                std::span<const Term> operands) {
+    return find_or_add_all(head, payload, operands.size(),
+                           [operands](std::size_t index) { return operands[index].node_; });
+  }
+
+  template <class Operand>
+  GRAFT_INLINE constexpr term_ref find_or_add_all(term_head head, std::int64_t payload,
+                                                  std::size_t arity, const Operand& operand) {
+    const auto matches = [&](term_word* words) GRAFT_INLINE_LAMBDA {
+      const term_ref node(words);
+      if (node.head().bits() != head.bits()) return false;
+      for (std::size_t i = 0; i < arity; ++i) {
+        if (node.operand(i) != operand(i)) return false;
+      }
+      return node.payload() == payload;
+    };
+    if (arity != 0) {
+      term_ref newest = operand(0);
+      for (std::size_t i = 1; i < arity; ++i) {
+        if (operand(i).notes().id > newest.notes().id) newest = operand(i);
+      }
+      term_word*& first = newest.first_parent();
+      if (first == nullptr) return term_ref(first = add(head, payload, arity, operand));
+      if (matches(first)) return term_ref(first);
+    }
+    std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
+    for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
+    const auto hash = static_cast<std::uint32_t>(mix(0, sum));
+    term_word* words = nodes_.find(hash, matches);
+    if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
+    return term_ref(words);
+  }
+
+  template <class Operand>
+  GRAFT_INLINE constexpr term_word* add(term_head head, std::int64_t payload, std::size_t arity,
+                                        const Operand& operand) {
+    const std::size_t count = term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
+    if (!node_memory_.has_room(count)) [[unlikely]] {
+      node_memory_.start_block(1 + count);
+      *node_memory_.take(1) = {.store = this};
+    }
+    const auto offset = static_cast<std::uint16_t>(node_memory_.offset());
+    term_word* const words = node_memory_.take(count);
+    words[0] = {.head = head};
+    words[1] = {.notes = {size_++, offset, 0, payload != 0}};
+    words[2] = {.node = nullptr};
+    for (std::size_t i = 0; i < arity; ++i) {
+      words[term_ref::fixed_words + i] = {.node = operand(i).words_};
+      std::uint8_t& parents = operand(i).notes().parents;
+      parents = parents == 0 ? 1 : 2;
+    }
+    if (payload != 0) words[count - 1] = {.payload = payload};
+    return words;
+  }
+
+  std::uint32_t size_ = 0;
+  block_allocator<term_word> node_memory_;
+  intern_table<term_word> nodes_;
+  intern_table<const name_entry> names_;
   stack<const name_entry*, 8> names_by_number_;
-  block_allocator<term_node> node_memory_;
-  block_allocator<const term_node*> operand_memory_;
   block_allocator<name_entry> name_memory_;
   block_allocator<char> letter_memory_;
 };
