@@ -219,20 +219,21 @@ enum class firing : std::uint8_t { fired, declined, unpaid };
 // far, and is 0 where no search will go on after this.
 template <class Target, class Action, class Ir, class Context>
 GRAFT_INLINE constexpr firing fire(Target target, const Action& result,
-                                   match_state<Ir, Context>& match, const subject<Ir>& root,
-                                   std::size_t trials, outcome<Ir>& out) {
+                                   match_state<Ir, Context>& match,
+                                   const subject<typename Target::traits>* root, std::size_t trials,
+                                   outcome<Ir>& out) {
   auto& run = target.run;
   const action<Ir, Context>& row = result;
   if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) [[unlikely]]
     return firing::unpaid;
   if (result.shape.trial && !open_trial(run, row, match)) return firing::declined;
-  if (result.shape.checks_root) match.root = &root;
+  if (result.shape.checks_root) match.root = root;
   run.spending.record(*result.rule, result.shape.growth);
   const bool is_shown = run.news.shows && !run.spending.in_proof();
-  if (is_shown) run.news.begin(row, match, root);
+  if (is_shown) run.news.begin(row, match, *root);
   const flow went = run_steps(target, result, match, out);
   if (result.shape.trial && went == flow::suspended && trials != 0)
-    suspend_search(run, root, trials);
+    suspend_search(run, *root, trials);
   if (!result.shape.may_decline || went != flow::declined) return firing::fired;
   if (result.shape.trial) {
     abandon_trial(run, row, match);
@@ -248,7 +249,7 @@ GRAFT_NOINLINE constexpr firing fire_from_table(Engine& run, const action<Ir, Co
                                                 match_state<Ir, Context>& match,
                                                 const subject<Ir>& root, std::size_t trials,
                                                 outcome<Ir>& out) {
-  return fire(rewriting_target(run, true), result, match, root, trials, out);
+  return fire(rewriting_target(run, true), result, match, &root, trials, out);
 }
 
 // Fires a rule whose result is built as it is written, except where a step asks for more. Gives
@@ -258,7 +259,7 @@ GRAFT_NOINLINE constexpr outcome<Ir> fire_once(Engine& run, const action<Ir, Con
                                                match_state<Ir, Context>& match,
                                                const subject<Ir>& root) {
   outcome<Ir> out{};
-  if (fire(rewriting_target(run, false), result, match, root, 0, out) == firing::declined)
+  if (fire(rewriting_target(run, false), result, match, &root, 0, out) == firing::declined)
     out.how = status::declined;
   return run.finish(std::move(out));
 }

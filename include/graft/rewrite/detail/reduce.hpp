@@ -28,33 +28,34 @@ template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules<Rules, Op> =
     has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
-// Up to two plain handles are passed in registers.
-template <class Ir, std::size_t Count>
-using operands_for = std::conditional_t<std::is_trivially_copyable_v<cell<Ir>> &&
-                                            sizeof(cell<Ir>) * Count <= 2 * sizeof(void*),
-                                        cell_array<Ir, static_cast<int>(Count)>, cell<Ir>*>;
+// A few plain handles are passed by value, and any others where they are.
+template <class Ir, std::size_t Entry, std::size_t Count = known_operator<Ir, Entry>::count>
+inline constexpr bool passes_by_value =
+    std::is_trivially_copyable_v<cell<Ir>> && sizeof(cell<Ir>) * Count <= 8 * sizeof(void*);
 
-template <class Ir, std::size_t Count>
-GRAFT_INLINE constexpr operands_for<Ir, Count> pass_operands(cell<Ir>* cells) {
-  if constexpr (std::is_pointer_v<operands_for<Ir, Count>>) {
-    return cells;
-  } else if constexpr (Count == 2) {
-    return {{cells[0], cells[1]}};
+template <class Ir, std::size_t Entry, class Operator = known_operator<Ir, Entry>>
+using known_subject =
+    subject<Ir, Operator,
+            std::conditional_t<passes_by_value<Ir, Entry>,
+                               cell_array<Ir, static_cast<int>(Operator::count)>, cell<Ir>*>>;
+
+// `operands` are the cells, or one pointer to them. As an array, g++ would move them through a
+// vector register, which stalls the processor.
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, class... Operands>
+constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
+                                   root_state state, Operands... operands);
+
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, std::size_t... Index>
+GRAFT_INLINE constexpr outcome<Ir> call_known(Engine& run, const view_t<Ir>& origin,
+                                              const type_t<Ir>& type, root_state state,
+                                              [[maybe_unused]] cell<Ir>* cells,
+                                              std::index_sequence<Index...> /*operands*/) {
+  if constexpr (passes_by_value<Ir, Entry>) {
+    return reduce_known<Rules, Entry, Engine, Ir>(run, origin, type, state, cells[Index]...);
   } else {
-    operands_for<Ir, Count> passed{};
-    for (std::size_t i = 0; i < Count; ++i) passed[i] = cells[i];
-    return passed;
+    return reduce_known<Rules, Entry, Engine, Ir>(run, origin, type, state, cells);
   }
 }
-
-template <class Ir, std::size_t Entry>
-using known_subject =
-    subject<Ir, known_operator<Ir, Entry>, operands_for<Ir, known_operator<Ir, Entry>::count>>;
-
-template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
-                                   root_state state,
-                                   operands_for<Ir, known_operator<Ir, Entry>::count> operands);
 
 // The target for results that are folded into code, which know their operators.
 template <const auto& Rules, class Engine>
@@ -71,8 +72,8 @@ struct folded_target : rewriting_target<Engine> {
                                                cell<Ir>* operands, bool rewrites) const {
     if constexpr (has_own_function<Rules, Ir, Entry>) {
       this->run.news.catch_up();
-      return reduce_known<Rules, Entry>(this->run, where.origin, where.type, state,
-                                        pass_operands<Ir, op.count>(operands));
+      return call_known<Rules, Entry>(this->run, where.origin, where.type, state, operands,
+                                      std::make_index_sequence<op.count>{});
     } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
       return base::operation(any_operator{Entry, op.count}, where, state, operands, rewrites);
     } else {
@@ -88,6 +89,49 @@ struct folded_target : rewriting_target<Engine> {
   }
 };
 
+// For a result that ends in the operator that it has matched. That last node becomes the root, to
+// be searched in a loop: a call would take stack, as compilers cannot make this one a jump.
+template <const auto& Rules, class Engine, class Subject>
+struct looping_target : folded_target<Rules, Engine> {
+  using Ir = typename Engine::traits;
+  using base = folded_target<Rules, Engine>;
+  using base::operation;
+
+  GRAFT_INLINE constexpr looping_target(Engine& engine, Subject& searched)
+      : base(engine), root(searched) {}
+
+  // The builder commits just before the last step.
+  GRAFT_INLINE constexpr void commit(const action<Ir, typename base::Context>& result) {
+    base::commit(result);
+    is_last = true;
+  }
+
+  GRAFT_INLINE constexpr outcome<Ir> operation(decltype(Subject::op) op, const site_t<Ir>& where,
+                                               root_state state, cell<Ir>* operands,
+                                               bool rewrites) const {
+    if (!is_last) return base::operation(op, where, state, operands, rewrites);
+    this->run.news.catch_up();
+    root.origin = where.origin;
+    root.fresh_type = where.type;
+    root.state = state;
+    GRAFT_UNROLL
+    for (std::size_t i = 0; i != op.count; ++i) root.operands[i] = operands[i];
+    return without_node<Ir>(status::unchanged);
+  }
+
+  Subject& root;
+  bool is_last = false;
+};
+
+template <class Action, class Subject>
+inline constexpr bool loops = false;
+template <is_fixed Action, class Ir, std::size_t Entry, int Count>
+inline constexpr bool loops<Action, subject<Ir, known_operator<Ir, Entry>, cell_array<Ir, Count>>> =
+    [](const build_step& last) {
+      return last.code == build_code::operation && last.item == Entry && !last.refusable &&
+             !last.splices && !last.converts;
+    }(Action::steps[step_count(Action::steps) - 1]);
+
 // The handler of a search that rewrites. It ends the search at the first rule that does not
 // decline.
 template <const auto& Rules, class Engine, class Subject>
@@ -100,14 +144,29 @@ struct first_firing {
     if (!keeps_effects(result, match) || (result.shape.trial && ++trials <= trials_to_skip))
       return false;
     firing how = firing::declined;
-    if constexpr (is_fixed<Action>) {
-      const spilled_subject spilled(root);
-      how = fire(folded_target<Rules, Engine>(run), result, match, spilled.root, trials, out);
+    if constexpr (loops<Action, Subject>) {
+      how = fire_folded(looping_target<Rules, Engine, Subject>(run, root), result, match);
+      has_new_root = how == firing::fired && out.how == status::unchanged;
+    } else if constexpr (is_fixed<Action>) {
+      how = fire_folded(folded_target<Rules, Engine>(run), result, match);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
     has_fired = how == firing::fired;
     return how != firing::declined;
+  }
+
+  template <class Target, class Action>
+  GRAFT_INLINE constexpr firing fire_folded(Target target, Action result,
+                                            match_state<Ir, Context>& match) {
+    // g++ would fill in a copy that nothing reads.
+    if constexpr (Action::shape.trial || Action::shape.checks_root ||
+                  Engine::announcer_type::shows) {
+      const spilled_subject spilled(root);
+      return fire(target, result, match, &spilled.root, trials, out);
+    } else {
+      return fire(target, result, match, nullptr, trials, out);
+    }
   }
 
   Engine& run;
@@ -116,6 +175,7 @@ struct first_firing {
   std::size_t trials_to_skip;
   std::size_t trials = 0;
   bool has_fired = false;
+  bool has_new_root = false;
 };
 
 // Whether a search of the root can meet a trial, and so can be one that goes on after it.
@@ -138,31 +198,33 @@ template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
   using handler = first_firing<Rules, Engine, Subject>;
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  bool has_fired = false;
-  if constexpr (!any_rule_set<decltype(Rules)>) {
-    handler first{run, root, out, std::exchange(run.trials_to_skip, 0)};
-    search_function<Rules>(run, root, first);
-    has_fired = first.has_fired;
-  } else {
-    const std::size_t skipped =
-        has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
-    by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
-    has_fired = search_root<Rules, Root>(run, root, first) && first.on_match.has_fired;
-  }
-  if (has_fired) return out;
-  if constexpr (Subject::is_known) {
-    return settle(run, root);
-  } else {
-    return root.exists() ? std::move(out) : settle_apart(run, root);
+  while (true) {
+    outcome<Ir> out = without_node<Ir>(status::unchanged);
+    if constexpr (!any_rule_set<decltype(Rules)>) {
+      handler first{run, root, out, std::exchange(run.trials_to_skip, 0)};
+      search_function<Rules>(run, root, first);
+      if (first.has_fired) return out;
+    } else {
+      const std::size_t skipped =
+          has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
+      by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
+      if (search_root<Rules, Root>(run, root, first) && first.on_match.has_fired) {
+        if (Subject::is_known && first.on_match.has_new_root) continue;
+        return out;
+      }
+    }
+    if constexpr (Subject::is_known) {
+      return settle(run, root);
+    } else {
+      return root.exists() ? std::move(out) : settle_apart(run, root);
+    }
   }
 }
 
-template <const auto& Rules, std::size_t Entry, class Engine, class Ir>
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, class... Operands>
 constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
-                                   root_state state,
-                                   operands_for<Ir, known_operator<Ir, Entry>::count> operands) {
-  known_subject<Ir, Entry> root{std::move(origin), type, state, {}, operands};
+                                   root_state state, Operands... operands) {
+  known_subject<Ir, Entry> root{std::move(origin), type, state, {}, {operands...}};
   if (run.stack_is_full) [[unlikely]]
     return postpone(run, spilled_subject(root).root);
   return reduce_root<Rules, table_of<Ir>::ids[Entry]>(run, root);
@@ -173,14 +235,12 @@ constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> ty
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> reduce_unpacked(Engine& run, subject<Ir>& root) {
   using op = known_operator<Ir, Entry>;
-  operands_for<Ir, op::count> operands{};
-  if constexpr (std::is_pointer_v<decltype(operands)>) {
-    operands = root.operands;
-  } else {
-    for (std::size_t i = 0; i != op::count; ++i)
-      operands[i].lend(root.operand(run.ir, i, typename op::entry{}));
-  }
-  return reduce_known<Rules, Entry>(run, root.origin, root.fresh_type, root.state, operands);
+  cell_array<Ir, passes_by_value<Ir, Entry> ? op::count : 0> copies{};
+  for (std::size_t i = 0; passes_by_value<Ir, Entry> && i != op::count; ++i)
+    copies[i].lend(root.operand(run.ir, i, typename op::entry{}));
+  return call_known<Rules, Entry>(run, root.origin, root.fresh_type, root.state,
+                                  passes_by_value<Ir, Entry> ? copies.at : root.operands,
+                                  std::make_index_sequence<op::count>{});
 }
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Ir = typename Engine::traits>

@@ -126,6 +126,22 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
   return true;
 }
 
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node);
+
+// A leaf that no rule is about has no visitor, and so needs no call.
+template <class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engine& run,
+                                              const view_t<Ir>& node) {
+  if (own != nullptr) return own(run, node);
+  return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
+  return visit_with(run.visitors[kind_key(run.ir, node)], run, node);
+}
+
 // Goes on with a node of any kind, whose first `next` operands are in their cells.
 template <source From, class Engine, class Ir>
 constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells,
@@ -134,7 +150,7 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
   const auto visit = [&](const view_t<Ir>& child) {
     if constexpr (From == source::input) {
-      return run.visitors[kind_key(run.ir, child)](run, child);
+      return detail::visit(run, child);
     } else {
       return visit_made(run, child);
     }
@@ -192,17 +208,12 @@ constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
 
 // The entries of the table of visitors for the input follow.
 
-template <class Engine, class Ir = typename Engine::traits>
+template <class Engine, class Ir>
 constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node) {
   const std::size_t count = arity(run.ir, node);
   return visit_once<source::input>(run, node, count == 0, [&] {
     return visit_any<source::input>(run, node, !run.spending.count_visits(count));
   });
-}
-
-template <class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> visit_inert(Engine& run, view_t<Ir> node) {
-  return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
 template <const auto& Rules, class Ir, std::size_t Entry>
@@ -213,18 +224,15 @@ inline constexpr bool is_inert =
 template <class Ir>
 using all_entries = std::make_index_sequence<table_of<Ir>::size + 1>;
 
-// The leaves that no rule is about need no call.
-template <const auto& Rules, class Ir>
-inline constexpr auto inert_keys = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-  return by_kind_key<Ir>(table<bool, table_of<Ir>::size>{{is_inert<Rules, Ir, Entry>...}}, false);
-}(all_entries<Ir>{});
+// A call costs as much as a short search, so that is inlined into the visitor. A long one would
+// make every level of the traversal take too much stack.
+inline constexpr int most_rows_in_visit = 16;
 
-template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
-  const std::size_t key = kind_key(run.ir, node);
-  if (inert_keys<Rules, Ir>.at[key] && has_count(run.ir, node, 0))
-    return without_node<Ir>(status::unchanged);
-  return run.visitors[key](run, node);
+template <const auto& Rules, class Ir, std::size_t Entry>
+constexpr bool searches_in_visit() {
+  if constexpr (has_own_function<Rules, Ir, Entry>)
+    return rows_for<Rules, table_of<Ir>::ids[Entry]>.count <= most_rows_in_visit;
+  return false;
 }
 
 // For a kind with `Count` operands. `Entry` is its own if it has its own function, and else none.
@@ -249,13 +257,22 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
     bool changed = false;
     if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
                         [&](const view_t<Ir>& child)
-                            GRAFT_INLINE_LAMBDA { return visit<Rules>(run, child); })) {
+                            GRAFT_INLINE_LAMBDA { return detail::visit(run, child); })) {
       const spilled<decltype(cells)> held = cells;
       return suspend_visit<source::input>(run, node, held.at, next, changed);
     }
     const root_state state = changed ? root_state::changed : root_state::existing;
-    if constexpr (is_known) {
-      return reduce_known<Rules, Entry>(run, node, {}, state, pass_operands<Ir, Count>(cells.at));
+    if constexpr (searches_in_visit<Rules, Ir, Entry>()) {
+      known_subject<Ir, Entry> root{node, {}, state, {}, {}};
+      if constexpr (passes_by_value<Ir, Entry>) {
+        root.operands = cells;
+      } else {
+        root.operands = cells.at;
+      }
+      return reduce_root<Rules, table_of<Ir>::ids[Entry]>(run, root);
+    } else if constexpr (is_known) {
+      return call_known<Rules, Entry>(run, node, {}, state, cells.at,
+                                      std::make_index_sequence<Count>{});
     } else {
       subject<Ir> root{node, {}, state, {kind_index(run.ir, node), Count}, cells.at};
       return reducers_of<Rules, Engine>.at[root.op.kind](run, root);
@@ -270,14 +287,15 @@ inline constexpr std::size_t first_entry_visitor = last_kind_key<Ir> + 1;
 // For a kind value that several entries share.
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
-  return run.visitors[first_entry_visitor<Ir> + tested_kind_index(run.ir, node)](run, node);
+  return visit_with(run.visitors[first_entry_visitor<Ir> + tested_kind_index(run.ir, node)], run,
+                    node);
 }
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::visitor visitor_for() {
   constexpr int count = table_of<Ir>::arities[Entry];
   if constexpr (is_inert<Rules, Ir, Entry>) {
-    return &visit_inert<Engine>;
+    return nullptr;
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size) {
     return &visit_input<Engine>;
   } else {
