@@ -161,7 +161,7 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                                                                     spending, news);
     base& run = whole;
     spending.count_visits(1);
-    return run.finish(visit<Rules>(run, root));
+    return run.finish(detail::visit(run, root));
   } else if constexpr (Extent == reach::root) {
     engine_for<Rules, base> own(given.ir, given.context, spending, news);
     base& run = own;
