@@ -131,6 +131,8 @@ enum class mistake {
   not_unary,
   misplaced,
   misplaced_rest,
+  not_a_list,
+  uses_element,
   rebound_capture,
   conflicting_patterns,
   too_large,
@@ -168,7 +170,9 @@ void error_in_rule() {
   static_assert(Mistake != not_commutative, "graft: comm() is given an operator that is not commutative; force_comm() swaps anyway");
   static_assert(Mistake != not_unary, "graft: maybe() needs an operator with one operand");
   static_assert(Mistake != misplaced, "graft: a part of the rule is in the wrong place");
-  static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among a variadic operator's operands: last, and once, in a pattern");
+  static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
+  static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
+  static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
   static_assert(Mistake != rebound_capture, "graft: a local or a shared part has the name of another capture");
   static_assert(Mistake != conflicting_patterns, "graft: the rule asks one node to match two different patterns");
   static_assert(Mistake != too_large, "graft: the rule is too large");
@@ -182,7 +186,7 @@ void error_in_rule() {
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
   static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
-  static_assert(Mistake != missing_uses, "graft: the rule uses single_use(), and the traits lack the uses layer: `use_count(view)`");
+  static_assert(Mistake != missing_uses, "graft: the rule counts a node's users, and the traits lack the uses layer: `use_count(view)`");
   // clang-format on
 }
 
@@ -1312,6 +1316,15 @@ GRAFT_INLINE constexpr std::size_t kind_key(const Ir& ir, const view_t<Ir>& view
   }
 }
 
+// The greatest kind value among the entries of an operator, from `entry` on.
+template <class Table>
+constexpr std::uint32_t greatest_value_from(std::size_t entry) {
+  std::uint32_t found = 0;
+  for (; entry != Table::size; entry = Table::next_entry[entry])
+    found = found < Table::values[entry] ? Table::values[entry] : found;
+  return found;
+}
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -1321,8 +1334,12 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
     return false;
   } else if constexpr (constexpr std::size_t first = table::index_of_value(table::values[index]);
                        table::refined[first]) {
-    return (kind_value(ir, view) == table::values[index] &&
-            refine_kind<Ir, first>(view, [](auto found) { return found == index; })) ||
+    if (kind_value(ir, view) == table::values[index] &&
+        refine_kind<Ir, first>(view, [](auto found) { return found == index; }))
+      return true;
+    // The tests keep the compiler from merging the other entries into a range by itself.
+    constexpr std::uint32_t greatest = greatest_value_from<table>(table::next_entry[index]);
+    return (From != 0 || kind_value(ir, view) <= greatest) &&
            has_op<Id, false, index + 1>(ir, view);
   } else if constexpr (table::index_of(Id, index + 1) == table::size) {
     return ValueKnown || kind_value(ir, view) == table::values[index];
@@ -1796,6 +1813,18 @@ class stack {
   T* limit_;
 };
 
+// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved.
+template <class T, std::size_t Inline>
+GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return from.pop();
+  } else {
+    T taken = std::exchange(from.top(), T{});
+    from.drop();
+    return taken;
+  }
+}
+
 }  // namespace graft::detail
 
 // ---- graft/ir/detail/build.hpp ----
@@ -1967,12 +1996,34 @@ GRAFT_NOINLINE constexpr auto with_other_operands(std::size_t count, Make make, 
   }
 }
 
+// From the last to the first, as for an array, but with no loop.
+template <std::size_t Count, class T>
+GRAFT_INLINE constexpr void destroy_each([[maybe_unused]] T* elements) {
+  if constexpr (Count != 0) {
+    elements[Count - 1].~T();
+    destroy_each<Count - 1>(elements);
+  }
+}
+
+// The handles that `make(index)` gives, in order.
+template <class Node, std::size_t... Index>
+struct operand_array {
+  GRAFT_INLINE constexpr explicit operand_array(const auto& make) : at{make(Index)...} {}
+  operand_array(const operand_array&) = delete;
+  operand_array& operator=(const operand_array&) = delete;
+  GRAFT_INLINE constexpr ~operand_array() { destroy_each<sizeof...(Index)>(at); }
+
+  union {
+    Node at[sizeof...(Index)];
+  };
+};
+
 // Calls `use` with a span of the `count` handles that `make(index)` gives, in order.
 template <class Node, class Make, class Use>
 GRAFT_INLINE constexpr auto with_operands(std::size_t count, const Make& make, const Use& use) {
   if (count != 2) return with_other_operands<Node>(count, make, use);
-  Node operands[] = {make(0), make(1)};
-  return use(std::span<Node>(operands));
+  operand_array<Node, 0, 1> operands(make);
+  return use(std::span<Node>(operands.at));
 }
 
 // The same for a count that is known when compiling.
@@ -1982,8 +2033,8 @@ GRAFT_INLINE constexpr auto with_operands([[maybe_unused]] const Make& make, con
   if constexpr (sizeof...(Index) == 0) {
     return use(std::span<Node>());
   } else {
-    Node operands[] = {make(Index)...};
-    return use(std::span<Node>(operands));
+    operand_array<Node, Index...> operands(make);
+    return use(std::span<Node>(operands.at));
   }
 }
 
@@ -3291,6 +3342,12 @@ GRAFT_INLINE constexpr bool same_head(const Ir& ir, view_t<Ir> first, view_t<Ir>
 inline constexpr int found_different = -1;
 inline constexpr int out_of_fuel = -2;
 
+// For nodes of one kind value, which settles that they are leaves.
+template <class Ir>
+GRAFT_INLINE constexpr bool equal_leaves(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+}
+
 template <class Ir>
 GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_t<Ir> second,
                                            int fuel) {
@@ -3307,8 +3364,12 @@ GRAFT_NOINLINE constexpr int compare_small(const Ir& ir, view_t<Ir> first, view_
       const view_t<Ir> left = operand(ir, first, i);
       const view_t<Ir> right = operand(ir, second, i);
       if (kind_value(ir, left) != kind_value(ir, right)) return found_different;
-      fuel = compare_small(ir, left, right, fuel);
-      if (fuel < 0) return fuel;
+      if (arity_by_value(ir, left) != 0) {
+        fuel = compare_small(ir, left, right, fuel);
+        if (fuel < 0) return fuel;
+      } else if (!same_node(ir, left, right) && !equal_leaves(ir, left, right)) {
+        return found_different;
+      }
     }
     first = first_operand;
     second = second_operand;
@@ -3371,17 +3432,26 @@ GRAFT_INLINE constexpr bool equal_by_structure(const Ir& ir, view_t<Ir> first, v
 template <class Ir>
 GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if (same_node(ir, first, second)) return true;
-  if (arity_by_value(ir, first) == 0)
-    return ir.same_payload(first, second) && type_of(ir, first) == type_of(ir, second);
+  if (arity_by_value(ir, first) == 0) return equal_leaves(ir, first, second);
   return equal_by_structure(ir, first, second);
+}
+
+// The part of `equal_views` that needs no call.
+template <class Ir>
+GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
+  if constexpr (hash_consed_ir<Ir>) {
+    return same_node(ir, first, second);
+  } else {
+    return kind_value(ir, first) == kind_value(ir, second);
+  }
 }
 
 template <class Ir>
 GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if constexpr (hash_consed_ir<Ir>) {
-    return same_node(ir, first, second);
+    return may_be_equal(ir, first, second);
   } else {
-    return kind_value(ir, first) == kind_value(ir, second) && equal_of_one_kind(ir, first, second);
+    return may_be_equal(ir, first, second) && equal_of_one_kind(ir, first, second);
   }
 }
 
@@ -4059,37 +4129,72 @@ namespace graft::detail {
 
 class term_store;
 
-struct term_node {
-  static constexpr std::size_t inline_arity = 3;
-
-  std::uint8_t kind;
-  std::uint8_t parents;  // counts no further than 2
+// What two nodes must agree in, besides their operands and payloads.
+struct term_head {
+  std::uint16_t kind;
   scalar_type type;
   std::uint32_t arity;
-  std::uint32_t id;  // in order of creation
-  std::uint32_t hash;
-  std::int64_t payload;  // a constant's bits, or else a name's number
-  const term_node* first_operands[inline_arity];
-  const term_node** more_operands;
-  term_store* store;
 
-  constexpr const term_node* operand(std::size_t index) const {
-    return index < inline_arity ? first_operands[index] : more_operands[index - inline_arity];
-  }
+  constexpr std::uint64_t bits() const { return std::bit_cast<std::uint64_t>(*this); }
 };
 
-// Compares by address and hashes by number, which constant evaluation can do too.
-struct term_identity {
-  const term_node* node;
+struct term_notes {
+  std::uint32_t id;      // in order of creation
+  std::uint16_t offset;  // from the start of its block, in words
+  std::uint8_t parents;  // counts no further than 2
+  bool has_payload;      // a payload of 0 takes no word
+};
 
-  constexpr explicit operator std::uint64_t() const { return node->id; }
-  friend constexpr bool operator==(term_identity, term_identity) = default;
+// A node is a run of words, and is known by the address of the first:
+//
+//   head, notes, first parent, operands..., payload
+//
+// The first word of each block of nodes names the store, which saves a word in every node.
+union term_word {
+  term_head head;
+  term_notes notes;
+  term_word* node;
+  std::int64_t payload;  // a constant's bits, or else a name's number
+  term_store* store;
+};
+
+class term_ref {
+ public:
+  static constexpr std::size_t fixed_words = 3;
+
+  term_ref() = default;
+  constexpr explicit term_ref(term_word* words) : words_(words) {}
+
+  constexpr const term_head& head() const { return words_[0].head; }
+  constexpr term_notes& notes() const { return words_[1].notes; }
+  constexpr term_ref operand(std::size_t index) const {
+    return term_ref(words_[fixed_words + index].node);
+  }
+  constexpr std::int64_t payload() const {
+    return notes().has_payload ? words_[fixed_words + head().arity].payload : 0;
+  }
+  constexpr term_store& store() const { return *(words_ - notes().offset)->store; }
+
+  // Compares by address and hashes by number, which constant evaluation can do too.
+  constexpr explicit operator std::uint64_t() const { return notes().id; }
+  friend constexpr bool operator==(term_ref, term_ref) = default;
+
+ private:
+  friend term_store;
+
+  // The first node that was made with this as its newest operand, or null.
+  constexpr term_word*& first_parent() const { return words_[2].node; }
+
+  term_word* words_;
 };
 
 // Hands out runs of elements that never move.
 template <class T>
 class block_allocator {
  public:
+  // A run starts fewer than this many elements into its block.
+  static constexpr std::size_t most_offset = std::size_t{1} << 16U;
+
   constexpr block_allocator() = default;
   block_allocator(const block_allocator&) = delete;
   block_allocator& operator=(const block_allocator&) = delete;
@@ -4101,17 +4206,39 @@ class block_allocator {
     }
   }
 
-  GRAFT_INLINE constexpr T* allocate(std::size_t count) {
-    if (left_ < count) [[unlikely]]
-      advance(count);
-    left_ -= count;
-    next_ += count;
-    return next_ - count;
+  // Of the next run.
+  GRAFT_INLINE constexpr std::size_t offset() const { return used_; }
+  GRAFT_INLINE constexpr bool has_room(std::size_t count) const { return used_ + count <= room_; }
+  // There must be room.
+  GRAFT_INLINE constexpr T* take(std::size_t count) {
+    return begin_ + std::exchange(used_, used_ + count);
   }
+  constexpr T* allocate(std::size_t count) {
+    if (!has_room(count)) start_block(count);
+    return take(count);
+  }
+
+  // Goes on to a block with room for `count` elements.
+  GRAFT_NOINLINE constexpr void start_block(std::size_t count) {
+    block** link = current_ == nullptr ? &first_ : &current_->next;
+    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
+    if (*link == nullptr) {
+      const std::size_t size = count < next_size_ ? next_size_ : count;
+      *link = new block{nullptr, 0, nullptr};
+      (*link)->begin = new T[size];
+      (*link)->size = size;
+      if (next_size_ < most_offset) next_size_ *= 2;
+    }
+    current_ = *link;
+    begin_ = current_->begin;
+    used_ = 0;
+    room_ = current_->size < most_offset ? current_->size : most_offset;
+  }
+
   // Keeps the memory for reuse.
   constexpr void clear() {
     current_ = nullptr;
-    left_ = 0;
+    room_ = 0;
   }
 
  private:
@@ -4121,30 +4248,16 @@ class block_allocator {
     block* next;
   };
 
-  GRAFT_NOINLINE constexpr void advance(std::size_t count) {
-    block** link = current_ == nullptr ? &first_ : &current_->next;
-    while (*link != nullptr && (*link)->size < count) link = &(*link)->next;
-    if (*link == nullptr) {
-      *link = new block{nullptr, 0, nullptr};
-      (*link)->begin = new T[count + spare_];
-      (*link)->size = count + spare_;
-      if (spare_ < most_spare) spare_ *= 2;
-    }
-    current_ = *link;
-    next_ = current_->begin;
-    left_ = current_->size;
-  }
-
-  static constexpr std::size_t most_spare = 65536;
-
+  T* begin_ = nullptr;
+  std::size_t used_ = 0;
+  std::size_t room_ = 0;  // less than the size of a block that was made for one long run
   block* first_ = nullptr;
   block* current_ = nullptr;
-  std::size_t spare_ = 16;
-  T* next_ = nullptr;
-  std::size_t left_ = 0;
+  std::size_t next_size_ = 64;  // small, as constant evaluation pays for each element
 };
 
-// An open-addressed set of pointers to things that carry their `hash`.
+// An open-addressed set of pointers. The slots keep the hashes, so that neither a collision nor
+// growth has to read an element.
 template <class T>
 class intern_table {
  public:
@@ -4153,112 +4266,90 @@ class intern_table {
   intern_table& operator=(const intern_table&) = delete;
   constexpr ~intern_table() { delete[] slots_; }
 
-  // The slot with an element that `matches`, or else the empty one to `fill`.
+  // The element with this hash that `matches`, or null.
   template <class Matches>
-  GRAFT_INLINE constexpr const T*& find(std::uint32_t hash, const Matches& matches) {
-    if (2 * size_ >= capacity_) [[unlikely]]
-      grow();
-    std::size_t at = hash & (capacity_ - 1);
-    while (slots_[at] != nullptr && (slots_[at]->hash != hash || !matches(*slots_[at]))) {
-      at = (at + 1) & (capacity_ - 1);
+  GRAFT_INLINE constexpr T* find(std::uint32_t hash, const Matches& matches) const {
+    if (slots_ == nullptr) return nullptr;
+    for (std::size_t at = hash & mask_; slots_[at].element != nullptr; at = (at + 1) & mask_) {
+      if (slots_[at].hash == hash && matches(slots_[at].element)) return slots_[at].element;
     }
-    return slots_[at];
+    return nullptr;
   }
-  constexpr void fill(const T*& slot, const T* element) {
-    slot = element;
+  constexpr void insert(std::uint32_t hash, T* element) {
+    if (2 * size_ >= mask_) [[unlikely]]
+      grow();
+    place(slots_, mask_, {element, hash});
     ++size_;
   }
-  constexpr std::size_t size() const { return size_; }
 
   constexpr void clear() {
     // Wiping a table that once grew large must not slow down every small use after it.
-    if (capacity_ > 512) capacity_ = 512;
-    for (std::size_t i = 0; i < capacity_; ++i) slots_[i] = nullptr;
+    constexpr std::size_t most_wiped = 256;
+    mask_ &= most_wiped - 1;
+    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) slots_[i] = {};
     size_ = 0;
   }
 
  private:
+  struct slot {
+    T* element;
+    std::uint32_t hash;
+  };
+
+  GRAFT_INLINE static constexpr void place(slot* slots, std::size_t mask, slot filled) {
+    std::size_t at = filled.hash & mask;
+    while (slots[at].element != nullptr) at = (at + 1) & mask;
+    slots[at] = filled;
+  }
+
   GRAFT_NOINLINE constexpr void grow() {
-    const std::size_t capacity = capacity_ == 0 ? 32 : 4 * capacity_;
-    const T** larger = new const T* [capacity] {};
-    for (std::size_t i = 0; i < capacity_; ++i) {
-      if (slots_[i] == nullptr) continue;
-      std::size_t at = slots_[i]->hash & (capacity - 1);
-      while (larger[at] != nullptr) at = (at + 1) & (capacity - 1);
-      larger[at] = slots_[i];
+    const std::size_t capacity = slots_ == nullptr ? 32 : 2 * (mask_ + 1);
+    slot* const larger = new slot[capacity]{};
+    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) {
+      if (slots_[i].element != nullptr) place(larger, capacity - 1, slots_[i]);
     }
     delete[] slots_;
     slots_ = larger;
-    capacity_ = capacity;
+    mask_ = capacity - 1;
   }
 
-  const T** slots_ = nullptr;
-  std::size_t capacity_ = 0;
+  slot* slots_ = nullptr;
+  std::size_t mask_ = 0;
   std::size_t size_ = 0;
 };
 
+// A node is looked for first at its newest operand, which keeps its first such parent. Only later
+// parents, and leaves, are in the table. Rewriting mostly builds on a node that it has just made or
+// read, so it seldom waits for the table's memory.
 class term_store {
  public:
-  // `operand(index)` gives each operand's node.
-  template <class Operand>
-  constexpr const term_node* intern(std::uint8_t kind, scalar_type type, std::int64_t payload,
-                                    std::size_t arity, const Operand& operand) {
-    auto sum = static_cast<std::uint64_t>(payload) * 0x100000001b3ULL + kind;
-    for (std::size_t i = 0; i < arity; ++i) sum = sum * 0x9e3779b1ULL + operand(i)->id;
-    const auto hash = static_cast<std::uint32_t>(mix(0, sum) >> 16U);
-    const term_node*& slot = nodes_.find(hash, [&](const term_node& node) {
-      if (node.kind != kind || node.type != type || node.payload != payload) return false;
-      if (node.arity != arity) return false;
-      for (std::size_t i = 0; i < arity; ++i) {
-        if (node.operand(i) != operand(i)) return false;
-      }
-      return true;
-    });
-    if (slot != nullptr) return slot;
-
-    constexpr std::size_t inline_arity = term_node::inline_arity;
-    term_node* node = node_memory_.allocate(1);
-    *node = {kind,
-             0,
-             type,
-             static_cast<std::uint32_t>(arity),
-             static_cast<std::uint32_t>(size()),
-             hash,
-             payload,
-             {},
-             nullptr,
-             this};
-    if (arity > inline_arity) node->more_operands = operand_memory_.allocate(arity - inline_arity);
-    for (std::size_t i = 0; i < arity; ++i) {
-      const term_node* child = operand(i);
-      (i < inline_arity ? node->first_operands[i] : node->more_operands[i - inline_arity]) = child;
-      // The store made every node, so none is really const.
-      auto& parents = const_cast<term_node*>(child)->parents;
-      parents = parents == 0 ? 1 : 2;
-    }
-    nodes_.fill(slot, node);
-    return node;
-  }
-
-  constexpr const term_node* intern_leaf(std::uint8_t kind, scalar_type type,
-                                         std::int64_t payload) {
-    const term_node none{};  // never read
-    return intern(kind, type, payload, 0, [&](std::size_t /*index*/) { return &none; });
+  // The one node with these parts. `Term` has a `term_ref` as its `node_`.
+  template <class Term>
+  constexpr term_ref intern(std::size_t kind, scalar_type type, std::int64_t payload,
+                            std::span<const Term> operands) {
+    const term_head head{static_cast<std::uint16_t>(kind), type,
+                         static_cast<std::uint32_t>(operands.size())};
+    // Few operands are passed in registers, and their loops vanish.
+    if (operands.empty()) return find_or_add(head, payload);
+    if (operands.size() == 1) return find_or_add(head, payload, operands[0].node_);
+    if (operands.size() == 2)
+      return find_or_add(head, payload, operands[0].node_, operands[1].node_);
+    return find_or_add(head, payload, operands);
   }
 
   // Names are numbered from 1; the empty name is 0.
   constexpr std::int64_t intern(std::string_view letters) {
     if (letters.empty()) return 0;
     const auto hash = static_cast<std::uint32_t>(hash_text(letters));
-    const name_entry*& slot =
-        names_.find(hash, [&](const name_entry& entry) { return entry.letters == letters; });
-    if (slot != nullptr) return slot->number;
+    const name_entry* known =
+        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
+    if (known != nullptr) return known->number;
     char* copy = letter_memory_.allocate(letters.size());
     for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
     name_entry* entry = name_memory_.allocate(1);
-    *entry = {{copy, letters.size()}, hash, static_cast<std::int64_t>(names_by_number_.size() + 1)};
+    *entry = {{copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1)};
     names_by_number_.push(entry);
-    names_.fill(slot, entry);
+    names_.insert(hash, entry);
     return entry->number;
   }
 
@@ -4267,14 +4358,14 @@ class term_store {
                        : names_by_number_[static_cast<std::size_t>(number - 1)]->letters;
   }
 
-  constexpr std::size_t size() const { return nodes_.size(); }
+  constexpr std::size_t size() const { return size_; }
 
   constexpr void clear() {
+    size_ = 0;
     nodes_.clear();
     names_.clear();
     names_by_number_.truncate(0);
     node_memory_.clear();
-    operand_memory_.clear();
     name_memory_.clear();
     letter_memory_.clear();
   }
@@ -4282,15 +4373,81 @@ class term_store {
  private:
   struct name_entry {
     std::string_view letters;
-    std::uint32_t hash;
     std::int64_t number;
   };
 
-  intern_table<term_node> nodes_;
-  intern_table<name_entry> names_;
+  template <std::same_as<term_ref>... Nodes>
+  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
+                                                Nodes... operands) {
+    return find_or_add_all(head, payload, sizeof...(Nodes),
+                           [=](std::size_t index) GRAFT_INLINE_LAMBDA {
+                             const term_ref all[] = {operands..., term_ref{}};
+                             return all[index];
+                           });
+  }
+
+  template <class Term>
+  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
+                                                std::span<const Term> operands) {
+    return find_or_add_all(head, payload, operands.size(),
+                           [operands](std::size_t index) { return operands[index].node_; });
+  }
+
+  template <class Operand>
+  GRAFT_INLINE constexpr term_ref find_or_add_all(term_head head, std::int64_t payload,
+                                                  std::size_t arity, const Operand& operand) {
+    const auto matches = [&](term_word* words) GRAFT_INLINE_LAMBDA {
+      const term_ref node(words);
+      if (node.head().bits() != head.bits()) return false;
+      for (std::size_t i = 0; i < arity; ++i) {
+        if (node.operand(i) != operand(i)) return false;
+      }
+      return node.payload() == payload;
+    };
+    if (arity != 0) {
+      term_ref newest = operand(0);
+      for (std::size_t i = 1; i < arity; ++i) {
+        if (operand(i).notes().id > newest.notes().id) newest = operand(i);
+      }
+      term_word*& first = newest.first_parent();
+      if (first == nullptr) return term_ref(first = add(head, payload, arity, operand));
+      if (matches(first)) return term_ref(first);
+    }
+    std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
+    for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
+    const auto hash = static_cast<std::uint32_t>(mix(0, sum));
+    term_word* words = nodes_.find(hash, matches);
+    if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
+    return term_ref(words);
+  }
+
+  template <class Operand>
+  GRAFT_INLINE constexpr term_word* add(term_head head, std::int64_t payload, std::size_t arity,
+                                        const Operand& operand) {
+    const std::size_t count = term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
+    if (!node_memory_.has_room(count)) [[unlikely]] {
+      node_memory_.start_block(1 + count);
+      *node_memory_.take(1) = {.store = this};
+    }
+    const auto offset = static_cast<std::uint16_t>(node_memory_.offset());
+    term_word* const words = node_memory_.take(count);
+    words[0] = {.head = head};
+    words[1] = {.notes = {size_++, offset, 0, payload != 0}};
+    words[2] = {.node = nullptr};
+    for (std::size_t i = 0; i < arity; ++i) {
+      words[term_ref::fixed_words + i] = {.node = operand(i).words_};
+      std::uint8_t& parents = operand(i).notes().parents;
+      parents = parents == 0 ? 1 : 2;
+    }
+    if (payload != 0) words[count - 1] = {.payload = payload};
+    return words;
+  }
+
+  std::uint32_t size_ = 0;
+  block_allocator<term_word> node_memory_;
+  intern_table<term_word> nodes_;
+  intern_table<const name_entry> names_;
   stack<const name_entry*, 8> names_by_number_;
-  block_allocator<term_node> node_memory_;
-  block_allocator<const term_node*> operand_memory_;
   block_allocator<name_entry> name_memory_;
   block_allocator<char> letter_memory_;
 };
@@ -4358,23 +4515,23 @@ template <op_tag auto... Own>
 class term {
  public:
   term() = default;
-  constexpr explicit term(const detail::term_node* node) : node_(node) {}
+  constexpr explicit term(detail::term_ref node) : node_(node) {}
 
   template <detail::arena_op<Own...> Op>
   constexpr bool is(Op /*op*/) const {
-    return node_->kind == detail::arena_kind<detail::arena_kinds<Own...>, Op>;
+    return node_.head().kind == detail::arena_kind<detail::arena_kinds<Own...>, Op>;
   }
-  constexpr std::size_t arity() const { return node_->arity; }
-  constexpr term operand(std::size_t index) const { return term(node_->operand(index)); }
-  constexpr scalar_type type() const { return node_->type; }
+  constexpr std::size_t arity() const { return node_.head().arity; }
+  constexpr term operand(std::size_t index) const { return term(node_.operand(index)); }
+  constexpr scalar_type type() const { return node_.head().type; }
   /// Of a constant.
-  constexpr scalar value() const { return {node_->payload, node_->type}; }
+  constexpr scalar value() const { return {node_.payload(), node_.head().type}; }
   /// Of a variable or a named node; empty for the rest.
   constexpr std::string_view name() const {
-    return is(ops::constant) ? std::string_view{} : node_->store->name(node_->payload);
+    return is(ops::constant) ? std::string_view{} : node_.store().name(node_.payload());
   }
   /// Nodes are numbered from 0 as they are made, so this can index a side table.
-  constexpr std::uint32_t id() const { return node_->id; }
+  constexpr std::uint32_t id() const { return node_.notes().id; }
 
   friend constexpr bool operator==(term, term) = default;
 
@@ -4382,8 +4539,9 @@ class term {
   template <op_tag auto...>
   friend class arena;
   friend struct ir_traits<term>;
+  friend detail::term_store;
 
-  const detail::term_node* node_;
+  detail::term_ref node_;
 };
 
 /// Owns terms, and frees them all at once whatever their depth. One thread uses it at a time.
@@ -4425,8 +4583,7 @@ class arena {
     if (Op::arity != variadic && operands.size() != static_cast<std::size_t>(Op::arity))
       detail::refuse_operand_count(Op::symbol->name, Op::arity, operands.size());
     return term(store_.intern(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                              store_.intern(name), operands.size(),
-                              [&](std::size_t index) { return operands[index].node_; }));
+                              store_.intern(name), operands));
   }
 
   /// The number of distinct terms.
@@ -4437,8 +4594,8 @@ class arena {
  private:
   template <class Op>
   constexpr term leaf(Op /*op*/, scalar_type type, std::int64_t payload) {
-    return term(
-        store_.intern_leaf(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type, payload));
+    return term(store_.intern<term>(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
+                                    payload, {}));
   }
 
   detail::term_store store_;
@@ -4457,26 +4614,28 @@ struct ir_traits<term<Own...>> {
   static constexpr bool builds_verbatim = true;
   static constexpr bool exact_arities = true;
 
-  static constexpr std::uint8_t kind(node view) { return view.node_->kind; }
+  static constexpr std::uint8_t kind(node view) {
+    return static_cast<std::uint8_t>(view.node_.head().kind);
+  }
   static constexpr std::size_t arity(node view) { return view.arity(); }
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
-  static constexpr detail::term_identity identity(node view) { return {view.node_}; }
+  static constexpr detail::term_ref identity(node view) { return view.node_; }
   static constexpr std::size_t dense_id(node view) { return view.id(); }
   /// Counts up to 2, over all terms in the arena, whether or not they are still wanted.
-  static constexpr std::size_t use_count(node view) { return view.node_->parents; }
-  static constexpr bool is_shared(node view) { return view.node_->parents != 1; }
+  static constexpr std::size_t use_count(node view) { return view.node_.notes().parents; }
+  static constexpr bool is_shared(node view) { return view.node_.notes().parents != 1; }
   static constexpr scalar_type type_of(node view) { return view.type(); }
   static constexpr scalar value_of(node view) { return view.value(); }
   static constexpr std::string_view label(node view) { return view.name(); }
 
   static constexpr bool same_payload(node first, node second) {
-    return first.is(ops::constant) || first.node_->store == second.node_->store
-               ? first.node_->payload == second.node_->payload
+    return first.is(ops::constant) || &first.node_.store() == &second.node_.store()
+               ? first.node_.payload() == second.node_.payload()
                : first.name() == second.name();
   }
 
   static constexpr node rebuild(node old, std::span<node> operands) {
-    return intern(old, old.node_->kind, old.type(), old.node_->payload, operands);
+    return intern(old, kind(old), old.type(), old.node_.payload(), operands);
   }
   static constexpr node build(std::uint8_t kind, std::span<node> operands, site<node, type> where) {
     return intern(where.origin, kind, where.type, 0, operands);
@@ -4484,16 +4643,14 @@ struct ir_traits<term<Own...>> {
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
     std::optional<scalar> held = value.to(where.type);
     if (!held) return std::nullopt;
-    return node(where.origin.node_->store->intern_leaf(
-        detail::arena_kind<kinds, tag<ops::constant>>, held->type, held->bits));
+    return intern(where.origin, detail::arena_kind<kinds, tag<ops::constant>>, held->type,
+                  held->bits, {});
   }
 
  private:
   static constexpr node intern(node neighbour, std::uint8_t kind, scalar_type type,
                                std::int64_t payload, std::span<node> operands) {
-    return node(neighbour.node_->store->intern(
-        kind, type, payload, operands.size(),
-        [operands](std::size_t index) { return operands[index].node_; }));
+    return node(neighbour.node_.store().template intern<node>(kind, type, payload, operands));
   }
 };
 
@@ -4518,8 +4675,7 @@ inline constexpr op<"lambda", 1> lambda;
 
 /// Traits for `Term` with the given binders, each of one name. New lets are of the first
 /// `let_binder`.
-template <std::constructible_from<const detail::term_node*> Term,
-          detail::lexical::listed_binder... Binders>
+template <std::constructible_from<detail::term_ref> Term, detail::lexical::listed_binder... Binders>
 struct arena_binders : ir_traits<Term> {
   using name = std::string;
   using binders = graft::binders<Binders...>;
@@ -4554,10 +4710,8 @@ struct arena_binders : ir_traits<Term> {
   // In the arena of `typed_like`.
   static constexpr Term named(Term typed_like, std::size_t kind, std::string_view letters,
                               std::span<const Term> operands) {
-    detail::term_store& store = *base::identity(typed_like).node->store;
-    return Term(store.intern(
-        static_cast<std::uint8_t>(kind), typed_like.type(), store.intern(letters), operands.size(),
-        [operands](std::size_t index) { return base::identity(operands[index]).node; }));
+    detail::term_store& store = base::identity(typed_like).store();
+    return Term(store.intern(kind, typed_like.type(), store.intern(letters), operands));
   }
 
  public:
@@ -6284,410 +6438,6 @@ class tree_substitution {
 
 }  // namespace graft::detail::lexical
 
-// ---- graft/lower/limits.hpp ----
-
-// How large one rule may be. docs/rules.md states these limits for users.
-//
-// A resolved rule is plain arrays of these sizes. That costs nothing at compile time, where only
-// the elements that are written are stored.
-
-namespace graft::detail {
-
-inline constexpr int max_rule_nodes = 512;
-inline constexpr int max_slots = 32;      // one bit each in a `slot_mask`
-inline constexpr int max_positions = 64;  // one bit each in 64
-inline constexpr int max_choices = 32;    // one bit each in 32
-inline constexpr int max_constants = 16;
-inline constexpr int max_types = 8;
-inline constexpr int max_arms = 16;
-inline constexpr int max_proofs = 16;
-inline constexpr int max_result_nodes = 255;  // a build step counts them in a byte
-// These two keep one rule within the million steps that clang gives a constant evaluation.
-inline constexpr int max_variants = 512;
-inline constexpr int max_parts = 4096;
-
-using slot_mask = std::uint32_t;
-constexpr slot_mask bit(int slot) { return slot_mask{1} << slot; }
-constexpr int first_slot(slot_mask slots) { return std::countr_zero(slots); }
-
-template <int Count>
-using count_up = std::make_integer_sequence<int, Count>;
-
-}  // namespace graft::detail
-
-// ---- graft/pattern/detail/syntax.hpp ----
-
-// The flat form in which patterns, guards and results are written down: nodes in prefix order.
-
-namespace graft::detail {
-
-// Operands are listed after each name.
-enum class form : std::uint8_t {
-  op,             // operands...
-  op_list,        // operands...
-  capture,        // value: its capture_kind
-  anything,       //
-  literal,        // value: its bits; arity 0, and the type's code in `detail`
-  commute,        // operator; value: 1 if forced
-  optional,       // unary operator; value: the group
-  single_use,     // pattern
-  by_value,       // capture
-  named,          // capture, then a pattern or a part of a result
-  alternatives,   // patterns...
-  guarded,        // a pattern or an arm of a choice, then its guard
-  tested,         // pattern; its name leads to the predicate
-  instance,       // a named pattern's body, then each parameter and its argument
-  function,       // arguments...; its name leads to the lambda
-  fold,           // constant expression
-  provable,       // condition
-  must_simplify,  // result
-  choice,         // arms...
-  like,           // capture, operands...
-  type_of,        // capture
-  root_type,      //
-  type_literal,   // value: the width; the code in `detail`
-  with_type,      // type, result
-  guard,          // a rule's clause: condition
-  local,          // a rule's clause: constant capture, value
-};
-
-enum class capture_kind : std::uint8_t { any, constant, rest };
-
-struct syntax {
-  form what;
-  std::uint8_t detail;
-  std::uint16_t arity;
-  std::uint16_t size;  // of the subtree
-  std::int64_t value;
-  const symbol* name;
-};
-
-constexpr scalar literal_of(int type_code, std::int64_t bits) {
-  const auto code = static_cast<scalar_code>(type_code);
-  return {bits, code == scalar_code::boolean ? bool_type() : scalar_type{code, 64}};
-}
-
-constexpr scalar literal_of(const syntax& node) { return literal_of(node.detail, node.value); }
-
-constexpr scalar_type type_literal_of(const syntax& node) {
-  return {static_cast<scalar_code>(node.detail), static_cast<std::uint8_t>(node.value)};
-}
-
-// The index of operand `which` of the node at `at`.
-constexpr int operand_at(const syntax* nodes, int at, int which) {
-  for (++at; which > 0; --which) at += nodes[at].size;
-  return at;
-}
-
-template <text Name, capture_kind Kind>
-inline constexpr symbol capture_symbol{
-    Name.view(), mix(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
-
-}  // namespace graft::detail
-
-// ---- graft/lower/rule.hpp ----
-
-// A resolved rule: what a rule means, with nothing of its spelling left. The matcher, the builder
-// and every check read this one form, so what is proved is what runs.
-//
-// The pattern has become plain variants. The guards and results have become parts, in which each
-// capture has its slot, each list its operator and each new node its type.
-
-namespace graft::detail::resolved {
-
-// Stands where there is no index.
-inline constexpr int none = -1;
-
-enum class slot_role : std::uint8_t {
-  matched,  // bound by the pattern
-  local,    // a constant from `.with`
-  shared,   // a part of a result that `as` names
-};
-
-// The place of one capture.
-struct slot {
-  const symbol* name;  // `no_symbol` for a node that only a predicate or a use count looks at
-  int scope;           // tells the captures of a named pattern from the rule's own, which have 0
-  capture_kind kind;
-  slot_role role;
-  int written_at;  // sorts captures as the rule's text has them
-  int constant;    // of a local: where a match keeps its value
-  int definition;  // of a shared part: the part that it stands for
-};
-
-// A node of the subject that a variant reaches. Positions are numbered level by level from the
-// root, so variants that agree down to a level number the next one alike.
-struct position {
-  const symbol* op;  // `no_symbol` for any node
-  int parent;
-  int index;  // among its parent's operands
-  int first;  // the position of its first operand
-  int arity;  // not counting a rest capture
-  int rest;   // the slot of the rest capture that takes its other operands, or `none`
-  slot_mask slots;
-  const syntax* written_literal;  // read it through `literal()`
-  bool has_literal;
-
-  constexpr scalar literal() const { return literal_of(*written_literal); }
-  constexpr bool open_ended() const { return rest != none; }
-};
-
-// Whether the node is matched without a name, and so is dropped: it must have no effects.
-constexpr bool is_unnamed(const position& here, int at) {
-  return here.slots == 0 && !here.has_literal && here.op->arity == 0 &&
-         (at != 0 || here.op->id == 0);
-}
-
-// Two positions that hold one capture.
-struct equality {
-  int first;
-  int second;
-  bool by_value;
-
-  friend constexpr bool operator==(const equality&, const equality&) = default;
-};
-
-// A hash of each operator or literal test with the path to it, to find similar patterns quickly.
-struct digest {
-  std::uint64_t features[2 * max_positions + 1];  // ends with 0
-  int count;
-  std::uint64_t deepest;
-  std::uint64_t bits;  // one for each feature
-};
-
-// One plain pattern: no commutation, optional operator, alternative or list is left in it.
-struct variant {
-  position positions[max_positions];
-  int position_count;
-  equality equalities[max_positions];
-  int equality_count;
-  int slot_position[max_slots];  // of each bound slot; for a rest capture, its operator's
-  slot_mask bound;
-  slot_mask single_uses;
-  int guards[max_positions];  // the parts that the pattern itself requires, in the order tried
-  int guard_count;
-  int list_step;  // which combination of list entries it has
-  digest summary;
-};
-
-// Operands are listed after each name.
-enum class part_kind : std::uint8_t {
-  capture,        // a matched node
-  rest,           // the operands that a rest capture took
-  local,          // the value of a local
-  shared,         // another use of a part that `as` has named
-  literal,        //
-  operation,      // operands...
-  copy,           // operands...: `like` of the node in `slot`
-  call,           // arguments...: a lambda or a query
-  fold,           // value
-  named,          // result: kept in `slot` for later uses
-  with_type,      // type, result
-  must_simplify,  // result
-  proof,          // result: the condition of a `provable`
-  predicate,      // `where` on the node in `slot`
-  define_local,   // value
-  type_of,        // of the node in `slot`
-  root_type,      //
-  type_literal,   //
-};
-
-// Where a part of a result gets its type.
-struct type_source {
-  enum origin : std::uint8_t { root, capture, stated, sibling };
-
-  origin from;
-  int index;     // the slot, the stated type or the part that `from` speaks of
-  bool boolean;  // not that type itself, but the type of a comparison of it
-};
-
-// A node of a guard or a result. Parts lie in prefix order. Each kind sets only its own fields.
-struct part {
-  part_kind kind;
-  int operand_count;
-  int size;            // of the subtree
-  const symbol* name;  // of an operator, a function or a capture; else `no_symbol`
-  int slot;
-  int constant;       // where a match keeps the value of a local or a fold
-  int stated;         // where it keeps the type of a `with_type`
-  int proof;          // the number of a `provable` in its rule
-  int scope;          // the named pattern whose captures a function sees, as in `slot::scope`
-  slot_mask visible;  // those captures, as far as they are always bound
-  scalar literal;     // a type literal has only the type
-  type_source type;   // in a result
-  bool inferred;      // the IR's `result_type` may override that type
-};
-
-// The index of operand `which` of the part at `at`.
-constexpr int operand_at(const part* parts, int at, int which) {
-  for (++at; which > 0; --which) at += parts[at].size;
-  return at;
-}
-
-struct arm {
-  int guard;  // a part, or `none`
-  int result;
-  int new_nodes;  // as written, for `single_use`
-};
-
-// A fold or a stated type. It may decline, so it is computed before `result` starts to be built.
-struct preparation {
-  int part;
-  int result;
-};
-
-// The operator lists of one name, which advance in step.
-struct list_group {
-  std::uint64_t id;
-  int count;
-  int stride;
-
-  constexpr int entry_at(int list_step) const { return list_step / stride % count; }
-};
-
-// Tens of kilobytes in size, though sparse at compile time, so no run-time code refers to one that
-// the compiler has made. The checks lower rules again, on the heap.
-struct rule {
-  fault problem;  // with one, nothing else here is complete
-  slot slots[max_slots];
-  int slot_count;
-  int matched_slots;  // those of the pattern come first
-  variant* variants;
-  int variant_count;
-  slot_mask always_bound;
-  slot_mask rests;
-
-  // Each combination of list entries has its own copy of the parts, with its operators and types.
-  // The indices of parts, here and in the variants, count from the start of a copy.
-  part* all_parts;
-  int part_count;
-  int list_steps;
-  list_group lists[max_choices];
-  int list_count;
-
-  int clauses[max_rule_nodes];  // guards, split at each `&&`, and locals, in the order tried
-  int clause_count;
-  arm arms[max_arms];
-  int arm_count;
-  int proofs[max_proofs];  // the condition of each `provable`
-  int proof_count;
-  preparation preparations[max_constants + max_types];
-  int preparation_count;
-  int constant_count;
-  int type_count;
-
-  // What the rule needs of an IR.
-  const symbol* matched_ops[max_rule_nodes];  // operators and lists, as the pattern writes them
-  int matched_op_count;
-  bool reads_constants;
-  bool makes_constants;
-  bool reads_types;
-  bool counts_uses;
-  bool calls_functions;
-  bool computes;       // a lambda builds part of a result
-  bool copies;         // a result has a `like`
-  bool must_simplify;  // a result has one
-  bool conditional;    // a clause, an arm's guard or a preparation can make it decline
-
-  constexpr int first_part(int list_step) const { return list_step * part_count; }
-  constexpr const part* parts(int list_step) const { return &all_parts[first_part(list_step)]; }
-};
-
-// Whether anything is left to decide once the variant's pattern has matched.
-constexpr bool has_decision(const rule& owner, const variant& pattern) {
-  return owner.conditional || pattern.guard_count != 0 || pattern.single_uses != 0;
-}
-
-// The operator that a `like` copies, where the pattern fixes it and its arity. Else `no_symbol`.
-constexpr const symbol& op_copied_by(const rule& owner, const variant& pattern, const part& copy) {
-  if ((pattern.bound & bit(copy.slot)) == 0 || owner.rests != 0) return no_symbol;
-  const symbol& op = *pattern.positions[pattern.slot_position[copy.slot]].op;
-  return op.arity == variadic ? no_symbol : op;
-}
-
-}  // namespace graft::detail::resolved
-
-// ---- graft/build/steps.hpp ----
-
-// A result as the steps that build it. Each puts a node in a cell, or uses up the cells from its
-// own onwards, so the cells work as a stack whose height is known at every step.
-
-namespace graft::detail {
-
-enum class build_code : std::uint8_t {
-  capture,        // the node in slot `item`; for a rest capture, the operator that has its operands
-  constant,       // the value that the match keeps at `item`
-  literal,        // the set's literal `item`
-  operation,      // the kind `item` of the IR's table, on `count` cells
-  copy,           // the node in its own cell, with the next `count` cells as operands
-  call,           // the set's function `item`, on `count` cells
-  keep,           // moves the node to cell `item`, which no other step takes away
-  reuse,          // the node that is kept in cell `item`
-  require_leaf,   // declines unless the node is one
-  require_type,   // declines unless `type` is the root's
-  require_names,  // declines unless the node binds the names that the one in slot `item` binds
-  evaluate_once,  // makes the capture in slot `item` safe to repeat, and keeps it in its cell
-  sequence,       // puts the capture in slot `item` before the node, if it has effects
-  finish,         // the node is the result
-};
-
-// `item` of a `require_names` whose node must bind nothing.
-inline constexpr std::uint16_t no_item = 0xffff;
-
-// As `resolved::type_source`, but a sibling is a step, counted from the first of its result.
-struct step_type {
-  resolved::type_source::origin from;
-  bool boolean;
-  std::uint16_t index;
-};
-
-struct build_step {
-  build_code code;
-  std::uint8_t count;
-  std::uint16_t cell;
-  std::uint16_t item;
-  bool last : 1;      // its node is the result
-  bool rewrites : 1;  // rules apply to its node even where the rest is built as written
-  bool unshares : 1;  // a later step uses the node again, and the IR forbids that
-  bool is_rest : 1;
-  bool splices : 1;      // some operand is a rest capture
-  bool converts : 1;     // it vanishes if its operand has its type
-  bool checks_type : 1;  // a lambda that gives the result must keep the root's type
-  bool checks_root : 1;  // a lambda that gives the result must not give the subject again
-  bool inferred : 1;     // the IR may override its type
-  bool refusable : 1;    // the IR may refuse its node
-  step_type type;
-};
-
-// What running a result needs to know beforehand.
-struct program_shape {
-  slot_mask inputs;  // the captures that it depends on
-  slot_mask rests;
-  std::uint16_t constants;  // a bit for each that it reads
-  std::uint8_t types;       // likewise
-  std::uint8_t growth;      // the nodes that it writes, less the root's, which replaces one
-  std::uint16_t cells;
-  std::uint16_t kept;          // the first cells are for `keep`
-  std::uint32_t first_effect;  // in the set's table
-  std::uint8_t effect_count;
-  bool may_decline;
-  bool trial;        // it may decline after it has built or rewritten something
-  bool rewrites;     // some step does so even where the rest is built as written
-  bool checks_root;  // some step does
-  bool calls;        // it has a lambda
-};
-
-// The step that leaves a node in `cell` for the step at `at`.
-constexpr int source_of_cell(const build_step* steps, int at, int cell) {
-  do {
-    --at;
-  } while (steps[at].cell != cell || steps[at].code > build_code::reuse ||
-           steps[at].code == build_code::keep);
-  return at;
-}
-
-}  // namespace graft::detail
-
 // ---- graft/build/cell.hpp ----
 
 // How nodes travel while a result is built: in cells as operands, and in an outcome as an answer.
@@ -6758,6 +6508,23 @@ struct cell_array {
   cell<Ir> at[Count == 0 ? 1 : Count];
 };
 
+// g++ would destroy an array in a loop, which also keeps it in memory.
+template <has_own_view Ir, int Count>
+  requires(Count > 1)
+struct cell_array<Ir, Count> {
+  GRAFT_INLINE constexpr cell_array() : at() {}
+  cell_array(const cell_array&) = delete;
+  cell_array& operator=(const cell_array&) = delete;
+  GRAFT_INLINE constexpr ~cell_array() { destroy_each<Count>(at); }
+
+  GRAFT_INLINE constexpr cell<Ir>& operator[](std::size_t index) { return at[index]; }
+  GRAFT_INLINE constexpr const cell<Ir>& operator[](std::size_t index) const { return at[index]; }
+
+  union {
+    cell<Ir> at[Count];
+  };
+};
+
 // Cells for a call that is seldom made: a copy where that is cheap, so that the originals can stay
 // in registers.
 template <class Cells>
@@ -6768,7 +6535,7 @@ template <class Ir>
 class cell_buffer {
  public:
   GRAFT_INLINE constexpr explicit cell_buffer(std::size_t count)
-      : cells_(count <= in_place ? few_ : new cell<Ir>[count]), on_heap_(count > in_place) {}
+      : cells_(count <= in_place ? few_.at : new cell<Ir>[count]), on_heap_(count > in_place) {}
   cell_buffer(const cell_buffer&) = delete;
   cell_buffer& operator=(const cell_buffer&) = delete;
   GRAFT_INLINE constexpr ~cell_buffer() {
@@ -6783,7 +6550,7 @@ class cell_buffer {
 
   GRAFT_NOINLINE static constexpr void free(cell<Ir>* cells) { delete[] cells; }
 
-  cell<Ir> few_[in_place];
+  cell_array<Ir, in_place> few_;
   cell<Ir>* cells_;
   bool on_heap_;
 };
@@ -6845,6 +6612,871 @@ GRAFT_INLINE constexpr outcome<Ir> newly_built(Made&& made) {
 
 }  // namespace graft::detail
 
+// ---- graft/ir/detail/table.hpp ----
+
+// Constant arrays that are computed when compiling, and the smaller and the larger of numbers.
+
+namespace graft::detail {
+
+// <algorithm> has these, but takes as long to compile as all of the matcher.
+template <class T>
+GRAFT_INLINE constexpr T least(T first, T second) {
+  return second < first ? second : first;
+}
+template <class T>
+GRAFT_INLINE constexpr T most(T first, T second) {
+  return first < second ? second : first;
+}
+constexpr int most_of(std::initializer_list<int> counts) {
+  int found = 0;
+  for (const int count : counts) found = most(found, count);
+  return found;
+}
+
+// A constant array. It has room for one more, so that it is never empty.
+template <class T, int Size>
+struct table {
+  T at[Size + 1];
+};
+
+template <class T, int Size>
+constexpr table<T, Size> first_of(const T* all) {
+  table<T, Size> first{};
+  for (int i = 0; i < Size; ++i) first.at[i] = all[i];
+  return first;
+}
+
+// `by_entry` has an element for each entry of the IR's table. The result has one for each
+// `kind_key`, and `tested` where several entries share that.
+template <class Ir, class T, int Size>
+constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
+  using kinds = table_of<Ir>;
+  table<T, last_kind_key<Ir>> keyed{};
+  for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
+    const std::size_t entry = !kinds::dense              ? key
+                              : key < kinds::value_limit ? kinds::by_value.entries[key]
+                                                         : kinds::size;
+    keyed.at[key] = entry == kinds::needs_test ? tested : by_entry.at[entry];
+  }
+  return keyed;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/build/operand_list.hpp ----
+
+// The operands that a list pattern searches, and the runs of them that rest captures take.
+//
+// A list borrows its operands from a node or from cells, unless it is *linked*. A chain is
+// flattened into links, and so is a long list that rules are at work on: a rewrite then costs only
+// the operands that it takes out and puts in.
+
+namespace graft::detail {
+
+// Where an operand is in its list: its index, unless the list is linked.
+using list_place = std::uint32_t;
+
+// Up to this length, a list is quicker to scan and to copy than to index and to edit.
+inline constexpr std::size_t short_list = 16;
+
+template <class Ir>
+class operand_list {
+ public:
+  constexpr operand_list() {}
+  constexpr ~operand_list() {
+    // The newest first, as it may be built from older ones.
+    while (!owners_.empty()) delete owners_.pop();
+  }
+
+  constexpr void borrow_from(const Ir& ir, const view_t<Ir>& node) {
+    start(ir, source::node, arity(ir, node));
+    node_ = node;
+  }
+  constexpr void borrow_from(const Ir& ir, const cell<Ir>* cells, std::size_t count) {
+    start(ir, source::cells, count);
+    cells_ = cells;
+  }
+  constexpr void start_links(const Ir& ir) {
+    start(ir, source::links, 0);
+    links_.truncate(0);
+    links_.push({{}, 0, 0, UINT64_MAX});
+  }
+
+  constexpr std::size_t size() const { return size_; }
+  constexpr bool is_linked() const { return source_ == source::links; }
+  constexpr list_place first() const { return is_linked() ? links_[0].next : 0; }
+  constexpr list_place end() const { return is_linked() ? 0 : static_cast<list_place>(size_); }
+  constexpr list_place next(list_place at) const { return is_linked() ? links_[at].next : at + 1; }
+  constexpr list_place previous(list_place at) const {
+    return is_linked() ? links_[at].previous : at - 1;
+  }
+  constexpr bool comes_before(list_place one, list_place other) const {
+    return is_linked() ? links_[one].rank < links_[other].rank : one < other;
+  }
+  constexpr view_t<Ir> operator[](list_place at) const {
+    if (source_ == source::node) return operand(*ir_, node_, at);
+    return is_linked() ? links_[at].view : cells_[at].view;
+  }
+
+  // The rest is for a linked list. Places are handed out in order, and never used again.
+
+  constexpr list_place places_used() const { return static_cast<list_place>(links_.size()); }
+  constexpr bool has(list_place at) const { return !is_linked() || links_[at].previous != erased; }
+  // Changes whenever the places that were erased can no longer be compared with the others.
+  constexpr std::size_t generation() const { return generation_; }
+
+  // Borrows the operand. `more` is how many others are about to go between it and `before`.
+  constexpr void insert(list_place before, const view_t<Ir>& operand, std::size_t more = 0) {
+    if (rank_step(before, more) == 0) renumber(before, more);
+    const list_place after = links_[before].previous;
+    const std::uint64_t rank = rank_below(before, more) + rank_step(before, more);
+    const list_place own = places_used();
+    links_.push({operand, before, after, rank});
+    links_[after].next = links_[before].previous = own;
+    ++size_;
+  }
+
+  // Its `next` still leads on through the list.
+  constexpr void erase(list_place at) {
+    link& own = links_[at];
+    links_[own.previous].next = own.next;
+    links_[own.next].previous = std::exchange(own.previous, erased);
+    --size_;
+  }
+
+  // Keeps the node for as long as the list lasts.
+  constexpr view_t<Ir> keep(node_t<Ir>&& node) {
+    if constexpr (has_own_view<Ir>) {
+      cell<Ir>*& owner = owners_.extend() = nullptr;
+      (owner = new cell<Ir>)->hold(*ir_, std::move(node));
+      return owner->view;
+    } else {
+      return std::move(node);
+    }
+  }
+
+ private:
+  enum class source : std::uint8_t { node, cells, links };
+
+  // The first stands for both ends. Ranks grow along the list, with gaps for what is put between.
+  struct link {
+    view_t<Ir> view;
+    list_place next;
+    list_place previous;
+    std::uint64_t rank;
+  };
+
+  static constexpr list_place erased = UINT32_MAX;
+  // With 2^32 places at most, neither end can run out of ranks.
+  static constexpr std::uint64_t middle_rank = std::uint64_t{1} << 63U;
+  static constexpr std::uint64_t rank_gap = std::uint64_t{1} << 30U;
+
+  constexpr void start(const Ir& ir, source from, std::size_t count) {
+    ir_ = &ir;
+    source_ = from;
+    size_ = count;
+  }
+
+  constexpr std::uint64_t rank_below(list_place before, std::size_t more) const {
+    if (const list_place after = links_[before].previous; after != 0) return links_[after].rank;
+    return before == 0 ? middle_rank : links_[before].rank - rank_gap * (more + 2);
+  }
+  constexpr std::uint64_t rank_step(list_place before, std::size_t more) const {
+    if (before == 0) return rank_gap;
+    return least(rank_gap, (links_[before].rank - rank_below(before, more)) / (more + 2));
+  }
+  constexpr void renumber(list_place before, std::size_t more) {
+    std::uint64_t rank = middle_rank;
+    for (list_place at = first(); at != 0; at = next(at))
+      links_[at].rank = rank += rank_gap * (at == before ? more + 2 : 1);
+    ++generation_;
+  }
+
+  const Ir* ir_;
+  source source_;
+  std::size_t size_;
+  view_t<Ir> node_;
+  const cell<Ir>* cells_;
+  stack<cell<Ir>*, 1> owners_;
+  stack<link, 8> links_;
+  std::size_t generation_ = 0;
+};
+
+// The operands of a list from `first` up to `last`, less those that operand patterns have taken.
+template <class Ir>
+struct operand_range {
+  class iterator {
+   public:
+    using value_type = view_t<Ir>;
+    using difference_type = std::ptrdiff_t;
+
+    constexpr iterator() = default;
+    constexpr iterator(const operand_range& range, list_place at) : range_(range), at_(at) {
+      skip_taken();
+    }
+
+    constexpr view_t<Ir> operator*() const { return (*range_.list)[at_]; }
+    constexpr list_place place() const { return at_; }
+    constexpr iterator& operator++() {
+      at_ = range_.list->next(at_);
+      skip_taken();
+      return *this;
+    }
+    constexpr iterator operator++(int) {
+      const iterator before = *this;
+      return ++*this, before;
+    }
+    friend constexpr bool operator==(const iterator& one, const iterator& other) {
+      return one.at_ == other.at_;
+    }
+
+   private:
+    constexpr void skip_taken() {
+      while (at_ != range_.last && range_.is_taken(at_)) at_ = range_.list->next(at_);
+    }
+
+    operand_range range_{};
+    list_place at_ = 0;
+  };
+
+  constexpr iterator begin() const { return {*this, first}; }
+  constexpr iterator end() const { return {*this, last}; }
+  constexpr bool empty() const { return begin() == end(); }
+  constexpr view_t<Ir> front() const { return *begin(); }
+  constexpr std::size_t size() const {
+    if (first == list->first() && last == list->end()) return list->size() - taken_count;
+    if (!list->is_linked() && taken_count == 0) return last - first;
+    std::size_t count = 0;
+    for (iterator at = begin(); at.place() != last; ++at) ++count;
+    return count;
+  }
+
+  constexpr bool is_taken(list_place at) const {
+    for (std::size_t i = 0; i < taken_count; ++i) {
+      if (taken[i] == at) return true;
+    }
+    return false;
+  }
+
+  const operand_list<Ir>* list;
+  list_place first;
+  list_place last;
+  const list_place* taken;
+  std::size_t taken_count;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/lower/limits.hpp ----
+
+// How large one rule may be. docs/rules.md states these limits for users.
+//
+// A resolved rule is plain arrays of these sizes. That costs nothing at compile time, where only
+// the elements that are written are stored.
+
+namespace graft::detail {
+
+inline constexpr int max_rule_nodes = 512;
+inline constexpr int max_slots = 32;      // one bit each in a `slot_mask`
+inline constexpr int max_positions = 64;  // one bit each in 64
+inline constexpr int max_choices = 32;    // one bit each in 32
+inline constexpr int max_constants = 16;
+inline constexpr int max_types = 8;
+inline constexpr int max_arms = 16;
+inline constexpr int max_proofs = 16;
+inline constexpr int max_list_patterns = 16;
+inline constexpr int max_list_items = max_positions + max_slots;
+inline constexpr int max_given_fields = 32;
+inline constexpr int max_splices = 3;  // of one rest in one `like`: a scope check has two bits
+inline constexpr int max_result_nodes = 255;  // a build step counts them in a byte
+// These two keep one rule within the million steps that clang gives a constant evaluation.
+inline constexpr int max_variants = 512;
+inline constexpr int max_parts = 4096;
+
+using slot_mask = std::uint32_t;
+constexpr slot_mask bit(int slot) { return slot_mask{1} << slot; }
+constexpr int first_slot(slot_mask slots) { return std::countr_zero(slots); }
+
+template <int Count>
+using count_up = std::make_integer_sequence<int, Count>;
+
+}  // namespace graft::detail
+
+// ---- graft/build/list_state.hpp ----
+
+// What a match has beyond its nodes, if its rule has list patterns or local nodes.
+
+namespace graft::detail {
+
+// The linked operands of the root, where the engine lets a result edit them in place.
+template <class Ir>
+struct editable_list {
+  operand_list<Ir> operands;
+  std::size_t kind;  // the root's
+  [[no_unique_address]] type_t<Ir> type;
+  stack<list_place, 4> joins;  // each operand that has got another successor, in turn
+};
+
+template <class Ir>
+struct list_state {
+  constexpr explicit list_state(std::size_t local_count) : locals(local_count) {}
+
+  // Notes that the match depends on more than the operands that its patterns have taken.
+  constexpr const operand_range<Ir>& rest(std::size_t slot) {
+    was_read = true;
+    return rests[slot];
+  }
+
+  // Forgets what a result that declined has made.
+  constexpr void drop_maps() {
+    while (!mapped.empty()) take_top(mapped);
+    map_starts.truncate(0);
+    open_maps = 0;
+  }
+
+  // By slot. That of a map's element has the operands from that element on.
+  operand_range<Ir> rests[max_slots];
+  list_place places[max_positions];  // of each floating position, in its list
+  cell_buffer<Ir> locals;            // own the local nodes that a query has made
+  editable_list<Ir>* editable = nullptr;
+
+  // What maps have made, until their operator takes it, and where each map's share starts.
+  stack<decltype(outcome<Ir>::held), 4> mapped;
+  stack<std::size_t, 4> map_starts;
+  slot_mask open_maps = 0;  // by element
+
+  bool was_read = false;
+  bool known_normal = false;  // the engine has noted that the rests are
+};
+
+}  // namespace graft::detail
+
+// ---- graft/pattern/detail/syntax.hpp ----
+
+// The flat form in which patterns, guards and results are written down: nodes in prefix order.
+
+namespace graft::detail {
+
+// Operands are listed after each name.
+enum class form : std::uint8_t {
+  op,             // operands...
+  op_list,        // operands...
+  op_value,       // an operator or a list that is not called, in a guard
+  capture,        // value: its capture_kind
+  anything,       // value: 1 if it may have effects
+  literal,        // value: its bits; arity 0, and the type's code in `detail`
+  commute,        // operator; value: 1 if forced
+  any_order,      // variadic operator
+  optional,       // unary operator; value: the group
+  single_use,     // pattern
+  repetition,     // capture; value: its sameness
+  named,          // capture, then a pattern or a part of a result
+  alternatives,   // patterns...
+  guarded,        // a pattern or an arm of a choice, then its guard
+  with_local,     // an arm of a choice, a capture, its value
+  tested,         // pattern; its name leads to the predicate; value: 1 if that counts uses
+  payload,        // a pattern or a new node, then a value; its name leads to the field
+  instance,       // a named pattern's body, then each parameter and its argument
+  function,       // arguments...; its name leads to the lambda
+  other_literal,  // its name leads to a function that gives it
+  fold,           // constant expression
+  length,         // rest capture
+  all_fit,        // rest capture, pattern
+  any_fits,       // rest capture, pattern
+  map,            // rest capture, capture, result
+  provable,       // condition
+  must_simplify,  // result
+  choice,         // arms...
+  like,           // capture, operands...
+  type_of,        // capture; value: 1 if a constant's value may tell, where the IR has no types
+  root_type,      //
+  type_literal,   // value: the width; the code in `detail`
+  with_type,      // type, result
+  guard,          // a rule's clause: condition
+  local,          // a rule's clause: capture, value
+};
+
+enum class capture_kind : std::uint8_t { any, constant, rest, type, payload };
+
+// What the occurrences of a repeated capture may differ in.
+enum class sameness : std::uint8_t {
+  exact,
+  by_value,  // the types of constants
+  renamed,   // the names that they bind
+};
+
+struct syntax {
+  form what;
+  std::uint8_t detail;
+  std::uint16_t arity;
+  std::uint16_t size;  // of the subtree
+  std::int64_t value;
+  const symbol* name;
+};
+
+constexpr scalar literal_of(int type_code, std::int64_t bits) {
+  const auto code = static_cast<scalar_code>(type_code);
+  return {bits, code == scalar_code::boolean ? bool_type() : scalar_type{code, 64}};
+}
+
+constexpr scalar literal_of(const syntax& node) { return literal_of(node.detail, node.value); }
+
+constexpr scalar_type type_literal_of(const syntax& node) {
+  return {static_cast<scalar_code>(node.detail), static_cast<std::uint8_t>(node.value)};
+}
+
+// The index of operand `which` of the node at `at`.
+constexpr int operand_at(const syntax* nodes, int at, int which) {
+  for (++at; which > 0; --which) at += nodes[at].size;
+  return at;
+}
+
+// Marks the two kinds of symbol that stand for another. No tag has these properties.
+inline constexpr op_property chain_property{1U << 30U};
+inline constexpr op_property follower_property{1U << 31U};
+
+// A nest of one binary operator, seen as a variadic one.
+struct chain_symbol : symbol {
+  const symbol* link;
+  bool has_identity;
+  scalar identity;
+};
+
+constexpr bool is_chain(const symbol& op) { return op.has(chain_property); }
+constexpr const chain_symbol& as_chain(const symbol& op) {
+  return static_cast<const chain_symbol&>(op);
+}
+// The operator of the nodes that the symbol matches and builds.
+constexpr const symbol& node_op(const symbol& op) { return is_chain(op) ? *as_chain(op).link : op; }
+
+// An entry of an operator list that is whichever operator another list has reached.
+struct follower_symbol : symbol {
+  const symbol* followed;
+};
+
+constexpr bool is_follower(const symbol& entry) { return entry.has(follower_property); }
+constexpr const symbol& followed_by(const symbol& entry) {
+  return *static_cast<const follower_symbol&>(entry).followed;
+}
+
+template <text Name, capture_kind Kind>
+inline constexpr symbol capture_symbol{
+    Name.view(), mix(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
+
+}  // namespace graft::detail
+
+// ---- graft/lower/rule.hpp ----
+
+// A resolved rule: what a rule means, with nothing of its spelling left. The matcher, the builder
+// and every check read this one form, so what is proved is what runs.
+//
+// The pattern has become plain variants. The guards and results have become parts, in which each
+// capture has its slot, each list its operator and each new node its type.
+
+namespace graft::detail::resolved {
+
+// Stands where there is no index.
+inline constexpr int none = -1;
+
+enum class slot_role : std::uint8_t {
+  matched,  // bound by the pattern
+  local,    // a constant, a type or a node from `.with`
+  shared,   // a part of a result that `as` names
+  element,  // each operand in turn, in a map
+};
+
+// The place of one capture.
+struct slot {
+  const symbol* name;  // `no_symbol` for a node that only a predicate or a use count looks at
+  int scope;           // tells the captures of a named pattern from the rule's own, which have 0
+  capture_kind kind;
+  slot_role role;
+  int written_at;  // sorts captures as the rule's text has them
+  int kept_at;     // of a local: its place among the constants, the types or the nodes of a match
+  int definition;  // of a shared part or a local node: the part that it stands for
+  const symbol* field;  // a payload capture is that field of the node in its slot
+};
+
+// A node of the subject that a variant reaches. Positions are numbered level by level from the
+// root, so variants that agree down to a level number the next one alike. Those that are
+// *floating*, which only a search of a list can find, come after all the others, in the order of
+// that search.
+struct position {
+  const symbol* op;  // `no_symbol` for any node
+  int parent;
+  int index;  // among its parent's operands
+  int first;  // the position of its first operand
+  int arity;  // the operands that have a fixed place
+  int list;   // the list pattern that takes its other operands, or `none`
+  slot_mask slots;
+  const syntax* written_literal;  // read it through `literal()`
+  bool has_literal;
+
+  constexpr scalar literal() const { return literal_of(*written_literal); }
+  constexpr bool open_ended() const { return list != none; }
+  // Whether the pattern asks nothing of the node's operands.
+  constexpr bool is_whole() const { return op->arity == 0 && list == none; }
+};
+
+// A rest capture or an operand pattern, in a list pattern. Of `rest` and `position`, one is `none`.
+struct list_item {
+  int rest;
+  int position;
+  bool repeats;  // the rest is bound by an earlier item
+
+  friend constexpr bool operator==(const list_item&, const list_item&) = default;
+};
+
+// The operands of a variadic node from its first rest capture on, or all those of `any_order` or of
+// a chain. Inside a pattern, a chain with one operand pattern also matches a lone term, so its
+// position has no operator. The rest of an `any_order` is its last item.
+struct list_pattern {
+  const symbol* op;  // as written: a variadic operator or a chain
+  int position;
+  bool any_order;
+  int first_item;
+  int item_count;
+};
+
+// Whether the node is matched without a name, and so is dropped: it must have no effects.
+constexpr bool is_unnamed(const position& here, int at) {
+  return here.slots == 0 && !here.has_literal && here.is_whole() && (at != 0 || here.op->id == 0);
+}
+
+// Two positions that hold one capture. The first has the lower number.
+struct equality {
+  int first;
+  int second;
+  sameness how;
+
+  friend constexpr bool operator==(const equality&, const equality&) = default;
+};
+
+// A hash of each operator or literal test with the path to it, to find similar patterns quickly.
+struct digest {
+  std::uint64_t features[2 * max_positions + 1];  // ends with 0
+  int count;
+  std::uint64_t deepest;
+  std::uint64_t bits;  // one for each feature
+};
+
+// One plain pattern: no commutation, optional operator, alternative or operator list is left in it.
+struct variant {
+  position positions[max_positions];
+  int position_count;  // not counting those that float
+  int all_positions;
+  equality equalities[max_positions];
+  int equality_count;  // likewise
+  int all_equalities;
+  list_pattern lists[max_list_patterns];
+  int list_count;
+  list_item items[max_list_items];
+  int item_count;
+  int slot_position[max_slots];  // of each bound slot; for a rest capture, its first list's
+  slot_mask bound;
+  slot_mask single_uses;
+  int guards[max_positions];  // the parts that the pattern itself requires, in the order tried
+  int guard_count;
+  bool compares_names;  // an equality is `renamed`, which is left to the decision
+  int list_step;        // which combination of list entries it has
+  digest summary;
+
+  struct item_range {
+    const list_item* first;
+    const list_item* last;
+    constexpr const list_item* begin() const { return first; }
+    constexpr const list_item* end() const { return last; }
+  };
+  // Those of the position's list pattern, if it has one.
+  constexpr item_range items_at(int at) const {
+    if (!positions[at].open_ended()) return {items, items};
+    const list_pattern& own = lists[positions[at].list];
+    return {items + own.first_item, items + own.first_item + own.item_count};
+  }
+};
+
+// Operands are listed after each name.
+enum class part_kind : std::uint8_t {
+  capture,        // a matched node
+  rest,           // the operands that a rest capture took
+  map,            // result: made for each operand of the rest in `slot`
+  element,        // the operand that a map has reached
+  local,          // the value of a local
+  local_type,     //
+  local_node,     //
+  shared,         // another use of a part that `as` has named
+  literal,        //
+  operation,      // operands...
+  copy,           // operands...: `like` of the node in `slot`
+  call,           // arguments...: a lambda or a query
+  fold,           // value
+  named,          // result: kept in `slot` for later uses
+  with_type,      // type, result
+  must_simplify,  // result
+  proof,          // result: the condition of a `provable`
+  predicate,      // `where` on the node in `slot`
+  define_local,   // value
+  define_type,    // type
+  define_node,    // node
+  payload,        // the field `name` of the node in `slot`
+  op_value,       // the operator `name`, as an argument
+  length,         // of the rest in `slot`
+  all_fit,        // each operand of the rest in `slot` matches the pattern at `written_at`
+  any_fits,       // some operand does
+  type_of,        // of the node in `slot`
+  constant_type,  // the same of a constant, whose value tells if the IR has no types
+  root_type,      //
+  type_literal,   //
+};
+
+// Where a part of a result gets its type.
+struct type_source {
+  enum origin : std::uint8_t { root, capture, stated, sibling };
+
+  origin from;
+  int index;     // the slot, the stated type or the part that `from` speaks of
+  bool boolean;  // not that type itself, but the type of a comparison of it
+};
+
+// A node of a guard or a result. Parts lie in prefix order. Each kind sets only its own fields.
+struct part {
+  part_kind kind;
+  int operand_count;
+  int size;            // of the subtree
+  const symbol* name;  // of an operator, a function or a capture; else `no_symbol`
+  int slot;
+  int constant;       // where a match keeps the value of a local or a fold
+  int stated;         // where it keeps the type of a local or a `with_type`
+  int element;        // the slot in which a map puts each operand
+  int written_at;     // the syntax of a pattern that stands in a guard
+  int proof;          // the number of a `provable` in its rule
+  int scope;          // the named pattern whose captures a function sees, as in `slot::scope`
+  slot_mask visible;  // those captures, as far as they are always bound; those that a fit names
+  scalar literal;     // a type literal has only the type
+  type_source type;   // in a result
+  bool inferred;      // the IR's `result_type` may override that type
+  bool has_fields;    // the rule gives this operation or copy some of its payload
+};
+
+// Whether the part reads the node or the rest in its slot, which the pattern has to bind.
+constexpr bool reads_match(part_kind kind) {
+  using enum part_kind;
+  return kind == capture || kind == rest || kind == map || kind == payload || kind == length ||
+         kind == all_fit || kind == any_fits || kind == type_of || kind == constant_type;
+}
+// Whether it stands for any number of operands.
+constexpr bool is_spliced(const part& own) {
+  return own.kind == part_kind::rest || own.kind == part_kind::map;
+}
+
+// The index of operand `which` of the part at `at`.
+constexpr int operand_at(const part* parts, int at, int which) {
+  for (++at; which > 0; --which) at += parts[at].size;
+  return at;
+}
+
+struct arm {
+  int first_clause;  // its own guards and locals, among the rule's
+  int clause_count;
+  int result;
+  int new_nodes;  // as written, for `single_use`
+};
+
+// The parts of `value` lie outside any result.
+struct given_field {
+  int node;
+  const symbol* field;
+  int value;
+};
+
+// A fold or a stated type. It may decline, so it is computed before `result` starts to be built.
+struct preparation {
+  int part;
+  int result;
+};
+
+// The operator lists of one name, which advance in step.
+struct list_group {
+  std::uint64_t id;
+  int count;
+  int stride;
+
+  constexpr int entry_at(int list_step) const { return list_step / stride % count; }
+};
+
+// Tens of kilobytes in size, though sparse at compile time, so no run-time code refers to one that
+// the compiler has made. The checks lower rules again, on the heap.
+struct rule {
+  fault problem;  // with one, nothing else here is complete
+  slot slots[max_slots];
+  int slot_count;
+  int matched_slots;  // those of the pattern come first
+  variant* variants;
+  int variant_count;
+  slot_mask always_bound;
+  slot_mask rests;
+
+  // Each combination of list entries has its own copy of the parts, with its operators and types.
+  // The indices of parts, here and in the variants, count from the start of a copy.
+  part* all_parts;
+  int part_count;
+  int list_steps;
+  list_group lists[max_choices];
+  int list_count;
+
+  int clauses[max_rule_nodes];  // guards, split at each `&&`, and locals, in the order tried
+  int clause_count;             // not counting those of arms, which follow
+  int all_clauses;
+  arm arms[max_arms];
+  int arm_count;
+  int proofs[max_proofs];  // the condition of each `provable`
+  int proof_count;
+  preparation preparations[max_constants + max_types];
+  int preparation_count;
+  given_field fields[max_given_fields];
+  int field_count;
+  int constant_count;
+  int type_count;
+  int local_node_count;
+
+  // What the rule needs of an IR.
+  const symbol* matched_ops[max_rule_nodes];  // operators and lists, as the pattern writes them
+  int matched_op_count;
+  bool reads_constants;
+  bool makes_constants;
+  bool reads_types;
+  bool counts_uses;
+  bool calls_functions;
+  bool computes;       // a lambda builds part of a result, or gives it a field or a local node
+  bool has_lists;      // a variant has a list pattern
+  bool copies;         // a result has a `like`
+  bool must_simplify;  // a result has one
+  bool conditional;    // a clause, an arm's guard or a preparation can make it decline
+
+  constexpr int first_part(int list_step) const { return list_step * part_count; }
+  constexpr const part* parts(int list_step) const { return &all_parts[first_part(list_step)]; }
+};
+
+// Whether anything is left to decide once the variant's pattern has matched.
+constexpr bool has_decision(const rule& owner, const variant& pattern) {
+  return owner.conditional || pattern.guard_count != 0 || pattern.single_uses != 0 ||
+         pattern.compares_names;
+}
+
+// Whether matches of the variant need a `list_state`, and so come from the search of lists.
+constexpr bool searches_lists(const rule& owner, const variant& pattern) {
+  return pattern.list_count != 0 || owner.local_node_count != 0;
+}
+
+// The operator that a `like` copies, where the pattern fixes it and its arity. Else `no_symbol`.
+constexpr const symbol& op_copied_by(const rule& owner, const variant& pattern, const part& copy) {
+  if ((pattern.bound & bit(copy.slot)) == 0 || owner.has_lists) return no_symbol;
+  const symbol& op = *pattern.positions[pattern.slot_position[copy.slot]].op;
+  return op.arity == variadic ? no_symbol : op;
+}
+
+}  // namespace graft::detail::resolved
+
+// ---- graft/build/steps.hpp ----
+
+// A result as the steps that build it. Each puts a node in a cell, or uses up the cells from its
+// own onwards, so the cells work as a stack whose height is known at every step.
+
+namespace graft::detail {
+
+enum class build_code : std::uint8_t {
+  capture,        // the node in slot `item`
+  rest,           // stands for the operands of the rest in slot `item`
+  constant,       // the value that the match keeps at `item`
+  literal,        // the set's literal `item`
+  operation,      // the kind `item` of the IR's table, on `count` cells
+  copy,           // the node in its own cell, with the next `count` cells as operands
+  call,           // the set's function `item`, on `count` cells
+  end_map,        // adds the node, of `count` new ones, to the map of the element in slot `item`,
+                  // and goes back for the next element; then it stands for all that were added
+  keep,           // moves the node to cell `item`, which no other step takes away
+  reuse,          // the node that is kept in cell `item`
+  require_leaf,   // declines unless the node is one
+  require_type,   // declines unless `type` is the root's
+  require_names,  // declines unless the node binds the names that the one in slot `item` binds
+  evaluate_once,  // makes the capture in slot `item` safe to repeat, and keeps it in its cell
+  sequence,       // puts the capture in slot `item` before the node, if it has effects
+  start_map,      // puts the first operand of the rest before it in slot `item`, or skips the map
+  identity,       // the next step's chain has the set's literal `item` as its identity
+  reopen,         // offers a nest to the rules, unless it is to be an operand of the kind `item`
+  finish,         // the node is the result
+};
+
+// `item` of a `require_names` whose node must bind nothing, or of a `reopen` with no such parent.
+inline constexpr std::uint16_t no_item = 0xffff;
+
+// As `resolved::type_source`, but a sibling is a step, counted from the first of its result.
+struct step_type {
+  resolved::type_source::origin from;
+  bool boolean;
+  std::uint16_t index;
+};
+
+struct build_step {
+  build_code code;
+  std::uint8_t count;
+  std::uint16_t cell;
+  std::uint16_t item;
+  bool last : 1;         // its node is the result
+  bool rewrites : 1;     // rules apply to its node even where the rest is built as written
+  bool unshares : 1;     // a later step uses the node again, and the IR forbids that
+  bool general : 1;      // it is one for `list_builder`
+  bool converts : 1;     // it vanishes if its operand has its type
+  bool checks_type : 1;  // a lambda that gives the result must keep the root's type
+  bool checks_root : 1;  // a lambda that gives the result must not give the subject again
+  bool inferred : 1;     // the IR may override its type
+  bool refusable : 1;    // the IR may refuse its node
+  bool chain : 1;        // its operator is one
+  bool edits : 1;        // its node is the result, and may be the root's list again
+  bool inner : 1;        // its node is an inner one of a nest
+  bool inherits : 1;     // it is that if the root is
+  step_type type;
+};
+
+// What running a result needs to know beforehand.
+struct program_shape {
+  slot_mask inputs;         // the nodes of the match that it depends on
+  slot_mask rests;          // likewise
+  std::uint16_t constants;  // a bit for each that it reads
+  std::uint8_t types;       // likewise
+  std::uint8_t growth;      // the nodes that it writes, less the root's, which replaces one
+  std::uint16_t cells;
+  std::uint16_t kept;          // the first cells are for `keep`
+  std::uint32_t first_effect;  // in the set's table
+  std::uint8_t effect_count;
+  std::uint8_t matched_slots;  // the others among its inputs are local nodes
+  bool may_decline;
+  bool trial;        // it may decline after it has built or rewritten something
+  bool rewrites;     // some step does so even where the rest is built as written
+  bool checks_root;  // some step does, or `inherits`
+  bool calls;        // it has a lambda
+};
+
+// The step that leaves a node in `cell` for the step at `at`.
+constexpr int source_of_cell(const build_step* steps, int at, int cell) {
+  do {
+    --at;
+  } while (steps[at].cell != cell || steps[at].code > build_code::reuse ||
+           steps[at].code == build_code::keep);
+  return at;
+}
+
+// The step at the other end of a map.
+constexpr const build_step* other_end(const build_step* step) {
+  const bool forward = step->code == build_code::start_map;
+  const build_code wanted = forward ? build_code::end_map : build_code::start_map;
+  const std::uint16_t element = step->item;
+  while (step->code != wanted || step->item != element) step += forward ? 1 : -1;
+  return step;
+}
+
+}  // namespace graft::detail
+
 // ---- graft/build/subject.hpp ----
 
 // The root that rules are tried on. It is often not built yet, and need never be if a rule applies.
@@ -6856,6 +7488,18 @@ enum class root_state : std::uint8_t {
   changed,   // `origin` with other operands
   fresh,     // a new operator, at the location of `origin`
 };
+
+// Where a subject is in a nest of its operator; rewrite/detail/nests.hpp says what follows from it.
+enum class nesting : std::uint8_t {
+  top,
+  inner,
+  flat,  // it is the whole nest, with any number of operands, and cannot be built as it is
+};
+
+template <class Ir>
+constexpr bool same_operator(std::size_t first_kind, std::size_t second_kind) {
+  return table_of<Ir>::ids[first_kind] == table_of<Ir>::ids[second_kind];
+}
 
 // Where the operator is known when compiling. It has the members of `any_operator`, as constants.
 template <class Ir, std::size_t Entry>
@@ -6895,6 +7539,8 @@ struct subject {
   [[no_unique_address]] Operator op;
   Operands operands;    // behind a pointer, those of an existing root need not be there
   bool wanted = false;  // a search has stopped at a rule that needs the root as a node
+  nesting place = nesting::top;
+  bool has_list = false;  // it is a `list_subject`
 };
 
 template <class Ir>
@@ -6909,6 +7555,7 @@ struct spilled_subject {
   GRAFT_INLINE constexpr explicit spilled_subject(const subject<Ir, Operator, Operands>& from)
       : operands(from.operands),
         root{from.origin, from.fresh_type, from.state, {from.op.kind, from.op.count}, nullptr} {
+    if constexpr (!subject<Ir, Operator, Operands>::is_known) root.place = from.place;
     if constexpr (std::is_pointer_v<Operands>) {
       root.operands = operands;
     } else {
@@ -6934,20 +7581,48 @@ GRAFT_INLINE constexpr outcome<Ir> construct(const Ir& ir, const Subject& root,
   }
 }
 
+template <class Ir>
+GRAFT_INLINE constexpr node_t<Ir> handle_of(const Ir& ir, cell<Ir>& operand, bool keep) {
+  return keep ? own(ir, operand.view) : operand.take(ir);
+}
+
+template <class Ir>
+GRAFT_NOINLINE constexpr outcome<Ir> make_of_any_count(const Ir& ir, const subject<Ir>& root,
+                                                       bool keep) {
+  return with_other_operands<node_t<Ir>>(
+      root.op.count, [&](std::size_t index) { return handle_of(ir, root.operands[index], keep); },
+      [&](std::span<node_t<Ir>> operands) { return construct(ir, root, operands); });
+}
+
 // Builds a subject that does not exist. Unless `keep` is set, that uses up its cells.
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr outcome<Ir> make(const Ir& ir, Subject& root, bool keep = false) {
-  using node = node_t<Ir>;
-  const auto handle = [&](std::size_t index) GRAFT_INLINE_LAMBDA -> node {
-    return keep ? own(ir, root.operands[index].view) : root.operands[index].take(ir);
+  const auto with_count = [&](auto indices) GRAFT_INLINE_LAMBDA {
+    return with_operands<node_t<Ir>>(
+        [&](std::size_t index)
+            GRAFT_INLINE_LAMBDA { return handle_of(ir, root.operands[index], keep); },
+        [&](std::span<node_t<Ir>> operands)
+            GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); },
+        indices);
   };
-  const auto use = [&](std::span<node> operands)
-                       GRAFT_INLINE_LAMBDA { return construct(ir, root, operands); };
   if constexpr (Subject::is_known) {
-    return with_operands<node>(handle, use, std::make_index_sequence<decltype(root.op)::count>{});
+    return with_count(std::make_index_sequence<decltype(root.op)::count>{});
   } else {
-    return with_operands<node>(root.op.count, handle, use);
+    if (root.op.count == 2) [[likely]]
+      return with_count(std::make_index_sequence<2>{});
+    return make_of_any_count(ir, spilled_subject(root).root, keep);
   }
+}
+
+// Builds a chain of two operands or more, bracketed from the left.
+template <class Ir>
+constexpr outcome<Ir> make_chain(const Ir& ir, const subject<Ir>& chain) {
+  outcome<Ir> so_far{own(ir, chain.operands->view), status::reused};
+  for (std::size_t i = 1; i < chain.op.count && so_far.has_node(); ++i) {
+    node_t<Ir> pair[] = {so_far.take(), own(ir, chain.operands[i].view)};
+    so_far = construct(ir, chain, std::span<node_t<Ir>>(pair));
+  }
+  return so_far;
 }
 
 // Whether two terms are equal, or too large to tell quickly.
@@ -7157,7 +7832,7 @@ class basic_effect_planner {
       : parts_(owner.parts(pattern.list_step)), rule_(owner), pattern_(pattern) {}
 
   constexpr effect_plan run(int result) {
-    for (int i = 0; i < pattern_.equality_count; ++i) {
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
       const equality& same = pattern_.equalities[i];
       equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
     }
@@ -7230,7 +7905,10 @@ class basic_effect_planner {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::rest:
+      case part_kind::element:
         return count_use(own.slot, condition);
+      case part_kind::map:
+        return count_map(at, condition);
       case part_kind::shared:
         return count_uses(rule_.slots[own.slot].definition, condition);
       case part_kind::with_type:
@@ -7238,6 +7916,7 @@ class basic_effect_planner {
       case part_kind::fold:
         return;
       case part_kind::call:
+      case part_kind::local_node:
         opaque_ = true;
         return;
       case part_kind::copy:
@@ -7255,9 +7934,20 @@ class basic_effect_planner {
     std::uint64_t deciders = 0;
     for (int i = 0; i < own.operand_count; ++i) {
       const int child = operand_at(parts_, at, i);
-      count_uses(child, is_lazy(*op, i) ? narrow(condition, op->id, i, deciders) : condition);
+      const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
+      count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
       if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
     }
+  }
+
+  // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
+  // captures in it are evaluated any number of times, which no condition of the pattern says.
+  constexpr void count_map(int at, std::uint64_t condition) {
+    const std::uint64_t for_each = mix(part_seed + condition, static_cast<std::uint64_t>(at));
+    count_uses(at + 1, for_each);
+    const usage element = std::exchange(uses_[parts_[at].element], {});
+    count_use(parts_[at].slot,
+              element.count == 1 && element.condition == for_each ? condition : for_each);
   }
 
   // The slots that hold this very node, and not one equal to it.
@@ -7273,9 +7963,14 @@ class basic_effect_planner {
 
   constexpr bool used_inside(int at) const {
     const position& here = pattern_.positions[at];
-    if (here.open_ended() && (used_ & bit(here.rest)) != 0) return true;
+    const auto is_used = [&](int child) {
+      return (slots_at(child) & used_) != 0 || used_inside(child);
+    };
     for (int child = here.first; child < here.first + here.arity; ++child) {
-      if ((slots_at(child) & used_) != 0 || used_inside(child)) return true;
+      if (is_used(child)) return true;
+    }
+    for (const list_item& item : pattern_.items_at(at)) {
+      if (item.rest != none ? (used_ & bit(item.rest)) != 0 : is_used(item.position)) return true;
     }
     return false;
   }
@@ -7302,21 +7997,24 @@ class basic_effect_planner {
       return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
     }
     // A lambda can reach a captured operator, and so whatever effect that has of its own.
-    if (slots != 0 && (here.op->arity == 0 || (opaque_ && at != 0))) {
+    if (slots != 0 && (here.is_whole() || (opaque_ && at != 0))) {
       return add_unit(__builtin_ctz(slots), condition, false);
     }
     std::uint64_t deciders = 0;
-    for (int i = 0; i <= here.arity; ++i) {
-      const std::uint64_t own =
-          is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition;
-      if (i == here.arity) {
-        // The lazy operands in a rest each have a condition of their own.
-        if (here.open_ended()) add_unit(here.rest, own, here.op->has(lazy));
-        return;
-      }
-      visit(here.first + i, own);
+    for (int i = 0; i < here.arity; ++i) {
+      visit(here.first + i,
+            is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
         deciders = mix(3 * deciders, pattern_shape(here.first + i));
+    }
+    // Where effects stand in an `any_order` otherwise than its items are written, it does not
+    // match. Each lazy operand of a list has a condition of its own, which no result has.
+    for (const list_item& item : pattern_.items_at(at)) {
+      const std::uint64_t own = pattern_.lists[here.list].op->has(lazy)
+                                    ? mix(position_seed + condition, static_cast<std::uint64_t>(at))
+                                    : condition;
+      if (item.rest == none) visit(item.position, own);
+      if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
     }
   }
 
@@ -7374,6 +8072,9 @@ using function_type = typename decltype(function_with(function_key<Symbol>{}, 0)
 namespace graft::detail {
 
 template <std::size_t Size>
+struct field_value;
+
+template <std::size_t Size>
 struct expression {
   static constexpr std::size_t size = Size;
 
@@ -7382,6 +8083,21 @@ struct expression {
   /// On a pattern: it matches only if the guard holds. On an arm of `choose`: its condition.
   template <class Guard>
   constexpr auto when(const Guard& guard) const;
+
+  /// On an arm of `choose`: a local that only this arm has.
+  template <class Local, class Value>
+  constexpr auto with(const Local& local, const Value& value) const;
+
+  /// In a pattern, reads a field of the node's payload. In a result, gives it to the new node.
+  template <std::size_t More>
+  constexpr auto operator[](const field_value<More>& given) const;
+};
+
+// What `field(value)` gives.
+template <std::size_t Size>
+struct field_value {
+  const symbol* field;
+  expression<Size> value;
 };
 
 template <class T>
@@ -7396,13 +8112,25 @@ concept stateless_function =
     std::is_empty_v<T> && std::default_initializable<T> && !op_tag<T> && !requires { T::symbol; };
 
 template <class T>
-concept number = std::is_arithmetic_v<T>;
+concept number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <number T>
+constexpr scalar scalar_for(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return scalar::of(static_cast<std::underlying_type_t<T>>(value));
+  } else {
+    return scalar::of(value);
+  }
+}
+
+template <class T>
+concept operator_list = requires { T::is_operator_list; };
 
 // What can stand in a pattern, guard or result. A tag that is not called stands for its operator
 // with no operands; if it takes some, the rule's checks say so by name.
 template <class T>
 concept part = is_expression<T> || number<T> || std::same_as<T, scalar_type> ||
-               stateless_function<T> || op_tag<T>;
+               stateless_function<T> || op_tag<T> || operator_list<T>;
 
 template <class First, class Second>
 concept operator_parts =
@@ -7418,7 +8146,7 @@ inline constexpr std::size_t nodes_in<T> = T::size;
 template <class T>
 constexpr syntax leaf_for(const T& leaf) {
   if constexpr (number<T>) {
-    const scalar value = scalar::of(leaf);
+    const scalar value = scalar_for(leaf);
     return {form::literal, static_cast<std::uint8_t>(value.type.code), 0, 1, value.bits,
             &no_symbol};
   } else if constexpr (std::same_as<T, scalar_type>) {
@@ -7427,6 +8155,8 @@ constexpr syntax leaf_for(const T& leaf) {
     static_assert(T::arity != variadic,
                   "graft: call a variadic operator: op() has no operands, and op(xs) has any");
     return {form::op, 0, 0, 1, 0, T::symbol};
+  } else if constexpr (operator_list<T>) {
+    return {form::op_value, 0, 0, 1, 0, T::symbol};
   } else {
     return {form::function, 0, 0, 1, 0, &function_symbol<"", T>::value};
   }
@@ -7480,6 +8210,26 @@ template <std::size_t Size>
 template <class Guard>
 constexpr auto expression<Size>::when(const Guard& guard) const {
   return detail::wrap(form::guarded, *this, guard);
+}
+
+// A number is an expression too.
+template <part Part>
+constexpr auto as_expression(const Part& part) {
+  expression<nodes_in<Part>> whole{};
+  write_part(whole.nodes, part);
+  return whole;
+}
+
+template <std::size_t Size>
+template <class Local, class Value>
+constexpr auto expression<Size>::with(const Local& local, const Value& value) const {
+  return detail::wrap(form::with_local, *this, local, value);
+}
+
+template <std::size_t Size>
+template <std::size_t More>
+constexpr auto expression<Size>::operator[](const field_value<More>& given) const {
+  return detail::combine(form::payload, given.field, 0, *this, given.value);
 }
 
 // These stand beside `expression`, so that argument-dependent lookup finds them.
@@ -7539,16 +8289,64 @@ struct capture : expression<1> {
 
   constexpr capture()
       : expression<1>{{{form::capture, 0, 0, 1, static_cast<std::int64_t>(Kind), symbol}}} {}
+
+  /// In a pattern: only a node of this class, such as `is_integer`, or of this very type.
+  template <class Class>
+    requires(Kind == capture_kind::any || Kind == capture_kind::constant)
+  constexpr auto of(const Class& test) const {
+    const auto type = combine(form::type_of, &no_symbol, Kind == capture_kind::constant, *this);
+    if constexpr (std::same_as<Class, scalar_type>) {
+      return this->when(type == test);
+    } else {
+      return this->when(test(type));
+    }
+  }
+
+  /// In a guard or a fold: how many operands the rest has.
+  constexpr auto length() const
+    requires(Kind == capture_kind::rest)
+  {
+    return wrap(form::length, *this);
+  }
+
+  /// Guards: each operand of the rest matches the pattern, or some operand does. A capture of the
+  /// rule stands for what the rule has bound it to, and any other is the pattern's own.
+  template <part Pattern>
+    requires(Kind == capture_kind::rest)
+  constexpr auto all(const Pattern& pattern) const {
+    return wrap(form::all_fit, *this, pattern);
+  }
+  template <part Pattern>
+    requires(Kind == capture_kind::rest)
+  constexpr auto any(const Pattern& pattern) const {
+    return wrap(form::any_fits, *this, pattern);
+  }
+
+  /// Where a result could splice the rest: `result` once for each operand, which is `element` in
+  /// it.
+  template <text Element, part Result>
+    requires(Kind == capture_kind::rest)
+  constexpr auto map(const capture<Element, capture_kind::any>& element,
+                     const Result& result) const {
+    return wrap(form::map, *this, element, result);
+  }
 };
 
 template <class T>
 concept any_capture = is_expression<T> && requires { T::kind; };
 template <class T>
-concept node_capture = any_capture<T> && T::kind != capture_kind::rest;
+concept node_capture =
+    any_capture<T> && (T::kind == capture_kind::any || T::kind == capture_kind::constant);
 template <class T>
 concept constant_capture = any_capture<T> && T::kind == capture_kind::constant;
 template <class T>
 concept rest_capture = any_capture<T> && T::kind == capture_kind::rest;
+template <class T>
+concept type_capture = any_capture<T> && T::kind == capture_kind::type;
+template <class T>
+concept payload_capture = any_capture<T> && T::kind == capture_kind::payload;
+template <class T>
+concept local_capture = node_capture<T> || type_capture<T>;
 
 }  // namespace detail
 
@@ -7560,9 +8358,18 @@ using wildcard = detail::capture<Name, detail::capture_kind::any>;
 template <text Name>
 using constant_wildcard = detail::capture<Name, detail::capture_kind::constant>;
 
-/// As the last operand of a variadic operator, matches all that remain. A result splices them back.
+/// Matches any number of the operands of a variadic operator or a chain. A result splices them
+/// back.
 template <text Name>
 using rest_wildcard = detail::capture<Name, detail::capture_kind::rest>;
+
+/// A local that holds a type: `.with(wide, widened(type_of(x)))`.
+template <text Name>
+using type_local = detail::capture<Name, detail::capture_kind::type>;
+
+/// Matches any value of a field of a node's payload: `compare(x, y)[predicate(p)]`.
+template <text Name>
+using payload_wildcard = detail::capture<Name, detail::capture_kind::payload>;
 
 namespace placeholders {
 
@@ -7581,11 +8388,175 @@ inline constexpr constant_wildcard<"c4"> c4;
 
 inline constexpr rest_wildcard<"xs"> xs;
 inline constexpr rest_wildcard<"ys"> ys;
+inline constexpr rest_wildcard<"zs"> zs;
 
 /// Matches any node, and binds nothing.
 inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);
 
 }  // namespace placeholders
+}  // namespace graft
+
+// ---- graft/pattern/chain.hpp ----
+
+// Chains: a nest of one associative operator, in any bracketing, written as if it were one list.
+//
+//   inline constexpr graft::associative<ops::add, 0> sum;
+//   rule<"cancel">(any_order(sum(x, -x, xs)), sum(xs))
+
+namespace graft {
+
+/// Declares that the binary operator is associative, and that the number `Identity`, if given,
+/// changes nothing on either side of it. `verify` and the other checks test both claims.
+/// In a result, a chain is bracketed from the left; with no operands it is the identity, and
+/// without one the rule declines.
+template <op_tag auto Op, detail::number auto... Identity>
+  requires(Op.arity == 2 && sizeof...(Identity) <= 1)
+struct associative {
+ private:
+  static constexpr scalar identity[] = {detail::scalar_for(Identity)..., scalar{}};
+  static constexpr detail::chain_symbol own_symbol{
+      {Op.name, detail::mix(Op.id, detail::hash_text("chain")), variadic,
+       Op.symbol->properties | detail::chain_property},
+      Op.symbol,
+      sizeof...(Identity) != 0,
+      identity[0]};
+
+ public:
+  static constexpr const detail::symbol* symbol = &own_symbol;
+
+  template <detail::part... Operands>
+  constexpr auto operator()(const Operands&... operands) const {
+    return detail::combine(detail::form::op, symbol, 0, operands...);
+  }
+};
+
+}  // namespace graft
+
+// ---- graft/pattern/field.hpp ----
+
+// Fields: what a node carries beside its operands, such as a predicate, a flag or a location.
+//
+//   inline constexpr graft::field<"lanes", int> lanes;
+//   inline constexpr graft::payload_wildcard<"n"> n;
+//   rule<"hoist">(splat(x)[lanes(n)] + splat(y)[lanes(n)], splat(x + y)[lanes(n)])
+
+namespace graft {
+
+/// Names one field, whose values are of type `T`. The traits read it with `payload(field, view)`.
+template <text Name, std::copyable T>
+struct field {
+  using type = T;
+  static constexpr std::string_view name = Name.view();
+  static constexpr const detail::symbol* symbol = &detail::function_symbol<Name, field>::value;
+
+  /// For the brackets after a node: a payload wildcard, a number, an enumerator, or anything that
+  /// a guard could compute.
+  template <detail::part Value>
+  constexpr auto operator()(const Value& value) const {
+    return detail::field_value<detail::nodes_in<Value>>{symbol, detail::as_expression(value)};
+  }
+};
+
+/// The type of a field, for overloads: `int payload(graft::field_tag<lanes>, view)`.
+template <auto Field>
+using field_tag = std::remove_cv_t<decltype(Field)>;
+
+namespace detail {
+
+template <class Field>
+struct field_slot {
+  typename Field::type value;
+};
+
+}  // namespace detail
+
+/// The fields that a result gives a new node: the last argument of `build` and `rebuild`.
+template <class... Fields>
+class payload : detail::field_slot<Fields>... {
+ public:
+  constexpr explicit payload(typename Fields::type... values)
+      : detail::field_slot<Fields>{std::move(values)}... {}
+
+  template <class Field>
+  static constexpr bool has(Field /*field*/) {
+    return (std::same_as<Field, Fields> || ...);
+  }
+
+  template <class Field>
+  constexpr const typename Field::type& operator[](Field /*field*/) const {
+    static_assert(has(Field{}), "graft: the traits need a field that the rule does not give");
+    return static_cast<const detail::field_slot<Field>&>(*this).value;
+  }
+
+  template <class Field>
+  constexpr typename Field::type value_or(Field /*field*/, typename Field::type usual) const {
+    if constexpr (has(Field{})) return (*this)[Field{}];
+    return usual;
+  }
+
+  /// Calls `visit(field, value)` for each, in the order written.
+  template <class Visit>
+  constexpr void for_each(const Visit& visit) const {
+    (visit(Fields{}, (*this)[Fields{}]), ...);
+  }
+};
+
+}  // namespace graft
+
+// ---- graft/pattern/literal.hpp ----
+
+// Literals that are not numbers.
+//
+//   rule<"append-nothing">(concat(x, graft::literal<"">), x)
+
+namespace graft {
+namespace detail {
+
+// Lets one template take a string or a value.
+template <class T>
+struct literal_argument {
+  template <class Given>
+  constexpr literal_argument(const Given& given) : value(given) {}
+
+  T value;
+};
+template <class T>
+literal_argument(T) -> literal_argument<T>;
+template <std::size_t Size>
+literal_argument(const char (&)[Size]) -> literal_argument<text<Size>>;
+
+template <auto Value>
+struct literal_word {
+  static constexpr bool names_no_capture = true;
+  static constexpr text name = "";  // as for a lambda: nothing tells two values apart
+
+  constexpr auto operator()() const { return Value; }
+};
+
+template <std::size_t Size, text<Size> Value>
+struct literal_word<Value> {
+  static constexpr bool names_no_capture = true;
+  static constexpr text<Size + 2> name = [] {
+    char quoted[Size + 2]{'"'};
+    for (std::size_t i = 0; i + 1 < Size; ++i) quoted[i + 1] = Value.letters[i];
+    quoted[Size] = '"';
+    return text<Size + 2>(quoted);
+  }();
+
+  constexpr std::string_view operator()() const { return name.view().substr(1, Size - 1); }
+};
+
+}  // namespace detail
+
+/// A string, or a value of any type that can be a template argument. It stands wherever a number
+/// can. The arithmetic's `from_literal` makes a constant of it, and gets a string as a view.
+template <detail::literal_argument Given>
+inline constexpr detail::expression<1> literal =
+    detail::combine(detail::form::other_literal,
+                    &detail::function_symbol<detail::literal_word<Given.value>::name,
+                                             detail::literal_word<Given.value>>::value,
+                    0);
+
 }  // namespace graft
 
 // ---- graft/pattern/op_list.hpp ----
@@ -7622,6 +8593,32 @@ constexpr list_entries<Count> flatten(std::initializer_list<const symbol*> entri
   return flat;
 }
 
+// Calls `visit(const symbol&)` for each operator that a tag, a chain or a list can stand for.
+template <class Visit>
+constexpr void for_each_entry(const symbol& name, const Visit& visit) {
+  if (is_follower(name)) return for_each_entry(followed_by(name), visit);
+  if (name.entry_count == 0 && name.id != no_op.id) visit(name);
+  for (int i = 0; i < name.entry_count; ++i) for_each_entry(*name.entries[i], visit);
+}
+
+template <const symbol* List>
+struct follower {
+  static constexpr follower_symbol own_symbol{
+      {List->name, mix(List->id, hash_text("current")), variadic, follower_property}, List};
+  static constexpr const detail::symbol* symbol = &own_symbol;
+};
+
+template <class First, class Second>
+concept list_comparison =
+    list_entry<First> && list_entry<Second> && (operator_list<First> || operator_list<Second>);
+
+constexpr expression<3> compare_operators(const symbol* relation, const symbol* first,
+                                          const symbol* second) {
+  return {{{form::op, 0, 2, 3, 0, relation},
+           {form::op_value, 0, 0, 1, 0, first},
+           {form::op_value, 0, 0, 1, 0, second}}};
+}
+
 }  // namespace detail
 
 /// Lists with one `Group` name advance in step, and the shorter ones cycle. Different groups nest:
@@ -7643,6 +8640,7 @@ struct op_list {
                                              count};
 
  public:
+  static constexpr bool is_operator_list = true;
   static constexpr const detail::symbol* symbol = &own_symbol;
 
   template <detail::part... Operands>
@@ -7650,6 +8648,23 @@ struct op_list {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }
 };
+
+/// An entry for another list: whichever operator `List` has reached. Both lists still vary, so
+/// `op_list<"inner", current_of<outer>, ops::mul>` pairs each of `outer` with itself and with `*`.
+template <detail::operator_list auto List>
+inline constexpr detail::follower<List.symbol> current_of{};
+
+/// Guards: whether a list stands for a tag, or for the same operator as another list.
+template <class First, class Second>
+  requires detail::list_comparison<First, Second>
+constexpr auto operator==(First /*first*/, Second /*second*/) {
+  return detail::compare_operators(ops::eq.symbol, First::symbol, Second::symbol);
+}
+template <class First, class Second>
+  requires detail::list_comparison<First, Second>
+constexpr auto operator!=(First /*first*/, Second /*second*/) {
+  return detail::compare_operators(ops::ne.symbol, First::symbol, Second::symbol);
+}
 
 }  // namespace graft
 
@@ -7754,6 +8769,15 @@ struct named_pattern {
 template <class... Captures>
 struct output_list {};
 
+struct has_no_other_user {
+  static constexpr bool names_no_capture = true;
+
+  template <class Bindings, class View>
+  constexpr bool operator()(const Bindings& match, const View& node) const {
+    return match.traits().use_count(node) <= 1;
+  }
+};
+
 }  // namespace detail
 
 namespace dsl {
@@ -7787,6 +8811,13 @@ constexpr auto force_comm(const Pattern& pattern) {
   return detail::combine(detail::form::commute, &detail::no_symbol, 1, pattern);
 }
 
+/// Each operand pattern of the variadic operator or chain takes a different operand, wherever that
+/// stands. One rest capture may take the others, in their order.
+template <detail::is_expression Pattern>
+constexpr auto any_order(const Pattern& pattern) {
+  return detail::wrap(detail::form::any_order, pattern);
+}
+
 /// Matches with and without the unary operator. Marks in one `Group` come and go together.
 template <int Group = 0, detail::is_expression Pattern>
 constexpr auto maybe(const Pattern& pattern) {
@@ -7813,13 +8844,22 @@ constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate
 /// A repeated capture whose constants may differ in type. The plain occurrence is the one bound.
 template <detail::node_capture Capture>
 constexpr auto by_value(const Capture& capture) {
-  return detail::wrap(detail::form::by_value, capture);
+  return detail::combine(detail::form::repetition, &detail::no_symbol,
+                         static_cast<int>(detail::sameness::by_value), capture);
 }
 
 /// If the node has other users, the rule applies only when its result has at most one new node.
 template <detail::is_expression Pattern>
 constexpr auto single_use(const Pattern& pattern) {
   return detail::wrap(detail::form::single_use, pattern);
+}
+
+/// Matches only a node that has no other user, whatever the result is.
+template <detail::is_expression Pattern>
+constexpr auto sole_use(const Pattern& pattern) {
+  return detail::combine(detail::form::tested,
+                         &detail::function_symbol<"sole_use", detail::has_no_other_user>::value, 1,
+                         pattern);
 }
 
 /// The first of the patterns with which the whole rule applies.
@@ -7974,8 +9014,9 @@ struct rule_definition {
     return with_clause(detail::wrap(form::guard, guard));
   }
 
-  /// Computes a constant once, for later guards and the result. Clauses run in the order written.
-  template <constant_capture Local, part Value>
+  /// Computes a constant, a type or a node once, for later guards and the result. Clauses run in
+  /// the order written.
+  template <local_capture Local, part Value>
   constexpr auto with(const Local& local, const Value& value) const {
     return with_clause(detail::wrap(form::local, local, value));
   }
@@ -8180,11 +9221,10 @@ struct no_context {};
 
 template <class Ir, class Context>
 struct match_state;
-template <class Ir, class Context>
-struct captured;
 
+// Is given the type that is expected of its node, and its arguments.
 template <class Ir, class Context>
-using result_function = std::optional<node_t<Ir>> (*)(const captured<Ir, Context>&,
+using result_function = std::optional<node_t<Ir>> (*)(match_state<Ir, Context>&, const type_t<Ir>&,
                                                       std::span<node_t<Ir>>);
 
 // What the actions of one set share.
@@ -8209,7 +9249,9 @@ template <class Ir, class Context>
 struct environment {
   [[no_unique_address]] Ir ir;
   Context* context;
-  // Set only by a run whose rules need it.
+  // These two are set only by a run whose rules need them. `charge` is told how many operands a
+  // search of lists has tried, and says whether it may go on.
+  bool (*charge)(environment&, std::size_t tries);
   bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
   [[no_unique_address]] lexical::free_names<Ir> free_names;
 
@@ -8218,7 +9260,7 @@ struct environment {
 };
 
 // Which elements of a match's arrays to copy: a bit for each.
-template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+template <slot_mask Slots, slot_mask Constants, slot_mask Types>
 struct only {};
 
 template <slot_mask Which, class T>
@@ -8242,16 +9284,15 @@ struct match_state {
     if constexpr (borrows_boolean_type<Ir>) boolean = bool_type();
   }
 
-  template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+  template <slot_mask Slots, slot_mask Constants, slot_mask Types>
   GRAFT_INLINE constexpr match_state(const match_state& from,
-                                     only<Slots, Rests, Constants, Types> /*parts*/)
+                                     only<Slots, Constants, Types> /*parts*/)
       : shared(from.shared),
         origin(from.origin),
         type(from.type),
         boolean(from.boolean),
         evaluated_once(from.evaluated_once) {
     copy_some<Slots>(from.nodes, nodes);
-    copy_some<Rests>(from.rest_from, rest_from);
     copy_some<Constants>(from.constants, constants);
     copy_some<Types>(from.types, types);
   }
@@ -8267,8 +9308,8 @@ struct match_state {
   [[no_unique_address]] type_t<Ir> boolean;  // of a new comparison, if `borrows_boolean_type`
   slot_mask evaluated_once = 0;              // captures that the IR's hook has made safe to repeat
   const subject<Ir>* root;                   // only for an action that `checks_root`
-  view_t<Ir> nodes[max_slots];               // for a rest capture, the operator that has them
-  std::uint8_t rest_from[max_slots];
+  list_state<Ir>* lists;                     // only if the variant `searches_lists`
+  view_t<Ir> nodes[max_slots];
   value_t<Ir> constants[max_constants];
   type_t<Ir> types[max_types];
 };
@@ -8598,7 +9639,7 @@ struct survey {
   // By node of the pattern.
   int slot_of[max_rule_nodes];
   int choice_of[max_rule_nodes];
-  int guard_of[max_rule_nodes];  // the part for its `when` or `where`
+  int guard_of[max_rule_nodes];  // the part for its `when`, `where`, field or literal, or `none`
 
   int argument_of[max_slots];  // the node that the output of a named pattern must match too, or 0
 
@@ -8620,9 +9661,18 @@ struct survey {
     return none;
   }
 
-  constexpr int add_slot(const slot& added) {
+  // For the capture at `at`, or without a name for any other node.
+  constexpr int add_slot(int at, int scope, slot_role role) {
     if (out.slot_count == max_slots) return fail(mistake::too_large, "more than 32 captures"), 0;
-    out.slots[out.slot_count] = added;
+    const bool named = nodes[at].what == form::capture;
+    out.slots[out.slot_count] = {named ? nodes[at].name : &no_symbol,
+                                 scope,
+                                 named ? kind_at(at) : capture_kind::any,
+                                 role,
+                                 at,
+                                 0,
+                                 0,
+                                 &no_symbol};
     return out.slot_count++;
   }
 
@@ -8643,12 +9693,10 @@ struct survey {
   // Whether the node is an operator or a list, and each operator that it stands for passes.
   template <class Test>
   constexpr bool every_entry(int at, const Test& test) const {
-    const symbol& name = *nodes[at].name;
-    if (nodes[at].what == form::op) return test(name);
-    for (int i = 0; i < name.entry_count; ++i) {
-      if (name.entries[i]->id != no_op.id && !test(*name.entries[i])) return false;
-    }
-    return nodes[at].what == form::op_list;
+    if (nodes[at].what == form::op) return test(*nodes[at].name);
+    bool passes = nodes[at].what == form::op_list;
+    if (passes) for_each_entry(*nodes[at].name, [&](const symbol& op) { passes &= test(op); });
+    return passes;
   }
 
   // Only a list in the pattern can start a group.
@@ -8659,17 +9707,27 @@ struct survey {
       const bool none_fits = every_entry(at, [&](const symbol& op) { return !fits(op); });
       fail(none_fits ? mistake::operand_count : mistake::lists_do_not_fit, node.name->name);
     }
-    const int count = node.name->entry_count;
-    if (!in_pattern && find_choice(choice_kind::list, node.name->id) == none)
-      return fail(mistake::list_not_in_pattern, node.name->name);
-    const int group = choice_of[at] = add_choice(choice_kind::list, node.name->id, count);
-    if (count > choices[group].count) choices[group].count = count;
+    choice_of[at] = add_list(*node.name, in_pattern);
   }
 
-  constexpr bool is_rest(int at) const {
-    return nodes[at].what == form::capture &&
-           nodes[at].value == static_cast<int>(capture_kind::rest);
+  constexpr int add_list(const symbol& list, bool in_pattern) {
+    if (!in_pattern && find_choice(choice_kind::list, list.id) == none)
+      return fail(mistake::list_not_in_pattern, list.name), 0;
+    for (int i = 0; i < list.entry_count; ++i) {
+      if (is_follower(*list.entries[i])) add_list(followed_by(*list.entries[i]), in_pattern);
+    }
+    const int group = add_choice(choice_kind::list, list.id, list.entry_count);
+    if (list.entry_count > choices[group].count) choices[group].count = list.entry_count;
+    return group;
   }
+
+  constexpr capture_kind kind_at(int at) const {
+    return static_cast<capture_kind>(nodes[at].value);
+  }
+  constexpr bool is_capture(int at, capture_kind kind) const {
+    return nodes[at].what == form::capture && kind_at(at) == kind;
+  }
+  constexpr bool is_rest(int at) const { return is_capture(at, capture_kind::rest); }
 
   constexpr bool is_variadic(int at) const {
     return every_entry(at, [](const symbol& op) { return op.arity == variadic; });
@@ -8678,7 +9736,8 @@ struct survey {
   // The operator that a list stands for, at one combination of list entries.
   constexpr const symbol* entry_of(const symbol& list, int list_step) const {
     const choice& group = choices[find_choice(choice_kind::list, list.id)];
-    return list.entries[list_step / group.stride % group.count % list.entry_count];
+    const symbol* entry = list.entries[list_step / group.stride % group.count % list.entry_count];
+    return is_follower(*entry) ? entry_of(followed_by(*entry), list_step) : entry;
   }
 };
 
@@ -8722,24 +9781,34 @@ class part_reader {
     return out_.part_count - 1;
   }
 
-  constexpr void clause(int at) {
-    if (nodes_[at].what == form::guard)
-      return split_guard(notes_, guard(at + 1, 0), out_.clauses, out_.clause_count, max_rule_nodes);
-    const int own = out_.clauses[out_.clause_count++] = out_.part_count;
-    part& made = add(part_kind::define_local, nodes_[at + 1].name, 1);
-    guard(at + 2, 0);
-    made.size = out_.part_count - own;
-    made.constant = new_constant();
-    made.slot = define(at + 1, slot_role::local);
-    out_.slots[made.slot].constant = made.constant;
+  // The guards that a pattern's literal and a pattern's field stand for.
+  constexpr int literal_test(int at, int scope) {
+    return test_of_node(at, part_kind::capture, &no_symbol, at, scope);
+  }
+  constexpr int field_test(int at, int scope) {
+    return test_of_node(at, part_kind::payload, nodes_[at].name, operand_at(nodes_, at, 1), scope);
   }
 
-  constexpr void add_arm(int at) {
-    arm added{none, 0, 0};
-    if (nodes_[at].what == form::guarded) added.guard = guard(operand_at(nodes_, at++, 1), 0);
+  constexpr void clause(int at) {
+    if (nodes_[at].what == form::guard) {
+      split_guard(notes_, guard(at + 1, 0), out_.clauses, out_.all_clauses, max_rule_nodes);
+    } else {
+      local(at + 1);
+    }
+    out_.clause_count = out_.all_clauses;
+  }
+
+  // Returns the node of its result.
+  constexpr int add_arm(int at) {
+    const int first_own_slot = out_.slot_count;
+    arm added{out_.all_clauses, 0, 0, 0};
+    const int result = arm_clauses(at);
+    added.clause_count = out_.all_clauses - added.first_clause;
     added.result = out_.part_count;
-    added.new_nodes = whole_result(at, 0);
+    added.new_nodes = whole_result(result, 0);
+    close_slots_from(first_own_slot);
     out_.arms[notes_.reserve(out_.arm_count, max_arms, "more than 16 arms")] = added;
+    return result;
   }
 
  private:
@@ -8757,6 +9826,60 @@ class part_reader {
     return made;
   }
 
+  constexpr void close_slots_from(int first) {
+    for (int i = first; i < out_.slot_count; ++i) out_.slots[i].scope = closed_scope;
+  }
+
+  // `read` of the node that is matched at `at` equals the value at `wanted`.
+  constexpr int test_of_node(int at, part_kind read, const symbol* name, int wanted, int scope) {
+    const int own = out_.part_count;
+    part& test = add(part_kind::operation, ops::eq.symbol, 2);
+    add(read, name, 0).slot = notes_.slot_of[at];
+    value(wanted, scope, false);
+    test.size = out_.part_count - own;
+    return own;
+  }
+
+  // The clause that is written first is the innermost. Returns the node of the result.
+  constexpr int arm_clauses(int at) {
+    const form what = nodes_[at].what;
+    if (what != form::guarded && what != form::with_local) return at;
+    const int result = arm_clauses(at + 1);
+    if (what == form::with_local) return local(operand_at(nodes_, at, 1)), result;
+    const int condition = guard(operand_at(nodes_, at, 1), 0);
+    out_.clauses[out_.all_clauses++] = condition;
+    return result;
+  }
+
+  // The capture at `at` is a local, and its value follows.
+  constexpr void local(int at) {
+    const capture_kind kind = notes_.kind_at(at);
+    if (nodes_[at].what != form::capture || kind == capture_kind::rest ||
+        kind == capture_kind::payload)
+      return notes_.fail(mistake::misplaced, "a local is a constant, a wildcard or a type_local");
+    const int own = out_.clauses[out_.all_clauses++] = out_.part_count;
+    part& made = add(part_kind::define_local, nodes_[at].name, 1);
+    out_.conditional = true;
+    value(at + 1, 0, kind == capture_kind::any);
+    made.size = out_.part_count - own;
+    slot& defined = out_.slots[made.slot = define(at, 0, slot_role::local)];
+    if (kind == capture_kind::constant) {
+      defined.kept_at = made.constant = new_constant();
+    } else if (kind == capture_kind::type) {
+      made.kind = part_kind::define_type;
+      defined.kept_at = made.stated = new_type();
+    } else {
+      made.kind = part_kind::define_node;
+      defined.definition = own + 1;
+      defined.kept_at = out_.local_node_count++;
+    }
+  }
+
+  constexpr int new_type() {
+    out_.reads_types = true;
+    return notes_.reserve(out_.type_count, max_types, "more than 8 stated and local types");
+  }
+
   constexpr int new_constant() {
     out_.reads_constants = out_.makes_constants = true;
     return notes_.reserve(out_.constant_count, max_constants, "more than 16 folds");
@@ -8767,15 +9890,17 @@ class part_reader {
     out_.calls_functions = true;
     function.scope = scope;
     for (int i = 0; i < out_.slot_count; ++i) {
-      if (out_.slots[i].role == slot_role::local && scope == 0) function.visible |= bit(i);
+      const slot& own = out_.slots[i];
+      if ((own.role == slot_role::local || (own.role == slot_role::element && in_result_)) &&
+          own.scope == scope)
+        function.visible |= bit(i);
     }
   }
 
-  constexpr int define(int at, slot_role role) {
-    const syntax& node = nodes_[at];
-    if (notes_.find_slot(node.name->id, 0) != none)
-      return notes_.fail(mistake::rebound_capture, node.name->name), 0;
-    return notes_.add_slot({node.name, 0, static_cast<capture_kind>(node.value), role, at, 0, 0});
+  constexpr int define(int at, int scope, slot_role role) {
+    if (notes_.find_slot(nodes_[at].name->id, scope) != none)
+      return notes_.fail(mistake::rebound_capture, nodes_[at].name->name), 0;
+    return notes_.add_slot(at, scope, role);
   }
 
   // The slot of a capture that must be bound by now.
@@ -8783,14 +9908,21 @@ class part_reader {
     const int found = notes_.find_slot(nodes_[at].name->id, scope);
     if (found == none) return notes_.fail(mistake::unbound_capture, nodes_[at].name->name), none;
     if (!in_pattern(at) && out_.slots[found].role == slot_role::matched) notes_.used |= bit(found);
+    if (out_.slots[found].role == slot_role::element && !in_result_)
+      notes_.fail(mistake::uses_element, nodes_[at].name->name);
     return found;
+  }
+
+  constexpr int use_rest(int at, int scope) {
+    const int found = use(at, scope);
+    return found == none ? 0 : found;
   }
 
   // The same, for a word that needs a node.
   constexpr int use_node(int at, int scope) {
     const int found = use(at, scope);
     if (found == none) return 0;
-    if (out_.slots[found].role == slot_role::local)
+    if (out_.slots[found].role == slot_role::local && out_.slots[found].kind != capture_kind::any)
       notes_.fail(mistake::misplaced, "a local has a value, and no node");
     return found;
   }
@@ -8800,9 +9932,17 @@ class part_reader {
     const int found = use(at, scope);
     if (found == none) return made;
     const slot& used = out_.slots[made.slot = found];
-    if (used.role == slot_role::local) {
-      made.kind = part_kind::local;
-      made.constant = used.constant;
+    if (used.kind == capture_kind::type) {
+      made.kind = part_kind::local_type;
+      made.stated = used.kept_at;
+    } else if (used.kind == capture_kind::payload) {
+      made.kind = part_kind::payload;
+      made.name = used.field;
+    } else if (used.role == slot_role::local) {
+      made.kind = used.kind == capture_kind::any ? part_kind::local_node : part_kind::local;
+      made.constant = used.kept_at;
+    } else if (used.role == slot_role::element) {
+      made.kind = part_kind::element;
     } else if (used.role == slot_role::shared) {
       made.kind = part_kind::shared;
     } else if (used.kind == capture_kind::rest) {
@@ -8842,9 +9982,21 @@ class part_reader {
       case form::op_list:
         operation(at);
         break;
+      case form::op_value:
+        if (node.name->entry_count != 0)
+          notes_.choice_of[at] = notes_.add_list(*node.name, in_pattern(at));
+        add(part_kind::op_value, node.name, 0);
+        return;
       case form::function:
+      case form::other_literal:
         see_captures(add(part_kind::call, node.name, node.arity), scope);
         break;
+      case form::length:
+        add(part_kind::length, nodes_[at + 1].name, 0).slot = use_rest(at + 1, scope);
+        return;
+      case form::all_fit:
+      case form::any_fits:
+        return fit(at, scope);
       case form::fold:
         return value(at + 1, scope, false);
       case form::provable:
@@ -8853,16 +10005,20 @@ class part_reader {
         return type(at, scope);
     }
     for (int child = at + 1, end = at + node.size; child < end; child += nodes_[child].size)
-      value(child, scope, node.what == form::function);
+      value(child, scope,
+            node.what == form::function ||
+                (any_node && child != at + 1 && node.name->id == ops::select.id));
     out_.all_parts[own].size = out_.part_count - own;
   }
 
   constexpr void type(int at, int scope) {
     const syntax& node = nodes_[at];
     part& made = add(part_kind::root_type, node.name, 0);
-    out_.reads_types = true;
+    // The class of a constant, and a type to compare that with, need no types layer.
+    if (node.what == form::type_of ? node.value == 0 : node.what != form::type_literal)
+      out_.reads_types = true;
     if (node.what == form::type_of) {
-      made.kind = part_kind::type_of;
+      made.kind = node.value == 0 ? part_kind::type_of : part_kind::constant_type;
       made.slot = use_node(at + 1, scope);
       if (out_.slots[made.slot].role == slot_role::shared)
         notes_.fail(mistake::unbound_capture, nodes_[at + 1].name->name);
@@ -8871,6 +10027,27 @@ class part_reader {
       made.literal = {0, type_literal_of(node)};
     } else if (node.what != form::root_type) {
       notes_.fail(mistake::misplaced, "a word for patterns or results stands in a guard or fold");
+    }
+  }
+
+  // The pattern is lowered as a rule of its own. This finds the captures that it shares with ours.
+  constexpr void fit(int at, int scope) {
+    part& made = add(nodes_[at].what == form::all_fit ? part_kind::all_fit : part_kind::any_fits,
+                     nodes_[at + 1].name, 0);
+    out_.calls_functions = true;
+    made.slot = use_rest(at + 1, scope);
+    made.written_at = at + 2;
+    for (int inner = at + 2, own_until = 0; inner < at + nodes_[at].size; ++inner) {
+      const syntax& node = nodes_[inner];
+      if (node.what == form::provable) notes_.fail(mistake::misplaced, "provable() in all or any");
+      if (inner < own_until) continue;
+      if (node.what == form::instance) own_until = inner + 1 + nodes_[inner + 1].size;
+      if (node.what != form::capture || notes_.find_slot(node.name->id, scope) == none) continue;
+      const int outer = use(inner, scope);
+      if (out_.slots[outer].role != slot_role::matched ||
+          out_.slots[outer].kind > capture_kind::constant)
+        notes_.fail(mistake::misplaced, "all and any share only wildcards and constants");
+      made.visible |= bit(outer);
     }
   }
 
@@ -8887,11 +10064,20 @@ class part_reader {
   constexpr int whole_result(int at, int scope) {
     const int outer = result_;
     const int first_own_slot = out_.slot_count;
+    const int first_field = out_.field_count;
     result_ = out_.part_count;
+    const bool was_in_result = std::exchange(in_result_, true);
     const int new_nodes = result(at, scope, false);
+    in_result_ = false;
+    // The values of fields come after the result. Until then each has the complement of its node.
+    for (int i = first_field, end = out_.field_count; i < end; ++i) {
+      if (out_.fields[i].value < 0)
+        value(~std::exchange(out_.fields[i].value, out_.part_count), scope, false);
+    }
+    in_result_ = was_in_result;
     result_ = outer;
     // A shared part exists only while its own result is built.
-    for (int i = first_own_slot; i < out_.slot_count; ++i) out_.slots[i].scope = closed_scope;
+    close_slots_from(first_own_slot);
     return new_nodes;
   }
 
@@ -8899,7 +10085,9 @@ class part_reader {
   constexpr void prepare(int at, int scope) {
     if (out_.problem.what == mistake::none)
       out_.preparations[out_.preparation_count++] = {out_.part_count - 1, result_};
+    in_result_ = false;
     guard(at, scope);
+    in_result_ = true;
   }
 
   // Returns how many new nodes the result may need. `in_list` allows a rest capture.
@@ -8909,9 +10097,17 @@ class part_reader {
     int new_nodes = 0;
     switch (node.what) {
       case form::capture:
-        if (capture(at, scope).kind == part_kind::rest && !in_list)
-          notes_.fail(mistake::misplaced_rest, node.name->name);
-        return 0;
+        return result_capture(at, scope, in_list);
+      case form::map:
+        if (!in_list) notes_.fail(mistake::misplaced_rest, nodes_[at + 1].name->name);
+        new_nodes = map(at, scope);
+        break;
+      case form::payload:
+        return with_field(at, scope);
+      case form::other_literal:
+        add(part_kind::fold, &no_symbol, 1).constant = new_constant();
+        prepare(at, scope);
+        break;
       case form::literal:
         out_.makes_constants = true;
         add(part_kind::literal, node.name, 0).literal = literal_of(node);
@@ -8926,6 +10122,7 @@ class part_reader {
         out_.copies = true;
         add(part_kind::copy, &no_symbol, node.arity - 1).slot = use_node(at + 1, scope);
         new_nodes = 1 + operands(at, at + 2, scope, true);
+        check_splices(own);
         break;
       case form::function:
         out_.computes = true;
@@ -8939,14 +10136,13 @@ class part_reader {
         break;
       case form::named: {
         part& made = add(part_kind::named, nodes_[at + 1].name, 1);
+        if (open_maps_ != 0) notes_.fail(mistake::misplaced, "as() in a map");
         new_nodes = result(at + 2, scope, false);
-        out_.slots[made.slot = define(at + 1, slot_role::shared)].definition = own + 1;
+        out_.slots[made.slot = define(at + 1, 0, slot_role::shared)].definition = own + 1;
         break;
       }
       case form::with_type:
-        out_.reads_types = true;
-        add(part_kind::with_type, &no_symbol, 2).stated =
-            notes_.reserve(out_.type_count, max_types, "more than 8 stated types");
+        add(part_kind::with_type, &no_symbol, 2).stated = new_type();
         prepare(at + 1, scope);
         new_nodes = result(operand_at(nodes_, at, 1), scope, false);
         break;
@@ -8963,6 +10159,47 @@ class part_reader {
     return new_nodes;
   }
 
+  constexpr int result_capture(int at, int scope, bool in_list) {
+    const part_kind kind = capture(at, scope).kind;
+    if (kind == part_kind::rest && !in_list)
+      notes_.fail(mistake::misplaced_rest, nodes_[at].name->name);
+    if (kind == part_kind::local_type || kind == part_kind::payload)
+      notes_.fail(mistake::misplaced, nodes_[at].name->name);
+    if (kind == part_kind::local_node) out_.computes = true;
+    return 0;
+  }
+
+  constexpr int map(int at, int scope) {
+    part& made = add(part_kind::map, nodes_[at + 1].name, 1);
+    made.slot = use_rest(at + 1, scope);
+    made.element = define(at + 2, scope, slot_role::element);
+    ++open_maps_;
+    const int new_nodes = result(at + 3, scope, false);
+    --open_maps_;
+    out_.slots[made.element].scope = closed_scope;
+    return 2 * new_nodes;
+  }
+
+  constexpr int with_field(int at, int scope) {
+    const int own = out_.part_count;
+    const int new_nodes = result(at + 1, scope, false);
+    part& node = out_.all_parts[own];
+    if ((node.kind != part_kind::operation && node.kind != part_kind::copy) || is_chain(*node.name))
+      notes_.fail(mistake::misplaced, "a result gives a field only to an operator or a like()");
+    node.has_fields = out_.computes = true;
+    out_.fields[notes_.reserve(out_.field_count, max_given_fields, "more than 32 given fields")] = {
+        own, nodes_[at].name, ~operand_at(nodes_, at, 1)};
+    return new_nodes;
+  }
+
+  constexpr void check_splices(int copy) {
+    int counts[max_slots]{};
+    for (int at = copy + 1; at < out_.part_count; at += out_.all_parts[at].size) {
+      if (is_spliced(out_.all_parts[at]) && ++counts[out_.all_parts[at].slot] > max_splices)
+        notes_.fail(mistake::too_large, "one rest more than 3 times in a like()");
+    }
+  }
+
   constexpr int operands(int parent, int child, int scope, bool in_list) {
     int new_nodes = 0;
     for (const int end = parent + nodes_[parent].size; child < end; child += nodes_[child].size)
@@ -8973,7 +10210,9 @@ class part_reader {
   survey& notes_;
   const syntax* nodes_;
   rule& out_;
-  int result_ = none;  // the whole result being read
+  int result_ = none;       // the whole result being read
+  bool in_result_ = false;  // and not in a value that is computed for it
+  int open_maps_ = 0;
 };
 
 }  // namespace graft::detail::resolved
@@ -9010,17 +10249,17 @@ class pattern_reader {
     const syntax& node = nodes_[at];
     const int found = notes_.find_slot(node.name->id, scope);
     if (found != none) return found;
-    const auto kind = static_cast<capture_kind>(node.value);
-    if (kind == capture_kind::constant) out_.reads_constants = true;
-    return notes_.add_slot({node.name, scope, kind, slot_role::matched, at, 0, 0});
+    if (notes_.kind_at(at) == capture_kind::constant) out_.reads_constants = true;
+    return notes_.add_slot(at, scope, slot_role::matched);
   }
 
   constexpr void pattern(int at, int scope) {
     const syntax& node = nodes_[at];
     switch (node.what) {
       case form::capture:
-        if (node.value == static_cast<int>(capture_kind::rest))
-          notes_.fail(mistake::misplaced_rest, node.name->name);
+        if (notes_.is_rest(at)) notes_.fail(mistake::misplaced_rest, node.name->name);
+        if (notes_.kind_at(at) > capture_kind::rest)
+          notes_.fail(mistake::misplaced, node.name->name);
         notes_.slot_of[at] = bind(at, scope);
         return;
       case form::op:
@@ -9029,8 +10268,17 @@ class pattern_reader {
       case form::literal:
         out_.reads_constants = true;
         return;
-      case form::anything:
+      case form::other_literal:
+        out_.reads_constants = true;
+        out_.slots[unnamed_slot(at, scope)].kind = capture_kind::constant;
+        notes_.guard_of[at] = part_reader(notes_).literal_test(at, scope);
         return;
+      case form::anything:
+        if (node.value != 0) unnamed_slot(at, scope);
+        return;
+      case form::payload:
+        pattern(at + 1, scope);
+        return field(at, scope);
       case form::guarded:
         pattern(at + 1, scope);
         notes_.guard_of[at] = part_reader(notes_).guard(operand_at(nodes_, at, 1), scope);
@@ -9053,13 +10301,32 @@ class pattern_reader {
     }
     out_.matched_ops[out_.matched_op_count++] = node.name;
     for (int child = at + 1, end = at + node.size; child < end; child += nodes_[child].size) {
-      if (node.name->arity <= 0 && child + 1 == end && notes_.is_rest(child) &&
-          notes_.is_variadic(at)) {
+      if (node.name->arity <= 0 && notes_.is_rest(child) && notes_.is_variadic(at)) {
         out_.rests |= bit(notes_.slot_of[child] = bind(child, scope));
       } else {
         pattern(child, scope);
       }
     }
+  }
+
+  // A payload capture that is written once only reads its field. Anything else is a test of it.
+  constexpr void field(int at, int scope) {
+    const int value = operand_at(nodes_, at, 1);
+    if (notes_.is_capture(value, capture_kind::payload)) {
+      slot& own = out_.slots[notes_.slot_of[value] = bind(value, scope)];
+      if (own.field->id != 0 && own.field->id != nodes_[at].name->id)
+        notes_.fail(mistake::misplaced, "a payload capture stands in two different fields");
+      own.field = nodes_[at].name;
+      int count = 0;
+      for (int i = 0; i < nodes_[0].size; ++i) {
+        if (nodes_[i].what == form::payload)
+          count += nodes_[operand_at(nodes_, i, 1)].name->id == own.name->id ? 1 : 0;
+      }
+      notes_.guard_of[at] = none;
+      if (count == 1) return;
+    }
+    unnamed_slot(at, scope);
+    notes_.guard_of[at] = part_reader(notes_).field_test(at, scope);
   }
 
   // A use of a named pattern: its body, and then each output with its argument. The index of the
@@ -9077,21 +10344,24 @@ class pattern_reader {
     }
   }
 
-  // A pattern's operator, under the marks that may stand between it and `comm` or `maybe`.
-  constexpr int marked_operator(int at) const {
-    while (nodes_[at].what == form::single_use || nodes_[at].what == form::named)
-      at += nodes_[at].what == form::named ? 2 : 1;
+  // A pattern's operator, under the marks that may stand between it and `comm`, `any_order` or
+  // `maybe`. A test of the node cannot be inside a `maybe`, where there may be no node.
+  constexpr int marked_operator(int at, bool past_tests) const {
+    for (form what = nodes_[at].what;
+         what == form::single_use || what == form::named ||
+         (past_tests && (what == form::payload || what == form::tested));
+         what = nodes_[at].what)
+      at += what == form::named ? 2 : 1;
     return at;
   }
 
   constexpr int unnamed_slot(int at, int scope) {
-    return notes_.slot_of[at] = notes_.add_slot(
-               {&no_symbol, scope, capture_kind::any, slot_role::matched, at, 0, 0});
+    return notes_.slot_of[at] = notes_.add_slot(at, scope, slot_role::matched);
   }
 
   constexpr void mark(int at, int scope) {
     const syntax& node = nodes_[at];
-    const int target = marked_operator(at + (node.arity == 0 ? 0 : 1));
+    const int target = marked_operator(at + (node.arity == 0 ? 0 : 1), node.what != form::optional);
     const auto own_group = static_cast<std::uint64_t>(at);
     switch (node.what) {
       case form::commute: {
@@ -9102,6 +10372,14 @@ class pattern_reader {
         if (nodes_[target].arity < 2 || !notes_.every_entry(target, swaps))
           notes_.fail(mistake::not_commutative, nodes_[target].name->name);
         notes_.choice_of[at] = notes_.add_choice(choice_kind::commutation, own_group, 2);
+        return;
+      }
+      case form::any_order: {
+        int rests = 0;
+        for (int i = 0; i < nodes_[target].arity; ++i)
+          rests += notes_.is_rest(operand_at(nodes_, target, i)) ? 1 : 0;
+        if (rests > 1 || !notes_.is_variadic(target))
+          notes_.fail(mistake::not_a_list, nodes_[target].name->name);
         return;
       }
       case form::optional: {
@@ -9121,10 +10399,11 @@ class pattern_reader {
         unnamed_slot(at, scope);
         return;
       case form::tested:
+        if (node.value != 0) out_.counts_uses = true;
         notes_.guard_of[at] = part_reader(notes_).predicate(at, scope, unnamed_slot(at, scope));
         return;
       case form::named:
-      case form::by_value:
+      case form::repetition:
         return;
       default:
         notes_.fail(mistake::misplaced, "a word for guards or results stands in the pattern");
@@ -9162,6 +10441,8 @@ class typer {
     const part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
+      case part_kind::element:
+      case part_kind::local_node:
       case part_kind::with_type:
         return true;
       case part_kind::operation:
@@ -9172,7 +10453,7 @@ class typer {
         return is_typed(at + 1);
       case part_kind::shared:
       case part_kind::copy:
-        return slots_[own.slot].role == slot_role::matched || is_settled(own.slot);
+        return slots_[own.slot].role != slot_role::shared || is_settled(own.slot);
       default:
         return false;
     }
@@ -9213,7 +10494,7 @@ class typer {
   }
 
   constexpr type_source type_of_slot(int slot, type_source expected) const {
-    if (slots_[slot].role == slot_role::matched) return {type_source::capture, slot, false};
+    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false};
     return is_settled(slot) ? same_as(slots_[slot].definition) : expected;
   }
 
@@ -9222,6 +10503,8 @@ class typer {
     part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
+      case part_kind::element:
+      case part_kind::local_node:
         own.type = {type_source::capture, own.slot, false};
         return;
       case part_kind::operation:
@@ -9250,6 +10533,7 @@ class typer {
         return assign_operands(at, at + 1, sibling == none ? own.type : same_as(sibling));
       }
       case part_kind::call:
+      case part_kind::map:
         own.type = expected;
         return assign_operands(at, at + 1, expected);
       default:
@@ -9303,9 +10587,10 @@ class variant_builder {
   // False if this number only repeats another, by choosing in a part that it does not reach.
   constexpr bool run() {
     out_.list_step = number_ % notes_.out.list_steps;
-    out_.positions[0] = {&no_symbol, 0, 0, 0, 0, none, 0, nullptr, false};
-    out_.position_count = 1;
-    for (int at = 0; at < out_.position_count; ++at) resolve(source_[at], at);
+    resolve_from(add_position(0, 0, 0));
+    out_.position_count = out_.all_positions;
+    out_.equality_count = out_.all_equalities;
+    if (out_.list_count != 0) resolve_lists(0);
     // Innermost first.
     while (guard_count_ != 0)
       split_guard(notes_, guards_[--guard_count_], out_.guards, out_.guard_count, max_positions);
@@ -9317,7 +10602,7 @@ class variant_builder {
   }
 
  private:
-  enum class order : std::uint8_t { as_written, swapped, forced };
+  enum class order : std::uint8_t { as_written, swapped, forced, any };
 
   constexpr int digit(int index) const {
     return number_ / notes_.choices[index].stride % notes_.choices[index].count;
@@ -9325,6 +10610,57 @@ class variant_builder {
   constexpr int choose(int node) {
     reached_ |= bit(notes_.choice_of[node]);
     return digit(notes_.choice_of[node]);
+  }
+
+  constexpr int add_position(int node, int parent, int index) {
+    const int at =
+        notes_.reserve(out_.all_positions, max_positions, "a pattern of more than 64 nodes");
+    out_.positions[at] = {&no_symbol, parent, index, 0, 0, none, 0, nullptr, false};
+    source_[at] = node;
+    return at;
+  }
+
+  constexpr bool sound() const { return notes_.out.problem.what == mistake::none; }
+
+  // The newest position, and what has a fixed place below it.
+  constexpr void resolve_from(int at) {
+    for (; at < out_.all_positions && sound(); ++at) resolve(source_[at], at);
+  }
+
+  // The items of each list at or below the position, in the order written, which is the search's.
+  constexpr void resolve_lists(int at) {
+    const position& here = out_.positions[at];
+    for (int i = 0; i < here.arity && sound(); ++i) resolve_lists(here.first + i);
+    if (!here.open_ended() || !sound()) return;
+    const list_pattern& list = out_.lists[here.list];
+    // The rest of an `any_order` is what the others leave, so it comes last.
+    int others = none;
+    list_item* item = out_.items + list.first_item;
+    for (int i = 0, node = list_source_[here.list]; i < list.item_count && sound();
+         ++i, node += nodes_[node].size) {
+      if (!notes_.is_rest(node)) {
+        *item = {none, add_position(node, at, here.arity + i), false};
+        resolve_from(item->position);
+        resolve_lists(item++->position);
+      } else if (list.any_order) {
+        others = node;
+      } else {
+        *item++ = rest_item(node, at);
+      }
+    }
+    if (others != none) *item = rest_item(others, at);
+  }
+
+  constexpr list_item rest_item(int node, int at) {
+    const int slot = notes_.slot_of[node];
+    const bool repeats = (out_.bound & bit(slot)) != 0;
+    out_.bound |= bit(slot);
+    if (!repeats) out_.slot_position[slot] = at;
+    return {slot, none, repeats};
+  }
+
+  constexpr void add_guard(int node) {
+    guards_[notes_.reserve(guard_count_, max_positions, "too many guards")] = notes_.guard_of[node];
   }
 
   // Makes the position `at` match the pattern at `node`.
@@ -9335,7 +10671,7 @@ class variant_builder {
       const syntax& written = nodes_[node];
       switch (written.what) {
         case form::capture:
-          return capture(node, at, false);
+          return capture(node, at, sameness::exact);
         case form::op:
         case form::op_list:
           if (!absent) return expand(node, at, operands);
@@ -9348,6 +10684,19 @@ class variant_builder {
           out_.positions[at].has_literal = true;
           out_.positions[at].written_literal = &written;
           return;
+        case form::other_literal:
+          require(at, ops::constant.symbol);
+          bind(notes_.slot_of[node], at);
+          return add_guard(node);
+        case form::anything:
+          if (written.value != 0) bind(notes_.slot_of[node], at);
+          return;
+        case form::payload:
+          field(node, at);
+          break;
+        case form::any_order:
+          operands = order::any;
+          break;
         case form::commute:
           if (choose(node) != 0) operands = written.value != 0 ? order::forced : order::swapped;
           break;
@@ -9357,21 +10706,20 @@ class variant_builder {
         case form::alternatives:
           node = operand_at(nodes_, node, choose(node));
           continue;
-        case form::by_value:
-          return capture(node + 1, at, true);
+        case form::repetition:
+          return capture(node + 1, at, static_cast<sameness>(written.value));
         case form::named:
-          capture(++node, at, false);
+          capture(++node, at, sameness::exact);
           break;
         case form::single_use:
           out_.single_uses |= bit(notes_.slot_of[node]);
-          bind(notes_.slot_of[node], at, false);
+          bind(notes_.slot_of[node], at);
           break;
         case form::tested:
-          bind(notes_.slot_of[node], at, false);
+          bind(notes_.slot_of[node], at);
           [[fallthrough]];
         case form::guarded:
-          guards_[notes_.reserve(guard_count_, max_positions, "too many guards")] =
-              notes_.guard_of[node];
+          add_guard(node);
           break;
         case form::instance:
           break;
@@ -9384,68 +10732,81 @@ class variant_builder {
 
   constexpr void require(int at, const symbol* op) {
     position& here = out_.positions[at];
-    if (here.op->id != 0 && (here.op->id != op->id || op->arity != 0))
+    if (here.open_ended() || (here.op->id != 0 && (here.op->id != op->id || op->arity != 0)))
       notes_.fail(mistake::conflicting_patterns, op->name);
     here.op = op;
   }
 
-  // True the first time.
-  constexpr bool bind(int slot, int at, bool by_value) {
-    const slot_mask own = slot_mask{1} << slot;
-    out_.positions[at].slots |= own;
-    if ((out_.bound & own) == 0) {
-      out_.bound |= own;
+  // True the first time. An exact occurrence is the one bound, if there is one.
+  constexpr bool bind(int slot, int at, sameness how = sameness::exact) {
+    out_.positions[at].slots |= bit(slot);
+    if ((out_.bound & bit(slot)) == 0) {
+      out_.bound |= bit(slot);
       out_.slot_position[slot] = at;
-      if (by_value) bound_by_value_ |= own;
+      if (how != sameness::exact) bound_as_[slot] = how;
       return true;
     }
     const int earlier = out_.slot_position[slot];
     if (earlier == at) return false;
-    if (out_.equality_count == max_positions)
-      return notes_.fail(mistake::too_large, "too many captures"), false;
-    const bool earlier_by_value = (bound_by_value_ & own) != 0;
-    out_.equalities[out_.equality_count++] = {earlier, at, by_value || earlier_by_value};
-    if (earlier_by_value && !by_value) {
-      bound_by_value_ &= ~own;
+    out_.equalities[notes_.reserve(out_.all_equalities, max_positions, "too many captures")] = {
+        earlier, at, how == sameness::exact ? bound_as_[slot] : how};
+    if (how == sameness::renamed || bound_as_[slot] == sameness::renamed)
+      out_.compares_names = true;
+    if (how == sameness::exact && bound_as_[slot] != how) {
+      bound_as_[slot] = how;
       out_.slot_position[slot] = at;
     }
     return false;
   }
 
-  constexpr void capture(int node, int at, bool by_value) {
+  constexpr void capture(int node, int at, sameness how) {
     const int slot = notes_.slot_of[node];
-    if (nodes_[node].value == static_cast<int>(capture_kind::constant))
-      require(at, ops::constant.symbol);
-    if (bind(slot, at, by_value) && notes_.argument_of[slot] != 0)
-      resolve(notes_.argument_of[slot], at);
+    if (notes_.kind_at(node) == capture_kind::constant) require(at, ops::constant.symbol);
+    if (bind(slot, at, how) && notes_.argument_of[slot] != 0) resolve(notes_.argument_of[slot], at);
+  }
+
+  // A repeated payload capture makes fields equal, which its guards test, and not their nodes.
+  constexpr void field(int node, int at) {
+    const int value = operand_at(nodes_, node, 1);
+    if (notes_.is_capture(value, capture_kind::payload) &&
+        (out_.bound & bit(notes_.slot_of[value])) == 0)
+      bind(notes_.slot_of[value], at);
+    if (notes_.guard_of[node] == none) return;
+    bind(notes_.slot_of[node], at);
+    add_guard(node);
   }
 
   constexpr void expand(int node, int at, order operands) {
     const symbol* op = nodes_[node].name;
     if (op->entry_count != 0) op = notes_.entry_of(*op, out_.list_step);
-    position& here = out_.positions[at];
-    const int first = out_.position_count;
+    const bool all_float = op->arity == variadic && (operands == order::any || is_chain(*op));
+    const int first = out_.all_positions;
+    const int end = node + nodes_[node].size;
     int count = 0;
-    for (int child = node + 1, end = node + nodes_[node].size; child < end;
-         child += nodes_[child].size) {
-      if (op->arity == variadic && notes_.is_rest(child)) {
-        here.rest = notes_.slot_of[child];
-        if ((out_.bound & bit(here.rest)) != 0)
-          notes_.fail(mistake::misplaced_rest, nodes_[child].name->name);
-        out_.bound |= bit(here.rest);
-        out_.slot_position[here.rest] = at;
-      } else if (first + count == max_positions) {
-        return notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
-      } else {
-        out_.positions[first + count] = {&no_symbol, at, count, 0, 0, none, 0, nullptr, false};
-        source_[first + count++] = child;
-      }
-    }
-    if (operands != order::as_written) op = exchange(op, first, count, operands == order::forced);
-    require(at, op);
+    int child = node + 1;
+    for (; child < end && !all_float && !(op->arity == variadic && notes_.is_rest(child));
+         child += nodes_[child].size)
+      add_position(child, at, count++);
+    if (operands == order::swapped || operands == order::forced)
+      op = exchange(op, first, count, operands == order::forced);
+    position& here = out_.positions[at];
+    require(at, is_chain(*op) ? chain_root(*op, node, at) : op);
     here.first = first;
     here.arity = count;
-    out_.position_count = first + count;
+    if (!all_float && child == end) return;
+    here.list = notes_.reserve(out_.list_count, max_list_patterns, "more than 16 lists");
+    list_source_[here.list] = child;
+    const int items = nodes_[node].arity - count;
+    out_.lists[here.list] = {op, at, operands == order::any, out_.item_count, items};
+    if ((out_.item_count += items) > max_list_items)
+      notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
+  }
+
+  constexpr const symbol* chain_root(const symbol& chain, int node, int at) const {
+    int patterns = 0;
+    for (int i = 0; i < nodes_[node].arity; ++i)
+      patterns += notes_.is_rest(operand_at(nodes_, node, i)) ? 0 : 1;
+    return at != 0 && patterns == 1 ? &no_symbol : &node_op(chain);
   }
 
   constexpr const symbol* exchange(const symbol* op, int first, int count, bool forced) {
@@ -9463,11 +10824,12 @@ class variant_builder {
   const syntax* nodes_;
   int number_;
   variant& out_;
-  int source_[max_positions]{};  // the node that each position is matched against
+  int source_[max_positions]{};           // the node that each position is matched against
+  int list_source_[max_list_patterns]{};  // the node of each list's first item
   int guards_[max_positions]{};
   int guard_count_ = 0;
   std::uint32_t reached_ = 0;  // choices
-  slot_mask bound_by_value_ = 0;
+  sameness bound_as_[max_slots]{};
 };
 
 constexpr void summarise(variant& pattern) {
@@ -9494,26 +10856,33 @@ constexpr void summarise(variant& pattern) {
 
 constexpr std::uint64_t hash_of(const variant& pattern) {
   std::uint64_t hash = pattern.summary.bits + static_cast<std::uint64_t>(pattern.list_step);
-  for (int at = 0; at < pattern.position_count; ++at)
+  for (int at = 0; at < pattern.all_positions; ++at)
     hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slots;
   return hash;
 }
 
 constexpr bool same_position(const position& first, const position& second) {
   return first.op->id == second.op->id && first.arity == second.arity &&
-         first.rest == second.rest && first.slots == second.slots &&
+         first.list == second.list && first.slots == second.slots &&
          first.has_literal == second.has_literal &&
          (!first.has_literal || first.literal() == second.literal());
 }
 
 constexpr bool same_variant(const variant& first, const variant& second) {
   bool same = first.list_step == second.list_step && first.single_uses == second.single_uses &&
-              first.bound == second.bound && first.position_count == second.position_count &&
-              first.equality_count == second.equality_count &&
+              first.bound == second.bound && first.all_positions == second.all_positions &&
+              first.all_equalities == second.all_equalities &&
+              first.list_count == second.list_count && first.item_count == second.item_count &&
               first.guard_count == second.guard_count;
-  for (int i = 0; same && i < first.position_count; ++i)
+  for (int i = 0; same && i < first.all_positions; ++i)
     same = same_position(first.positions[i], second.positions[i]);
-  for (int i = 0; same && i < first.equality_count; ++i)
+  for (int i = 0; same && i < first.list_count; ++i) {
+    same = first.lists[i].op->id == second.lists[i].op->id &&
+           first.lists[i].any_order == second.lists[i].any_order &&
+           first.lists[i].item_count == second.lists[i].item_count;
+  }
+  for (int i = 0; same && i < first.item_count; ++i) same = first.items[i] == second.items[i];
+  for (int i = 0; same && i < first.all_equalities; ++i)
     same = first.equalities[i] == second.equalities[i];
   for (int i = 0; same && i < first.guard_count; ++i) same = first.guards[i] == second.guards[i];
   for (slot_mask left = first.bound; same && left != 0; left &= left - 1)
@@ -9550,6 +10919,8 @@ constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
   if (pattern.what == form::named)
     return resolved::repeats_pattern(nodes, left + 1, right) ||
            resolved::repeats_pattern(nodes, left + 2, right);
+  // Literals without a name cannot be told apart here.
+  if (pattern.what == form::other_literal && pattern.name->id == 0) return false;
   if (pattern.what != result.what || pattern.name->id != result.name->id ||
       pattern.value != result.value || pattern.detail != result.detail ||
       pattern.arity != result.arity || !resolved::same_list(*pattern.name, *result.name)) {
@@ -9591,8 +10962,7 @@ class lowering {
     for (int at = end; at < size_; at += nodes_[at].size) reader.clause(at);
     for (int at = nodes_[result].what == form::choice ? result + 1 : result; at < end;
          at += nodes_[at].size) {
-      reader.add_arm(at);
-      if (resolved::repeats_pattern(nodes_, 0, nodes_[at].what == form::guarded ? at + 1 : at))
+      if (resolved::repeats_pattern(nodes_, 0, reader.add_arm(at)))
         notes_.fail(mistake::result_is_pattern);
     }
   }
@@ -9614,15 +10984,22 @@ class lowering {
     if (out_.list_steps * out_.part_count > max_parts)
       notes_.fail(mistake::too_large, "too many list entries for a rule of this size");
     for (int at = 0; out_.list_count != 0 && at < size_; ++at) {
-      if (nodes_[at].what == form::op_list &&
-          notes_.choices[notes_.choice_of[at]].count % nodes_[at].name->entry_count != 0)
-        notes_.fail(mistake::lists_do_not_fit, nodes_[at].name->name);
+      const symbol& list = *nodes_[at].name;
+      if (list.entry_count != 0 && is_chosen(list) &&
+          notes_.choices[notes_.find_choice(choice_kind::list, list.id)].count % list.entry_count !=
+              0)
+        notes_.fail(mistake::lists_do_not_fit, list.name);
     }
+  }
+
+  // A list that stands only in the pattern of a fit belongs to that.
+  constexpr bool is_chosen(const symbol& list) const {
+    return notes_.find_choice(choice_kind::list, list.id) != none;
   }
 
   constexpr bool is_skipped(int list_step) const {
     for (int at = 0; at < size_; ++at) {
-      if (nodes_[at].what == form::op_list &&
+      if (nodes_[at].name->entry_count != 0 && is_chosen(*nodes_[at].name) &&
           notes_.entry_of(*nodes_[at].name, list_step)->id == no_op.id)
         return true;
     }
@@ -9645,6 +11022,7 @@ class lowering {
         keep = hashes[i] != hashes[index] || !same_variant(out_.variants[i], added);
       if (keep) {
         out_.always_bound &= added.bound;
+        if (added.list_count != 0) out_.has_lists = true;
         ++out_.variant_count;
       } else {
         added = {};
@@ -9658,9 +11036,7 @@ class lowering {
     slot_mask used = notes_.used;
     for (int i = 0; i < pattern.guard_count; ++i) {
       for (int at = pattern.guards[i], end = at + parts[at].size; at < end; ++at) {
-        const part_kind kind = parts[at].kind;
-        if (kind == part_kind::capture || kind == part_kind::rest || kind == part_kind::type_of)
-          used |= bit(parts[at].slot);
+        if (reads_match(parts[at].kind)) used |= bit(parts[at].slot) | parts[at].visible;
       }
     }
     if (const slot_mask missing = used & ~pattern.bound; missing != 0)
@@ -9708,9 +11084,20 @@ class lowering {
       if (parts[at].name->entry_count != 0)
         parts[at].name = notes_.entry_of(*parts[at].name, list_step);
     }
+    for (int at = 0; out_.list_count != 0 && at + 2 < out_.part_count; ++at)
+      compare_operators(parts + at);
     typer types(out_.slots, parts);
     for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
     for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
+  }
+
+  // A comparison of two operators becomes its answer, which keeps the size of what it stands for.
+  static constexpr void compare_operators(part* own) {
+    if (own->kind != part_kind::operation || own[1].kind != part_kind::op_value) return;
+    const bool same = node_op(*own[1].name).id == node_op(*own[2].name).id;
+    own->literal = scalar::of(same == (own->name->id == ops::eq.id));
+    own->kind = part_kind::literal;
+    own->operand_count = 0;
   }
 
   constexpr void type_result(typer& types, int result) {
@@ -9751,12 +11138,18 @@ constexpr int rounded_up(int count, int most) {
 constexpr room room_for(const syntax* nodes, int size) {
   int others = 1;
   int lists = 1;
+  int parts = size;
   for (int at = 0; at < size && others * lists < max_variants; ++at) {
     const form what = nodes[at].what;
     if (what == form::op || what == form::capture) continue;
+    // A test of a literal or a field is a comparison, with its first operand.
+    if (what == form::other_literal || what == form::payload) parts += 2;
     if (what == form::commute || what == form::optional) others *= 2;
     if (what == form::alternatives) others *= nodes[at].arity;
-    if (what != form::op_list) continue;
+    if (nodes[at].name->entry_count == 0) continue;
+    for (int i = 0; i < nodes[at].name->entry_count; ++i) {
+      if (is_follower(*nodes[at].name->entries[i])) return {max_variants, max_parts};
+    }
     // A group has the length of its longest list.
     int longest = 1;
     for (int earlier = 0; earlier < at; ++earlier) {
@@ -9768,7 +11161,7 @@ constexpr room room_for(const syntax* nodes, int size) {
   }
   const bool is_all = others * lists < max_variants;
   return {rounded_up(others * lists, max_variants),
-          is_all ? rounded_up(lists * size, max_parts) : max_parts};
+          is_all ? rounded_up(lists * parts, max_parts) : max_parts};
 }
 
 // A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
@@ -9820,6 +11213,7 @@ struct set_layout {
   bool computes;       // some result has a lambda
   bool counts_uses;
   bool calls_functions;
+  bool has_lists;
 };
 
 template <int Rules>
@@ -9833,6 +11227,7 @@ constexpr set_layout<Rules> lay_out(const resolved::rule* const* rules) {
     if (rule.must_simplify) layout.must_simplify = true;
     if (rule.computes) layout.computes = true;
     if (rule.counts_uses) layout.counts_uses = true;
+    if (rule.has_lists || rule.local_node_count != 0) layout.has_lists = true;
     if (rule.calls_functions) layout.calls_functions = true;
   }
   return layout;
@@ -9854,6 +11249,13 @@ namespace graft::detail::lexical {
 // No query is named so.
 inline constexpr text substitution_name = "substituted()";
 
+// An *iterator* goes through the operands of a rest. It has the slot of that rest, or of the
+// element of a map over it.
+inline constexpr std::uint8_t no_iterator = 0xff;
+
+// How often each rest is spliced, in two bits for each slot.
+using splice_counts = std::uint64_t;
+
 // A step into an operand of a matched binder, or of its copy in the result. Steps are linked
 // outwards into paths, and 0 is the empty path.
 struct scope_step {
@@ -9864,9 +11266,18 @@ struct scope_step {
   // The operand's index and their number; in a result, both without what rest captures add.
   std::uint8_t index;
   std::uint8_t count;
-  slot_mask rests_before;
-  slot_mask rests;
-  bool per_element;  // the index is that of the first element of the rest capture being checked
+  std::uint8_t floating;  // in a pattern, the operand's position if a search finds it, or else 0
+  std::uint8_t iterator;  // the operand is the one that this has reached
+  splice_counts rests_before;
+  splice_counts rests;
+
+  friend constexpr bool operator==(const scope_step&, const scope_step&) = default;
+};
+
+// The node at a position, or each that an iterator reaches.
+struct scope_subject {
+  std::uint8_t position;  // with an iterator, that of the list
+  std::uint8_t iterator;
 };
 
 enum class demand : std::uint8_t {
@@ -9878,9 +11289,9 @@ enum class demand : std::uint8_t {
 
 struct scope_check {
   demand what;
-  std::uint8_t subject;  // a position; the operator's, for a rest capture
-  std::uint8_t other;    // the second position of `no_clash`, or where a rest capture starts
-  bool is_rest;
+  scope_subject subject;
+  scope_subject other;  // of `no_clash`
+  slot_mask iterators;  // it is made for each combination of their operands
   std::uint16_t from;
   std::uint16_t to;
 };
@@ -9893,12 +11304,14 @@ struct scope_plan {
   int arm_end[max_arms + 1];
   int step_count;
   int check_count;
+  std::uint8_t rest_of[max_slots];  // by iterator
 };
 
 // The capture whose names a `like` of this slot gives to its copy, or `none`.
 constexpr int copied_capture(const resolved::rule& rule, int slot) {
   using resolved::part_kind;
   if (rule.slots[slot].role == resolved::slot_role::matched) return slot;
+  if (rule.slots[slot].role != resolved::slot_role::shared) return resolved::none;
   int at = rule.slots[slot].definition;
   for (const resolved::part* parts = rule.all_parts;;
        at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
@@ -9919,12 +11332,19 @@ class scope_planner {
       : parts_(rule.parts(pattern.list_step)), rule_(rule), pattern_(pattern) {}
 
   constexpr Plan run() {
-    for (int at = 1; at < pattern_.position_count; ++at)
-      paths_[at] = into_pattern(pattern_.positions[at].parent, pattern_.positions[at].index, false);
-    for (int i = 0; i < pattern_.equality_count; ++i) {
-      const resolved::equality& same = pattern_.equalities[i];
-      require(demand::same_names, same.first, false, paths_[same.first], paths_[same.second]);
+    for (int at = 1; at < pattern_.all_positions; ++at) {
+      const resolved::position& here = pattern_.positions[at];
+      scope_step step = step_for(no_iterator);
+      step.index = static_cast<std::uint8_t>(here.index);
+      if (here.index >= pattern_.positions[here.parent].arity)
+        step.floating = static_cast<std::uint8_t>(at);
+      paths_[at] = into_pattern(here.parent, step);
     }
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
+      const resolved::equality& same = pattern_.equalities[i];
+      require(demand::same_names, at_position(same.first), paths_[same.first], paths_[same.second]);
+    }
+    if (rule_.rests != 0) plan_rests();
     for (int i = 0; i < rule_.proof_count; ++i) plan_proof(rule_.proofs[i]);
     for (int arm = 0; arm < rule_.arm_count; ++arm) {
       plan_.arm_end[arm] = plan_.check_count;
@@ -9947,16 +11367,21 @@ class scope_planner {
     return scoping_of_op(typename Ir::binders{}, pattern_.positions[at].op->id);
   }
 
+  static constexpr scope_step step_for(int iterator) {
+    return {0, 0, false, false, 0, 0, 0, static_cast<std::uint8_t>(iterator), 0, 0};
+  }
+  constexpr int under_all_names(int outer, int binder) {
+    scope_step step = step_for(no_iterator);
+    step.outer = static_cast<std::uint16_t>(outer);
+    step.binder = static_cast<std::uint8_t>(binder);
+    step.all_names = true;
+    return add_step(step);
+  }
+
   // Equal paths get equal numbers, so most captures are seen not to move.
   constexpr int add_step(const scope_step& step) {
     for (int i = 1; i <= plan_.step_count; ++i) {
-      const scope_step& known = steps_[i];
-      if (known.outer == step.outer && known.binder == step.binder && known.index == step.index &&
-          known.all_names == step.all_names && known.in_result == step.in_result &&
-          known.count == step.count && known.rests == step.rests &&
-          known.rests_before == step.rests_before && known.per_element == step.per_element) {
-        return i;
-      }
+      if (steps_[i] == step) return i;
     }
     steps_[++plan_.step_count] = step;
     if (plan_.step_count < static_cast<int>(sizeof plan_.steps / sizeof step))
@@ -9971,27 +11396,73 @@ class scope_planner {
     if (!fixed || scopes_by_name<Ir> || pattern_.positions[binder].op->id == 0)
       return add_step(step);
     if (!scoping_at(binder).covers(step.index, step.count)) return outer;
-    return add_step({step.outer, step.binder, true, false, 0, 0, 0, 0, false});
+    return under_all_names(outer, binder);
   }
 
-  constexpr int into_pattern(int parent, int index, bool per_element) {
+  constexpr int into_pattern(int parent, scope_step step) {
     const resolved::position& here = pattern_.positions[parent];
     if (!binds(scoping_at(parent).what)) return paths_[parent];
-    scope_step step{};
-    step.index = static_cast<std::uint8_t>(index);
     step.count = static_cast<std::uint8_t>(here.arity);
-    step.per_element = per_element;
     return into(paths_[parent], parent, step, !here.open_ended());
   }
 
-  constexpr void require(demand what, int subject, bool is_rest, int from, int to, int other = 0) {
-    if (from == to || pattern_.positions[subject].op->id == ops::constant.id) return;
+  static constexpr scope_subject at_position(int at) {
+    return {static_cast<std::uint8_t>(at), no_iterator};
+  }
+  // What the pattern has bound to the slot. For a rest, `iterator` goes through it.
+  constexpr scope_subject bound_to(int slot, int iterator) {
+    scope_subject subject = at_position(pattern_.slot_position[slot]);
+    if (!is_rest(slot)) return subject;
+    plan_.rest_of[iterator] = static_cast<std::uint8_t>(slot);
+    subject.iterator = static_cast<std::uint8_t>(iterator);
+    return subject;
+  }
+  constexpr int path_of(scope_subject subject) {
+    return subject.iterator == no_iterator
+               ? paths_[subject.position]
+               : into_pattern(subject.position, step_for(subject.iterator));
+  }
+
+  static constexpr slot_mask bit_of(int iterator) {
+    return iterator == no_iterator ? 0 : bit(iterator);
+  }
+
+  constexpr void require(demand what, scope_subject subject, int from, int to,
+                         scope_subject other = at_position(0)) {
+    if (from == to || pattern_.positions[subject.position].op->id == ops::constant.id) return;
+    slot_mask iterators = bit_of(subject.iterator) | bit_of(other.iterator);
+    for (int path = to; path != 0; path = steps_[path].outer)
+      iterators |= bit_of(steps_[path].iterator);
     if (plan_.check_count < static_cast<int>(sizeof plan_.checks / sizeof(scope_check))) {
-      plan_.checks[plan_.check_count] = {
-          what,    static_cast<std::uint8_t>(subject), static_cast<std::uint8_t>(other),
-          is_rest, static_cast<std::uint16_t>(from),   static_cast<std::uint16_t>(to)};
+      plan_.checks[plan_.check_count] = {what,
+                                         subject,
+                                         other,
+                                         iterators,
+                                         static_cast<std::uint16_t>(from),
+                                         static_cast<std::uint16_t>(to)};
     }
     ++plan_.check_count;
+  }
+
+  // A repeated rest, and a capture that a fit names, must mean the same in both places.
+  constexpr void plan_rests() {
+    for (int at = 0; at < pattern_.all_positions; ++at) {
+      for (const resolved::list_item& item : pattern_.items_at(at)) {
+        if (!item.repeats) continue;
+        // Where the repetition lies in a binder is not kept, so either place must do.
+        move(item.rest, paths_[at], demand::same_names);
+        if (binds(scoping_at(at).what))
+          move(item.rest, under_all_names(paths_[at], at), demand::same_names);
+      }
+    }
+    for (int at = 0; at < rule_.part_count; ++at) {
+      const resolved::part& own = parts_[at];
+      if ((own.kind != part_kind::all_fit && own.kind != part_kind::any_fits) ||
+          !is_matched(own.slot))
+        continue;
+      for (slot_mask left = own.visible & pattern_.bound; left != 0; left &= left - 1)
+        move(first_slot(left), path_of(bound_to(own.slot, own.slot)), demand::same_names);
+    }
   }
 
   constexpr bool is_matched(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
@@ -9999,14 +11470,12 @@ class scope_planner {
   // Whether the pattern does not look inside the capture.
   constexpr bool is_whole(int slot) const {
     return is_matched(slot) &&
-           (is_rest(slot) || pattern_.positions[pattern_.slot_position[slot]].op->arity == 0);
+           (is_rest(slot) || pattern_.positions[pattern_.slot_position[slot]].is_whole());
   }
 
-  constexpr void move(int slot, int to, demand what) {
-    const int at = pattern_.slot_position[slot];
-    const int from =
-        is_rest(slot) ? into_pattern(at, pattern_.positions[at].arity, true) : paths_[at];
-    require(what, at, is_rest(slot), from, to, is_rest(slot) ? pattern_.positions[at].arity : 0);
+  constexpr void move(int slot, int to, demand what) { move(bound_to(slot, slot), to, what); }
+  constexpr void move(scope_subject subject, int to, demand what) {
+    require(what, subject, path_of(subject), to);
   }
 
   // A proof puts its captures in one term, where a name has one meaning.
@@ -10015,13 +11484,14 @@ class scope_planner {
     for (int at = condition; at < condition + parts_[condition].size; ++at) {
       const part_kind kind = parts_[at].kind;
       const int slot = parts_[at].slot;
-      if (kind != part_kind::capture && kind != part_kind::rest && kind != part_kind::copy)
+      if (kind != part_kind::capture && !is_spliced(parts_[at]) && kind != part_kind::copy)
         continue;
       if (!is_matched(slot) || (seen & bit(slot)) != 0) continue;
       for (slot_mask left = seen; left != 0; left &= left - 1) {
-        const int first = pattern_.slot_position[slot];
-        const int second = pattern_.slot_position[first_slot(left)];
-        require(demand::no_clash, first, false, paths_[first], paths_[second], second);
+        const scope_subject first = bound_to(slot, slot);
+        const scope_subject second = bound_to(first_slot(left), first_slot(left));
+        const int from = path_of(first);
+        require(demand::no_clash, first, from, path_of(second), second);
       }
       seen |= bit(slot);
     }
@@ -10041,6 +11511,14 @@ class scope_planner {
       case part_kind::rest:
         used_ |= bit(own.slot);
         return move(own.slot, path, what);
+      case part_kind::map:
+        used_ |= bit(own.slot);
+        bound_to(own.slot, own.element);
+        break;
+      case part_kind::element:
+        return move(bound_to(plan_.rest_of[own.slot], own.slot), path, what);
+      case part_kind::local_node:
+        return visit_local(rule_.slots[own.slot].definition, path, what);
       case part_kind::shared:
         return visit(rule_.slots[own.slot].definition, path, what);
       case part_kind::fold:
@@ -10064,15 +11542,21 @@ class scope_planner {
     for (int i = first; i < own.operand_count; ++i) visit(operand_at(parts_, at, i), path, what);
   }
 
-  constexpr int under_substitution(int path, const resolved::part& binder) {
-    if (binder.kind != part_kind::capture) return path;
-    return add_step({static_cast<std::uint16_t>(path),
-                     static_cast<std::uint8_t>(pattern_.slot_position[binder.slot]), true, false, 0,
-                     0, 0, 0, false});
+  // A local node may be, or hold, any capture that it is computed from.
+  constexpr void visit_local(int definition, int path, demand what) {
+    for (int at = definition; at < definition + parts_[definition].size; ++at) {
+      if (parts_[at].kind == part_kind::capture || parts_[at].kind == part_kind::local_node)
+        visit(at, path, what);
+    }
   }
 
-  constexpr slot_mask rest_at(int at) const {
-    return parts_[at].kind == part_kind::rest ? bit(parts_[at].slot) : 0;
+  constexpr int under_substitution(int path, const resolved::part& binder) {
+    if (binder.kind != part_kind::capture) return path;
+    return under_all_names(path, pattern_.slot_position[binder.slot]);
+  }
+
+  constexpr splice_counts rest_at(int at) const {
+    return is_spliced(parts_[at]) ? splice_counts{1} << 2 * parts_[at].slot : 0;
   }
 
   // The copy of a shared part counts as one of the capture behind it. The builder declines if the
@@ -10082,19 +11566,22 @@ class scope_planner {
     // A wildcard may turn out to hold a binder.
     const bool may_bind = copied != resolved::none && (pattern_.positions[copied].op->id == 0 ||
                                                        binds(scoping_at(copied).what));
-    scope_step step{};
+    scope_step step = step_for(no_iterator);
     for (int i = 0; i < parts_[at].operand_count; ++i) {
-      const slot_mask rest = rest_at(operand_at(parts_, at, i));
-      step.rests |= rest;
+      const splice_counts rest = rest_at(operand_at(parts_, at, i));
+      step.rests += rest;
       if (rest == 0) ++step.count;
     }
     step.in_result = true;
     for (int i = 0; i < parts_[at].operand_count; ++i) {
       const int operand = operand_at(parts_, at, i);
-      step.per_element = rest_at(operand) != 0;
+      const resolved::part& own = parts_[operand];
+      step.iterator = static_cast<std::uint8_t>(own.kind == part_kind::map    ? own.element
+                                                : own.kind == part_kind::rest ? own.slot
+                                                                              : no_iterator);
       visit(operand, may_bind ? into(path, copied, step, step.rests == 0) : path, what);
-      step.rests_before |= rest_at(operand);
-      if (!step.per_element) ++step.index;
+      step.rests_before += rest_at(operand);
+      if (!is_spliced(own)) ++step.index;
     }
   }
 
@@ -10112,7 +11599,7 @@ template <class Ir>
 constexpr bool may_cross([[maybe_unused]] const resolved::rule& rule,
                          [[maybe_unused]] const resolved::variant& pattern) {
   if constexpr (binder_ir<Ir>) {
-    for (int at = 0; at < pattern.position_count; ++at) {
+    for (int at = 0; at < pattern.all_positions; ++at) {
       if (binds(scoping_of_op(typename Ir::binders{}, pattern.positions[at].op->id).what))
         return true;
     }
@@ -10224,9 +11711,29 @@ struct substitution_word {
   }
 };
 
+// The matcher declares this, and calls it only for a rule with `up_to_renaming`.
+template <class Ir>
+constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first,
+                                   const view_t<Ir>& second) {
+  if constexpr (renaming_ir<Ir> || compares_apart_from_names<Ir>) {
+    return graft::alpha_equal(own(ir, first), own(ir, second), ir);
+  } else {
+    static_assert(!binder_ir<Ir>, "graft: `up_to_renaming` needs the hooks of `alpha_equal`");
+    return equal_views(ir, first, second);
+  }
+}
+
 }  // namespace detail::lexical
 
 namespace dsl {
+
+/// A repeated capture whose terms may differ in the names that they bind. The plain occurrence is
+/// the one bound.
+template <detail::node_capture Capture>
+constexpr auto up_to_renaming(const Capture& capture) {
+  return detail::combine(detail::form::repetition, &detail::no_symbol,
+                         static_cast<int>(detail::sameness::renamed), capture);
+}
 
 /// A guard, `not_free(f, x)`: no name of the binder or variable `f` is free in `x`.
 inline constexpr auto not_free = query<"not_free">(detail::lexical::not_free_word{});
@@ -14987,6 +16494,85 @@ inline constexpr auto operation_rules = book(top_down<"operation-block">(detail:
 
 }  // namespace graft::block
 
+// ---- graft/ir/family.hpp ----
+
+// One tag for a family of kinds that differ by type, such as sqrtf, sqrt and sqrtl. A pattern
+// matches any of them, and a result builds the one for its type.
+//
+//   using kinds = graft::kinds<graft::for_type<graft::float_type(32), graft::kind<root,
+//   Kind::sqrtf>>,
+//                              graft::for_type<graft::float_type(64), graft::kind<root,
+//                              Kind::sqrt>>>;
+
+namespace graft {
+
+/// The entry `Kind`, to be built only at some types. `Types` is one type, or a function that
+/// accepts the new node's type; it may also take the types of the operands, as a span. Of the
+/// entries with one tag, the first that fits is built. If none does, the rule declines.
+template <auto Types, detail::kind_entry Kind>
+struct for_type : Kind {
+  static constexpr auto types = Types;
+};
+
+namespace detail {
+
+template <class Kind>
+concept family_member = requires { Kind::types; };
+
+template <class Ir, class Kind>
+constexpr bool is_built_at([[maybe_unused]] const Ir& ir, [[maybe_unused]] const type_t<Ir>& type,
+                           [[maybe_unused]] std::span<const type_t<Ir>> operands) {
+  if constexpr (!family_member<Kind>) {
+    return true;
+  } else if constexpr (requires { Kind::types(type, operands); }) {
+    return Kind::types(type, operands);
+  } else if constexpr (requires { Kind::types(type); }) {
+    return Kind::types(type);
+  } else if constexpr (requires { Kind::types == type; }) {
+    return Kind::types == type;
+  } else {
+    return Kind::types == ir.describe(type);
+  }
+}
+
+template <class Ir, class Kinds = typename Ir::kinds>
+struct family_table;
+template <class Ir, class... Kinds>
+struct family_table<Ir, kinds<Kinds...>> {
+  static constexpr bool has[sizeof...(Kinds) + 1] = {family_member<Kinds>..., false};
+  static constexpr bool any = [] {
+    bool found = false;
+    for (const bool member : has) found = found || member;
+    return found;
+  }();
+};
+
+// The entry to build for the tag whose first entry is `first`, or the size of the table.
+// `operand(index)` gives a view.
+template <class Ir, class Operand>
+constexpr std::size_t choose_member([[maybe_unused]] const Ir& ir, std::size_t first,
+                                    [[maybe_unused]] const type_t<Ir>& type,
+                                    [[maybe_unused]] std::size_t count,
+                                    [[maybe_unused]] const Operand& operand) {
+  using table = table_of<Ir>;
+  if constexpr (family_table<Ir>::any) {
+    if (!family_table<Ir>::has[first]) return first;
+    stack<type_t<Ir>, 4> types;
+    for (std::size_t i = 0; i < count; ++i) types.push(type_of(ir, operand(i)));
+    const auto fits = [&](auto entry) {
+      return is_built_at<Ir, typename table::template at<decltype(entry)::value>>(
+          ir, type, {types.data(), count});
+    };
+    while (first != table::size &&
+           !switch_on<dense_labels<table::size>>(first, fits, [] { return false; }))
+      first = table::next_entry[first];
+  }
+  return first;
+}
+
+}  // namespace detail
+}  // namespace graft
+
 // ---- graft/build/bindings.hpp ----
 
 // What a lambda in a rule is given: the captures by name, the user's context, and means to build.
@@ -14999,17 +16585,25 @@ namespace detail {
 // A name that a lambda can use: a capture, a local, or a group of operator lists.
 struct visible_name {
   std::uint64_t id;
-  int index;  // the slot, the constant, or the list entry that the group has reached
-  bool is_local;
+  int index;      // the slot, the constant, the type, or the list entry that the group has reached
+  bool is_local;  // and no node
+  const symbol* field;  // of a payload capture
 };
 
 // The names that one lambda can see. `Owner` is the rule or the query, for error messages.
 template <text Owner, visible_name... Names>
 struct scope {
   static constexpr visible_name find(std::uint64_t id) {
-    visible_name found{0, resolved::none, false};
+    visible_name found{0, resolved::none, false, &no_symbol};
     ((found = Names.id == id ? Names : found), ...);
     return found;
+  }
+
+  // The operator that a list stands for.
+  static constexpr const symbol& entry_of(const symbol& list) {
+    const visible_name group = find(list.id);
+    const symbol& entry = *list.entries[group.id != 0 ? group.index % list.entry_count : 0];
+    return is_follower(entry) ? entry_of(followed_by(entry)) : node_op(entry);
   }
 
   template <class Capture>
@@ -15020,7 +16614,7 @@ struct scope {
   static constexpr visible_name of() {
     if constexpr (find(Capture::symbol->id).id == 0) {
       GRAFT_REPORT(unbound<Capture>);
-      return {};
+      return {0, 0, false, &no_symbol};
     }
     return find(Capture::symbol->id);
   }
@@ -15031,10 +16625,11 @@ constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int inde
   slot_mask left = rule.all_parts[at].visible;
   for (; left != 0 && index != 0; --index) left &= left - 1;
   if (left == 0)
-    return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false};
+    return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false,
+            &no_symbol};
   const resolved::slot& own = rule.slots[first_slot(left)];
-  const bool is_local = own.role == resolved::slot_role::local;
-  return {own.name->id, is_local ? own.constant : first_slot(left), is_local};
+  const bool is_local = own.role == resolved::slot_role::local && own.kind != capture_kind::any;
+  return {own.name->id, is_local ? own.kept_at : first_slot(left), is_local, own.field};
 }
 
 // A query that many rules use is known by its own name, so that those rules can share its code.
@@ -15067,14 +16662,23 @@ template <const auto& Rules, int Rule, int At, class Function>
 using scope_for = typename std::conditional_t<names_no_capture<Function>, without_names,
                                               scope_of_part<Rules, Rule, At>>::type;
 
+template <class Field, class Ir>
+GRAFT_INLINE constexpr typename Field::type read_field(const Ir& ir, const view_t<Ir>& node) {
+  static_assert(
+      requires { ir.payload(Field{}, node); },
+      "graft: the rule reads a field, and the traits lack `payload(field, view)` for it");
+  return ir.payload(Field{}, node);
+}
+
 // A match as a lambda sees it.
 template <class Ir, class Context>
 struct captured {
   const Ir* ir;
   Context* context;
   const view_t<Ir>* captures;
-  const std::uint8_t* rest_from;
+  list_state<Ir>* const* lists;  // not read unless the rule has rests
   const value_t<Ir>* constants;
+  const type_t<Ir>* types;
   site_t<Ir> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
 };
@@ -15082,8 +16686,8 @@ struct captured {
 template <class Ir, class Context>
 GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, Context>& match,
                                                          const type_t<Ir>& expected) {
-  return {&match.shared->ir, match.shared->context,    match.nodes,  match.rest_from,
-          match.constants,   {match.origin, expected}, match.boolean};
+  return {&match.shared->ir, match.shared->context,    match.nodes,  &match.lists, match.constants,
+          match.types,       {match.origin, expected}, match.boolean};
 }
 
 }  // namespace detail
@@ -15102,15 +16706,26 @@ class bindings {
     return detail::own(traits(), match_.captures[node_slot<Capture>()]);
   }
 
+  /// A copy of the operands of a rest, to keep or to change.
   template <detail::rest_capture Capture>
-  constexpr std::vector<node> operator[](const Capture& /*rest*/) const {
-    constexpr int slot = node_slot<Capture>();
-    const view_t<Ir> parent = match_.captures[slot];
+  constexpr std::vector<node> operator[](const Capture& rest) const {
     std::vector<node> operands;
-    for (std::size_t i = match_.rest_from[slot]; i < detail::arity(traits(), parent); ++i) {
-      operands.push_back(detail::own(traits(), detail::operand(traits(), parent, i)));
-    }
+    for (const view_t<Ir> operand : view(rest)) operands.push_back(detail::own(traits(), operand));
     return operands;
+  }
+
+  /// The value of the field that a payload wildcard has matched.
+  template <detail::payload_capture Capture>
+  constexpr auto operator[](const Capture& /*capture*/) const {
+    constexpr detail::visible_name name = Scope::template of<Capture>();
+    return detail::read_field<detail::function_type<name.field>>(traits(),
+                                                                 match_.captures[name.index]);
+  }
+
+  /// The operands of a rest, borrowed: a forward range of views with `size`, `empty` and `front`.
+  template <detail::rest_capture Capture>
+  constexpr auto view(const Capture& /*rest*/) const {
+    return (*match_.lists)->rest(node_slot<Capture>());
   }
 
   /// The captured node, borrowed.
@@ -15135,6 +16750,12 @@ class bindings {
     return detail::type_of(traits(), view(capture));
   }
 
+  template <detail::type_capture Local>
+  constexpr type_t<Ir> type(const Local& /*local*/) const {
+    constexpr detail::visible_name name = Scope::template of<Local>();
+    return match_.types[name.index];
+  }
+
   /// In a guard, the root's type. In a result, the type that is expected of it.
   constexpr type_t<Ir> type() const { return match_.where.type; }
   /// The node being rewritten, as it was before its operands were: the source of locations.
@@ -15143,10 +16764,9 @@ class bindings {
   /// Whether the operator list stands for `op` in this match.
   template <class List, op_tag Op>
   static constexpr bool is(const List& /*list*/, Op /*op*/) {
-    constexpr detail::visible_name group = Scope::find(List::symbol->id);
-    static_assert(group.id != 0, "graft: the rule's pattern has no operator list of this group");
-    constexpr int entry = group.id != 0 ? group.index % List::symbol->entry_count : 0;
-    return std::bool_constant < List::symbol->entries[entry]->id == Op::id > ::value;
+    static_assert(Scope::find(List::symbol->id).id != 0,
+                  "graft: the rule's pattern has no operator list of this group");
+    return std::bool_constant < Scope::entry_of(*List::symbol).id == Op::id > ::value;
   }
 
   constexpr const Ir& traits() const { return *match_.ir; }
@@ -15158,7 +16778,8 @@ class bindings {
     return *match_.context;
   }
 
-  /// A new node at the root's location, typed as in a written result. Optional if `build` is.
+  /// A new node at the root's location, typed as in a written result. Optional if `build` is, or
+  /// for a family.
   template <op_tag Op, std::convertible_to<node>... Nodes>
   constexpr auto make(Op op, Nodes&&... operands) const {
     static_assert(Op::arity == variadic || Op::arity == sizeof...(Nodes),
@@ -15197,7 +16818,15 @@ class bindings {
         where.type = detail::comparison_type(traits(), where.type, match_.boolean);
       where.type = detail::result_type<kind>(traits(), {types.data(), types.size()}, where.type);
     }
-    return traits().build(kind{}, operands, where);
+    if constexpr (detail::family_member<kind>) {
+      const std::size_t member = detail::choose_member(
+          traits(), table::index_of(Op::id), where.type, operands.size(),
+          [&](std::size_t index) { return detail::borrow(traits(), operands[index]); });
+      if (member == table::size) return std::optional<node>();
+      return std::optional<node>(detail::build(traits(), member, operands, where));
+    } else {
+      return traits().build(kind{}, operands, where);
+    }
   }
 
   template <class Capture>
@@ -15234,6 +16863,176 @@ GRAFT_INLINE constexpr auto call_user(const captured<Ir, Context>& match,
 
 // `graft::bindings`, which a lambda in a rule is given.
 
+// ---- graft/lower/fit.hpp ----
+
+// The pattern in `xs.all(pattern)` or `xs.any(pattern)`, as a rule of its own for the one matcher.
+//
+// Its root is made up. The operands of that are the pattern, and then the captures that it shares
+// with the outer rule, which so become repeated captures.
+
+namespace graft::detail {
+
+inline constexpr op<"all or any", variadic> fit_root;
+
+// The result of a rule that is only matched.
+struct no_result {};
+
+// `nodes` and `rule` are the outer rule's, and `out` has room for `fit_size`. Returns the end.
+constexpr syntax* write_fit(const syntax* nodes, const resolved::rule& rule,
+                            const resolved::part& fit, syntax* out) {
+  const int shared = std::popcount(fit.visible);
+  const int size = nodes[fit.written_at].size;
+  *out++ = {form::op,
+            0,
+            static_cast<std::uint16_t>(1 + shared),
+            static_cast<std::uint16_t>(1 + size + shared),
+            0,
+            fit_root.symbol};
+  for (int at = fit.written_at; at < fit.written_at + size; ++at) {
+    syntax& own = *out++ = nodes[at];
+    if (own.what == form::anything) own.value = 1;  // a guard drops nothing
+  }
+  for (slot_mask left = fit.visible; left != 0; left &= left - 1)
+    *out++ = nodes[rule.slots[first_slot(left)].written_at];
+  return write_part(out, no_result{});
+}
+
+constexpr int fit_size(const syntax* nodes, const resolved::part& fit) {
+  return 2 + nodes[fit.written_at].size + std::popcount(fit.visible);
+}
+
+// For the part `At` of a rule. It has that rule's name, for reports of mistakes.
+template <const auto& Rules, int Rule, int At>
+inline constexpr auto fit_rules = [] {
+  constexpr rule_entry outer = Rules.entries[Rule];
+  constexpr int size =
+      fit_size(Rules.nodes + outer.first, resolved_rule<Rules, Rule>.all_parts[At]);
+  rule_set<1, static_cast<std::size_t>(size)> set{
+      {{outer.info, outer.id, 0, size, 0, optimise::speed}}, {}, 1, size, 1, {}};
+  write_fit(Rules.nodes + outer.first, resolved_rule<Rules, Rule>,
+            resolved_rule<Rules, Rule>.all_parts[At], set.nodes);
+  return set;
+}();
+
+}  // namespace graft::detail
+
+// ---- graft/lower/nests.hpp ----
+
+// The operators whose nests a set's chain patterns read from the top, and what that asks of
+// results.
+//
+// The engine tries a chain pattern only at the top of a nest. So when another rule takes an inner
+// node out of its nest, that node has still to be tried.
+
+namespace graft::detail {
+
+constexpr bool has_root_chain(const resolved::variant& pattern) {
+  return pattern.positions[0].open_ended() &&
+         is_chain(*pattern.lists[pattern.positions[0].list].op);
+}
+
+namespace resolved {
+
+// Whether the variant matches each nest that has a part which it matches.
+constexpr bool matches_supersets(const rule& owner, const variant& pattern) {
+  const auto items = pattern.items_at(0);
+  if (items.begin() == items.end() || items.end()[-1].rest == none ||
+      (!pattern.lists[pattern.positions[0].list].any_order && items.begin()->rest == none))
+    return false;
+  for (int i = 0; i < pattern.item_count; ++i) {
+    if (pattern.items[i].repeats) return false;
+  }
+  for (int at = 0; at < owner.part_count; ++at) {
+    const part& own = owner.all_parts[at];
+    if ((own.kind >= part_kind::length && own.kind <= part_kind::any_fits) ||
+        (own.kind == part_kind::call && own.name->id == 0))
+      return false;
+  }
+  return true;
+}
+
+struct nest {
+  std::uint64_t op;
+  bool top_speaks_for_all;  // once no chain pattern applies at the top, none does further in
+};
+
+struct nest_list {
+  const nest* first;
+  int count;
+
+  // `count` if the operator has no nests.
+  constexpr int find(std::uint64_t op) const {
+    int at = 0;
+    while (at < count && first[at].op != op) ++at;
+    return at;
+  }
+  constexpr bool has(std::uint64_t op) const { return find(op) != count; }
+
+  // The captures that may be inner nodes to which a chain pattern applies.
+  constexpr slot_mask untried_captures(const rule& owner) const {
+    slot_mask found = 0;
+    for (int number = 0; count != 0 && number < owner.variant_count; ++number) {
+      const variant& pattern = owner.variants[number];
+      for (int at = 1; at < pattern.all_positions; ++at) {
+        if (may_be_untried(pattern, at)) found |= pattern.positions[at].slots;
+      }
+    }
+    return found;
+  }
+
+  // Whether the rule can fire at an inner node.
+  constexpr bool may_fire_inside(const rule& owner) const {
+    for (int number = 0; count != 0 && number < owner.variant_count; ++number) {
+      const variant& pattern = owner.variants[number];
+      if (has(pattern.positions[0].op->id) && !has_root_chain(pattern)) return true;
+    }
+    return false;
+  }
+
+ private:
+  constexpr bool may_be_untried(const variant& pattern, int at) const {
+    const position& here = pattern.positions[at];
+    const position& parent = pattern.positions[here.parent];
+    const std::uint64_t op = parent.op->id;
+    if (!has(op) || parent.open_ended() || (here.op->id != 0 && here.op->id != op)) return false;
+    for (at = here.parent; at != 0 && pattern.positions[at].op->id == op;)
+      at = pattern.positions[at].parent;
+    return pattern.positions[at].op->id == op || !first[find(op)].top_speaks_for_all;
+  }
+};
+
+template <int Capacity>
+struct stored_nests {
+  nest all[Capacity + 1];
+  int count;
+
+  constexpr nest_list list() const { return {all, count}; }
+};
+
+template <int Capacity>
+constexpr stored_nests<Capacity> find_nests(const rule* const* rules, int rule_count) {
+  stored_nests<Capacity> found{};
+  for (int i = 0; Capacity != 0 && i < rule_count; ++i) {
+    for (int number = 0; rules[i]->has_lists && number < rules[i]->variant_count; ++number) {
+      const variant& pattern = rules[i]->variants[number];
+      if (!has_root_chain(pattern)) continue;
+      const int at = found.list().find(pattern.positions[0].op->id);
+      if (at == found.count) found.all[found.count++] = {pattern.positions[0].op->id, true};
+      if (!matches_supersets(*rules[i], pattern)) found.all[at].top_speaks_for_all = false;
+    }
+  }
+  return found;
+}
+
+}  // namespace resolved
+
+template <const auto& Rules>
+inline constexpr auto nests_of =
+    resolved::find_nests<layout_of<Rules>.has_lists ? layout_of<Rules>.variant_count : 0>(
+        resolved_set<Rules>::rules, Rules.rule_count);
+
+}  // namespace graft::detail
+
 // ---- graft/build/program.hpp ----
 
 // Turns the results of a resolved rule into build steps for the IR that they are built in.
@@ -15257,14 +17056,17 @@ struct rule_programs {
   resolved::effect_unit* effects;
   int effect_count;
   program* actions;
+  int general_count;          // of steps
+  resolved::nest_list nests;  // the set's
 };
 
 template <int Room>
 struct stored_programs : rule_programs {
   // `write` fills it in.
   constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
-                            const resolved::rule& rule)
-      : rule_programs{own_steps, 0, own_literals, 0, own_calls, 0, own_effects, 0, own_actions} {
+                            const resolved::rule& rule, resolved::nest_list of_set)
+      : rule_programs{own_steps,   0, own_literals, 0, own_calls, 0,
+                      own_effects, 0, own_actions,  0, of_set} {
     write(rule, *this);
   }
   stored_programs(const stored_programs&) = delete;
@@ -15312,12 +17114,17 @@ class program_writer {
     result_ = result;
     note_inputs();
     is_condition_ = is_condition;
+    if (out_.nests.count != 0) {
+      untried_ = out_.nests.untried_captures(rule_);
+      inherits_ = !is_condition && out_.nests.may_fire_inside(rule_);
+    }
     if (keeps_root_type<Ir> && !is_condition) require_type();
     if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
     write(result, 0, is_condition);
     if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
+    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if (shape_.kept != 0) place_kept_cells();
     if constexpr (forbids_sharing<Ir>) mark_repeated_uses();
     if constexpr (typed_ir<Ir>) link_types();
@@ -15350,6 +17157,9 @@ class program_writer {
                                            false,
                                            false,
                                            false,
+                                           false,
+                                           false,
+                                           false,
                                            {type_source::root, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
@@ -15363,26 +17173,59 @@ class program_writer {
   }
 
   constexpr void note_inputs() {
+    shape_.matched_slots = static_cast<std::uint8_t>(rule_.matched_slots);
     bool reads_all = false;
     for (int at = result_, end = at + parts_[at].size; at < end; ++at) {
       const resolved::part& own = parts_[at];
-      if (own.kind == part_kind::capture || own.kind == part_kind::rest ||
-          own.kind == part_kind::type_of || own.kind == part_kind::copy) {
-        shape_.inputs |= slot_mask{1} << own.slot;
-      } else if (own.kind == part_kind::local || own.kind == part_kind::call) {
+      if (reads_match(own.kind) || own.kind == part_kind::copy) shape_.inputs |= bit(own.slot);
+      if (own.kind == part_kind::local || own.kind == part_kind::local_type ||
+          own.kind == part_kind::call) {
         reads_all = true;
         shape_.inputs |= own.visible;
+      } else if (own.has_fields || own.kind == part_kind::local_node) {
+        reads_all = true;
+        shape_.inputs |= locals_before(result_);
       }
     }
     if (!reads_all && !rule_.copies && rule_.rests == 0) return;
     if (reads_all) shape_.inputs |= rule_.always_bound;
     for (int slot = 0; slot < rule_.slot_count; ++slot) {
       const resolved::slot& own = rule_.slots[slot];
-      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0) continue;
+      const bool is_local = own.role == resolved::slot_role::local;
+      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0 ||
+          (is_local && own.kind == capture_kind::any))
+        continue;
       shape_.inputs &= ~bit(slot);
-      if (own.role == resolved::slot_role::local) reads_constant(own.constant);
+      if (is_local && own.kind == capture_kind::constant) reads_constant(own.kept_at);
+      if (is_local && own.kind == capture_kind::type) reads_type(own.kept_at);
     }
     shape_.rests = shape_.inputs & rule_.rests;
+    shape_.inputs &= ~rule_.rests;
+  }
+
+  // The locals that have their value by the time that the result at `result` is built.
+  constexpr slot_mask locals_before(int result) const {
+    slot_mask found = 0;
+    const auto add_from = [&](int first, int end) {
+      for (int i = first; i < end; ++i) {
+        const int at = rule_.clauses[i];
+        const part_kind kind = parts_[at].kind;
+        if (kind >= part_kind::define_local && kind <= part_kind::define_node &&
+            at + parts_[at].size <= result)
+          found |= bit(parts_[at].slot);
+      }
+    };
+    add_from(0, rule_.clause_count);
+    // The parts of an arm lie together, and end with its result.
+    int arm = 0;
+    while (arm + 1 < rule_.arm_count && rule_.arms[arm].result < result) ++arm;
+    add_from(rule_.arms[arm].first_clause,
+             rule_.arms[arm].first_clause + rule_.arms[arm].clause_count);
+    return found;
+  }
+
+  constexpr void reads_type(int index) {
+    shape_.types = static_cast<std::uint8_t>(shape_.types | bit(index));
   }
 
   constexpr int reads_constant(int index) {
@@ -15426,18 +17269,22 @@ class program_writer {
     return operand_at(parts_, at, parts_[at].operand_count - 1);
   }
 
-  constexpr void write(int at, int cell, bool rewrites) {
+  // `parent` is the part that takes the node as an operand, if that is an operation.
+  constexpr void write(int at, int cell, bool rewrites, int parent = resolved::none) {
     const resolved::part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
-        add_for(at, build_code::capture, cell, own.slot);
+      case part_kind::element:
+        note_use(add_for(at, build_code::capture, cell, own.slot));
+        if ((untried_ & bit(own.slot)) != 0) write_reopen(at, cell, rewrites, parent);
         return;
       case part_kind::rest:
-        add_for(at, build_code::capture, cell, own.slot).is_rest = true;
-        return;
+        return note_use(add_for(at, build_code::rest, cell, own.slot));
+      case part_kind::map:
+        return write_map(at, cell, rewrites);
       case part_kind::shared:
-        add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition));
-        return;
+        return note_use(
+            add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition)));
       case part_kind::local:
       case part_kind::fold:
         return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
@@ -15447,24 +17294,79 @@ class program_writer {
         return write_constant(add_for(at, build_code::literal, cell, out_.literal_count++),
                               rewrites, may_refuse_literal(own.literal));
       case part_kind::operation:
-        return write_operation(at, cell, rewrites);
+        if (own.has_fields) return write_call(at, cell, cell, rewrites);
+        return write_operation(at, cell, rewrites, parent);
       case part_kind::copy:
         write_model(own.slot, cell);
+        if (own.has_fields) return write_call(at, cell, cell + 1, rewrites);
         write_parent(at, build_code::copy, cell, cell + 1, 0, rewrites);
         return;
-      case part_kind::call: {
-        const int function = out_.call_count++;
-        shape_.calls = true;
-        out_.calls[function] = first_part_ + at;
-        write_parent(at, build_code::call, cell, cell, function, rewrites);
-        if (at == typed_call_) steps_[count_ - 1].checks_type = true;
-        if (at == result_ && !is_condition_)
-          steps_[count_ - 1].checks_root = shape_.checks_root = true;
-        return;
-      }
+      case part_kind::call:
+      case part_kind::local_node:
+        return write_call(at, cell, cell, rewrites);
       default:
         return write_wrapper(at, cell, rewrites);
     }
+  }
+
+  // The cells from `cell` to `first_cell` hold arguments already.
+  constexpr void write_call(int at, int cell, int first_cell, bool rewrites) {
+    const int function = out_.call_count++;
+    shape_.calls = true;
+    out_.calls[function] = first_part_ + at;
+    build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
+    step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
+    step.checks_type = at == typed_call_;
+    if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
+  }
+
+  // A map may use a node any number of times.
+  constexpr void note_use(build_step& step) const {
+    step.unshares = forbids_sharing<Ir> && open_maps_ != 0;
+  }
+
+  constexpr void write_map(int at, int cell, bool rewrites) {
+    add(build_code::rest, cell, parts_[at].slot);
+    add(build_code::start_map, cell, parts_[at].element).general = true;
+    const int before = written_;
+    ++open_maps_;
+    write(at + 1, cell, rewrites);
+    --open_maps_;
+    build_step& step = add_for(at, build_code::end_map, cell, parts_[at].element);
+    step.general = true;
+    step.count = static_cast<std::uint8_t>(written_ - before);
+  }
+
+  // The operator of the nest that an operand of `parent` would be in, or 0. A chain of one is none.
+  constexpr std::uint64_t nest_of(int parent) const {
+    if (parent == resolved::none) return 0;
+    int operands = 0;
+    for (int i = 0; i < parts_[parent].operand_count; ++i)
+      operands += is_spliced(parts_[operand_at(parts_, parent, i)]) ? 0 : 1;
+    const std::uint64_t op = node_op(*parts_[parent].name).id;
+    return operands >= 2 && out_.nests.has(op) ? op : 0;
+  }
+
+  constexpr void note_nesting(build_step& step, int at, bool inner) {
+    step.inner = inner;
+    step.inherits = inherits_ && at == result_;
+    if (step.inherits) shape_.checks_root = true;
+    if (step.inner || step.inherits) step.general = true;
+  }
+
+  constexpr void write_reopen(int at, int cell, bool rewrites, int parent) {
+    const std::uint64_t op = nest_of(parent);
+    if (op != 0 && out_.nests.count == 1) return;
+    build_step& step = add(build_code::reopen, cell,
+                           op == 0 ? no_item : static_cast<int>(table_of<Built>::find(op)));
+    step.general = true;
+    step.rewrites = rewrites;
+    note_nesting(step, at, false);
+  }
+
+  constexpr void note_edit(build_step& last) const {
+    last.edits = last.code == build_code::operation && last.general && !last.refusable &&
+                 !forbids_sharing<Ir>;
   }
 
   static constexpr bool may_refuse_literal([[maybe_unused]] scalar literal) {
@@ -15493,16 +17395,16 @@ class program_writer {
     }
     if (own.kind == part_kind::named && kept_for(inner) == resolved::none)
       keep(inner, cell, rewrites);
-    if (own.kind == part_kind::with_type)
-      shape_.types = static_cast<std::uint8_t>(shape_.types | bit(own.stated));
+    if (own.kind == part_kind::with_type) reads_type(own.stated);
   }
 
   constexpr void write_model(int slot, int cell) {
-    const bool matched = rule_.slots[slot].role == resolved::slot_role::matched;
+    const resolved::slot& model = rule_.slots[slot];
+    const bool is_shared = model.role == resolved::slot_role::shared;
     is_model_[count_] = true;
-    add(matched ? build_code::capture : build_code::reuse, cell,
-        matched ? slot : kept_for(rule_.slots[slot].definition));
-    if (matched || !binder_ir<Ir>) return;
+    add(is_shared ? build_code::reuse : build_code::capture, cell,
+        is_shared ? kept_for(model.definition) : slot);
+    if (model.role == resolved::slot_role::matched || !binder_ir<Ir>) return;
     const int planned = lexical::copied_capture(rule_, slot);
     if (planned != resolved::none) shape_.inputs |= bit(planned);
     add(build_code::require_names, cell, planned == resolved::none ? no_item : planned);
@@ -15512,31 +17414,40 @@ class program_writer {
                                      bool rewrites) {
     bool splices = false;
     for (int child = at + 1, end = at + parts_[at].size; child < end; child += parts_[child].size) {
-      write(child, first_cell++, rewrites);
-      if (parts_[child].kind == part_kind::rest) splices = true;
+      write(child, first_cell++, rewrites, code == build_code::operation ? at : resolved::none);
+      if (is_spliced(parts_[child])) splices = true;
+    }
+    if (const symbol& op = *parts_[at].name; is_chain(op) && as_chain(op).has_identity) {
+      out_.literals[out_.literal_count] = as_chain(op).identity;
+      add(build_code::identity, cell, out_.literal_count++);
     }
     build_step& step = add_for(at, code, cell, item);
     step.count = static_cast<std::uint8_t>(parts_[at].operand_count);
     step.rewrites = rewrites;
-    step.splices = splices;
+    step.general = splices;
     ++written_;
     return step;
   }
 
-  constexpr void write_operation(int at, int cell, bool rewrites) {
+  constexpr void write_operation(int at, int cell, bool rewrites, int parent) {
     for (int i = 0; shares && i < shape_.kept; ++i) {
       if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at))
         continue;
       add_for(at, build_code::reuse, cell, i);
       return;
     }
-    const symbol& op = *parts_[at].name;
+    const symbol& op = node_op(*parts_[at].name);
     const std::size_t kind = table_of<Built>::find(op.id);
     build_step& step =
         write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
     step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
-    step.refusable = build_table<Built>::refuses[kind];
-    if (shares && at != result_ && is_repeated(at)) keep(at, cell, rewrites);
+    step.refusable = build_table<Built>::refuses[kind] || family_table<Built>::has[kind];
+    step.chain = is_chain(*parts_[at].name);
+    if (step.chain || family_table<Built>::has[kind]) step.general = true;
+    // What a map builds may not be there afterwards.
+    const bool is_kept = shares && at != result_ && open_maps_ == 0 && is_repeated(at);
+    if (out_.nests.has(op.id)) note_nesting(step, at, !is_kept && nest_of(parent) == op.id);
+    if (is_kept) keep(at, cell, rewrites);
   }
 
   constexpr void keep(int at, int cell, bool rewrites) {
@@ -15571,7 +17482,8 @@ class program_writer {
       const resolved::part& right = parts_[second + i];
       if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
           left.operand_count != right.operand_count || left.literal != right.literal ||
-          left.kind == part_kind::call || left.kind == part_kind::named ||
+          left.kind == part_kind::call || left.kind == part_kind::named || left.has_fields ||
+          right.has_fields || left.kind == part_kind::all_fit || left.kind == part_kind::any_fits ||
           (typed_ir<Ir> && !same_type(left.type, right.type, first, second))) {
         return false;
       }
@@ -15603,10 +17515,11 @@ class program_writer {
   constexpr void link_types() {
     for (int i = 0; i < count_; ++i) {
       build_step& step = steps_[i];
-      const bool has_type = step.code <= build_code::call || step.code == build_code::reuse ||
+      const bool has_type = step.code <= build_code::end_map || step.code == build_code::reuse ||
                             step.code == build_code::require_type;
       if (!has_type || is_model_[i] ||
-          (step.code == build_code::capture && !overrides_some_type<Ir>))
+          (step.code <= build_code::rest && !overrides_some_type<Ir>) ||
+          steps_[i + 1].code == build_code::start_map)
         continue;
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
@@ -15616,7 +17529,8 @@ class program_writer {
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
-      step.inferred = overrides_some_type<Ir> && makes && parts_[at].inferred;
+      step.inferred =
+          overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
     }
   }
 
@@ -15640,7 +17554,7 @@ class program_writer {
   constexpr void mark_repeated_uses() {
     const auto is_use = [&](int at) {
       return !is_model_[at] &&
-             (steps_[at].code == build_code::capture || steps_[at].code == build_code::reuse);
+             (steps_[at].code <= build_code::rest || steps_[at].code == build_code::reuse);
     };
     for (int at = 0; at < count_; ++at) {
       for (int later = at + 1; is_use(at) && later < count_; ++later) {
@@ -15658,11 +17572,19 @@ class program_writer {
       const bool makes = step.code >= build_code::constant && step.code <= build_code::call;
       // An operator is refused only after rules have been tried on it.
       if (step.code == build_code::operation && step.refusable) has_built = true;
+      // A chain may be empty, but then the result has built nothing for it.
+      if (step.chain && is_all_spliced(part_of_[i])) {
+        shape_.may_decline = true;
+        if (part_of_[i] != result_ && has_built) shape_.trial = true;
+      }
       if (may_decline(step)) {
         shape_.may_decline = true;
         if (has_built) shape_.trial = true;
       }
-      if (makes || step.unshares || step.code == build_code::evaluate_once) has_built = true;
+      if (step.general) ++out_.general_count;
+      if (makes || step.unshares || step.code == build_code::reopen ||
+          step.code == build_code::evaluate_once)
+        has_built = true;
       if (step.rewrites) shape_.rewrites = true;
     }
     // A lambda may build and then decline.
@@ -15672,9 +17594,17 @@ class program_writer {
     shape_.growth = static_cast<std::uint8_t>(written_ == 0 ? 0 : written_ - 1);
   }
 
+  constexpr bool is_all_spliced(int at) const {
+    for (int i = 0; i < parts_[at].operand_count; ++i) {
+      if (!is_spliced(parts_[operand_at(parts_, at, i)])) return false;
+    }
+    return true;
+  }
+
   static constexpr bool may_decline(const build_step& step) {
-    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.splices) ||
-           step.code == build_code::copy || step.code == build_code::call ||
+    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.general) ||
+           step.code == build_code::end_map || step.code == build_code::copy ||
+           step.code == build_code::call ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
   }
 
@@ -15693,6 +17623,9 @@ class program_writer {
   int result_ = 0;
   int written_ = 0;  // nodes
   bool is_condition_ = false;
+  int open_maps_ = 0;
+  slot_mask untried_ = 0;  // captures that may be inner nodes of a nest
+  bool inherits_ = false;  // the root may be one
   int typed_call_ = resolved::none;
   program_shape shape_{};
   kept_part kept_[max_result_nodes + max_slots]{};
@@ -15742,50 +17675,6 @@ constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
 
 }  // namespace graft::detail
 
-// ---- graft/ir/detail/table.hpp ----
-
-// Constant arrays that are computed when compiling, and the smaller and the larger of numbers.
-
-namespace graft::detail {
-
-// <algorithm> has these, but takes as long to compile as all of the matcher.
-template <class T>
-GRAFT_INLINE constexpr T least(T first, T second) {
-  return second < first ? second : first;
-}
-template <class T>
-GRAFT_INLINE constexpr T most(T first, T second) {
-  return first < second ? second : first;
-}
-constexpr int most_of(std::initializer_list<int> counts) {
-  int found = 0;
-  for (const int count : counts) found = most(found, count);
-  return found;
-}
-
-// A constant array. It has room for one more, so that it is never empty.
-template <class T, int Size>
-struct table {
-  T at[Size + 1];
-};
-
-// `by_entry` has an element for each entry of the IR's table. The result has one for each
-// `kind_key`, and `tested` where several entries share that.
-template <class Ir, class T, int Size>
-constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
-  using kinds = table_of<Ir>;
-  table<T, last_kind_key<Ir>> keyed{};
-  for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
-    const std::size_t entry = !kinds::dense              ? key
-                              : key < kinds::value_limit ? kinds::by_value.entries[key]
-                                                         : kinds::size;
-    keyed.at[key] = entry == kinds::needs_test ? tested : by_entry.at[entry];
-  }
-  return keyed;
-}
-
-}  // namespace graft::detail
-
 // ---- graft/build/actions.hpp ----
 
 // The tables that remain of a set's results at run time: one action for each, and their steps.
@@ -15810,7 +17699,7 @@ template <const auto& Rules, int Rule, class Irs>
 inline constexpr stored_programs<room_for_programs<typename Irs::source>(
     resolved_rule<Rules, Rule>)>
     programs_of{&write_programs<typename Irs::source, typename Irs::target>,
-                resolved_rule<Rules, Rule>};
+                resolved_rule<Rules, Rule>, nests_of<Rules>.list()};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {
@@ -15818,6 +17707,7 @@ struct item_counts {
   int literals;
   int calls;
   int effects;
+  int general_steps;
 };
 
 template <const auto& Rules, class Irs, class Indices = count_up<Rules.rule_count>>
@@ -15835,7 +17725,8 @@ inline constexpr auto first_items = [] {
   for (int i = 0; i < Rules.rule_count; ++i) {
     const rule_programs& own = *set_programs<Rules, Irs>::rules[i];
     first.at[i + 1] = next = {next.steps + own.step_count, next.literals + own.literal_count,
-                              next.calls + own.call_count, next.effects + own.effect_count};
+                              next.calls + own.call_count, next.effects + own.effect_count,
+                              next.general_steps + own.general_count};
   }
   return first;
 }();
@@ -15857,7 +17748,7 @@ inline constexpr auto steps_of = gather_items<Rules, Irs, build_step, all_items<
     [](const rule_programs& own, const item_counts& first, int /*rule*/, build_step* out) {
       for (int i = 0; i < own.step_count; ++i) {
         build_step& step = out[first.steps + i] = own.steps[i];
-        if (step.code == build_code::literal)
+        if (step.code == build_code::literal || step.code == build_code::identity)
           step.item = static_cast<std::uint16_t>(step.item + first.literals);
         if (step.code == build_code::call)
           step.item = static_cast<std::uint16_t>(step.item + first.calls);
@@ -15893,8 +17784,10 @@ inline constexpr auto call_sites = gather_items<Rules, Irs, call_site, all_items
 // The node that a lambda in a result gives, or nothing if it declines.
 template <class Function, class Scope, class Ir, class Context, int... Argument>
 constexpr std::optional<node_t<Ir>> call_for_result(
-    const captured<Ir, Context>& match, [[maybe_unused]] std::span<node_t<Ir>> arguments) {
-  auto result = call_user<Function, Scope>(match, std::move(arguments[Argument])...);
+    match_state<Ir, Context>& match, const type_t<Ir>& expected,
+    [[maybe_unused]] std::span<node_t<Ir>> arguments) {
+  auto result =
+      call_user<Function, Scope>(as_captured(match, expected), std::move(arguments[Argument])...);
   if constexpr (is_optional<decltype(result)>) {
     if (!result) return std::nullopt;
     return node_t<Ir>(*std::move(result));
@@ -15903,11 +17796,30 @@ constexpr std::optional<node_t<Ir>> call_for_result(
   }
 }
 
+template <int Slot, class Ir, class Context>
+constexpr std::optional<node_t<Ir>> local_for_result(match_state<Ir, Context>& match,
+                                                     const type_t<Ir>& /*expected*/,
+                                                     std::span<node_t<Ir>> /*arguments*/) {
+  return own(match.ir(), match.nodes[Slot]);
+}
+
+// Its `function` builds a node with fields. It is defined with the guards, which compute those.
+template <const auto& Rules, int Rule, int At, class Ir, class Context>
+struct field_builder;
+
 template <const auto& Rules, int Rule, int At, class Ir, class Context, int... Argument>
 constexpr result_function<Ir, Context> function_at(
     std::integer_sequence<int, Argument...> /*arguments*/) {
-  using function = function_type<resolved_rule<Rules, Rule>.all_parts[At].name>;
-  return &call_for_result<function, scope_for<Rules, Rule, At, function>, Ir, Context, Argument...>;
+  constexpr resolved::part own = resolved_rule<Rules, Rule>.all_parts[At];
+  if constexpr (own.has_fields) {
+    return field_builder<Rules, Rule, At, Ir, Context>::function;
+  } else if constexpr (own.kind == resolved::part_kind::local_node) {
+    return &local_for_result<own.slot, Ir, Context>;
+  } else {
+    using function = function_type<own.name>;
+    return &call_for_result<function, scope_for<Rules, Rule, At, function>, Ir, Context,
+                            Argument...>;
+  }
 }
 
 // The indices are no template argument of it: symbols would grow with the set.
@@ -16006,6 +17918,51 @@ struct viewed {
   std::optional<View> get;
 };
 
+template <class T>
+struct opaque {  // any other C++ value: a field's, an operator, or a literal that is no number
+  std::optional<T> get;
+};
+
+template <class Given>
+inline constexpr bool is_opaque = false;
+template <class T>
+inline constexpr bool is_opaque<opaque<T>> = true;
+
+// Whether it is a machine number, whatever the IR's constants are.
+template <class Given>
+inline constexpr bool is_numeric = std::same_as<Given, truth> || std::same_as<Given, untyped>;
+template <class T>
+inline constexpr bool is_numeric<opaque<T>> = number<T> || std::same_as<T, scalar>;
+template <class T>
+inline constexpr bool is_numeric<valued<T>> = number<T> || std::same_as<T, scalar>;
+
+template <class Given>
+GRAFT_INLINE constexpr std::optional<scalar> as_number(const Given& given) {
+  if constexpr (std::same_as<Given, truth>) {
+    return given == truth::unknown ? std::nullopt : std::optional(scalar::of(given == truth::yes));
+  } else if constexpr (std::same_as<decltype(given.get), std::optional<scalar>>) {
+    return given.get;
+  } else {
+    return given.get ? std::optional(scalar_for(*given.get)) : std::nullopt;
+  }
+}
+
+template <class Ir, class T>
+constexpr std::optional<value_t<Ir>> opaque_as_value(const opaque<T>& given) {
+  if (!given.get) return std::nullopt;
+  if constexpr (is_numeric<opaque<T>>) {
+    return arithmetic_t<Ir>::from_literal(*as_number(given));
+  } else if constexpr (std::same_as<T, value_t<Ir>>) {
+    return given.get;
+  } else {
+    static_assert(
+        requires { arithmetic_t<Ir>::from_literal(*given.get); },
+        "graft: a lambda in a guard or fold returns bool, a number, a value or a type; any other "
+        "literal needs `from_literal` in the arithmetic");
+    return arithmetic_t<Ir>::from_literal(*given.get);
+  }
+}
+
 template <class Ir, class Given>
 GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
@@ -16014,6 +17971,8 @@ GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
   } else if constexpr (std::same_as<Given, untyped>) {
     if (!given.get) return std::nullopt;
     return arithmetic_t<Ir>::from_literal(*given.get);
+  } else if constexpr (is_opaque<Given>) {
+    return opaque_as_value<Ir>(given);
   } else {
     static_assert(std::same_as<Given, valued<value_t<Ir>>>,
                   "graft: a type stands where a constant is needed");
@@ -16024,9 +17983,10 @@ GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
 template <class Ir, class Given, class Sibling>
 GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given,
                                                            const Sibling& sibling) {
-  if constexpr (std::same_as<Given, untyped> && std::same_as<Sibling, valued<value_t<Ir>>>) {
+  if constexpr ((std::same_as<Given, untyped> || (is_opaque<Given> && is_numeric<Given>)) &&
+                std::same_as<Sibling, valued<value_t<Ir>>>) {
     if (!given.get || !sibling.get) return std::nullopt;
-    return arithmetic_t<Ir>::from_literal(*given.get, *sibling.get);
+    return arithmetic_t<Ir>::from_literal(*as_number(given), *sibling.get);
   } else {
     return as_value<Ir>(given);
   }
@@ -16036,8 +17996,8 @@ template <class Ir, class Given>
 GRAFT_INLINE constexpr truth as_truth(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
     return given;
-  } else if constexpr (std::same_as<Given, untyped>) {
-    return given.get ? truth_of(given.get->bits != 0) : truth::unknown;
+  } else if constexpr (std::same_as<Given, untyped> || (is_opaque<Given> && is_numeric<Given>)) {
+    return given.get ? truth_of(as_number(given)->bits != 0) : truth::unknown;
   } else {
     auto value = as_value<Ir>(given);
     if (value && arithmetic_t<Ir>::is(*value, scalar::of(true))) return truth::yes;
@@ -16054,10 +18014,12 @@ GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
     return valued<Given>{given};
   } else if constexpr (std::is_arithmetic_v<Given>) {
     return given ? untyped{scalar::of(*given)} : untyped{};
-  } else {
-    static_assert(std::same_as<Given, type_t<Ir>>,
-                  "graft: a lambda in a guard or fold returns bool, a number, a value or a type");
+  } else if constexpr (std::same_as<Given, type_t<Ir>>) {
     return typed<Given>{given};
+  } else if constexpr (std::same_as<Given, view_t<Ir>>) {
+    return viewed<Given>{given};
+  } else {
+    return opaque<Given>{given};
   }
 }
 
@@ -16127,6 +18089,42 @@ struct literal {
   }
 };
 
+template <int Index>
+struct local_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return typed<type_t<ir_of<Match>>>{match.types[Index]};
+  }
+};
+
+template <class Field, int Slot>
+struct field_of {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return opaque<typename Field::type>{read_field<Field>(match.ir(), match.nodes[Slot])};
+  }
+};
+
+template <class Op>
+struct op_value {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& /*match*/) {
+    return opaque<Op>{Op{}};
+  }
+};
+
+template <int Slot>
+struct length {
+  template <class Match>
+  static constexpr auto run(const Match& match) {
+    return untyped{scalar::of(match.lists->rest(Slot).size())};
+  }
+};
+
+// Defined with the search.
+template <const auto& Rules, bool Decisive, int Rest, slot_mask Shared>
+struct fits;
+
 struct root_type {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
@@ -16142,12 +18140,35 @@ struct type_of {
   }
 };
 
+template <int Slot>
+struct constant_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    using ir = ir_of<Match>;
+    using value = value_t<ir>;
+    if constexpr (typed_ir<ir>) {
+      return type_of<Slot>::run(match);
+    } else if constexpr (std::same_as<value, scalar>) {
+      return typed<scalar_type>{match.ir().value_of(match.nodes[Slot]).type};
+    } else if constexpr (std::integral<value>) {
+      constexpr unsigned bits = 8 * sizeof(value);
+      return typed<scalar_type>{std::signed_integral<value> ? int_type(bits) : uint_type(bits)};
+    } else {
+      static_assert(
+          requires(const value& constant) { arithmetic_t<ir>::describe(constant); },
+          "graft: a class of constants needs the types layer, or `describe(value)` in the "
+          "arithmetic");
+      return typed<scalar_type>{arithmetic_t<ir>::describe(match.ir().value_of(match.nodes[Slot]))};
+    }
+  }
+};
+
 template <scalar_code Code, std::uint8_t Bits>
 struct type_literal {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
     constexpr scalar_type type{Code, Bits};
-    if constexpr (std::same_as<type_t<ir_of<Match>>, scalar_type>) {
+    if constexpr (std::same_as<type_t<ir_of<Match>>, scalar_type> || !typed_ir<ir_of<Match>>) {
       return typed<scalar_type>{type};
     } else {
       static_assert(
@@ -16199,6 +18220,29 @@ struct selection {
   }
 };
 
+// Fields are no constants of the IR: numbers among them are computed in 64 bits, and anything else
+// is compared with its own operators.
+template <class Op, class First, class Second>
+GRAFT_INLINE constexpr auto apply_to_foreign(const First& first, const Second& second) {
+  if constexpr (is_numeric<First> && is_numeric<Second>) {
+    const std::optional<scalar> left = as_number(first);
+    const std::optional<scalar> right = as_number(second);
+    if constexpr (relation<Op>) {
+      return left && right ? truth_of(scalar_arithmetic<>::compare(Op{}, *left, *right))
+                           : truth::unknown;
+    } else {
+      return opaque<scalar>{left && right ? scalar_arithmetic<>::apply(Op{}, *left, *right)
+                                          : std::nullopt};
+    }
+  } else {
+    static_assert(
+        op_among<Op, ops::eq, ops::ne> && requires { *first.get == *second.get; },
+        "graft: a value that is no number is compared with == and != only, and with its like");
+    if (!first.get || !second.get) return truth::unknown;
+    return truth_of((*first.get == *second.get) == (Op{} == ops::eq));
+  }
+}
+
 template <class Op, class First, class Second>
 struct binary {
   template <class Match>
@@ -16207,7 +18251,14 @@ struct binary {
     auto first = First::run(match);
     auto second = Second::run(match);
     using left_kind = decltype(first);
-    if constexpr (std::same_as<left_kind, typed<type_t<ir>>>) {
+    using right_kind = decltype(second);
+    constexpr bool is_foreign = (is_opaque<left_kind> || is_opaque<right_kind>) &&
+                                !std::same_as<left_kind, valued<value_t<ir>>> &&
+                                !std::same_as<right_kind, valued<value_t<ir>>>;
+    if constexpr (is_foreign) {
+      return apply_to_foreign<Op>(first, second);
+    } else if constexpr (std::same_as<left_kind, typed<type_t<ir>>> ||
+                         std::same_as<left_kind, typed<scalar_type>>) {
       static_assert(op_among<Op, ops::eq, ops::ne>,
                     "graft: types are compared with == and != only");
       if (!first.get || !second.get) return truth::unknown;
@@ -16253,6 +18304,12 @@ struct operation {
 template <class Function, class Scope, class... Arguments>
 struct call {
   template <class Match>
+  static constexpr bool reads_only_arguments =
+      names_no_capture<Function> ||
+      std::invocable<const Function&, decltype(*argument_of<ir_of<Match>>(
+                                          Arguments::run(std::declval<Match&>())))...>;
+
+  template <class Match>
   GRAFT_INLINE static constexpr auto run(Match& match) {
     using ir = ir_of<Match>;
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
@@ -16283,28 +18340,48 @@ class scope_checker {
  public:
   using view = view_t<Ir>;
 
-  constexpr scope_checker(const Ir& ir, const scope_step* steps, const view* positions,
-                          const view* captures, const std::uint8_t* rest_from,
-                          free_names<Ir>& known)
-      : ir_(ir),
-        known_(known),
+  // `steps` and `rest_of` are the plan's.
+  template <class Match>
+  constexpr scope_checker(const Match& match, const scope_step* steps, const std::uint8_t* rest_of,
+                          const view* positions)
+      : ir_(match.ir()),
+        known_(match.shared->free_names),
         steps_(steps),
+        rest_of_(rest_of),
         at_(positions),
-        captures_(captures),
-        rest_from_(rest_from) {}
+        lists_(&match.lists) {}
 
   GRAFT_NOINLINE constexpr bool passes(const scope_check* checks, int begin, int end) {
-    while (begin < end && passes(checks[begin])) ++begin;
+    while (begin < end && passes(checks[begin], checks[begin].iterators)) ++begin;
     return begin == end;
   }
 
+  // Of the latest check that has failed.
+  constexpr view node_of(scope_subject subject) const {
+    if (subject.iterator == no_iterator) return at_[subject.position];
+    return (*rest_for(subject.iterator).list)[reached_[subject.iterator].place];
+  }
+  constexpr bool changes_meaning(const scope_check& check, key_t<Ir> name) const {
+    return resolve(check.from, name) != resolve(check.to, name) &&
+           known_.has(ir_, node_of(check.subject), name);
+  }
+  // The position of the binder that the name has on the path, or -1.
+  constexpr int binder_of(int path, key_t<Ir> name) const { return resolve(path, name).binder; }
+
  private:
-  constexpr bool passes(const scope_check& check) {
-    const view subject = at_[check.subject];
-    element_ = 0;
-    if (!check.is_rest) return allows(check, subject);
-    for (; check.other + element_ < arity(ir_, subject); ++element_) {
-      if (!allows(check, operand(ir_, subject, check.other + element_))) return false;
+  constexpr const operand_range<Ir>& rest_for(std::size_t iterator) const {
+    return (*lists_)->rest(rest_of_[iterator]);
+  }
+
+  // For each operand that the iterators in `left` can reach.
+  constexpr bool passes(const scope_check& check, slot_mask left) {
+    if (left == 0) return allows(check, node_of(check.subject));
+    const auto iterator = static_cast<std::size_t>(first_slot(left));
+    const operand_range<Ir>& rest = rest_for(iterator);
+    std::size_t ordinal = 0;
+    for (auto at = rest.begin(); at != rest.end(); ++at) {
+      reached_[iterator] = {at.place(), ordinal++};
+      if (!passes(check, left & (left - 1))) return false;
     }
     return true;
   }
@@ -16316,13 +18393,21 @@ class scope_checker {
     friend constexpr bool operator==(source, source) = default;
   };
 
-  constexpr std::size_t spliced(slot_mask rests) const {
+  constexpr std::size_t spliced(splice_counts rests) const {
     std::size_t count = 0;
-    for (; rests != 0; rests &= rests - 1) {
-      const int slot = first_slot(rests);
-      count += arity(ir_, captures_[slot]) - rest_from_[slot];
+    for (std::size_t slot = 0; rests != 0; rests >>= 2U, ++slot) {
+      if ((rests & 3U) != 0) count += (rests & 3U) * (*lists_)->rest(slot).size();
     }
     return count;
+  }
+
+  constexpr std::size_t operand_for(const scope_step& step) const {
+    const bool iterates = step.iterator != no_iterator;
+    if (step.in_result)
+      return step.index + spliced(step.rests_before) +
+             (iterates ? reached_[step.iterator].ordinal : 0);
+    if (iterates) return reached_[step.iterator].place;
+    return step.floating != 0 ? (*lists_)->places[step.floating] : step.index;
   }
 
   constexpr std::size_t name_count(const scope_step& step) const {
@@ -16332,8 +18417,7 @@ class scope_checker {
   constexpr bool covers(const scope_step& step, std::size_t name) const {
     if (step.all_names) return true;
     const view binder = at_[step.binder];
-    const std::size_t index =
-        step.index + spliced(step.rests_before) + (step.per_element ? element_ : 0);
+    const std::size_t index = operand_for(step);
     const std::size_t had = arity(ir_, binder);
     const std::size_t count = step.in_result ? step.count + spliced(step.rests) : had;
     // The hook knows only the operands that the node has. One that is added counts as its last.
@@ -16385,7 +18469,7 @@ class scope_checker {
         const key_t<Ir> name = bound_name(ir_, at_[step.binder], i);
         if (covers(step, i) && resolve(check.from, name) != resolve(check.to, name) &&
             known_.has(ir_, subject, name) &&
-            (check.what != demand::no_clash || known_.has(ir_, at_[check.other], name))) {
+            (check.what != demand::no_clash || known_.has(ir_, node_of(check.other), name))) {
           return false;
         }
       }
@@ -16396,10 +18480,16 @@ class scope_checker {
   const Ir& ir_;
   free_names<Ir>& known_;
   const scope_step* steps_;
+  const std::uint8_t* rest_of_;
   const view* at_;
-  const view* captures_;
-  const std::uint8_t* rest_from_;
-  std::size_t element_ = 0;  // of the rest capture being checked
+  list_state<Ir>* const* lists_;  // not read unless the rule has lists
+
+  // The operand that each iterator has reached.
+  struct operand_reached {
+    list_place place;
+    std::size_t ordinal;  // in its rest
+  };
+  operand_reached reached_[max_slots];
 };
 
 }  // namespace graft::detail::lexical
@@ -16420,6 +18510,10 @@ enum class step_kind : std::uint8_t {
   equal_by_value,  // the same, but constants may differ in type
   pure,            // it has no effects
 };
+
+constexpr bool compares(step_kind kind) {
+  return kind == step_kind::equal || kind == step_kind::equal_by_value;
+}
 
 // Each is about the node in register `at`. Register 0 is the root's.
 struct match_step {
@@ -16606,15 +18700,21 @@ constexpr match_step load_step(int at, int parent, int index, std::uint64_t op) 
           0};
 }
 
+constexpr match_step operator_step(const resolved::position& here, std::uint8_t at) {
+  return {step_kind::is, at, 0, 0, false, {}, here.op->id, 0};
+}
+
 constexpr match_step count_step(const resolved::position& here, std::uint8_t at) {
   return {step_kind::count,  at, 0, static_cast<std::uint8_t>(here.arity),
           here.open_ended(), {}, 0, 0};
 }
 
-// What a variant asks besides operators and their counts. Cheap tests go first.
-constexpr match_step* write_checks(const resolved::variant& pattern, const std::uint8_t* registers,
-                                   bool with_effects, match_step* out) {
-  for (int at = 0, end = pattern.position_count; at < end; ++at) {
+// What a variant asks of the positions from `first` to `end`, besides operators and their counts.
+// Cheap tests go first.
+constexpr match_step* write_checks(const resolved::variant& pattern, int first, int end,
+                                   const std::uint8_t* registers, bool with_effects,
+                                   match_step* out) {
+  for (int at = first; at < end; ++at) {
     const resolved::position& here = pattern.positions[at];
     if (here.has_literal) {
       const scalar value = here.literal();
@@ -16623,9 +18723,10 @@ constexpr match_step* write_checks(const resolved::variant& pattern, const std::
       *out++ = {step_kind::pure, registers[at], 0, 0, false, {}, 0, 0};
     }
   }
-  for (int i = 0; i < pattern.equality_count; ++i) {
+  for (int i = 0; i < pattern.all_equalities; ++i) {
     const resolved::equality& same = pattern.equalities[i];
-    *out++ = {same.by_value ? step_kind::equal_by_value : step_kind::equal,
+    if (same.second < first || same.second >= end || same.how == sameness::renamed) continue;
+    *out++ = {same.how == sameness::by_value ? step_kind::equal_by_value : step_kind::equal,
               registers[same.second],
               registers[same.first],
               0,
@@ -16656,6 +18757,14 @@ struct no_listener {
   GRAFT_INLINE constexpr void on_failed(int /*check*/, truth /*found*/) const {}
 };
 
+namespace lexical {
+
+// Defined with `up_to_renaming`, in bind/words.hpp.
+template <class Ir>
+constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first, const view_t<Ir>& second);
+
+}  // namespace lexical
+
 namespace ast {
 
 // Checks. A rule goes on only if `run` gives `truth::yes`.
@@ -16683,7 +18792,9 @@ template <int Index, class Type>
 struct keep_type {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    typed<type_t<ir_of<Match>>> type = Type::run(match);
+    auto type = Type::run(match);
+    static_assert(std::same_as<decltype(type), typed<type_t<ir_of<Match>>>>,
+                  "graft: something else stands where a type is needed");
     if (!type.get) return truth::unknown;
     match.types[Index] = *type.get;
     return truth::yes;
@@ -16698,17 +18809,41 @@ struct used_once {
   }
 };
 
-template <int Slot, int From>
-struct start_rest {
+template <int Slot, int Index, class Node>
+struct keep_node {
   template <class Match>
-  GRAFT_INLINE static constexpr truth run(Match& match) {
-    match.rest_from[Slot] = From;
+  static constexpr truth run(Match& match) {
+    using ir = ir_of<Match>;
+    auto given = Node::run(match);
+    if (!given.get) return truth::unknown;
+    cell<ir>& kept = match.lists->locals.data()[Index];
+    if constexpr (std::same_as<decltype(given), viewed<view_t<ir>>>) {
+      kept.lend(*given.get);
+    } else if constexpr (std::same_as<decltype(given), untyped> && std::integral<node_t<ir>>) {
+      kept.hold(match.ir(), static_cast<node_t<ir>>(given.get->bits));
+    } else {
+      static_assert(
+          std::convertible_to<decltype(*given.get), node_t<ir>>,
+          "graft: a local that is a wildcard takes a node: a capture, or a query that gives one");
+      kept.hold(match.ir(), node_t<ir>(*std::move(given.get)));
+    }
+    match.nodes[Slot] = kept.view;
     return truth::yes;
   }
 };
 
-// These two read positions that no capture has.
+// These read positions that no capture has.
 struct on_registers {};
+
+template <int First, int Second>
+struct equal_but_for_names : on_registers {
+  template <class Match, class Ir>
+  static constexpr truth run(Match& match, const match_register<Ir>* registers) {
+    return truth_of(
+        lexical::equal_but_for_names(match.ir(), registers[First].node, registers[Second].node) &&
+        !has_effects(match.ir(), registers[Second].node));
+  }
+};
 
 template <int Register>
 struct borrow_boolean : on_registers {
@@ -16725,8 +18860,7 @@ struct scopes_hold : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
     const view_t<Ir> positions[] = {registers[Register].node...};
-    lexical::scope_checker<Ir> checker(match.ir(), Plan.steps, positions, match.nodes,
-                                       match.rest_from, match.shared->free_names);
+    lexical::scope_checker<Ir> checker(match, Plan.steps, Plan.rest_of, positions);
     return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
                     checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));
   }
@@ -16766,9 +18900,9 @@ GRAFT_INLINE constexpr truth run_check(Match& match,
   return found;
 }
 
-// The checks that come before an arm is chosen, or those of one arm. If `Guarded`, the first is the
-// arm's guard.
-template <bool Guarded, class... Checks>
+// The checks that come before an arm is chosen, or those of one arm. The first `Clauses` are that
+// arm's own guards and locals.
+template <int Clauses, class... Checks>
 struct stage {
   static constexpr int size = sizeof...(Checks);
   static constexpr bool is_yes(truth answer) { return answer == truth::yes; }
@@ -16784,7 +18918,7 @@ struct stage {
         (is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...);
     if (all_hold) return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
-    return Guarded && next == first + 1 ? found : truth::unknown;
+    return next <= first + Clauses ? found : truth::unknown;
   }
 };
 
@@ -16810,6 +18944,16 @@ struct decision {
 };
 
 }  // namespace ast
+
+// Gives the arm, or `none`.
+template <class Ir, class Context>
+using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*);
+
+template <class Decision, class Ir, class Context>
+constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* registers) {
+  return Decision::template choose<true>(match, registers);
+}
+
 }  // namespace graft::detail
 
 // ---- graft/match/detail/rows.hpp ----
@@ -16897,17 +19041,20 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
   int count = 0;
   bool for_speed = false;
   bool for_size = false;
+  bool has_lists = false;
   const std::uint64_t* const root_of = all.root_of;
   for (int i = 0; i < Capacity; ++i) {
     if (root_of[i] != id && root_of[i] != any_root) continue;
     const optimise goal = entries[(found.rows[count++] = all.rows[i]).rule].goal;
     if (goal == optimise::speed) for_speed = true;
     if (goal == optimise::size) for_size = true;
+    if (searches_lists(*all.rows[i].owner, *all.rows[i].pattern)) has_lists = true;
   }
   found.count = count;
   found.folded = for_speed  ? folding::all
                  : for_size ? folding::none
                             : automatic_folding(count, Capacity);
+  if (has_lists && found.folded == folding::none) found.folded = folding::pattern;
   return found;
 }
 
@@ -16935,17 +19082,52 @@ constexpr int position_for(const resolved::variant& pattern, int slot) {
   return (pattern.bound >> slot & 1U) != 0 ? pattern.slot_position[slot] : 0;
 }
 
+template <class Ir>
+constexpr bool is_binder_op([[maybe_unused]] std::uint64_t op) {
+  if constexpr (binder_ir<Ir>)
+    return lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, op).what);
+  return false;
+}
+
 // Whether the variant needs its root as a node: to capture it, or to ask for its names or effects.
 template <class Ir>
 constexpr bool needs_root(const resolved::variant& pattern) {
   const resolved::position& root = pattern.positions[0];
-  if constexpr (binder_ir<Ir>) {
-    if (lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, root.op->id).what))
-      return true;
-  }
-  return root.slots != 0 || root.open_ended() || root.op->id == any_root ||
-         root.op->id == ops::constant.id;
+  return root.slots != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
+         is_binder_op<Ir>(root.op->id);
 }
+
+// What the rows of a root do with its own operands.
+struct list_rows_summary {
+  bool any;  // has a list pattern for them
+  int chains;
+  std::size_t fixed_operands;  // the most that one reaches at a fixed place
+};
+
+constexpr list_rows_summary summarise_lists(const row* rows, int count) {
+  list_rows_summary found{};
+  for (int i = 0; i < count; ++i) {
+    const resolved::position& root = rows[i].pattern->positions[0];
+    found.any = found.any || root.open_ended();
+    found.chains += has_root_chain(*rows[i].pattern) ? 1 : 0;
+    found.fixed_operands = most(found.fixed_operands, static_cast<std::size_t>(root.arity));
+  }
+  return found;
+}
+
+// The row that is number `index` of those with a chain at their root.
+constexpr int chain_row(const row* rows, int index) {
+  int at = 0;
+  while (!has_root_chain(*rows[at].pattern) || index-- != 0) ++at;
+  return at;
+}
+
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr list_rows_summary list_rows_of{};
+template <const auto& Rules, std::uint64_t Root>
+  requires(layout_of<Rules>.has_lists && has_rules_for<Rules, Root>)
+inline constexpr list_rows_summary list_rows_of<Rules, Root> =
+    summarise_lists(rows_for<Rules, Root>.rows, rows_for<Rules, Root>.count);
 
 }  // namespace graft::detail
 
@@ -16956,7 +19138,7 @@ constexpr bool needs_root(const resolved::variant& pattern) {
 namespace graft::detail {
 
 enum class check_kind : std::uint8_t {
-  start_rest,      // says where the rest capture in slot `subject` starts
+  renamed,         // the equality `subject` holds, but for bound names
   borrow_boolean,  // new comparisons take the type of the one at position `subject`
   part,            // the part `subject` holds, or has a value
   single_use,      // the node in slot `subject` has no other user
@@ -16984,9 +19166,9 @@ constexpr int boolean_position(const resolved::rule& rule, const resolved::varia
   const bool is_logical =
       root == ops::logical_and.id || root == ops::logical_or.id || root == ops::logical_not.id;
   int at = 0;
-  while (!is_logical && at < pattern.position_count && !pattern.positions[at].op->has(comparison))
+  while (!is_logical && at < pattern.all_positions && !pattern.positions[at].op->has(comparison))
     ++at;
-  if (at == pattern.position_count) return resolved::none;
+  if (at == pattern.all_positions) return resolved::none;
   const resolved::part* const parts = rule.parts(pattern.list_step);
   for (int i = rule.arms[0].result; !rule.computes && i < rule.part_count; ++i) {
     if (parts[i].type.boolean) return at;
@@ -16997,7 +19179,7 @@ constexpr int boolean_position(const resolved::rule& rule, const resolved::varia
 // Whether the variant has any check that depends on more than its rule and its list entries.
 template <class Ir>
 constexpr bool has_own_checks(const resolved::rule& rule, const resolved::variant& pattern) {
-  return pattern.guard_count != 0 || pattern.single_uses != 0 || rule.rests != 0 ||
+  return pattern.guard_count != 0 || pattern.single_uses != 0 || pattern.compares_names ||
          (borrows_boolean_type<Ir> && boolean_position<Ir>(rule, pattern) != resolved::none) ||
          (binder_ir<Ir> && lexical::plan_scopes<Ir>(rule, pattern).check_count != 0);
 }
@@ -17007,8 +19189,9 @@ constexpr decision_plan plan_decision(const resolved::rule& rule,
                                       const resolved::variant& pattern) {
   decision_plan plan{};
   decision_check* next = plan.checks;
-  for (slot_mask left = rule.rests & pattern.bound; left != 0; left &= left - 1)
-    *next++ = {check_kind::start_rest, first_slot(left)};
+  for (int i = 0; pattern.compares_names && i < pattern.all_equalities; ++i) {
+    if (pattern.equalities[i].how == sameness::renamed) *next++ = {check_kind::renamed, i};
+  }
   if (const int at = boolean_position<Ir>(rule, pattern); at != resolved::none)
     *next++ = {check_kind::borrow_boolean, at};
   for (int i = 0; i < pattern.guard_count; ++i) *next++ = {check_kind::part, pattern.guards[i]};
@@ -17017,7 +19200,8 @@ constexpr decision_plan plan_decision(const resolved::rule& rule,
   for (int number = 0; number < rule.arm_count; ++number) {
     const resolved::arm& arm = rule.arms[number];
     plan.stage_start[number + 1] = static_cast<int>(next - plan.checks);
-    if (arm.guard != resolved::none) *next++ = {check_kind::part, arm.guard};
+    for (int i = 0; i < arm.clause_count; ++i)
+      *next++ = {check_kind::part, rule.clauses[arm.first_clause + i]};
     for (slot_mask left = arm.new_nodes > 1 ? pattern.single_uses : 0; left != 0; left &= left - 1)
       *next++ = {check_kind::single_use, first_slot(left)};
     for (int i = 0; i < rule.preparation_count; ++i) {
@@ -17102,6 +19286,14 @@ GRAFT_READ_VALUE(capture) {
                                   ast::constant<GRAFT_PART.slot>, ast::node<GRAFT_PART.slot>>;
 };
 GRAFT_READ_VALUE(local) { using type = ast::local<GRAFT_PART.constant>; };
+GRAFT_READ_VALUE(local_type) { using type = ast::local_type<GRAFT_PART.stated>; };
+GRAFT_READ_VALUE(local_node) { using type = ast::node<GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.name>, GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
+GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(constant_type) { using type = ast::constant_type<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(literal) { using type = ast::literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.bits>; };
 GRAFT_READ_VALUE(operation) { using type = decltype(operation_for<GRAFT_PART.name, GRAFT_OPERAND(Each)...>()); };
 GRAFT_READ_VALUE(proof) : read_proof<Rules, Rule, At> {};
@@ -17118,6 +19310,8 @@ GRAFT_READ_VALUE(predicate) {
 };
 
 GRAFT_READ_CHECK(define_local) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(fold) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(with_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
 // clang-format on
@@ -17150,22 +19344,21 @@ struct decision_reader {
       return
           typename read_check<Rules, Rule,
                               rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
-    } else if constexpr (Kind == check_kind::start_rest) {
-      return ast::start_rest<
-          Subject,
-          rule.variants[Variant].positions[rule.variants[Variant].slot_position[Subject]].arity>{};
+    } else if constexpr (Kind == check_kind::renamed) {
+      constexpr resolved::equality same = rule.variants[Variant].equalities[Subject];
+      return ast::equal_but_for_names<Registers::of(same.first), Registers::of(same.second)>{};
     } else if constexpr (Kind == check_kind::borrow_boolean) {
       return ast::borrow_boolean<Registers::of(Subject)>{};
     } else if constexpr (Kind == check_kind::single_use) {
       return ast::used_once<Subject>{};
     } else {
-      return decltype(scopes<Subject>(count_up<rule.variants[Variant].position_count>{})){};
+      return decltype(scopes<Subject>(count_up<rule.variants[Variant].all_positions>{})){};
     }
   }
 
   template <int Stage, int... Each>
   static auto stage(std::integer_sequence<int, Each...> /*checks*/)
-      -> ast::stage<Stage != 0 && rule.arms[Stage == 0 ? 0 : Stage - 1].guard != resolved::none,
+      -> ast::stage<Stage == 0 ? 0 : rule.arms[Stage == 0 ? 0 : Stage - 1].clause_count,
                     decltype(read<plan.checks[plan.stage_start[Stage] + Each].kind,
                                   plan.checks[plan.stage_start[Stage] + Each].subject>())...>;
 
@@ -17177,7 +19370,7 @@ struct decision_reader {
 };
 
 struct no_decision {
-  using type = ast::decision<ast::stage<false>, ast::stage<false>>;
+  using type = ast::decision<ast::stage<0>, ast::stage<0>>;
 };
 
 // The first variant that decides as this one does, or `none` if it has nothing to decide.
@@ -17198,6 +19391,1207 @@ template <const auto& Rules, int Rule, int Variant, class Ir,
 using decision_of =
     typename std::conditional_t<Deciding == resolved::none, no_decision,
                                 decision_reader<Rules, Rule, Deciding, Ir, own_registers>>::type;
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/list_program.hpp ----
+
+// The part of a variant that no fixed path reaches, as steps with choice points among them.
+//
+// The steps lie in the order in which the pattern is written, so an earlier choice varies more
+// slowly than a later one. Operators, counts and equalities are tested by the matcher's own steps.
+
+namespace graft::detail {
+
+// A *cursor* holds a place in a list. An ordered list has one for the start of each item, and one
+// for its end; an `any_order` has one for each operand pattern.
+enum class list_code : std::uint8_t {
+  test,        // runs `test`
+  bind,        // puts the node at `position` in `slot`
+  guard,       // the pattern's guard `number`, which reads nothing before `position`, holds
+  open,        // starts `list` on the node at `position`
+  pick,        // chooses an operand for the next step, other than the `number` taken before it
+  seek,        // chooses the same from `cursor` on; the rest in `slot` has what lies before it
+  take,        // puts the operand at `cursor` in `position`
+  rest,        // chooses how much the rest in `slot` takes, unless it is bound already
+  last_rest,   // it takes all but `number` operands
+  others,      // it takes all but the `number` that were picked
+  close,       // the list ends at `cursor`
+  keep_order,  // operands with effects stand as their items are written: the rest is item `number`
+  yield,
+};
+
+struct list_step {
+  list_code code;
+  std::uint8_t list;
+  std::uint8_t cursor;
+  std::uint8_t position;
+  std::uint8_t slot;
+  std::uint8_t number;
+  std::uint16_t end;  // of a pick or a seek: the step after those of its operand pattern
+  match_step test;
+};
+
+struct list_shape {
+  std::uint64_t link;     // the operator of a chain, or 0
+  std::uint8_t skipped;   // the operands that have a fixed place
+  std::uint8_t patterns;  // how many more it needs
+  std::uint8_t first_cursor;
+  bool has_rest;
+};
+
+// Each list has at most a cursor for each item, and two more.
+inline constexpr int max_cursors = max_list_items + 2 * max_list_patterns;
+// A position has at most six steps of its own, an item one and a list three.
+inline constexpr int max_list_steps =
+    8 * max_positions + max_slots + max_list_items + 3 * max_list_patterns;
+
+// What a search can keep from one edit of the root's list to the next.
+struct list_reuse {
+  bool possible;
+  std::uint8_t window;  // the most operand patterns that stand side by side
+};
+
+// Sparse, and only compiled with.
+struct list_program {
+  list_step steps[max_list_steps];
+  int step_count;
+  list_shape lists[max_list_patterns];
+  int cursor_count;
+  list_reuse reuse;
+};
+
+template <class = on_demand>
+class basic_list_writer {
+ public:
+  constexpr basic_list_writer(const resolved::rule& rule, const resolved::variant& pattern,
+                              bool with_effects, list_program& out)
+      : rule_(rule), pattern_(pattern), with_effects_(with_effects), out_(out) {}
+
+  constexpr void run() {
+    for (int i = 0; i < pattern_.list_count; ++i) describe(i);
+    finish_block(0, pattern_.position_count);
+    // These are opened once for all choices.
+    for (int at = 0; at < pattern_.position_count; ++at) open(at);
+    search_below(0);
+    for (int i = 0; with_effects_ && i < pattern_.list_count; ++i) {
+      if (pattern_.lists[i].any_order) add(list_code::keep_order, i).number = byte(rest_item(i));
+    }
+    add(list_code::yield, 0);
+    if (pattern_.positions[0].open_ended()) find_reuse(pattern_.positions[0].list);
+  }
+
+ private:
+  static constexpr std::uint8_t byte(int number) { return static_cast<std::uint8_t>(number); }
+
+  constexpr list_step& add(list_code code, int list) {
+    return out_.steps[out_.step_count++] = {code, byte(list), 0, 0, 0, 0, 0, {}};
+  }
+  constexpr void add_test(const match_step& test) { add(list_code::test, 0).test = test; }
+
+  constexpr void describe(int number) {
+    const resolved::list_pattern& list = pattern_.lists[number];
+    int patterns = 0;
+    for (const resolved::list_item& item : pattern_.items_at(list.position))
+      patterns += item.rest == resolved::none ? 1 : 0;
+    out_.lists[number] = {is_chain(*list.op) ? node_op(*list.op).id : 0,
+                          byte(pattern_.positions[list.position].arity), byte(patterns),
+                          byte(out_.cursor_count), patterns != list.item_count};
+    out_.cursor_count += list.item_count + 1;
+  }
+
+  // How many operand patterns of an `any_order` are written before its rest.
+  constexpr int rest_item(int number) const {
+    int before = 0;
+    for (const resolved::list_item& item : pattern_.items_at(pattern_.lists[number].position)) {
+      if (item.rest == resolved::none && pattern_.positions[item.position].index == before)
+        ++before;
+    }
+    return before;
+  }
+
+  constexpr void open(int at) {
+    if (pattern_.positions[at].open_ended())
+      add(list_code::open, pattern_.positions[at].list).position = byte(at);
+  }
+
+  constexpr bool floats(int at) const {
+    return pattern_.positions[at].index >= pattern_.positions[pattern_.positions[at].parent].arity;
+  }
+
+  constexpr void search_below(int at) {
+    const resolved::position& here = pattern_.positions[at];
+    for (int i = 0; i < here.arity; ++i) search_below(here.first + i);
+    if (!here.open_ended()) return;
+    if (at >= pattern_.position_count) open(at);
+    const list_shape& shape = out_.lists[here.list];
+    const auto items = pattern_.items_at(at);
+    int cursor = shape.first_cursor;
+    for (const resolved::list_item* item = items.begin(); item != items.end(); ++item, ++cursor) {
+      const int choice = out_.step_count;
+      if (pattern_.lists[here.list].any_order) {
+        const bool is_rest = item->rest != resolved::none;
+        write_choice(is_rest ? list_code::others : list_code::pick, here.list, cursor, *item)
+            .number = byte(cursor - shape.first_cursor);
+      } else if (item->rest != resolved::none) {
+        if (write_rest(here.list, cursor, item, items.end()) == list_code::seek) ++item, ++cursor;
+      }
+      if (item->rest != resolved::none) continue;
+      const bool is_chosen = out_.step_count != choice;
+      write_operand(here.list, cursor, item->position);
+      if (!is_chosen) continue;
+      out_.steps[choice].position = byte(item->position);
+      out_.steps[choice].end = static_cast<std::uint16_t>(out_.step_count);
+    }
+    if (!pattern_.lists[here.list].any_order)
+      add(list_code::close, here.list).cursor = byte(cursor);
+  }
+
+  constexpr list_step& write_choice(list_code code, int list, int cursor,
+                                    const resolved::list_item& item) {
+    list_step& step = add(code, list);
+    step.cursor = byte(cursor);
+    if (item.rest != resolved::none) step.slot = byte(item.rest);
+    return step;
+  }
+
+  constexpr list_code write_rest(int list, int cursor, const resolved::list_item* item,
+                                 const resolved::list_item* end) {
+    bool is_last = true;
+    for (const resolved::list_item* later = item + 1; later != end; ++later)
+      is_last = is_last && later->rest == resolved::none;
+    const list_code code = is_last                                           ? list_code::last_rest
+                           : item->repeats || item[1].rest != resolved::none ? list_code::rest
+                                                                             : list_code::seek;
+    write_choice(code, list, cursor, *item).number = byte(static_cast<int>(end - item - 1));
+    return code;
+  }
+
+  // The floating position `first`, what has a fixed place below it, and the lists among those.
+  constexpr void write_operand(int list, int cursor, int first) {
+    list_step& take = add(list_code::take, list);
+    take.cursor = byte(cursor);
+    take.position = byte(first);
+    int end = first;
+    do {
+      const resolved::position& here = pattern_.positions[end];
+      if (end != first)
+        add_test(load_step(end, here.parent, here.index, pattern_.positions[here.parent].op->id));
+      if (here.op->id != 0) add_test(operator_step(here, byte(end)));
+      if (here.op->arity == variadic) add_test(count_step(here, byte(end)));
+    } while (++end < pattern_.all_positions && !floats(end));
+
+    match_step checks[2 * max_positions]{};
+    std::uint8_t registers[max_positions]{};
+    for (int at = 0; at < end; ++at) registers[at] = byte(at);
+    const match_step* const last =
+        write_checks(pattern_, first, end, registers, with_effects_, checks);
+    for (const match_step* check = checks; check != last; ++check) add_test(*check);
+    finish_block(first, end);
+    search_below(first);
+  }
+
+  // Binds the captures at these positions, and tries the guards that have waited for them.
+  constexpr void finish_block(int first, int end) {
+    for (slot_mask left = pattern_.bound & ~rule_.rests; left != 0; left &= left - 1) {
+      const int at = pattern_.slot_position[first_slot(left)];
+      if (at < first || at >= end) continue;
+      list_step& step = add(list_code::bind, 0);
+      step.slot = byte(first_slot(left));
+      step.position = byte(at);
+    }
+    for (int i = 0; i < pattern_.guard_count; ++i) {
+      const reach read = reach_of(pattern_.guards[i]);
+      if (read.last < first || read.last >= end) continue;
+      list_step& step = add(list_code::guard, 0);
+      step.number = byte(i);
+      step.position = byte(read.first);
+    }
+  }
+
+  // The positions that a guard reads. `last` is `none` for one that must wait for the whole match.
+  struct reach {
+    int first;
+    int last;
+  };
+  constexpr reach reach_of(int guard) const {
+    using enum resolved::part_kind;
+    const resolved::part* const parts = rule_.parts(pattern_.list_step);
+    reach read{max_positions, resolved::none};
+    for (int at = guard; at < guard + parts[guard].size; ++at) {
+      const resolved::part_kind kind = parts[at].kind;
+      if (kind == proof || kind == length || kind == all_fit || kind == any_fits)
+        return {0, resolved::none};
+      if (!reads_match(kind) && kind != predicate) continue;
+      const int position = pattern_.slot_position[parts[at].slot];
+      read = {least(read.first, position), most(read.last, position)};
+    }
+    return read;
+  }
+
+  // An operand that has started no match can start one only after another has come that fits a
+  // later pattern, or a neighbour has changed. That holds if nothing is tied to an end or to a
+  // whole rest.
+  constexpr void find_reuse(int number) {
+    const auto items = pattern_.items_at(0);
+    const list_shape& shape = out_.lists[number];
+    bool possible = shape.skipped == 0 && shape.patterns != 0 && shape.has_rest &&
+                    !rule_.counts_uses && pattern_.positions[0].slots == 0;
+    int window = 0;
+    int run = 0;
+    for (const resolved::list_item& item : items) {
+      if (item.rest != resolved::none && run == 0 && &item != items.begin()) possible = false;
+      run = item.rest == resolved::none ? run + 1 : 0;
+      window = most(window, run);
+      for (int i = 0; item.rest != resolved::none && i < pattern_.item_count; ++i)
+        possible = possible && !(pattern_.items[i].repeats && pattern_.items[i].rest == item.rest);
+    }
+    if (pattern_.lists[number].any_order) {
+      window = 1;
+    } else if (possible) {
+      possible = items.begin()->rest != resolved::none && run == 0;
+    }
+    out_.reuse = {possible, byte(window)};
+  }
+
+  const resolved::rule& rule_;
+  const resolved::variant& pattern_;
+  bool with_effects_;
+  list_program& out_;
+};
+
+template <class Unused = on_demand>
+constexpr list_program plan_lists(const resolved::rule& rule, const resolved::variant& pattern,
+                                  bool with_effects) {
+  list_program program{};
+  basic_list_writer<Unused>(rule, pattern, with_effects, program).run();
+  return program;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/operand_index.hpp ----
+
+// Finds the operands of a long list by a *key*: a hash of what an operand pattern shares with the
+// patterns before it. So the second operand of a match is looked up, and pairs are not tried.
+
+namespace graft::detail {
+
+// Agrees with `equal_views`. It looks at no more than `most_nodes`, and adds how many to `work`.
+template <class Ir>
+constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
+                                     [[maybe_unused]] std::size_t most_nodes, std::size_t& work) {
+  if constexpr (hash_consed_ir<Ir>) {
+    return key_hash{}(identity(ir, term));
+  } else {
+    std::uint64_t hash = 0;
+    stack<view_t<Ir>, 8> met;  // level by level, so that a large operand hides no small one
+    met.push(term);
+    for (std::size_t at = 0; at < met.size(); ++at) {
+      const view_t<Ir> node = met[at];
+      hash = mix(3 * hash, hash_head(ir, node));
+      if constexpr (binder_ir<Ir>) {
+        if (lexical::role_of(ir, node) == lexical::role::variable) {
+          if constexpr (std::same_as<lexical::key_t<Ir>, std::string_view>) {
+            hash = mix(hash, hash_text(lexical::variable_name(ir, node)));
+          } else {
+            hash = mix(hash, key_hash{}(lexical::variable_name(ir, node)));
+          }
+        }
+      }
+      for (std::size_t i = 0, count = arity(ir, node); i < count && met.size() < most_nodes; ++i)
+        met.push(operand(ir, node, i));
+    }
+    work += met.size();
+    return hash;
+  }
+}
+
+template <class Ir>
+class operand_index {
+ public:
+  // Trying each pair would cost an operand as much as the list is long, so hashing it may too.
+  constexpr explicit operand_index(const operand_list<Ir>& list)
+      : most_nodes(most(list.size(), std::size_t{64})), list_(list) {
+    entries_.push({});
+  }
+
+  // An entry of a bucket. 0 ends one.
+  using entry_number = std::uint32_t;
+  constexpr list_place place_of(entry_number own) const { return entries_[own].place; }
+
+  // A bucket is in the order of the list. Returns how many entries were passed to keep it so.
+  constexpr std::size_t file(std::uint64_t key, list_place place) {
+    bucket& own = bucket_for(key);
+    entry_number before = own.last;
+    std::size_t passed = 0;
+    if (before != 0 && list_.comes_before(place, place_of(before))) {
+      before = 0;
+      for (entry_number at = own.first; !list_.comes_before(place, place_of(at));
+           at = entries_[at].next, ++passed)
+        before = at;
+    }
+    if (before != 0 && place_of(before) == place) return passed;
+    const entry_number added = add_entry(place, before == 0 ? own.first : entries_[before].next);
+    (before == 0 ? own.first : entries_[before].next) = added;
+    if (before == own.last) own.last = added;
+    return passed;
+  }
+
+  // The entry of the bucket that follows `own`, or its first for 0. Erased operands leave it here.
+  constexpr entry_number after(std::uint64_t key, entry_number own) {
+    bucket* const found = buckets_.find(key);
+    if (found == nullptr) return 0;
+    entry_number& link = own == 0 ? found->first : entries_[own].next;
+    while (link != 0 && !list_.has(place_of(link))) link = entries_[link].next;
+    if (link == 0) found->last = own;
+    return link;
+  }
+
+  constexpr bool has_from(std::uint64_t key, list_place from) {
+    const bucket* const found = buckets_.find(key);
+    return found != nullptr && found->last != 0 && !list_.comes_before(place_of(found->last), from);
+  }
+
+  // The search that starts at `place` has looked up the key, and must be made again if the bucket
+  // changes.
+  constexpr void watch(std::uint64_t key, list_place place) {
+    bucket& own = bucket_for(key);
+    if (own.watchers == 0 || place_of(own.watchers) != place)
+      own.watchers = add_entry(place, own.watchers);
+  }
+  template <class Wake>
+  constexpr void wake(std::uint64_t key, const Wake& tell) {
+    for (entry_number at = std::exchange(bucket_for(key).watchers, 0); at != 0;
+         at = entries_[at].next)
+      tell(place_of(at));
+  }
+
+  const std::size_t most_nodes;  // of one term, in a key
+  std::uint64_t filed = 0;       // a bit for the position of each operand pattern that it serves
+
+ private:
+  struct bucket {
+    entry_number first;
+    entry_number last;
+    entry_number watchers;
+  };
+  struct entry {
+    list_place place;
+    entry_number next;
+  };
+
+  constexpr bucket& bucket_for(std::uint64_t key) {
+    if (bucket* const found = buckets_.find(key)) return *found;
+    buckets_.insert(key, {});
+    return *buckets_.find(key);
+  }
+  constexpr entry_number add_entry(list_place place, entry_number next) {
+    entries_.push({place, next});
+    return static_cast<entry_number>(entries_.size() - 1);
+  }
+
+  const operand_list<Ir>& list_;
+  flat_map<std::uint64_t, bucket> buckets_;
+  stack<entry, 1> entries_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/root_list.hpp ----
+
+// The root's operands while rules edit them in place, and what each variant has learnt of them.
+//
+// A search after an edit finds the same match as a search from scratch. It only leaves out the
+// first operands that have started no match, and that nothing has happened to since.
+
+namespace graft::detail {
+
+template <class Ir>
+class search_memory {
+ public:
+  constexpr search_memory(int first_action, const editable_list<Ir>& root)
+      : row(first_action),
+        generation(root.operands.generation()),
+        index(root.operands),
+        known_places(root.operands.places_used()),
+        known_joins(root.joins.size()),
+        list_(root.operands),
+        untried_(list_.first()) {}
+
+  // Call it after an edit, and before `try_again`.
+  constexpr void drop_erased() {
+    while (!list_.has(untried_)) untried_ = list_.next(untried_);
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < retries_.size(); ++i) {
+      if (list_.has(retries_[i])) retries_[kept++] = retries_[i];
+    }
+    retries_.truncate(kept);
+  }
+
+  constexpr void try_again(list_place place) {
+    if (!list_.has(place) || !list_.comes_before(place, untried_)) return;
+    if (retries_.size() >= most_retries) {
+      untried_ = list_.comes_before(place, retries_[0]) ? place : retries_[0];
+      return retries_.truncate(0);
+    }
+    std::size_t at = 0;
+    while (at < retries_.size() && list_.comes_before(retries_[at], place)) ++at;
+    if (at < retries_.size() && retries_[at] == place) return;
+    for (; at < retries_.size(); ++at) std::swap(place, retries_[at]);
+    retries_.push(place);
+  }
+
+  enum class attempt : std::uint8_t {
+    failed,   // and would again, whatever else is in the list
+    unsure,   // failed, but may not with another rest
+    stopped,  // the search is over
+  };
+
+  // Gives `start` each operand that may start a match, in order. True if it stops.
+  template <class Start>
+  constexpr bool search(const Start& start) {
+    bool stopped = false;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < retries_.size(); ++i) {
+      const attempt made = stopped ? attempt::stopped : start(retries_[i]);
+      stopped = made == attempt::stopped;
+      if (made != attempt::failed) retries_[kept++] = retries_[i];
+    }
+    retries_.truncate(kept);
+    for (; !stopped && untried_ != list_.end(); untried_ = list_.next(untried_)) {
+      const attempt made = start(untried_);
+      if (made == attempt::stopped) return true;
+      if (made == attempt::unsure) retries_.push(untried_);
+    }
+    return stopped;
+  }
+
+  int row;
+  std::size_t generation;  // the list's
+  operand_index<Ir> index;
+  list_place known_places;
+  std::size_t known_joins;
+
+ private:
+  // They are sorted by insertion. With more, going through the list again is as quick.
+  static constexpr std::size_t most_retries = 64;
+
+  const operand_list<Ir>& list_;
+  list_place untried_;            // all from here on
+  stack<list_place, 8> retries_;  // those before it, in order
+};
+
+template <class Ir>
+class root_list : public editable_list<Ir> {
+ public:
+  constexpr root_list(std::size_t root_kind, const type_t<Ir>& root_type) {
+    this->kind = root_kind;
+    this->type = root_type;
+  }
+  constexpr ~root_list() {
+    while (!memories_.empty()) delete memories_.pop();
+  }
+
+  // That of the variant whose first action is `row`.
+  constexpr search_memory<Ir>& memory_of(int row) {
+    std::size_t at = 0;
+    while (at < memories_.size() && memories_[at]->row != row) ++at;
+    if (at < memories_.size()) {
+      if (memories_[at]->generation == this->operands.generation()) return *memories_[at];
+      std::swap(memories_[at], memories_.top());
+      delete memories_.pop();
+    }
+    memories_.reserve(memories_.size() + 1);
+    memories_.push(new search_memory<Ir>(row, *this));
+    return *memories_.top();
+  }
+
+  bool is_open = false;  // `operands` are there
+  bool is_edited = false;
+
+ private:
+  stack<search_memory<Ir>*, 4> memories_;
+};
+
+// What a subject that `has_list` is.
+template <class Ir>
+struct list_subject : subject<Ir> {
+  root_list<Ir>* list;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/list_matcher.hpp ----
+
+// Runs a list program: backtracks through its choice points, and yields each match in turn.
+// All variants with lists share this code.
+
+namespace graft::detail {
+
+template <class Ir, class Context>
+using early_guard = bool (*)(match_state<Ir, Context>&);
+
+// What remains of a variant's list program at run time.
+template <class Ir, class Context>
+struct list_tables {
+  const list_step* steps;
+  const list_shape* lists;
+  const early_guard<Ir, Context>* guards;
+  list_reuse reuse;
+  int first_action;
+  std::size_t local_nodes;
+};
+
+enum class match_fate : std::uint8_t {
+  refused,   // by the variant's decision
+  declined,  // by whoever it was yielded to
+  accepted,
+};
+
+// Decides on each match and passes it on. A search derives from it.
+template <class Ir, class Context>
+struct match_sink {
+  match_fate (*take)(match_sink&, match_state<Ir, Context>&, const match_register<Ir>*);
+  int furthest = 0;  // the last step that the search has reached, for `why_not`
+};
+
+// One list of a search.
+template <class Ir>
+struct open_list {
+  constexpr open_list() {}
+  constexpr ~open_list() { delete own_index; }
+
+  const operand_list<Ir>* operands;
+  operand_list<Ir> own_operands;
+  operand_index<Ir>* own_index = nullptr;
+  std::uint64_t scanned;  // a bit for the position of each operand pattern that has gone through it
+};
+
+template <class Ir, class Context>
+class list_matcher {
+ public:
+  // `registers` has the fixed positions, and room for all. `lists` and `cursors` are only room.
+  constexpr list_matcher(environment<Ir, Context>& shared, subject<Ir>& root,
+                         const list_tables<Ir, Context>& tables, match_register<Ir>* registers,
+                         open_list<Ir>* lists, list_place* cursors, match_sink<Ir, Context>& sink)
+      : ir_(shared.ir),
+        root_(root),
+        tables_(tables),
+        registers_(registers),
+        lists_(lists),
+        cursors_(cursors),
+        sink_(sink),
+        state_(tables.local_nodes),
+        match_(shared, root.origin, root.type(shared.ir)) {
+    match_.lists = &state_;
+  }
+
+  // True if a match was accepted, or the budget is spent.
+  GRAFT_NOINLINE constexpr bool search() {
+    const bool over = run(0, 0);
+    return !match_.shared->charge(*match_.shared, work_) || over;
+  }
+
+ private:
+  using range = operand_range<Ir>;
+  using attempt = typename search_memory<Ir>::attempt;
+
+  // An operand pattern that runs only to find the keys of one operand. It ignores all before it.
+  struct filing {
+    int choice;
+    int end;
+    operand_index<Ir>* index;
+    bool is_new;  // the operand is, and else it only has a new neighbour
+  };
+
+  // The budget hears of work in portions. False once it is spent.
+  constexpr bool spend(std::size_t work) {
+    constexpr std::size_t portion = 256;
+    return (work_ += work) < portion ||
+           match_.shared->charge(*match_.shared, std::exchange(work_, 0));
+  }
+
+  // `bound` has the rests that are. True once the search is over.
+  constexpr bool run(int at, slot_mask bound) {
+    for (; at != filing_.end; ++at) {
+      const list_step& step = tables_.steps[at];
+      if (floor_ == 0) sink_.furthest = most(sink_.furthest, at);
+      bool passes = true;
+      switch (step.code) {
+        case list_code::test:
+          passes = looks_back(step) || run_table_step(step.test, ir_, root_, registers_);
+          break;
+        case list_code::bind:
+          match_.nodes[step.slot] = registers_[step.position].node;
+          break;
+        case list_code::guard:
+          passes = step.position < floor_ || tables_.guards[step.number](match_);
+          break;
+        case list_code::open:
+          if (!open(step)) return true;
+          passes = is_long_enough(step);
+          break;
+        case list_code::pick:
+        case list_code::seek:
+          return choose(at, bound);
+        case list_code::take:
+          passes = take(step);
+          break;
+        case list_code::rest:
+          if ((bound & bit(step.slot)) == 0) return split(at, bound);
+          [[fallthrough]];
+        case list_code::last_rest:
+        case list_code::others:
+          passes = (bound & bit(step.slot)) != 0 ? repeats(step) : take_rest(step);
+          bound |= bit(step.slot);
+          break;
+        case list_code::close:
+          passes = cursors_[step.cursor] == operands(step).end();
+          break;
+        case list_code::keep_order:
+          passes = keeps_order(step);
+          break;
+        case list_code::yield:
+          return yield();
+      }
+      if (!passes) return false;
+    }
+    return file();
+  }
+
+  constexpr const operand_list<Ir>& operands(const list_step& step) const {
+    return *lists_[step.list].operands;
+  }
+  constexpr bool looks_back(const list_step& step) const {
+    return compares(step.test.kind) && step.test.other < floor_;
+  }
+
+  // Opening.
+
+  // False if the budget is spent.
+  constexpr bool open(const list_step& step) {
+    open_list<Ir>& list = lists_[step.list];
+    const list_shape& shape = tables_.lists[step.list];
+    delete std::exchange(list.own_index, nullptr);
+    list.scanned = 0;
+    list.operands = &list.own_operands;
+    if (step.position == 0 && root_.has_list) {
+      root_list<Ir>& shared = *static_cast<list_subject<Ir>&>(root_).list;
+      list.operands = &(state_.editable = &shared)->operands;
+      if (!shared.is_open && !link(shared.operands, 0, shape.link)) return false;
+      shared.is_open = true;
+      if (shared.is_edited && tables_.reuse.possible)
+        memory_ = &shared.memory_of(tables_.first_action);
+    } else if (shape.link != 0) {
+      if (!link(list.own_operands, step.position, shape.link)) return false;
+    } else if (step.position == 0 && !root_.exists()) {
+      list.own_operands.borrow_from(ir_, root_.operands, root_.op.count);
+    } else {
+      list.own_operands.borrow_from(ir_, registers_[step.position].node);
+    }
+    list_place& start = cursors_[shape.first_cursor] = list.operands->first();
+    for (int i = 0; i < shape.skipped; ++i) start = list.operands->next(start);
+    return true;
+  }
+
+  constexpr bool is_long_enough(const list_step& step) const {
+    const list_shape& shape = tables_.lists[step.list];
+    const std::size_t size = operands(step).size() - shape.skipped;
+    return shape.has_rest ? size >= shape.patterns : size == shape.patterns;
+  }
+
+  // Links the operands of the node at `position`, and in their place those of each `op` among them.
+  constexpr bool link(operand_list<Ir>& list, std::size_t position, std::uint64_t op) {
+    const type_t<Ir> type = position == 0 ? match_.type : type_of(ir_, registers_[position].node);
+    stack<view_t<Ir>, 8> pending;
+    if (position != 0) pending.push(registers_[position].node);
+    for (std::size_t i = position == 0 ? root_.count(ir_) : 0; i-- > 0;)
+      pending.push(root_.operand(ir_, i));
+    for (list.start_links(ir_); !pending.empty();) {
+      const view_t<Ir> next = take_top(pending);
+      const match_register<Ir> seen = follow(ir_, next);
+      if (op == 0 || !seen.open || table_of<Ir>::ids[operator_index(ir_, seen.node)] != op ||
+          !(type_of(ir_, seen.node) == type)) {
+        list.insert(list.end(), next);
+        continue;
+      }
+      pending.push(operand(ir_, seen.node, 1));
+      pending.push(operand(ir_, seen.node, 0));
+      // A nest that shares its parts can be exponentially long. The price of a link grows with
+      // their number, so that the budget ends that before memory does.
+      if (!spend(4 + ((list.size() + pending.size()) >> 16U))) return false;
+    }
+    return true;
+  }
+
+  // Steps without a choice.
+
+  constexpr bool take(const list_step& step) {
+    const list_place at = cursors_[step.cursor];
+    if (at == operands(step).end()) return false;
+    registers_[step.position] = follow(ir_, operands(step)[at]);
+    state_.places[step.position] = at;
+    cursors_[step.cursor + 1] = operands(step).next(at);
+    return true;
+  }
+
+  constexpr range others(const list_step& step, std::size_t picked) const {
+    return {&operands(step), operands(step).first(), operands(step).end(),
+            cursors_ + tables_.lists[step.list].first_cursor, picked};
+  }
+
+  constexpr void bind_run(const list_step& step, list_place end) {
+    state_.rests[step.slot] = {&operands(step), cursors_[step.cursor], end, cursors_, 0};
+    cursors_[step.cursor + 1] = end;
+  }
+
+  constexpr bool take_rest(const list_step& step) {
+    if (step.code == list_code::others)
+      return state_.rests[step.slot] = others(step, step.number), true;
+    list_place end = operands(step).end();
+    for (int i = 0; i < step.number; ++i) {
+      if (end == cursors_[step.cursor]) return false;
+      end = operands(step).previous(end);
+    }
+    return bind_run(step, end), true;
+  }
+
+  // Whether the operands here are those of the rest again. As for any capture, none may have
+  // effects.
+  constexpr bool repeats(const list_step& step) {
+    const bool is_all = step.code == list_code::others;
+    const range here =
+        is_all ? others(step, step.number)
+               : range{&operands(step), cursors_[step.cursor], operands(step).end(), cursors_, 0};
+    auto next = here.begin();
+    for (const view_t<Ir> wanted : state_.rests[step.slot]) {
+      ++work_;
+      if (next.place() == here.last || !equal_views(ir_, wanted, *next) || has_effects(ir_, wanted))
+        return false;
+      ++next;
+    }
+    if (!is_all) cursors_[step.cursor + 1] = next.place();
+    return !is_all || next.place() == here.last;
+  }
+
+  // The rule's effects were planned for operands that stand as its items are written.
+  constexpr bool keeps_order(const list_step& step) {
+    const operand_list<Ir>& list = operands(step);
+    const range rest = others(step, tables_.lists[step.list].patterns);
+    bool any_picked = false;
+    for (std::size_t i = 0; i < rest.taken_count; ++i)
+      any_picked |= has_effects(ir_, list[rest.taken[i]]);
+    if (!any_picked) return true;
+    is_unsure_ = true;
+    work_ += list.size();
+    std::size_t latest = 0;
+    for (list_place at = list.first(); at != list.end(); at = list.next(at)) {
+      if (!has_effects(ir_, list[at])) continue;
+      std::size_t item = step.number;
+      for (std::size_t i = 0; i < rest.taken_count; ++i) {
+        if (rest.taken[i] == at) item = i < step.number ? i : i + 1;
+      }
+      if (item < latest) return false;
+      latest = item;
+    }
+    return true;
+  }
+
+  constexpr bool yield() {
+    state_.was_read = state_.known_normal = false;
+    const match_fate fate = sink_.take(sink_, match_, registers_);
+    if (fate == match_fate::declined || state_.was_read) is_unsure_ = true;
+    // A decline may have put something else in a capture's slot.
+    for (int at = 0; evaluates_once<Ir> && match_.evaluated_once != 0 &&
+                     tables_.steps[at].code != list_code::yield;
+         ++at) {
+      const list_step& step = tables_.steps[at];
+      if (step.code == list_code::bind) match_.nodes[step.slot] = registers_[step.position].node;
+    }
+    match_.evaluated_once = 0;
+    return fate == match_fate::accepted;
+  }
+
+  // Choices.
+
+  constexpr bool split(int at, slot_mask bound) {
+    const list_step& step = tables_.steps[at];
+    for (list_place end = cursors_[step.cursor];; end = operands(step).next(end)) {
+      bind_run(step, end);
+      if (!spend(1) || run(at + 1, bound | bit(step.slot))) return true;
+      if (end == operands(step).end()) return false;
+    }
+  }
+
+  constexpr bool try_operand(int at, slot_mask bound, list_place place) {
+    const list_step& step = tables_.steps[at];
+    if (!spend(1)) return true;
+    if (step.code == list_code::seek)
+      return bind_run(step, place), run(at + 1, bound | bit(step.slot));
+    if (others(step, step.number).is_taken(place)) return false;
+    cursors_[step.cursor] = place;
+    return run(at + 1, bound);
+  }
+
+  constexpr bool choose(int at, slot_mask bound) {
+    const list_step& step = tables_.steps[at];
+    open_list<Ir>& list = lists_[step.list];
+    const operand_list<Ir>& all = *list.operands;
+    const list_place from = step.code == list_code::seek ? cursors_[step.cursor] : all.first();
+    if (memory_ != nullptr && floor_ == 0 && &all == &state_.editable->operands)
+      return first_choice_ < 0 ? choose_first(at) : look_up(at, bound, memory_->index, from);
+    // An index pays from the second time on.
+    const std::uint64_t own = std::uint64_t{1} << step.position;
+    if (all.size() > short_list && floor_ == 0 &&
+        (std::exchange(list.scanned, list.scanned | own) & own) != 0) {
+      if (list.own_index == nullptr) list.own_index = new operand_index<Ir>(all);
+      return look_up(at, bound, *list.own_index, from);
+    }
+    for (list_place place = from; place != all.end(); place = all.next(place)) {
+      if (try_operand(at, bound, place)) return true;
+    }
+    return false;
+  }
+
+  // Keys.
+
+  constexpr bool look_up(int at, slot_mask bound, operand_index<Ir>& index, list_place from) {
+    const list_step& step = tables_.steps[at];
+    const std::uint64_t own = std::uint64_t{1} << step.position;
+    if ((index.filed & own) == 0) {
+      for (list_place place = operands(step).first(); place != operands(step).end();
+           place = operands(step).next(place)) {
+        if (find_keys(at, index, place, true)) return true;
+      }
+      index.filed |= own;
+    }
+    const std::uint64_t key = key_of(at, index, &match_step::other);
+    if (memory_ != nullptr && &index == &memory_->index) index.watch(key, start_);
+    if (!index.has_from(key, from)) return !spend(1);
+    for (auto entry = index.after(key, 0); entry != 0; entry = index.after(key, entry)) {
+      const list_place place = index.place_of(entry);
+      if (operands(step).comes_before(place, from) ? !spend(1) : try_operand(at, bound, place))
+        return true;
+    }
+    return false;
+  }
+
+  // The rests that the operand pattern of a choice repeats from before it.
+  constexpr slot_mask shared_rests(int choice) const {
+    slot_mask before = 0;
+    slot_mask inside = 0;
+    for (int at = 0; at < tables_.steps[choice].end; ++at) {
+      const list_step& step = tables_.steps[at];
+      if (step.code == list_code::seek ||
+          (step.code >= list_code::rest && step.code <= list_code::others))
+        (at <= choice ? before : inside) |= bit(step.slot);
+    }
+    return before & inside;
+  }
+
+  // `side` says which register of each comparison to read: the earlier pattern's, or this one's.
+  constexpr std::uint64_t key_of(int choice, const operand_index<Ir>& index,
+                                 std::uint8_t match_step::* side) {
+    const list_step& own = tables_.steps[choice];
+    std::uint64_t key = own.position;
+    for (int at = choice; at < own.end; ++at) {
+      const list_step& step = tables_.steps[at];
+      if (step.code == list_code::test && step.test.kind == step_kind::equal &&
+          step.test.other < own.position)
+        key = mix(3 * key,
+                  hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
+    }
+    for (slot_mask left = key_rests(choice); left != 0; left &= left - 1, ++key) {
+      for (const view_t<Ir> operand : state_.rests[first_slot(left)])
+        key = mix(3 * key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
+    }
+    return key;
+  }
+
+  // The run before a seek changes with the operand, so it can be no part of the key.
+  constexpr slot_mask key_rests(int choice) const {
+    const list_step& own = tables_.steps[choice];
+    return shared_rests(choice) & ~(own.code == list_code::seek ? bit(own.slot) : 0);
+  }
+
+  // Runs the operand pattern of a choice on one operand, and files each match. True if the budget
+  // is spent.
+  constexpr bool find_keys(int choice, operand_index<Ir>& index, list_place place, bool is_new) {
+    const list_step& step = tables_.steps[choice];
+    stack<range, 2> outer;
+    const slot_mask rests = key_rests(choice);
+    for (slot_mask left = rests; left != 0; left &= left - 1)
+      outer.push(state_.rests[first_slot(left)]);
+    filing_ = {choice, step.end, &index, is_new};
+    floor_ = step.position;
+    cursors_[tables_.steps[choice + 1].cursor] = place;
+    const bool over = !spend(1) || run(choice + 1, 0);
+    filing_.end = resolved::none;
+    floor_ = 0;
+    std::size_t next = 0;
+    for (slot_mask left = rests; left != 0; left &= left - 1)
+      state_.rests[first_slot(left)] = outer[next++];
+    return over;
+  }
+
+  constexpr bool file() {
+    const std::uint64_t key = key_of(filing_.choice, *filing_.index, &match_step::at);
+    if (filing_.is_new) work_ += filing_.index->file(key, state_.places[floor_]);
+    if (is_catching_up_)
+      filing_.index->wake(key, [&](list_place start) { memory_->try_again(start); });
+    return !spend(4);  // an entry takes memory
+  }
+
+  // After edits.
+
+  constexpr bool choose_first(int at) {
+    first_choice_ = at;
+    if (catch_up()) return true;
+    return memory_->search([&](list_place place) {
+      start_ = place;
+      is_unsure_ = false;
+      return try_operand(at, 0, place) ? attempt::stopped
+             : is_unsure_              ? attempt::unsure
+                                       : attempt::failed;
+    });
+  }
+
+  // Tells the memory of the edits since its last search. True if the budget is spent.
+  constexpr bool catch_up() {
+    const editable_list<Ir>& root = *state_.editable;
+    const operand_list<Ir>& list = root.operands;
+    memory_->drop_erased();
+    is_catching_up_ = true;
+    for (list_place& next = memory_->known_places; next != list.places_used(); ++next) {
+      if (list.has(next) && note_change(next, true)) return true;
+    }
+    // An operand that has another successor is in other runs of neighbours, as are those before it.
+    for (std::size_t& next = memory_->known_joins; next != root.joins.size(); ++next) {
+      list_place place = root.joins[next];
+      for (int i = 1; i < tables_.reuse.window && place != list.end() && list.has(place); ++i) {
+        if (note_change(place, false)) return true;
+        place = list.previous(place);
+      }
+    }
+    is_catching_up_ = false;
+    return false;
+  }
+
+  constexpr bool note_change(list_place place, bool is_new) {
+    memory_->try_again(place);
+    for (int at = first_choice_; tables_.steps[at].code != list_code::yield; ++at) {
+      const list_step& step = tables_.steps[at];
+      if ((step.code == list_code::pick || step.code == list_code::seek) &&
+          (memory_->index.filed >> step.position & 1U) != 0 &&
+          find_keys(at, memory_->index, place, is_new))
+        return true;
+    }
+    return false;
+  }
+
+  const Ir& ir_;
+  subject<Ir>& root_;
+  const list_tables<Ir, Context>& tables_;
+  match_register<Ir>* registers_;
+  open_list<Ir>* lists_;
+  list_place* cursors_;
+  match_sink<Ir, Context>& sink_;
+  list_state<Ir> state_;
+  match_state<Ir, Context> match_;
+  std::size_t work_ = 0;  // that the budget has not heard of
+
+  filing filing_{0, resolved::none, nullptr, false};
+  std::size_t floor_ = 0;  // while filing, the position of that operand pattern
+
+  search_memory<Ir>* memory_ = nullptr;
+  int first_choice_ = resolved::none;
+  list_place start_ = 0;    // the operand that the first choice has reached
+  bool is_unsure_ = false;  // a match from there has failed for what else is in the list
+  bool is_catching_up_ = false;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/list_search.hpp ----
+
+// Goes on from where a tree or an index has matched the fixed part of a variant with lists.
+
+namespace graft::detail {
+
+// Whether the part can be computed from its own arguments: a lambda that takes the bindings could
+// read captures that are not bound yet.
+template <const auto& Rules, int Rule, int At, class Match>
+constexpr bool needs_only_arguments() {
+  constexpr resolved::part_kind kind = resolved_rule<Rules, Rule>.all_parts[At].kind;
+  if constexpr (kind == resolved::part_kind::call || kind == resolved::part_kind::predicate)
+    return read_value<Rules, Rule, At>::type::template reads_only_arguments<Match>;
+  return true;
+}
+
+template <class Check, class Ir, class Context>
+constexpr bool holds_early([[maybe_unused]] match_state<Ir, Context>& match) {
+  if constexpr (!std::is_void_v<Check>) return Check::run(match) == truth::yes;
+  return true;
+}
+
+// A guard of the pattern is tried as soon as its captures are bound, to cut the search short, and
+// again with the others in the decision.
+template <const auto& Rules, int Rule, int At, class Ir, class Context, int... Each>
+constexpr early_guard<Ir, Context> early_guard_at(std::integer_sequence<int, Each...> /*parts*/) {
+  constexpr bool can =
+      (needs_only_arguments<Rules, Rule, At + Each, match_state<Ir, Context>>() && ...);
+  return &holds_early<std::conditional_t<can, typename read_check<Rules, Rule, At>::type, void>, Ir,
+                      Context>;
+}
+
+template <const auto& Rules, int Rule, int Variant, class Ir, class Context>
+struct list_variant {
+  static constexpr const resolved::rule& rule = resolved_rule<Rules, Rule>;
+  static constexpr const resolved::variant& pattern = rule.variants[Variant];
+  static constexpr list_program program = plan_lists(rule, pattern, effectful_ir<Ir>);
+
+  static constexpr auto steps = first_of<list_step, program.step_count>(program.steps);
+  static constexpr auto lists = first_of<list_shape, pattern.list_count>(program.lists);
+
+  template <int Guard, int At = rule.first_part(pattern.list_step) + pattern.guards[Guard]>
+  static constexpr early_guard<Ir, Context> guard =
+      early_guard_at<Rules, Rule, At, Ir, Context>(count_up<rule.all_parts[At].size>{});
+  static constexpr auto guards = []<int... Guard>(std::integer_sequence<int, Guard...>) {
+    return table<early_guard<Ir, Context>, sizeof...(Guard)>{{guard<Guard>...}};
+  }(count_up<pattern.guard_count>{});
+
+  static constexpr list_tables<Ir, Context> tables{
+      steps.at,
+      lists.at,
+      guards.at,
+      program.reuse,
+      layout_of<Rules>.first_action[Rule] + arm_action(rule, Variant, 0),
+      static_cast<std::size_t>(rule.local_node_count)};
+
+  static constexpr std::size_t fixed_positions = pattern.position_count;
+  static constexpr std::size_t all_positions = pattern.all_positions;
+  static constexpr std::size_t list_count = pattern.list_count;
+  static constexpr std::size_t cursor_count = program.cursor_count;
+  static constexpr bool is_chain_rule = has_root_chain(pattern);
+  using decision = decision_of<Rules, Rule, Variant, Ir>;
+};
+
+// A search's handler, where its type is not known. It gets the number of each action.
+template <class Ir, class Context>
+struct any_handler {
+  bool (*call)(any_handler&, int action, match_state<Ir, Context>&);
+};
+
+template <class Ir, class Context, class Handler>
+struct erased_handler : any_handler<Ir, Context> {
+  constexpr explicit erased_handler(Handler& given)
+      : any_handler<Ir, Context>{&pass_on}, handler(given) {}
+
+  static constexpr bool pass_on(any_handler<Ir, Context>& self, int action,
+                                match_state<Ir, Context>& match) {
+    return static_cast<erased_handler&>(self).handler(action, match);
+  }
+
+  Handler& handler;
+};
+
+template <class Ir, class Context>
+struct deciding_sink : match_sink<Ir, Context> {
+  static constexpr match_fate take(match_sink<Ir, Context>& self, match_state<Ir, Context>& match,
+                                   const match_register<Ir>* registers) {
+    const deciding_sink& own = static_cast<deciding_sink&>(self);
+    // A query may build a local node.
+    transaction<Ir> built(match.ir());
+    built.kept = own.tables.local_nodes == 0;
+    const int arm = own.choose_arm(match, registers);
+    if (arm != resolved::none &&
+        own.handler.call(own.handler, own.tables.first_action + arm, match))
+      return built.kept = true, match_fate::accepted;
+    for (std::size_t i = 0; i < own.tables.local_nodes; ++i)
+      match.lists->locals.data()[i].lend(match.origin);
+    return arm == resolved::none ? match_fate::refused : match_fate::declined;
+  }
+
+  const list_tables<Ir, Context>& tables;
+  decider<Ir, Context> choose_arm;
+  any_handler<Ir, Context>& handler;
+};
+
+// `fixed` has the variant's fixed positions, each at `Registers::of` it. True once the search is
+// over.
+template <class Variant, class Registers, class Ir, class Context>
+GRAFT_NOINLINE constexpr bool search_lists(environment<Ir, Context>& shared, subject<Ir>& root,
+                                           const match_register<Ir>* fixed,
+                                           any_handler<Ir, Context>& handler) {
+  if (Variant::is_chain_rule && root.place == nesting::inner) return false;
+  match_register<Ir> registers[Variant::all_positions];
+  registers[0].node = root.origin;
+  [&]<int... At>(std::integer_sequence<int, At...>) {
+    ((registers[At + 1] = fixed[std::integral_constant<int, Registers::of(At + 1)>::value]), ...);
+  }(count_up<Variant::fixed_positions - 1>{});
+  open_list<Ir> lists[Variant::list_count + 1];
+  list_place cursors[Variant::cursor_count + 1];
+  deciding_sink<Ir, Context> sink{{&deciding_sink<Ir, Context>::take},
+                                  Variant::tables,
+                                  &decide<typename Variant::decision, Ir, Context>,
+                                  handler};
+  return list_matcher<Ir, Context>(shared, root, Variant::tables, registers, lists, cursors, sink)
+      .search();
+}
+
+template <class Ir, class Context>
+using list_searcher = bool (*)(environment<Ir, Context>&, subject<Ir>&, const match_register<Ir>*,
+                               any_handler<Ir, Context>&);
+
+template <class Ir, class Context, class Subject, class Handler>
+GRAFT_INLINE constexpr bool yield_from(list_searcher<Ir, Context> search,
+                                       environment<Ir, Context>& shared, Subject& root,
+                                       const match_register<Ir>* fixed, Handler& on_match) {
+  erased_handler<Ir, Context, Handler> handler(on_match);
+  if constexpr (std::is_same_v<Subject, subject<Ir>>) {
+    return search(shared, root, fixed, handler);
+  } else {
+    spilled_subject spilled(root);
+    return search(shared, spilled.root, fixed, handler);
+  }
+}
+
+// Bounds the search of lists where no driver does.
+struct try_limit {
+  // As in a driver's budget.
+  constexpr explicit try_limit(std::size_t steps)
+      : left(steps > SIZE_MAX / 4 ? SIZE_MAX : 4 * steps) {}
+
+  constexpr bool add_tries(std::size_t count) {
+    exhausted = exhausted || count > left;
+    left -= exhausted ? left : count;
+    return !exhausted;
+  }
+
+  std::size_t left;
+  bool exhausted = false;
+};
+
+// An environment outside the engine. If the rules have lists, `meter.add_tries(count)` says whether
+// their search may go on.
+template <class Ir, class Context, class Meter, bool HasLists>
+struct metered_environment : environment<Ir, Context> {
+  GRAFT_INLINE constexpr metered_environment(const Ir& traits, Context* given,
+                                             const Meter& /*unused*/)
+      : environment<Ir, Context>(traits, given) {}
+};
+template <class Ir, class Context, class Meter>
+struct metered_environment<Ir, Context, Meter, true> : environment<Ir, Context> {
+  constexpr metered_environment(const Ir& traits, Context* given, Meter& counter)
+      : environment<Ir, Context>(traits, given), meter(counter) {
+    this->charge = [](environment<Ir, Context>& self, std::size_t count) {
+      return static_cast<metered_environment&>(self).meter.add_tries(count);
+    };
+  }
+
+  Meter& meter;
+};
 
 }  // namespace graft::detail
 
@@ -17343,7 +20737,7 @@ class tree_writer {
       if (here.op->id == 0) continue;
       below.end += here.arity;
       write_load(pattern, i);
-      if (i != 0) *next_step_++ = {step_kind::is, registers_[i], 0, 0, false, {}, here.op->id, 0};
+      if (i != 0) *next_step_++ = operator_step(here, registers_[i]);
       if (here.op->arity == variadic) *next_step_++ = count_step(here, registers_[i]);
     }
     return below;
@@ -17354,7 +20748,8 @@ class tree_writer {
     for (int at = 1; at < own.pattern->position_count; ++at) {
       if (own.pattern->positions[at].op->id == 0) write_load(*own.pattern, at);
     }
-    next_step_ = write_checks(*own.pattern, registers_, with_effects_, next_step_);
+    next_step_ = write_checks(*own.pattern, 0, own.pattern->position_count, registers_,
+                              with_effects_, next_step_);
     leaf.checks = static_cast<int>(next_step_ - start);
     leaf.row = own.index;
   }
@@ -17398,7 +20793,7 @@ constexpr tree<Rows> merge_rows(const row* rows, bool with_effects) {
   tree_row own[Rows + 1]{};
   tree_row scratch[Rows + 1]{};
   int groups[Rows + 1]{};
-  merged.registers = 1;
+  merged.registers = 1 + most(root_symbol(rows, Rows).arity, 0);
   for (int i = 0; i < Rows; ++i) {
     own[i] = {rows[i].pattern, i};
     if (rows[i].pattern->position_count > merged.registers)
@@ -17483,17 +20878,24 @@ struct folded_node<Rules, Root, First, Ir, Node, Tree, std::integer_sequence<int
                                                                             registers) &&
           ...))
       return false;
-    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    bind_slots<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>(registers,
-                                                                                    match);
-    using decision = decision_of<Rules, Rule, Variant, Ir>;
-    constexpr int action =
-        layout_of<Rules>.first_action[Rule] + arm_action(resolved_rule<Rules, Rule>, Variant, 0);
-    const int arm = decision::template choose<false>(match, registers);
-    if constexpr (folding_of<Rules, Root> == folding::all) {
-      return yield_arm<action>(arm, on_match, match, count_up<decision::arm_count>{});
+    if constexpr (searches_lists(resolved_rule<Rules, Rule>,
+                                 resolved_rule<Rules, Rule>.variants[Variant])) {
+      return yield_from<Ir, Context>(&search_lists<list_variant<Rules, Rule, Variant, Ir, Context>,
+                                                   own_registers, Ir, Context>,
+                                     shared, root, registers, on_match);
     } else {
-      return arm != resolved::none && on_match(action + arm, match);
+      match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+      bind_slots<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>(registers,
+                                                                                      match);
+      using decision = decision_of<Rules, Rule, Variant, Ir>;
+      constexpr int action =
+          layout_of<Rules>.first_action[Rule] + arm_action(resolved_rule<Rules, Rule>, Variant, 0);
+      const int arm = decision::template choose<false>(match, registers);
+      if constexpr (folding_of<Rules, Root> == folding::all) {
+        return yield_arm<action>(arm, on_match, match, count_up<decision::arm_count>{});
+      } else {
+        return arm != resolved::none && on_match(action + arm, match);
+      }
     }
   }
 };
@@ -17510,683 +20912,6 @@ GRAFT_INLINE constexpr bool search_folded(environment<Ir, Context>& shared, Subj
   if constexpr (First + rows_in_tree < rows_for<Rules, Root>.count)
     return search_folded<Rules, Root, First + rows_in_tree>(shared, root, on_match);
   return false;
-}
-
-}  // namespace graft::detail
-
-// ---- graft/match/detail/index.hpp ----
-
-// An index over the variants of a root that has many. It tests their operators all at once.
-//
-// Each variant is one bit. Each *place* in the subject, a path of operands from the root, is read
-// once, and a table maps the operator there to the variants that can still match. Any other test
-// is made once too, for all the variants that have it. So the code grows with the places and the
-// distinct tests, and not with the rules.
-
-namespace graft::detail {
-
-// A root that needs more has several indices, one after another.
-inline constexpr int rows_in_index = 127;       // two registers, less a bit to say that more follow
-inline constexpr int places_in_index = 128;     // they are on the stack during a search
-inline constexpr int operators_in_index = 254;  // with two classes that are no operator, a byte
-
-template <int Words>
-struct row_set {
-  GRAFT_INLINE constexpr void operator&=(const row_set& other) {
-    for (int i = 0; i < Words; ++i) words[i] &= other.words[i];
-  }
-  GRAFT_INLINE constexpr bool meets(const row_set& other) const {
-    std::uint64_t common = 0;
-    for (int i = 0; i < Words; ++i) common |= words[i] & other.words[i];
-    return common != 0;
-  }
-  constexpr row_set operator~() const {
-    row_set others{};
-    for (int i = 0; i < Words; ++i) others.words[i] = ~words[i];
-    return others;
-  }
-  friend constexpr bool operator==(const row_set&, const row_set&) = default;
-
-  std::uint64_t words[Words];
-};
-
-// A place has the register of its own number. 0 is the root, and ends the lists here.
-template <int Words>
-struct place {
-  int parent;
-  int operand;
-  int first_child;
-  int next_sibling;
-  std::uint64_t parent_op;  // 0 if the variants that reach here name several
-  bool optional;            // the parent may be variadic, and have no such operand
-  int first_test;           // one more than its index
-  int table;                // one more than its row of masks; 0 if no variant names an operator
-  row_set<Words> needed_by;
-  row_set<Words> tested_by;
-};
-
-// A variant that has passed the index.
-struct candidate {
-  std::int32_t action;       // of its first arm
-  std::uint16_t first_slot;  // in the list of registers
-  std::uint8_t decider;      // 0 for none
-  std::uint8_t slot_count : 7;
-  bool needs_root : 1;
-};
-
-template <int Words>
-struct shared_test {
-  match_step step;
-  row_set<Words> rows;  // that have it
-  int next;             // of its place: one more than its index
-};
-
-// Sparse, and only compiled with. `Tests` and `Classes` are at least how many it will have.
-template <int Words, int Tests, int Classes>
-struct index_plan {
-  struct decider {
-    int rule;
-    int variant;
-    int row;
-  };
-
-  int row_count;
-  row_set<Words> all;
-  place<Words> places[places_in_index];
-  int place_count;
-  std::uint64_t ops[Classes];  // by class. Class 0 is for any other operator.
-  int class_count;
-  row_set<Words> naming[places_in_index][Classes];  // by table and class
-  int table_count;
-  std::uint8_t registers[64 * Words][max_positions];  // by row and position
-  candidate candidates[64 * Words];
-  shared_test<Words> tests[Tests];
-  int test_count;
-  std::uint8_t slot_list[64 * Words * max_slots];
-  int slot_list_size;
-  decider deciders[64 * Words];
-  int decider_count;
-};
-
-// A mirror image that the IR lacks can be named too.
-template <class Ir, int Words, int Tests>
-using plan_for = index_plan<Words, Tests,
-                            (table_of<Ir>::size < operators_in_index / 2 ? 2 * table_of<Ir>::size
-                                                                         : operators_in_index) +
-                                1>;
-
-template <class Ir, int Words, int Tests>
-class index_writer {
- public:
-  constexpr index_writer(plan_for<Ir, Words, Tests>& out, const int* first_action)
-      : out_(out), first_action_(first_action) {
-    out.place_count = out.class_count = 1;
-  }
-
-  // False if the row might not fit.
-  constexpr bool add(const row& own) {
-    const resolved::variant& pattern = *own.pattern;
-    if (out_.row_count == rows_in_index ||
-        out_.class_count + pattern.position_count > operators_in_index ||
-        (out_.place_count + pattern.position_count > places_in_index && !has_room_for(pattern)))
-      return false;
-    word_ = out_.row_count / 64;
-    bit_ = std::uint64_t{1} << out_.row_count % 64;
-    out_.all.words[word_] |= bit_;
-    std::uint8_t* const registers = out_.registers[out_.row_count];
-    for (int at = 1; at < pattern.position_count; ++at) {
-      const resolved::position& here = pattern.positions[at];
-      registers[at] = reach(registers[here.parent], here, *pattern.positions[here.parent].op);
-    }
-    add_tests(pattern, registers);
-    out_.candidates[out_.row_count] = {
-        first_action_[own.rule] + own.number * own.owner->arm_count,
-        static_cast<std::uint16_t>(out_.slot_list_size), decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots), needs_root<Ir>(pattern)};
-    for (int slot = 0; slot < own.owner->matched_slots; ++slot)
-      out_.slot_list[out_.slot_list_size++] = registers[position_for(pattern, slot)];
-    ++out_.row_count;
-    return true;
-  }
-
-  // Gives each test to the later of its places to be read. It is then skipped with that place.
-  constexpr void finish() {
-    int turn[places_in_index]{};
-    number_places(out_.places[0].first_child, 0, turn);
-    for (int i = out_.test_count; i-- > 0;) {
-      const match_step& step = out_.tests[i].step;
-      place<Words>& owner = out_.places[turn[step.other] > turn[step.at] ? step.other : step.at];
-      out_.tests[i].next = std::exchange(owner.first_test, i + 1);
-    }
-  }
-
- private:
-  // In the order of `narrow`: a place, its later siblings, and then its operands.
-  constexpr int number_places(int at, int last, int* turn) const {
-    if (at == 0) return last;
-    turn[at] = ++last;
-    return number_places(out_.places[at].first_child,
-                         number_places(out_.places[at].next_sibling, last, turn), turn);
-  }
-
-  constexpr int child_of(int parent, int operand) const {
-    int child = out_.places[parent].first_child;
-    for (; child != 0 && operand != 0; --operand) child = out_.places[child].next_sibling;
-    return child;
-  }
-
-  constexpr bool has_room_for(const resolved::variant& pattern) const {
-    int known[max_positions]{};
-    int count = out_.place_count;
-    for (int at = 1; at < pattern.position_count; ++at) {
-      const resolved::position& here = pattern.positions[at];
-      if (here.parent == 0 || known[here.parent] != 0)
-        known[at] = child_of(known[here.parent], here.index);
-      if (known[at] == 0) ++count;
-    }
-    return count <= places_in_index;
-  }
-
-  constexpr std::uint8_t reach(int parent, const resolved::position& here,
-                               const symbol& parent_op) {
-    int number = child_of(parent, here.index);
-    if (number == 0) {
-      number = out_.place_count++;
-      (here.index == 0 ? out_.places[parent].first_child
-                       : out_.places[child_of(parent, here.index - 1)].next_sibling) = number;
-      out_.places[number] = {parent, here.index, 0, 0, parent_op.id, false, 0, 0, {}, {}};
-    }
-    place<Words>& own = out_.places[number];
-    if (own.parent_op != parent_op.id) own.parent_op = 0;
-    if (parent_op.arity == variadic) own.optional = true;
-    own.needed_by.words[word_] |= bit_;
-    if (const std::uint64_t id = here.op->id; id != 0) {
-      if (own.table == 0) own.table = ++out_.table_count;
-      own.tested_by.words[word_] |= bit_;
-      out_.naming[own.table - 1][class_of(id)].words[word_] |= bit_;
-    }
-    return static_cast<std::uint8_t>(number);
-  }
-
-  constexpr int class_of(std::uint64_t id) {
-    const std::uint64_t* const ops = out_.ops;
-    for (int i = 1, count = out_.class_count; i < count; ++i) {
-      if (ops[i] == id) return i;
-    }
-    out_.ops[out_.class_count] = id;
-    return out_.class_count++;
-  }
-
-  constexpr void add_tests(const resolved::variant& pattern, const std::uint8_t* registers) {
-    match_step steps[max_variant_steps]{};
-    match_step* end = steps;
-    for (int at = 0; at < pattern.position_count; ++at) {
-      if (pattern.positions[at].op->arity == variadic)
-        *end++ = count_step(pattern.positions[at], registers[at]);
-    }
-    end = write_checks(pattern, registers, effectful_ir<Ir>, end);
-    for (match_step* step = steps; step != end; ++step) {
-      if (step->kind == step_kind::equal && step->other > step->at)
-        std::swap(step->at, step->other);
-      // Most steps differ in these two.
-      const int key = step->at * 256 + step->other;
-      int found = 0;
-      while (found < out_.test_count && (keys_[found] != key || out_.tests[found].step != *step))
-        ++found;
-      if (found == out_.test_count) {
-        keys_[found] = key;
-        out_.tests[out_.test_count++].step = *step;
-      }
-      out_.tests[found].rows.words[word_] |= bit_;
-    }
-  }
-
-  constexpr std::uint8_t decider_for(const row& own) {
-    const int variant = deciding_variant<Ir>(*own.owner, own.number);
-    if (variant == resolved::none) return 0;
-    int found = out_.decider_count;
-    while (found != 0 && out_.deciders[found - 1].rule == own.rule &&
-           out_.deciders[found - 1].variant != variant)
-      --found;
-    if (found == 0 || out_.deciders[found - 1].rule != own.rule) {
-      out_.deciders[out_.decider_count] = {own.rule, variant, out_.row_count};
-      found = ++out_.decider_count;
-    }
-    return static_cast<std::uint8_t>(found);
-  }
-
-  plan_for<Ir, Words, Tests>& out_;
-  const int* first_action_;
-  int word_ = 0;  // with `bit_`, the row being added
-  std::uint64_t bit_ = 0;
-  int keys_[Tests]{};
-};
-
-constexpr int words_for(int rows) { return rows <= 64 ? 1 : 2; }
-
-// A position has at most two tests. The sizes are few, so that few writers are compiled.
-constexpr int room_for_tests(const row* rows, int count) {
-  int tests = 0;
-  for (int i = 0; i < count && i < rows_in_index; ++i)
-    tests += 2 * rows[i].pattern->position_count + rows[i].pattern->equality_count;
-  return tests <= 4096 ? 4096 : rows_in_index * 3 * max_positions;
-}
-
-// Takes as many of the rows as fit.
-template <class Ir, int Words, int Tests>
-constexpr plan_for<Ir, Words, Tests> plan_index(const row* rows, int count,
-                                                const int* first_action) {
-  plan_for<Ir, Words, Tests> plan{};
-  index_writer<Ir, Words, Tests> writer(plan, first_action);
-  for (int i = 0; i < count && writer.add(rows[i]);) ++i;
-  writer.finish();
-  return plan;
-}
-
-}  // namespace graft::detail
-
-// ---- graft/match/detail/indexed_search.hpp ----
-
-// Searches a root through its index, and takes each candidate that is left from a table.
-
-namespace graft::detail {
-
-// Gives the arm, or `none`.
-template <class Ir, class Context>
-using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*);
-
-template <class Decision, class Ir, class Context>
-constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* registers) {
-  return Decision::template choose<true>(match, registers);
-}
-
-// The variants that have passed an index, for all sizes of one.
-using survivors = row_set<2>;
-inline constexpr std::uint64_t more_follow = std::uint64_t{1} << (rows_in_index - 64);
-
-// `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
-template <class Ir>
-using sifter = survivors (*)(const Ir&, view_t<Ir> origin, cell<Ir>* operands, std::size_t count,
-                             match_register<Ir>*);
-
-// What remains of an index at run time.
-template <class Ir, class Context>
-struct index_tables {
-  sifter<Ir> sift;
-  const candidate* candidates;
-  const std::uint8_t* slot_list;
-  const decider<Ir, Context>* deciders;
-  const index_tables* next;
-};
-
-template <class T, int Size>
-constexpr table<T, Size> first_of(const T* all) {
-  table<T, Size> first{};
-  for (int i = 0; i < Size; ++i) first.at[i] = all[i];
-  return first;
-}
-
-// Stands for a kind value that several entries share.
-inline constexpr std::uint8_t unsure_class = operators_in_index + 1;
-
-// The index of a root's rows from `First` on, and the tables that remain of it at run time.
-template <const auto& Rules, std::uint64_t Root, int First, class Ir>
-struct root_index {
-  static constexpr int words = words_for(rows_for<Rules, Root>.count - First);
-  using rows = row_set<words>;
-
-  static constexpr auto plan = plan_index<Ir, words,
-                                          room_for_tests(rows_for<Rules, Root>.rows + First,
-                                                         rows_for<Rules, Root>.count - First)>(
-      rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First,
-      layout_of<Rules>.first_action);
-  static constexpr int class_count = plan.class_count;
-
-  static constexpr int end = First + plan.row_count;
-  static constexpr bool is_last = end == rows_for<Rules, Root>.count;
-
-  static constexpr auto class_by_entry = [] {
-    using kinds = table_of<Ir>;
-    table<std::uint8_t, kinds::size> all{};
-    for (int i = 1; i < class_count; ++i) {
-      for (std::size_t entry = kinds::index_of(plan.ops[i]); entry != kinds::size;
-           entry = kinds::next_entry[entry])
-        all.at[entry] = static_cast<std::uint8_t>(i);
-    }
-    return all;
-  }();
-  static constexpr auto class_by_key = by_kind_key<Ir>(class_by_entry, unsure_class);
-
-  // For each place with a table, the rows that each class leaves.
-  static constexpr auto masks = [] {
-    table<rows, plan.table_count * class_count> all{};
-    for (int number = 1; number < plan.place_count; ++number) {
-      const place<words>& own = plan.places[number];
-      for (int i = 0; own.table != 0 && i < class_count; ++i) {
-        rows& left = all.at[(own.table - 1) * class_count + i];
-        for (int word = 0; word < words; ++word)
-          left.words[word] = ~own.tested_by.words[word] | plan.naming[own.table - 1][i].words[word];
-      }
-    }
-    return all;
-  }();
-
-  static constexpr auto candidates = first_of<candidate, plan.row_count>(plan.candidates);
-  static constexpr auto slot_list = first_of<std::uint8_t, plan.slot_list_size>(plan.slot_list);
-
-  template <int Row>
-  struct registers_of {
-    static constexpr std::uint8_t of(int position) { return plan.registers[Row][position]; }
-  };
-
-  // The indices are no template argument of it: symbols would grow with the set.
-  template <class Context>
-  static constexpr auto deciders = []<int... Each>(std::integer_sequence<int, Each...>) {
-    return table<decider<Ir, Context>, sizeof...(Each)>{{&decide<
-        typename decision_reader<Rules, plan.deciders[Each].rule, plan.deciders[Each].variant, Ir,
-                                 registers_of<plan.deciders[Each].row>>::type,
-        Ir, Context>...}};
-  }(count_up<plan.decider_count>{});
-};
-
-template <class Index, class Ir>
-GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const view_t<Ir>& node) {
-  if constexpr (counts_may_differ<Ir>) {
-    return Index::class_by_entry.at[operator_index(ir, node)];
-  } else {
-    const std::size_t found = Index::class_by_key.at[kind_key(ir, node)];
-    if (table_of<Ir>::by_value.any_test && found == unsure_class) [[unlikely]]
-      return Index::class_by_entry.at[tested_kind_index(ir, node)];
-    return found;
-  }
-}
-
-template <class Index, int Test, class Ir>
-GRAFT_INLINE constexpr void run_tests(const Ir& ir, const subject<Ir>& root,
-                                      match_register<Ir>* registers, typename Index::rows& live) {
-  constexpr auto own = Index::plan.tests[Test - 1];
-  // A variant that tests its root is tried again once that is built.
-  constexpr bool reads_root =
-      own.step.kind != step_kind::count &&
-      (own.step.at == 0 || (own.step.kind >= step_kind::equal && own.step.kind != step_kind::pure &&
-                            own.step.other == 0));
-  if (live.meets(own.rows) && (!reads_root || root.exists()) &&
-      !run_folded_step<own.step>(ir, root, registers))
-    live &= ~own.rows;
-  if constexpr (own.next != 0) run_tests<Index, own.next>(ir, root, registers, live);
-}
-
-// Reads the place and its later siblings, and then what lies below them. `Sure` says that a row
-// which needs the place has just been seen to be live.
-template <class Index, int Place, bool Sure, class Ir>
-GRAFT_INLINE constexpr void narrow(const Ir& ir, const subject<Ir>& root,
-                                   match_register<Ir>* registers, typename Index::rows& live) {
-  constexpr auto own = Index::plan.places[Place];
-  if (!Sure && !live.meets(own.needed_by)) return;
-  if constexpr (own.optional) {
-    if (own.operand >= (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node)))
-      return live &= ~own.needed_by;
-  }
-  run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
-  if constexpr (own.table != 0) {
-    const match_register<Ir>& read = registers[Place];
-    live &= Index::masks.at[(own.table - 1) * Index::class_count +
-                            (read.open ? class_of<Index>(ir, read.node) : 0)];
-  }
-  if constexpr (own.next_sibling != 0) {
-    // Rows that need the same places have an operator with all those operands.
-    constexpr bool alike = Index::plan.places[own.next_sibling].needed_by == own.needed_by;
-    narrow<Index, own.next_sibling, alike>(ir, root, registers, live);
-  }
-  if constexpr (own.first_child != 0)
-    narrow<Index, own.first_child, false>(ir, root, registers, live);
-  if constexpr (own.first_test != 0) run_tests<Index, own.first_test>(ir, root, registers, live);
-}
-
-// The rows whose patterns match. Every driver shares this code.
-template <class Index, class Ir>
-constexpr survivors sift([[maybe_unused]] const Ir& ir, view_t<Ir> origin, cell<Ir>* operands,
-                         std::size_t count, match_register<Ir>* registers) {
-  // Only the operands are read here, so a root that does not exist may as well be fresh.
-  [[maybe_unused]] const subject<Ir> root{
-      origin,
-      {},
-      operands == nullptr ? root_state::existing : root_state::fresh,
-      {0, count},
-      operands};
-  constexpr typename Index::rows all = Index::plan.all;
-  constexpr auto top = Index::plan.places[0];
-  typename Index::rows live = all;
-  registers[0].node = origin;
-  if constexpr (top.first_child != 0)
-    narrow<Index, top.first_child, true>(ir, root, registers, live);
-  if constexpr (top.first_test != 0) run_tests<Index, top.first_test>(ir, root, registers, live);
-  return {live.words[0], (Index::words == 1 ? 0 : live.words[Index::words - 1]) |
-                             (Index::is_last ? 0 : more_follow)};
-}
-
-template <class Ir>
-constexpr survivors sift_nothing(const Ir& /*ir*/, view_t<Ir> /*origin*/, cell<Ir>* /*operands*/,
-                                 std::size_t /*count*/, match_register<Ir>* /*registers*/) {
-  return {};
-}
-
-// The first is for a root with no index, or the end of its indices.
-template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context,
-          bool Exists = folding_of<Rules, Root> == folding::none && has_rules_for<Rules, Root>>
-struct indices_from {
-  static constexpr index_tables<Ir, Context> tables{&sift_nothing<Ir>, nullptr, nullptr, nullptr,
-                                                    nullptr};
-  static constexpr int places = 1;
-};
-template <const auto& Rules, std::uint64_t Root, int First, class Ir, class Context>
-struct indices_from<Rules, Root, First, Ir, Context, true> {
-  using index = root_index<Rules, Root, First, Ir>;
-  using later = indices_from<Rules, Root, index::end, Ir, Context, !index::is_last>;
-
-  static constexpr index_tables<Ir, Context> tables{
-      &sift<index, Ir>, index::candidates.at, index::slot_list.at,
-      index::template deciders<Context>.at, &later::tables};
-  static constexpr int places = most(index::plan.place_count, later::places);
-};
-
-template <const auto& Rules, class Ir, class Context,
-          class Entries = std::make_index_sequence<table_of<Ir>::size + 1>>
-struct set_indices;
-template <const auto& Rules, class Ir, class Context, std::size_t... Entry>
-struct set_indices<Rules, Ir, Context, std::index_sequence<Entry...>> {
-  static constexpr const index_tables<Ir, Context>* by_entry[table_of<Ir>::size + 1] = {
-      &indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::tables...};
-  static constexpr int places =
-      most_of({indices_from<Rules, root_of_kind<Rules, Ir, Entry>, 0, Ir, Context>::places...});
-};
-
-template <class Ir>
-GRAFT_INLINE constexpr survivors sift_subject(sifter<Ir> sift, const Ir& ir,
-                                              const subject<Ir>& root,
-                                              match_register<Ir>* registers) {
-  return sift(ir, root.origin, root.exists() ? nullptr : root.operands, root.op.count, registers);
-}
-
-// Gives true once the search is over.
-template <class Ir, class Context, class Handler>
-GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root,
-                                          match_register<Ir>* registers, survivors live,
-                                          const index_tables<Ir, Context>* index,
-                                          Handler& on_match) {
-  while (live.meets(live)) {
-    const bool is_low = live.words[0] != 0;
-    const int row = is_low ? std::countr_zero(live.words[0]) : 64 + std::countr_zero(live.words[1]);
-    if (row == rows_in_index) [[unlikely]] {
-      index = index->next;
-      live = sift_subject(index->sift, shared.ir, root, registers);
-      continue;
-    }
-    const candidate& own = index->candidates[row];
-    if (own.needs_root && !root.exists()) return root.wanted = true;
-    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    const std::uint8_t* const slots = index->slot_list + own.first_slot;
-    for (std::size_t slot = own.slot_count; slot != 0; --slot)
-      match.nodes[slot - 1] = registers[slots[slot - 1]].node;
-    const int arm = own.decider == 0 ? 0 : index->deciders[own.decider - 1](match, registers);
-    if (arm != resolved::none && on_match(own.action + arm, match)) return true;
-    live = is_low ? survivors{live.words[0] & (live.words[0] - 1), live.words[1]}
-                  : survivors{0, live.words[1] & (live.words[1] - 1)};
-  }
-  return false;
-}
-
-// The first half of a search, which needs no handler. Most subjects get no further.
-template <const auto& Rules, class Ir, class Context>
-class sifted {
-  using indices = set_indices<Rules, Ir, Context>;
-
- public:
-  GRAFT_INLINE constexpr sifted(const Ir& ir, const subject<Ir>& root, match_register<Ir>* room)
-      : index_(indices::by_entry[root.op.kind]),
-        registers_(room),
-        live_(sift_subject(index_->sift, ir, root, room)) {}
-
-  using registers = match_register<Ir>[static_cast<std::size_t>(indices::places)];
-
-  GRAFT_INLINE constexpr bool any() const { return live_.meets(live_); }
-
-  template <class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
-                                         Handler& on_match) const {
-    return try_survivors(shared, root, registers_, live_, index_, on_match);
-  }
-
- private:
-  const index_tables<Ir, Context>* index_;
-  match_register<Ir>* registers_;
-  survivors live_;
-};
-
-}  // namespace graft::detail
-
-// ---- graft/match/detail/search.hpp ----
-
-// The one search. It yields each match of a set at a root, in source order:
-//
-//   bool on_match(auto action, match_state& match);  // true ends the search, false goes on
-//
-// `action` is the number of the action in the set: a constant where the root's steps are folded
-// into code, and an `int` where they are run from a table.
-
-namespace graft::detail {
-
-template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Subject,
-          class Handler>
-GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context>& shared,
-                                        [[maybe_unused]] Subject& root,
-                                        [[maybe_unused]] Handler& on_match) {
-  if constexpr (folding_of<Rules, Root> != folding::none) {
-    return search_folded<Rules, Root>(shared, root, on_match);
-  } else if constexpr (has_rules_for<Rules, Root>) {
-    using first_half = sifted<Rules, Ir, Context>;
-    typename first_half::registers registers;
-    return first_half(shared.ir, root, registers)(shared, root, on_match);
-  } else {
-    return false;
-  }
-}
-
-// Roots with an index differ only in their tables, so the first of them stands for all.
-template <const auto& Rules, class Roots = count_up<all_rows<Rules>.root_count>>
-struct root_foldings;
-template <const auto& Rules, int... Each>
-struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
-  static constexpr folding of[sizeof...(Each) + 1] = {
-      folding_of<Rules, all_rows<Rules>.roots[Each]>..., folding::none};
-  static constexpr int first_indexed = [] {
-    int at = 0;
-    while (of[at] != folding::none) ++at;
-    return at;
-  }();
-  static constexpr bool any_folded = most_of({int{of[Each] != folding::none}...}) != 0;
-};
-
-// The root whose code searches a kind of the IR.
-template <const auto& Rules, class Ir, std::size_t Entry,
-          std::uint64_t Root = root_of_kind<Rules, Ir, Entry>>
-inline constexpr std::uint64_t code_for_kind =
-    has_rules_for<Rules, Root> && folding_of<Rules, Root> == folding::none
-        ? all_rows<Rules>.roots[root_foldings<Rules>::first_indexed]
-        : Root;
-
-template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Handler>
-constexpr bool search_apart(environment<Ir, Context>& shared, subject<Ir>& root,
-                            Handler& on_match) {
-  return search_root<Rules, Root>(shared, root, on_match);
-}
-
-// One function for each entry of the IR's table.
-template <const auto& Rules, class Ir, class Context, class Handler>
-inline constexpr auto root_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-  using search = bool (*)(environment<Ir, Context>&, subject<Ir>&, Handler&);
-  return table<search, table_of<Ir>::size>{
-      {&search_apart<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context, Handler>...}};
-}(std::make_index_sequence<table_of<Ir>::size + 1>{});
-
-template <const auto& Rules>
-struct search_by_table {
-  template <class Ir, class Context, class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
-                                         Handler& on_match) const {
-    return root_searches<Rules, Ir, Context, Handler>.at[root.op.kind](shared, root, on_match);
-  }
-};
-
-// For an existing root, whose kind this finds and fills in.
-template <const auto& Rules>
-struct search_by_switch {
-  template <class Ir, class Context, class Handler>
-  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
-                                         Handler& on_match) const {
-    bool has_own = false;
-    const bool found = with_kind_index(
-        shared.ir, root.origin, [&]<class Entry>(Entry /*entry*/) GRAFT_INLINE_LAMBDA {
-          constexpr std::uint64_t op = root_of_kind<Rules, Ir, Entry::value>;
-          if (!has_count(shared.ir, root.origin, table_of<Ir>::arities[Entry::value])) return false;
-          root.op.kind = Entry::value;
-          if constexpr (op != any_root)
-            return has_own = true, search_root<Rules, op>(shared, root, on_match);
-          return false;
-        });
-    return has_own ? found : search_root<Rules, any_root>(shared, root, on_match);
-  }
-};
-
-// A set with no more variants than this is compiled into its caller, as a hand-written `switch`
-// would be. A larger one would make that function slow to optimise.
-inline constexpr int most_inlined_rows = 48;
-
-template <class Result, class Ir, class Search, class Use>
-GRAFT_NOINLINE constexpr Result use_search(const Search& search, view_t<Ir> node, std::size_t kind,
-                                           Use use) {
-  subject<Ir> root = existing_root<Ir>(std::move(node), kind);
-  return use(search, root);
-}
-
-// Searches an existing node: gives `use(search, root)`, which is to call `search(shared, root,
-// on_match)`. Where nothing can match it may give `Result{}` instead, and spare that its setup.
-template <const auto& Rules, class Context, class Result, class Ir, class Use>
-GRAFT_INLINE constexpr Result search_node(const Ir& ir, const view_t<Ir>& node, const Use& use) {
-  if constexpr (!root_foldings<Rules>::any_folded) {
-    using first_half = sifted<Rules, Ir, Context>;
-    typename first_half::registers registers;
-    const std::size_t kind = operator_index(ir, node);
-    first_half search(ir, existing_root<Ir>(node, kind), registers);
-    if (!search.any()) return Result{};
-    return use_search<Result, Ir>(first_half(search), node, kind, use);
-  } else if constexpr (layout_of<Rules>.variant_count > most_inlined_rows) {
-    subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
-    return use(search_by_table<Rules>{}, root);
-  } else {
-    subject<Ir> root = existing_root<Ir>(node, table_of<Ir>::size);
-    return use(search_by_switch<Rules>{}, root);
-  }
 }
 
 }  // namespace graft::detail
@@ -18218,7 +20943,7 @@ class generality {
     for (int i = 0; i < general_.equality_count; ++i) {
       const equality& same = general_.equalities[i];
       // Equal operators and operands are not enough: types and payloads could still differ.
-      if (leader(image_[same.first], same.by_value) != leader(image_[same.second], same.by_value))
+      if (leader(image_[same.first], same.how) != leader(image_[same.second], same.how))
         return false;
     }
     return true;
@@ -18228,7 +20953,7 @@ class generality {
   constexpr bool allows_effects(int at) const {
     const position& given = image_of(at);
     if (given.op->id == ops::constant.id || is_unnamed(given, image_[at])) return false;
-    for (int i = 0; i < special_.equality_count; ++i) {
+    for (int i = 0; i < special_.all_equalities; ++i) {
       const equality& same = special_.equalities[i];
       if (same.first == image_[at] || same.second == image_[at]) return false;
     }
@@ -18245,10 +20970,10 @@ class generality {
     return !wanted.has_literal || (given.has_literal && wanted.literal() == given.literal());
   }
 
-  constexpr int leader(int at, bool by_value) const {
+  constexpr int leader(int at, sameness how) const {
     for (int i = special_.equality_count; i-- > 0;) {
       const equality& same = special_.equalities[i];
-      if (same.second == at && (by_value || !same.by_value)) at = same.first;
+      if (same.second == at && (same.how == how || same.how == sameness::exact)) at = same.first;
     }
     return at;
   }
@@ -18261,6 +20986,13 @@ class generality {
 // Whether the variant can decline on every IR. A preparation counts, as a fold can overflow.
 constexpr bool has_condition(const rule& owner, const variant& pattern) {
   if (has_decision(owner, pattern) || owner.computes || owner.must_simplify) return true;
+  // Of list patterns, only a last rest capture takes whatever is there.
+  for (int i = 0; i < pattern.list_count; ++i) {
+    const list_pattern& list = pattern.lists[i];
+    const list_item& first = pattern.items[list.first_item];
+    if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
+      return true;
+  }
   for (int at = 0; owner.copies && at < owner.part_count; ++at) {
     const part& own = owner.all_parts[at];
     if (own.kind == part_kind::copy && op_copied_by(owner, pattern, own).id == 0) return true;
@@ -18304,10 +21036,12 @@ constexpr bool effects_may_decline(const rule& owner, const variant& pattern,
 
 template <class Ir>
 constexpr bool may_be_refused(const part& made) {
+  if (made.kind == part_kind::operation && is_chain(*made.name)) return true;
   if constexpr (std::same_as<Ir, any_ir>) {
     return made.kind == part_kind::literal;
   } else if (made.kind == part_kind::operation) {
-    return build_table<Ir>::refuses[table_of<Ir>::find(made.name->id)];
+    const std::size_t kind = table_of<Ir>::find(made.name->id);
+    return build_table<Ir>::refuses[kind] || family_table<Ir>::has[kind];
   } else if constexpr (constant_ir<Ir>) {
     return made.kind == part_kind::literal &&
            (may_refuse_constants<Ir> || !arithmetic_t<Ir>::from_literal(made.literal));
@@ -18444,9 +21178,12 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
       if (!has_boolean_type<Ir> && own.type.boolean && own.kind != resolved::part_kind::literal)
         return {mistake::missing_boolean_type, {}};
       if (own.kind == resolved::part_kind::operation) {
-        const std::size_t kind = table::find(own.name->id);
+        const std::size_t kind = table::find(node_op(*own.name).id);
         if (kind == table::size) return {mistake::missing_operator, own.name->name};
-        if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, own.name->name};
+        if (!build_table<Ir>::builds[kind] && !own.has_fields)
+          return {mistake::cannot_build, own.name->name};
+        if (is_chain(*own.name) && as_chain(*own.name).has_identity && !makes_constants<Ir>)
+          return {mistake::missing_make_constant, {}};
       }
       // What is computed beforehand needs nothing built.
       if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
@@ -18460,15 +21197,14 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
 template <class Ir, bool Builds>
 constexpr fault missing_from(const resolved::rule& rule) {
   using table = table_of<Ir>;
-  for (int i = 0; i < rule.matched_op_count; ++i) {
-    const symbol* const* op = &rule.matched_ops[i];
-    const int entries = (*op)->entry_count;
-    if (entries != 0) op = (*op)->entries;
-    for (const symbol* const* end = op + (entries == 0 ? 1 : entries); op != end; ++op) {
-      if (table::find((*op)->id) == table::size && (*op)->id != no_op.id)
-        return {mistake::missing_operator, (*op)->name};
-    }
+  fault lacking{};
+  for (int i = 0; i < rule.matched_op_count && lacking.what == mistake::none; ++i) {
+    for_each_entry(*rule.matched_ops[i], [&](const symbol& op) {
+      if (table::find(node_op(op).id) == table::size && op.id != fit_root.id)
+        lacking = {mistake::missing_operator, op.name};
+    });
   }
+  if (lacking.what != mistake::none) return lacking;
   if (rule.reads_constants && (!constant_ir<Ir> || table::find(ops::constant.id) == table::size))
     return {mistake::missing_constants, {}};
   if (rule.reads_types && !typed_ir<Ir>) return {mistake::missing_types, {}};
@@ -18605,6 +21341,1007 @@ constexpr bool validated() {
 
 }  // namespace graft::detail
 
+// ---- graft/match/detail/fit_search.hpp ----
+
+// The guards `xs.all(pattern)` and `xs.any(pattern)`: the one search, on each operand of a rest.
+
+namespace graft::detail::ast {
+
+struct stop_at_first {
+  constexpr bool operator()(int /*action*/, const auto& /*match*/) { return found = true; }
+
+  bool found = false;
+};
+
+// `all` is settled by an operand that does not match, and `any` by one that does.
+template <const auto& Rules, bool Decisive, int Rest, slot_mask Shared>
+struct fits {
+  template <class Match>
+  static constexpr truth run(Match& match) {
+    using ir = ir_of<Match>;
+    if constexpr (validated<Rules, ir, typename Match::context_type, false>()) {
+      cell_array<ir, 1 + std::popcount(Shared)> operands{};
+      std::size_t count = 1;
+      for (slot_mask left = Shared; left != 0; left &= left - 1)
+        operands[count++].lend(match.nodes[first_slot(left)]);
+      subject<ir> root{
+          match.origin, match.type, root_state::fresh, {table_of<ir>::size, count}, operands.at};
+      for (const view_t<ir> operand : match.lists->rest(Rest)) {
+        operands[0].lend(operand);
+        stop_at_first on_match;
+        const bool is_over = search_folded<Rules, fit_root.id>(*match.shared, root, on_match);
+        if (is_over != on_match.found || !match.shared->charge(*match.shared, 1))
+          return truth::unknown;
+        if (on_match.found == Decisive) return truth_of(Decisive);
+      }
+    }
+    return truth_of(!Decisive);
+  }
+};
+
+}  // namespace graft::detail::ast
+
+// ---- graft/match/detail/given_fields.hpp ----
+
+// Builds a node to which a result gives fields. Their values are computed as a guard's are.
+
+namespace graft::detail {
+
+template <class T>
+constexpr std::optional<T> number_as(scalar given) {
+  if constexpr (std::is_enum_v<T>) {
+    const auto held = number_as<std::underlying_type_t<T>>(given);
+    return held ? std::optional(static_cast<T>(*held)) : std::nullopt;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(given.as_double());
+  } else if constexpr (std::same_as<T, bool>) {
+    return given.bits == 0 || given.bits == 1 ? std::optional(given.bits == 1) : std::nullopt;
+  } else {
+    return integer_arithmetic<T>::from_literal(given);
+  }
+}
+
+// Nothing if the value is unknown, or a number that `T` cannot hold.
+template <class T, class Given>
+constexpr std::optional<T> as_field(const Given& given) {
+  if constexpr (number<T> && is_numeric<Given>) {
+    const std::optional<scalar> held = as_number(given);
+    return held ? number_as<T>(*held) : std::nullopt;
+  } else {
+    static_assert(
+        requires { T(*given.get); }, "graft: a result gives a field a value of another type");
+    return given.get ? std::optional<T>(T(*given.get)) : std::nullopt;
+  }
+}
+
+// The entry number `index` among those for the part at `at`, or their count if there are fewer.
+constexpr int find_field(const resolved::rule& rule, int at, int index) {
+  int seen = 0;
+  for (int i = 0; i < rule.field_count; ++i) {
+    if (rule.fields[i].node == at % rule.part_count && seen++ == index) return i;
+  }
+  return seen;
+}
+
+template <const auto& Rules, int Rule, int At, int Index>
+struct given_field {
+  static constexpr resolved::given_field own =
+      resolved_rule<Rules, Rule>.fields[find_field(resolved_rule<Rules, Rule>, At, Index)];
+  using field = function_type<own.field>;
+  using value =
+      typename read_value<Rules, Rule,
+                          At - At % resolved_rule<Rules, Rule>.part_count + own.value>::type;
+};
+
+template <class Ir, std::size_t Entry, class Payload>
+constexpr std::optional<node_t<Ir>> build_member(const Ir& ir, std::size_t wanted,
+                                                 std::span<node_t<Ir>> operands,
+                                                 const site_t<Ir>& where, const Payload& fields) {
+  using table = table_of<Ir>;
+  if constexpr (Entry == table::size) {
+    return std::nullopt;
+  } else {
+    using kind = typename table::template at<Entry>;
+    static_assert(
+        requires { ir.build(kind{}, operands, where, fields); },
+        "graft: the rule gives a new node a field, and the traits lack `build(kind, operands, "
+        "site, payload)` for it");
+    if (wanted == Entry) return ir.build(kind{}, operands, where, fields);
+    return build_member<Ir, table::next_entry[Entry]>(ir, wanted, operands, where, fields);
+  }
+}
+
+// `Op` is the operator's id, or 0 for a `like`, whose model is then the first of the operands.
+template <std::uint64_t Op, class Ir, class Payload>
+constexpr std::optional<node_t<Ir>> build_with(const Ir& ir, std::span<node_t<Ir>> operands,
+                                               const site_t<Ir>& where, const Payload& fields) {
+  if constexpr (Op == 0) {
+    const view_t<Ir> model = borrow(ir, operands[0]);
+    static_assert(
+        requires { ir.rebuild(model, operands, fields); },
+        "graft: the rule gives a like() a field, and the traits lack `rebuild(view, operands, "
+        "payload)`");
+    if (!can_rebuild(ir, model, operands.size() - 1)) return std::nullopt;
+    return ir.rebuild(model, operands.subspan(1), fields);
+  } else {
+    constexpr std::size_t first = table_of<Ir>::index_of(Op);
+    const std::size_t entry =
+        choose_member(ir, first, where.type, operands.size(),
+                      [&](std::size_t index) { return borrow(ir, operands[index]); });
+    return build_member<Ir, first>(ir, entry, operands, where, fields);
+  }
+}
+
+template <std::uint64_t Op, class Ir, class Context, class... Given>
+constexpr std::optional<node_t<Ir>> build_with_fields(match_state<Ir, Context>& match,
+                                                      const type_t<Ir>& type,
+                                                      std::span<node_t<Ir>> operands) {
+  const auto build = [&](const auto&... values) -> std::optional<node_t<Ir>> {
+    if (!(values && ...)) return std::nullopt;
+    return build_with<Op>(match.ir(), operands, site_t<Ir>{match.origin, type},
+                          graft::payload<typename Given::field...>(*values...));
+  };
+  return in_order(
+      build, [&] { return as_field<typename Given::field::type>(Given::value::run(match)); }...);
+}
+
+template <const auto& Rules, int Rule, int At, class Ir, class Context>
+struct field_builder {
+  static constexpr result_function<Ir, Context> function =
+      []<int... Each>(std::integer_sequence<int, Each...>) {
+        return &build_with_fields<resolved_rule<Rules, Rule>.all_parts[At].name->id, Ir, Context,
+                                  given_field<Rules, Rule, At, Each>...>;
+      }(count_up<find_field(resolved_rule<Rules, Rule>, At, resolved::none)>{});
+};
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/index.hpp ----
+
+// An index over the variants of a root that has many. It tests their operators all at once.
+//
+// Each variant is one bit. Each *place* in the subject, a path of operands from the root, is read
+// once, and a table maps the operator there to the variants that can still match. Any other test of
+// one place is made once too, for all the variants that have it. Two places are compared only when
+// a variant that needs that has its turn. So the code grows with the places, and not with the
+// rules.
+
+namespace graft::detail {
+
+// A bit for each row.
+using row_set = std::uint64_t;
+
+GRAFT_INLINE constexpr std::size_t first_row(row_set rows) {
+  return static_cast<unsigned>(__builtin_ctzll(rows));
+}
+
+// A root that needs more has several indices, one after another.
+inline constexpr int rows_in_index = 64;
+inline constexpr int places_in_index = 128;     // they are on the stack during a search
+inline constexpr int operators_in_index = 254;  // with two classes that are no operator, a byte
+
+// A place has the register of its own number. 0 is the root, and ends the lists here.
+struct place {
+  int parent;
+  int operand;
+  int first_child;
+  int next_sibling;
+  std::uint64_t parent_op;  // 0 if the variants that reach here name several
+  bool optional;            // the parent may be variadic, and have no such operand
+  int first_test;           // one more than its index
+  int table;                // one more than its row of masks; 0 if no variant names an operator
+  row_set needed_by;
+  row_set tested_by;
+};
+
+struct shared_test {
+  match_step step;
+  row_set rows;  // that have it
+  int next;      // of its place: one more than its index
+};
+
+// A step of the kind `equal` or `equal_by_value`. Each row has a list of them, whose head is at the
+// row's own number. `at` is 0 there if the list is empty.
+struct comparison_step {
+  row_set spared;  // the rows that do not have it
+  std::uint8_t at;
+  std::uint8_t other;
+  bool by_value;
+  std::uint32_t next;  // 0 at the end
+};
+
+// A variant that has passed the index.
+struct candidate {
+  std::int32_t action;       // of its first arm
+  std::uint16_t first_slot;  // in the list of registers
+  std::uint8_t decider;      // 0 for none
+  std::uint8_t slot_count : 7;
+  bool needs_root : 1;
+};
+
+// Sparse, and only compiled with. `Tests` and `Classes` are at least how many it will have.
+template <int Tests, int Classes>
+struct index_plan {
+  struct decider {
+    int rule;
+    int variant;
+    int row;
+  };
+
+  int row_count;
+  row_set all;
+  place places[places_in_index];
+  int place_count;
+  std::uint64_t ops[Classes];  // by class. Class 0 is for any other operator.
+  int class_count;
+  row_set naming[places_in_index][Classes];  // by table and class
+  int table_count;
+  std::uint8_t registers[rows_in_index][max_positions];  // by row and position
+  candidate candidates[rows_in_index];
+  shared_test tests[Tests];
+  int test_count;
+  comparison_step comparisons[Tests];
+  int comparison_count;
+  bool any_by_value;  // among the heads
+  std::uint8_t slot_list[rows_in_index * max_slots];
+  int slot_list_size;
+  decider deciders[rows_in_index];
+  int decider_count;
+};
+
+// A mirror image that the IR lacks can be named too.
+template <class Ir, int Tests>
+using plan_for =
+    index_plan<Tests, least<std::size_t>(2 * table_of<Ir>::size, operators_in_index) + 1>;
+
+// The root may not be a node, so a test that reads it is made at once, if at all.
+constexpr bool is_put_off(const match_step& step) {
+  return (step.kind == step_kind::equal || step.kind == step_kind::equal_by_value) &&
+         step.other != 0;
+}
+
+template <class Ir, int Tests>
+class index_writer {
+ public:
+  constexpr index_writer(plan_for<Ir, Tests>& out, const int* first_action)
+      : out_(out), first_action_(first_action) {
+    out.place_count = out.class_count = 1;
+  }
+
+  // False if the row might not fit.
+  constexpr bool add(const row& own) {
+    const resolved::variant& pattern = *own.pattern;
+    if (out_.row_count == rows_in_index ||
+        out_.class_count + pattern.position_count > operators_in_index ||
+        (out_.place_count + pattern.position_count > places_in_index && !has_room_for(pattern)))
+      return false;
+    bit_ = row_set{1} << out_.row_count;
+    out_.all |= bit_;
+    std::uint8_t* const registers = out_.registers[out_.row_count];
+    for (int at = 1; at < pattern.position_count; ++at) {
+      const resolved::position& here = pattern.positions[at];
+      registers[at] = reach(registers[here.parent], here, *pattern.positions[here.parent].op);
+    }
+    add_tests(pattern, registers);
+    out_.candidates[out_.row_count] = {
+        first_action_[own.rule] + own.number * own.owner->arm_count,
+        static_cast<std::uint16_t>(out_.slot_list_size), decider_for(own),
+        static_cast<std::uint8_t>(own.owner->matched_slots), needs_root<Ir>(pattern)};
+    for (int slot = 0; slot < own.owner->matched_slots; ++slot)
+      out_.slot_list[out_.slot_list_size++] = registers[position_for(pattern, slot)];
+    ++out_.row_count;
+    return true;
+  }
+
+  constexpr void finish() {
+    out_.comparison_count = out_.row_count;
+    for (int i = out_.test_count; i-- > 0;) {
+      shared_test& test = out_.tests[i];
+      for (row_set left = is_put_off(test.step) ? test.rows : 0; left != 0; left &= left - 1)
+        add_comparison(static_cast<int>(first_row(left)), test);
+      if (!is_put_off(test.step) || is_worth_a_glance(test.step))
+        test.next = std::exchange(out_.places[test.step.at].first_test, i + 1);
+    }
+  }
+
+ private:
+  // A rule such as `x - x` is left for every subject, and the root's operands are at hand.
+  constexpr bool is_worth_a_glance(const match_step& step) const {
+    return step.kind == step_kind::equal && out_.places[step.at].parent == 0 &&
+           out_.places[step.other].parent == 0;
+  }
+
+  constexpr void add_comparison(int row, const shared_test& test) {
+    comparison_step& head = out_.comparisons[row];
+    const bool by_value = test.step.kind == step_kind::equal_by_value;
+    const int number = head.at == 0 ? row : out_.comparison_count++;
+    out_.comparisons[number] = {~test.rows, test.step.at, test.step.other, by_value, head.next};
+    if (by_value && number == row) out_.any_by_value = true;
+    if (number != row) head.next = static_cast<std::uint32_t>(number);
+  }
+
+  constexpr int child_of(int parent, int operand) const {
+    int child = out_.places[parent].first_child;
+    for (; child != 0 && operand != 0; --operand) child = out_.places[child].next_sibling;
+    return child;
+  }
+
+  constexpr bool has_room_for(const resolved::variant& pattern) const {
+    int known[max_positions]{};
+    int count = out_.place_count;
+    for (int at = 1; at < pattern.position_count; ++at) {
+      const resolved::position& here = pattern.positions[at];
+      if (here.parent == 0 || known[here.parent] != 0)
+        known[at] = child_of(known[here.parent], here.index);
+      if (known[at] == 0) ++count;
+    }
+    return count <= places_in_index;
+  }
+
+  constexpr std::uint8_t reach(int parent, const resolved::position& here,
+                               const symbol& parent_op) {
+    int number = child_of(parent, here.index);
+    if (number == 0) {
+      number = out_.place_count++;
+      (here.index == 0 ? out_.places[parent].first_child
+                       : out_.places[child_of(parent, here.index - 1)].next_sibling) = number;
+      out_.places[number] = {parent, here.index, 0, 0, parent_op.id, false, 0, 0, 0, 0};
+    }
+    place& own = out_.places[number];
+    if (own.parent_op != parent_op.id) own.parent_op = 0;
+    if (parent_op.arity == variadic) own.optional = true;
+    own.needed_by |= bit_;
+    if (const std::uint64_t id = here.op->id; id != 0) {
+      if (own.table == 0) own.table = ++out_.table_count;
+      own.tested_by |= bit_;
+      out_.naming[own.table - 1][class_of(id)] |= bit_;
+    }
+    return static_cast<std::uint8_t>(number);
+  }
+
+  constexpr int class_of(std::uint64_t id) {
+    const std::uint64_t* const ops = out_.ops;
+    for (int i = 1, count = out_.class_count; i < count; ++i) {
+      if (ops[i] == id) return i;
+    }
+    out_.ops[out_.class_count] = id;
+    return out_.class_count++;
+  }
+
+  constexpr void add_tests(const resolved::variant& pattern, const std::uint8_t* registers) {
+    match_step steps[max_variant_steps]{};
+    match_step* end = steps;
+    for (int at = 0; at < pattern.position_count; ++at) {
+      if (pattern.positions[at].op->arity == variadic)
+        *end++ = count_step(pattern.positions[at], registers[at]);
+    }
+    end = write_checks(pattern, 0, pattern.position_count, registers, effectful_ir<Ir>, end);
+    for (match_step* step = steps; step != end; ++step) {
+      if (step->other > step->at) std::swap(step->at, step->other);
+      // Most steps differ in these two.
+      const int key = step->at * 256 + step->other;
+      int found = 0;
+      while (found < out_.test_count && (keys_[found] != key || out_.tests[found].step != *step))
+        ++found;
+      if (found == out_.test_count) {
+        keys_[found] = key;
+        out_.tests[out_.test_count++].step = *step;
+      }
+      out_.tests[found].rows |= bit_;
+    }
+  }
+
+  constexpr std::uint8_t decider_for(const row& own) {
+    const int variant = deciding_variant<Ir>(*own.owner, own.number);
+    if (variant == resolved::none) return 0;
+    int found = out_.decider_count;
+    while (found != 0 && out_.deciders[found - 1].rule == own.rule &&
+           out_.deciders[found - 1].variant != variant)
+      --found;
+    if (found == 0 || out_.deciders[found - 1].rule != own.rule) {
+      out_.deciders[out_.decider_count] = {own.rule, variant, out_.row_count};
+      found = ++out_.decider_count;
+    }
+    return static_cast<std::uint8_t>(found);
+  }
+
+  plan_for<Ir, Tests>& out_;
+  const int* first_action_;
+  row_set bit_ = 0;  // of the row being added
+  int keys_[Tests]{};
+};
+
+// A position has at most two tests. The sizes are few, so that few writers are compiled.
+constexpr int room_for_tests(const row* rows, int count) {
+  int tests = 0;
+  for (int i = 0; i < count && i < rows_in_index; ++i)
+    tests += 2 * rows[i].pattern->position_count + rows[i].pattern->equality_count;
+  return tests <= 4096 ? 4096 : rows_in_index * 3 * max_positions;
+}
+
+// Takes as many of the rows as fit.
+template <class Ir, int Tests>
+constexpr plan_for<Ir, Tests> plan_index(const row* rows, int count, const int* first_action) {
+  plan_for<Ir, Tests> plan{};
+  index_writer<Ir, Tests> writer(plan, first_action);
+  for (int i = 0; i < count && writer.add(rows[i]);) ++i;
+  writer.finish();
+  return plan;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/indexed_search.hpp ----
+
+// Searches a root through its index, and takes each candidate that is left from a table.
+
+namespace graft::detail {
+
+// Traits without state take up no register.
+template <class Ir>
+using passed = std::conditional_t<std::is_empty_v<Ir>, Ir, const Ir&>;
+
+template <class Ir, class Context>
+struct index_tables;
+
+// The rows that an index has left. The first of them matches; the others have not had their
+// comparisons. If there are none, no later index of the root has any either.
+template <class Ir, class Context>
+struct survivors {
+  row_set live;
+  const index_tables<Ir, Context>* index;
+};
+
+// `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
+template <class Ir, class Context>
+using sifter = survivors<Ir, Context> (*)(passed<Ir>, view_t<Ir> origin, cell<Ir>* operands,
+                                          std::size_t count, match_register<Ir>*);
+
+// What remains of an index at run time.
+template <class Ir, class Context>
+struct index_tables {
+  const comparison_step* comparisons;
+  const candidate* candidates;
+  const std::uint8_t* slot_list;
+  const decider<Ir, Context>* deciders;
+  sifter<Ir, Context> sift_next;  // null in the root's last index
+};
+
+// Whether the kind's value alone cannot tell that a node has the operator.
+template <class Ir>
+constexpr bool takes_test(std::uint64_t op) {
+  using kinds = table_of<Ir>;
+  for (std::size_t entry = kinds::index_of(op); entry != kinds::size;
+       entry = kinds::next_entry[entry]) {
+    if (kinds::by_value.entries[kinds::values[entry]] == kinds::needs_test) return true;
+  }
+  return false;
+}
+
+struct kind_range {
+  std::uint32_t least;
+  std::uint32_t greatest;
+};
+
+// The index of a root's rows from `First` on, and the tables that remain of it at run time.
+template <const auto& Rules, std::uint64_t Root, int First, class Ir>
+struct root_index {
+  using kinds = table_of<Ir>;
+
+  static constexpr auto plan = plan_index<Ir, room_for_tests(rows_for<Rules, Root>.rows + First,
+                                                             rows_for<Rules, Root>.count - First)>(
+      rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First,
+      layout_of<Rules>.first_action);
+
+  static constexpr int end = First + plan.row_count;
+  static constexpr bool is_last = end == rows_for<Rules, Root>.count;
+  using next = root_index<Rules, Root, end, Ir>;
+
+  // The last class is for a kind value that several entries share. Its masks are those of class 0.
+  static constexpr std::uint8_t unsure_class = plan.class_count;
+  static constexpr int class_count = plan.class_count + 1;
+
+  static constexpr auto class_by_entry = [] {
+    table<std::uint8_t, kinds::size> all{};
+    for (int i = 1; i < unsure_class; ++i) {
+      for (std::size_t entry = kinds::index_of(plan.ops[i]); entry != kinds::size;
+           entry = kinds::next_entry[entry])
+        all.at[entry] = static_cast<std::uint8_t>(i);
+    }
+    return all;
+  }();
+
+  // For each place with a table, the rows that each class leaves.
+  static constexpr table<row_set, plan.table_count * class_count> list_masks() {
+    table<row_set, plan.table_count * class_count> all{};
+    for (int number = 1; number < plan.place_count; ++number) {
+      const place& own = plan.places[number];
+      for (int i = 0; own.table != 0 && i < class_count; ++i) {
+        all.at[(own.table - 1) * class_count + i] =
+            (plan.all & ~own.tested_by) | (i == unsure_class ? 0 : plan.naming[own.table - 1][i]);
+      }
+    }
+    return all;
+  }
+
+  // What `sift` reads, together so that one address serves for all.
+  struct sieve {
+    table<comparison_step, plan.comparison_count> comparisons;
+    table<row_set, plan.table_count * class_count> masks;
+    table<std::uint8_t, last_kind_key<Ir>> class_by_key;
+  };
+  static constexpr sieve data{first_of<comparison_step, plan.comparison_count>(plan.comparisons),
+                              list_masks(), by_kind_key<Ir>(class_by_entry, unsure_class)};
+
+  // The first class after `last` that the table names and that takes a test, or else 0.
+  static constexpr int tested_class_after(int table, int last) {
+    for (int i = last + 1; kinds::by_value.any_test && i < unsure_class; ++i) {
+      if (plan.naming[table - 1][i] != 0 && takes_test<Ir>(plan.ops[i])) return i;
+    }
+    return 0;
+  }
+
+  // Rows that need the same places have an operator with all those operands.
+  static constexpr bool brings_sibling(const place& own) {
+    return own.next_sibling != 0 && !plan.places[own.next_sibling].optional &&
+           plan.places[own.next_sibling].needed_by == own.needed_by;
+  }
+
+  // The kind values that the parent of a place can have while a row needs that place.
+  static constexpr kind_range parent_kinds(const place& own) {
+    kind_range found{~std::uint32_t{0}, 0};
+    for (int i = 1; i < unsure_class; ++i) {
+      if ((plan.naming[plan.places[own.parent].table - 1][i] & own.needed_by) == 0) continue;
+      for (std::size_t entry = kinds::find(plan.ops[i]); entry != kinds::size;
+           entry = kinds::next_entry[entry])
+        found = {least(found.least, kinds::values[entry]),
+                 most(found.greatest, kinds::values[entry])};
+    }
+    return found;
+  }
+
+  static constexpr auto candidates = first_of<candidate, plan.row_count>(plan.candidates);
+  static constexpr auto slot_list = first_of<std::uint8_t, plan.slot_list_size>(plan.slot_list);
+
+  template <int Row>
+  struct registers_of {
+    static constexpr std::uint8_t of(int position) { return plan.registers[Row][position]; }
+  };
+
+  // The indices are no template argument of it: symbols would grow with the set.
+  template <class Context>
+  static constexpr auto deciders = []<int... Each>(std::integer_sequence<int, Each...>) {
+    return table<decider<Ir, Context>, sizeof...(Each)>{{&decide<
+        typename decision_reader<Rules, plan.deciders[Each].rule, plan.deciders[Each].variant, Ir,
+                                 registers_of<plan.deciders[Each].row>>::type,
+        Ir, Context>...}};
+  }(count_up<plan.decider_count>{});
+};
+
+// These two only steer the optimiser. It would compute a table's address anew for each use, and
+// hold what it has read in so many registers that it must save some.
+template <class T>
+GRAFT_INLINE constexpr const T& in_register(const T& table) {
+  const T* address = &table;
+  if (!std::is_constant_evaluated()) __asm__("" : "+r"(address));
+  return *address;
+}
+GRAFT_INLINE constexpr void forget_loads() {
+  if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
+}
+
+// Runs the steps of one index on one subject.
+template <class Index, class Ir>
+struct narrowing {
+  // Only the tests of the operators that the table names are made, and in line.
+  template <int Table, int Class>
+  GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const view_t<Ir>& node) const {
+    if constexpr (Class == 0) {
+      return 0;
+    } else {
+      if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
+      return tested_class<Table, Index::tested_class_after(Table, Class)>(node);
+    }
+  }
+
+  template <int Table>
+  GRAFT_INLINE constexpr std::size_t class_of(const view_t<Ir>& node) const {
+    if constexpr (counts_may_differ<Ir>) {
+      return Index::class_by_entry.at[operator_index(ir, node)];
+    } else {
+      const std::size_t found = data.class_by_key.at[kind_key(ir, node)];
+      if constexpr (constexpr int first = Index::tested_class_after(Table, 0); first != 0) {
+        if (found == Index::unsure_class) [[unlikely]]
+          return forget_loads(), tested_class<Table, first>(node);
+      }
+      return found;
+    }
+  }
+
+  template <int Test>
+  GRAFT_INLINE constexpr void run_tests() {
+    constexpr shared_test own = Index::plan.tests[Test - 1];
+    if constexpr (is_put_off(own.step)) {
+      if (!may_be_equal(ir, registers[own.step.other].node, registers[own.step.at].node))
+        live &= ~own.rows;
+    } else {
+      // A variant that tests its root is tried again once that is built.
+      constexpr bool reads_root = own.step.kind == step_kind::equal ||
+                                  own.step.kind == step_kind::equal_by_value ||
+                                  (own.step.kind != step_kind::count && own.step.at == 0);
+      if ((live & own.rows) != 0 && (!reads_root || root.exists()) &&
+          !run_folded_step<own.step>(ir, root, registers))
+        live &= ~own.rows;
+    }
+    if constexpr (own.next != 0) run_tests<own.next>();
+  }
+
+  // Loads the place, and the siblings that come with it.
+  template <int Place>
+  GRAFT_INLINE constexpr void load() {
+    constexpr place own = Index::plan.places[Place];
+    run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
+    if constexpr (Index::brings_sibling(own)) load<own.next_sibling>();
+  }
+
+  // Reads the place and its later siblings, and then what lies below them.
+  template <int Place, bool Loaded>
+  GRAFT_INLINE constexpr void narrow() {
+    constexpr place own = Index::plan.places[Place];
+    if constexpr (!Loaded) {
+      constexpr bool is_first = own.parent == 0 && own.operand == 0;
+      if (!is_first && (live & own.needed_by) == 0) return;
+      if constexpr (own.optional) {
+        if (own.operand >=
+            (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node))) {
+          live &= ~own.needed_by;
+          return;
+        }
+      }
+      if constexpr (own.parent_op == 0) {
+        // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
+        constexpr kind_range possible = Index::parent_kinds(own);
+        if (kind_value(ir, registers[own.parent].node) - possible.least >
+            possible.greatest - possible.least)
+          __builtin_unreachable();
+      }
+      load<Place>();
+    }
+    if constexpr (own.table != 0) {
+      const match_register<Ir>& read = registers[Place];
+      live &= data.masks.at[(own.table - 1) * Index::class_count +
+                            (read.open ? class_of<own.table>(read.node) : 0)];
+    }
+    if constexpr (own.next_sibling != 0) narrow<own.next_sibling, Index::brings_sibling(own)>();
+    if constexpr (own.first_test != 0) run_tests<own.first_test>();
+    if constexpr (own.first_child != 0) narrow<own.first_child, false>();
+  }
+
+  const Ir& ir;
+  const subject<Ir>& root;
+  match_register<Ir>* registers;
+  const typename Index::sieve& data;
+  row_set live;
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr bool holds(const comparison_step& step, const Ir& ir,
+                                  match_register<Ir>* registers) {
+  if (step.by_value) [[unlikely]]
+    return run_step<step_kind::equal_by_value>(step, ir, nullptr, registers);
+  return run_step<step_kind::equal>(step, ir, nullptr, registers);
+}
+
+// Drops rows until the first has passed all its comparisons, and goes on to later indices if need
+// be. `operands` and `count` are as for a sifter.
+template <class Ir, class Context>
+GRAFT_NOINLINE constexpr survivors<Ir, Context> compare_first(passed<Ir> ir,
+                                                              survivors<Ir, Context> left,
+                                                              cell<Ir>* operands, std::size_t count,
+                                                              match_register<Ir>* registers) {
+  const index_tables<Ir, Context>& index = *left.index;
+  const comparison_step* const comparisons = index.comparisons;
+  for (row_set live = left.live; live != 0;) {
+    const comparison_step* step = comparisons + first_row(live);
+    if (step->at == 0) return {live, &index};
+    for (; holds<Ir>(*step, ir, registers); step = comparisons + step->next) {
+      if (step->next == 0) return {live, &index};
+    }
+    live &= step->spared;
+  }
+  if (index.sift_next == nullptr) return {};
+  return index.sift_next(ir, registers[0].node, operands, count, registers);
+}
+
+template <class Index, class Ir, class Context>
+constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> origin, cell<Ir>* operands,
+                                      std::size_t count, match_register<Ir>* registers);
+
+template <class Index, class Ir, class Context>
+inline constexpr sifter<Ir, Context> sifter_after = &sift<typename Index::next, Ir, Context>;
+template <class Index, class Ir, class Context>
+  requires(Index::is_last)
+inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = nullptr;
+
+template <class Index, class Ir, class Context>
+inline constexpr index_tables<Ir, Context> tables_of_index{
+    Index::data.comparisons.at, Index::candidates.at, Index::slot_list.at,
+    Index::template deciders<Context>.at, sifter_after<Index, Ir, Context>};
+
+// The first half of a search, which needs no handler. Most subjects get no further. Every driver
+// shares this code.
+template <class Index, class Ir, class Context>
+GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> origin,
+                                                     cell<Ir>* operands, std::size_t count,
+                                                     match_register<Ir>* registers) {
+  // Only the operands are read here, so a root that does not exist may as well be fresh.
+  [[maybe_unused]] const subject<Ir> root{
+      origin,
+      {},
+      operands == nullptr ? root_state::existing : root_state::fresh,
+      {0, count},
+      operands};
+  constexpr place top = Index::plan.places[0];
+  constexpr row_set all = Index::plan.all;
+  const typename Index::sieve& data = in_register(Index::data);
+  narrowing<Index, Ir> steps{ir, root, registers, data, all};
+  registers[0].node = origin;
+  if constexpr (top.first_child != 0) steps.template narrow<top.first_child, false>();
+  if constexpr (top.first_test != 0) steps.template run_tests<top.first_test>();
+  // Most comparisons fail at a glance. The rest take calls, for which this would save registers.
+  for (row_set live = steps.live; live != 0;) {
+    const comparison_step& head = data.comparisons.at[first_row(live)];
+    const survivors<Ir, Context> left{live, &tables_of_index<Index, Ir, Context>};
+    if (head.at == 0) return left;
+    if (may_be_equal(ir, registers[head.other].node, registers[head.at].node) ||
+        (Index::plan.any_by_value && head.by_value))
+      return compare_first<Ir>(ir, left, Index::is_last ? nullptr : operands,
+                               Index::is_last ? 0 : count, registers);
+    live &= head.spared;
+  }
+  if constexpr (!Index::is_last)
+    return sift<typename Index::next, Ir, Context>(ir, registers[0].node, operands, count,
+                                                   registers);
+  return {};
+}
+
+template <class Ir, class Context>
+constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
+                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                              match_register<Ir>* /*registers*/) {
+  return {};
+}
+
+template <class Index>
+constexpr int places_from() {
+  if constexpr (Index::is_last) {
+    return Index::plan.place_count;
+  } else {
+    return most(Index::plan.place_count, places_from<typename Index::next>());
+  }
+}
+
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+struct root_indices {
+  static constexpr sifter<Ir, Context> first = &sift_nothing<Ir, Context>;
+  static constexpr int places = 1;
+};
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+  requires(folding_of<Rules, Root> == folding::none && has_rules_for<Rules, Root>)
+struct root_indices<Rules, Root, Ir, Context> {
+  static constexpr sifter<Ir, Context> first = &sift<root_index<Rules, Root, 0, Ir>, Ir, Context>;
+  static constexpr int places = places_from<root_index<Rules, Root, 0, Ir>>();
+};
+
+template <const auto& Rules, class Ir, class Context,
+          class Entries = std::make_index_sequence<table_of<Ir>::size + 1>>
+struct set_indices;
+template <const auto& Rules, class Ir, class Context, std::size_t... Entry>
+struct set_indices<Rules, Ir, Context, std::index_sequence<Entry...>> {
+  static constexpr table<sifter<Ir, Context>, table_of<Ir>::size> by_entry{
+      {root_indices<Rules, root_of_kind<Rules, Ir, Entry>, Ir, Context>::first...}};
+
+  using registers = match_register<Ir>[static_cast<std::size_t>(
+      most_of({root_indices<Rules, root_of_kind<Rules, Ir, Entry>, Ir, Context>::places...}))];
+};
+
+template <class Ir>
+GRAFT_INLINE constexpr cell<Ir>* operands_to_sift(const subject<Ir>& root) {
+  return root.exists() ? nullptr : root.operands;
+}
+
+// The second half of a search. Gives true once that is over.
+template <class Ir, class Context, class Handler>
+GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root,
+                                          match_register<Ir>* registers,
+                                          survivors<Ir, Context> left, Handler& on_match) {
+  while (left.live != 0) {
+    const index_tables<Ir, Context>& index = *left.index;
+    const candidate& own = index.candidates[first_row(left.live)];
+    if (!root.exists() && own.needs_root) return root.wanted = true;
+    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+    const std::uint8_t* const slots = index.slot_list + own.first_slot;
+    for (std::size_t slot = own.slot_count; slot != 0; --slot)
+      match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+    const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
+    if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    left.live &= left.live - 1;
+    left = compare_first<Ir>(shared.ir, left, operands_to_sift(root), root.op.count, registers);
+  }
+  return false;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/search.hpp ----
+
+// The one search. It yields each match of a set at a root, in source order:
+//
+//   bool on_match(auto action, match_state& match);  // true ends the search, false goes on
+//
+// `action` is the number of the action in the set: a constant where the root's steps are folded
+// into code, and an `int` where they are run from a table.
+
+namespace graft::detail {
+
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context, class Subject,
+          class Handler>
+GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context>& shared,
+                                        [[maybe_unused]] Subject& root,
+                                        [[maybe_unused]] Handler& on_match) {
+  if constexpr (folding_of<Rules, Root> != folding::none) {
+    return search_folded<Rules, Root>(shared, root, on_match);
+  } else if constexpr (has_rules_for<Rules, Root>) {
+    using indices = set_indices<Rules, Ir, Context>;
+    typename indices::registers registers;
+    return try_survivors(
+        shared, root, registers,
+        indices::by_entry.at[root.op.kind](shared.ir, root.origin, operands_to_sift(root),
+                                           root.op.count, registers),
+        on_match);
+  } else {
+    return false;
+  }
+}
+
+// Roots with an index differ only in their tables, so the first of them stands for all.
+template <const auto& Rules, class Roots = count_up<all_rows<Rules>.root_count>>
+struct root_foldings;
+template <const auto& Rules, int... Each>
+struct root_foldings<Rules, std::integer_sequence<int, Each...>> {
+  static constexpr folding of[sizeof...(Each) + 1] = {
+      folding_of<Rules, all_rows<Rules>.roots[Each]>..., folding::none};
+  static constexpr int first_indexed = [] {
+    int at = 0;
+    while (of[at] != folding::none) ++at;
+    return at;
+  }();
+  static constexpr bool any_folded = most_of({int{of[Each] != folding::none}...}) != 0;
+};
+
+// The root whose code searches a kind of the IR.
+template <const auto& Rules, class Ir, std::size_t Entry,
+          std::uint64_t Root = root_of_kind<Rules, Ir, Entry>>
+inline constexpr std::uint64_t code_for_kind =
+    has_rules_for<Rules, Root> && folding_of<Rules, Root> == folding::none
+        ? all_rows<Rules>.roots[root_foldings<Rules>::first_indexed]
+        : Root;
+
+template <const auto& Rules, std::uint64_t Root>
+struct search_of_root {
+  template <class Ir, class Context, class Handler>
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
+    return search_root<Rules, Root>(shared, root, on_match);
+  }
+};
+
+// For a root that has been sifted.
+template <class Ir, class Context>
+struct search_of_survivors {
+  template <class Handler>
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
+    return try_survivors(shared, root, registers, left, on_match);
+  }
+
+  match_register<Ir>* registers;
+  survivors<Ir, Context> left;
+};
+
+// For an existing root, whose kind this finds and fills in.
+template <const auto& Rules>
+struct search_by_switch {
+  template <class Ir, class Context, class Handler>
+  GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
+                                         Handler& on_match) const {
+    bool has_own = false;
+    const bool found = with_kind_index(
+        shared.ir, root.origin, [&]<class Entry>(Entry /*entry*/) GRAFT_INLINE_LAMBDA {
+          constexpr std::uint64_t op = root_of_kind<Rules, Ir, Entry::value>;
+          if (!has_count(shared.ir, root.origin, table_of<Ir>::arities[Entry::value])) return false;
+          root.op.kind = Entry::value;
+          if constexpr (op != any_root)
+            return has_own = true, search_root<Rules, op>(shared, root, on_match);
+          return false;
+        });
+    return has_own ? found : search_root<Rules, any_root>(shared, root, on_match);
+  }
+};
+
+// A set with no more variants than this is compiled into its caller, as a hand-written `switch`
+// would be. A larger one would make that function slow to optimise.
+inline constexpr int most_inlined_rows = 48;
+
+template <class Result, class Ir, class Context, class Use>
+GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
+                                              match_register<Ir>* registers,
+                                              survivors<Ir, Context> left, Use use) {
+  if (left.live == 0) __builtin_unreachable();
+  subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
+  return use(search_of_survivors<Ir, Context>{registers, left}, root);
+}
+
+template <const auto& Rules, std::uint64_t Root, class Result, class Ir, class Use>
+constexpr Result use_root(passed<Ir> ir, view_t<Ir> node, Use use) {
+  subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
+  return use(search_of_root<Rules, Root>{}, root);
+}
+
+// One function for each entry of the IR's table.
+template <const auto& Rules, class Result, class Ir, class Use>
+inline constexpr auto root_uses = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return table<Result (*)(passed<Ir>, view_t<Ir>, Use), table_of<Ir>::size>{
+      {&use_root<Rules, code_for_kind<Rules, Ir, Entry>, Result, Ir, Use>...}};
+}(std::make_index_sequence<table_of<Ir>::size + 1>{});
+
+// Calls the function that `ByEntry` has for the node's operator. Going by the kind's value saves a
+// step, and leaves any test of the node to a function of its own.
+template <const auto& ByEntry, class Function = std::remove_cvref_t<decltype(ByEntry.at[0])>>
+struct by_operator;
+template <const auto& ByEntry, class Result, class Traits, class View, class... Arguments>
+struct by_operator<ByEntry, Result (*)(Traits, View, Arguments...)> {
+  using Ir = std::remove_cvref_t<Traits>;
+
+  static constexpr Result call_tested(Traits ir, View node, Arguments... arguments) {
+    return with_kind_index(ir, node, [&](auto entry) GRAFT_INLINE_LAMBDA {
+      return ByEntry.at[entry];
+    })(ir, node, arguments...);
+  }
+  static constexpr auto by_key = by_kind_key<Ir>(ByEntry, &call_tested);
+
+  GRAFT_INLINE static constexpr Result call(const Ir& ir, View node, Arguments... arguments) {
+    if constexpr (counts_may_differ<Ir>) {
+      return ByEntry.at[operator_index(ir, node)](ir, node, arguments...);
+    } else {
+      return by_key.at[kind_key(ir, node)](ir, node, arguments...);
+    }
+  }
+};
+
+// Searches an existing node: gives `use(search, root)`, which is to call `search(shared, root,
+// on_match)`. Where nothing can match it may give `Result{}` instead, and spare that its setup.
+template <const auto& Rules, class Context, class Result, class Ir, class Use>
+GRAFT_INLINE constexpr Result search_node(const Ir& ir, const view_t<Ir>& node, const Use& use) {
+  // A copy, so that the options which hold the traits can stay out of memory.
+  [[maybe_unused]] spilled<Ir> traits = ir;
+  if constexpr (!root_foldings<Rules>::any_folded) {
+    using indices = set_indices<Rules, Ir, Context>;
+    typename indices::registers registers;
+    survivors<Ir, Context> left =
+        by_operator<indices::by_entry>::call(traits, node, nullptr, 0, registers);
+    if (left.live == 0) return Result{};
+    return use_survivors<Result, Ir>(traits, node, registers, left, use);
+  } else if constexpr (layout_of<Rules>.variant_count > most_inlined_rows) {
+    return by_operator<root_uses<Rules, Result, Ir, Use>>::call(traits, node, use);
+  } else {
+    subject<Ir> root = existing_root<Ir>(node, table_of<Ir>::size);
+    return use(search_by_switch<Rules>{}, root);
+  }
+}
+
+}  // namespace graft::detail
+
 // ---- graft/match/search.hpp ----
 
 // Compiles a rule set once, behind a plain function that the drivers take in its place.
@@ -18629,15 +22366,23 @@ struct rule_needs {
   bool nests;             // a guard or a result runs the rules
   bool computes;          // a lambda builds part of a result
   bool sees_spare_nodes;  // a use count or a lambda could tell that nodes were built on the side
+  bool lists;             // a search may ask the budget
 };
 
 template <const auto& Rules>
-inline constexpr rule_needs needs_of{true, true, true};
+inline constexpr rule_needs needs_of{true, true, true, true};
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
 inline constexpr rule_needs needs_of<Rules>{
     layout_of<Rules>.proves || layout_of<Rules>.must_simplify, layout_of<Rules>.computes,
-    layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions};
+    layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions, layout_of<Rules>.has_lists};
+
+template <const auto& Rules, class Ir>
+inline constexpr bool has_general_steps = true;
+template <const auto& Rules, class Ir>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool has_general_steps<Rules, Ir> =
+    all_items<Rules, translation<Ir>>.general_steps != 0;
 
 // Turns the number that a search yields into its action.
 template <const auto& Rules, class Ir, class Context, class Handler>
@@ -18658,6 +22403,19 @@ struct through_attempt {
 
   open_search<Ir, Context>* search;
 };
+
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context>
+constexpr bool search_attempt(open_search<Ir, Context>& attempt) {
+  by_action<Rules, Ir, Context, through_attempt<Ir, Context>> on_match{{&attempt}};
+  return search_root<Rules, Root>(attempt.shared, attempt.root, on_match);
+}
+
+// One function for each entry of the IR's table.
+template <const auto& Rules, class Ir, class Context>
+inline constexpr auto attempt_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return table<bool (*)(open_search<Ir, Context>&), table_of<Ir>::size>{
+      {&search_attempt<Rules, code_for_kind<Rules, Ir, Entry>, Ir, Context>...}};
+}(std::make_index_sequence<table_of<Ir>::size + 1>{});
 
 // Runs a search function. `on_match` gets each action and its match.
 template <const auto& Function, class Ir, class Context, class Handler>
@@ -18692,11 +22450,8 @@ constexpr bool report_own_mistakes() {
 template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
-  if constexpr (detail::validated<Rules, Ir, Context>()) {
-    detail::by_action<Rules, Ir, Context, detail::through_attempt<Ir, Context>> on_match{
-        {&attempt}};
-    return detail::search_by_table<Rules>{}(attempt.shared, attempt.root, on_match);
-  }
+  if constexpr (detail::validated<Rules, Ir, Context>())
+    return detail::attempt_searches<Rules, Ir, Context>.at[attempt.root.op.kind](attempt);
   return false;
 }
 
@@ -18706,53 +22461,6 @@ template <const auto& Rules>
 inline constexpr bool well_formed = detail::report_own_mistakes<Rules>();
 
 }  // namespace graft
-
-// ---- graft/build/effects.hpp ----
-
-// Holds the effect plan of an action against the captures of one match.
-
-namespace graft::detail {
-
-template <class Ir, class Context>
-constexpr bool unit_has_effects(const match_state<Ir, Context>& match,
-                                const resolved::effect_unit& unit) {
-  const view_t<Ir>& node = match.nodes[unit.slot];
-  if (!unit.is_rest) return has_effects(match.ir(), node);
-  for (std::size_t i = match.rest_from[unit.slot]; i < arity(match.ir(), node); ++i) {
-    if (has_effects(match.ir(), operand(match.ir(), node, i))) return true;
-  }
-  return false;
-}
-
-// The unit of the action's plan whose effects make it decline, or `none`.
-template <class Ir, class Context>
-constexpr int disturbed_effect(const action<Ir, Context>& result,
-                               const match_state<Ir, Context>& match) {
-  using resolved::treatment;
-  int rank = 0;
-  for (int i = 0; i < result.shape.effect_count; ++i) {
-    const resolved::effect_unit& unit =
-        result.tables->effects[result.shape.first_effect + static_cast<std::uint32_t>(i)];
-    if (!unit_has_effects(match, unit)) continue;
-    if (unit.effects == treatment::forbidden || unit.rank < rank ||
-        (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
-        (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
-      return i;
-    }
-    rank = unit.rank;
-  }
-  return resolved::none;
-}
-
-template <class Action, class Ir, class Context>
-GRAFT_INLINE constexpr bool keeps_effects([[maybe_unused]] const Action& result,
-                                          [[maybe_unused]] const match_state<Ir, Context>& match) {
-  if constexpr (effectful_ir<Ir>)
-    return disturbed_effect<Ir, Context>(result, match) == resolved::none;
-  return true;
-}
-
-}  // namespace graft::detail
 
 // ---- graft/build/result_types.hpp ----
 
@@ -18826,8 +22534,7 @@ struct fixed_step {
   static constexpr bool last = Step.last;
   static constexpr bool rewrites = Step.rewrites;
   static constexpr bool unshares = Step.unshares;
-  static constexpr bool is_rest = Step.is_rest;
-  static constexpr bool splices = Step.splices;
+  static constexpr bool general = Step.general;
   static constexpr bool converts = Step.converts;
   static constexpr bool checks_type = Step.checks_type;
   static constexpr bool checks_root = Step.checks_root;
@@ -18841,10 +22548,12 @@ enum class flow : std::uint8_t {
   done,  // the outcome is the result's, which may be `suspended` with nothing of this rule to do
   declined,
   suspended,  // the step waits for a node
+  jump,       // to the step after the other end of the map
 };
 
 template <class Ir, class Context, class Target>
 class builder {
+ protected:
   using built = typename Target::traits;
   static constexpr bool same_ir = std::same_as<built, Ir>;
 
@@ -18860,6 +22569,12 @@ class builder {
     using enum build_code;
     if constexpr (Code == capture) {
       return use_capture(step);
+    } else if constexpr (Code == rest) {
+      return mark_splice(step), flow::next;
+    } else if constexpr (Code == start_map || Code == end_map || Code == reopen) {
+      return run_general(row);
+    } else if constexpr (Code == identity) {
+      return flow::next;
     } else if constexpr (Code == constant && constant_ir<Ir> && makes_constants<built>) {
       return make_constant(step, row, match_.constants[step.item]);
     } else if constexpr (Code == literal && constant_ir<Ir> && makes_constants<built>) {
@@ -18881,9 +22596,10 @@ class builder {
     } else if constexpr (Code == finish) {
       return pass_on(step);
     } else if constexpr (Code == copy && same_ir) {
-      return make_copy(step, row);
+      return step.general ? run_general(row) : copy_with(step, cells_ + step.cell + 1, step.count);
     } else if constexpr (Code == call && same_ir) {
-      return call_function(step, row);
+      return step.general ? run_general(row)
+                          : call_function(step, row, cells_ + step.cell, step.count);
     } else if constexpr (Code == require_names && same_ir && binder_ir<Ir>) {
       return passes(binds_as_planned(cells_[step.cell].view, step.item));
     } else if constexpr (Code == evaluate_once && same_ir && evaluates_once<Ir>) {
@@ -18906,7 +22622,7 @@ class builder {
     return flow::next;
   }
 
- private:
+ protected:
   GRAFT_INLINE constexpr int index_of(const build_step* row) const {
     return static_cast<int>(row - action_.steps);
   }
@@ -18966,11 +22682,10 @@ class builder {
       if (step.last)
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
-    } else if (!step.is_rest) {
+    } else {
       return deliver(step, target_.translate(match_.nodes[step.item]));
     }
-    if (forbids_sharing<built> && step.unshares && !step.is_rest &&
-        (match_.evaluated_once >> step.item & 1U) == 0)
+    if (forbids_sharing<built> && step.unshares && (match_.evaluated_once >> step.item & 1U) == 0)
       return unshare(cells_[step.cell]);
     return flow::next;
   }
@@ -18998,7 +22713,7 @@ class builder {
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
     }
-    if (step.splices) return splice(row, where, root_state::fresh, step.item);
+    if (step.general) return run_general(row);
     return offer(step, !step.refusable, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(operator_of(step), where, root_state::fresh, operands,
                                step.rewrites);
@@ -19018,14 +22733,12 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow make_copy(const Step& step, const build_step* row) {
+  GRAFT_INLINE constexpr flow copy_with(const Step& step, cell<Ir>* operands, std::size_t count) {
     const site_t<Ir> where{cells_[step.cell].view, {}};
-    const std::size_t kind = kind_index(ir(), where.origin);
-    if (step.splices) return splice(row, where, root_state::changed, kind);
-    if (!can_rebuild(ir(), where.origin, step.count)) return flow::declined;
-    return offer(step, true, [&] {
-      return target_.operation(any_operator{fitting(kind, step.count), step.count}, where,
-                               root_state::changed, cells_ + step.cell + 1, step.rewrites);
+    if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
+                               where, root_state::changed, operands, step.rewrites);
     });
   }
 
@@ -19036,68 +22749,40 @@ class builder {
                                                                            : table_of<Ir>::size;
   }
 
-  // An operation or a copy whose rest captures each stand for any number of operands.
-  GRAFT_NOINLINE constexpr flow splice(const build_step* row, const site_t<Ir>& where,
-                                       root_state state, std::size_t kind) {
-    const build_step& step = *row;
-    const int first = step.cell + (state == root_state::changed ? 1 : 0);
-    const auto source = [&](int index) -> const build_step& {
-      return action_.steps[source_of_cell(action_.steps, index_of(row), first + index)];
-    };
-    const auto length = [&](const build_step& given) -> std::size_t {
-      return given.is_rest ? arity(ir(), match_.nodes[given.item]) - match_.rest_from[given.item]
-                           : 1;
-    };
-    std::size_t count = 0;
-    for (int i = 0; i < step.count; ++i) count += length(source(i));
-    if (state == root_state::changed) {
-      if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
-      kind = fitting(kind, count);
-    }
-    cell_buffer<built> operands(count);
-    cell<built>* next = operands.data();
-    for (int i = 0; i < step.count; ++i) {
-      const build_step& given = source(i);
-      if (!given.is_rest) next++->hold(target_.ir(), cells_[first + i].take(target_.ir()));
-      for (std::size_t k = 0, end = given.is_rest ? length(given) : 0; k < end; ++k, ++next) {
-        const view_t<Ir> element =
-            operand(ir(), match_.nodes[given.item], match_.rest_from[given.item] + k);
-        if constexpr (same_ir) {
-          next->lend(element);
-        } else {
-          next->hold(target_.ir(), target_.translate(element).take());
-        }
-        if (given.unshares && unshare(*next) == flow::declined) return flow::declined;
-      }
-    }
-    target_.count_operands(count);
-    return offer(step, !step.refusable, [&] {
-      return target_.operation(any_operator{kind, count}, where, state, operands.data(),
-                               step.rewrites);
-    });
+  // A step that waits keeps the cells before its own, so each needs some node.
+  template <class Step>
+  GRAFT_INLINE constexpr void mark_splice([[maybe_unused]] const Step& step) {
+    if constexpr (same_ir) cells_[step.cell].lend(match_.origin);
+  }
+
+  // No address of a member is taken, so that they can stay in registers.
+  GRAFT_INLINE constexpr flow run_general(const build_step* row) {
+    bool is_new = is_new_;
+    const flow went = Target::general_step(target_, action_, match_, cells_, out_, row, is_new);
+    if constexpr (looks_through<built>) is_new_ = is_new;
+    return went;
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row) {
-    const cell<Ir>* const arguments = cells_ + step.cell;
-    std::optional<node_t<Ir>> made =
-        call_with(action_.tables->functions[step.item], as_captured(match_, type_for(step, row)),
-                  arguments, step.count);
+  GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row,
+                                            const cell<Ir>* arguments, std::size_t count) {
+    std::optional<node_t<Ir>> made = call_with(action_.tables->functions[step.item], match_,
+                                               type_for(step, row), arguments, count);
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
     return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape,
-                                    {arguments, step.count}, step.rewrites);
+      return target_.offer_computed(*std::move(made), match_, action_.shape, {arguments, count},
+                                    step.rewrites);
     });
   }
 
   GRAFT_NOINLINE static constexpr std::optional<node_t<Ir>> call_with(
-      result_function<Ir, Context> function, const captured<Ir, Context>& match,
+      result_function<Ir, Context> function, match_state<Ir, Context>& match, type_t<Ir> expected,
       const cell<Ir>* arguments, std::size_t count) {
     return with_other_operands<node_t<Ir>>(
-        count, [&](std::size_t index) { return own(*match.ir, arguments[index].view); },
-        [&](std::span<node_t<Ir>> nodes) { return function(match, nodes); });
+        count, [&](std::size_t index) { return own(match.ir(), arguments[index].view); },
+        [&](std::span<node_t<Ir>> nodes) { return function(match, expected, nodes); });
   }
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.
@@ -19148,6 +22833,275 @@ class builder {
 
 }  // namespace graft::detail
 
+// ---- graft/build/list_builder.hpp ----
+
+// The builder's steps for what a result cannot lay out when compiling: operands that come from
+// rests and maps, chains, families of kinds, and the nodes of a nest. Only sets with such steps
+// compile this.
+
+namespace graft::detail {
+
+template <class Ir, class Context, class Target>
+class list_builder : builder<Ir, Context, Target> {
+  using base = builder<Ir, Context, Target>;
+  using built = typename Target::traits;
+  using base::action_, base::cells_, base::ir, base::match_, base::same_ir, base::target_;
+
+ public:
+  using base::base;
+  using base::is_new_;
+
+  constexpr flow run(const build_step* row) {
+    row_ = row;
+    if (row->code == build_code::start_map) return start_map();
+    if (row->code == build_code::end_map) return end_map();
+    if (row->code == build_code::reopen) return reopen();
+    if constexpr (same_ir) {
+      if (row->edits && edit_root())
+        return this->commit(), this->conclude(without_node<Ir>(status::unchanged));
+    }
+    return assemble();
+  }
+
+ private:
+  constexpr list_state<Ir>& lists() const { return *match_.lists; }
+
+  // Maps. The step before the first is the rest's.
+
+  constexpr flow start_map() {
+    lists().map_starts.push(lists().mapped.size());
+    lists().rests[row_->item] = lists().rests[row_[-1].item];
+    lists().open_maps |= bit(row_->item);
+    return next_element(lists().rests[row_->item].begin().place()) ? flow::next : flow::jump;
+  }
+
+  constexpr flow end_map() {
+    if constexpr (same_ir) lists().mapped.push(cells_[row_->cell].take(ir()));
+    if (!same_ir || !target_.may_add(row_->count)) return flow::declined;
+    return next_element((++lists().rests[row_->item].begin()).place()) ? flow::jump : flow::next;
+  }
+
+  constexpr bool next_element(list_place at) {
+    operand_range<Ir>& left = lists().rests[row_->item];
+    if (at != left.last) {
+      match_.nodes[row_->item] = (*left.list)[left.first = at];
+      return true;
+    }
+    lists().open_maps &= ~bit(row_->item);
+    this->mark_splice(*row_);
+    return false;
+  }
+
+  // Nests.
+
+  // A step that `inherits` gives the node that replaces the root.
+  constexpr nesting nesting_of(std::size_t kind) const {
+    const bool inner = row_->inner || (row_->inherits && match_.root->place == nesting::inner &&
+                                       same_operator<Ir>(kind, match_.root->op.kind));
+    return inner ? nesting::inner : nesting::top;
+  }
+
+  constexpr flow reopen() {
+    if constexpr (Target::suspends) {
+      cell<Ir>& capture = cells_[row_->cell];
+      const std::size_t kind = operator_index(ir(), capture.view);
+      if (target_.is_nest(kind, row_->rewrites) && nesting_of(kind) == nesting::top &&
+          (row_->item == no_item || !same_operator<Ir>(kind, row_->item)))
+        return this->deliver(*row_, target_.offer_nest(capture.take(ir())));
+    }
+    return flow::next;
+  }
+
+  // Operands.
+
+  constexpr int first_cell() const { return row_->cell + (row_->code == build_code::copy ? 1 : 0); }
+  constexpr const build_step& source(int index) const {
+    return action_.steps[source_of_cell(action_.steps, this->index_of(row_), first_cell() + index)];
+  }
+
+  // What this step's maps have made lies last, so that says how many operands there are.
+  constexpr std::size_t count_operands(std::size_t& maps) const {
+    std::size_t count = 0;
+    for (int i = 0; i < row_->count; ++i) {
+      const build_step& given = source(i);
+      if (given.code == build_code::end_map) {
+        ++maps;
+      } else {
+        count += given.code == build_code::rest ? lists().rests[given.item].size() : 1;
+      }
+    }
+    if (maps == 0) return count;
+    return count + lists().mapped.size() - lists().map_starts[lists().map_starts.size() - maps];
+  }
+
+  constexpr flow gather(cell<built>* next, std::size_t maps) {
+    const std::size_t first_map = maps == 0 ? 0 : lists().map_starts.size() - maps;
+    for (std::size_t i = 0, map = first_map; i < row_->count; ++i) {
+      const build_step& given = source(static_cast<int>(i));
+      if (given.code == build_code::end_map) {
+        next = take_mapped(next, map++);
+      } else if (given.code != build_code::rest) {
+        next++->hold(target_.ir(), cells_[first_cell() + static_cast<int>(i)].take(target_.ir()));
+      } else {
+        for (const view_t<Ir> element : lists().rests[given.item]) {
+          if constexpr (same_ir) {
+            next->lend(element);
+          } else {
+            next->hold(target_.ir(), target_.translate(element).take());
+          }
+          if (given.unshares && this->unshare(*next) == flow::declined) return flow::declined;
+          ++next;
+        }
+      }
+    }
+    if (maps == 0) return flow::next;
+    while (lists().mapped.size() > lists().map_starts[first_map]) take_top(lists().mapped);
+    lists().map_starts.truncate(first_map);
+    return flow::next;
+  }
+
+  constexpr cell<built>* take_mapped(cell<built>* next, [[maybe_unused]] std::size_t map) {
+    if constexpr (same_ir) {
+      list_state<Ir>& own = lists();
+      const std::size_t end =
+          map + 1 == own.map_starts.size() ? own.mapped.size() : own.map_starts[map + 1];
+      for (std::size_t i = own.map_starts[map]; i < end; ++i)
+        next++->hold(ir(), outcome<Ir>{std::move(own.mapped[i]), status::built}.take());
+    }
+    return next;
+  }
+
+  constexpr flow assemble() {
+    std::size_t maps = 0;
+    const std::size_t count = count_operands(maps);
+    cell_buffer<built> operands(count);
+    if (gather(operands.data(), maps) == flow::declined) return flow::declined;
+    target_.count_operands(count);
+    if constexpr (same_ir) {
+      if (row_->code == build_code::call)
+        return this->call_function(*row_, row_, operands.data(), count);
+      if (row_->code == build_code::copy) return this->copy_with(*row_, operands.data(), count);
+    }
+    if (row_->chain && count < 2) return collapse(operands.data(), count);
+    return operation(operands.data(), count);
+  }
+
+  constexpr flow operation(cell<built>* operands, std::size_t count) {
+    const site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    std::size_t kind = row_->item;
+    if constexpr (same_ir) {
+      kind = choose_member(ir(), kind, where.type, count,
+                           [&](std::size_t index) { return operands[index].view; });
+      if (kind == table_of<Ir>::size) return flow::declined;
+    }
+    return this->offer(*row_, !row_->refusable, [&] {
+      if constexpr (same_ir) {
+        subject<Ir> root{where.origin, where.type, root_state::fresh, {kind, count}, operands};
+        root.place = nesting_of(kind);
+        return target_.general_operation(root, row_->chain, row_->rewrites);
+      } else {
+        return target_.operation(any_operator{kind, count}, where, root_state::fresh, operands,
+                                 row_->rewrites);
+      }
+    });
+  }
+
+  // A chain of one operand is that operand. The step before it has the identity, if there is one.
+  constexpr flow collapse(cell<built>* operands, std::size_t count) {
+    if (count == 1) return this->deliver(*row_, {operands->take(target_.ir()), status::reused});
+    if constexpr (constant_ir<Ir> && makes_constants<built>) {
+      if (row_ == action_.steps || row_[-1].code != build_code::identity) return flow::declined;
+      const auto value = arithmetic_t<Ir>::from_literal(action_.tables->literals[row_[-1].item]);
+      build_step step = *row_;
+      step.refusable = true;
+      if (value) return this->make_constant(step, row_, *value);
+    }
+    return flow::declined;
+  }
+
+  // Where the result is the root's list again, with runs of it in their order, this makes it so
+  // without touching those runs. False if that is not so, or not worth it.
+  constexpr bool edit_root() {
+    editable_list<Ir>* const root = lists().editable;
+    if (root == nullptr || root->kind != row_->item || !(root->type == this->type_for(*row_, row_)))
+      return false;
+    operand_list<Ir>& list = root->operands;
+    // Links that are erased take up room until the list is copied.
+    if (list.places_used() > 4 * list.size()) return false;
+    std::size_t size = list.size();
+    stack<list_place, 8> dropped;
+    if (!find_dropped(list, dropped, size) || size - dropped.size() <= short_list) return false;
+
+    // Before anything is erased, since a new operand may be part of an old one.
+    for (int i = 0; i < row_->count; ++i) {
+      cell<Ir>& added = cells_[row_->cell + i];
+      if (source(i).code != build_code::rest) added.lend(list.keep(added.take(ir())));
+    }
+    for (int i = 0; i < row_->count; ++i) {
+      int run = i;
+      while (run < row_->count && source(run).code != build_code::rest) ++run;
+      const list_place before =
+          run == row_->count ? list.end() : lists().rests[source(run).item].first;
+      if (i != run) root->joins.push(list.previous(before));
+      for (; i < run; ++i)
+        list.insert(before, cells_[row_->cell + i].view, static_cast<std::size_t>(run - i - 1));
+    }
+    for (std::size_t i = 0; i < dropped.size(); ++i) {
+      root->joins.push(list.previous(dropped[i]));
+      list.erase(dropped[i]);
+    }
+    return true;
+  }
+
+  static constexpr view_t<Ir> seen_through([[maybe_unused]] const Ir& ir,
+                                           const view_t<Ir>& operand) {
+    if constexpr (looks_through<Ir>) return ir.look_through(operand).value_or(operand);
+    return operand;
+  }
+
+  // Lists the operands that no run of the result has, and adds the new ones to `size`.
+  constexpr bool find_dropped(const operand_list<Ir>& list, stack<list_place, 8>& dropped,
+                              std::size_t& size) const {
+    list_place at = list.first();
+    for (int i = 0; i < row_->count; ++i) {
+      const build_step& given = source(i);
+      if (given.code == build_code::end_map) return false;
+      if (given.code != build_code::rest) {
+        ++size;
+        // A chain would have to flatten it.
+        const std::size_t kind =
+            operator_index(ir(), seen_through(ir(), cells_[row_->cell + i].view));
+        if (row_->chain && same_operator<Ir>(kind, row_->item)) return false;
+        continue;
+      }
+      const operand_range<Ir>& run = lists().rests[given.item];
+      if (run.list != &list || list.comes_before(run.first, at)) return false;
+      for (; at != run.first; at = list.next(at)) dropped.push(at);
+      for (std::size_t k = 0; k < run.taken_count; ++k) dropped.push(run.taken[k]);
+      at = run.last;
+    }
+    for (; at != list.end(); at = list.next(at)) dropped.push(at);
+    return true;
+  }
+
+  const build_step* row_ = nullptr;
+};
+
+template <class Ir, class Context, class Target>
+GRAFT_NOINLINE constexpr flow run_general_step(Target target, const action<Ir, Context>& result,
+                                               match_state<Ir, Context>& match,
+                                               cell<typename Target::traits>* cells,
+                                               outcome<typename Target::traits>& out,
+                                               const build_step* row, bool& is_new) {
+  list_builder<Ir, Context, Target> steps(target, result, match, cells, out);
+  steps.is_new_ = is_new;
+  const flow went = steps.run(row);
+  is_new = steps.is_new_;
+  return went;
+}
+
+}  // namespace graft::detail
+
 // ---- graft/build/run_steps.hpp ----
 
 // The two ways to run a result's steps through the builder: folded into code, or from its table.
@@ -19163,17 +23117,21 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
                                       outcome<typename Target::traits>& out, int waiting) {
   builder<Ir, Context, Target> steps(target, result, match, cells, out);
   flow went = flow::next;
-  if (waiting != resolved::none) [[unlikely]]
-    went = steps.deliver(result.steps[waiting], std::exchange(out, {{}, status::declined}));
-  const build_step* next = result.steps + (waiting + 1);
+  const build_step* step = result.steps;
+  if (waiting != resolved::none) [[unlikely]] {
+    step += waiting;
+    went = steps.deliver(*step, std::exchange(out, {{}, status::declined}));
+    if (went == flow::next) ++step;
+  }
   while (went == flow::next) {
-    const build_step* const step = next++;
 #define GRAFT_CASE(code)                                      \
   case build_code::code:                                      \
     went = steps.template run<build_code::code>(*step, step); \
     break
     switch (step->code) {
       GRAFT_CASE(capture);
+      GRAFT_CASE(rest);
+      GRAFT_CASE(identity);
       GRAFT_CASE(constant);
       GRAFT_CASE(literal);
       GRAFT_CASE(operation);
@@ -19187,19 +23145,29 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
       GRAFT_CASE(evaluate_once);
       GRAFT_CASE(sequence);
       GRAFT_CASE(finish);
+      case build_code::start_map:
+      case build_code::end_map:
+      case build_code::reopen:
+        went = steps.template run<build_code::reopen>(*step, step);
+        if (went == flow::jump) step = other_end(step), went = flow::next;
+        break;
       default:
         __builtin_unreachable();
     }
 #undef GRAFT_CASE
+    if (went == flow::next) ++step;
   }
   if constexpr (Target::suspends) {
     if (went == flow::suspended) [[unlikely]] {
-      target.suspend(result, static_cast<int>(next - 1 - result.steps), match, result.shape.inputs,
+      target.suspend(result, static_cast<int>(step - result.steps), match, result.shape.inputs,
                      cells);
       out.how = status::suspended;
     }
   }
-  if (went == flow::declined) target.note_decline(next - 1);
+  if (went == flow::declined) {
+    target.note_decline(step);
+    if (result.shape.rests != 0) match.lists->drop_maps();
+  }
   return went;
 }
 
@@ -19219,7 +23187,7 @@ constexpr int step_count(const build_step* steps) {
 
 // Whether the step hands a node to the rules and still has something to do with the answer.
 constexpr bool may_wait(const build_step& step) {
-  return step.code == build_code::sequence ||
+  return step.code == build_code::sequence || step.code == build_code::reopen ||
          (step.code >= build_code::constant && step.code <= build_code::call &&
           (!step.last || (step.code == build_code::operation && step.refusable)));
 }
@@ -19228,7 +23196,7 @@ constexpr bool may_wait(const build_step& step) {
 // the optimiser forget the others.
 constexpr slot_mask needed_later(const build_step* steps, const program_shape& shape,
                                  bool reads_any) {
-  slot_mask needed = shape.rests;
+  slot_mask needed = 0;
   bool waits = false;
   for (int at = 0, count = step_count(steps); at < count; ++at) {
     const build_step& step = steps[at];
@@ -19260,8 +23228,8 @@ GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& 
       // Copies, so that the originals can stay in registers.
       constexpr slot_mask needed =
           needed_later(Action::steps, Action::shape, overrides_some_type<Ir>);
-      match_state<Ir, Context> copy(
-          match, only<needed, Action::shape.rests, Action::shape.constants, Action::shape.types>{});
+      match_state<Ir, Context> copy(match,
+                                    only<needed, Action::shape.constants, Action::shape.types>{});
       if constexpr (Action::shape.checks_root) copy.root = match.root;
       const spilled<decltype(cells)> held = cells;
       target.suspend(Action::row, at, copy, needed, held.at);
@@ -19278,7 +23246,8 @@ GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/,
 }
 
 // Builds a result as it is written. It also shows what a target has to have.
-template <class Ir, bool OnlyShown = false>
+// Without `General`, the rules must have no step for `list_builder`.
+template <class Ir, bool OnlyShown = false, bool General = true>
 struct plain_target {
   using traits = Ir;
   // A result that has stood already is only built again to be shown, and requires nothing.
@@ -19300,6 +23269,17 @@ struct plain_target {
     return make(ir(), root);
   }
 
+  template <class Self, class... Arguments>
+  GRAFT_INLINE static constexpr flow general_step([[maybe_unused]] Self target,
+                                                  [[maybe_unused]] Arguments&... arguments) {
+    if constexpr (General) return run_general_step(target, arguments...);
+    return flow::declined;
+  }
+  constexpr outcome<Ir> general_operation(subject<Ir>& root, bool is_chain,
+                                          bool /*rewrites*/) const {
+    return is_chain ? make_chain(ir(), root) : make(ir(), root);
+  }
+
   // These two are given a node that is built already. A lambda may have used its result's
   // inputs, and its arguments.
   GRAFT_INLINE static constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool /*rewrites*/) {
@@ -19314,6 +23294,7 @@ struct plain_target {
 
   // For a target with a budget, or with someone to tell.
   static constexpr bool may_copy(const view_t<Ir>& /*term*/) { return true; }
+  static constexpr bool may_add(std::size_t /*nodes*/) { return true; }
   static constexpr void count_operands(std::size_t /*count*/) {}
   GRAFT_INLINE static constexpr void commit(const auto& /*action*/) {}
   static constexpr void note_decline(const build_step* /*step*/) {}
@@ -19332,18 +23313,6 @@ struct plain_target {
 // which they were put.
 
 namespace graft::detail {
-
-// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved.
-template <class T, std::size_t Inline>
-GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    return from.pop();
-  } else {
-    T taken = std::exchange(from.top(), T{});
-    from.drop();
-    return taken;
-  }
-}
 
 template <class T, std::size_t Inline>
 constexpr void turn_onto(stack<T, Inline>& from, stack<T, Inline>& to) {
@@ -19396,6 +23365,7 @@ struct shelf {
     numbers.push(count);
     numbers.push(root.op.kind);
     numbers.push(static_cast<std::size_t>(root.state));
+    numbers.push(static_cast<std::size_t>(root.place));
     put_type(root.fresh_type);
     put_node(ir, root.origin);
     for (std::size_t i = 0; i < count; ++i) put_node(ir, root.operands[i].view);
@@ -19410,12 +23380,29 @@ struct shelf {
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
     for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
-    for (slot_mask left = shape.rests; left != 0; left &= left - 1)
-      numbers.push(match.rest_from[first_slot(left)]);
+    if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       values.push(match.constants[first_slot(left)]);
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
       put_type(match.types[first_slot(left)]);
+  }
+
+  // The rests, and the maps that are under way.
+  GRAFT_NOINLINE constexpr void put_lists(const Ir& ir, const list_state<Ir>& lists,
+                                          slot_mask rests) {
+    const std::size_t total = numbers.size();
+    const std::size_t first = nodes.size();
+    numbers.push(0);
+    numbers.push(lists.open_maps);
+    for (slot_mask left = rests | lists.open_maps; left != 0; left &= left - 1) {
+      for (const view_t<Ir> operand : lists.rests[first_slot(left)]) put_node(ir, operand);
+      numbers.push(nodes.size() - first);
+    }
+    numbers[total] = nodes.size() - first;
+    numbers.push(lists.mapped.size());
+    for (std::size_t i = 0; i < lists.mapped.size(); ++i) nodes.push(lists.mapped[i]);
+    numbers.push(lists.map_starts.size());
+    for (std::size_t i = 0; i < lists.map_starts.size(); ++i) numbers.push(lists.map_starts[i]);
   }
 
   stack<decltype(outcome<Ir>::held), 4> nodes;
@@ -19437,6 +23424,7 @@ class shelved_subject {
     if (!was_put) return;
     root.op = {from.numbers.pop(), count_};
     root.state = static_cast<root_state>(from.numbers.pop());
+    root.place = static_cast<nesting>(from.numbers.pop());
     root.fresh_type = from.take_type();
     for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
     root.origin = cells_.data()->view;
@@ -19446,10 +23434,44 @@ class shelved_subject {
   subject<Ir> root;
 };
 
+// What `put_lists` has put.
+template <class Ir>
+class shelved_lists {
+  std::size_t count_;
+  cell_buffer<Ir> cells_;
+  operand_list<Ir> operands_;  // of all the rests
+
+ public:
+  // Also puts the element of each map in its slot of `captures`.
+  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests, view_t<Ir>* captures)
+      : count_(from.numbers.pop()), cells_(count_), state(0) {
+    for (std::size_t i = 0; i < count_; ++i) from.take_node(ir, cells_.data()[i]);
+    operands_.borrow_from(ir, cells_.data(), count_);
+    state.open_maps = static_cast<slot_mask>(from.numbers.pop());
+    list_place first = 0;
+    for (slot_mask left = rests | state.open_maps; left != 0; left &= left - 1) {
+      const auto last = static_cast<list_place>(from.numbers.pop());
+      if ((state.open_maps & bit(first_slot(left))) != 0)
+        captures[first_slot(left)] = operands_[first];
+      state.rests[first_slot(left)] = {&operands_, std::exchange(first, last), last, nullptr, 0};
+    }
+    for (std::size_t left = from.numbers.pop(); left != 0; --left)
+      state.mapped.push(take_top(from.nodes));
+    for (std::size_t left = from.numbers.pop(); left != 0; --left)
+      state.map_starts.push(from.numbers.pop());
+  }
+
+  list_state<Ir> state;
+};
+
 // What `put_match` has put.
 template <class Ir, class Context>
 class shelved_match {
   cell_buffer<Ir> cells_;  // the origin, and then the captures
+  struct owner {
+    constexpr ~owner() { delete owned; }
+    shelved_lists<Ir>* owned = nullptr;
+  } lists_;
 
   constexpr view_t<Ir> take(const Ir& ir, shelf<Ir>& from, std::size_t index) {
     from.take_node(ir, cells_.data()[index]);
@@ -19467,8 +23489,10 @@ class shelved_match {
     // Where a view is the handle, the match owns its captures itself.
     for (std::size_t next = 1; slots != 0; slots &= slots - 1)
       match.nodes[first_slot(slots)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
-    for (slot_mask left = shape.rests; left != 0; left &= left - 1)
-      match.rest_from[first_slot(left)] = static_cast<std::uint8_t>(from.numbers.pop());
+    if (shape.rests != 0) {
+      lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
+      match.lists = &lists_.owned->state;
+    }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       match.constants[first_slot(left)] = from.values.pop();
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
@@ -19642,8 +23666,9 @@ class announcer {
     shelved_match<Ir, Context> found(shared, waiting, result.shape, result.shape.inputs);
     found.match.root = &before.root;
     const transaction<Ir> scratch(ir);
-    outcome<Ir> old =
-        before.root.exists() ? without_node<Ir>(status::unchanged) : make(ir, before.root, true);
+    outcome<Ir> old = before.root.exists()                 ? without_node<Ir>(status::unchanged)
+                      : before.root.place == nesting::flat ? make_chain(ir, before.root)
+                                                           : make(ir, before.root, true);
     outcome<Ir> made = without_node<Ir>(status::declined);
     run_steps(plain_target<Ir, true>{&ir}, result, found.match, made);
     // What the IR refuses to build is shown as the node that it came from.
@@ -19888,6 +23913,11 @@ struct progress {
     add_work(1 + (in_proof() ? 0 : undone - undone_));
     undone_ = undone;
   }
+  // For the operands that a search of lists tries. False if it may not go on.
+  constexpr bool add_tries(std::size_t count) {
+    add_work(count);
+    return !exhausted_ || interrupt(limit::run);
+  }
   constexpr std::size_t work_done() const { return work_ + spent_; }
 
   constexpr bool in_proof() const { return proof_depth_ != 0; }
@@ -19979,7 +24009,7 @@ struct progress {
   std::ptrdiff_t visits_left_ = visits_in_slice();
   std::size_t nodes_ = 0;
   std::size_t undone_ = 0;
-  std::size_t work_ = 0;    // trials and proofs, and the rewrites in them
+  std::size_t work_ = 0;    // trials and proofs, the rewrites in them, and searches of lists
   std::size_t inputs_ = 0;  // less those of the present slice
   std::size_t forfeited_ = 0;
   std::size_t proof_depth_ = 0;
@@ -20146,9 +24176,11 @@ class trial_memo {
   constexpr std::optional<bool> find(const action<Ir, Context>& result,
                                      const match_state<Ir, Context>& match) {
     const inputs key(result, match);
+    if (key.is_too_long()) return std::nullopt;
     const verdict* found =
         known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
-          return own.steps == result.steps && own.root_type == match.type;
+          return own.steps == result.steps && own.root_type == match.type &&
+                 own.lengths == key.lengths;
         });
     return found == nullptr ? std::nullopt : std::optional(found->succeeded);
   }
@@ -20156,8 +24188,9 @@ class trial_memo {
   constexpr void insert(const action<Ir, Context>& result, const match_state<Ir, Context>& match,
                         bool succeeded) {
     const inputs key(result, match);
+    if (key.is_too_long()) return;
     known_.insert(match.ir(), key.nodes(), salt_of(result),
-                  {result.steps, match.type, checkpoint(match.ir()), succeeded});
+                  {result.steps, key.lengths, match.type, checkpoint(match.ir()), succeeded});
   }
 
   // Before a rollback to `start`, when this had `size` entries. Those that were made with nothing
@@ -20174,6 +24207,7 @@ class trial_memo {
  private:
   struct verdict {
     const build_step* steps;  // the variants of a rule share these
+    std::uint64_t lengths;
     [[no_unique_address]] type_t<Ir> root_type;
     std::optional<checkpoint_t<Ir>> built;
     bool succeeded;
@@ -20186,8 +24220,17 @@ class trial_memo {
         nodes_.push(match.nodes[first_slot(left)]);
       // A lambda may also read the root, through `origin`.
       if (result.shape.calls) nodes_.push(match.origin);
+      for (slot_mask left = result.shape.rests; left != 0; left &= left - 1) {
+        const operand_range<Ir>& rest = match.lists->rests[first_slot(left)];
+        for (auto at = rest.begin(); at != rest.end() && !is_too_long(); ++at) nodes_.push(*at);
+        lengths = mix(3 * lengths, nodes_.size());
+      }
     }
+    // An entry holds its nodes, and each match in a long list could make one.
+    constexpr bool is_too_long() const { return nodes_.size() > 2 * max_slots; }
     constexpr std::span<const view_t<Ir>> nodes() const { return {nodes_.data(), nodes_.size()}; }
+
+    std::uint64_t lengths = 0;  // a hash of where the rests end
 
    private:
     stack<view_t<Ir>, 4> nodes_;
@@ -20298,6 +24341,9 @@ enum class reach : std::uint8_t {
   whole,  // every node
 };
 
+template <class Engine>
+struct rewriting_target;
+
 template <class Ir, class Context, class Observer>
 struct engine : environment<Ir, Context> {
   using traits = Ir;
@@ -20310,6 +24356,14 @@ struct engine : environment<Ir, Context> {
   struct rule_code {
     const reducer* reducers;  // by entry of the IR's table
     bool has_constant_rules;
+    // Only rules that need these have them.
+    bool has_nests;
+    const bool* nests;  // by entry
+    flow (*general_step)(rewriting_target<engine>, const action<Ir, Context>&,
+                         match_state<Ir, Context>&, cell<Ir>*, outcome<Ir>&, const build_step*,
+                         bool&);
+
+    constexpr bool is_nest(std::size_t kind) const { return has_nests && nests[kind]; }
   };
 
   // `resume` takes the frame's data off the shelf. It is given what the frame has waited for.
@@ -20317,7 +24371,8 @@ struct engine : environment<Ir, Context> {
     outcome<Ir> (*resume)(engine&, const frame&, outcome<Ir>&&);
     const action<Ir, Context>* result;
     std::size_t next;  // the step or the operand that waits, or how many trials to skip
-    slot_mask slots;
+    slot_mask
+        slots;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
     bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has
                 // changed
   };
@@ -20375,7 +24430,8 @@ struct engine : environment<Ir, Context> {
   progress& spending;
   announcer_type& news;
   const rule_code& code;
-  const visitor* visitors;  // in a run over a whole term
+  const visitor* visitors;        // in a run over a whole term
+  const visitor* inner_visitors;  // in one with nests: for the input, and for nodes that rules make
   stack_gauge gauge;
   std::size_t trials_to_skip = 0;  // at the next root, which is searched again after they failed
   const build_step* declined_at;   // in the latest result from a table that declined
@@ -20451,8 +24507,10 @@ GRAFT_INLINE constexpr outcome<Ir> reduce(Engine& run, subject<Ir>& root) {
 }
 
 template <class Engine, class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> reduce_existing(Engine& run, const view_t<Ir>& node) {
+GRAFT_INLINE constexpr outcome<Ir> reduce_existing(Engine& run, const view_t<Ir>& node,
+                                                   nesting place = nesting::top) {
   subject<Ir> root = existing_root<Ir>(node, operator_index(run.ir, node));
+  root.place = place;
   return reduce(run, root);
 }
 
@@ -20469,14 +24527,15 @@ constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node);
 
 // The normal form of a node that is built already. With `AndBelow`, its operands may lack theirs.
 template <bool AndBelow, class Engine, class Ir>
-GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> made) {
+GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> made,
+                                                     nesting place = nesting::top) {
   const view_t<Ir> node = borrow(run.ir, node_in<Ir>(made.held));
   outcome<Ir> image = without_node<Ir>(status::unchanged);
   if constexpr (AndBelow) {
     if (!run.whole) run.spending.add_nodes(arity(run.ir, node) / operands_in_node);
     image = run.whole ? visit_made(run, node) : reduce_existing(run, node);
   } else {
-    image = reduce_existing(run, node);
+    image = reduce_existing(run, node, place);
   }
   if (image.how == status::unchanged) return made;
   if (image.how == status::suspended)
@@ -20513,13 +24572,135 @@ GRAFT_INLINE constexpr outcome<Ir> settle(Engine& run, Subject& root) {
       return reduce_normalised(run, std::move(made), spilled.root);
     }
   }
-  if (root.wanted) return reduce_new_node<false>(run, std::move(made));
+  if (root.wanted) return reduce_new_node<false>(run, std::move(made), root.place);
   return made;
 }
 
 template <class Engine, class Ir = typename Engine::traits>
 GRAFT_NOINLINE constexpr outcome<Ir> settle_apart(Engine& run, subject<Ir>& root) {
   return settle(run, root);
+}
+
+}  // namespace graft::detail
+
+// ---- graft/rewrite/detail/nests.hpp ----
+
+// A *nest* is a tree of one binary operator for which the rules have a chain pattern at their root.
+//
+// Such a pattern reads the whole nest, so trying it at every node would be quadratic. It is tried
+// at the top alone, and the other nodes are *inner*. A chain that a result builds is offered to
+// those patterns while it is still *flat*, and is bracketed only when none applies.
+
+namespace graft::detail {
+
+template <class Engine, class Ir>
+constexpr outcome<Ir> bracket_from(Engine& run, const subject<Ir>& chain, std::size_t next,
+                                   outcome<Ir> so_far);
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_bracketing(Engine& run, const typename Engine::frame& /*own*/,
+                                        outcome<Ir>&& so_far) {
+  const shelved_subject<Ir> left(run.ir, run.resumed());
+  return bracket_from(run, left.root, 0, std::move(so_far));
+}
+
+// Adds the operands of `chain` from `next` on, one by one, and offers each new node to the rules.
+template <class Engine, class Ir>
+constexpr outcome<Ir> bracket_from(Engine& run, const subject<Ir>& chain, std::size_t next,
+                                   outcome<Ir> so_far) {
+  for (; next != chain.op.count && so_far.has_node(); ++next) {
+    cell_array<Ir, 2> pair{};
+    pair[0].hold(run.ir, so_far.take());
+    pair[1].hold(run.ir, chain.operands[next].take(run.ir));
+    subject<Ir> root{
+        chain.origin, chain.fresh_type, root_state::fresh, {chain.op.kind, 2}, pair.at};
+    if (next + 1 != chain.op.count || chain.place == nesting::inner) root.place = nesting::inner;
+    run.news.catch_up();
+    so_far = reduce(run, root);
+  }
+  if (so_far.how == status::suspended && next != chain.op.count) {
+    subject<Ir> left = chain;
+    left.operands += next;
+    left.op.count -= next;
+    run.suspend({&resume_bracketing<Engine>, nullptr, 0, 0, false}).put_subject(run.ir, left);
+  }
+  return so_far;
+}
+
+template <class Engine, class Ir>
+constexpr outcome<Ir> bracket(Engine& run, const subject<Ir>& chain) {
+  run.spending.add_nodes(chain.op.count - 2);
+  return bracket_from(run, chain, 1, outcome<Ir>{chain.operands->take(run.ir), status::reused});
+}
+
+// The normal form of a chain of two operands or more.
+template <class Engine, class Ir>
+constexpr outcome<Ir> reduce_chain(Engine& run, subject<Ir>& chain) {
+  if (chain.op.count == 2) return reduce(run, chain);
+  if (chain.place == nesting::inner || !run.code.is_nest(chain.op.kind)) return bracket(run, chain);
+  chain.place = nesting::flat;
+  return reduce(run, chain);
+}
+
+}  // namespace graft::detail
+
+// ---- graft/build/effects.hpp ----
+
+// Holds the effect plan of an action against the captures of one match.
+
+namespace graft::detail {
+
+template <class Ir, class Context>
+constexpr bool unit_has_effects(const match_state<Ir, Context>& match,
+                                const resolved::effect_unit& unit) {
+  if (!unit.is_rest) return has_effects(match.ir(), match.nodes[unit.slot]);
+  for (const view_t<Ir> element : match.lists->rests[unit.slot]) {
+    if (has_effects(match.ir(), element)) return true;
+  }
+  return false;
+}
+
+// Whether the result keeps a rest in its place among all else that may have effects. A long one
+// then need not be looked through.
+template <class Ir, class Context>
+constexpr bool stays_in_place(const match_state<Ir, Context>& match,
+                              std::span<const resolved::effect_unit> units, std::size_t rest) {
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    if (i != rest && (i < rest) != (units[i].rank < units[rest].rank) &&
+        (units[i].is_rest || unit_has_effects(match, units[i])))
+      return false;
+  }
+  return units[rest].effects == resolved::treatment::kept;
+}
+
+// The unit of the action's plan whose effects make it decline, or `none`.
+template <class Ir, class Context>
+constexpr int disturbed_effect(const action<Ir, Context>& result,
+                               const match_state<Ir, Context>& match) {
+  using resolved::treatment;
+  int rank = 0;
+  const std::span units(result.tables->effects + result.shape.first_effect,
+                        result.shape.effect_count);
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    const resolved::effect_unit& unit = units[i];
+    if ((unit.is_rest && stays_in_place(match, units, i)) || !unit_has_effects(match, unit))
+      continue;
+    if (unit.effects == treatment::forbidden || unit.rank < rank ||
+        (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
+        (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
+      return static_cast<int>(i);
+    }
+    rank = unit.rank;
+  }
+  return resolved::none;
+}
+
+template <class Action, class Ir, class Context>
+GRAFT_INLINE constexpr bool keeps_effects([[maybe_unused]] const Action& result,
+                                          [[maybe_unused]] const match_state<Ir, Context>& match) {
+  if constexpr (effectful_ir<Ir>)
+    return disturbed_effect<Ir, Context>(result, match) == resolved::none;
+  return true;
 }
 
 }  // namespace graft::detail
@@ -20553,6 +24734,27 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     return reduce(run, root);
   }
 
+  template <class... Arguments>
+  GRAFT_INLINE static constexpr flow general_step(rewriting_target target,
+                                                  Arguments&... arguments) {
+    return target.run.code.general_step(target, arguments...);
+  }
+
+  constexpr outcome<Ir> general_operation(subject<Ir>& root, bool is_chain, bool rewrites) const {
+    if (!rewrites_all && !rewrites) return plain::general_operation(root, is_chain, rewrites);
+    run.news.catch_up();
+    return is_chain ? reduce_chain(run, root) : reduce(run, root);
+  }
+
+  constexpr bool is_nest(std::size_t kind, bool rewrites) const {
+    return (rewrites_all || rewrites) && run.code.is_nest(kind);
+  }
+  // For an inner node that becomes the top of its nest.
+  constexpr outcome<Ir> offer_nest(node_t<Ir>&& top) const {
+    run.news.catch_up();
+    return reduce_new_node<false>(run, outcome<Ir>{std::move(top), status::reused});
+  }
+
   GRAFT_INLINE constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool rewrites) const {
     return offer_constant_if(run.code.has_constant_rules, std::move(made), rewrites);
   }
@@ -20576,17 +24778,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     if (!rewrites_all && !rewrites) return {std::move(made), status::built};
     run.news.catch_up();
     note_normal(run, arguments);
-    for (slot_mask left = run.whole ? shape.inputs : 0; left != 0; left &= left - 1) {
-      normal_form_memo<Ir>& known = run.space().trials.normal_forms;
-      const int slot = first_slot(left);
-      const view_t<Ir>& node = match.nodes[slot];
-      if ((shape.rests & bit(slot)) == 0) {
-        known.note_normal(run.ir, node);
-        continue;
-      }
-      for (std::size_t i = match.rest_from[slot]; i < arity(run.ir, node); ++i)
-        known.note_normal(run.ir, operand(run.ir, node, i));
-    }
+    if (run.whole) note_captures(match, shape);
     return reduce_new_node<true>(run, outcome<Ir>{std::move(made), status::built});
   }
 
@@ -20599,8 +24791,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
       const view_t<Ir> node = pending.pop();
       for (std::size_t i = arity(run.ir, node); i-- > 0;) pending.push(operand(run.ir, node, i));
     }
-    if (size > left) return run.spending.stop(), false;
-    return run.spending.add_nodes(size), true;
+    return may_add(size);
+  }
+
+  constexpr bool may_add(std::size_t nodes) const {
+    if (nodes > run.spending.nodes_left()) return run.spending.stop(), false;
+    return run.spending.add_nodes(nodes), true;
   }
 
   constexpr void count_operands(std::size_t count) const {
@@ -20628,6 +24824,20 @@ struct rewriting_target : plain_target<typename Engine::traits> {
 
  private:
   using frame = typename Engine::frame;
+
+  // They are normal already, unless they are local nodes.
+  constexpr void note_captures(const match_state<Ir, Context>& match,
+                               const program_shape& shape) const {
+    normal_form_memo<Ir>& known = run.space().trials.normal_forms;
+    for (slot_mask left = shape.inputs; left != 0 && first_slot(left) < shape.matched_slots;
+         left &= left - 1)
+      known.note_normal(run.ir, match.nodes[first_slot(left)]);
+    if (shape.rests == 0 || std::exchange(match.lists->known_normal, true)) return;
+    for (slot_mask left = shape.rests; left != 0; left &= left - 1) {
+      for (const view_t<Ir> element : match.lists->rests[first_slot(left)])
+        known.note_normal(run.ir, element);
+    }
+  }
 
   GRAFT_NOINLINE static constexpr outcome<Ir> make_apart(const Ir& ir, subject<Ir>& root) {
     return make(ir, root);
@@ -20738,20 +24948,21 @@ enum class firing : std::uint8_t { fired, declined, unpaid };
 // far, and is 0 where no search will go on after this.
 template <class Target, class Action, class Ir, class Context>
 GRAFT_INLINE constexpr firing fire(Target target, const Action& result,
-                                   match_state<Ir, Context>& match, const subject<Ir>& root,
-                                   std::size_t trials, outcome<Ir>& out) {
+                                   match_state<Ir, Context>& match,
+                                   const subject<typename Target::traits>* root, std::size_t trials,
+                                   outcome<Ir>& out) {
   auto& run = target.run;
   const action<Ir, Context>& row = result;
   if (run.spending.slice_is_over() && !run.renew(result.shape.growth)) [[unlikely]]
     return firing::unpaid;
   if (result.shape.trial && !open_trial(run, row, match)) return firing::declined;
-  if (result.shape.checks_root) match.root = &root;
+  if (result.shape.checks_root) match.root = root;
   run.spending.record(*result.rule, result.shape.growth);
   const bool is_shown = run.news.shows && !run.spending.in_proof();
-  if (is_shown) run.news.begin(row, match, root);
+  if (is_shown) run.news.begin(row, match, *root);
   const flow went = run_steps(target, result, match, out);
   if (result.shape.trial && went == flow::suspended && trials != 0)
-    suspend_search(run, root, trials);
+    suspend_search(run, *root, trials);
   if (!result.shape.may_decline || went != flow::declined) return firing::fired;
   if (result.shape.trial) {
     abandon_trial(run, row, match);
@@ -20767,7 +24978,7 @@ GRAFT_NOINLINE constexpr firing fire_from_table(Engine& run, const action<Ir, Co
                                                 match_state<Ir, Context>& match,
                                                 const subject<Ir>& root, std::size_t trials,
                                                 outcome<Ir>& out) {
-  return fire(rewriting_target(run, true), result, match, root, trials, out);
+  return fire(rewriting_target(run, true), result, match, &root, trials, out);
 }
 
 // Fires a rule whose result is built as it is written, except where a step asks for more. Gives
@@ -20777,7 +24988,7 @@ GRAFT_NOINLINE constexpr outcome<Ir> fire_once(Engine& run, const action<Ir, Con
                                                match_state<Ir, Context>& match,
                                                const subject<Ir>& root) {
   outcome<Ir> out{};
-  if (fire(rewriting_target(run, false), result, match, root, 0, out) == firing::declined)
+  if (fire(rewriting_target(run, false), result, match, &root, 0, out) == firing::declined)
     out.how = status::declined;
   return run.finish(std::move(out));
 }
@@ -20835,7 +25046,8 @@ template <const auto& Rules, class Ir, std::size_t Entry>
   requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) &&
                (table_of<Ir>::arities[Entry] != variadic)
 inline constexpr bool has_own_function<Rules, Ir, Entry> =
-    folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all;
+    folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all &&
+    !list_rows_of<Rules, table_of<Ir>::ids[Entry]>.any;
 
 template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules = true;
@@ -20844,33 +25056,34 @@ template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules<Rules, Op> =
     has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
-// Up to two plain handles are passed in registers.
-template <class Ir, std::size_t Count>
-using operands_for = std::conditional_t<std::is_trivially_copyable_v<cell<Ir>> &&
-                                            sizeof(cell<Ir>) * Count <= 2 * sizeof(void*),
-                                        cell_array<Ir, static_cast<int>(Count)>, cell<Ir>*>;
+// A few plain handles are passed by value, and any others where they are.
+template <class Ir, std::size_t Entry, std::size_t Count = known_operator<Ir, Entry>::count>
+inline constexpr bool passes_by_value =
+    std::is_trivially_copyable_v<cell<Ir>> && sizeof(cell<Ir>) * Count <= 8 * sizeof(void*);
 
-template <class Ir, std::size_t Count>
-GRAFT_INLINE constexpr operands_for<Ir, Count> pass_operands(cell<Ir>* cells) {
-  if constexpr (std::is_pointer_v<operands_for<Ir, Count>>) {
-    return cells;
-  } else if constexpr (Count == 2) {
-    return {{cells[0], cells[1]}};
+template <class Ir, std::size_t Entry, class Operator = known_operator<Ir, Entry>>
+using known_subject =
+    subject<Ir, Operator,
+            std::conditional_t<passes_by_value<Ir, Entry>,
+                               cell_array<Ir, static_cast<int>(Operator::count)>, cell<Ir>*>>;
+
+// `operands` are the cells, or one pointer to them. As an array, g++ would move them through a
+// vector register, which stalls the processor.
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, class... Operands>
+constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
+                                   root_state state, Operands... operands);
+
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, std::size_t... Index>
+GRAFT_INLINE constexpr outcome<Ir> call_known(Engine& run, const view_t<Ir>& origin,
+                                              const type_t<Ir>& type, root_state state,
+                                              [[maybe_unused]] cell<Ir>* cells,
+                                              std::index_sequence<Index...> /*operands*/) {
+  if constexpr (passes_by_value<Ir, Entry>) {
+    return reduce_known<Rules, Entry, Engine, Ir>(run, origin, type, state, cells[Index]...);
   } else {
-    operands_for<Ir, Count> passed{};
-    for (std::size_t i = 0; i < Count; ++i) passed[i] = cells[i];
-    return passed;
+    return reduce_known<Rules, Entry, Engine, Ir>(run, origin, type, state, cells);
   }
 }
-
-template <class Ir, std::size_t Entry>
-using known_subject =
-    subject<Ir, known_operator<Ir, Entry>, operands_for<Ir, known_operator<Ir, Entry>::count>>;
-
-template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
-                                   root_state state,
-                                   operands_for<Ir, known_operator<Ir, Entry>::count> operands);
 
 // The target for results that are folded into code, which know their operators.
 template <const auto& Rules, class Engine>
@@ -20887,8 +25100,8 @@ struct folded_target : rewriting_target<Engine> {
                                                cell<Ir>* operands, bool rewrites) const {
     if constexpr (has_own_function<Rules, Ir, Entry>) {
       this->run.news.catch_up();
-      return reduce_known<Rules, Entry>(this->run, where.origin, where.type, state,
-                                        pass_operands<Ir, op.count>(operands));
+      return call_known<Rules, Entry>(this->run, where.origin, where.type, state, operands,
+                                      std::make_index_sequence<op.count>{});
     } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
       return base::operation(any_operator{Entry, op.count}, where, state, operands, rewrites);
     } else {
@@ -20904,6 +25117,49 @@ struct folded_target : rewriting_target<Engine> {
   }
 };
 
+// For a result that ends in the operator that it has matched. That last node becomes the root, to
+// be searched in a loop: a call would take stack, as compilers cannot make this one a jump.
+template <const auto& Rules, class Engine, class Subject>
+struct looping_target : folded_target<Rules, Engine> {
+  using Ir = typename Engine::traits;
+  using base = folded_target<Rules, Engine>;
+  using base::operation;
+
+  GRAFT_INLINE constexpr looping_target(Engine& engine, Subject& searched)
+      : base(engine), root(searched) {}
+
+  // The builder commits just before the last step.
+  GRAFT_INLINE constexpr void commit(const action<Ir, typename base::Context>& result) {
+    base::commit(result);
+    is_last = true;
+  }
+
+  GRAFT_INLINE constexpr outcome<Ir> operation(decltype(Subject::op) op, const site_t<Ir>& where,
+                                               root_state state, cell<Ir>* operands,
+                                               bool rewrites) const {
+    if (!is_last) return base::operation(op, where, state, operands, rewrites);
+    this->run.news.catch_up();
+    root.origin = where.origin;
+    root.fresh_type = where.type;
+    root.state = state;
+    GRAFT_UNROLL
+    for (std::size_t i = 0; i != op.count; ++i) root.operands[i] = operands[i];
+    return without_node<Ir>(status::unchanged);
+  }
+
+  Subject& root;
+  bool is_last = false;
+};
+
+template <class Action, class Subject>
+inline constexpr bool loops = false;
+template <is_fixed Action, class Ir, std::size_t Entry, int Count>
+inline constexpr bool loops<Action, subject<Ir, known_operator<Ir, Entry>, cell_array<Ir, Count>>> =
+    [](const build_step& last) {
+      return last.code == build_code::operation && last.item == Entry && !last.refusable &&
+             !last.general && !last.converts;
+    }(Action::steps[step_count(Action::steps) - 1]);
+
 // The handler of a search that rewrites. It ends the search at the first rule that does not
 // decline.
 template <const auto& Rules, class Engine, class Subject>
@@ -20916,14 +25172,31 @@ struct first_firing {
     if (!keeps_effects(result, match) || (result.shape.trial && ++trials <= trials_to_skip))
       return false;
     firing how = firing::declined;
-    if constexpr (is_fixed<Action>) {
-      const spilled_subject spilled(root);
-      how = fire(folded_target<Rules, Engine>(run), result, match, spilled.root, trials, out);
+    if constexpr (loops<Action, Subject>) {
+      how = fire_folded(looping_target<Rules, Engine, Subject>(run, root), result, match);
+      has_new_root = how == firing::fired && out.how == status::unchanged;
+    } else if constexpr (is_fixed<Action>) {
+      how = fire_folded(folded_target<Rules, Engine>(run), result, match);
+    } else if constexpr (Subject::is_known) {
+      how = fire_from_table(run, result, match, spilled_subject(root).root, trials, out);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
     has_fired = how == firing::fired;
     return how != firing::declined;
+  }
+
+  template <class Target, class Action>
+  GRAFT_INLINE constexpr firing fire_folded(Target target, Action result,
+                                            match_state<Ir, Context>& match) {
+    // g++ would fill in a copy that nothing reads.
+    if constexpr (Action::shape.trial || Action::shape.checks_root ||
+                  Engine::announcer_type::shows) {
+      const spilled_subject spilled(root);
+      return fire(target, result, match, &spilled.root, trials, out);
+    } else {
+      return fire(target, result, match, nullptr, trials, out);
+    }
   }
 
   Engine& run;
@@ -20932,6 +25205,7 @@ struct first_firing {
   std::size_t trials_to_skip;
   std::size_t trials = 0;
   bool has_fired = false;
+  bool has_new_root = false;
 };
 
 // Whether a search of the root can meet a trial, and so can be one that goes on after it.
@@ -20954,31 +25228,33 @@ template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
   using handler = first_firing<Rules, Engine, Subject>;
-  outcome<Ir> out = without_node<Ir>(status::unchanged);
-  bool has_fired = false;
-  if constexpr (!any_rule_set<decltype(Rules)>) {
-    handler first{run, root, out, std::exchange(run.trials_to_skip, 0)};
-    search_function<Rules>(run, root, first);
-    has_fired = first.has_fired;
-  } else {
-    const std::size_t skipped =
-        has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
-    by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
-    has_fired = search_root<Rules, Root>(run, root, first) && first.on_match.has_fired;
-  }
-  if (has_fired) return out;
-  if constexpr (Subject::is_known) {
-    return settle(run, root);
-  } else {
-    return root.exists() ? std::move(out) : settle_apart(run, root);
+  while (true) {
+    outcome<Ir> out = without_node<Ir>(status::unchanged);
+    if constexpr (!any_rule_set<decltype(Rules)>) {
+      handler first{run, root, out, std::exchange(run.trials_to_skip, 0)};
+      search_function<Rules>(run, root, first);
+      if (first.has_fired) return out;
+    } else {
+      const std::size_t skipped =
+          has_trials<Rules, Root, Ir, context> ? std::exchange(run.trials_to_skip, 0) : 0;
+      by_action<Rules, Ir, context, handler> first{{run, root, out, skipped}};
+      if (search_root<Rules, Root>(run, root, first) && first.on_match.has_fired) {
+        if (Subject::is_known && first.on_match.has_new_root) continue;
+        return out;
+      }
+    }
+    if constexpr (Subject::is_known) {
+      return settle(run, root);
+    } else {
+      return root.exists() ? std::move(out) : settle_apart(run, root);
+    }
   }
 }
 
-template <const auto& Rules, std::size_t Entry, class Engine, class Ir>
+template <const auto& Rules, std::size_t Entry, class Engine, class Ir, class... Operands>
 constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> type,
-                                   root_state state,
-                                   operands_for<Ir, known_operator<Ir, Entry>::count> operands) {
-  known_subject<Ir, Entry> root{std::move(origin), type, state, {}, operands};
+                                   root_state state, Operands... operands) {
+  known_subject<Ir, Entry> root{std::move(origin), type, state, {}, {operands...}};
   if (run.stack_is_full) [[unlikely]]
     return postpone(run, spilled_subject(root).root);
   return reduce_root<Rules, table_of<Ir>::ids[Entry]>(run, root);
@@ -20989,14 +25265,12 @@ constexpr outcome<Ir> reduce_known(Engine& run, view_t<Ir> origin, type_t<Ir> ty
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> reduce_unpacked(Engine& run, subject<Ir>& root) {
   using op = known_operator<Ir, Entry>;
-  operands_for<Ir, op::count> operands{};
-  if constexpr (std::is_pointer_v<decltype(operands)>) {
-    operands = root.operands;
-  } else {
-    for (std::size_t i = 0; i != op::count; ++i)
-      operands[i].lend(root.operand(run.ir, i, typename op::entry{}));
-  }
-  return reduce_known<Rules, Entry>(run, root.origin, root.fresh_type, root.state, operands);
+  cell_array<Ir, passes_by_value<Ir, Entry> ? op::count : 0> copies{};
+  for (std::size_t i = 0; passes_by_value<Ir, Entry> && i != op::count; ++i)
+    copies[i].lend(root.operand(run.ir, i, typename op::entry{}));
+  return call_known<Rules, Entry>(run, root.origin, root.fresh_type, root.state,
+                                  passes_by_value<Ir, Entry> ? copies.at : root.operands,
+                                  std::make_index_sequence<op::count>{});
 }
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Ir = typename Engine::traits>
@@ -21004,12 +25278,18 @@ constexpr outcome<Ir> reduce_any(Engine& run, subject<Ir>& root) {
   return reduce_root<Rules, Root>(run, root);
 }
 
+// Defined in reduce_list.hpp.
+template <const auto& Rules, std::uint64_t Root, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given);
+
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::reducer reducer_for() {
   if constexpr (!any_rule_set<decltype(Rules)>) {
     return &reduce_any<Rules, any_root, Engine>;
   } else if constexpr (has_own_function<Rules, Ir, Entry>) {
     return &reduce_unpacked<Rules, Entry, Engine>;
+  } else if constexpr (list_rows_of<Rules, table_of<Ir>::ids[Entry]>.any) {
+    return &reduce_list<Rules, table_of<Ir>::ids[Entry], Engine>;
   } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
     return &reduce_any<Rules, code_for_kind<Rules, Ir, Entry>, Engine>;
   } else {
@@ -21023,9 +25303,142 @@ inline constexpr auto reducers_of = []<std::size_t... Entry>(std::index_sequence
       {reducer_for<Rules, Entry, Engine>()...}};
 }(std::make_index_sequence<table_of<typename Engine::traits>::size + 1>{});
 
+// Behind a search function the engine knows of no nests, so each node is the top of one.
+template <const auto& Rules>
+inline constexpr resolved::nest_list known_nests{};
+template <const auto& Rules>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr resolved::nest_list known_nests<Rules> = nests_of<Rules>.list();
+
+template <const auto& Rules, class Ir>
+inline constexpr auto nest_kinds = [] {
+  table<bool, table_of<Ir>::size> all{};
+  for (std::size_t i = 0; i < table_of<Ir>::size; ++i)
+    all.at[i] = known_nests<Rules>.has(table_of<Ir>::ids[i]);
+  return all;
+}();
+
 template <const auto& Rules, class Engine>
-inline constexpr typename Engine::rule_code code_of{reducers_of<Rules, Engine>.at,
-                                                    may_have_rules<Rules, ops::constant.id>};
+inline constexpr typename Engine::rule_code code_of = [] {
+  using Ir = typename Engine::traits;
+  typename Engine::rule_code code{reducers_of<Rules, Engine>.at,
+                                  may_have_rules<Rules, ops::constant.id>,
+                                  known_nests<Rules>.count != 0, nullptr, nullptr};
+  if constexpr (known_nests<Rules>.count != 0) code.nests = nest_kinds<Rules, Ir>.at;
+  if constexpr (has_general_steps<Rules, Ir>)
+    code.general_step =
+        &run_general_step<Ir, typename Engine::context_type, rewriting_target<Engine>>;
+  return code;
+}();
+
+}  // namespace graft::detail
+
+// ---- graft/rewrite/detail/reduce_list.hpp ----
+
+// Reduces a root whose own operands a list pattern searches.
+//
+// Most such rules give the list again, with a few operands taken out or put in. On a long list the
+// builder makes that edit in place, and the search goes on here with what it has learnt.
+
+namespace graft::detail {
+
+// The root as a subject, between edits. Its cells are filled only as far as they will be read.
+template <class Ir>
+class edited_root {
+ public:
+  constexpr edited_root(const Ir& ir, const subject<Ir>& given)
+      : list(given.op.kind, given.type(ir)), root{given, &list} {}
+  constexpr ~edited_root() { delete[] cells_; }
+
+  constexpr void note_edit(bool is_chain) {
+    list.is_edited = true;
+    root.state = root_state::fresh;
+    root.fresh_type = list.type;
+    root.op.count = list.operands.size();
+    root.place = is_chain ? nesting::flat : nesting::top;
+    shown_ = 0;
+  }
+
+  constexpr void show(std::size_t count) {
+    count = least(count, root.op.count);
+    if (!list.is_edited || count <= shown_) return;
+    if (count > capacity_) delete[] std::exchange(cells_, new cell<Ir>[capacity_ = count]);
+    list_place at = list.operands.first();
+    for (std::size_t i = 0; i < count; ++i, at = list.operands.next(at))
+      cells_[i].lend(list.operands[at]);
+    root.operands = cells_;
+    shown_ = count;
+  }
+
+  root_list<Ir> list;
+  list_subject<Ir> root;
+
+ private:
+  cell<Ir>* cells_ = nullptr;
+  std::size_t capacity_ = 0;
+  std::size_t shown_ = 0;
+};
+
+template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
+struct list_firing {
+  template <class Action>
+  GRAFT_INLINE constexpr bool operator()(const Action& result,
+                                         match_state<Ir, typename Engine::context_type>& match) {
+    if (result.shape.trial || result.shape.checks_root || Engine::announcer_type::shows)
+      edited.show(SIZE_MAX);
+    return first(result, match);
+  }
+
+  first_firing<Rules, Engine, subject<Ir>> first;
+  edited_root<Ir>& edited;
+};
+
+// The chain patterns of a root, in source order. No other pattern can match a flat chain.
+template <const auto& Rules, std::uint64_t Root, class Ir, class Context, int... Row>
+constexpr bool search_chains(environment<Ir, Context>& shared, subject<Ir>& root,
+                             any_handler<Ir, Context>& handler,
+                             std::integer_sequence<int, Row...> /*rows*/) {
+  [[maybe_unused]] const auto search = [&]<int Index>(std::integral_constant<int, Index>) {
+    constexpr int at = chain_row(rows_for<Rules, Root>.rows, Index);
+    constexpr int rule = rows_for<Rules, Root>.rows[at].rule;
+    constexpr int number = rows_for<Rules, Root>.rows[at].number;
+    if constexpr (needs_root<Ir>(resolved_rule<Rules, rule>.variants[number])) {
+      return true;
+    } else {
+      return search_lists<list_variant<Rules, rule, number, Ir, Context>, own_registers, Ir,
+                          Context>(shared, root, nullptr, handler);
+    }
+  };
+  return (search(std::integral_constant<int, Row>{}) || ...);
+}
+
+template <const auto& Rules, std::uint64_t Root, class Engine, class Ir>
+constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
+  using context = typename Engine::context_type;
+  constexpr list_rows_summary rows = list_rows_of<Rules, Root>;
+  edited_root<Ir> edited(run.ir, given);
+  subject<Ir>& root = edited.root;
+  // A binder's operands are known by their index.
+  root.has_list = !is_binder_op<Ir>(Root) && (rows.chains != 0 || root.count(run.ir) > short_list);
+  while (true) {
+    outcome<Ir> out = without_node<Ir>(status::unchanged);
+    using handler = by_action<Rules, Ir, context, list_firing<Rules, Engine>>;
+    handler fires{{{run, root, out, std::exchange(run.trials_to_skip, 0)}, edited}};
+    if (root.place == nesting::flat) {
+      erased_handler<Ir, context, handler> erased(fires);
+      search_chains<Rules, Root, Ir, context>(run, root, erased, count_up<rows.chains>{});
+    } else {
+      search_root<Rules, Root>(run, root, fires);
+    }
+    if (!fires.on_match.first.has_fired) break;
+    if (out.how != status::unchanged) return out;
+    edited.note_edit(rows.chains != 0);
+    edited.show(rows.fixed_operands);
+    run.news.catch_up();
+  }
+  edited.show(SIZE_MAX);
+  return root.place == nesting::flat ? bracket(run, root) : settle_apart(run, root);
+}
 
 }  // namespace graft::detail
 
@@ -21126,8 +25539,10 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
 // The operand `next` waits for its normal form.
 template <source From, class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, const cell<Ir>* cells,
-                                               std::size_t next, bool changed) {
-  shelf<Ir>& data = run.suspend({&resume_visit<From, Engine>, nullptr, next, 0, changed});
+                                               std::size_t next, bool changed,
+                                               nesting place = nesting::top) {
+  shelf<Ir>& data = run.suspend(
+      {&resume_visit<From, Engine>, nullptr, next, static_cast<slot_mask>(place), changed});
   put_visited<From>(run.ir, data, node);
   for (std::size_t i = 0; changed && i < next; ++i) data.put_node(run.ir, cells[i].view);
   return without_node<Ir>(status::suspended);
@@ -21152,26 +25567,45 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
   return true;
 }
 
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node);
+
+// A leaf that no rule is about has no visitor, and so needs no call.
+template <class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engine& run,
+                                              const view_t<Ir>& node) {
+  if (own != nullptr) return own(run, node);
+  return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
+  return visit_with(run.visitors[kind_key(run.ir, node)], run, node);
+}
+
 // Goes on with a node of any kind, whose first `next` operands are in their cells.
 template <source From, class Engine, class Ir>
 constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells,
-                                 std::size_t next, bool changed) {
+                                 std::size_t next, bool changed, nesting place) {
   const std::size_t count = arity(run.ir, node);
+  const std::size_t kind = operator_index(run.ir, node);
+  const bool is_nest = run.code.is_nest(kind);
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
   const auto visit = [&](const view_t<Ir>& child) {
+    if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
+        type_of(run.ir, child) == type_of(run.ir, node))
+      return run.inner_visitors[static_cast<std::size_t>(From)](run, child);
     if constexpr (From == source::input) {
-      return run.visitors[kind_key(run.ir, child)](run, child);
+      return detail::visit(run, child);
     } else {
       return visit_made(run, child);
     }
   };
   if (!visit_operands(run.ir, cells, next, count, changed, read, visit))
-    return suspend_visit<From>(run, node, cells, next, changed);
-  subject<Ir> root{node,
-                   {},
-                   changed ? root_state::changed : root_state::existing,
-                   {operator_index(run.ir, node), count},
-                   cells};
+    return suspend_visit<From>(run, node, cells, next, changed, place);
+  subject<Ir> root{
+      node, {}, changed ? root_state::changed : root_state::existing, {kind, count}, cells};
+  root.place = place;
   return reduce(run, root);
 }
 
@@ -21193,22 +25627,30 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
       cells[i].lend(operand(run.ir, node.view, i));
     }
   }
-  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node());
+  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node(),
+                          static_cast<nesting>(own.slots));
 }
 
 // At the end of a slice of visits, this is where the traversal looks at the stack.
 template <source From, class Engine, class Ir = typename Engine::traits>
-GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, bool slice_is_over) {
+GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, bool slice_is_over,
+                                               nesting place = nesting::top) {
   if (slice_is_over) {
     if (From == source::input) run.spending.renew_visits();
-    if (run.gauge.read().full) return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false);
+    if (run.gauge.read().full)
+      return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false, place);
   }
   cell_buffer<Ir> cells(arity(run.ir, node));
-  return visit_rest<From>(run, node, cells.data(), 0, false);
+  return visit_rest<From>(run, node, cells.data(), 0, false, place);
 }
 
 template <class Engine, class Ir>
 constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
+  // A capture that a lambda has used may have been normal only as an inner node.
+  if (run.code.has_nests && run.code.is_nest(operator_index(run.ir, node))) {
+    const outcome<Ir>* const known = run.space().trials.normal_forms.find(run.ir, node);
+    if (known != nullptr && known->how == status::unchanged) return reduce_existing(run, node);
+  }
   const std::size_t count = arity(run.ir, node);
   return visit_once<source::made>(run, node, count == 0, [&] {
     run.spending.add_nodes(1 + count / operands_in_node);
@@ -21216,19 +25658,62 @@ constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
   });
 }
 
-// The entries of the table of visitors for the input follow.
+// The inner nodes of nests. One that is shared has another image there than at the top of its own.
+
+template <class Ir, class Context, class Observer>
+struct nest_traversal : traversal<Ir, Context, Observer> {
+  using traversal<Ir, Context, Observer>::traversal;
+
+  node_map<Ir, outcome<Ir>> inner_images;
+};
+
+template <class Ir, class Context, class Observer>
+constexpr node_map<Ir, outcome<Ir>>& inner_images_of(engine<Ir, Context, Observer>& run) {
+  return static_cast<nest_traversal<Ir, Context, Observer>&>(run).inner_images;
+}
 
 template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_inner(Engine& run, const typename Engine::frame& /*own*/,
+                                   outcome<Ir>&& image) {
+  inner_images_of(run).insert_new(run.ir, take_top(run.resumed().views), image);
+  return std::move(image);
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
+  const bool shared = may_be_shared(run.ir, node);
+  if (const outcome<Ir>* known = shared ? inner_images_of(run).find(run.ir, node) : nullptr)
+    return *known;
+  outcome<Ir> image =
+      visit_any<source::input>(run, node, !run.spending.count_visits(2), nesting::inner);
+  if (shared && image.how == status::suspended) {
+    run.suspend({&resume_inner<Engine>, nullptr, 0, 0, false}).views.push(node);
+  } else if (shared) {
+    inner_images_of(run).insert_new(run.ir, node, image);
+  }
+  return image;
+}
+
+// These are not remembered, so only the budget ends the visits to a nest that shares its parts.
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
+  if (const outcome<Ir>* known = run.space().trials.normal_forms.find(run.ir, node)) return *known;
+  if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
+  return visit_any<source::made>(run, node, true, nesting::inner);
+}
+
+template <class Engine>
+inline constexpr typename Engine::visitor inner_visitors_of[] = {&visit_inner_input<Engine>,
+                                                                 &visit_inner_made<Engine>};
+
+// The entries of the table of visitors for the input follow.
+
+template <class Engine, class Ir>
 constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node) {
   const std::size_t count = arity(run.ir, node);
   return visit_once<source::input>(run, node, count == 0, [&] {
     return visit_any<source::input>(run, node, !run.spending.count_visits(count));
   });
-}
-
-template <class Engine, class Ir = typename Engine::traits>
-constexpr outcome<Ir> visit_inert(Engine& run, view_t<Ir> node) {
-  return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
 template <const auto& Rules, class Ir, std::size_t Entry>
@@ -21239,18 +25724,15 @@ inline constexpr bool is_inert =
 template <class Ir>
 using all_entries = std::make_index_sequence<table_of<Ir>::size + 1>;
 
-// The leaves that no rule is about need no call.
-template <const auto& Rules, class Ir>
-inline constexpr auto inert_keys = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
-  return by_kind_key<Ir>(table<bool, table_of<Ir>::size>{{is_inert<Rules, Ir, Entry>...}}, false);
-}(all_entries<Ir>{});
+// A call costs as much as a short search, so that is inlined into the visitor. A long one would
+// make every level of the traversal take too much stack.
+inline constexpr int most_rows_in_visit = 16;
 
-template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
-  const std::size_t key = kind_key(run.ir, node);
-  if (inert_keys<Rules, Ir>.at[key] && has_count(run.ir, node, 0))
-    return without_node<Ir>(status::unchanged);
-  return run.visitors[key](run, node);
+template <const auto& Rules, class Ir, std::size_t Entry>
+constexpr bool searches_in_visit() {
+  if constexpr (has_own_function<Rules, Ir, Entry>)
+    return rows_for<Rules, table_of<Ir>::ids[Entry]>.count <= most_rows_in_visit;
+  return false;
 }
 
 // For a kind with `Count` operands. `Entry` is its own if it has its own function, and else none.
@@ -21275,13 +25757,22 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
     bool changed = false;
     if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
                         [&](const view_t<Ir>& child)
-                            GRAFT_INLINE_LAMBDA { return visit<Rules>(run, child); })) {
+                            GRAFT_INLINE_LAMBDA { return detail::visit(run, child); })) {
       const spilled<decltype(cells)> held = cells;
       return suspend_visit<source::input>(run, node, held.at, next, changed);
     }
     const root_state state = changed ? root_state::changed : root_state::existing;
-    if constexpr (is_known) {
-      return reduce_known<Rules, Entry>(run, node, {}, state, pass_operands<Ir, Count>(cells.at));
+    if constexpr (searches_in_visit<Rules, Ir, Entry>()) {
+      known_subject<Ir, Entry> root{node, {}, state, {}, {}};
+      if constexpr (passes_by_value<Ir, Entry>) {
+        root.operands = cells;
+      } else {
+        root.operands = cells.at;
+      }
+      return reduce_root<Rules, table_of<Ir>::ids[Entry]>(run, root);
+    } else if constexpr (is_known) {
+      return call_known<Rules, Entry>(run, node, {}, state, cells.at,
+                                      std::make_index_sequence<Count>{});
     } else {
       subject<Ir> root{node, {}, state, {kind_index(run.ir, node), Count}, cells.at};
       return reducers_of<Rules, Engine>.at[root.op.kind](run, root);
@@ -21296,15 +25787,17 @@ inline constexpr std::size_t first_entry_visitor = last_kind_key<Ir> + 1;
 // For a kind value that several entries share.
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
-  return run.visitors[first_entry_visitor<Ir> + tested_kind_index(run.ir, node)](run, node);
+  return visit_with(run.visitors[first_entry_visitor<Ir> + tested_kind_index(run.ir, node)], run,
+                    node);
 }
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::visitor visitor_for() {
   constexpr int count = table_of<Ir>::arities[Entry];
   if constexpr (is_inert<Rules, Ir, Entry>) {
-    return &visit_inert<Engine>;
-  } else if constexpr (count == variadic || Entry == table_of<Ir>::size) {
+    return nullptr;
+  } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
+                       known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
     return &visit_input<Engine>;
   } else {
     return &visit_fixed < Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size,
@@ -21357,6 +25850,14 @@ struct engine_for : Engine {
       : Engine(given, shared, budget, observer, code_of<Rules, Base>,
                !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
+    if constexpr (needs_of<Rules>.lists) {
+      this->charge = [](environment<typename Base::traits, typename Base::context_type>& self,
+                        std::size_t tries) {
+        return static_cast<Base&>(self).spending.add_tries(tries);
+      };
+    }
+    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0)
+      this->inner_visitors = inner_visitors_of<Base>;
     if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };
@@ -21372,15 +25873,20 @@ struct single_step {
 
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
 // some result or guard runs the rules.
-template <class Shared, class Spending, class Announcer, class Ir>
+template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce, bool General>
 struct first_result {
-  template <is_fixed Action, class Context>
-  GRAFT_INLINE constexpr bool operator()(Action result, match_state<Ir, Context>& match) const {
-    return build(result, match);
+  template <class Action, class Context>
+  GRAFT_INLINE constexpr bool operator()(const Action& result,
+                                         match_state<Ir, Context>& match) const {
+    if constexpr (is_fixed<Action> || CalledOnce) {
+      return build(result, match);
+    } else {
+      return build_apart(result, match);
+    }
   }
   template <class Context>
-  GRAFT_NOINLINE constexpr bool operator()(const action<Ir, Context>& result,
-                                           match_state<Ir, Context>& match) const {
+  GRAFT_NOINLINE constexpr bool build_apart(const action<Ir, Context>& result,
+                                            match_state<Ir, Context>& match) const {
     return build(result, match);
   }
 
@@ -21397,7 +25903,8 @@ struct first_result {
     if (result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
     transaction<Ir> built(match.ir());
-    if (run_steps(plain_target<Ir>{&match.ir()}, result, match, out) == flow::declined) {
+    if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
+        flow::declined) {
       spending.refund(result.shape.growth);
       news.withdraw();
       return false;
@@ -21429,7 +25936,8 @@ struct first_application {
       engine_for<Rules, engine<Ir, Context, Observer>> run(traits, context, spending, listener);
       return in<engine<Ir, Context, Observer>>(run, search, root);
     } else {
-      environment<Ir, Context> shared(traits, context);
+      metered_environment<Ir, Context, Spending, needs_of<Rules>.lists> shared(traits, context,
+                                                                               spending);
       return in<environment<Ir, Context>>(shared, search, root);
     }
   }
@@ -21438,7 +25946,9 @@ struct first_application {
   GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared,
                                         [[maybe_unused]] const Search& search,
                                         subject<Ir>& root) const {
-    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir>;
+    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir,
+                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>,
+                                 has_general_steps<Rules, Ir>>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
@@ -21479,11 +25989,13 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                                              const view_t<Ir>& root) {
   using base = engine<Ir, Context, Observer>;
   if constexpr (Extent == reach::whole) {
-    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given.ir, given.context,
-                                                                    spending, news);
+    using walker =
+        std::conditional_t<known_nests<Rules>.count == 0, traversal<Ir, Context, Observer>,
+                           nest_traversal<Ir, Context, Observer>>;
+    engine_for<Rules, walker, base> whole(given.ir, given.context, spending, news);
     base& run = whole;
     spending.count_visits(1);
-    return run.finish(visit<Rules>(run, root));
+    return run.finish(detail::visit(run, root));
   } else if constexpr (Extent == reach::root) {
     engine_for<Rules, base> own(given.ir, given.context, spending, news);
     base& run = own;
@@ -21535,7 +26047,8 @@ template <const auto& Rules, class Ir, class Context, class Observer>
 GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given,
                                               const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
-  std::conditional_t<needs_of<Rules>.nests, progress, single_step> spending(given.limits);
+  std::conditional_t<needs_of<Rules>.nests || needs_of<Rules>.lists, progress, single_step>
+      spending(given.limits);
   outcome<Ir> out =
       given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
   news.finish();
@@ -23518,10 +28031,8 @@ namespace graft::detail::resolved {
 template <class Visit>
 constexpr void for_each_operator(const syntax* nodes, std::size_t size, const Visit& visit) {
   for (const syntax* node = nodes; node != nodes + size; ++node) {
-    if (node->what == form::op) visit(node->name);
-    for (int i = 0; node->what == form::op_list && i < node->name->entry_count; ++i) {
-      if (node->name->entries[i]->id != no_op.id) visit(node->name->entries[i]);
-    }
+    if (node->what == form::op || node->what == form::op_list)
+      for_each_entry(*node->name, [&](const symbol& op) { visit(&node_op(op)); });
   }
 }
 
@@ -23538,6 +28049,7 @@ struct term_part {
 // Not constexpr: reaching one stops the compiler, which then prints its name.
 inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
 inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
+inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
 inline void a_number_in_a_test_term_does_not_fit_its_type() {}
 
 // A term has no root to give it a type, so its types come from its leaves.
@@ -23571,6 +28083,7 @@ class term_lowering {
   constexpr void add_operation(int at, std::optional<scalar_type> stated) {
     const symbol& op = *nodes_[at].name;
     const int arity = nodes_[at].arity;
+    if (is_chain(op)) a_test_term_is_written_with_the_binary_operator_and_not_its_chain();
     if (op.arity != variadic && op.arity != arity)
       a_test_term_has_an_operator_with_the_wrong_number_of_operands();
     const int own = count_++;
@@ -23621,14 +28134,6 @@ inline constexpr auto d = test_leaf<"d">();
 }  // namespace placeholders
 
 namespace detail {
-
-// A number is a term too.
-template <part Term>
-constexpr auto as_expression(const Term& term) {
-  expression<nodes_in<Term>> whole{};
-  write_part(whole.nodes, term);
-  return whole;
-}
 
 // The operators that an arena does not have by itself.
 struct own_operators {
@@ -24205,7 +28710,7 @@ using resolved::slot;
 using resolved::slot_role;
 using resolved::variant;
 
-constexpr bool is_wildcard(const position& here) { return here.op->id == 0; }
+constexpr bool is_wildcard(const position& here) { return here.op->id == 0 && !here.open_ended(); }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 
 constexpr bool is_inside(const variant& pattern, int at, int outer) {
@@ -24221,7 +28726,7 @@ class stand_ins {
   constexpr stand_ins(const variant& pattern, bool by_value) : pattern_(pattern) {
     for (int i = 0; i < pattern.equality_count; ++i) {
       const equality& same = pattern.equalities[i];
-      if (same.by_value && !by_value) continue;
+      if (same.how == sameness::by_value && !by_value) continue;
       const int first = of(same.first);
       const int second = of(same.second);
       if (first != second && !replace(second, first)) replace(first, second);
@@ -24286,11 +28791,17 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
     out += capture_name(rule, pattern, at);
     return;
   }
-  if (here.op->arity != 0) out += '(';
-  out += here.op->name;
+  const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;
+  const symbol& op = here.open_ended() ? *pattern.lists[here.list].op : *here.op;
+  if (op.arity != 0) out += '(';
+  if (any_order) out += "any_order ";
+  out += op.name;
   for (int i = 0; i < here.arity; ++i) append_pattern(out += ' ', rule, pattern, here.first + i);
-  if (here.open_ended()) (out += ' ') += rule.slots[here.rest].name->name;
-  if (here.op->arity != 0) out += ')';
+  for (const resolved::list_item& item : pattern.items_at(at)) {
+    if (item.rest == none) append_pattern(out += ' ', rule, pattern, item.position);
+    if (item.rest != none) (out += ' ') += rule.slots[item.rest].name->name;
+  }
+  if (op.arity != 0) out += ')';
 }
 
 constexpr std::string_view word_for(const part& own) {
@@ -24305,13 +28816,24 @@ constexpr std::string_view word_for(const part& own) {
       return "must_simplify";
     case part_kind::copy:
       return "like";
+    case part_kind::map:
+      return "map";
+    case part_kind::length:
+      return "length";
+    case part_kind::all_fit:
+      return "all";
+    case part_kind::any_fits:
+      return "any";
     case part_kind::type_of:
+    case part_kind::constant_type:
       return "type_of";
     case part_kind::root_type:
       return "root_type";
     case part_kind::with_type:
       return "with_type";
     case part_kind::define_local:
+    case part_kind::define_type:
+    case part_kind::define_node:
       return "with";
     default:
       return own.name->id == 0 ? "lambda" : own.name->name;
@@ -24321,7 +28843,9 @@ constexpr std::string_view word_for(const part& own) {
 // Whether the part is written with a capture before its operands.
 constexpr bool names_a_capture(const part& own) {
   return own.kind == part_kind::named || own.kind == part_kind::copy ||
-         own.kind == part_kind::type_of || own.kind == part_kind::define_local;
+         own.kind == part_kind::map ||
+         (own.kind >= part_kind::define_local && own.kind <= part_kind::constant_type &&
+          own.kind != part_kind::op_value);
 }
 
 // The part of a guard or a result at `at`.
@@ -24334,7 +28858,9 @@ constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, 
   const bool bracketed = own.operand_count != 0 || names_a_capture(own);
   if (bracketed) out += '(';
   out += word_for(own);
-  if (names_a_capture(own)) (out += ' ') += rule.slots[own.slot].name->name;
+  if (names_a_capture(own))
+    (out += ' ') += rule.slots[own.slot].name->id == 0 ? "_" : rule.slots[own.slot].name->name;
+  if (own.kind == part_kind::map) (out += ' ') += rule.slots[own.element].name->name;
   for (int child = at + 1; child < at + own.size; child += parts[child].size)
     append_part(out += ' ', rule, list_step, child);
   if (bracketed) out += ')';
@@ -24375,7 +28901,7 @@ class basic_pattern_typing {
     }
     for (int i = 0; i < pattern.equality_count; ++i) {
       const equality& same = pattern.equalities[i];
-      if (!same.by_value) join(same.first, same.second);
+      if (same.how != sameness::by_value) join(same.first, same.second);
     }
     for (int at = 0; at < pattern.position_count; ++at) {
       if (root(at) == at) digit_[at] = free_count_++;
@@ -26118,7 +30644,7 @@ class basic_obligation : public interpreter {
         typing_(pattern_),
         same_(pattern_, false),
         which_(which) {
-    if ((rule.rests & pattern_.bound) != 0) inexpressible.note("a rest capture");
+    if (pattern_.list_count != 0) inexpressible.note("a rest capture");
     if (typing_.count(settings.type_count) > pattern_typing::max_typings)
       inexpressible.note("too many combinations of types");
     if (inexpressible.any()) return;
@@ -26226,7 +30752,8 @@ class basic_obligation : public interpreter {
       const wire first = subterm(pattern_.equalities[i].first).value;
       const outcome second = subterm(pattern_.equalities[i].second);
       if (first == second.value) continue;
-      if (!pattern_.equalities[i].by_value) approximate.note("two patterns for one capture");
+      if (pattern_.equalities[i].how != sameness::by_value)
+        approximate.note("two patterns for one capture");
       gates.assume(ready_.equal_values(first, second.value));
     }
     for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
@@ -26243,7 +30770,8 @@ class basic_obligation : public interpreter {
     for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
       read_clause(rule_.clauses[i]);
     for (int i = 0; i <= which_.arm && !gates.contradictory; ++i) {
-      const int guard = rule_.arms[i].guard;
+      const int guard =
+          rule_.arms[i].clause_count == 0 ? none : rule_.clauses[rule_.arms[i].first_clause];
       const outcome chosen = guard == none ? outcome{formula::yes} : condition(whole_rule(), guard);
       gates.assume(is_known_to_be(i == which_.arm, chosen));
     }
@@ -26667,7 +31195,8 @@ class basic_orienter {
     if (order_.hooks.look_through && !order_.trusts_look_through)
       return orientation::looked_through;
     const std::uint64_t known_before = never_constant_;
-    if (chosen.guard != none) learn(chosen.guard, true);
+    for (int i = 0; i < chosen.clause_count; ++i)
+      learn(rule_.clauses[chosen.first_clause + i], true);
     found_ = orientation::smaller;
     used_ = repeated_ = 0;
     const int right = read_result(chosen.result);
@@ -32202,11 +36731,33 @@ struct name_the_rule {
   const rule_info* winner = nullptr;
 };
 
+// In place of a budget that nothing will draw on.
+struct no_steps {
+  constexpr no_steps(std::size_t /*steps*/) {}
+  constexpr operator std::size_t() const { return 0; }
+};
+
+template <const auto& Rules, class Ir, class Context>
+struct rule_finder {
+  GRAFT_INLINE constexpr const rule_info* operator()(const auto& search, subject<Ir>& root) const {
+    try_limit tries(steps);
+    metered_environment<Ir, Context, try_limit, layout_of<Rules>.has_lists> shared(traits, context,
+                                                                                   tries);
+    name_the_rule<Rules> on_match;
+    search(shared, root, on_match);
+    return tries.exhausted ? nullptr : on_match.winner;
+  }
+
+  [[no_unique_address]] Ir traits;
+  Context* context;
+  [[no_unique_address]] std::conditional_t<layout_of<Rules>.has_lists, std::size_t, no_steps> steps;
+};
+
 }  // namespace detail
 
 /// The first rule whose pattern matches, whose guards hold and whose folds succeed; or null.
 /// A driver may still decline that rule, for its result's sake or an operand's effects.
-/// Options: a traits object, and `with_context`.
+/// Options: a traits object, `with_context`, and a budget, at which a search of lists gives null.
 template <const auto& Rules, class Node, class... Options>
   requires any_rule_set<decltype(Rules)>
 GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Options&... options) {
@@ -32217,12 +36768,7 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
                   "graft: provable() builds terms, and first_rule builds nothing");
     settings given(options...);
     using context = typename settings::context_type;
-    const auto find = [&](const auto& search, detail::subject<ir>& root) GRAFT_INLINE_LAMBDA {
-      detail::environment<ir, context> shared(given.ir, given.context);
-      detail::name_the_rule<Rules> on_match;
-      search(shared, root, on_match);
-      return on_match.winner;
-    };
+    detail::rule_finder<Rules, ir, context> find{given.ir, given.context, given.limits.steps};
     return detail::search_node<Rules, context, const rule_info*>(
         given.ir, detail::borrow(given.ir, node), find);
   }
@@ -32242,7 +36788,23 @@ GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Optio
 namespace graft {
 namespace detail {
 
-struct no_result {};
+// The operands of each rest capture, which the search does not keep.
+template <class Ir, slot_mask Rests>
+struct kept_rests {
+  std::vector<view_t<Ir>> operands[std::popcount(Rests)];
+
+  constexpr void fill(const list_state<Ir>& from) {
+    std::vector<view_t<Ir>>* next = operands;
+    for (slot_mask left = Rests; left != 0; left &= left - 1, ++next) {
+      for (const view_t<Ir> operand : from.rests[first_slot(left)]) next->push_back(operand);
+    }
+  }
+  constexpr std::span<const view_t<Ir>> of(int slot) const {
+    return operands[std::popcount(Rests & (bit(slot) - 1))];
+  }
+};
+template <class Ir>
+struct kept_rests<Ir, 0> {};
 
 template <auto Pattern>
 inline constexpr auto pattern_set = graft::rules(dsl::rule<"match">(Pattern, no_result{}));
@@ -32253,21 +36815,37 @@ constexpr auto match_set(const Settings& settings, const Node& node);
 }  // namespace detail
 
 /// Converts to `bool`; the captures can be read if that is true. It borrows from the subject.
-template <class Ir, class Scope, int Slots>
+template <class Ir, class Scope, int Slots, detail::slot_mask Rests = 0>
 class match_result {
   using named = bindings<Ir, detail::no_context, Scope>;
 
  public:
   constexpr explicit operator bool() const { return matched_; }
 
+  /// Whether the search of a list has given up at the budget, so that there may be a match after
+  /// all.
+  constexpr bool exhausted() const { return exhausted_; }
+
   /// The captured node as an owning handle; for a rest capture, a vector of them.
   template <detail::any_capture Capture>
   constexpr auto operator[](const Capture& capture) const {
-    return read()[capture];
+    if constexpr (detail::rest_capture<Capture>) {
+      std::vector<node_t<Ir>> operands;
+      for (const view_t<Ir>& operand : view(capture)) operands.push_back(detail::own(ir_, operand));
+      return operands;
+    } else {
+      return read()[capture];
+    }
   }
   template <detail::node_capture Capture>
   constexpr view_t<Ir> view(const Capture& capture) const {
     return read().view(capture);
+  }
+  template <detail::rest_capture Capture>
+  constexpr std::span<const view_t<Ir>> view(const Capture& /*rest*/) const {
+    constexpr detail::visible_name name = Scope::template of<Capture>();
+    if constexpr (name.id != 0) return rests_.of(name.index);
+    return {};
   }
   template <detail::constant_capture Capture>
   constexpr value_t<Ir> value(const Capture& capture) const {
@@ -32280,13 +36858,14 @@ class match_result {
 
   constexpr explicit match_result(const Ir& ir) : ir_(ir) {}
   constexpr named read() const {
-    return named({&ir_, nullptr, captures_, rest_from_, nullptr, {}, {}});
+    return named({&ir_, nullptr, captures_, nullptr, nullptr, nullptr, {}, {}});
   }
 
   [[no_unique_address]] Ir ir_;
   bool matched_ = false;
+  bool exhausted_ = false;
   view_t<Ir> captures_[Slots + 1]{};
-  std::uint8_t rest_from_[Slots + 1]{};
+  [[no_unique_address]] detail::kept_rests<Ir, Rests> rests_;
 };
 
 template <class Settings, const auto& Rules, class Node>
@@ -32296,25 +36875,31 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
                 "graft: provable() needs rules, and a lone pattern has none");
   constexpr int slots = resolved_rule<Rules, 0>.matched_slots;
   constexpr slot_mask rests = resolved_rule<Rules, 0>.always_bound & resolved_rule<Rules, 0>.rests;
+  constexpr slot_mask nodes = resolved_rule<Rules, 0>.always_bound & ~rests;
   // The result is a lambda, which sees just the captures that every variant binds.
   using names = scope_for<Rules, 0, resolved_rule<Rules, 0>.arms[0].result, no_result>;
-  match_result<ir, names, slots> result(settings.ir);
+  match_result<ir, names, slots, rests> result(settings.ir);
   const auto keep = [&](auto /*action*/, const auto& match) GRAFT_INLINE_LAMBDA {
-    for (int slot = 0; slot < slots; ++slot) result.captures_[slot] = match.nodes[slot];
-    copy_some<rests>(match.rest_from, result.rest_from_);
+    copy_some<nodes>(match.nodes, result.captures_);
+    if constexpr (rests != 0) result.rests_.fill(*match.lists);
     return true;
   };
   using context = typename Settings::context_type;
+  try_limit tries(settings.limits.steps);
   result.matched_ = search_node<Rules, context, bool>(
       settings.ir, borrow(settings.ir, node),
       [&](const auto& search, subject<ir>& root) GRAFT_INLINE_LAMBDA {
-        environment<ir, context> shared(settings.ir, settings.context);
+        metered_environment<ir, context, try_limit, layout_of<Rules>.has_lists> shared(
+            settings.ir, settings.context, tries);
         return search(shared, root, keep);
       });
+  result.exhausted_ = tries.exhausted;
+  if (tries.exhausted) result.matched_ = false;
   return result;
 }
 
-/// Options: a traits object, and `with_context` for the pattern's lambdas.
+/// Options: a traits object, a budget for the search of lists, and `with_context` for the pattern's
+/// lambdas.
 template <auto Pattern, class Node, class... Options>
   requires detail::part<std::remove_const_t<decltype(Pattern)>>
 constexpr auto match(Node&& node, const Options&... options) {
@@ -35612,77 +40197,51 @@ class scope_trial {
   // Empty if every name keeps its meaning.
   template <class Match>
   std::string failure(const Match& match, int arm) const {
-    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, match.nodes, match.rest_from,
-                                       match.shared->free_names);
+    checker_type checker(match, plan_.steps, plan_.rest_of, nodes_);
     for (int i = 0; i < plan_.arm_end[arm + 1] && i < room; ++i) {
       const bool applies = i < plan_.arm_end[0] || i >= plan_.arm_end[arm];
       if (applies && !checker.passes(plan_.checks, i, i + 1))
-        return describe(plan_.checks[i], i < plan_.arm_end[0]);
+        return describe(checker, plan_.checks[i], i < plan_.arm_end[0]);
     }
     return {};
   }
 
  private:
-  std::string describe(const lexical::scope_check& check, bool in_pattern) const {
-    const std::string capture(check.is_rest
-                                  ? rule_.slots[pattern_.positions[check.subject].rest].name->name
-                                  : capture_name(rule_, pattern_, check.subject));
-    if (check.what == lexical::demand::no_clash) {
-      return "a name means one thing in " + capture + " and another in " +
-             std::string(capture_name(rule_, pattern_, check.other));
-    }
+  using checker_type = lexical::scope_checker<Ir>;
+
+  std::string name_of(lexical::scope_subject subject) const {
+    return std::string(subject.iterator == lexical::no_iterator
+                           ? capture_name(rule_, pattern_, subject.position)
+                           : rule_.slots[plan_.rest_of[subject.iterator]].name->name);
+  }
+
+  std::string describe(const checker_type& checker, const lexical::scope_check& check,
+                       bool in_pattern) const {
+    const std::string capture = name_of(check.subject);
+    if (check.what == lexical::demand::no_clash)
+      return "a name means one thing in " + capture + " and another in " + name_of(check.other);
     if (in_pattern) return "a name in " + capture + " means different things where it is repeated";
     for (const int path : {check.to, check.from}) {
       for (int step = path; step != 0; step = plan_.steps[step].outer) {
         const view binder = nodes_[plan_.steps[step].binder];
         for (std::size_t i = 0; i < name_count(binder); ++i) {
           const key name = lexical::bound_name(ir_, binder, i);
-          if (!changes_meaning(check, name) || !is_bound_at(path, name, step)) continue;
+          if (!checker.changes_meaning(check, name) ||
+              checker.binder_of(path, name) != plan_.steps[step].binder)
+            continue;
           return spelling(name) + " in " + capture +
                  (path == check.to ? " would be bound by " : " would leave the scope of ") +
                  brief(ir_, binder, 1);
         }
       }
     }
-    return capture + (has_effects(ir_, nodes_[check.subject])
+    return capture + (has_effects(ir_, checker.node_of(check.subject))
                           ? " has effects, and would cross a binder"
                           : " would cross a binder that changes the meaning of a name in it");
   }
 
   std::size_t name_count(view node) const {
     return lexical::binds(lexical::role_of(ir_, node)) ? lexical::bound_count(ir_, node) : 0;
-  }
-
-  // The position of the binder that the name has on the path, or -1. Without a rest capture's
-  // length, the operand that a step leads into is not known, and its binder is left out.
-  int binder_of(int path, key name) const {
-    for (; path != 0; path = plan_.steps[path].outer) {
-      const lexical::scope_step& step = plan_.steps[path];
-      const view binder = nodes_[step.binder];
-      const std::size_t count = arity(ir_, binder);
-      for (std::size_t i = 0; i < name_count(binder); ++i) {
-        if (lexical::bound_name(ir_, binder, i) != name) continue;
-        if (step.all_names || (step.rests_before == 0 && step.index < count &&
-                               lexical::binds_in(ir_, binder, i, step.index, count))) {
-          return step.binder;
-        }
-      }
-    }
-    return -1;
-  }
-
-  bool is_bound_at(int path, key name, int step) const {
-    return binder_of(path, name) == plan_.steps[step].binder;
-  }
-
-  bool changes_meaning(const lexical::scope_check& check, key name) const {
-    if (binder_of(check.from, name) == binder_of(check.to, name)) return false;
-    const view subject = nodes_[check.subject];
-    if (!check.is_rest) return lexical::is_free(ir_, subject, name);
-    for (std::size_t i = check.other; i < arity(ir_, subject); ++i) {
-      if (lexical::is_free(ir_, operand(ir_, subject, i), name)) return true;
-    }
-    return false;
   }
 
   static std::string spelling([[maybe_unused]] key name) {
@@ -35707,7 +40266,8 @@ constexpr std::string_view forbidden_use(const resolved::part* parts, int result
   for (int at = result; at < result + parts[result].size; ++at) {
     const resolved::part& own = parts[at];
     if (own.kind == resolved::part_kind::call) return "a lambda in the result can reach it";
-    if (own.kind == resolved::part_kind::rest && own.slot == unit.slot) ++uses;
+    if (own.kind == resolved::part_kind::local_node) return "a local node can hold it";
+    if (is_spliced(own) && own.slot == unit.slot) ++uses;
     if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
       at += parts[at + 1].size;
   }
@@ -35741,11 +40301,11 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
 
 // The part for which a result has its step number `step`.
 template <class Ir>
-int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result,
-                 int step) {
+int part_of_step(const resolved::rule& rule, const resolved::variant& pattern,
+                 resolved::nest_list nests, int result, int step) {
   std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
   rule_programs& empty =
-      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule);
+      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule, nests);
   program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);
@@ -35762,12 +40322,21 @@ inline std::string step_failure(const resolved::rule& rule, int list_step, int a
     case build_code::constant:
       return "`make_constant` refuses a computed constant";
     case build_code::operation:
-      append_part(out += "`build` refuses ", rule, list_step, at);
-      return out;
+      append_part(out += step.general && !step.chain
+                             ? "the IR has no kind of this type for, or refuses, "
+                             : "`build` refuses ",
+                  rule, list_step, at);
+      return step.chain ? out + ", or that is empty and has no identity" : out;
     case build_code::copy:
       return "like() gives " + std::string(rule.slots[rule.all_parts[at].slot].name->name) +
              " a number of operands that it does not take";
     case build_code::call:
+      if (rule.all_parts[at].has_fields) {
+        append_part(
+            out += "a field's value is unknown or does not fit, or nothing new is built, for ",
+            rule, list_step, at);
+        return out;
+      }
       append_part(out += "the result's ", rule, list_step, at);
       out += step.checks_root ? " gives nothing, or the term that it was given" : " gives nothing";
       return step.checks_type ? out + ", or a node whose type is not the root's" : out;
@@ -35780,6 +40349,43 @@ inline std::string step_failure(const resolved::rule& rule, int list_step, int a
       return "like() copies a part of the result that has come to bind other names";
     default:
       return "the budget runs out";
+  }
+}
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/list_failure.hpp ----
+
+// Says why the search of a variant's lists finds no match, from the furthest step that it reaches.
+
+namespace graft::detail::check {
+
+inline std::string list_failure(const resolved::rule& rule, const variant& pattern,
+                                const list_program& program, int furthest) {
+  // A test belongs to the operand that was taken last.
+  while (program.steps[furthest].code <= list_code::guard && furthest != 0) --furthest;
+  const list_step& step = program.steps[furthest];
+  const list_shape& shape = program.lists[step.list];
+  std::string list;
+  append_pattern(list, rule, pattern, pattern.lists[step.list].position);
+  std::string out;
+  switch (step.code) {
+    case list_code::open:
+      out = list + (shape.has_rest ? " needs at least " : " needs exactly ");
+      append_digits(out, static_cast<std::size_t>(shape.skipped + shape.patterns));
+      return out + (shape.skipped + shape.patterns == 1 ? " operand" : " operands");
+    case list_code::pick:
+    case list_code::seek:
+    case list_code::take:
+      append_pattern(out = "no operand is left for ", rule, pattern, step.position);
+      return out + " that fits it and the captures before it";
+    case list_code::close:
+      return "operands are left over after " + list;
+    case list_code::keep_order:
+      return "operands with effects stand in another order than " + list + " is written in";
+    default:
+      return "no run of operands is left for " + std::string(rule.slots[step.slot].name->name) +
+             "; a repeated one must be equal, and have no effects";
   }
 }
 
@@ -35866,7 +40472,7 @@ inline std::string cut_short_by(limit reached, const budget& limits) {
 // Runs one variant on a term as if the set had no other: with the matcher's own steps, decision and
 // builder, each of which tells where it stops.
 template <class Engine>
-class variant_trial {
+class variant_trial : match_sink<typename Engine::traits, typename Engine::context_type> {
   using Ir = typename Engine::traits;
   using Context = typename Engine::context_type;
   using view = view_t<Ir>;
@@ -35874,43 +40480,91 @@ class variant_trial {
  public:
   using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
 
+  // `arms` has the action of each arm, and `nests` are the set's.
   variant_trial(Engine& run, const resolved::rule& rule, const resolved::variant& pattern,
+                decider decide, const action<Ir, Context>* arms, resolved::nest_list nests,
                 const view& root)
-      : run_(run),
+      : match_sink<Ir, Context>{&hear},
+        run_(run),
         ir_(run.ir),
         rule_(rule),
         pattern_(pattern),
+        decide_(decide),
+        arms_(arms),
+        nests_(nests),
         root_(existing_root<Ir>(root, operator_index(ir_, root))),
-        registers_(static_cast<std::size_t>(pattern.position_count)) {}
+        registers_(max_positions) {}
 
-  // `arms` has the action of each arm.
-  explanation explain(decider decide, const action<Ir, Context>* arms) {
-    append_pattern(found_.text, rule_, pattern_);
-    if (const std::string failure = mismatch(); !failure.empty())
-      return {obstacle::pattern, found_.progress, found_.text + " does not match: " + failure};
-    found_.text += " matches" + captures();
-    match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
-    for (int slot = 0; slot < rule_.matched_slots; ++slot)
-      match.nodes[slot] = node_at(position_for(pattern_, slot));
+  explanation explain() {
+    std::string written;
+    append_pattern(written, rule_, pattern_);
+    std::string failure = mismatch();
+    if (failure.empty() && searches_lists(rule_, pattern_)) {
+      failure = search_lists();
+    } else if (failure.empty()) {
+      match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
+      for (int slot = 0; slot < rule_.matched_slots; ++slot)
+        match.nodes[slot] = node_at(position_for(pattern_, slot));
+      best_ = explain_match(match);
+    }
+    if (!best_)
+      return {obstacle::pattern, found_.progress, written + " does not match: " + failure};
+    return {best_->what, best_->progress, written + best_->text};
+  }
 
+ private:
+  // Says why there is no match, if there is none. Of several, the one that gets furthest is kept.
+  std::string search_lists() {
+    const auto program = std::vector{plan_lists(rule_, pattern_, effectful_ir<Ir>)};
+    // The decision is to find a false guard, since it can tell which.
+    const std::vector<early_guard<Ir, Context>> guards(max_positions,
+                                                       &holds_early<void, Ir, Context>);
+    const list_tables<Ir, Context> tables{program[0].steps,
+                                          program[0].lists,
+                                          guards.data(),
+                                          {},
+                                          0,
+                                          static_cast<std::size_t>(rule_.local_node_count)};
+    open_list<Ir> lists[max_list_patterns];
+    list_place cursors[max_cursors];
+    list_matcher<Ir, Context>(run_, root_, tables, registers_.data(), lists, cursors, *this)
+        .search();
+    found_.progress += static_cast<std::size_t>(this->furthest);
+    if (run_.spending.exhausted() && (!best_ || best_->what != obstacle::none))
+      return best_.reset(), "the budget runs out in the search of its lists";
+    return list_failure(rule_, pattern_, program[0], this->furthest);
+  }
+
+  static match_fate hear(match_sink<Ir, Context>& self, match_state<Ir, Context>& match,
+                         const match_register<Ir>* /*registers*/) {
+    variant_trial& own = static_cast<variant_trial&>(self);
+    const std::size_t before = own.found_.progress;
+    own.found_.progress += static_cast<std::size_t>(own.furthest);
+    const explanation found = own.explain_match(match);
+    own.found_.progress = before;
+    if (!own.best_ || is_nearer(found, *own.best_)) own.best_ = found;
+    return found.what == obstacle::none ? match_fate::accepted : match_fate::declined;
+  }
+
+  explanation explain_match(match_state<Ir, Context>& match) {
+    found_.text = " matches" + captures(match);
     check_listener listener;
-    const int arm = decide(match, registers_.data(), listener);
+    const int arm = decide_(match, registers_.data(), listener);
     if (arm == resolved::none) return explain_check(match, listener);
     found_.progress += max_rule_nodes;
     const int result = rule_.arms[arm].result;
-    if (const std::string failure = effect_failure(arms[arm], match, rule_, result);
+    if (const std::string failure = effect_failure(arms_[arm], match, rule_, result);
         !failure.empty())
       return stopped(obstacle::effects, failure);
-    const status how = fire_once(run_, arms[arm], match, root_).how;
+    const status how = fire_once(run_, arms_[arm], match, root_).how;
     if (run_.spending.exhausted()) return stopped(obstacle::result, "the budget runs out");
     if (how != status::declined) return {obstacle::none, found_.progress, found_.text};
-    const int part = part_of_step<Ir>(rule_, pattern_, result,
-                                      static_cast<int>(run_.declined_at - arms[arm].steps));
+    const int part = part_of_step<Ir>(rule_, pattern_, nests_, result,
+                                      static_cast<int>(run_.declined_at - arms_[arm].steps));
     return stopped(obstacle::result,
                    step_failure(rule_, pattern_.list_step, part, *run_.declined_at));
   }
 
- private:
   explanation stopped(obstacle what, const std::string& reason) const {
     return {what, found_.progress, found_.text + ", but " + reason};
   }
@@ -35954,30 +40608,30 @@ class variant_trial {
            brief(node_at(step.other)) + " and " + brief(node);
   }
 
-  std::string brief_rest(const resolved::position& here, const view& parent) const {
+  std::string brief_rest(const operand_range<Ir>& rest) const {
     constexpr std::size_t most_shown = 6;
     std::string out = "[";
-    const auto first = static_cast<std::size_t>(here.arity);
-    for (std::size_t i = first; i < arity(ir_, parent); ++i) {
-      if (i != first) out += ' ';
-      if (i == first + most_shown) return out += "...]";
-      out += check::brief(ir_, operand(ir_, parent, i), 2);
+    std::size_t shown = 0;
+    for (const view operand : rest) {
+      if (shown != 0) out += ' ';
+      if (shown++ == most_shown) return out += "...]";
+      out += check::brief(ir_, operand, 2);
     }
     return out += ']';
   }
 
   // In the order written.
-  std::string captures() const {
+  std::string captures(const match_state<Ir, Context>& match) const {
     std::string out;
     for (int written = 0; written < max_rule_nodes; ++written) {
       for (int slot = 0; slot < rule_.matched_slots; ++slot) {
         const resolved::slot& own = rule_.slots[slot];
-        if (own.written_at != written || own.name->id == 0 || (pattern_.bound & bit(slot)) == 0)
+        if (own.written_at != written || own.name->id == 0 || own.kind == capture_kind::payload ||
+            (pattern_.bound & bit(slot)) == 0)
           continue;
-        const int at = pattern_.slot_position[slot];
         out.append(out.empty() ? " for " : ", ").append(own.name->name) += " = ";
-        out += own.kind == capture_kind::rest ? brief_rest(pattern_.positions[at], node_at(at))
-                                              : brief(node_at(at));
+        out += own.kind == capture_kind::rest ? brief_rest(match.lists->rests[slot])
+                                              : brief(match.nodes[slot]);
       }
     }
     return out;
@@ -35991,6 +40645,12 @@ class variant_trial {
     found_.progress += static_cast<std::size_t>(heard.check);
     if (failed.kind == check_kind::single_use)
       return stopped(obstacle::guard, "a single_use node has other users");
+    if (failed.kind == check_kind::renamed) {
+      const equality& same = pattern_.equalities[failed.subject];
+      return stopped(obstacle::pattern, brief(node_at(same.first)) + " and " +
+                                            brief(node_at(same.second)) +
+                                            " differ in more than bound names, or have effects");
+    }
     if constexpr (binder_ir<Ir>) {
       if (failed.kind == check_kind::scopes) {
         std::vector<view> nodes;
@@ -36009,9 +40669,9 @@ class variant_trial {
     } else if (in_arm && heard.found == truth::no) {
       out = "the guard of every arm";
     } else {
-      const bool is_guard = kind != resolved::part_kind::define_local &&
-                            kind != resolved::part_kind::fold &&
-                            kind != resolved::part_kind::with_type;
+      const bool is_guard =
+          (kind < resolved::part_kind::define_local || kind > resolved::part_kind::define_node) &&
+          kind != resolved::part_kind::fold && kind != resolved::part_kind::with_type;
       append_part(out += is_guard ? "the guard " : "", rule_, pattern_.list_step, failed.subject);
     }
     out += heard.found == truth::no ? " is false" : " overflows or is unknown";
@@ -36024,9 +40684,13 @@ class variant_trial {
   const Ir& ir_;
   const resolved::rule& rule_;
   const resolved::variant& pattern_;
+  decider decide_;
+  const action<Ir, Context>* arms_;
+  resolved::nest_list nests_;
   subject<Ir> root_;
   std::vector<match_register<Ir>> registers_;
-  explanation found_{obstacle::pattern, 0, {}};
+  explanation found_{obstacle::pattern, 0, {}};  // so far, for the match at hand
+  std::optional<explanation> best_;
 };
 
 // The variant that gets furthest at one node.
@@ -36045,10 +40709,12 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
       run_state<settings> state(given, false);
       engine_for<Source, base> run(given.ir, given.context, state.spending, state.news);
       const explanation found =
-          variant_trial<base>(run, rule, rule.variants[i], borrow(given.ir, root))
-              .explain(loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
-                       actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] +
-                           arm_action(rule, i, 0));
+          variant_trial<base>(run, rule, rule.variants[i],
+                              loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
+                              actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] +
+                                  arm_action(rule, i, 0),
+                              nests_of<Rules>.list(), borrow(given.ir, root))
+              .explain();
       if (i == 0 || is_nearer(found, best)) best = found;
     }
   }
@@ -37005,22 +41671,28 @@ inline std::optional<scalar_type> describe(const Halide::Type& type) {
   return type.is_float() ? std::optional(float_type(bits)) : std::nullopt;
 }
 
+GRAFT_INLINE std::uint8_t width_of(const hi::IRNode* number) {
+  return static_cast<std::uint8_t>(static_cast<const hi::BaseExprNode*>(number)->type.bits());
+}
+
 // Each class of number is an expression followed by eight bytes, which are the bits of a `scalar`.
 GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
   static_assert(sizeof(hi::IntImm) == sizeof(hi::BaseExprNode) + sizeof(std::int64_t) &&
                 sizeof(hi::UIntImm) == sizeof(hi::IntImm) &&
                 sizeof(hi::FloatImm) == sizeof(hi::IntImm));
-  if (node->node_type == hi::IRNodeType::Broadcast) [[unlikely]]
-    node = broadcast_value(node);
-  std::int64_t bits = 0;
-  std::memcpy(&bits, reinterpret_cast<const char*>(node) + sizeof(hi::BaseExprNode), sizeof bits);
-  const auto width =
-      static_cast<std::uint8_t>(static_cast<const hi::BaseExprNode*>(node)->type.bits());
-  const scalar_code code = node->node_type == hi::IRNodeType::IntImm ? scalar_code::signed_integer
-                           : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
-                           : width == 1                                  ? scalar_code::boolean
-                                        : scalar_code::unsigned_integer;
-  return {bits, {code, width}};
+  const auto read = [](const hi::IRNode* number, scalar_code code) GRAFT_INLINE_LAMBDA {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, reinterpret_cast<const char*>(number) + sizeof(hi::BaseExprNode),
+                sizeof bits);
+    return scalar{bits, {code, width_of(number)}};
+  };
+  if (node->node_type == hi::IRNodeType::IntImm) [[likely]]
+    return read(node, scalar_code::signed_integer);
+  if (node->node_type == hi::IRNodeType::Broadcast) node = broadcast_value(node);
+  return read(node, node->node_type == hi::IRNodeType::IntImm     ? scalar_code::signed_integer
+                    : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
+                    : width_of(node) == 1                         ? scalar_code::boolean
+                                                                  : scalar_code::unsigned_integer);
 }
 
 }  // namespace graft::detail::halide

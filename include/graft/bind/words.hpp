@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 
+#include <graft/bind/alpha.hpp>
 #include <graft/bind/substitute.hpp>
 #include <graft/lower/scopes.hpp>
 #include <graft/pattern/query.hpp>
@@ -87,9 +88,29 @@ struct substitution_word {
   }
 };
 
+// The matcher declares this, and calls it only for a rule with `up_to_renaming`.
+template <class Ir>
+constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first,
+                                   const view_t<Ir>& second) {
+  if constexpr (renaming_ir<Ir> || compares_apart_from_names<Ir>) {
+    return graft::alpha_equal(own(ir, first), own(ir, second), ir);
+  } else {
+    static_assert(!binder_ir<Ir>, "graft: `up_to_renaming` needs the hooks of `alpha_equal`");
+    return equal_views(ir, first, second);
+  }
+}
+
 }  // namespace detail::lexical
 
 namespace dsl {
+
+/// A repeated capture whose terms may differ in the names that they bind. The plain occurrence is
+/// the one bound.
+template <detail::node_capture Capture>
+constexpr auto up_to_renaming(const Capture& capture) {
+  return detail::combine(detail::form::repetition, &detail::no_symbol,
+                         static_cast<int>(detail::sameness::renamed), capture);
+}
 
 /// A guard, `not_free(f, x)`: no name of the binder or variable `f` is free in `x`.
 inline constexpr auto not_free = query<"not_free">(detail::lexical::not_free_word{});

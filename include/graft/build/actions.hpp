@@ -31,7 +31,7 @@ template <const auto& Rules, int Rule, class Irs>
 inline constexpr stored_programs<room_for_programs<typename Irs::source>(
     resolved_rule<Rules, Rule>)>
     programs_of{&write_programs<typename Irs::source, typename Irs::target>,
-                resolved_rule<Rules, Rule>};
+                resolved_rule<Rules, Rule>, nests_of<Rules>.list()};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {
@@ -39,6 +39,7 @@ struct item_counts {
   int literals;
   int calls;
   int effects;
+  int general_steps;
 };
 
 template <const auto& Rules, class Irs, class Indices = count_up<Rules.rule_count>>
@@ -56,7 +57,8 @@ inline constexpr auto first_items = [] {
   for (int i = 0; i < Rules.rule_count; ++i) {
     const rule_programs& own = *set_programs<Rules, Irs>::rules[i];
     first.at[i + 1] = next = {next.steps + own.step_count, next.literals + own.literal_count,
-                              next.calls + own.call_count, next.effects + own.effect_count};
+                              next.calls + own.call_count, next.effects + own.effect_count,
+                              next.general_steps + own.general_count};
   }
   return first;
 }();
@@ -78,7 +80,7 @@ inline constexpr auto steps_of = gather_items<Rules, Irs, build_step, all_items<
     [](const rule_programs& own, const item_counts& first, int /*rule*/, build_step* out) {
       for (int i = 0; i < own.step_count; ++i) {
         build_step& step = out[first.steps + i] = own.steps[i];
-        if (step.code == build_code::literal)
+        if (step.code == build_code::literal || step.code == build_code::identity)
           step.item = static_cast<std::uint16_t>(step.item + first.literals);
         if (step.code == build_code::call)
           step.item = static_cast<std::uint16_t>(step.item + first.calls);
@@ -114,8 +116,10 @@ inline constexpr auto call_sites = gather_items<Rules, Irs, call_site, all_items
 // The node that a lambda in a result gives, or nothing if it declines.
 template <class Function, class Scope, class Ir, class Context, int... Argument>
 constexpr std::optional<node_t<Ir>> call_for_result(
-    const captured<Ir, Context>& match, [[maybe_unused]] std::span<node_t<Ir>> arguments) {
-  auto result = call_user<Function, Scope>(match, std::move(arguments[Argument])...);
+    match_state<Ir, Context>& match, const type_t<Ir>& expected,
+    [[maybe_unused]] std::span<node_t<Ir>> arguments) {
+  auto result =
+      call_user<Function, Scope>(as_captured(match, expected), std::move(arguments[Argument])...);
   if constexpr (is_optional<decltype(result)>) {
     if (!result) return std::nullopt;
     return node_t<Ir>(*std::move(result));
@@ -124,11 +128,30 @@ constexpr std::optional<node_t<Ir>> call_for_result(
   }
 }
 
+template <int Slot, class Ir, class Context>
+constexpr std::optional<node_t<Ir>> local_for_result(match_state<Ir, Context>& match,
+                                                     const type_t<Ir>& /*expected*/,
+                                                     std::span<node_t<Ir>> /*arguments*/) {
+  return own(match.ir(), match.nodes[Slot]);
+}
+
+// Its `function` builds a node with fields. It is defined with the guards, which compute those.
+template <const auto& Rules, int Rule, int At, class Ir, class Context>
+struct field_builder;
+
 template <const auto& Rules, int Rule, int At, class Ir, class Context, int... Argument>
 constexpr result_function<Ir, Context> function_at(
     std::integer_sequence<int, Argument...> /*arguments*/) {
-  using function = function_type<resolved_rule<Rules, Rule>.all_parts[At].name>;
-  return &call_for_result<function, scope_for<Rules, Rule, At, function>, Ir, Context, Argument...>;
+  constexpr resolved::part own = resolved_rule<Rules, Rule>.all_parts[At];
+  if constexpr (own.has_fields) {
+    return field_builder<Rules, Rule, At, Ir, Context>::function;
+  } else if constexpr (own.kind == resolved::part_kind::local_node) {
+    return &local_for_result<own.slot, Ir, Context>;
+  } else {
+    using function = function_type<own.name>;
+    return &call_for_result<function, scope_for<Rules, Rule, At, function>, Ir, Context,
+                            Argument...>;
+  }
 }
 
 // The indices are no template argument of it: symbols would grow with the set.

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <graft/build/match_state.hpp>
-#include <graft/ir/detail/stack.hpp>
+#include <graft/ir/family.hpp>
 #include <graft/lower/lower.hpp>
 
 namespace graft {
@@ -22,17 +22,25 @@ namespace detail {
 // A name that a lambda can use: a capture, a local, or a group of operator lists.
 struct visible_name {
   std::uint64_t id;
-  int index;  // the slot, the constant, or the list entry that the group has reached
-  bool is_local;
+  int index;      // the slot, the constant, the type, or the list entry that the group has reached
+  bool is_local;  // and no node
+  const symbol* field;  // of a payload capture
 };
 
 // The names that one lambda can see. `Owner` is the rule or the query, for error messages.
 template <text Owner, visible_name... Names>
 struct scope {
   static constexpr visible_name find(std::uint64_t id) {
-    visible_name found{0, resolved::none, false};
+    visible_name found{0, resolved::none, false, &no_symbol};
     ((found = Names.id == id ? Names : found), ...);
     return found;
+  }
+
+  // The operator that a list stands for.
+  static constexpr const symbol& entry_of(const symbol& list) {
+    const visible_name group = find(list.id);
+    const symbol& entry = *list.entries[group.id != 0 ? group.index % list.entry_count : 0];
+    return is_follower(entry) ? entry_of(followed_by(entry)) : node_op(entry);
   }
 
   template <class Capture>
@@ -43,7 +51,7 @@ struct scope {
   static constexpr visible_name of() {
     if constexpr (find(Capture::symbol->id).id == 0) {
       GRAFT_REPORT(unbound<Capture>);
-      return {};
+      return {0, 0, false, &no_symbol};
     }
     return find(Capture::symbol->id);
   }
@@ -54,10 +62,11 @@ constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int inde
   slot_mask left = rule.all_parts[at].visible;
   for (; left != 0 && index != 0; --index) left &= left - 1;
   if (left == 0)
-    return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false};
+    return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false,
+            &no_symbol};
   const resolved::slot& own = rule.slots[first_slot(left)];
-  const bool is_local = own.role == resolved::slot_role::local;
-  return {own.name->id, is_local ? own.constant : first_slot(left), is_local};
+  const bool is_local = own.role == resolved::slot_role::local && own.kind != capture_kind::any;
+  return {own.name->id, is_local ? own.kept_at : first_slot(left), is_local, own.field};
 }
 
 // A query that many rules use is known by its own name, so that those rules can share its code.
@@ -90,14 +99,23 @@ template <const auto& Rules, int Rule, int At, class Function>
 using scope_for = typename std::conditional_t<names_no_capture<Function>, without_names,
                                               scope_of_part<Rules, Rule, At>>::type;
 
+template <class Field, class Ir>
+GRAFT_INLINE constexpr typename Field::type read_field(const Ir& ir, const view_t<Ir>& node) {
+  static_assert(
+      requires { ir.payload(Field{}, node); },
+      "graft: the rule reads a field, and the traits lack `payload(field, view)` for it");
+  return ir.payload(Field{}, node);
+}
+
 // A match as a lambda sees it.
 template <class Ir, class Context>
 struct captured {
   const Ir* ir;
   Context* context;
   const view_t<Ir>* captures;
-  const std::uint8_t* rest_from;
+  list_state<Ir>* const* lists;  // not read unless the rule has rests
   const value_t<Ir>* constants;
+  const type_t<Ir>* types;
   site_t<Ir> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
 };
@@ -105,8 +123,8 @@ struct captured {
 template <class Ir, class Context>
 GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, Context>& match,
                                                          const type_t<Ir>& expected) {
-  return {&match.shared->ir, match.shared->context,    match.nodes,  match.rest_from,
-          match.constants,   {match.origin, expected}, match.boolean};
+  return {&match.shared->ir, match.shared->context,    match.nodes,  &match.lists, match.constants,
+          match.types,       {match.origin, expected}, match.boolean};
 }
 
 }  // namespace detail
@@ -125,15 +143,26 @@ class bindings {
     return detail::own(traits(), match_.captures[node_slot<Capture>()]);
   }
 
+  /// A copy of the operands of a rest, to keep or to change.
   template <detail::rest_capture Capture>
-  constexpr std::vector<node> operator[](const Capture& /*rest*/) const {
-    constexpr int slot = node_slot<Capture>();
-    const view_t<Ir> parent = match_.captures[slot];
+  constexpr std::vector<node> operator[](const Capture& rest) const {
     std::vector<node> operands;
-    for (std::size_t i = match_.rest_from[slot]; i < detail::arity(traits(), parent); ++i) {
-      operands.push_back(detail::own(traits(), detail::operand(traits(), parent, i)));
-    }
+    for (const view_t<Ir> operand : view(rest)) operands.push_back(detail::own(traits(), operand));
     return operands;
+  }
+
+  /// The value of the field that a payload wildcard has matched.
+  template <detail::payload_capture Capture>
+  constexpr auto operator[](const Capture& /*capture*/) const {
+    constexpr detail::visible_name name = Scope::template of<Capture>();
+    return detail::read_field<detail::function_type<name.field>>(traits(),
+                                                                 match_.captures[name.index]);
+  }
+
+  /// The operands of a rest, borrowed: a forward range of views with `size`, `empty` and `front`.
+  template <detail::rest_capture Capture>
+  constexpr auto view(const Capture& /*rest*/) const {
+    return (*match_.lists)->rest(node_slot<Capture>());
   }
 
   /// The captured node, borrowed.
@@ -158,6 +187,12 @@ class bindings {
     return detail::type_of(traits(), view(capture));
   }
 
+  template <detail::type_capture Local>
+  constexpr type_t<Ir> type(const Local& /*local*/) const {
+    constexpr detail::visible_name name = Scope::template of<Local>();
+    return match_.types[name.index];
+  }
+
   /// In a guard, the root's type. In a result, the type that is expected of it.
   constexpr type_t<Ir> type() const { return match_.where.type; }
   /// The node being rewritten, as it was before its operands were: the source of locations.
@@ -166,10 +201,9 @@ class bindings {
   /// Whether the operator list stands for `op` in this match.
   template <class List, op_tag Op>
   static constexpr bool is(const List& /*list*/, Op /*op*/) {
-    constexpr detail::visible_name group = Scope::find(List::symbol->id);
-    static_assert(group.id != 0, "graft: the rule's pattern has no operator list of this group");
-    constexpr int entry = group.id != 0 ? group.index % List::symbol->entry_count : 0;
-    return std::bool_constant < List::symbol->entries[entry]->id == Op::id > ::value;
+    static_assert(Scope::find(List::symbol->id).id != 0,
+                  "graft: the rule's pattern has no operator list of this group");
+    return std::bool_constant < Scope::entry_of(*List::symbol).id == Op::id > ::value;
   }
 
   constexpr const Ir& traits() const { return *match_.ir; }
@@ -181,7 +215,8 @@ class bindings {
     return *match_.context;
   }
 
-  /// A new node at the root's location, typed as in a written result. Optional if `build` is.
+  /// A new node at the root's location, typed as in a written result. Optional if `build` is, or
+  /// for a family.
   template <op_tag Op, std::convertible_to<node>... Nodes>
   constexpr auto make(Op op, Nodes&&... operands) const {
     static_assert(Op::arity == variadic || Op::arity == sizeof...(Nodes),
@@ -220,7 +255,15 @@ class bindings {
         where.type = detail::comparison_type(traits(), where.type, match_.boolean);
       where.type = detail::result_type<kind>(traits(), {types.data(), types.size()}, where.type);
     }
-    return traits().build(kind{}, operands, where);
+    if constexpr (detail::family_member<kind>) {
+      const std::size_t member = detail::choose_member(
+          traits(), table::index_of(Op::id), where.type, operands.size(),
+          [&](std::size_t index) { return detail::borrow(traits(), operands[index]); });
+      if (member == table::size) return std::optional<node>();
+      return std::optional<node>(detail::build(traits(), member, operands, where));
+    } else {
+      return traits().build(kind{}, operands, where);
+    }
   }
 
   template <class Capture>

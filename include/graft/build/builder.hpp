@@ -27,8 +27,7 @@ struct fixed_step {
   static constexpr bool last = Step.last;
   static constexpr bool rewrites = Step.rewrites;
   static constexpr bool unshares = Step.unshares;
-  static constexpr bool is_rest = Step.is_rest;
-  static constexpr bool splices = Step.splices;
+  static constexpr bool general = Step.general;
   static constexpr bool converts = Step.converts;
   static constexpr bool checks_type = Step.checks_type;
   static constexpr bool checks_root = Step.checks_root;
@@ -42,10 +41,12 @@ enum class flow : std::uint8_t {
   done,  // the outcome is the result's, which may be `suspended` with nothing of this rule to do
   declined,
   suspended,  // the step waits for a node
+  jump,       // to the step after the other end of the map
 };
 
 template <class Ir, class Context, class Target>
 class builder {
+ protected:
   using built = typename Target::traits;
   static constexpr bool same_ir = std::same_as<built, Ir>;
 
@@ -61,6 +62,12 @@ class builder {
     using enum build_code;
     if constexpr (Code == capture) {
       return use_capture(step);
+    } else if constexpr (Code == rest) {
+      return mark_splice(step), flow::next;
+    } else if constexpr (Code == start_map || Code == end_map || Code == reopen) {
+      return run_general(row);
+    } else if constexpr (Code == identity) {
+      return flow::next;
     } else if constexpr (Code == constant && constant_ir<Ir> && makes_constants<built>) {
       return make_constant(step, row, match_.constants[step.item]);
     } else if constexpr (Code == literal && constant_ir<Ir> && makes_constants<built>) {
@@ -82,9 +89,10 @@ class builder {
     } else if constexpr (Code == finish) {
       return pass_on(step);
     } else if constexpr (Code == copy && same_ir) {
-      return make_copy(step, row);
+      return step.general ? run_general(row) : copy_with(step, cells_ + step.cell + 1, step.count);
     } else if constexpr (Code == call && same_ir) {
-      return call_function(step, row);
+      return step.general ? run_general(row)
+                          : call_function(step, row, cells_ + step.cell, step.count);
     } else if constexpr (Code == require_names && same_ir && binder_ir<Ir>) {
       return passes(binds_as_planned(cells_[step.cell].view, step.item));
     } else if constexpr (Code == evaluate_once && same_ir && evaluates_once<Ir>) {
@@ -107,7 +115,7 @@ class builder {
     return flow::next;
   }
 
- private:
+ protected:
   GRAFT_INLINE constexpr int index_of(const build_step* row) const {
     return static_cast<int>(row - action_.steps);
   }
@@ -167,11 +175,10 @@ class builder {
       if (step.last)
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
-    } else if (!step.is_rest) {
+    } else {
       return deliver(step, target_.translate(match_.nodes[step.item]));
     }
-    if (forbids_sharing<built> && step.unshares && !step.is_rest &&
-        (match_.evaluated_once >> step.item & 1U) == 0)
+    if (forbids_sharing<built> && step.unshares && (match_.evaluated_once >> step.item & 1U) == 0)
       return unshare(cells_[step.cell]);
     return flow::next;
   }
@@ -199,7 +206,7 @@ class builder {
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
     }
-    if (step.splices) return splice(row, where, root_state::fresh, step.item);
+    if (step.general) return run_general(row);
     return offer(step, !step.refusable, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(operator_of(step), where, root_state::fresh, operands,
                                step.rewrites);
@@ -219,14 +226,12 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow make_copy(const Step& step, const build_step* row) {
+  GRAFT_INLINE constexpr flow copy_with(const Step& step, cell<Ir>* operands, std::size_t count) {
     const site_t<Ir> where{cells_[step.cell].view, {}};
-    const std::size_t kind = kind_index(ir(), where.origin);
-    if (step.splices) return splice(row, where, root_state::changed, kind);
-    if (!can_rebuild(ir(), where.origin, step.count)) return flow::declined;
-    return offer(step, true, [&] {
-      return target_.operation(any_operator{fitting(kind, step.count), step.count}, where,
-                               root_state::changed, cells_ + step.cell + 1, step.rewrites);
+    if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
+                               where, root_state::changed, operands, step.rewrites);
     });
   }
 
@@ -237,68 +242,40 @@ class builder {
                                                                            : table_of<Ir>::size;
   }
 
-  // An operation or a copy whose rest captures each stand for any number of operands.
-  GRAFT_NOINLINE constexpr flow splice(const build_step* row, const site_t<Ir>& where,
-                                       root_state state, std::size_t kind) {
-    const build_step& step = *row;
-    const int first = step.cell + (state == root_state::changed ? 1 : 0);
-    const auto source = [&](int index) -> const build_step& {
-      return action_.steps[source_of_cell(action_.steps, index_of(row), first + index)];
-    };
-    const auto length = [&](const build_step& given) -> std::size_t {
-      return given.is_rest ? arity(ir(), match_.nodes[given.item]) - match_.rest_from[given.item]
-                           : 1;
-    };
-    std::size_t count = 0;
-    for (int i = 0; i < step.count; ++i) count += length(source(i));
-    if (state == root_state::changed) {
-      if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
-      kind = fitting(kind, count);
-    }
-    cell_buffer<built> operands(count);
-    cell<built>* next = operands.data();
-    for (int i = 0; i < step.count; ++i) {
-      const build_step& given = source(i);
-      if (!given.is_rest) next++->hold(target_.ir(), cells_[first + i].take(target_.ir()));
-      for (std::size_t k = 0, end = given.is_rest ? length(given) : 0; k < end; ++k, ++next) {
-        const view_t<Ir> element =
-            operand(ir(), match_.nodes[given.item], match_.rest_from[given.item] + k);
-        if constexpr (same_ir) {
-          next->lend(element);
-        } else {
-          next->hold(target_.ir(), target_.translate(element).take());
-        }
-        if (given.unshares && unshare(*next) == flow::declined) return flow::declined;
-      }
-    }
-    target_.count_operands(count);
-    return offer(step, !step.refusable, [&] {
-      return target_.operation(any_operator{kind, count}, where, state, operands.data(),
-                               step.rewrites);
-    });
+  // A step that waits keeps the cells before its own, so each needs some node.
+  template <class Step>
+  GRAFT_INLINE constexpr void mark_splice([[maybe_unused]] const Step& step) {
+    if constexpr (same_ir) cells_[step.cell].lend(match_.origin);
+  }
+
+  // No address of a member is taken, so that they can stay in registers.
+  GRAFT_INLINE constexpr flow run_general(const build_step* row) {
+    bool is_new = is_new_;
+    const flow went = Target::general_step(target_, action_, match_, cells_, out_, row, is_new);
+    if constexpr (looks_through<built>) is_new_ = is_new;
+    return went;
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row) {
-    const cell<Ir>* const arguments = cells_ + step.cell;
-    std::optional<node_t<Ir>> made =
-        call_with(action_.tables->functions[step.item], as_captured(match_, type_for(step, row)),
-                  arguments, step.count);
+  GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row,
+                                            const cell<Ir>* arguments, std::size_t count) {
+    std::optional<node_t<Ir>> made = call_with(action_.tables->functions[step.item], match_,
+                                               type_for(step, row), arguments, count);
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
     return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape,
-                                    {arguments, step.count}, step.rewrites);
+      return target_.offer_computed(*std::move(made), match_, action_.shape, {arguments, count},
+                                    step.rewrites);
     });
   }
 
   GRAFT_NOINLINE static constexpr std::optional<node_t<Ir>> call_with(
-      result_function<Ir, Context> function, const captured<Ir, Context>& match,
+      result_function<Ir, Context> function, match_state<Ir, Context>& match, type_t<Ir> expected,
       const cell<Ir>* arguments, std::size_t count) {
     return with_other_operands<node_t<Ir>>(
-        count, [&](std::size_t index) { return own(*match.ir, arguments[index].view); },
-        [&](std::span<node_t<Ir>> nodes) { return function(match, nodes); });
+        count, [&](std::size_t index) { return own(match.ir(), arguments[index].view); },
+        [&](std::span<node_t<Ir>> nodes) { return function(match, expected, nodes); });
   }
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.

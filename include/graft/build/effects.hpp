@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <span>
 
 #include <graft/build/match_state.hpp>
 
@@ -11,12 +11,24 @@ namespace graft::detail {
 template <class Ir, class Context>
 constexpr bool unit_has_effects(const match_state<Ir, Context>& match,
                                 const resolved::effect_unit& unit) {
-  const view_t<Ir>& node = match.nodes[unit.slot];
-  if (!unit.is_rest) return has_effects(match.ir(), node);
-  for (std::size_t i = match.rest_from[unit.slot]; i < arity(match.ir(), node); ++i) {
-    if (has_effects(match.ir(), operand(match.ir(), node, i))) return true;
+  if (!unit.is_rest) return has_effects(match.ir(), match.nodes[unit.slot]);
+  for (const view_t<Ir> element : match.lists->rests[unit.slot]) {
+    if (has_effects(match.ir(), element)) return true;
   }
   return false;
+}
+
+// Whether the result keeps a rest in its place among all else that may have effects. A long one
+// then need not be looked through.
+template <class Ir, class Context>
+constexpr bool stays_in_place(const match_state<Ir, Context>& match,
+                              std::span<const resolved::effect_unit> units, std::size_t rest) {
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    if (i != rest && (i < rest) != (units[i].rank < units[rest].rank) &&
+        (units[i].is_rest || unit_has_effects(match, units[i])))
+      return false;
+  }
+  return units[rest].effects == resolved::treatment::kept;
 }
 
 // The unit of the action's plan whose effects make it decline, or `none`.
@@ -25,14 +37,16 @@ constexpr int disturbed_effect(const action<Ir, Context>& result,
                                const match_state<Ir, Context>& match) {
   using resolved::treatment;
   int rank = 0;
-  for (int i = 0; i < result.shape.effect_count; ++i) {
-    const resolved::effect_unit& unit =
-        result.tables->effects[result.shape.first_effect + static_cast<std::uint32_t>(i)];
-    if (!unit_has_effects(match, unit)) continue;
+  const std::span units(result.tables->effects + result.shape.first_effect,
+                        result.shape.effect_count);
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    const resolved::effect_unit& unit = units[i];
+    if ((unit.is_rest && stays_in_place(match, units, i)) || !unit_has_effects(match, unit))
+      continue;
     if (unit.effects == treatment::forbidden || unit.rank < rank ||
         (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
         (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
-      return i;
+      return static_cast<int>(i);
     }
     rank = unit.rank;
   }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include <graft/build/list_state.hpp>
 #include <graft/build/steps.hpp>
 #include <graft/build/subject.hpp>
 #include <graft/ir/detail/free_names.hpp>
@@ -20,11 +21,10 @@ struct no_context {};
 
 template <class Ir, class Context>
 struct match_state;
-template <class Ir, class Context>
-struct captured;
 
+// Is given the type that is expected of its node, and its arguments.
 template <class Ir, class Context>
-using result_function = std::optional<node_t<Ir>> (*)(const captured<Ir, Context>&,
+using result_function = std::optional<node_t<Ir>> (*)(match_state<Ir, Context>&, const type_t<Ir>&,
                                                       std::span<node_t<Ir>>);
 
 // What the actions of one set share.
@@ -49,7 +49,9 @@ template <class Ir, class Context>
 struct environment {
   [[no_unique_address]] Ir ir;
   Context* context;
-  // Set only by a run whose rules need it.
+  // These two are set only by a run whose rules need them. `charge` is told how many operands a
+  // search of lists has tried, and says whether it may go on.
+  bool (*charge)(environment&, std::size_t tries);
   bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
   [[no_unique_address]] lexical::free_names<Ir> free_names;
 
@@ -58,7 +60,7 @@ struct environment {
 };
 
 // Which elements of a match's arrays to copy: a bit for each.
-template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+template <slot_mask Slots, slot_mask Constants, slot_mask Types>
 struct only {};
 
 template <slot_mask Which, class T>
@@ -82,16 +84,15 @@ struct match_state {
     if constexpr (borrows_boolean_type<Ir>) boolean = bool_type();
   }
 
-  template <slot_mask Slots, slot_mask Rests, slot_mask Constants, slot_mask Types>
+  template <slot_mask Slots, slot_mask Constants, slot_mask Types>
   GRAFT_INLINE constexpr match_state(const match_state& from,
-                                     only<Slots, Rests, Constants, Types> /*parts*/)
+                                     only<Slots, Constants, Types> /*parts*/)
       : shared(from.shared),
         origin(from.origin),
         type(from.type),
         boolean(from.boolean),
         evaluated_once(from.evaluated_once) {
     copy_some<Slots>(from.nodes, nodes);
-    copy_some<Rests>(from.rest_from, rest_from);
     copy_some<Constants>(from.constants, constants);
     copy_some<Types>(from.types, types);
   }
@@ -107,8 +108,8 @@ struct match_state {
   [[no_unique_address]] type_t<Ir> boolean;  // of a new comparison, if `borrows_boolean_type`
   slot_mask evaluated_once = 0;              // captures that the IR's hook has made safe to repeat
   const subject<Ir>* root;                   // only for an action that `checks_root`
-  view_t<Ir> nodes[max_slots];               // for a rest capture, the operator that has them
-  std::uint8_t rest_from[max_slots];
+  list_state<Ir>* lists;                     // only if the variant `searches_lists`
+  view_t<Ir> nodes[max_slots];
   value_t<Ir> constants[max_constants];
   type_t<Ir> types[max_types];
 };

@@ -5,8 +5,9 @@
 #include <cstdint>
 
 #include <graft/build/steps.hpp>
-#include <graft/ir/detail/build.hpp>
+#include <graft/ir/family.hpp>
 #include <graft/lower/effects.hpp>
+#include <graft/lower/nests.hpp>
 #include <graft/lower/scopes.hpp>
 
 namespace graft::detail {
@@ -28,14 +29,17 @@ struct rule_programs {
   resolved::effect_unit* effects;
   int effect_count;
   program* actions;
+  int general_count;          // of steps
+  resolved::nest_list nests;  // the set's
 };
 
 template <int Room>
 struct stored_programs : rule_programs {
   // `write` fills it in.
   constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
-                            const resolved::rule& rule)
-      : rule_programs{own_steps, 0, own_literals, 0, own_calls, 0, own_effects, 0, own_actions} {
+                            const resolved::rule& rule, resolved::nest_list of_set)
+      : rule_programs{own_steps,   0, own_literals, 0, own_calls, 0,
+                      own_effects, 0, own_actions,  0, of_set} {
     write(rule, *this);
   }
   stored_programs(const stored_programs&) = delete;
@@ -83,12 +87,17 @@ class program_writer {
     result_ = result;
     note_inputs();
     is_condition_ = is_condition;
+    if (out_.nests.count != 0) {
+      untried_ = out_.nests.untried_captures(rule_);
+      inherits_ = !is_condition && out_.nests.may_fire_inside(rule_);
+    }
     if (keeps_root_type<Ir> && !is_condition) require_type();
     if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
     write(result, 0, is_condition);
     if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
+    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if (shape_.kept != 0) place_kept_cells();
     if constexpr (forbids_sharing<Ir>) mark_repeated_uses();
     if constexpr (typed_ir<Ir>) link_types();
@@ -121,6 +130,9 @@ class program_writer {
                                            false,
                                            false,
                                            false,
+                                           false,
+                                           false,
+                                           false,
                                            {type_source::root, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
@@ -134,26 +146,59 @@ class program_writer {
   }
 
   constexpr void note_inputs() {
+    shape_.matched_slots = static_cast<std::uint8_t>(rule_.matched_slots);
     bool reads_all = false;
     for (int at = result_, end = at + parts_[at].size; at < end; ++at) {
       const resolved::part& own = parts_[at];
-      if (own.kind == part_kind::capture || own.kind == part_kind::rest ||
-          own.kind == part_kind::type_of || own.kind == part_kind::copy) {
-        shape_.inputs |= slot_mask{1} << own.slot;
-      } else if (own.kind == part_kind::local || own.kind == part_kind::call) {
+      if (reads_match(own.kind) || own.kind == part_kind::copy) shape_.inputs |= bit(own.slot);
+      if (own.kind == part_kind::local || own.kind == part_kind::local_type ||
+          own.kind == part_kind::call) {
         reads_all = true;
         shape_.inputs |= own.visible;
+      } else if (own.has_fields || own.kind == part_kind::local_node) {
+        reads_all = true;
+        shape_.inputs |= locals_before(result_);
       }
     }
     if (!reads_all && !rule_.copies && rule_.rests == 0) return;
     if (reads_all) shape_.inputs |= rule_.always_bound;
     for (int slot = 0; slot < rule_.slot_count; ++slot) {
       const resolved::slot& own = rule_.slots[slot];
-      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0) continue;
+      const bool is_local = own.role == resolved::slot_role::local;
+      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0 ||
+          (is_local && own.kind == capture_kind::any))
+        continue;
       shape_.inputs &= ~bit(slot);
-      if (own.role == resolved::slot_role::local) reads_constant(own.constant);
+      if (is_local && own.kind == capture_kind::constant) reads_constant(own.kept_at);
+      if (is_local && own.kind == capture_kind::type) reads_type(own.kept_at);
     }
     shape_.rests = shape_.inputs & rule_.rests;
+    shape_.inputs &= ~rule_.rests;
+  }
+
+  // The locals that have their value by the time that the result at `result` is built.
+  constexpr slot_mask locals_before(int result) const {
+    slot_mask found = 0;
+    const auto add_from = [&](int first, int end) {
+      for (int i = first; i < end; ++i) {
+        const int at = rule_.clauses[i];
+        const part_kind kind = parts_[at].kind;
+        if (kind >= part_kind::define_local && kind <= part_kind::define_node &&
+            at + parts_[at].size <= result)
+          found |= bit(parts_[at].slot);
+      }
+    };
+    add_from(0, rule_.clause_count);
+    // The parts of an arm lie together, and end with its result.
+    int arm = 0;
+    while (arm + 1 < rule_.arm_count && rule_.arms[arm].result < result) ++arm;
+    add_from(rule_.arms[arm].first_clause,
+             rule_.arms[arm].first_clause + rule_.arms[arm].clause_count);
+    return found;
+  }
+
+  constexpr void reads_type(int index) {
+    shape_.types = static_cast<std::uint8_t>(shape_.types | bit(index));
   }
 
   constexpr int reads_constant(int index) {
@@ -197,18 +242,22 @@ class program_writer {
     return operand_at(parts_, at, parts_[at].operand_count - 1);
   }
 
-  constexpr void write(int at, int cell, bool rewrites) {
+  // `parent` is the part that takes the node as an operand, if that is an operation.
+  constexpr void write(int at, int cell, bool rewrites, int parent = resolved::none) {
     const resolved::part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
-        add_for(at, build_code::capture, cell, own.slot);
+      case part_kind::element:
+        note_use(add_for(at, build_code::capture, cell, own.slot));
+        if ((untried_ & bit(own.slot)) != 0) write_reopen(at, cell, rewrites, parent);
         return;
       case part_kind::rest:
-        add_for(at, build_code::capture, cell, own.slot).is_rest = true;
-        return;
+        return note_use(add_for(at, build_code::rest, cell, own.slot));
+      case part_kind::map:
+        return write_map(at, cell, rewrites);
       case part_kind::shared:
-        add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition));
-        return;
+        return note_use(
+            add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition)));
       case part_kind::local:
       case part_kind::fold:
         return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
@@ -218,24 +267,79 @@ class program_writer {
         return write_constant(add_for(at, build_code::literal, cell, out_.literal_count++),
                               rewrites, may_refuse_literal(own.literal));
       case part_kind::operation:
-        return write_operation(at, cell, rewrites);
+        if (own.has_fields) return write_call(at, cell, cell, rewrites);
+        return write_operation(at, cell, rewrites, parent);
       case part_kind::copy:
         write_model(own.slot, cell);
+        if (own.has_fields) return write_call(at, cell, cell + 1, rewrites);
         write_parent(at, build_code::copy, cell, cell + 1, 0, rewrites);
         return;
-      case part_kind::call: {
-        const int function = out_.call_count++;
-        shape_.calls = true;
-        out_.calls[function] = first_part_ + at;
-        write_parent(at, build_code::call, cell, cell, function, rewrites);
-        if (at == typed_call_) steps_[count_ - 1].checks_type = true;
-        if (at == result_ && !is_condition_)
-          steps_[count_ - 1].checks_root = shape_.checks_root = true;
-        return;
-      }
+      case part_kind::call:
+      case part_kind::local_node:
+        return write_call(at, cell, cell, rewrites);
       default:
         return write_wrapper(at, cell, rewrites);
     }
+  }
+
+  // The cells from `cell` to `first_cell` hold arguments already.
+  constexpr void write_call(int at, int cell, int first_cell, bool rewrites) {
+    const int function = out_.call_count++;
+    shape_.calls = true;
+    out_.calls[function] = first_part_ + at;
+    build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
+    step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
+    step.checks_type = at == typed_call_;
+    if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
+  }
+
+  // A map may use a node any number of times.
+  constexpr void note_use(build_step& step) const {
+    step.unshares = forbids_sharing<Ir> && open_maps_ != 0;
+  }
+
+  constexpr void write_map(int at, int cell, bool rewrites) {
+    add(build_code::rest, cell, parts_[at].slot);
+    add(build_code::start_map, cell, parts_[at].element).general = true;
+    const int before = written_;
+    ++open_maps_;
+    write(at + 1, cell, rewrites);
+    --open_maps_;
+    build_step& step = add_for(at, build_code::end_map, cell, parts_[at].element);
+    step.general = true;
+    step.count = static_cast<std::uint8_t>(written_ - before);
+  }
+
+  // The operator of the nest that an operand of `parent` would be in, or 0. A chain of one is none.
+  constexpr std::uint64_t nest_of(int parent) const {
+    if (parent == resolved::none) return 0;
+    int operands = 0;
+    for (int i = 0; i < parts_[parent].operand_count; ++i)
+      operands += is_spliced(parts_[operand_at(parts_, parent, i)]) ? 0 : 1;
+    const std::uint64_t op = node_op(*parts_[parent].name).id;
+    return operands >= 2 && out_.nests.has(op) ? op : 0;
+  }
+
+  constexpr void note_nesting(build_step& step, int at, bool inner) {
+    step.inner = inner;
+    step.inherits = inherits_ && at == result_;
+    if (step.inherits) shape_.checks_root = true;
+    if (step.inner || step.inherits) step.general = true;
+  }
+
+  constexpr void write_reopen(int at, int cell, bool rewrites, int parent) {
+    const std::uint64_t op = nest_of(parent);
+    if (op != 0 && out_.nests.count == 1) return;
+    build_step& step = add(build_code::reopen, cell,
+                           op == 0 ? no_item : static_cast<int>(table_of<Built>::find(op)));
+    step.general = true;
+    step.rewrites = rewrites;
+    note_nesting(step, at, false);
+  }
+
+  constexpr void note_edit(build_step& last) const {
+    last.edits = last.code == build_code::operation && last.general && !last.refusable &&
+                 !forbids_sharing<Ir>;
   }
 
   static constexpr bool may_refuse_literal([[maybe_unused]] scalar literal) {
@@ -264,16 +368,16 @@ class program_writer {
     }
     if (own.kind == part_kind::named && kept_for(inner) == resolved::none)
       keep(inner, cell, rewrites);
-    if (own.kind == part_kind::with_type)
-      shape_.types = static_cast<std::uint8_t>(shape_.types | bit(own.stated));
+    if (own.kind == part_kind::with_type) reads_type(own.stated);
   }
 
   constexpr void write_model(int slot, int cell) {
-    const bool matched = rule_.slots[slot].role == resolved::slot_role::matched;
+    const resolved::slot& model = rule_.slots[slot];
+    const bool is_shared = model.role == resolved::slot_role::shared;
     is_model_[count_] = true;
-    add(matched ? build_code::capture : build_code::reuse, cell,
-        matched ? slot : kept_for(rule_.slots[slot].definition));
-    if (matched || !binder_ir<Ir>) return;
+    add(is_shared ? build_code::reuse : build_code::capture, cell,
+        is_shared ? kept_for(model.definition) : slot);
+    if (model.role == resolved::slot_role::matched || !binder_ir<Ir>) return;
     const int planned = lexical::copied_capture(rule_, slot);
     if (planned != resolved::none) shape_.inputs |= bit(planned);
     add(build_code::require_names, cell, planned == resolved::none ? no_item : planned);
@@ -283,31 +387,40 @@ class program_writer {
                                      bool rewrites) {
     bool splices = false;
     for (int child = at + 1, end = at + parts_[at].size; child < end; child += parts_[child].size) {
-      write(child, first_cell++, rewrites);
-      if (parts_[child].kind == part_kind::rest) splices = true;
+      write(child, first_cell++, rewrites, code == build_code::operation ? at : resolved::none);
+      if (is_spliced(parts_[child])) splices = true;
+    }
+    if (const symbol& op = *parts_[at].name; is_chain(op) && as_chain(op).has_identity) {
+      out_.literals[out_.literal_count] = as_chain(op).identity;
+      add(build_code::identity, cell, out_.literal_count++);
     }
     build_step& step = add_for(at, code, cell, item);
     step.count = static_cast<std::uint8_t>(parts_[at].operand_count);
     step.rewrites = rewrites;
-    step.splices = splices;
+    step.general = splices;
     ++written_;
     return step;
   }
 
-  constexpr void write_operation(int at, int cell, bool rewrites) {
+  constexpr void write_operation(int at, int cell, bool rewrites, int parent) {
     for (int i = 0; shares && i < shape_.kept; ++i) {
       if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at))
         continue;
       add_for(at, build_code::reuse, cell, i);
       return;
     }
-    const symbol& op = *parts_[at].name;
+    const symbol& op = node_op(*parts_[at].name);
     const std::size_t kind = table_of<Built>::find(op.id);
     build_step& step =
         write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
     step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
-    step.refusable = build_table<Built>::refuses[kind];
-    if (shares && at != result_ && is_repeated(at)) keep(at, cell, rewrites);
+    step.refusable = build_table<Built>::refuses[kind] || family_table<Built>::has[kind];
+    step.chain = is_chain(*parts_[at].name);
+    if (step.chain || family_table<Built>::has[kind]) step.general = true;
+    // What a map builds may not be there afterwards.
+    const bool is_kept = shares && at != result_ && open_maps_ == 0 && is_repeated(at);
+    if (out_.nests.has(op.id)) note_nesting(step, at, !is_kept && nest_of(parent) == op.id);
+    if (is_kept) keep(at, cell, rewrites);
   }
 
   constexpr void keep(int at, int cell, bool rewrites) {
@@ -342,7 +455,8 @@ class program_writer {
       const resolved::part& right = parts_[second + i];
       if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
           left.operand_count != right.operand_count || left.literal != right.literal ||
-          left.kind == part_kind::call || left.kind == part_kind::named ||
+          left.kind == part_kind::call || left.kind == part_kind::named || left.has_fields ||
+          right.has_fields || left.kind == part_kind::all_fit || left.kind == part_kind::any_fits ||
           (typed_ir<Ir> && !same_type(left.type, right.type, first, second))) {
         return false;
       }
@@ -374,10 +488,11 @@ class program_writer {
   constexpr void link_types() {
     for (int i = 0; i < count_; ++i) {
       build_step& step = steps_[i];
-      const bool has_type = step.code <= build_code::call || step.code == build_code::reuse ||
+      const bool has_type = step.code <= build_code::end_map || step.code == build_code::reuse ||
                             step.code == build_code::require_type;
       if (!has_type || is_model_[i] ||
-          (step.code == build_code::capture && !overrides_some_type<Ir>))
+          (step.code <= build_code::rest && !overrides_some_type<Ir>) ||
+          steps_[i + 1].code == build_code::start_map)
         continue;
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
@@ -387,7 +502,8 @@ class program_writer {
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
-      step.inferred = overrides_some_type<Ir> && makes && parts_[at].inferred;
+      step.inferred =
+          overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
     }
   }
 
@@ -411,7 +527,7 @@ class program_writer {
   constexpr void mark_repeated_uses() {
     const auto is_use = [&](int at) {
       return !is_model_[at] &&
-             (steps_[at].code == build_code::capture || steps_[at].code == build_code::reuse);
+             (steps_[at].code <= build_code::rest || steps_[at].code == build_code::reuse);
     };
     for (int at = 0; at < count_; ++at) {
       for (int later = at + 1; is_use(at) && later < count_; ++later) {
@@ -429,11 +545,19 @@ class program_writer {
       const bool makes = step.code >= build_code::constant && step.code <= build_code::call;
       // An operator is refused only after rules have been tried on it.
       if (step.code == build_code::operation && step.refusable) has_built = true;
+      // A chain may be empty, but then the result has built nothing for it.
+      if (step.chain && is_all_spliced(part_of_[i])) {
+        shape_.may_decline = true;
+        if (part_of_[i] != result_ && has_built) shape_.trial = true;
+      }
       if (may_decline(step)) {
         shape_.may_decline = true;
         if (has_built) shape_.trial = true;
       }
-      if (makes || step.unshares || step.code == build_code::evaluate_once) has_built = true;
+      if (step.general) ++out_.general_count;
+      if (makes || step.unshares || step.code == build_code::reopen ||
+          step.code == build_code::evaluate_once)
+        has_built = true;
       if (step.rewrites) shape_.rewrites = true;
     }
     // A lambda may build and then decline.
@@ -443,9 +567,17 @@ class program_writer {
     shape_.growth = static_cast<std::uint8_t>(written_ == 0 ? 0 : written_ - 1);
   }
 
+  constexpr bool is_all_spliced(int at) const {
+    for (int i = 0; i < parts_[at].operand_count; ++i) {
+      if (!is_spliced(parts_[operand_at(parts_, at, i)])) return false;
+    }
+    return true;
+  }
+
   static constexpr bool may_decline(const build_step& step) {
-    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.splices) ||
-           step.code == build_code::copy || step.code == build_code::call ||
+    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.general) ||
+           step.code == build_code::end_map || step.code == build_code::copy ||
+           step.code == build_code::call ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
   }
 
@@ -464,6 +596,9 @@ class program_writer {
   int result_ = 0;
   int written_ = 0;  // nodes
   bool is_condition_ = false;
+  int open_maps_ = 0;
+  slot_mask untried_ = 0;  // captures that may be inner nodes of a nest
+  bool inherits_ = false;  // the root may be one
   int typed_call_ = resolved::none;
   program_shape shape_{};
   kept_part kept_[max_result_nodes + max_slots]{};

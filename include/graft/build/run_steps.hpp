@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/build/builder.hpp>
+#include <graft/build/list_builder.hpp>
 
 namespace graft::detail {
 
@@ -30,6 +30,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
     break
     switch (step->code) {
       GRAFT_CASE(capture);
+      GRAFT_CASE(rest);
+      GRAFT_CASE(identity);
       GRAFT_CASE(constant);
       GRAFT_CASE(literal);
       GRAFT_CASE(operation);
@@ -43,6 +45,12 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
       GRAFT_CASE(evaluate_once);
       GRAFT_CASE(sequence);
       GRAFT_CASE(finish);
+      case build_code::start_map:
+      case build_code::end_map:
+      case build_code::reopen:
+        went = steps.template run<build_code::reopen>(*step, step);
+        if (went == flow::jump) step = other_end(step), went = flow::next;
+        break;
       default:
         __builtin_unreachable();
     }
@@ -56,7 +64,10 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
       out.how = status::suspended;
     }
   }
-  if (went == flow::declined) target.note_decline(step);
+  if (went == flow::declined) {
+    target.note_decline(step);
+    if (result.shape.rests != 0) match.lists->drop_maps();
+  }
   return went;
 }
 
@@ -76,7 +87,7 @@ constexpr int step_count(const build_step* steps) {
 
 // Whether the step hands a node to the rules and still has something to do with the answer.
 constexpr bool may_wait(const build_step& step) {
-  return step.code == build_code::sequence ||
+  return step.code == build_code::sequence || step.code == build_code::reopen ||
          (step.code >= build_code::constant && step.code <= build_code::call &&
           (!step.last || (step.code == build_code::operation && step.refusable)));
 }
@@ -85,7 +96,7 @@ constexpr bool may_wait(const build_step& step) {
 // the optimiser forget the others.
 constexpr slot_mask needed_later(const build_step* steps, const program_shape& shape,
                                  bool reads_any) {
-  slot_mask needed = shape.rests;
+  slot_mask needed = 0;
   bool waits = false;
   for (int at = 0, count = step_count(steps); at < count; ++at) {
     const build_step& step = steps[at];
@@ -117,8 +128,8 @@ GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& 
       // Copies, so that the originals can stay in registers.
       constexpr slot_mask needed =
           needed_later(Action::steps, Action::shape, overrides_some_type<Ir>);
-      match_state<Ir, Context> copy(
-          match, only<needed, Action::shape.rests, Action::shape.constants, Action::shape.types>{});
+      match_state<Ir, Context> copy(match,
+                                    only<needed, Action::shape.constants, Action::shape.types>{});
       if constexpr (Action::shape.checks_root) copy.root = match.root;
       const spilled<decltype(cells)> held = cells;
       target.suspend(Action::row, at, copy, needed, held.at);
@@ -135,7 +146,8 @@ GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/,
 }
 
 // Builds a result as it is written. It also shows what a target has to have.
-template <class Ir, bool OnlyShown = false>
+// Without `General`, the rules must have no step for `list_builder`.
+template <class Ir, bool OnlyShown = false, bool General = true>
 struct plain_target {
   using traits = Ir;
   // A result that has stood already is only built again to be shown, and requires nothing.
@@ -157,6 +169,17 @@ struct plain_target {
     return make(ir(), root);
   }
 
+  template <class Self, class... Arguments>
+  GRAFT_INLINE static constexpr flow general_step([[maybe_unused]] Self target,
+                                                  [[maybe_unused]] Arguments&... arguments) {
+    if constexpr (General) return run_general_step(target, arguments...);
+    return flow::declined;
+  }
+  constexpr outcome<Ir> general_operation(subject<Ir>& root, bool is_chain,
+                                          bool /*rewrites*/) const {
+    return is_chain ? make_chain(ir(), root) : make(ir(), root);
+  }
+
   // These two are given a node that is built already. A lambda may have used its result's
   // inputs, and its arguments.
   GRAFT_INLINE static constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool /*rewrites*/) {
@@ -171,6 +194,7 @@ struct plain_target {
 
   // For a target with a budget, or with someone to tell.
   static constexpr bool may_copy(const view_t<Ir>& /*term*/) { return true; }
+  static constexpr bool may_add(std::size_t /*nodes*/) { return true; }
   static constexpr void count_operands(std::size_t /*count*/) {}
   GRAFT_INLINE static constexpr void commit(const auto& /*action*/) {}
   static constexpr void note_decline(const build_step* /*step*/) {}

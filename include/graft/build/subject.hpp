@@ -18,6 +18,18 @@ enum class root_state : std::uint8_t {
   fresh,     // a new operator, at the location of `origin`
 };
 
+// Where a subject is in a nest of its operator; rewrite/detail/nests.hpp says what follows from it.
+enum class nesting : std::uint8_t {
+  top,
+  inner,
+  flat,  // it is the whole nest, with any number of operands, and cannot be built as it is
+};
+
+template <class Ir>
+constexpr bool same_operator(std::size_t first_kind, std::size_t second_kind) {
+  return table_of<Ir>::ids[first_kind] == table_of<Ir>::ids[second_kind];
+}
+
 // Where the operator is known when compiling. It has the members of `any_operator`, as constants.
 template <class Ir, std::size_t Entry>
 struct known_operator {
@@ -56,6 +68,8 @@ struct subject {
   [[no_unique_address]] Operator op;
   Operands operands;    // behind a pointer, those of an existing root need not be there
   bool wanted = false;  // a search has stopped at a rule that needs the root as a node
+  nesting place = nesting::top;
+  bool has_list = false;  // it is a `list_subject`
 };
 
 template <class Ir>
@@ -70,6 +84,7 @@ struct spilled_subject {
   GRAFT_INLINE constexpr explicit spilled_subject(const subject<Ir, Operator, Operands>& from)
       : operands(from.operands),
         root{from.origin, from.fresh_type, from.state, {from.op.kind, from.op.count}, nullptr} {
+    if constexpr (!subject<Ir, Operator, Operands>::is_known) root.place = from.place;
     if constexpr (std::is_pointer_v<Operands>) {
       root.operands = operands;
     } else {
@@ -126,6 +141,17 @@ GRAFT_INLINE constexpr outcome<Ir> make(const Ir& ir, Subject& root, bool keep =
       return with_count(std::make_index_sequence<2>{});
     return make_of_any_count(ir, spilled_subject(root).root, keep);
   }
+}
+
+// Builds a chain of two operands or more, bracketed from the left.
+template <class Ir>
+constexpr outcome<Ir> make_chain(const Ir& ir, const subject<Ir>& chain) {
+  outcome<Ir> so_far{own(ir, chain.operands->view), status::reused};
+  for (std::size_t i = 1; i < chain.op.count && so_far.has_node(); ++i) {
+    node_t<Ir> pair[] = {so_far.take(), own(ir, chain.operands[i].view)};
+    so_far = construct(ir, chain, std::span<node_t<Ir>>(pair));
+  }
+  return so_far;
 }
 
 // Whether two terms are equal, or too large to tell quickly.

@@ -32,14 +32,6 @@ inline constexpr auto d = test_leaf<"d">();
 
 namespace detail {
 
-// A number is a term too.
-template <part Term>
-constexpr auto as_expression(const Term& term) {
-  expression<nodes_in<Term>> whole{};
-  write_part(whole.nodes, term);
-  return whole;
-}
-
 // The operators that an arena does not have by itself.
 struct own_operators {
   const symbol* symbols[256];

@@ -12,6 +12,7 @@
 
 #include <graft/check/detail/declines.hpp>
 #include <graft/check/detail/fire.hpp>
+#include <graft/check/detail/list_failure.hpp>
 #include <graft/check/detail/merged_rows.hpp>
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/check/detail/rule_table.hpp>
@@ -92,7 +93,7 @@ inline std::string cut_short_by(limit reached, const budget& limits) {
 // Runs one variant on a term as if the set had no other: with the matcher's own steps, decision and
 // builder, each of which tells where it stops.
 template <class Engine>
-class variant_trial {
+class variant_trial : match_sink<typename Engine::traits, typename Engine::context_type> {
   using Ir = typename Engine::traits;
   using Context = typename Engine::context_type;
   using view = view_t<Ir>;
@@ -100,43 +101,91 @@ class variant_trial {
  public:
   using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*, check_listener&);
 
+  // `arms` has the action of each arm, and `nests` are the set's.
   variant_trial(Engine& run, const resolved::rule& rule, const resolved::variant& pattern,
+                decider decide, const action<Ir, Context>* arms, resolved::nest_list nests,
                 const view& root)
-      : run_(run),
+      : match_sink<Ir, Context>{&hear},
+        run_(run),
         ir_(run.ir),
         rule_(rule),
         pattern_(pattern),
+        decide_(decide),
+        arms_(arms),
+        nests_(nests),
         root_(existing_root<Ir>(root, operator_index(ir_, root))),
-        registers_(static_cast<std::size_t>(pattern.position_count)) {}
+        registers_(max_positions) {}
 
-  // `arms` has the action of each arm.
-  explanation explain(decider decide, const action<Ir, Context>* arms) {
-    append_pattern(found_.text, rule_, pattern_);
-    if (const std::string failure = mismatch(); !failure.empty())
-      return {obstacle::pattern, found_.progress, found_.text + " does not match: " + failure};
-    found_.text += " matches" + captures();
-    match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
-    for (int slot = 0; slot < rule_.matched_slots; ++slot)
-      match.nodes[slot] = node_at(position_for(pattern_, slot));
+  explanation explain() {
+    std::string written;
+    append_pattern(written, rule_, pattern_);
+    std::string failure = mismatch();
+    if (failure.empty() && searches_lists(rule_, pattern_)) {
+      failure = search_lists();
+    } else if (failure.empty()) {
+      match_state<Ir, Context> match(run_, root_.origin, root_.type(ir_));
+      for (int slot = 0; slot < rule_.matched_slots; ++slot)
+        match.nodes[slot] = node_at(position_for(pattern_, slot));
+      best_ = explain_match(match);
+    }
+    if (!best_)
+      return {obstacle::pattern, found_.progress, written + " does not match: " + failure};
+    return {best_->what, best_->progress, written + best_->text};
+  }
 
+ private:
+  // Says why there is no match, if there is none. Of several, the one that gets furthest is kept.
+  std::string search_lists() {
+    const auto program = std::vector{plan_lists(rule_, pattern_, effectful_ir<Ir>)};
+    // The decision is to find a false guard, since it can tell which.
+    const std::vector<early_guard<Ir, Context>> guards(max_positions,
+                                                       &holds_early<void, Ir, Context>);
+    const list_tables<Ir, Context> tables{program[0].steps,
+                                          program[0].lists,
+                                          guards.data(),
+                                          {},
+                                          0,
+                                          static_cast<std::size_t>(rule_.local_node_count)};
+    open_list<Ir> lists[max_list_patterns];
+    list_place cursors[max_cursors];
+    list_matcher<Ir, Context>(run_, root_, tables, registers_.data(), lists, cursors, *this)
+        .search();
+    found_.progress += static_cast<std::size_t>(this->furthest);
+    if (run_.spending.exhausted() && (!best_ || best_->what != obstacle::none))
+      return best_.reset(), "the budget runs out in the search of its lists";
+    return list_failure(rule_, pattern_, program[0], this->furthest);
+  }
+
+  static match_fate hear(match_sink<Ir, Context>& self, match_state<Ir, Context>& match,
+                         const match_register<Ir>* /*registers*/) {
+    variant_trial& own = static_cast<variant_trial&>(self);
+    const std::size_t before = own.found_.progress;
+    own.found_.progress += static_cast<std::size_t>(own.furthest);
+    const explanation found = own.explain_match(match);
+    own.found_.progress = before;
+    if (!own.best_ || is_nearer(found, *own.best_)) own.best_ = found;
+    return found.what == obstacle::none ? match_fate::accepted : match_fate::declined;
+  }
+
+  explanation explain_match(match_state<Ir, Context>& match) {
+    found_.text = " matches" + captures(match);
     check_listener listener;
-    const int arm = decide(match, registers_.data(), listener);
+    const int arm = decide_(match, registers_.data(), listener);
     if (arm == resolved::none) return explain_check(match, listener);
     found_.progress += max_rule_nodes;
     const int result = rule_.arms[arm].result;
-    if (const std::string failure = effect_failure(arms[arm], match, rule_, result);
+    if (const std::string failure = effect_failure(arms_[arm], match, rule_, result);
         !failure.empty())
       return stopped(obstacle::effects, failure);
-    const status how = fire_once(run_, arms[arm], match, root_).how;
+    const status how = fire_once(run_, arms_[arm], match, root_).how;
     if (run_.spending.exhausted()) return stopped(obstacle::result, "the budget runs out");
     if (how != status::declined) return {obstacle::none, found_.progress, found_.text};
-    const int part = part_of_step<Ir>(rule_, pattern_, result,
-                                      static_cast<int>(run_.declined_at - arms[arm].steps));
+    const int part = part_of_step<Ir>(rule_, pattern_, nests_, result,
+                                      static_cast<int>(run_.declined_at - arms_[arm].steps));
     return stopped(obstacle::result,
                    step_failure(rule_, pattern_.list_step, part, *run_.declined_at));
   }
 
- private:
   explanation stopped(obstacle what, const std::string& reason) const {
     return {what, found_.progress, found_.text + ", but " + reason};
   }
@@ -180,30 +229,30 @@ class variant_trial {
            brief(node_at(step.other)) + " and " + brief(node);
   }
 
-  std::string brief_rest(const resolved::position& here, const view& parent) const {
+  std::string brief_rest(const operand_range<Ir>& rest) const {
     constexpr std::size_t most_shown = 6;
     std::string out = "[";
-    const auto first = static_cast<std::size_t>(here.arity);
-    for (std::size_t i = first; i < arity(ir_, parent); ++i) {
-      if (i != first) out += ' ';
-      if (i == first + most_shown) return out += "...]";
-      out += check::brief(ir_, operand(ir_, parent, i), 2);
+    std::size_t shown = 0;
+    for (const view operand : rest) {
+      if (shown != 0) out += ' ';
+      if (shown++ == most_shown) return out += "...]";
+      out += check::brief(ir_, operand, 2);
     }
     return out += ']';
   }
 
   // In the order written.
-  std::string captures() const {
+  std::string captures(const match_state<Ir, Context>& match) const {
     std::string out;
     for (int written = 0; written < max_rule_nodes; ++written) {
       for (int slot = 0; slot < rule_.matched_slots; ++slot) {
         const resolved::slot& own = rule_.slots[slot];
-        if (own.written_at != written || own.name->id == 0 || (pattern_.bound & bit(slot)) == 0)
+        if (own.written_at != written || own.name->id == 0 || own.kind == capture_kind::payload ||
+            (pattern_.bound & bit(slot)) == 0)
           continue;
-        const int at = pattern_.slot_position[slot];
         out.append(out.empty() ? " for " : ", ").append(own.name->name) += " = ";
-        out += own.kind == capture_kind::rest ? brief_rest(pattern_.positions[at], node_at(at))
-                                              : brief(node_at(at));
+        out += own.kind == capture_kind::rest ? brief_rest(match.lists->rests[slot])
+                                              : brief(match.nodes[slot]);
       }
     }
     return out;
@@ -217,6 +266,12 @@ class variant_trial {
     found_.progress += static_cast<std::size_t>(heard.check);
     if (failed.kind == check_kind::single_use)
       return stopped(obstacle::guard, "a single_use node has other users");
+    if (failed.kind == check_kind::renamed) {
+      const equality& same = pattern_.equalities[failed.subject];
+      return stopped(obstacle::pattern, brief(node_at(same.first)) + " and " +
+                                            brief(node_at(same.second)) +
+                                            " differ in more than bound names, or have effects");
+    }
     if constexpr (binder_ir<Ir>) {
       if (failed.kind == check_kind::scopes) {
         std::vector<view> nodes;
@@ -235,9 +290,9 @@ class variant_trial {
     } else if (in_arm && heard.found == truth::no) {
       out = "the guard of every arm";
     } else {
-      const bool is_guard = kind != resolved::part_kind::define_local &&
-                            kind != resolved::part_kind::fold &&
-                            kind != resolved::part_kind::with_type;
+      const bool is_guard =
+          (kind < resolved::part_kind::define_local || kind > resolved::part_kind::define_node) &&
+          kind != resolved::part_kind::fold && kind != resolved::part_kind::with_type;
       append_part(out += is_guard ? "the guard " : "", rule_, pattern_.list_step, failed.subject);
     }
     out += heard.found == truth::no ? " is false" : " overflows or is unknown";
@@ -250,9 +305,13 @@ class variant_trial {
   const Ir& ir_;
   const resolved::rule& rule_;
   const resolved::variant& pattern_;
+  decider decide_;
+  const action<Ir, Context>* arms_;
+  resolved::nest_list nests_;
   subject<Ir> root_;
   std::vector<match_register<Ir>> registers_;
-  explanation found_{obstacle::pattern, 0, {}};
+  explanation found_{obstacle::pattern, 0, {}};  // so far, for the match at hand
+  std::optional<explanation> best_;
 };
 
 // The variant that gets furthest at one node.
@@ -271,10 +330,12 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
       run_state<settings> state(given, false);
       engine_for<Source, base> run(given.ir, given.context, state.spending, state.news);
       const explanation found =
-          variant_trial<base>(run, rule, rule.variants[i], borrow(given.ir, root))
-              .explain(loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
-                       actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] +
-                           arm_action(rule, i, 0));
+          variant_trial<base>(run, rule, rule.variants[i],
+                              loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
+                              actions_of<Rules, ir, context>.at + first_actions<Rules>.at[index] +
+                                  arm_action(rule, i, 0),
+                              nests_of<Rules>.list(), borrow(given.ir, root))
+              .explain();
       if (i == 0 || is_nearer(found, best)) best = found;
     }
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/ops.hpp>
@@ -37,7 +38,7 @@ class basic_effect_planner {
       : parts_(owner.parts(pattern.list_step)), rule_(owner), pattern_(pattern) {}
 
   constexpr effect_plan run(int result) {
-    for (int i = 0; i < pattern_.equality_count; ++i) {
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
       const equality& same = pattern_.equalities[i];
       equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
     }
@@ -110,7 +111,10 @@ class basic_effect_planner {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::rest:
+      case part_kind::element:
         return count_use(own.slot, condition);
+      case part_kind::map:
+        return count_map(at, condition);
       case part_kind::shared:
         return count_uses(rule_.slots[own.slot].definition, condition);
       case part_kind::with_type:
@@ -118,6 +122,7 @@ class basic_effect_planner {
       case part_kind::fold:
         return;
       case part_kind::call:
+      case part_kind::local_node:
         opaque_ = true;
         return;
       case part_kind::copy:
@@ -135,9 +140,20 @@ class basic_effect_planner {
     std::uint64_t deciders = 0;
     for (int i = 0; i < own.operand_count; ++i) {
       const int child = operand_at(parts_, at, i);
-      count_uses(child, is_lazy(*op, i) ? narrow(condition, op->id, i, deciders) : condition);
+      const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
+      count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
       if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
     }
+  }
+
+  // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
+  // captures in it are evaluated any number of times, which no condition of the pattern says.
+  constexpr void count_map(int at, std::uint64_t condition) {
+    const std::uint64_t for_each = mix(part_seed + condition, static_cast<std::uint64_t>(at));
+    count_uses(at + 1, for_each);
+    const usage element = std::exchange(uses_[parts_[at].element], {});
+    count_use(parts_[at].slot,
+              element.count == 1 && element.condition == for_each ? condition : for_each);
   }
 
   // The slots that hold this very node, and not one equal to it.
@@ -153,9 +169,14 @@ class basic_effect_planner {
 
   constexpr bool used_inside(int at) const {
     const position& here = pattern_.positions[at];
-    if (here.open_ended() && (used_ & bit(here.rest)) != 0) return true;
+    const auto is_used = [&](int child) {
+      return (slots_at(child) & used_) != 0 || used_inside(child);
+    };
     for (int child = here.first; child < here.first + here.arity; ++child) {
-      if ((slots_at(child) & used_) != 0 || used_inside(child)) return true;
+      if (is_used(child)) return true;
+    }
+    for (const list_item& item : pattern_.items_at(at)) {
+      if (item.rest != none ? (used_ & bit(item.rest)) != 0 : is_used(item.position)) return true;
     }
     return false;
   }
@@ -182,21 +203,24 @@ class basic_effect_planner {
       return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
     }
     // A lambda can reach a captured operator, and so whatever effect that has of its own.
-    if (slots != 0 && (here.op->arity == 0 || (opaque_ && at != 0))) {
+    if (slots != 0 && (here.is_whole() || (opaque_ && at != 0))) {
       return add_unit(__builtin_ctz(slots), condition, false);
     }
     std::uint64_t deciders = 0;
-    for (int i = 0; i <= here.arity; ++i) {
-      const std::uint64_t own =
-          is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition;
-      if (i == here.arity) {
-        // The lazy operands in a rest each have a condition of their own.
-        if (here.open_ended()) add_unit(here.rest, own, here.op->has(lazy));
-        return;
-      }
-      visit(here.first + i, own);
+    for (int i = 0; i < here.arity; ++i) {
+      visit(here.first + i,
+            is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
         deciders = mix(3 * deciders, pattern_shape(here.first + i));
+    }
+    // Where effects stand in an `any_order` otherwise than its items are written, it does not
+    // match. Each lazy operand of a list has a condition of its own, which no result has.
+    for (const list_item& item : pattern_.items_at(at)) {
+      const std::uint64_t own = pattern_.lists[here.list].op->has(lazy)
+                                    ? mix(position_seed + condition, static_cast<std::uint64_t>(at))
+                                    : condition;
+      if (item.rest == none) visit(item.position, own);
+      if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
     }
   }
 

@@ -18,6 +18,10 @@ inline constexpr int max_constants = 16;
 inline constexpr int max_types = 8;
 inline constexpr int max_arms = 16;
 inline constexpr int max_proofs = 16;
+inline constexpr int max_list_patterns = 16;
+inline constexpr int max_list_items = max_positions + max_slots;
+inline constexpr int max_given_fields = 32;
+inline constexpr int max_splices = 3;  // of one rest in one `like`: a scope check has two bits
 inline constexpr int max_result_nodes = 255;  // a build step counts them in a byte
 // These two keep one rule within the million steps that clang gives a constant evaluation.
 inline constexpr int max_variants = 512;

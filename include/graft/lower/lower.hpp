@@ -32,6 +32,8 @@ constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
   if (pattern.what == form::named)
     return resolved::repeats_pattern(nodes, left + 1, right) ||
            resolved::repeats_pattern(nodes, left + 2, right);
+  // Literals without a name cannot be told apart here.
+  if (pattern.what == form::other_literal && pattern.name->id == 0) return false;
   if (pattern.what != result.what || pattern.name->id != result.name->id ||
       pattern.value != result.value || pattern.detail != result.detail ||
       pattern.arity != result.arity || !resolved::same_list(*pattern.name, *result.name)) {
@@ -73,8 +75,7 @@ class lowering {
     for (int at = end; at < size_; at += nodes_[at].size) reader.clause(at);
     for (int at = nodes_[result].what == form::choice ? result + 1 : result; at < end;
          at += nodes_[at].size) {
-      reader.add_arm(at);
-      if (resolved::repeats_pattern(nodes_, 0, nodes_[at].what == form::guarded ? at + 1 : at))
+      if (resolved::repeats_pattern(nodes_, 0, reader.add_arm(at)))
         notes_.fail(mistake::result_is_pattern);
     }
   }
@@ -96,15 +97,22 @@ class lowering {
     if (out_.list_steps * out_.part_count > max_parts)
       notes_.fail(mistake::too_large, "too many list entries for a rule of this size");
     for (int at = 0; out_.list_count != 0 && at < size_; ++at) {
-      if (nodes_[at].what == form::op_list &&
-          notes_.choices[notes_.choice_of[at]].count % nodes_[at].name->entry_count != 0)
-        notes_.fail(mistake::lists_do_not_fit, nodes_[at].name->name);
+      const symbol& list = *nodes_[at].name;
+      if (list.entry_count != 0 && is_chosen(list) &&
+          notes_.choices[notes_.find_choice(choice_kind::list, list.id)].count % list.entry_count !=
+              0)
+        notes_.fail(mistake::lists_do_not_fit, list.name);
     }
+  }
+
+  // A list that stands only in the pattern of a fit belongs to that.
+  constexpr bool is_chosen(const symbol& list) const {
+    return notes_.find_choice(choice_kind::list, list.id) != none;
   }
 
   constexpr bool is_skipped(int list_step) const {
     for (int at = 0; at < size_; ++at) {
-      if (nodes_[at].what == form::op_list &&
+      if (nodes_[at].name->entry_count != 0 && is_chosen(*nodes_[at].name) &&
           notes_.entry_of(*nodes_[at].name, list_step)->id == no_op.id)
         return true;
     }
@@ -127,6 +135,7 @@ class lowering {
         keep = hashes[i] != hashes[index] || !same_variant(out_.variants[i], added);
       if (keep) {
         out_.always_bound &= added.bound;
+        if (added.list_count != 0) out_.has_lists = true;
         ++out_.variant_count;
       } else {
         added = {};
@@ -140,9 +149,7 @@ class lowering {
     slot_mask used = notes_.used;
     for (int i = 0; i < pattern.guard_count; ++i) {
       for (int at = pattern.guards[i], end = at + parts[at].size; at < end; ++at) {
-        const part_kind kind = parts[at].kind;
-        if (kind == part_kind::capture || kind == part_kind::rest || kind == part_kind::type_of)
-          used |= bit(parts[at].slot);
+        if (reads_match(parts[at].kind)) used |= bit(parts[at].slot) | parts[at].visible;
       }
     }
     if (const slot_mask missing = used & ~pattern.bound; missing != 0)
@@ -190,9 +197,20 @@ class lowering {
       if (parts[at].name->entry_count != 0)
         parts[at].name = notes_.entry_of(*parts[at].name, list_step);
     }
+    for (int at = 0; out_.list_count != 0 && at + 2 < out_.part_count; ++at)
+      compare_operators(parts + at);
     typer types(out_.slots, parts);
     for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
     for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
+  }
+
+  // A comparison of two operators becomes its answer, which keeps the size of what it stands for.
+  static constexpr void compare_operators(part* own) {
+    if (own->kind != part_kind::operation || own[1].kind != part_kind::op_value) return;
+    const bool same = node_op(*own[1].name).id == node_op(*own[2].name).id;
+    own->literal = scalar::of(same == (own->name->id == ops::eq.id));
+    own->kind = part_kind::literal;
+    own->operand_count = 0;
   }
 
   constexpr void type_result(typer& types, int result) {
@@ -233,12 +251,18 @@ constexpr int rounded_up(int count, int most) {
 constexpr room room_for(const syntax* nodes, int size) {
   int others = 1;
   int lists = 1;
+  int parts = size;
   for (int at = 0; at < size && others * lists < max_variants; ++at) {
     const form what = nodes[at].what;
     if (what == form::op || what == form::capture) continue;
+    // A test of a literal or a field is a comparison, with its first operand.
+    if (what == form::other_literal || what == form::payload) parts += 2;
     if (what == form::commute || what == form::optional) others *= 2;
     if (what == form::alternatives) others *= nodes[at].arity;
-    if (what != form::op_list) continue;
+    if (nodes[at].name->entry_count == 0) continue;
+    for (int i = 0; i < nodes[at].name->entry_count; ++i) {
+      if (is_follower(*nodes[at].name->entries[i])) return {max_variants, max_parts};
+    }
     // A group has the length of its longest list.
     int longest = 1;
     for (int earlier = 0; earlier < at; ++earlier) {
@@ -250,7 +274,7 @@ constexpr room room_for(const syntax* nodes, int size) {
   }
   const bool is_all = others * lists < max_variants;
   return {rounded_up(others * lists, max_variants),
-          is_all ? rounded_up(lists * size, max_parts) : max_parts};
+          is_all ? rounded_up(lists * parts, max_parts) : max_parts};
 }
 
 // A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
@@ -302,6 +326,7 @@ struct set_layout {
   bool computes;       // some result has a lambda
   bool counts_uses;
   bool calls_functions;
+  bool has_lists;
 };
 
 template <int Rules>
@@ -315,6 +340,7 @@ constexpr set_layout<Rules> lay_out(const resolved::rule* const* rules) {
     if (rule.must_simplify) layout.must_simplify = true;
     if (rule.computes) layout.computes = true;
     if (rule.counts_uses) layout.counts_uses = true;
+    if (rule.has_lists || rule.local_node_count != 0) layout.has_lists = true;
     if (rule.calls_functions) layout.calls_functions = true;
   }
   return layout;

@@ -20,6 +20,8 @@ enum class mistake {
   not_unary,
   misplaced,
   misplaced_rest,
+  not_a_list,
+  uses_element,
   rebound_capture,
   conflicting_patterns,
   too_large,
@@ -57,7 +59,9 @@ void error_in_rule() {
   static_assert(Mistake != not_commutative, "graft: comm() is given an operator that is not commutative; force_comm() swaps anyway");
   static_assert(Mistake != not_unary, "graft: maybe() needs an operator with one operand");
   static_assert(Mistake != misplaced, "graft: a part of the rule is in the wrong place");
-  static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among a variadic operator's operands: last, and once, in a pattern");
+  static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
+  static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
+  static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
   static_assert(Mistake != rebound_capture, "graft: a local or a shared part has the name of another capture");
   static_assert(Mistake != conflicting_patterns, "graft: the rule asks one node to match two different patterns");
   static_assert(Mistake != too_large, "graft: the rule is too large");
@@ -71,7 +75,7 @@ void error_in_rule() {
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
   static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
-  static_assert(Mistake != missing_uses, "graft: the rule uses single_use(), and the traits lack the uses layer: `use_count(view)`");
+  static_assert(Mistake != missing_uses, "graft: the rule counts a node's users, and the traits lack the uses layer: `use_count(view)`");
   // clang-format on
 }
 

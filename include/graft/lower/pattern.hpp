@@ -33,17 +33,17 @@ class pattern_reader {
     const syntax& node = nodes_[at];
     const int found = notes_.find_slot(node.name->id, scope);
     if (found != none) return found;
-    const auto kind = static_cast<capture_kind>(node.value);
-    if (kind == capture_kind::constant) out_.reads_constants = true;
-    return notes_.add_slot({node.name, scope, kind, slot_role::matched, at, 0, 0});
+    if (notes_.kind_at(at) == capture_kind::constant) out_.reads_constants = true;
+    return notes_.add_slot(at, scope, slot_role::matched);
   }
 
   constexpr void pattern(int at, int scope) {
     const syntax& node = nodes_[at];
     switch (node.what) {
       case form::capture:
-        if (node.value == static_cast<int>(capture_kind::rest))
-          notes_.fail(mistake::misplaced_rest, node.name->name);
+        if (notes_.is_rest(at)) notes_.fail(mistake::misplaced_rest, node.name->name);
+        if (notes_.kind_at(at) > capture_kind::rest)
+          notes_.fail(mistake::misplaced, node.name->name);
         notes_.slot_of[at] = bind(at, scope);
         return;
       case form::op:
@@ -52,8 +52,17 @@ class pattern_reader {
       case form::literal:
         out_.reads_constants = true;
         return;
-      case form::anything:
+      case form::other_literal:
+        out_.reads_constants = true;
+        out_.slots[unnamed_slot(at, scope)].kind = capture_kind::constant;
+        notes_.guard_of[at] = part_reader(notes_).literal_test(at, scope);
         return;
+      case form::anything:
+        if (node.value != 0) unnamed_slot(at, scope);
+        return;
+      case form::payload:
+        pattern(at + 1, scope);
+        return field(at, scope);
       case form::guarded:
         pattern(at + 1, scope);
         notes_.guard_of[at] = part_reader(notes_).guard(operand_at(nodes_, at, 1), scope);
@@ -76,13 +85,32 @@ class pattern_reader {
     }
     out_.matched_ops[out_.matched_op_count++] = node.name;
     for (int child = at + 1, end = at + node.size; child < end; child += nodes_[child].size) {
-      if (node.name->arity <= 0 && child + 1 == end && notes_.is_rest(child) &&
-          notes_.is_variadic(at)) {
+      if (node.name->arity <= 0 && notes_.is_rest(child) && notes_.is_variadic(at)) {
         out_.rests |= bit(notes_.slot_of[child] = bind(child, scope));
       } else {
         pattern(child, scope);
       }
     }
+  }
+
+  // A payload capture that is written once only reads its field. Anything else is a test of it.
+  constexpr void field(int at, int scope) {
+    const int value = operand_at(nodes_, at, 1);
+    if (notes_.is_capture(value, capture_kind::payload)) {
+      slot& own = out_.slots[notes_.slot_of[value] = bind(value, scope)];
+      if (own.field->id != 0 && own.field->id != nodes_[at].name->id)
+        notes_.fail(mistake::misplaced, "a payload capture stands in two different fields");
+      own.field = nodes_[at].name;
+      int count = 0;
+      for (int i = 0; i < nodes_[0].size; ++i) {
+        if (nodes_[i].what == form::payload)
+          count += nodes_[operand_at(nodes_, i, 1)].name->id == own.name->id ? 1 : 0;
+      }
+      notes_.guard_of[at] = none;
+      if (count == 1) return;
+    }
+    unnamed_slot(at, scope);
+    notes_.guard_of[at] = part_reader(notes_).field_test(at, scope);
   }
 
   // A use of a named pattern: its body, and then each output with its argument. The index of the
@@ -100,21 +128,24 @@ class pattern_reader {
     }
   }
 
-  // A pattern's operator, under the marks that may stand between it and `comm` or `maybe`.
-  constexpr int marked_operator(int at) const {
-    while (nodes_[at].what == form::single_use || nodes_[at].what == form::named)
-      at += nodes_[at].what == form::named ? 2 : 1;
+  // A pattern's operator, under the marks that may stand between it and `comm`, `any_order` or
+  // `maybe`. A test of the node cannot be inside a `maybe`, where there may be no node.
+  constexpr int marked_operator(int at, bool past_tests) const {
+    for (form what = nodes_[at].what;
+         what == form::single_use || what == form::named ||
+         (past_tests && (what == form::payload || what == form::tested));
+         what = nodes_[at].what)
+      at += what == form::named ? 2 : 1;
     return at;
   }
 
   constexpr int unnamed_slot(int at, int scope) {
-    return notes_.slot_of[at] = notes_.add_slot(
-               {&no_symbol, scope, capture_kind::any, slot_role::matched, at, 0, 0});
+    return notes_.slot_of[at] = notes_.add_slot(at, scope, slot_role::matched);
   }
 
   constexpr void mark(int at, int scope) {
     const syntax& node = nodes_[at];
-    const int target = marked_operator(at + (node.arity == 0 ? 0 : 1));
+    const int target = marked_operator(at + (node.arity == 0 ? 0 : 1), node.what != form::optional);
     const auto own_group = static_cast<std::uint64_t>(at);
     switch (node.what) {
       case form::commute: {
@@ -125,6 +156,14 @@ class pattern_reader {
         if (nodes_[target].arity < 2 || !notes_.every_entry(target, swaps))
           notes_.fail(mistake::not_commutative, nodes_[target].name->name);
         notes_.choice_of[at] = notes_.add_choice(choice_kind::commutation, own_group, 2);
+        return;
+      }
+      case form::any_order: {
+        int rests = 0;
+        for (int i = 0; i < nodes_[target].arity; ++i)
+          rests += notes_.is_rest(operand_at(nodes_, target, i)) ? 1 : 0;
+        if (rests > 1 || !notes_.is_variadic(target))
+          notes_.fail(mistake::not_a_list, nodes_[target].name->name);
         return;
       }
       case form::optional: {
@@ -144,10 +183,11 @@ class pattern_reader {
         unnamed_slot(at, scope);
         return;
       case form::tested:
+        if (node.value != 0) out_.counts_uses = true;
         notes_.guard_of[at] = part_reader(notes_).predicate(at, scope, unnamed_slot(at, scope));
         return;
       case form::named:
-      case form::by_value:
+      case form::repetition:
         return;
       default:
         notes_.fail(mistake::misplaced, "a word for guards or results stands in the pattern");

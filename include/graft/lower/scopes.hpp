@@ -13,6 +13,13 @@ namespace graft::detail::lexical {
 // No query is named so.
 inline constexpr text substitution_name = "substituted()";
 
+// An *iterator* goes through the operands of a rest. It has the slot of that rest, or of the
+// element of a map over it.
+inline constexpr std::uint8_t no_iterator = 0xff;
+
+// How often each rest is spliced, in two bits for each slot.
+using splice_counts = std::uint64_t;
+
 // A step into an operand of a matched binder, or of its copy in the result. Steps are linked
 // outwards into paths, and 0 is the empty path.
 struct scope_step {
@@ -23,9 +30,18 @@ struct scope_step {
   // The operand's index and their number; in a result, both without what rest captures add.
   std::uint8_t index;
   std::uint8_t count;
-  slot_mask rests_before;
-  slot_mask rests;
-  bool per_element;  // the index is that of the first element of the rest capture being checked
+  std::uint8_t floating;  // in a pattern, the operand's position if a search finds it, or else 0
+  std::uint8_t iterator;  // the operand is the one that this has reached
+  splice_counts rests_before;
+  splice_counts rests;
+
+  friend constexpr bool operator==(const scope_step&, const scope_step&) = default;
+};
+
+// The node at a position, or each that an iterator reaches.
+struct scope_subject {
+  std::uint8_t position;  // with an iterator, that of the list
+  std::uint8_t iterator;
 };
 
 enum class demand : std::uint8_t {
@@ -37,9 +53,9 @@ enum class demand : std::uint8_t {
 
 struct scope_check {
   demand what;
-  std::uint8_t subject;  // a position; the operator's, for a rest capture
-  std::uint8_t other;    // the second position of `no_clash`, or where a rest capture starts
-  bool is_rest;
+  scope_subject subject;
+  scope_subject other;  // of `no_clash`
+  slot_mask iterators;  // it is made for each combination of their operands
   std::uint16_t from;
   std::uint16_t to;
 };
@@ -52,12 +68,14 @@ struct scope_plan {
   int arm_end[max_arms + 1];
   int step_count;
   int check_count;
+  std::uint8_t rest_of[max_slots];  // by iterator
 };
 
 // The capture whose names a `like` of this slot gives to its copy, or `none`.
 constexpr int copied_capture(const resolved::rule& rule, int slot) {
   using resolved::part_kind;
   if (rule.slots[slot].role == resolved::slot_role::matched) return slot;
+  if (rule.slots[slot].role != resolved::slot_role::shared) return resolved::none;
   int at = rule.slots[slot].definition;
   for (const resolved::part* parts = rule.all_parts;;
        at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
@@ -78,12 +96,19 @@ class scope_planner {
       : parts_(rule.parts(pattern.list_step)), rule_(rule), pattern_(pattern) {}
 
   constexpr Plan run() {
-    for (int at = 1; at < pattern_.position_count; ++at)
-      paths_[at] = into_pattern(pattern_.positions[at].parent, pattern_.positions[at].index, false);
-    for (int i = 0; i < pattern_.equality_count; ++i) {
-      const resolved::equality& same = pattern_.equalities[i];
-      require(demand::same_names, same.first, false, paths_[same.first], paths_[same.second]);
+    for (int at = 1; at < pattern_.all_positions; ++at) {
+      const resolved::position& here = pattern_.positions[at];
+      scope_step step = step_for(no_iterator);
+      step.index = static_cast<std::uint8_t>(here.index);
+      if (here.index >= pattern_.positions[here.parent].arity)
+        step.floating = static_cast<std::uint8_t>(at);
+      paths_[at] = into_pattern(here.parent, step);
     }
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
+      const resolved::equality& same = pattern_.equalities[i];
+      require(demand::same_names, at_position(same.first), paths_[same.first], paths_[same.second]);
+    }
+    if (rule_.rests != 0) plan_rests();
     for (int i = 0; i < rule_.proof_count; ++i) plan_proof(rule_.proofs[i]);
     for (int arm = 0; arm < rule_.arm_count; ++arm) {
       plan_.arm_end[arm] = plan_.check_count;
@@ -106,16 +131,21 @@ class scope_planner {
     return scoping_of_op(typename Ir::binders{}, pattern_.positions[at].op->id);
   }
 
+  static constexpr scope_step step_for(int iterator) {
+    return {0, 0, false, false, 0, 0, 0, static_cast<std::uint8_t>(iterator), 0, 0};
+  }
+  constexpr int under_all_names(int outer, int binder) {
+    scope_step step = step_for(no_iterator);
+    step.outer = static_cast<std::uint16_t>(outer);
+    step.binder = static_cast<std::uint8_t>(binder);
+    step.all_names = true;
+    return add_step(step);
+  }
+
   // Equal paths get equal numbers, so most captures are seen not to move.
   constexpr int add_step(const scope_step& step) {
     for (int i = 1; i <= plan_.step_count; ++i) {
-      const scope_step& known = steps_[i];
-      if (known.outer == step.outer && known.binder == step.binder && known.index == step.index &&
-          known.all_names == step.all_names && known.in_result == step.in_result &&
-          known.count == step.count && known.rests == step.rests &&
-          known.rests_before == step.rests_before && known.per_element == step.per_element) {
-        return i;
-      }
+      if (steps_[i] == step) return i;
     }
     steps_[++plan_.step_count] = step;
     if (plan_.step_count < static_cast<int>(sizeof plan_.steps / sizeof step))
@@ -130,27 +160,73 @@ class scope_planner {
     if (!fixed || scopes_by_name<Ir> || pattern_.positions[binder].op->id == 0)
       return add_step(step);
     if (!scoping_at(binder).covers(step.index, step.count)) return outer;
-    return add_step({step.outer, step.binder, true, false, 0, 0, 0, 0, false});
+    return under_all_names(outer, binder);
   }
 
-  constexpr int into_pattern(int parent, int index, bool per_element) {
+  constexpr int into_pattern(int parent, scope_step step) {
     const resolved::position& here = pattern_.positions[parent];
     if (!binds(scoping_at(parent).what)) return paths_[parent];
-    scope_step step{};
-    step.index = static_cast<std::uint8_t>(index);
     step.count = static_cast<std::uint8_t>(here.arity);
-    step.per_element = per_element;
     return into(paths_[parent], parent, step, !here.open_ended());
   }
 
-  constexpr void require(demand what, int subject, bool is_rest, int from, int to, int other = 0) {
-    if (from == to || pattern_.positions[subject].op->id == ops::constant.id) return;
+  static constexpr scope_subject at_position(int at) {
+    return {static_cast<std::uint8_t>(at), no_iterator};
+  }
+  // What the pattern has bound to the slot. For a rest, `iterator` goes through it.
+  constexpr scope_subject bound_to(int slot, int iterator) {
+    scope_subject subject = at_position(pattern_.slot_position[slot]);
+    if (!is_rest(slot)) return subject;
+    plan_.rest_of[iterator] = static_cast<std::uint8_t>(slot);
+    subject.iterator = static_cast<std::uint8_t>(iterator);
+    return subject;
+  }
+  constexpr int path_of(scope_subject subject) {
+    return subject.iterator == no_iterator
+               ? paths_[subject.position]
+               : into_pattern(subject.position, step_for(subject.iterator));
+  }
+
+  static constexpr slot_mask bit_of(int iterator) {
+    return iterator == no_iterator ? 0 : bit(iterator);
+  }
+
+  constexpr void require(demand what, scope_subject subject, int from, int to,
+                         scope_subject other = at_position(0)) {
+    if (from == to || pattern_.positions[subject.position].op->id == ops::constant.id) return;
+    slot_mask iterators = bit_of(subject.iterator) | bit_of(other.iterator);
+    for (int path = to; path != 0; path = steps_[path].outer)
+      iterators |= bit_of(steps_[path].iterator);
     if (plan_.check_count < static_cast<int>(sizeof plan_.checks / sizeof(scope_check))) {
-      plan_.checks[plan_.check_count] = {
-          what,    static_cast<std::uint8_t>(subject), static_cast<std::uint8_t>(other),
-          is_rest, static_cast<std::uint16_t>(from),   static_cast<std::uint16_t>(to)};
+      plan_.checks[plan_.check_count] = {what,
+                                         subject,
+                                         other,
+                                         iterators,
+                                         static_cast<std::uint16_t>(from),
+                                         static_cast<std::uint16_t>(to)};
     }
     ++plan_.check_count;
+  }
+
+  // A repeated rest, and a capture that a fit names, must mean the same in both places.
+  constexpr void plan_rests() {
+    for (int at = 0; at < pattern_.all_positions; ++at) {
+      for (const resolved::list_item& item : pattern_.items_at(at)) {
+        if (!item.repeats) continue;
+        // Where the repetition lies in a binder is not kept, so either place must do.
+        move(item.rest, paths_[at], demand::same_names);
+        if (binds(scoping_at(at).what))
+          move(item.rest, under_all_names(paths_[at], at), demand::same_names);
+      }
+    }
+    for (int at = 0; at < rule_.part_count; ++at) {
+      const resolved::part& own = parts_[at];
+      if ((own.kind != part_kind::all_fit && own.kind != part_kind::any_fits) ||
+          !is_matched(own.slot))
+        continue;
+      for (slot_mask left = own.visible & pattern_.bound; left != 0; left &= left - 1)
+        move(first_slot(left), path_of(bound_to(own.slot, own.slot)), demand::same_names);
+    }
   }
 
   constexpr bool is_matched(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
@@ -158,14 +234,12 @@ class scope_planner {
   // Whether the pattern does not look inside the capture.
   constexpr bool is_whole(int slot) const {
     return is_matched(slot) &&
-           (is_rest(slot) || pattern_.positions[pattern_.slot_position[slot]].op->arity == 0);
+           (is_rest(slot) || pattern_.positions[pattern_.slot_position[slot]].is_whole());
   }
 
-  constexpr void move(int slot, int to, demand what) {
-    const int at = pattern_.slot_position[slot];
-    const int from =
-        is_rest(slot) ? into_pattern(at, pattern_.positions[at].arity, true) : paths_[at];
-    require(what, at, is_rest(slot), from, to, is_rest(slot) ? pattern_.positions[at].arity : 0);
+  constexpr void move(int slot, int to, demand what) { move(bound_to(slot, slot), to, what); }
+  constexpr void move(scope_subject subject, int to, demand what) {
+    require(what, subject, path_of(subject), to);
   }
 
   // A proof puts its captures in one term, where a name has one meaning.
@@ -174,13 +248,14 @@ class scope_planner {
     for (int at = condition; at < condition + parts_[condition].size; ++at) {
       const part_kind kind = parts_[at].kind;
       const int slot = parts_[at].slot;
-      if (kind != part_kind::capture && kind != part_kind::rest && kind != part_kind::copy)
+      if (kind != part_kind::capture && !is_spliced(parts_[at]) && kind != part_kind::copy)
         continue;
       if (!is_matched(slot) || (seen & bit(slot)) != 0) continue;
       for (slot_mask left = seen; left != 0; left &= left - 1) {
-        const int first = pattern_.slot_position[slot];
-        const int second = pattern_.slot_position[first_slot(left)];
-        require(demand::no_clash, first, false, paths_[first], paths_[second], second);
+        const scope_subject first = bound_to(slot, slot);
+        const scope_subject second = bound_to(first_slot(left), first_slot(left));
+        const int from = path_of(first);
+        require(demand::no_clash, first, from, path_of(second), second);
       }
       seen |= bit(slot);
     }
@@ -200,6 +275,14 @@ class scope_planner {
       case part_kind::rest:
         used_ |= bit(own.slot);
         return move(own.slot, path, what);
+      case part_kind::map:
+        used_ |= bit(own.slot);
+        bound_to(own.slot, own.element);
+        break;
+      case part_kind::element:
+        return move(bound_to(plan_.rest_of[own.slot], own.slot), path, what);
+      case part_kind::local_node:
+        return visit_local(rule_.slots[own.slot].definition, path, what);
       case part_kind::shared:
         return visit(rule_.slots[own.slot].definition, path, what);
       case part_kind::fold:
@@ -223,15 +306,21 @@ class scope_planner {
     for (int i = first; i < own.operand_count; ++i) visit(operand_at(parts_, at, i), path, what);
   }
 
-  constexpr int under_substitution(int path, const resolved::part& binder) {
-    if (binder.kind != part_kind::capture) return path;
-    return add_step({static_cast<std::uint16_t>(path),
-                     static_cast<std::uint8_t>(pattern_.slot_position[binder.slot]), true, false, 0,
-                     0, 0, 0, false});
+  // A local node may be, or hold, any capture that it is computed from.
+  constexpr void visit_local(int definition, int path, demand what) {
+    for (int at = definition; at < definition + parts_[definition].size; ++at) {
+      if (parts_[at].kind == part_kind::capture || parts_[at].kind == part_kind::local_node)
+        visit(at, path, what);
+    }
   }
 
-  constexpr slot_mask rest_at(int at) const {
-    return parts_[at].kind == part_kind::rest ? bit(parts_[at].slot) : 0;
+  constexpr int under_substitution(int path, const resolved::part& binder) {
+    if (binder.kind != part_kind::capture) return path;
+    return under_all_names(path, pattern_.slot_position[binder.slot]);
+  }
+
+  constexpr splice_counts rest_at(int at) const {
+    return is_spliced(parts_[at]) ? splice_counts{1} << 2 * parts_[at].slot : 0;
   }
 
   // The copy of a shared part counts as one of the capture behind it. The builder declines if the
@@ -241,19 +330,22 @@ class scope_planner {
     // A wildcard may turn out to hold a binder.
     const bool may_bind = copied != resolved::none && (pattern_.positions[copied].op->id == 0 ||
                                                        binds(scoping_at(copied).what));
-    scope_step step{};
+    scope_step step = step_for(no_iterator);
     for (int i = 0; i < parts_[at].operand_count; ++i) {
-      const slot_mask rest = rest_at(operand_at(parts_, at, i));
-      step.rests |= rest;
+      const splice_counts rest = rest_at(operand_at(parts_, at, i));
+      step.rests += rest;
       if (rest == 0) ++step.count;
     }
     step.in_result = true;
     for (int i = 0; i < parts_[at].operand_count; ++i) {
       const int operand = operand_at(parts_, at, i);
-      step.per_element = rest_at(operand) != 0;
+      const resolved::part& own = parts_[operand];
+      step.iterator = static_cast<std::uint8_t>(own.kind == part_kind::map    ? own.element
+                                                : own.kind == part_kind::rest ? own.slot
+                                                                              : no_iterator);
       visit(operand, may_bind ? into(path, copied, step, step.rests == 0) : path, what);
-      step.rests_before |= rest_at(operand);
-      if (!step.per_element) ++step.index;
+      step.rests_before += rest_at(operand);
+      if (!is_spliced(own)) ++step.index;
     }
   }
 
@@ -271,7 +363,7 @@ template <class Ir>
 constexpr bool may_cross([[maybe_unused]] const resolved::rule& rule,
                          [[maybe_unused]] const resolved::variant& pattern) {
   if constexpr (binder_ir<Ir>) {
-    for (int at = 0; at < pattern.position_count; ++at) {
+    for (int at = 0; at < pattern.all_positions; ++at) {
       if (binds(scoping_of_op(typename Ir::binders{}, pattern.positions[at].op->id).what))
         return true;
     }

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include <graft/ir/detail/build.hpp>
+#include <graft/ir/family.hpp>
 #include <graft/lower/effects.hpp>
 #include <graft/lower/scopes.hpp>
 
@@ -32,7 +32,7 @@ class generality {
     for (int i = 0; i < general_.equality_count; ++i) {
       const equality& same = general_.equalities[i];
       // Equal operators and operands are not enough: types and payloads could still differ.
-      if (leader(image_[same.first], same.by_value) != leader(image_[same.second], same.by_value))
+      if (leader(image_[same.first], same.how) != leader(image_[same.second], same.how))
         return false;
     }
     return true;
@@ -42,7 +42,7 @@ class generality {
   constexpr bool allows_effects(int at) const {
     const position& given = image_of(at);
     if (given.op->id == ops::constant.id || is_unnamed(given, image_[at])) return false;
-    for (int i = 0; i < special_.equality_count; ++i) {
+    for (int i = 0; i < special_.all_equalities; ++i) {
       const equality& same = special_.equalities[i];
       if (same.first == image_[at] || same.second == image_[at]) return false;
     }
@@ -59,10 +59,10 @@ class generality {
     return !wanted.has_literal || (given.has_literal && wanted.literal() == given.literal());
   }
 
-  constexpr int leader(int at, bool by_value) const {
+  constexpr int leader(int at, sameness how) const {
     for (int i = special_.equality_count; i-- > 0;) {
       const equality& same = special_.equalities[i];
-      if (same.second == at && (by_value || !same.by_value)) at = same.first;
+      if (same.second == at && (same.how == how || same.how == sameness::exact)) at = same.first;
     }
     return at;
   }
@@ -75,6 +75,13 @@ class generality {
 // Whether the variant can decline on every IR. A preparation counts, as a fold can overflow.
 constexpr bool has_condition(const rule& owner, const variant& pattern) {
   if (has_decision(owner, pattern) || owner.computes || owner.must_simplify) return true;
+  // Of list patterns, only a last rest capture takes whatever is there.
+  for (int i = 0; i < pattern.list_count; ++i) {
+    const list_pattern& list = pattern.lists[i];
+    const list_item& first = pattern.items[list.first_item];
+    if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
+      return true;
+  }
   for (int at = 0; owner.copies && at < owner.part_count; ++at) {
     const part& own = owner.all_parts[at];
     if (own.kind == part_kind::copy && op_copied_by(owner, pattern, own).id == 0) return true;
@@ -118,10 +125,12 @@ constexpr bool effects_may_decline(const rule& owner, const variant& pattern,
 
 template <class Ir>
 constexpr bool may_be_refused(const part& made) {
+  if (made.kind == part_kind::operation && is_chain(*made.name)) return true;
   if constexpr (std::same_as<Ir, any_ir>) {
     return made.kind == part_kind::literal;
   } else if (made.kind == part_kind::operation) {
-    return build_table<Ir>::refuses[table_of<Ir>::find(made.name->id)];
+    const std::size_t kind = table_of<Ir>::find(made.name->id);
+    return build_table<Ir>::refuses[kind] || family_table<Ir>::has[kind];
   } else if constexpr (constant_ir<Ir>) {
     return made.kind == part_kind::literal &&
            (may_refuse_constants<Ir> || !arithmetic_t<Ir>::from_literal(made.literal));

@@ -31,7 +31,7 @@ struct survey {
   // By node of the pattern.
   int slot_of[max_rule_nodes];
   int choice_of[max_rule_nodes];
-  int guard_of[max_rule_nodes];  // the part for its `when` or `where`
+  int guard_of[max_rule_nodes];  // the part for its `when`, `where`, field or literal, or `none`
 
   int argument_of[max_slots];  // the node that the output of a named pattern must match too, or 0
 
@@ -53,9 +53,18 @@ struct survey {
     return none;
   }
 
-  constexpr int add_slot(const slot& added) {
+  // For the capture at `at`, or without a name for any other node.
+  constexpr int add_slot(int at, int scope, slot_role role) {
     if (out.slot_count == max_slots) return fail(mistake::too_large, "more than 32 captures"), 0;
-    out.slots[out.slot_count] = added;
+    const bool named = nodes[at].what == form::capture;
+    out.slots[out.slot_count] = {named ? nodes[at].name : &no_symbol,
+                                 scope,
+                                 named ? kind_at(at) : capture_kind::any,
+                                 role,
+                                 at,
+                                 0,
+                                 0,
+                                 &no_symbol};
     return out.slot_count++;
   }
 
@@ -76,12 +85,10 @@ struct survey {
   // Whether the node is an operator or a list, and each operator that it stands for passes.
   template <class Test>
   constexpr bool every_entry(int at, const Test& test) const {
-    const symbol& name = *nodes[at].name;
-    if (nodes[at].what == form::op) return test(name);
-    for (int i = 0; i < name.entry_count; ++i) {
-      if (name.entries[i]->id != no_op.id && !test(*name.entries[i])) return false;
-    }
-    return nodes[at].what == form::op_list;
+    if (nodes[at].what == form::op) return test(*nodes[at].name);
+    bool passes = nodes[at].what == form::op_list;
+    if (passes) for_each_entry(*nodes[at].name, [&](const symbol& op) { passes &= test(op); });
+    return passes;
   }
 
   // Only a list in the pattern can start a group.
@@ -92,17 +99,27 @@ struct survey {
       const bool none_fits = every_entry(at, [&](const symbol& op) { return !fits(op); });
       fail(none_fits ? mistake::operand_count : mistake::lists_do_not_fit, node.name->name);
     }
-    const int count = node.name->entry_count;
-    if (!in_pattern && find_choice(choice_kind::list, node.name->id) == none)
-      return fail(mistake::list_not_in_pattern, node.name->name);
-    const int group = choice_of[at] = add_choice(choice_kind::list, node.name->id, count);
-    if (count > choices[group].count) choices[group].count = count;
+    choice_of[at] = add_list(*node.name, in_pattern);
   }
 
-  constexpr bool is_rest(int at) const {
-    return nodes[at].what == form::capture &&
-           nodes[at].value == static_cast<int>(capture_kind::rest);
+  constexpr int add_list(const symbol& list, bool in_pattern) {
+    if (!in_pattern && find_choice(choice_kind::list, list.id) == none)
+      return fail(mistake::list_not_in_pattern, list.name), 0;
+    for (int i = 0; i < list.entry_count; ++i) {
+      if (is_follower(*list.entries[i])) add_list(followed_by(*list.entries[i]), in_pattern);
+    }
+    const int group = add_choice(choice_kind::list, list.id, list.entry_count);
+    if (list.entry_count > choices[group].count) choices[group].count = list.entry_count;
+    return group;
   }
+
+  constexpr capture_kind kind_at(int at) const {
+    return static_cast<capture_kind>(nodes[at].value);
+  }
+  constexpr bool is_capture(int at, capture_kind kind) const {
+    return nodes[at].what == form::capture && kind_at(at) == kind;
+  }
+  constexpr bool is_rest(int at) const { return is_capture(at, capture_kind::rest); }
 
   constexpr bool is_variadic(int at) const {
     return every_entry(at, [](const symbol& op) { return op.arity == variadic; });
@@ -111,7 +128,8 @@ struct survey {
   // The operator that a list stands for, at one combination of list entries.
   constexpr const symbol* entry_of(const symbol& list, int list_step) const {
     const choice& group = choices[find_choice(choice_kind::list, list.id)];
-    return list.entries[list_step / group.stride % group.count % list.entry_count];
+    const symbol* entry = list.entries[list_step / group.stride % group.count % list.entry_count];
+    return is_follower(*entry) ? entry_of(followed_by(*entry), list_step) : entry;
   }
 };
 

@@ -15,10 +15,8 @@ namespace graft::detail::resolved {
 template <class Visit>
 constexpr void for_each_operator(const syntax* nodes, std::size_t size, const Visit& visit) {
   for (const syntax* node = nodes; node != nodes + size; ++node) {
-    if (node->what == form::op) visit(node->name);
-    for (int i = 0; node->what == form::op_list && i < node->name->entry_count; ++i) {
-      if (node->name->entries[i]->id != no_op.id) visit(node->name->entries[i]);
-    }
+    if (node->what == form::op || node->what == form::op_list)
+      for_each_entry(*node->name, [&](const symbol& op) { visit(&node_op(op)); });
   }
 }
 
@@ -35,6 +33,7 @@ struct term_part {
 // Not constexpr: reaching one stops the compiler, which then prints its name.
 inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
 inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
+inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
 inline void a_number_in_a_test_term_does_not_fit_its_type() {}
 
 // A term has no root to give it a type, so its types come from its leaves.
@@ -68,6 +67,7 @@ class term_lowering {
   constexpr void add_operation(int at, std::optional<scalar_type> stated) {
     const symbol& op = *nodes_[at].name;
     const int arity = nodes_[at].arity;
+    if (is_chain(op)) a_test_term_is_written_with_the_binary_operator_and_not_its_chain();
     if (op.arity != variadic && op.arity != arity)
       a_test_term_has_an_operator_with_the_wrong_number_of_operands();
     const int own = count_++;

@@ -23,6 +23,8 @@ class typer {
     const part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
+      case part_kind::element:
+      case part_kind::local_node:
       case part_kind::with_type:
         return true;
       case part_kind::operation:
@@ -33,7 +35,7 @@ class typer {
         return is_typed(at + 1);
       case part_kind::shared:
       case part_kind::copy:
-        return slots_[own.slot].role == slot_role::matched || is_settled(own.slot);
+        return slots_[own.slot].role != slot_role::shared || is_settled(own.slot);
       default:
         return false;
     }
@@ -74,7 +76,7 @@ class typer {
   }
 
   constexpr type_source type_of_slot(int slot, type_source expected) const {
-    if (slots_[slot].role == slot_role::matched) return {type_source::capture, slot, false};
+    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false};
     return is_settled(slot) ? same_as(slots_[slot].definition) : expected;
   }
 
@@ -83,6 +85,8 @@ class typer {
     part& own = parts_[at];
     switch (own.kind) {
       case part_kind::capture:
+      case part_kind::element:
+      case part_kind::local_node:
         own.type = {type_source::capture, own.slot, false};
         return;
       case part_kind::operation:
@@ -111,6 +115,7 @@ class typer {
         return assign_operands(at, at + 1, sibling == none ? own.type : same_as(sibling));
       }
       case part_kind::call:
+      case part_kind::map:
         own.type = expected;
         return assign_operands(at, at + 1, expected);
       default:

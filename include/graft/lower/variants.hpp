@@ -16,9 +16,10 @@ class variant_builder {
   // False if this number only repeats another, by choosing in a part that it does not reach.
   constexpr bool run() {
     out_.list_step = number_ % notes_.out.list_steps;
-    out_.positions[0] = {&no_symbol, 0, 0, 0, 0, none, 0, nullptr, false};
-    out_.position_count = 1;
-    for (int at = 0; at < out_.position_count; ++at) resolve(source_[at], at);
+    resolve_from(add_position(0, 0, 0));
+    out_.position_count = out_.all_positions;
+    out_.equality_count = out_.all_equalities;
+    if (out_.list_count != 0) resolve_lists(0);
     // Innermost first.
     while (guard_count_ != 0)
       split_guard(notes_, guards_[--guard_count_], out_.guards, out_.guard_count, max_positions);
@@ -30,7 +31,7 @@ class variant_builder {
   }
 
  private:
-  enum class order : std::uint8_t { as_written, swapped, forced };
+  enum class order : std::uint8_t { as_written, swapped, forced, any };
 
   constexpr int digit(int index) const {
     return number_ / notes_.choices[index].stride % notes_.choices[index].count;
@@ -38,6 +39,57 @@ class variant_builder {
   constexpr int choose(int node) {
     reached_ |= bit(notes_.choice_of[node]);
     return digit(notes_.choice_of[node]);
+  }
+
+  constexpr int add_position(int node, int parent, int index) {
+    const int at =
+        notes_.reserve(out_.all_positions, max_positions, "a pattern of more than 64 nodes");
+    out_.positions[at] = {&no_symbol, parent, index, 0, 0, none, 0, nullptr, false};
+    source_[at] = node;
+    return at;
+  }
+
+  constexpr bool sound() const { return notes_.out.problem.what == mistake::none; }
+
+  // The newest position, and what has a fixed place below it.
+  constexpr void resolve_from(int at) {
+    for (; at < out_.all_positions && sound(); ++at) resolve(source_[at], at);
+  }
+
+  // The items of each list at or below the position, in the order written, which is the search's.
+  constexpr void resolve_lists(int at) {
+    const position& here = out_.positions[at];
+    for (int i = 0; i < here.arity && sound(); ++i) resolve_lists(here.first + i);
+    if (!here.open_ended() || !sound()) return;
+    const list_pattern& list = out_.lists[here.list];
+    // The rest of an `any_order` is what the others leave, so it comes last.
+    int others = none;
+    list_item* item = out_.items + list.first_item;
+    for (int i = 0, node = list_source_[here.list]; i < list.item_count && sound();
+         ++i, node += nodes_[node].size) {
+      if (!notes_.is_rest(node)) {
+        *item = {none, add_position(node, at, here.arity + i), false};
+        resolve_from(item->position);
+        resolve_lists(item++->position);
+      } else if (list.any_order) {
+        others = node;
+      } else {
+        *item++ = rest_item(node, at);
+      }
+    }
+    if (others != none) *item = rest_item(others, at);
+  }
+
+  constexpr list_item rest_item(int node, int at) {
+    const int slot = notes_.slot_of[node];
+    const bool repeats = (out_.bound & bit(slot)) != 0;
+    out_.bound |= bit(slot);
+    if (!repeats) out_.slot_position[slot] = at;
+    return {slot, none, repeats};
+  }
+
+  constexpr void add_guard(int node) {
+    guards_[notes_.reserve(guard_count_, max_positions, "too many guards")] = notes_.guard_of[node];
   }
 
   // Makes the position `at` match the pattern at `node`.
@@ -48,7 +100,7 @@ class variant_builder {
       const syntax& written = nodes_[node];
       switch (written.what) {
         case form::capture:
-          return capture(node, at, false);
+          return capture(node, at, sameness::exact);
         case form::op:
         case form::op_list:
           if (!absent) return expand(node, at, operands);
@@ -61,6 +113,19 @@ class variant_builder {
           out_.positions[at].has_literal = true;
           out_.positions[at].written_literal = &written;
           return;
+        case form::other_literal:
+          require(at, ops::constant.symbol);
+          bind(notes_.slot_of[node], at);
+          return add_guard(node);
+        case form::anything:
+          if (written.value != 0) bind(notes_.slot_of[node], at);
+          return;
+        case form::payload:
+          field(node, at);
+          break;
+        case form::any_order:
+          operands = order::any;
+          break;
         case form::commute:
           if (choose(node) != 0) operands = written.value != 0 ? order::forced : order::swapped;
           break;
@@ -70,21 +135,20 @@ class variant_builder {
         case form::alternatives:
           node = operand_at(nodes_, node, choose(node));
           continue;
-        case form::by_value:
-          return capture(node + 1, at, true);
+        case form::repetition:
+          return capture(node + 1, at, static_cast<sameness>(written.value));
         case form::named:
-          capture(++node, at, false);
+          capture(++node, at, sameness::exact);
           break;
         case form::single_use:
           out_.single_uses |= bit(notes_.slot_of[node]);
-          bind(notes_.slot_of[node], at, false);
+          bind(notes_.slot_of[node], at);
           break;
         case form::tested:
-          bind(notes_.slot_of[node], at, false);
+          bind(notes_.slot_of[node], at);
           [[fallthrough]];
         case form::guarded:
-          guards_[notes_.reserve(guard_count_, max_positions, "too many guards")] =
-              notes_.guard_of[node];
+          add_guard(node);
           break;
         case form::instance:
           break;
@@ -97,68 +161,81 @@ class variant_builder {
 
   constexpr void require(int at, const symbol* op) {
     position& here = out_.positions[at];
-    if (here.op->id != 0 && (here.op->id != op->id || op->arity != 0))
+    if (here.open_ended() || (here.op->id != 0 && (here.op->id != op->id || op->arity != 0)))
       notes_.fail(mistake::conflicting_patterns, op->name);
     here.op = op;
   }
 
-  // True the first time.
-  constexpr bool bind(int slot, int at, bool by_value) {
-    const slot_mask own = slot_mask{1} << slot;
-    out_.positions[at].slots |= own;
-    if ((out_.bound & own) == 0) {
-      out_.bound |= own;
+  // True the first time. An exact occurrence is the one bound, if there is one.
+  constexpr bool bind(int slot, int at, sameness how = sameness::exact) {
+    out_.positions[at].slots |= bit(slot);
+    if ((out_.bound & bit(slot)) == 0) {
+      out_.bound |= bit(slot);
       out_.slot_position[slot] = at;
-      if (by_value) bound_by_value_ |= own;
+      if (how != sameness::exact) bound_as_[slot] = how;
       return true;
     }
     const int earlier = out_.slot_position[slot];
     if (earlier == at) return false;
-    if (out_.equality_count == max_positions)
-      return notes_.fail(mistake::too_large, "too many captures"), false;
-    const bool earlier_by_value = (bound_by_value_ & own) != 0;
-    out_.equalities[out_.equality_count++] = {earlier, at, by_value || earlier_by_value};
-    if (earlier_by_value && !by_value) {
-      bound_by_value_ &= ~own;
+    out_.equalities[notes_.reserve(out_.all_equalities, max_positions, "too many captures")] = {
+        earlier, at, how == sameness::exact ? bound_as_[slot] : how};
+    if (how == sameness::renamed || bound_as_[slot] == sameness::renamed)
+      out_.compares_names = true;
+    if (how == sameness::exact && bound_as_[slot] != how) {
+      bound_as_[slot] = how;
       out_.slot_position[slot] = at;
     }
     return false;
   }
 
-  constexpr void capture(int node, int at, bool by_value) {
+  constexpr void capture(int node, int at, sameness how) {
     const int slot = notes_.slot_of[node];
-    if (nodes_[node].value == static_cast<int>(capture_kind::constant))
-      require(at, ops::constant.symbol);
-    if (bind(slot, at, by_value) && notes_.argument_of[slot] != 0)
-      resolve(notes_.argument_of[slot], at);
+    if (notes_.kind_at(node) == capture_kind::constant) require(at, ops::constant.symbol);
+    if (bind(slot, at, how) && notes_.argument_of[slot] != 0) resolve(notes_.argument_of[slot], at);
+  }
+
+  // A repeated payload capture makes fields equal, which its guards test, and not their nodes.
+  constexpr void field(int node, int at) {
+    const int value = operand_at(nodes_, node, 1);
+    if (notes_.is_capture(value, capture_kind::payload) &&
+        (out_.bound & bit(notes_.slot_of[value])) == 0)
+      bind(notes_.slot_of[value], at);
+    if (notes_.guard_of[node] == none) return;
+    bind(notes_.slot_of[node], at);
+    add_guard(node);
   }
 
   constexpr void expand(int node, int at, order operands) {
     const symbol* op = nodes_[node].name;
     if (op->entry_count != 0) op = notes_.entry_of(*op, out_.list_step);
-    position& here = out_.positions[at];
-    const int first = out_.position_count;
+    const bool all_float = op->arity == variadic && (operands == order::any || is_chain(*op));
+    const int first = out_.all_positions;
+    const int end = node + nodes_[node].size;
     int count = 0;
-    for (int child = node + 1, end = node + nodes_[node].size; child < end;
-         child += nodes_[child].size) {
-      if (op->arity == variadic && notes_.is_rest(child)) {
-        here.rest = notes_.slot_of[child];
-        if ((out_.bound & bit(here.rest)) != 0)
-          notes_.fail(mistake::misplaced_rest, nodes_[child].name->name);
-        out_.bound |= bit(here.rest);
-        out_.slot_position[here.rest] = at;
-      } else if (first + count == max_positions) {
-        return notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
-      } else {
-        out_.positions[first + count] = {&no_symbol, at, count, 0, 0, none, 0, nullptr, false};
-        source_[first + count++] = child;
-      }
-    }
-    if (operands != order::as_written) op = exchange(op, first, count, operands == order::forced);
-    require(at, op);
+    int child = node + 1;
+    for (; child < end && !all_float && !(op->arity == variadic && notes_.is_rest(child));
+         child += nodes_[child].size)
+      add_position(child, at, count++);
+    if (operands == order::swapped || operands == order::forced)
+      op = exchange(op, first, count, operands == order::forced);
+    position& here = out_.positions[at];
+    require(at, is_chain(*op) ? chain_root(*op, node, at) : op);
     here.first = first;
     here.arity = count;
-    out_.position_count = first + count;
+    if (!all_float && child == end) return;
+    here.list = notes_.reserve(out_.list_count, max_list_patterns, "more than 16 lists");
+    list_source_[here.list] = child;
+    const int items = nodes_[node].arity - count;
+    out_.lists[here.list] = {op, at, operands == order::any, out_.item_count, items};
+    if ((out_.item_count += items) > max_list_items)
+      notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
+  }
+
+  constexpr const symbol* chain_root(const symbol& chain, int node, int at) const {
+    int patterns = 0;
+    for (int i = 0; i < nodes_[node].arity; ++i)
+      patterns += notes_.is_rest(operand_at(nodes_, node, i)) ? 0 : 1;
+    return at != 0 && patterns == 1 ? &no_symbol : &node_op(chain);
   }
 
   constexpr const symbol* exchange(const symbol* op, int first, int count, bool forced) {
@@ -176,11 +253,12 @@ class variant_builder {
   const syntax* nodes_;
   int number_;
   variant& out_;
-  int source_[max_positions]{};  // the node that each position is matched against
+  int source_[max_positions]{};           // the node that each position is matched against
+  int list_source_[max_list_patterns]{};  // the node of each list's first item
   int guards_[max_positions]{};
   int guard_count_ = 0;
   std::uint32_t reached_ = 0;  // choices
-  slot_mask bound_by_value_ = 0;
+  sameness bound_as_[max_slots]{};
 };
 
 constexpr void summarise(variant& pattern) {
@@ -207,26 +285,33 @@ constexpr void summarise(variant& pattern) {
 
 constexpr std::uint64_t hash_of(const variant& pattern) {
   std::uint64_t hash = pattern.summary.bits + static_cast<std::uint64_t>(pattern.list_step);
-  for (int at = 0; at < pattern.position_count; ++at)
+  for (int at = 0; at < pattern.all_positions; ++at)
     hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slots;
   return hash;
 }
 
 constexpr bool same_position(const position& first, const position& second) {
   return first.op->id == second.op->id && first.arity == second.arity &&
-         first.rest == second.rest && first.slots == second.slots &&
+         first.list == second.list && first.slots == second.slots &&
          first.has_literal == second.has_literal &&
          (!first.has_literal || first.literal() == second.literal());
 }
 
 constexpr bool same_variant(const variant& first, const variant& second) {
   bool same = first.list_step == second.list_step && first.single_uses == second.single_uses &&
-              first.bound == second.bound && first.position_count == second.position_count &&
-              first.equality_count == second.equality_count &&
+              first.bound == second.bound && first.all_positions == second.all_positions &&
+              first.all_equalities == second.all_equalities &&
+              first.list_count == second.list_count && first.item_count == second.item_count &&
               first.guard_count == second.guard_count;
-  for (int i = 0; same && i < first.position_count; ++i)
+  for (int i = 0; same && i < first.all_positions; ++i)
     same = same_position(first.positions[i], second.positions[i]);
-  for (int i = 0; same && i < first.equality_count; ++i)
+  for (int i = 0; same && i < first.list_count; ++i) {
+    same = first.lists[i].op->id == second.lists[i].op->id &&
+           first.lists[i].any_order == second.lists[i].any_order &&
+           first.lists[i].item_count == second.lists[i].item_count;
+  }
+  for (int i = 0; same && i < first.item_count; ++i) same = first.items[i] == second.items[i];
+  for (int i = 0; same && i < first.all_equalities; ++i)
     same = first.equalities[i] == second.equalities[i];
   for (int i = 0; same && i < first.guard_count; ++i) same = first.guards[i] == second.guards[i];
   for (slot_mask left = first.bound; same && left != 0; left &= left - 1)

@@ -32,15 +32,23 @@ struct rule_needs {
   bool nests;             // a guard or a result runs the rules
   bool computes;          // a lambda builds part of a result
   bool sees_spare_nodes;  // a use count or a lambda could tell that nodes were built on the side
+  bool lists;             // a search may ask the budget
 };
 
 template <const auto& Rules>
-inline constexpr rule_needs needs_of{true, true, true};
+inline constexpr rule_needs needs_of{true, true, true, true};
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
 inline constexpr rule_needs needs_of<Rules>{
     layout_of<Rules>.proves || layout_of<Rules>.must_simplify, layout_of<Rules>.computes,
-    layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions};
+    layout_of<Rules>.counts_uses || layout_of<Rules>.calls_functions, layout_of<Rules>.has_lists};
+
+template <const auto& Rules, class Ir>
+inline constexpr bool has_general_steps = true;
+template <const auto& Rules, class Ir>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool has_general_steps<Rules, Ir> =
+    all_items<Rules, translation<Ir>>.general_steps != 0;
 
 // Turns the number that a search yields into its action.
 template <const auto& Rules, class Ir, class Context, class Handler>

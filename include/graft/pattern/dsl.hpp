@@ -7,6 +7,9 @@
 #include <utility>
 
 #include <graft/pattern/captures.hpp>
+#include <graft/pattern/chain.hpp>
+#include <graft/pattern/field.hpp>
+#include <graft/pattern/literal.hpp>
 #include <graft/pattern/op_list.hpp>
 #include <graft/pattern/query.hpp>
 
@@ -30,6 +33,15 @@ struct named_pattern {
 
 template <class... Captures>
 struct output_list {};
+
+struct has_no_other_user {
+  static constexpr bool names_no_capture = true;
+
+  template <class Bindings, class View>
+  constexpr bool operator()(const Bindings& match, const View& node) const {
+    return match.traits().use_count(node) <= 1;
+  }
+};
 
 }  // namespace detail
 
@@ -64,6 +76,13 @@ constexpr auto force_comm(const Pattern& pattern) {
   return detail::combine(detail::form::commute, &detail::no_symbol, 1, pattern);
 }
 
+/// Each operand pattern of the variadic operator or chain takes a different operand, wherever that
+/// stands. One rest capture may take the others, in their order.
+template <detail::is_expression Pattern>
+constexpr auto any_order(const Pattern& pattern) {
+  return detail::wrap(detail::form::any_order, pattern);
+}
+
 /// Matches with and without the unary operator. Marks in one `Group` come and go together.
 template <int Group = 0, detail::is_expression Pattern>
 constexpr auto maybe(const Pattern& pattern) {
@@ -90,13 +109,22 @@ constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate
 /// A repeated capture whose constants may differ in type. The plain occurrence is the one bound.
 template <detail::node_capture Capture>
 constexpr auto by_value(const Capture& capture) {
-  return detail::wrap(detail::form::by_value, capture);
+  return detail::combine(detail::form::repetition, &detail::no_symbol,
+                         static_cast<int>(detail::sameness::by_value), capture);
 }
 
 /// If the node has other users, the rule applies only when its result has at most one new node.
 template <detail::is_expression Pattern>
 constexpr auto single_use(const Pattern& pattern) {
   return detail::wrap(detail::form::single_use, pattern);
+}
+
+/// Matches only a node that has no other user, whatever the result is.
+template <detail::is_expression Pattern>
+constexpr auto sole_use(const Pattern& pattern) {
+  return detail::combine(detail::form::tested,
+                         &detail::function_symbol<"sole_use", detail::has_no_other_user>::value, 1,
+                         pattern);
 }
 
 /// The first of the patterns with which the whole rule applies.

@@ -15,6 +15,9 @@
 namespace graft::detail {
 
 template <std::size_t Size>
+struct field_value;
+
+template <std::size_t Size>
 struct expression {
   static constexpr std::size_t size = Size;
 
@@ -23,6 +26,21 @@ struct expression {
   /// On a pattern: it matches only if the guard holds. On an arm of `choose`: its condition.
   template <class Guard>
   constexpr auto when(const Guard& guard) const;
+
+  /// On an arm of `choose`: a local that only this arm has.
+  template <class Local, class Value>
+  constexpr auto with(const Local& local, const Value& value) const;
+
+  /// In a pattern, reads a field of the node's payload. In a result, gives it to the new node.
+  template <std::size_t More>
+  constexpr auto operator[](const field_value<More>& given) const;
+};
+
+// What `field(value)` gives.
+template <std::size_t Size>
+struct field_value {
+  const symbol* field;
+  expression<Size> value;
 };
 
 template <class T>
@@ -37,13 +55,25 @@ concept stateless_function =
     std::is_empty_v<T> && std::default_initializable<T> && !op_tag<T> && !requires { T::symbol; };
 
 template <class T>
-concept number = std::is_arithmetic_v<T>;
+concept number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <number T>
+constexpr scalar scalar_for(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return scalar::of(static_cast<std::underlying_type_t<T>>(value));
+  } else {
+    return scalar::of(value);
+  }
+}
+
+template <class T>
+concept operator_list = requires { T::is_operator_list; };
 
 // What can stand in a pattern, guard or result. A tag that is not called stands for its operator
 // with no operands; if it takes some, the rule's checks say so by name.
 template <class T>
 concept part = is_expression<T> || number<T> || std::same_as<T, scalar_type> ||
-               stateless_function<T> || op_tag<T>;
+               stateless_function<T> || op_tag<T> || operator_list<T>;
 
 template <class First, class Second>
 concept operator_parts =
@@ -59,7 +89,7 @@ inline constexpr std::size_t nodes_in<T> = T::size;
 template <class T>
 constexpr syntax leaf_for(const T& leaf) {
   if constexpr (number<T>) {
-    const scalar value = scalar::of(leaf);
+    const scalar value = scalar_for(leaf);
     return {form::literal, static_cast<std::uint8_t>(value.type.code), 0, 1, value.bits,
             &no_symbol};
   } else if constexpr (std::same_as<T, scalar_type>) {
@@ -68,6 +98,8 @@ constexpr syntax leaf_for(const T& leaf) {
     static_assert(T::arity != variadic,
                   "graft: call a variadic operator: op() has no operands, and op(xs) has any");
     return {form::op, 0, 0, 1, 0, T::symbol};
+  } else if constexpr (operator_list<T>) {
+    return {form::op_value, 0, 0, 1, 0, T::symbol};
   } else {
     return {form::function, 0, 0, 1, 0, &function_symbol<"", T>::value};
   }
@@ -121,6 +153,26 @@ template <std::size_t Size>
 template <class Guard>
 constexpr auto expression<Size>::when(const Guard& guard) const {
   return detail::wrap(form::guarded, *this, guard);
+}
+
+// A number is an expression too.
+template <part Part>
+constexpr auto as_expression(const Part& part) {
+  expression<nodes_in<Part>> whole{};
+  write_part(whole.nodes, part);
+  return whole;
+}
+
+template <std::size_t Size>
+template <class Local, class Value>
+constexpr auto expression<Size>::with(const Local& local, const Value& value) const {
+  return detail::wrap(form::with_local, *this, local, value);
+}
+
+template <std::size_t Size>
+template <std::size_t More>
+constexpr auto expression<Size>::operator[](const field_value<More>& given) const {
+  return detail::combine(form::payload, given.field, 0, *this, given.value);
 }
 
 // These stand beside `expression`, so that argument-dependent lookup finds them.

@@ -35,6 +35,32 @@ constexpr list_entries<Count> flatten(std::initializer_list<const symbol*> entri
   return flat;
 }
 
+// Calls `visit(const symbol&)` for each operator that a tag, a chain or a list can stand for.
+template <class Visit>
+constexpr void for_each_entry(const symbol& name, const Visit& visit) {
+  if (is_follower(name)) return for_each_entry(followed_by(name), visit);
+  if (name.entry_count == 0 && name.id != no_op.id) visit(name);
+  for (int i = 0; i < name.entry_count; ++i) for_each_entry(*name.entries[i], visit);
+}
+
+template <const symbol* List>
+struct follower {
+  static constexpr follower_symbol own_symbol{
+      {List->name, mix(List->id, hash_text("current")), variadic, follower_property}, List};
+  static constexpr const detail::symbol* symbol = &own_symbol;
+};
+
+template <class First, class Second>
+concept list_comparison =
+    list_entry<First> && list_entry<Second> && (operator_list<First> || operator_list<Second>);
+
+constexpr expression<3> compare_operators(const symbol* relation, const symbol* first,
+                                          const symbol* second) {
+  return {{{form::op, 0, 2, 3, 0, relation},
+           {form::op_value, 0, 0, 1, 0, first},
+           {form::op_value, 0, 0, 1, 0, second}}};
+}
+
 }  // namespace detail
 
 /// Lists with one `Group` name advance in step, and the shorter ones cycle. Different groups nest:
@@ -56,6 +82,7 @@ struct op_list {
                                              count};
 
  public:
+  static constexpr bool is_operator_list = true;
   static constexpr const detail::symbol* symbol = &own_symbol;
 
   template <detail::part... Operands>
@@ -63,5 +90,22 @@ struct op_list {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }
 };
+
+/// An entry for another list: whichever operator `List` has reached. Both lists still vary, so
+/// `op_list<"inner", current_of<outer>, ops::mul>` pairs each of `outer` with itself and with `*`.
+template <detail::operator_list auto List>
+inline constexpr detail::follower<List.symbol> current_of{};
+
+/// Guards: whether a list stands for a tag, or for the same operator as another list.
+template <class First, class Second>
+  requires detail::list_comparison<First, Second>
+constexpr auto operator==(First /*first*/, Second /*second*/) {
+  return detail::compare_operators(ops::eq.symbol, First::symbol, Second::symbol);
+}
+template <class First, class Second>
+  requires detail::list_comparison<First, Second>
+constexpr auto operator!=(First /*first*/, Second /*second*/) {
+  return detail::compare_operators(ops::ne.symbol, First::symbol, Second::symbol);
+}
 
 }  // namespace graft

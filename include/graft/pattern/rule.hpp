@@ -67,8 +67,9 @@ struct rule_definition {
     return with_clause(detail::wrap(form::guard, guard));
   }
 
-  /// Computes a constant once, for later guards and the result. Clauses run in the order written.
-  template <constant_capture Local, part Value>
+  /// Computes a constant, a type or a node once, for later guards and the result. Clauses run in
+  /// the order written.
+  template <local_capture Local, part Value>
   constexpr auto with(const Local& local, const Value& value) const {
     return with_clause(detail::wrap(form::local, local, value));
   }

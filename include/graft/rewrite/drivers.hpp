@@ -37,7 +37,8 @@ template <const auto& Rules, class Ir, class Context, class Observer>
 GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given,
                                               const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
-  std::conditional_t<needs_of<Rules>.nests, progress, single_step> spending(given.limits);
+  std::conditional_t<needs_of<Rules>.nests || needs_of<Rules>.lists, progress, single_step>
+      spending(given.limits);
   outcome<Ir> out =
       given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
   news.finish();

@@ -48,77 +48,51 @@ class scope_trial {
   // Empty if every name keeps its meaning.
   template <class Match>
   std::string failure(const Match& match, int arm) const {
-    lexical::scope_checker<Ir> checker(ir_, plan_.steps, nodes_, match.nodes, match.rest_from,
-                                       match.shared->free_names);
+    checker_type checker(match, plan_.steps, plan_.rest_of, nodes_);
     for (int i = 0; i < plan_.arm_end[arm + 1] && i < room; ++i) {
       const bool applies = i < plan_.arm_end[0] || i >= plan_.arm_end[arm];
       if (applies && !checker.passes(plan_.checks, i, i + 1))
-        return describe(plan_.checks[i], i < plan_.arm_end[0]);
+        return describe(checker, plan_.checks[i], i < plan_.arm_end[0]);
     }
     return {};
   }
 
  private:
-  std::string describe(const lexical::scope_check& check, bool in_pattern) const {
-    const std::string capture(check.is_rest
-                                  ? rule_.slots[pattern_.positions[check.subject].rest].name->name
-                                  : capture_name(rule_, pattern_, check.subject));
-    if (check.what == lexical::demand::no_clash) {
-      return "a name means one thing in " + capture + " and another in " +
-             std::string(capture_name(rule_, pattern_, check.other));
-    }
+  using checker_type = lexical::scope_checker<Ir>;
+
+  std::string name_of(lexical::scope_subject subject) const {
+    return std::string(subject.iterator == lexical::no_iterator
+                           ? capture_name(rule_, pattern_, subject.position)
+                           : rule_.slots[plan_.rest_of[subject.iterator]].name->name);
+  }
+
+  std::string describe(const checker_type& checker, const lexical::scope_check& check,
+                       bool in_pattern) const {
+    const std::string capture = name_of(check.subject);
+    if (check.what == lexical::demand::no_clash)
+      return "a name means one thing in " + capture + " and another in " + name_of(check.other);
     if (in_pattern) return "a name in " + capture + " means different things where it is repeated";
     for (const int path : {check.to, check.from}) {
       for (int step = path; step != 0; step = plan_.steps[step].outer) {
         const view binder = nodes_[plan_.steps[step].binder];
         for (std::size_t i = 0; i < name_count(binder); ++i) {
           const key name = lexical::bound_name(ir_, binder, i);
-          if (!changes_meaning(check, name) || !is_bound_at(path, name, step)) continue;
+          if (!checker.changes_meaning(check, name) ||
+              checker.binder_of(path, name) != plan_.steps[step].binder)
+            continue;
           return spelling(name) + " in " + capture +
                  (path == check.to ? " would be bound by " : " would leave the scope of ") +
                  brief(ir_, binder, 1);
         }
       }
     }
-    return capture + (has_effects(ir_, nodes_[check.subject])
+    return capture + (has_effects(ir_, checker.node_of(check.subject))
                           ? " has effects, and would cross a binder"
                           : " would cross a binder that changes the meaning of a name in it");
   }
 
   std::size_t name_count(view node) const {
     return lexical::binds(lexical::role_of(ir_, node)) ? lexical::bound_count(ir_, node) : 0;
-  }
-
-  // The position of the binder that the name has on the path, or -1. Without a rest capture's
-  // length, the operand that a step leads into is not known, and its binder is left out.
-  int binder_of(int path, key name) const {
-    for (; path != 0; path = plan_.steps[path].outer) {
-      const lexical::scope_step& step = plan_.steps[path];
-      const view binder = nodes_[step.binder];
-      const std::size_t count = arity(ir_, binder);
-      for (std::size_t i = 0; i < name_count(binder); ++i) {
-        if (lexical::bound_name(ir_, binder, i) != name) continue;
-        if (step.all_names || (step.rests_before == 0 && step.index < count &&
-                               lexical::binds_in(ir_, binder, i, step.index, count))) {
-          return step.binder;
-        }
-      }
-    }
-    return -1;
-  }
-
-  bool is_bound_at(int path, key name, int step) const {
-    return binder_of(path, name) == plan_.steps[step].binder;
-  }
-
-  bool changes_meaning(const lexical::scope_check& check, key name) const {
-    if (binder_of(check.from, name) == binder_of(check.to, name)) return false;
-    const view subject = nodes_[check.subject];
-    if (!check.is_rest) return lexical::is_free(ir_, subject, name);
-    for (std::size_t i = check.other; i < arity(ir_, subject); ++i) {
-      if (lexical::is_free(ir_, operand(ir_, subject, i), name)) return true;
-    }
-    return false;
   }
 
   static std::string spelling([[maybe_unused]] key name) {
@@ -143,7 +117,8 @@ constexpr std::string_view forbidden_use(const resolved::part* parts, int result
   for (int at = result; at < result + parts[result].size; ++at) {
     const resolved::part& own = parts[at];
     if (own.kind == resolved::part_kind::call) return "a lambda in the result can reach it";
-    if (own.kind == resolved::part_kind::rest && own.slot == unit.slot) ++uses;
+    if (own.kind == resolved::part_kind::local_node) return "a local node can hold it";
+    if (is_spliced(own) && own.slot == unit.slot) ++uses;
     if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
       at += parts[at + 1].size;
   }
@@ -177,11 +152,11 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
 
 // The part for which a result has its step number `step`.
 template <class Ir>
-int part_of_step(const resolved::rule& rule, const resolved::variant& pattern, int result,
-                 int step) {
+int part_of_step(const resolved::rule& rule, const resolved::variant& pattern,
+                 resolved::nest_list nests, int result, int step) {
   std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
   rule_programs& empty =
-      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule);
+      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule, nests);
   program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);
@@ -198,12 +173,21 @@ inline std::string step_failure(const resolved::rule& rule, int list_step, int a
     case build_code::constant:
       return "`make_constant` refuses a computed constant";
     case build_code::operation:
-      append_part(out += "`build` refuses ", rule, list_step, at);
-      return out;
+      append_part(out += step.general && !step.chain
+                             ? "the IR has no kind of this type for, or refuses, "
+                             : "`build` refuses ",
+                  rule, list_step, at);
+      return step.chain ? out + ", or that is empty and has no identity" : out;
     case build_code::copy:
       return "like() gives " + std::string(rule.slots[rule.all_parts[at].slot].name->name) +
              " a number of operands that it does not take";
     case build_code::call:
+      if (rule.all_parts[at].has_fields) {
+        append_part(
+            out += "a field's value is unknown or does not fit, or nothing new is built, for ",
+            rule, list_step, at);
+        return out;
+      }
       append_part(out += "the result's ", rule, list_step, at);
       out += step.checks_root ? " gives nothing, or the term that it was given" : " gives nothing";
       return step.checks_type ? out + ", or a node whose type is not the root's" : out;

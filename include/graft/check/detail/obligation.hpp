@@ -37,7 +37,7 @@ class basic_obligation : public interpreter {
         typing_(pattern_),
         same_(pattern_, false),
         which_(which) {
-    if ((rule.rests & pattern_.bound) != 0) inexpressible.note("a rest capture");
+    if (pattern_.list_count != 0) inexpressible.note("a rest capture");
     if (typing_.count(settings.type_count) > pattern_typing::max_typings)
       inexpressible.note("too many combinations of types");
     if (inexpressible.any()) return;
@@ -145,7 +145,8 @@ class basic_obligation : public interpreter {
       const wire first = subterm(pattern_.equalities[i].first).value;
       const outcome second = subterm(pattern_.equalities[i].second);
       if (first == second.value) continue;
-      if (!pattern_.equalities[i].by_value) approximate.note("two patterns for one capture");
+      if (pattern_.equalities[i].how != sameness::by_value)
+        approximate.note("two patterns for one capture");
       gates.assume(ready_.equal_values(first, second.value));
     }
     for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
@@ -162,7 +163,8 @@ class basic_obligation : public interpreter {
     for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
       read_clause(rule_.clauses[i]);
     for (int i = 0; i <= which_.arm && !gates.contradictory; ++i) {
-      const int guard = rule_.arms[i].guard;
+      const int guard =
+          rule_.arms[i].clause_count == 0 ? none : rule_.clauses[rule_.arms[i].first_clause];
       const outcome chosen = guard == none ? outcome{formula::yes} : condition(whole_rule(), guard);
       gates.assume(is_known_to_be(i == which_.arm, chosen));
     }

@@ -55,7 +55,8 @@ class basic_orienter {
     if (order_.hooks.look_through && !order_.trusts_look_through)
       return orientation::looked_through;
     const std::uint64_t known_before = never_constant_;
-    if (chosen.guard != none) learn(chosen.guard, true);
+    for (int i = 0; i < chosen.clause_count; ++i)
+      learn(rule_.clauses[chosen.first_clause + i], true);
     found_ = orientation::smaller;
     used_ = repeated_ = 0;
     const int right = read_result(chosen.result);

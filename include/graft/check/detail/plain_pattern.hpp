@@ -21,7 +21,7 @@ using resolved::slot;
 using resolved::slot_role;
 using resolved::variant;
 
-constexpr bool is_wildcard(const position& here) { return here.op->id == 0; }
+constexpr bool is_wildcard(const position& here) { return here.op->id == 0 && !here.open_ended(); }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 
 constexpr bool is_inside(const variant& pattern, int at, int outer) {
@@ -37,7 +37,7 @@ class stand_ins {
   constexpr stand_ins(const variant& pattern, bool by_value) : pattern_(pattern) {
     for (int i = 0; i < pattern.equality_count; ++i) {
       const equality& same = pattern.equalities[i];
-      if (same.by_value && !by_value) continue;
+      if (same.how == sameness::by_value && !by_value) continue;
       const int first = of(same.first);
       const int second = of(same.second);
       if (first != second && !replace(second, first)) replace(first, second);
@@ -102,11 +102,17 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
     out += capture_name(rule, pattern, at);
     return;
   }
-  if (here.op->arity != 0) out += '(';
-  out += here.op->name;
+  const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;
+  const symbol& op = here.open_ended() ? *pattern.lists[here.list].op : *here.op;
+  if (op.arity != 0) out += '(';
+  if (any_order) out += "any_order ";
+  out += op.name;
   for (int i = 0; i < here.arity; ++i) append_pattern(out += ' ', rule, pattern, here.first + i);
-  if (here.open_ended()) (out += ' ') += rule.slots[here.rest].name->name;
-  if (here.op->arity != 0) out += ')';
+  for (const resolved::list_item& item : pattern.items_at(at)) {
+    if (item.rest == none) append_pattern(out += ' ', rule, pattern, item.position);
+    if (item.rest != none) (out += ' ') += rule.slots[item.rest].name->name;
+  }
+  if (op.arity != 0) out += ')';
 }
 
 constexpr std::string_view word_for(const part& own) {
@@ -121,13 +127,24 @@ constexpr std::string_view word_for(const part& own) {
       return "must_simplify";
     case part_kind::copy:
       return "like";
+    case part_kind::map:
+      return "map";
+    case part_kind::length:
+      return "length";
+    case part_kind::all_fit:
+      return "all";
+    case part_kind::any_fits:
+      return "any";
     case part_kind::type_of:
+    case part_kind::constant_type:
       return "type_of";
     case part_kind::root_type:
       return "root_type";
     case part_kind::with_type:
       return "with_type";
     case part_kind::define_local:
+    case part_kind::define_type:
+    case part_kind::define_node:
       return "with";
     default:
       return own.name->id == 0 ? "lambda" : own.name->name;
@@ -137,7 +154,9 @@ constexpr std::string_view word_for(const part& own) {
 // Whether the part is written with a capture before its operands.
 constexpr bool names_a_capture(const part& own) {
   return own.kind == part_kind::named || own.kind == part_kind::copy ||
-         own.kind == part_kind::type_of || own.kind == part_kind::define_local;
+         own.kind == part_kind::map ||
+         (own.kind >= part_kind::define_local && own.kind <= part_kind::constant_type &&
+          own.kind != part_kind::op_value);
 }
 
 // The part of a guard or a result at `at`.
@@ -150,7 +169,9 @@ constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, 
   const bool bracketed = own.operand_count != 0 || names_a_capture(own);
   if (bracketed) out += '(';
   out += word_for(own);
-  if (names_a_capture(own)) (out += ' ') += rule.slots[own.slot].name->name;
+  if (names_a_capture(own))
+    (out += ' ') += rule.slots[own.slot].name->id == 0 ? "_" : rule.slots[own.slot].name->name;
+  if (own.kind == part_kind::map) (out += ' ') += rule.slots[own.element].name->name;
   for (int child = at + 1; child < at + own.size; child += parts[child].size)
     append_part(out += ' ', rule, list_step, child);
   if (bracketed) out += ')';

@@ -35,7 +35,7 @@ class basic_pattern_typing {
     }
     for (int i = 0; i < pattern.equality_count; ++i) {
       const equality& same = pattern.equalities[i];
-      if (!same.by_value) join(same.first, same.second);
+      if (same.how != sameness::by_value) join(same.first, same.second);
     }
     for (int at = 0; at < pattern.position_count; ++at) {
       if (root(at) == at) digit_[at] = free_count_++;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include <graft/ir/detail/config.hpp>
@@ -59,5 +60,17 @@ class stack {
   T* end_;
   T* limit_;
 };
+
+// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved.
+template <class T, std::size_t Inline>
+GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    return from.pop();
+  } else {
+    T taken = std::exchange(from.top(), T{});
+    from.drop();
+    return taken;
+  }
+}
 
 }  // namespace graft::detail

@@ -29,6 +29,13 @@ struct table {
   T at[Size + 1];
 };
 
+template <class T, int Size>
+constexpr table<T, Size> first_of(const T* all) {
+  table<T, Size> first{};
+  for (int i = 0; i < Size; ++i) first.at[i] = all[i];
+  return first;
+}
+
 // `by_entry` has an element for each entry of the IR's table. The result has one for each
 // `kind_key`, and `tested` where several entries share that.
 template <class Ir, class T, int Size>

@@ -21,6 +21,14 @@ struct no_listener {
   GRAFT_INLINE constexpr void on_failed(int /*check*/, truth /*found*/) const {}
 };
 
+namespace lexical {
+
+// Defined with `up_to_renaming`, in bind/words.hpp.
+template <class Ir>
+constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first, const view_t<Ir>& second);
+
+}  // namespace lexical
+
 namespace ast {
 
 // Checks. A rule goes on only if `run` gives `truth::yes`.
@@ -48,7 +56,9 @@ template <int Index, class Type>
 struct keep_type {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    typed<type_t<ir_of<Match>>> type = Type::run(match);
+    auto type = Type::run(match);
+    static_assert(std::same_as<decltype(type), typed<type_t<ir_of<Match>>>>,
+                  "graft: something else stands where a type is needed");
     if (!type.get) return truth::unknown;
     match.types[Index] = *type.get;
     return truth::yes;
@@ -63,17 +73,41 @@ struct used_once {
   }
 };
 
-template <int Slot, int From>
-struct start_rest {
+template <int Slot, int Index, class Node>
+struct keep_node {
   template <class Match>
-  GRAFT_INLINE static constexpr truth run(Match& match) {
-    match.rest_from[Slot] = From;
+  static constexpr truth run(Match& match) {
+    using ir = ir_of<Match>;
+    auto given = Node::run(match);
+    if (!given.get) return truth::unknown;
+    cell<ir>& kept = match.lists->locals.data()[Index];
+    if constexpr (std::same_as<decltype(given), viewed<view_t<ir>>>) {
+      kept.lend(*given.get);
+    } else if constexpr (std::same_as<decltype(given), untyped> && std::integral<node_t<ir>>) {
+      kept.hold(match.ir(), static_cast<node_t<ir>>(given.get->bits));
+    } else {
+      static_assert(
+          std::convertible_to<decltype(*given.get), node_t<ir>>,
+          "graft: a local that is a wildcard takes a node: a capture, or a query that gives one");
+      kept.hold(match.ir(), node_t<ir>(*std::move(given.get)));
+    }
+    match.nodes[Slot] = kept.view;
     return truth::yes;
   }
 };
 
-// These two read positions that no capture has.
+// These read positions that no capture has.
 struct on_registers {};
+
+template <int First, int Second>
+struct equal_but_for_names : on_registers {
+  template <class Match, class Ir>
+  static constexpr truth run(Match& match, const match_register<Ir>* registers) {
+    return truth_of(
+        lexical::equal_but_for_names(match.ir(), registers[First].node, registers[Second].node) &&
+        !has_effects(match.ir(), registers[Second].node));
+  }
+};
 
 template <int Register>
 struct borrow_boolean : on_registers {
@@ -90,8 +124,7 @@ struct scopes_hold : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
     const view_t<Ir> positions[] = {registers[Register].node...};
-    lexical::scope_checker<Ir> checker(match.ir(), Plan.steps, positions, match.nodes,
-                                       match.rest_from, match.shared->free_names);
+    lexical::scope_checker<Ir> checker(match, Plan.steps, Plan.rest_of, positions);
     return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
                     checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));
   }
@@ -131,9 +164,9 @@ GRAFT_INLINE constexpr truth run_check(Match& match,
   return found;
 }
 
-// The checks that come before an arm is chosen, or those of one arm. If `Guarded`, the first is the
-// arm's guard.
-template <bool Guarded, class... Checks>
+// The checks that come before an arm is chosen, or those of one arm. The first `Clauses` are that
+// arm's own guards and locals.
+template <int Clauses, class... Checks>
 struct stage {
   static constexpr int size = sizeof...(Checks);
   static constexpr bool is_yes(truth answer) { return answer == truth::yes; }
@@ -149,7 +182,7 @@ struct stage {
         (is_yes(found = run_check<Shared, Checks>(match, registers, listener, next++)) && ...);
     if (all_hold) return truth::yes;
     // A later arm may count on this guard being false, so an unknown one ends the search.
-    return Guarded && next == first + 1 ? found : truth::unknown;
+    return next <= first + Clauses ? found : truth::unknown;
   }
 };
 
@@ -175,4 +208,14 @@ struct decision {
 };
 
 }  // namespace ast
+
+// Gives the arm, or `none`.
+template <class Ir, class Context>
+using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*);
+
+template <class Decision, class Ir, class Context>
+constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* registers) {
+  return Decision::template choose<true>(match, registers);
+}
+
 }  // namespace graft::detail

@@ -5,13 +5,14 @@
 #include <type_traits>
 #include <utility>
 
+#include <graft/lower/fit.hpp>
 #include <graft/match/detail/decision.hpp>
 #include <graft/match/detail/rows.hpp>
 
 namespace graft::detail {
 
 enum class check_kind : std::uint8_t {
-  start_rest,      // says where the rest capture in slot `subject` starts
+  renamed,         // the equality `subject` holds, but for bound names
   borrow_boolean,  // new comparisons take the type of the one at position `subject`
   part,            // the part `subject` holds, or has a value
   single_use,      // the node in slot `subject` has no other user
@@ -39,9 +40,9 @@ constexpr int boolean_position(const resolved::rule& rule, const resolved::varia
   const bool is_logical =
       root == ops::logical_and.id || root == ops::logical_or.id || root == ops::logical_not.id;
   int at = 0;
-  while (!is_logical && at < pattern.position_count && !pattern.positions[at].op->has(comparison))
+  while (!is_logical && at < pattern.all_positions && !pattern.positions[at].op->has(comparison))
     ++at;
-  if (at == pattern.position_count) return resolved::none;
+  if (at == pattern.all_positions) return resolved::none;
   const resolved::part* const parts = rule.parts(pattern.list_step);
   for (int i = rule.arms[0].result; !rule.computes && i < rule.part_count; ++i) {
     if (parts[i].type.boolean) return at;
@@ -52,7 +53,7 @@ constexpr int boolean_position(const resolved::rule& rule, const resolved::varia
 // Whether the variant has any check that depends on more than its rule and its list entries.
 template <class Ir>
 constexpr bool has_own_checks(const resolved::rule& rule, const resolved::variant& pattern) {
-  return pattern.guard_count != 0 || pattern.single_uses != 0 || rule.rests != 0 ||
+  return pattern.guard_count != 0 || pattern.single_uses != 0 || pattern.compares_names ||
          (borrows_boolean_type<Ir> && boolean_position<Ir>(rule, pattern) != resolved::none) ||
          (binder_ir<Ir> && lexical::plan_scopes<Ir>(rule, pattern).check_count != 0);
 }
@@ -62,8 +63,9 @@ constexpr decision_plan plan_decision(const resolved::rule& rule,
                                       const resolved::variant& pattern) {
   decision_plan plan{};
   decision_check* next = plan.checks;
-  for (slot_mask left = rule.rests & pattern.bound; left != 0; left &= left - 1)
-    *next++ = {check_kind::start_rest, first_slot(left)};
+  for (int i = 0; pattern.compares_names && i < pattern.all_equalities; ++i) {
+    if (pattern.equalities[i].how == sameness::renamed) *next++ = {check_kind::renamed, i};
+  }
   if (const int at = boolean_position<Ir>(rule, pattern); at != resolved::none)
     *next++ = {check_kind::borrow_boolean, at};
   for (int i = 0; i < pattern.guard_count; ++i) *next++ = {check_kind::part, pattern.guards[i]};
@@ -72,7 +74,8 @@ constexpr decision_plan plan_decision(const resolved::rule& rule,
   for (int number = 0; number < rule.arm_count; ++number) {
     const resolved::arm& arm = rule.arms[number];
     plan.stage_start[number + 1] = static_cast<int>(next - plan.checks);
-    if (arm.guard != resolved::none) *next++ = {check_kind::part, arm.guard};
+    for (int i = 0; i < arm.clause_count; ++i)
+      *next++ = {check_kind::part, rule.clauses[arm.first_clause + i]};
     for (slot_mask left = arm.new_nodes > 1 ? pattern.single_uses : 0; left != 0; left &= left - 1)
       *next++ = {check_kind::single_use, first_slot(left)};
     for (int i = 0; i < rule.preparation_count; ++i) {
@@ -157,6 +160,14 @@ GRAFT_READ_VALUE(capture) {
                                   ast::constant<GRAFT_PART.slot>, ast::node<GRAFT_PART.slot>>;
 };
 GRAFT_READ_VALUE(local) { using type = ast::local<GRAFT_PART.constant>; };
+GRAFT_READ_VALUE(local_type) { using type = ast::local_type<GRAFT_PART.stated>; };
+GRAFT_READ_VALUE(local_node) { using type = ast::node<GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.name>, GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
+GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
+GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(constant_type) { using type = ast::constant_type<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(literal) { using type = ast::literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.bits>; };
 GRAFT_READ_VALUE(operation) { using type = decltype(operation_for<GRAFT_PART.name, GRAFT_OPERAND(Each)...>()); };
 GRAFT_READ_VALUE(proof) : read_proof<Rules, Rule, At> {};
@@ -173,6 +184,8 @@ GRAFT_READ_VALUE(predicate) {
 };
 
 GRAFT_READ_CHECK(define_local) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(fold) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(with_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
 // clang-format on
@@ -205,22 +218,21 @@ struct decision_reader {
       return
           typename read_check<Rules, Rule,
                               rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
-    } else if constexpr (Kind == check_kind::start_rest) {
-      return ast::start_rest<
-          Subject,
-          rule.variants[Variant].positions[rule.variants[Variant].slot_position[Subject]].arity>{};
+    } else if constexpr (Kind == check_kind::renamed) {
+      constexpr resolved::equality same = rule.variants[Variant].equalities[Subject];
+      return ast::equal_but_for_names<Registers::of(same.first), Registers::of(same.second)>{};
     } else if constexpr (Kind == check_kind::borrow_boolean) {
       return ast::borrow_boolean<Registers::of(Subject)>{};
     } else if constexpr (Kind == check_kind::single_use) {
       return ast::used_once<Subject>{};
     } else {
-      return decltype(scopes<Subject>(count_up<rule.variants[Variant].position_count>{})){};
+      return decltype(scopes<Subject>(count_up<rule.variants[Variant].all_positions>{})){};
     }
   }
 
   template <int Stage, int... Each>
   static auto stage(std::integer_sequence<int, Each...> /*checks*/)
-      -> ast::stage<Stage != 0 && rule.arms[Stage == 0 ? 0 : Stage - 1].guard != resolved::none,
+      -> ast::stage<Stage == 0 ? 0 : rule.arms[Stage == 0 ? 0 : Stage - 1].clause_count,
                     decltype(read<plan.checks[plan.stage_start[Stage] + Each].kind,
                                   plan.checks[plan.stage_start[Stage] + Each].subject>())...>;
 
@@ -232,7 +244,7 @@ struct decision_reader {
 };
 
 struct no_decision {
-  using type = ast::decision<ast::stage<false>, ast::stage<false>>;
+  using type = ast::decision<ast::stage<0>, ast::stage<0>>;
 };
 
 // The first variant that decides as this one does, or `none` if it has nothing to decide.

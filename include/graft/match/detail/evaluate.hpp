@@ -39,6 +39,51 @@ struct viewed {
   std::optional<View> get;
 };
 
+template <class T>
+struct opaque {  // any other C++ value: a field's, an operator, or a literal that is no number
+  std::optional<T> get;
+};
+
+template <class Given>
+inline constexpr bool is_opaque = false;
+template <class T>
+inline constexpr bool is_opaque<opaque<T>> = true;
+
+// Whether it is a machine number, whatever the IR's constants are.
+template <class Given>
+inline constexpr bool is_numeric = std::same_as<Given, truth> || std::same_as<Given, untyped>;
+template <class T>
+inline constexpr bool is_numeric<opaque<T>> = number<T> || std::same_as<T, scalar>;
+template <class T>
+inline constexpr bool is_numeric<valued<T>> = number<T> || std::same_as<T, scalar>;
+
+template <class Given>
+GRAFT_INLINE constexpr std::optional<scalar> as_number(const Given& given) {
+  if constexpr (std::same_as<Given, truth>) {
+    return given == truth::unknown ? std::nullopt : std::optional(scalar::of(given == truth::yes));
+  } else if constexpr (std::same_as<decltype(given.get), std::optional<scalar>>) {
+    return given.get;
+  } else {
+    return given.get ? std::optional(scalar_for(*given.get)) : std::nullopt;
+  }
+}
+
+template <class Ir, class T>
+constexpr std::optional<value_t<Ir>> opaque_as_value(const opaque<T>& given) {
+  if (!given.get) return std::nullopt;
+  if constexpr (is_numeric<opaque<T>>) {
+    return arithmetic_t<Ir>::from_literal(*as_number(given));
+  } else if constexpr (std::same_as<T, value_t<Ir>>) {
+    return given.get;
+  } else {
+    static_assert(
+        requires { arithmetic_t<Ir>::from_literal(*given.get); },
+        "graft: a lambda in a guard or fold returns bool, a number, a value or a type; any other "
+        "literal needs `from_literal` in the arithmetic");
+    return arithmetic_t<Ir>::from_literal(*given.get);
+  }
+}
+
 template <class Ir, class Given>
 GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
@@ -47,6 +92,8 @@ GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
   } else if constexpr (std::same_as<Given, untyped>) {
     if (!given.get) return std::nullopt;
     return arithmetic_t<Ir>::from_literal(*given.get);
+  } else if constexpr (is_opaque<Given>) {
+    return opaque_as_value<Ir>(given);
   } else {
     static_assert(std::same_as<Given, valued<value_t<Ir>>>,
                   "graft: a type stands where a constant is needed");
@@ -57,9 +104,10 @@ GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given) {
 template <class Ir, class Given, class Sibling>
 GRAFT_INLINE constexpr std::optional<value_t<Ir>> as_value(const Given& given,
                                                            const Sibling& sibling) {
-  if constexpr (std::same_as<Given, untyped> && std::same_as<Sibling, valued<value_t<Ir>>>) {
+  if constexpr ((std::same_as<Given, untyped> || (is_opaque<Given> && is_numeric<Given>)) &&
+                std::same_as<Sibling, valued<value_t<Ir>>>) {
     if (!given.get || !sibling.get) return std::nullopt;
-    return arithmetic_t<Ir>::from_literal(*given.get, *sibling.get);
+    return arithmetic_t<Ir>::from_literal(*as_number(given), *sibling.get);
   } else {
     return as_value<Ir>(given);
   }
@@ -69,8 +117,8 @@ template <class Ir, class Given>
 GRAFT_INLINE constexpr truth as_truth(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
     return given;
-  } else if constexpr (std::same_as<Given, untyped>) {
-    return given.get ? truth_of(given.get->bits != 0) : truth::unknown;
+  } else if constexpr (std::same_as<Given, untyped> || (is_opaque<Given> && is_numeric<Given>)) {
+    return given.get ? truth_of(as_number(given)->bits != 0) : truth::unknown;
   } else {
     auto value = as_value<Ir>(given);
     if (value && arithmetic_t<Ir>::is(*value, scalar::of(true))) return truth::yes;
@@ -87,10 +135,12 @@ GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
     return valued<Given>{given};
   } else if constexpr (std::is_arithmetic_v<Given>) {
     return given ? untyped{scalar::of(*given)} : untyped{};
-  } else {
-    static_assert(std::same_as<Given, type_t<Ir>>,
-                  "graft: a lambda in a guard or fold returns bool, a number, a value or a type");
+  } else if constexpr (std::same_as<Given, type_t<Ir>>) {
     return typed<Given>{given};
+  } else if constexpr (std::same_as<Given, view_t<Ir>>) {
+    return viewed<Given>{given};
+  } else {
+    return opaque<Given>{given};
   }
 }
 
@@ -160,6 +210,42 @@ struct literal {
   }
 };
 
+template <int Index>
+struct local_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return typed<type_t<ir_of<Match>>>{match.types[Index]};
+  }
+};
+
+template <class Field, int Slot>
+struct field_of {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    return opaque<typename Field::type>{read_field<Field>(match.ir(), match.nodes[Slot])};
+  }
+};
+
+template <class Op>
+struct op_value {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& /*match*/) {
+    return opaque<Op>{Op{}};
+  }
+};
+
+template <int Slot>
+struct length {
+  template <class Match>
+  static constexpr auto run(const Match& match) {
+    return untyped{scalar::of(match.lists->rest(Slot).size())};
+  }
+};
+
+// Defined with the search.
+template <const auto& Rules, bool Decisive, int Rest, slot_mask Shared>
+struct fits;
+
 struct root_type {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
@@ -175,12 +261,35 @@ struct type_of {
   }
 };
 
+template <int Slot>
+struct constant_type {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(const Match& match) {
+    using ir = ir_of<Match>;
+    using value = value_t<ir>;
+    if constexpr (typed_ir<ir>) {
+      return type_of<Slot>::run(match);
+    } else if constexpr (std::same_as<value, scalar>) {
+      return typed<scalar_type>{match.ir().value_of(match.nodes[Slot]).type};
+    } else if constexpr (std::integral<value>) {
+      constexpr unsigned bits = 8 * sizeof(value);
+      return typed<scalar_type>{std::signed_integral<value> ? int_type(bits) : uint_type(bits)};
+    } else {
+      static_assert(
+          requires(const value& constant) { arithmetic_t<ir>::describe(constant); },
+          "graft: a class of constants needs the types layer, or `describe(value)` in the "
+          "arithmetic");
+      return typed<scalar_type>{arithmetic_t<ir>::describe(match.ir().value_of(match.nodes[Slot]))};
+    }
+  }
+};
+
 template <scalar_code Code, std::uint8_t Bits>
 struct type_literal {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
     constexpr scalar_type type{Code, Bits};
-    if constexpr (std::same_as<type_t<ir_of<Match>>, scalar_type>) {
+    if constexpr (std::same_as<type_t<ir_of<Match>>, scalar_type> || !typed_ir<ir_of<Match>>) {
       return typed<scalar_type>{type};
     } else {
       static_assert(
@@ -232,6 +341,29 @@ struct selection {
   }
 };
 
+// Fields are no constants of the IR: numbers among them are computed in 64 bits, and anything else
+// is compared with its own operators.
+template <class Op, class First, class Second>
+GRAFT_INLINE constexpr auto apply_to_foreign(const First& first, const Second& second) {
+  if constexpr (is_numeric<First> && is_numeric<Second>) {
+    const std::optional<scalar> left = as_number(first);
+    const std::optional<scalar> right = as_number(second);
+    if constexpr (relation<Op>) {
+      return left && right ? truth_of(scalar_arithmetic<>::compare(Op{}, *left, *right))
+                           : truth::unknown;
+    } else {
+      return opaque<scalar>{left && right ? scalar_arithmetic<>::apply(Op{}, *left, *right)
+                                          : std::nullopt};
+    }
+  } else {
+    static_assert(
+        op_among<Op, ops::eq, ops::ne> && requires { *first.get == *second.get; },
+        "graft: a value that is no number is compared with == and != only, and with its like");
+    if (!first.get || !second.get) return truth::unknown;
+    return truth_of((*first.get == *second.get) == (Op{} == ops::eq));
+  }
+}
+
 template <class Op, class First, class Second>
 struct binary {
   template <class Match>
@@ -240,7 +372,14 @@ struct binary {
     auto first = First::run(match);
     auto second = Second::run(match);
     using left_kind = decltype(first);
-    if constexpr (std::same_as<left_kind, typed<type_t<ir>>>) {
+    using right_kind = decltype(second);
+    constexpr bool is_foreign = (is_opaque<left_kind> || is_opaque<right_kind>) &&
+                                !std::same_as<left_kind, valued<value_t<ir>>> &&
+                                !std::same_as<right_kind, valued<value_t<ir>>>;
+    if constexpr (is_foreign) {
+      return apply_to_foreign<Op>(first, second);
+    } else if constexpr (std::same_as<left_kind, typed<type_t<ir>>> ||
+                         std::same_as<left_kind, typed<scalar_type>>) {
       static_assert(op_among<Op, ops::eq, ops::ne>,
                     "graft: types are compared with == and != only");
       if (!first.get || !second.get) return truth::unknown;
@@ -285,6 +424,12 @@ struct operation {
 
 template <class Function, class Scope, class... Arguments>
 struct call {
+  template <class Match>
+  static constexpr bool reads_only_arguments =
+      names_no_capture<Function> ||
+      std::invocable<const Function&, decltype(*argument_of<ir_of<Match>>(
+                                          Arguments::run(std::declval<Match&>())))...>;
+
   template <class Match>
   GRAFT_INLINE static constexpr auto run(Match& match) {
     using ir = ir_of<Match>;

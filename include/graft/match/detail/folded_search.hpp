@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/match/detail/decision_plan.hpp>
+#include <graft/match/detail/list_search.hpp>
 #include <graft/match/detail/tree.hpp>
 
 namespace graft::detail {
@@ -76,17 +76,24 @@ struct folded_node<Rules, Root, First, Ir, Node, Tree, std::integer_sequence<int
                                                                             registers) &&
           ...))
       return false;
-    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    bind_slots<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>(registers,
-                                                                                    match);
-    using decision = decision_of<Rules, Rule, Variant, Ir>;
-    constexpr int action =
-        layout_of<Rules>.first_action[Rule] + arm_action(resolved_rule<Rules, Rule>, Variant, 0);
-    const int arm = decision::template choose<false>(match, registers);
-    if constexpr (folding_of<Rules, Root> == folding::all) {
-      return yield_arm<action>(arm, on_match, match, count_up<decision::arm_count>{});
+    if constexpr (searches_lists(resolved_rule<Rules, Rule>,
+                                 resolved_rule<Rules, Rule>.variants[Variant])) {
+      return yield_from<Ir, Context>(&search_lists<list_variant<Rules, Rule, Variant, Ir, Context>,
+                                                   own_registers, Ir, Context>,
+                                     shared, root, registers, on_match);
     } else {
-      return arm != resolved::none && on_match(action + arm, match);
+      match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+      bind_slots<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>(registers,
+                                                                                      match);
+      using decision = decision_of<Rules, Rule, Variant, Ir>;
+      constexpr int action =
+          layout_of<Rules>.first_action[Rule] + arm_action(resolved_rule<Rules, Rule>, Variant, 0);
+      const int arm = decision::template choose<false>(match, registers);
+      if constexpr (folding_of<Rules, Root> == folding::all) {
+        return yield_arm<action>(arm, on_match, match, count_up<decision::arm_count>{});
+      } else {
+        return arm != resolved::none && on_match(action + arm, match);
+      }
     }
   }
 };

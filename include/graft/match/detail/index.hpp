@@ -225,7 +225,7 @@ class index_writer {
       if (pattern.positions[at].op->arity == variadic)
         *end++ = count_step(pattern.positions[at], registers[at]);
     }
-    end = write_checks(pattern, registers, effectful_ir<Ir>, end);
+    end = write_checks(pattern, 0, pattern.position_count, registers, effectful_ir<Ir>, end);
     for (match_step* step = steps; step != end; ++step) {
       if (step->other > step->at) std::swap(step->at, step->other);
       // Most steps differ in these two.

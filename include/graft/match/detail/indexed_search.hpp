@@ -11,15 +11,6 @@
 
 namespace graft::detail {
 
-// Gives the arm, or `none`.
-template <class Ir, class Context>
-using decider = int (*)(match_state<Ir, Context>&, const match_register<Ir>*);
-
-template <class Decision, class Ir, class Context>
-constexpr int decide(match_state<Ir, Context>& match, const match_register<Ir>* registers) {
-  return Decision::template choose<true>(match, registers);
-}
-
 // Traits without state take up no register.
 template <class Ir>
 using passed = std::conditional_t<std::is_empty_v<Ir>, Ir, const Ir&>;
@@ -49,13 +40,6 @@ struct index_tables {
   const decider<Ir, Context>* deciders;
   sifter<Ir, Context> sift_next;  // null in the root's last index
 };
-
-template <class T, int Size>
-constexpr table<T, Size> first_of(const T* all) {
-  table<T, Size> first{};
-  for (int i = 0; i < Size; ++i) first.at[i] = all[i];
-  return first;
-}
 
 // Whether the kind's value alone cannot tell that a node has the operator.
 template <class Ir>

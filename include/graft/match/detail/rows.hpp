@@ -5,7 +5,8 @@
 #include <cstdint>
 
 #include <graft/ir/binders.hpp>
-#include <graft/lower/lower.hpp>
+#include <graft/ir/detail/table.hpp>
+#include <graft/lower/nests.hpp>
 
 namespace graft::detail {
 
@@ -88,17 +89,20 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
   int count = 0;
   bool for_speed = false;
   bool for_size = false;
+  bool has_lists = false;
   const std::uint64_t* const root_of = all.root_of;
   for (int i = 0; i < Capacity; ++i) {
     if (root_of[i] != id && root_of[i] != any_root) continue;
     const optimise goal = entries[(found.rows[count++] = all.rows[i]).rule].goal;
     if (goal == optimise::speed) for_speed = true;
     if (goal == optimise::size) for_size = true;
+    if (searches_lists(*all.rows[i].owner, *all.rows[i].pattern)) has_lists = true;
   }
   found.count = count;
   found.folded = for_speed  ? folding::all
                  : for_size ? folding::none
                             : automatic_folding(count, Capacity);
+  if (has_lists && found.folded == folding::none) found.folded = folding::pattern;
   return found;
 }
 
@@ -126,16 +130,51 @@ constexpr int position_for(const resolved::variant& pattern, int slot) {
   return (pattern.bound >> slot & 1U) != 0 ? pattern.slot_position[slot] : 0;
 }
 
+template <class Ir>
+constexpr bool is_binder_op([[maybe_unused]] std::uint64_t op) {
+  if constexpr (binder_ir<Ir>)
+    return lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, op).what);
+  return false;
+}
+
 // Whether the variant needs its root as a node: to capture it, or to ask for its names or effects.
 template <class Ir>
 constexpr bool needs_root(const resolved::variant& pattern) {
   const resolved::position& root = pattern.positions[0];
-  if constexpr (binder_ir<Ir>) {
-    if (lexical::binds(lexical::scoping_of_op(typename Ir::binders{}, root.op->id).what))
-      return true;
-  }
-  return root.slots != 0 || root.open_ended() || root.op->id == any_root ||
-         root.op->id == ops::constant.id;
+  return root.slots != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
+         is_binder_op<Ir>(root.op->id);
 }
+
+// What the rows of a root do with its own operands.
+struct list_rows_summary {
+  bool any;  // has a list pattern for them
+  int chains;
+  std::size_t fixed_operands;  // the most that one reaches at a fixed place
+};
+
+constexpr list_rows_summary summarise_lists(const row* rows, int count) {
+  list_rows_summary found{};
+  for (int i = 0; i < count; ++i) {
+    const resolved::position& root = rows[i].pattern->positions[0];
+    found.any = found.any || root.open_ended();
+    found.chains += has_root_chain(*rows[i].pattern) ? 1 : 0;
+    found.fixed_operands = most(found.fixed_operands, static_cast<std::size_t>(root.arity));
+  }
+  return found;
+}
+
+// The row that is number `index` of those with a chain at their root.
+constexpr int chain_row(const row* rows, int index) {
+  int at = 0;
+  while (!has_root_chain(*rows[at].pattern) || index-- != 0) ++at;
+  return at;
+}
+
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr list_rows_summary list_rows_of{};
+template <const auto& Rules, std::uint64_t Root>
+  requires(layout_of<Rules>.has_lists && has_rules_for<Rules, Root>)
+inline constexpr list_rows_summary list_rows_of<Rules, Root> =
+    summarise_lists(rows_for<Rules, Root>.rows, rows_for<Rules, Root>.count);
 
 }  // namespace graft::detail

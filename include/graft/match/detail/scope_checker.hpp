@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <graft/build/list_state.hpp>
 #include <graft/ir/detail/free_names.hpp>
 #include <graft/lower/scopes.hpp>
 
@@ -16,28 +17,48 @@ class scope_checker {
  public:
   using view = view_t<Ir>;
 
-  constexpr scope_checker(const Ir& ir, const scope_step* steps, const view* positions,
-                          const view* captures, const std::uint8_t* rest_from,
-                          free_names<Ir>& known)
-      : ir_(ir),
-        known_(known),
+  // `steps` and `rest_of` are the plan's.
+  template <class Match>
+  constexpr scope_checker(const Match& match, const scope_step* steps, const std::uint8_t* rest_of,
+                          const view* positions)
+      : ir_(match.ir()),
+        known_(match.shared->free_names),
         steps_(steps),
+        rest_of_(rest_of),
         at_(positions),
-        captures_(captures),
-        rest_from_(rest_from) {}
+        lists_(&match.lists) {}
 
   GRAFT_NOINLINE constexpr bool passes(const scope_check* checks, int begin, int end) {
-    while (begin < end && passes(checks[begin])) ++begin;
+    while (begin < end && passes(checks[begin], checks[begin].iterators)) ++begin;
     return begin == end;
   }
 
+  // Of the latest check that has failed.
+  constexpr view node_of(scope_subject subject) const {
+    if (subject.iterator == no_iterator) return at_[subject.position];
+    return (*rest_for(subject.iterator).list)[reached_[subject.iterator].place];
+  }
+  constexpr bool changes_meaning(const scope_check& check, key_t<Ir> name) const {
+    return resolve(check.from, name) != resolve(check.to, name) &&
+           known_.has(ir_, node_of(check.subject), name);
+  }
+  // The position of the binder that the name has on the path, or -1.
+  constexpr int binder_of(int path, key_t<Ir> name) const { return resolve(path, name).binder; }
+
  private:
-  constexpr bool passes(const scope_check& check) {
-    const view subject = at_[check.subject];
-    element_ = 0;
-    if (!check.is_rest) return allows(check, subject);
-    for (; check.other + element_ < arity(ir_, subject); ++element_) {
-      if (!allows(check, operand(ir_, subject, check.other + element_))) return false;
+  constexpr const operand_range<Ir>& rest_for(std::size_t iterator) const {
+    return (*lists_)->rest(rest_of_[iterator]);
+  }
+
+  // For each operand that the iterators in `left` can reach.
+  constexpr bool passes(const scope_check& check, slot_mask left) {
+    if (left == 0) return allows(check, node_of(check.subject));
+    const auto iterator = static_cast<std::size_t>(first_slot(left));
+    const operand_range<Ir>& rest = rest_for(iterator);
+    std::size_t ordinal = 0;
+    for (auto at = rest.begin(); at != rest.end(); ++at) {
+      reached_[iterator] = {at.place(), ordinal++};
+      if (!passes(check, left & (left - 1))) return false;
     }
     return true;
   }
@@ -49,13 +70,21 @@ class scope_checker {
     friend constexpr bool operator==(source, source) = default;
   };
 
-  constexpr std::size_t spliced(slot_mask rests) const {
+  constexpr std::size_t spliced(splice_counts rests) const {
     std::size_t count = 0;
-    for (; rests != 0; rests &= rests - 1) {
-      const int slot = first_slot(rests);
-      count += arity(ir_, captures_[slot]) - rest_from_[slot];
+    for (std::size_t slot = 0; rests != 0; rests >>= 2U, ++slot) {
+      if ((rests & 3U) != 0) count += (rests & 3U) * (*lists_)->rest(slot).size();
     }
     return count;
+  }
+
+  constexpr std::size_t operand_for(const scope_step& step) const {
+    const bool iterates = step.iterator != no_iterator;
+    if (step.in_result)
+      return step.index + spliced(step.rests_before) +
+             (iterates ? reached_[step.iterator].ordinal : 0);
+    if (iterates) return reached_[step.iterator].place;
+    return step.floating != 0 ? (*lists_)->places[step.floating] : step.index;
   }
 
   constexpr std::size_t name_count(const scope_step& step) const {
@@ -65,8 +94,7 @@ class scope_checker {
   constexpr bool covers(const scope_step& step, std::size_t name) const {
     if (step.all_names) return true;
     const view binder = at_[step.binder];
-    const std::size_t index =
-        step.index + spliced(step.rests_before) + (step.per_element ? element_ : 0);
+    const std::size_t index = operand_for(step);
     const std::size_t had = arity(ir_, binder);
     const std::size_t count = step.in_result ? step.count + spliced(step.rests) : had;
     // The hook knows only the operands that the node has. One that is added counts as its last.
@@ -118,7 +146,7 @@ class scope_checker {
         const key_t<Ir> name = bound_name(ir_, at_[step.binder], i);
         if (covers(step, i) && resolve(check.from, name) != resolve(check.to, name) &&
             known_.has(ir_, subject, name) &&
-            (check.what != demand::no_clash || known_.has(ir_, at_[check.other], name))) {
+            (check.what != demand::no_clash || known_.has(ir_, node_of(check.other), name))) {
           return false;
         }
       }
@@ -129,10 +157,16 @@ class scope_checker {
   const Ir& ir_;
   free_names<Ir>& known_;
   const scope_step* steps_;
+  const std::uint8_t* rest_of_;
   const view* at_;
-  const view* captures_;
-  const std::uint8_t* rest_from_;
-  std::size_t element_ = 0;  // of the rest capture being checked
+  list_state<Ir>* const* lists_;  // not read unless the rule has lists
+
+  // The operand that each iterator has reached.
+  struct operand_reached {
+    list_place place;
+    std::size_t ordinal;  // in its rest
+  };
+  operand_reached reached_[max_slots];
 };
 
 }  // namespace graft::detail::lexical

@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <utility>
 
+#include <graft/match/detail/fit_search.hpp>
 #include <graft/match/detail/folded_search.hpp>
+#include <graft/match/detail/given_fields.hpp>
 #include <graft/match/detail/indexed_search.hpp>
 
 namespace graft::detail {

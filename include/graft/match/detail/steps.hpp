@@ -22,6 +22,10 @@ enum class step_kind : std::uint8_t {
   pure,            // it has no effects
 };
 
+constexpr bool compares(step_kind kind) {
+  return kind == step_kind::equal || kind == step_kind::equal_by_value;
+}
+
 // Each is about the node in register `at`. Register 0 is the root's.
 struct match_step {
   step_kind kind;
@@ -207,15 +211,21 @@ constexpr match_step load_step(int at, int parent, int index, std::uint64_t op) 
           0};
 }
 
+constexpr match_step operator_step(const resolved::position& here, std::uint8_t at) {
+  return {step_kind::is, at, 0, 0, false, {}, here.op->id, 0};
+}
+
 constexpr match_step count_step(const resolved::position& here, std::uint8_t at) {
   return {step_kind::count,  at, 0, static_cast<std::uint8_t>(here.arity),
           here.open_ended(), {}, 0, 0};
 }
 
-// What a variant asks besides operators and their counts. Cheap tests go first.
-constexpr match_step* write_checks(const resolved::variant& pattern, const std::uint8_t* registers,
-                                   bool with_effects, match_step* out) {
-  for (int at = 0, end = pattern.position_count; at < end; ++at) {
+// What a variant asks of the positions from `first` to `end`, besides operators and their counts.
+// Cheap tests go first.
+constexpr match_step* write_checks(const resolved::variant& pattern, int first, int end,
+                                   const std::uint8_t* registers, bool with_effects,
+                                   match_step* out) {
+  for (int at = first; at < end; ++at) {
     const resolved::position& here = pattern.positions[at];
     if (here.has_literal) {
       const scalar value = here.literal();
@@ -224,9 +234,10 @@ constexpr match_step* write_checks(const resolved::variant& pattern, const std::
       *out++ = {step_kind::pure, registers[at], 0, 0, false, {}, 0, 0};
     }
   }
-  for (int i = 0; i < pattern.equality_count; ++i) {
+  for (int i = 0; i < pattern.all_equalities; ++i) {
     const resolved::equality& same = pattern.equalities[i];
-    *out++ = {same.by_value ? step_kind::equal_by_value : step_kind::equal,
+    if (same.second < first || same.second >= end || same.how == sameness::renamed) continue;
+    *out++ = {same.how == sameness::by_value ? step_kind::equal_by_value : step_kind::equal,
               registers[same.second],
               registers[same.first],
               0,

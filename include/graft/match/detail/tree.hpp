@@ -144,7 +144,7 @@ class tree_writer {
       if (here.op->id == 0) continue;
       below.end += here.arity;
       write_load(pattern, i);
-      if (i != 0) *next_step_++ = {step_kind::is, registers_[i], 0, 0, false, {}, here.op->id, 0};
+      if (i != 0) *next_step_++ = operator_step(here, registers_[i]);
       if (here.op->arity == variadic) *next_step_++ = count_step(here, registers_[i]);
     }
     return below;
@@ -155,7 +155,8 @@ class tree_writer {
     for (int at = 1; at < own.pattern->position_count; ++at) {
       if (own.pattern->positions[at].op->id == 0) write_load(*own.pattern, at);
     }
-    next_step_ = write_checks(*own.pattern, registers_, with_effects_, next_step_);
+    next_step_ = write_checks(*own.pattern, 0, own.pattern->position_count, registers_,
+                              with_effects_, next_step_);
     leaf.checks = static_cast<int>(next_step_ - start);
     leaf.row = own.index;
   }
@@ -199,7 +200,7 @@ constexpr tree<Rows> merge_rows(const row* rows, bool with_effects) {
   tree_row own[Rows + 1]{};
   tree_row scratch[Rows + 1]{};
   int groups[Rows + 1]{};
-  merged.registers = 1;
+  merged.registers = 1 + most(root_symbol(rows, Rows).arity, 0);
   for (int i = 0; i < Rows; ++i) {
     own[i] = {rows[i].pattern, i};
     if (rows[i].pattern->position_count > merged.registers)

@@ -8,6 +8,7 @@
 #include <boost/mp11/list.hpp>
 
 #include <graft/build/bindings.hpp>
+#include <graft/lower/fit.hpp>
 #include <graft/lower/shadowing.hpp>
 
 namespace graft::detail {
@@ -51,9 +52,12 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
       if (!has_boolean_type<Ir> && own.type.boolean && own.kind != resolved::part_kind::literal)
         return {mistake::missing_boolean_type, {}};
       if (own.kind == resolved::part_kind::operation) {
-        const std::size_t kind = table::find(own.name->id);
+        const std::size_t kind = table::find(node_op(*own.name).id);
         if (kind == table::size) return {mistake::missing_operator, own.name->name};
-        if (!build_table<Ir>::builds[kind]) return {mistake::cannot_build, own.name->name};
+        if (!build_table<Ir>::builds[kind] && !own.has_fields)
+          return {mistake::cannot_build, own.name->name};
+        if (is_chain(*own.name) && as_chain(*own.name).has_identity && !makes_constants<Ir>)
+          return {mistake::missing_make_constant, {}};
       }
       // What is computed beforehand needs nothing built.
       if (own.kind == resolved::part_kind::fold || own.kind == resolved::part_kind::with_type)
@@ -67,15 +71,14 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
 template <class Ir, bool Builds>
 constexpr fault missing_from(const resolved::rule& rule) {
   using table = table_of<Ir>;
-  for (int i = 0; i < rule.matched_op_count; ++i) {
-    const symbol* const* op = &rule.matched_ops[i];
-    const int entries = (*op)->entry_count;
-    if (entries != 0) op = (*op)->entries;
-    for (const symbol* const* end = op + (entries == 0 ? 1 : entries); op != end; ++op) {
-      if (table::find((*op)->id) == table::size && (*op)->id != no_op.id)
-        return {mistake::missing_operator, (*op)->name};
-    }
+  fault lacking{};
+  for (int i = 0; i < rule.matched_op_count && lacking.what == mistake::none; ++i) {
+    for_each_entry(*rule.matched_ops[i], [&](const symbol& op) {
+      if (table::find(node_op(op).id) == table::size && op.id != fit_root.id)
+        lacking = {mistake::missing_operator, op.name};
+    });
   }
+  if (lacking.what != mistake::none) return lacking;
   if (rule.reads_constants && (!constant_ir<Ir> || table::find(ops::constant.id) == table::size))
     return {mistake::missing_constants, {}};
   if (rule.reads_types && !typed_ir<Ir>) return {mistake::missing_types, {}};

@@ -126,8 +126,9 @@ class announcer {
     shelved_match<Ir, Context> found(shared, waiting, result.shape, result.shape.inputs);
     found.match.root = &before.root;
     const transaction<Ir> scratch(ir);
-    outcome<Ir> old =
-        before.root.exists() ? without_node<Ir>(status::unchanged) : make(ir, before.root, true);
+    outcome<Ir> old = before.root.exists()                 ? without_node<Ir>(status::unchanged)
+                      : before.root.place == nesting::flat ? make_chain(ir, before.root)
+                                                           : make(ir, before.root, true);
     outcome<Ir> made = without_node<Ir>(status::declined);
     run_steps(plain_target<Ir, true>{&ir}, result, found.match, made);
     // What the IR refuses to build is shown as the node that it came from.

@@ -24,6 +24,9 @@ enum class reach : std::uint8_t {
   whole,  // every node
 };
 
+template <class Engine>
+struct rewriting_target;
+
 template <class Ir, class Context, class Observer>
 struct engine : environment<Ir, Context> {
   using traits = Ir;
@@ -36,6 +39,14 @@ struct engine : environment<Ir, Context> {
   struct rule_code {
     const reducer* reducers;  // by entry of the IR's table
     bool has_constant_rules;
+    // Only rules that need these have them.
+    bool has_nests;
+    const bool* nests;  // by entry
+    flow (*general_step)(rewriting_target<engine>, const action<Ir, Context>&,
+                         match_state<Ir, Context>&, cell<Ir>*, outcome<Ir>&, const build_step*,
+                         bool&);
+
+    constexpr bool is_nest(std::size_t kind) const { return has_nests && nests[kind]; }
   };
 
   // `resume` takes the frame's data off the shelf. It is given what the frame has waited for.
@@ -43,7 +54,8 @@ struct engine : environment<Ir, Context> {
     outcome<Ir> (*resume)(engine&, const frame&, outcome<Ir>&&);
     const action<Ir, Context>* result;
     std::size_t next;  // the step or the operand that waits, or how many trials to skip
-    slot_mask slots;
+    slot_mask
+        slots;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
     bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has
                 // changed
   };
@@ -101,7 +113,8 @@ struct engine : environment<Ir, Context> {
   progress& spending;
   announcer_type& news;
   const rule_code& code;
-  const visitor* visitors;  // in a run over a whole term
+  const visitor* visitors;        // in a run over a whole term
+  const visitor* inner_visitors;  // in one with nests: for the input, and for nodes that rules make
   stack_gauge gauge;
   std::size_t trials_to_skip = 0;  // at the next root, which is searched again after they failed
   const build_step* declined_at;   // in the latest result from a table that declined

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <graft/build/effects.hpp>
-#include <graft/rewrite/detail/offer.hpp>
+#include <graft/rewrite/detail/nests.hpp>
 
 namespace graft::detail {
 
@@ -34,6 +34,27 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     return reduce(run, root);
   }
 
+  template <class... Arguments>
+  GRAFT_INLINE static constexpr flow general_step(rewriting_target target,
+                                                  Arguments&... arguments) {
+    return target.run.code.general_step(target, arguments...);
+  }
+
+  constexpr outcome<Ir> general_operation(subject<Ir>& root, bool is_chain, bool rewrites) const {
+    if (!rewrites_all && !rewrites) return plain::general_operation(root, is_chain, rewrites);
+    run.news.catch_up();
+    return is_chain ? reduce_chain(run, root) : reduce(run, root);
+  }
+
+  constexpr bool is_nest(std::size_t kind, bool rewrites) const {
+    return (rewrites_all || rewrites) && run.code.is_nest(kind);
+  }
+  // For an inner node that becomes the top of its nest.
+  constexpr outcome<Ir> offer_nest(node_t<Ir>&& top) const {
+    run.news.catch_up();
+    return reduce_new_node<false>(run, outcome<Ir>{std::move(top), status::reused});
+  }
+
   GRAFT_INLINE constexpr outcome<Ir> offer_constant(outcome<Ir>&& made, bool rewrites) const {
     return offer_constant_if(run.code.has_constant_rules, std::move(made), rewrites);
   }
@@ -57,17 +78,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     if (!rewrites_all && !rewrites) return {std::move(made), status::built};
     run.news.catch_up();
     note_normal(run, arguments);
-    for (slot_mask left = run.whole ? shape.inputs : 0; left != 0; left &= left - 1) {
-      normal_form_memo<Ir>& known = run.space().trials.normal_forms;
-      const int slot = first_slot(left);
-      const view_t<Ir>& node = match.nodes[slot];
-      if ((shape.rests & bit(slot)) == 0) {
-        known.note_normal(run.ir, node);
-        continue;
-      }
-      for (std::size_t i = match.rest_from[slot]; i < arity(run.ir, node); ++i)
-        known.note_normal(run.ir, operand(run.ir, node, i));
-    }
+    if (run.whole) note_captures(match, shape);
     return reduce_new_node<true>(run, outcome<Ir>{std::move(made), status::built});
   }
 
@@ -80,8 +91,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
       const view_t<Ir> node = pending.pop();
       for (std::size_t i = arity(run.ir, node); i-- > 0;) pending.push(operand(run.ir, node, i));
     }
-    if (size > left) return run.spending.stop(), false;
-    return run.spending.add_nodes(size), true;
+    return may_add(size);
+  }
+
+  constexpr bool may_add(std::size_t nodes) const {
+    if (nodes > run.spending.nodes_left()) return run.spending.stop(), false;
+    return run.spending.add_nodes(nodes), true;
   }
 
   constexpr void count_operands(std::size_t count) const {
@@ -109,6 +124,20 @@ struct rewriting_target : plain_target<typename Engine::traits> {
 
  private:
   using frame = typename Engine::frame;
+
+  // They are normal already, unless they are local nodes.
+  constexpr void note_captures(const match_state<Ir, Context>& match,
+                               const program_shape& shape) const {
+    normal_form_memo<Ir>& known = run.space().trials.normal_forms;
+    for (slot_mask left = shape.inputs; left != 0 && first_slot(left) < shape.matched_slots;
+         left &= left - 1)
+      known.note_normal(run.ir, match.nodes[first_slot(left)]);
+    if (shape.rests == 0 || std::exchange(match.lists->known_normal, true)) return;
+    for (slot_mask left = shape.rests; left != 0; left &= left - 1) {
+      for (const view_t<Ir> element : match.lists->rests[first_slot(left)])
+        known.note_normal(run.ir, element);
+    }
+  }
 
   GRAFT_NOINLINE static constexpr outcome<Ir> make_apart(const Ir& ir, subject<Ir>& root) {
     return make(ir, root);

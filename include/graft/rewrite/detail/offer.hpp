@@ -37,8 +37,10 @@ GRAFT_INLINE constexpr outcome<Ir> reduce(Engine& run, subject<Ir>& root) {
 }
 
 template <class Engine, class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> reduce_existing(Engine& run, const view_t<Ir>& node) {
+GRAFT_INLINE constexpr outcome<Ir> reduce_existing(Engine& run, const view_t<Ir>& node,
+                                                   nesting place = nesting::top) {
   subject<Ir> root = existing_root<Ir>(node, operator_index(run.ir, node));
+  root.place = place;
   return reduce(run, root);
 }
 
@@ -55,14 +57,15 @@ constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node);
 
 // The normal form of a node that is built already. With `AndBelow`, its operands may lack theirs.
 template <bool AndBelow, class Engine, class Ir>
-GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> made) {
+GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> made,
+                                                     nesting place = nesting::top) {
   const view_t<Ir> node = borrow(run.ir, node_in<Ir>(made.held));
   outcome<Ir> image = without_node<Ir>(status::unchanged);
   if constexpr (AndBelow) {
     if (!run.whole) run.spending.add_nodes(arity(run.ir, node) / operands_in_node);
     image = run.whole ? visit_made(run, node) : reduce_existing(run, node);
   } else {
-    image = reduce_existing(run, node);
+    image = reduce_existing(run, node, place);
   }
   if (image.how == status::unchanged) return made;
   if (image.how == status::suspended)
@@ -99,7 +102,7 @@ GRAFT_INLINE constexpr outcome<Ir> settle(Engine& run, Subject& root) {
       return reduce_normalised(run, std::move(made), spilled.root);
     }
   }
-  if (root.wanted) return reduce_new_node<false>(run, std::move(made));
+  if (root.wanted) return reduce_new_node<false>(run, std::move(made), root.place);
   return made;
 }
 

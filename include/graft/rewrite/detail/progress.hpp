@@ -166,6 +166,11 @@ struct progress {
     add_work(1 + (in_proof() ? 0 : undone - undone_));
     undone_ = undone;
   }
+  // For the operands that a search of lists tries. False if it may not go on.
+  constexpr bool add_tries(std::size_t count) {
+    add_work(count);
+    return !exhausted_ || interrupt(limit::run);
+  }
   constexpr std::size_t work_done() const { return work_ + spent_; }
 
   constexpr bool in_proof() const { return proof_depth_ != 0; }
@@ -257,7 +262,7 @@ struct progress {
   std::ptrdiff_t visits_left_ = visits_in_slice();
   std::size_t nodes_ = 0;
   std::size_t undone_ = 0;
-  std::size_t work_ = 0;    // trials and proofs, and the rewrites in them
+  std::size_t work_ = 0;    // trials and proofs, the rewrites in them, and searches of lists
   std::size_t inputs_ = 0;  // less those of the present slice
   std::size_t forfeited_ = 0;
   std::size_t proof_depth_ = 0;

@@ -19,7 +19,8 @@ template <const auto& Rules, class Ir, std::size_t Entry>
   requires any_rule_set<decltype(Rules)> && (Entry != table_of<Ir>::size) &&
                (table_of<Ir>::arities[Entry] != variadic)
 inline constexpr bool has_own_function<Rules, Ir, Entry> =
-    folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all;
+    folding_of<Rules, table_of<Ir>::ids[Entry]> == folding::all &&
+    !list_rows_of<Rules, table_of<Ir>::ids[Entry]>.any;
 
 template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules = true;
@@ -129,7 +130,7 @@ template <is_fixed Action, class Ir, std::size_t Entry, int Count>
 inline constexpr bool loops<Action, subject<Ir, known_operator<Ir, Entry>, cell_array<Ir, Count>>> =
     [](const build_step& last) {
       return last.code == build_code::operation && last.item == Entry && !last.refusable &&
-             !last.splices && !last.converts;
+             !last.general && !last.converts;
     }(Action::steps[step_count(Action::steps) - 1]);
 
 // The handler of a search that rewrites. It ends the search at the first rule that does not
@@ -149,6 +150,8 @@ struct first_firing {
       has_new_root = how == firing::fired && out.how == status::unchanged;
     } else if constexpr (is_fixed<Action>) {
       how = fire_folded(folded_target<Rules, Engine>(run), result, match);
+    } else if constexpr (Subject::is_known) {
+      how = fire_from_table(run, result, match, spilled_subject(root).root, trials, out);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
@@ -248,12 +251,18 @@ constexpr outcome<Ir> reduce_any(Engine& run, subject<Ir>& root) {
   return reduce_root<Rules, Root>(run, root);
 }
 
+// Defined in reduce_list.hpp.
+template <const auto& Rules, std::uint64_t Root, class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given);
+
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
 constexpr typename Engine::reducer reducer_for() {
   if constexpr (!any_rule_set<decltype(Rules)>) {
     return &reduce_any<Rules, any_root, Engine>;
   } else if constexpr (has_own_function<Rules, Ir, Entry>) {
     return &reduce_unpacked<Rules, Entry, Engine>;
+  } else if constexpr (list_rows_of<Rules, table_of<Ir>::ids[Entry]>.any) {
+    return &reduce_list<Rules, table_of<Ir>::ids[Entry], Engine>;
   } else if constexpr (may_have_rules<Rules, table_of<Ir>::ids[Entry]>) {
     return &reduce_any<Rules, code_for_kind<Rules, Ir, Entry>, Engine>;
   } else {
@@ -267,8 +276,32 @@ inline constexpr auto reducers_of = []<std::size_t... Entry>(std::index_sequence
       {reducer_for<Rules, Entry, Engine>()...}};
 }(std::make_index_sequence<table_of<typename Engine::traits>::size + 1>{});
 
+// Behind a search function the engine knows of no nests, so each node is the top of one.
+template <const auto& Rules>
+inline constexpr resolved::nest_list known_nests{};
+template <const auto& Rules>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr resolved::nest_list known_nests<Rules> = nests_of<Rules>.list();
+
+template <const auto& Rules, class Ir>
+inline constexpr auto nest_kinds = [] {
+  table<bool, table_of<Ir>::size> all{};
+  for (std::size_t i = 0; i < table_of<Ir>::size; ++i)
+    all.at[i] = known_nests<Rules>.has(table_of<Ir>::ids[i]);
+  return all;
+}();
+
 template <const auto& Rules, class Engine>
-inline constexpr typename Engine::rule_code code_of{reducers_of<Rules, Engine>.at,
-                                                    may_have_rules<Rules, ops::constant.id>};
+inline constexpr typename Engine::rule_code code_of = [] {
+  using Ir = typename Engine::traits;
+  typename Engine::rule_code code{reducers_of<Rules, Engine>.at,
+                                  may_have_rules<Rules, ops::constant.id>,
+                                  known_nests<Rules>.count != 0, nullptr, nullptr};
+  if constexpr (known_nests<Rules>.count != 0) code.nests = nest_kinds<Rules, Ir>.at;
+  if constexpr (has_general_steps<Rules, Ir>)
+    code.general_step =
+        &run_general_step<Ir, typename Engine::context_type, rewriting_target<Engine>>;
+  return code;
+}();
 
 }  // namespace graft::detail

@@ -35,6 +35,14 @@ struct engine_for : Engine {
       : Engine(given, shared, budget, observer, code_of<Rules, Base>,
                !std::is_same_v<Engine, Base>) {
     if constexpr (needs_of<Rules>.nests) this->prove = &detail::prove<Base>;
+    if constexpr (needs_of<Rules>.lists) {
+      this->charge = [](environment<typename Base::traits, typename Base::context_type>& self,
+                        std::size_t tries) {
+        return static_cast<Base&>(self).spending.add_tries(tries);
+      };
+    }
+    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0)
+      this->inner_visitors = inner_visitors_of<Base>;
     if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };
@@ -50,7 +58,7 @@ struct single_step {
 
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
 // some result or guard runs the rules.
-template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce>
+template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce, bool General>
 struct first_result {
   template <class Action, class Context>
   GRAFT_INLINE constexpr bool operator()(const Action& result,
@@ -80,7 +88,8 @@ struct first_result {
     if (result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
     transaction<Ir> built(match.ir());
-    if (run_steps(plain_target<Ir>{&match.ir()}, result, match, out) == flow::declined) {
+    if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
+        flow::declined) {
       spending.refund(result.shape.growth);
       news.withdraw();
       return false;
@@ -112,7 +121,8 @@ struct first_application {
       engine_for<Rules, engine<Ir, Context, Observer>> run(traits, context, spending, listener);
       return in<engine<Ir, Context, Observer>>(run, search, root);
     } else {
-      environment<Ir, Context> shared(traits, context);
+      metered_environment<Ir, Context, Spending, needs_of<Rules>.lists> shared(traits, context,
+                                                                               spending);
       return in<environment<Ir, Context>>(shared, search, root);
     }
   }
@@ -122,7 +132,8 @@ struct first_application {
                                         [[maybe_unused]] const Search& search,
                                         subject<Ir>& root) const {
     using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir,
-                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>>;
+                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>,
+                                 has_general_steps<Rules, Ir>>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
@@ -163,8 +174,10 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                                              const view_t<Ir>& root) {
   using base = engine<Ir, Context, Observer>;
   if constexpr (Extent == reach::whole) {
-    engine_for<Rules, traversal<Ir, Context, Observer>, base> whole(given.ir, given.context,
-                                                                    spending, news);
+    using walker =
+        std::conditional_t<known_nests<Rules>.count == 0, traversal<Ir, Context, Observer>,
+                           nest_traversal<Ir, Context, Observer>>;
+    engine_for<Rules, walker, base> whole(given.ir, given.context, spending, news);
     base& run = whole;
     spending.count_visits(1);
     return run.finish(detail::visit(run, root));

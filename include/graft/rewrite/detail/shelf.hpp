@@ -17,18 +17,6 @@
 
 namespace graft::detail {
 
-// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved.
-template <class T, std::size_t Inline>
-GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
-    return from.pop();
-  } else {
-    T taken = std::exchange(from.top(), T{});
-    from.drop();
-    return taken;
-  }
-}
-
 template <class T, std::size_t Inline>
 constexpr void turn_onto(stack<T, Inline>& from, stack<T, Inline>& to) {
   while (!from.empty()) to.push(take_top(from));
@@ -80,6 +68,7 @@ struct shelf {
     numbers.push(count);
     numbers.push(root.op.kind);
     numbers.push(static_cast<std::size_t>(root.state));
+    numbers.push(static_cast<std::size_t>(root.place));
     put_type(root.fresh_type);
     put_node(ir, root.origin);
     for (std::size_t i = 0; i < count; ++i) put_node(ir, root.operands[i].view);
@@ -94,12 +83,29 @@ struct shelf {
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
     for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
-    for (slot_mask left = shape.rests; left != 0; left &= left - 1)
-      numbers.push(match.rest_from[first_slot(left)]);
+    if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       values.push(match.constants[first_slot(left)]);
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
       put_type(match.types[first_slot(left)]);
+  }
+
+  // The rests, and the maps that are under way.
+  GRAFT_NOINLINE constexpr void put_lists(const Ir& ir, const list_state<Ir>& lists,
+                                          slot_mask rests) {
+    const std::size_t total = numbers.size();
+    const std::size_t first = nodes.size();
+    numbers.push(0);
+    numbers.push(lists.open_maps);
+    for (slot_mask left = rests | lists.open_maps; left != 0; left &= left - 1) {
+      for (const view_t<Ir> operand : lists.rests[first_slot(left)]) put_node(ir, operand);
+      numbers.push(nodes.size() - first);
+    }
+    numbers[total] = nodes.size() - first;
+    numbers.push(lists.mapped.size());
+    for (std::size_t i = 0; i < lists.mapped.size(); ++i) nodes.push(lists.mapped[i]);
+    numbers.push(lists.map_starts.size());
+    for (std::size_t i = 0; i < lists.map_starts.size(); ++i) numbers.push(lists.map_starts[i]);
   }
 
   stack<decltype(outcome<Ir>::held), 4> nodes;
@@ -121,6 +127,7 @@ class shelved_subject {
     if (!was_put) return;
     root.op = {from.numbers.pop(), count_};
     root.state = static_cast<root_state>(from.numbers.pop());
+    root.place = static_cast<nesting>(from.numbers.pop());
     root.fresh_type = from.take_type();
     for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
     root.origin = cells_.data()->view;
@@ -130,10 +137,44 @@ class shelved_subject {
   subject<Ir> root;
 };
 
+// What `put_lists` has put.
+template <class Ir>
+class shelved_lists {
+  std::size_t count_;
+  cell_buffer<Ir> cells_;
+  operand_list<Ir> operands_;  // of all the rests
+
+ public:
+  // Also puts the element of each map in its slot of `captures`.
+  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests, view_t<Ir>* captures)
+      : count_(from.numbers.pop()), cells_(count_), state(0) {
+    for (std::size_t i = 0; i < count_; ++i) from.take_node(ir, cells_.data()[i]);
+    operands_.borrow_from(ir, cells_.data(), count_);
+    state.open_maps = static_cast<slot_mask>(from.numbers.pop());
+    list_place first = 0;
+    for (slot_mask left = rests | state.open_maps; left != 0; left &= left - 1) {
+      const auto last = static_cast<list_place>(from.numbers.pop());
+      if ((state.open_maps & bit(first_slot(left))) != 0)
+        captures[first_slot(left)] = operands_[first];
+      state.rests[first_slot(left)] = {&operands_, std::exchange(first, last), last, nullptr, 0};
+    }
+    for (std::size_t left = from.numbers.pop(); left != 0; --left)
+      state.mapped.push(take_top(from.nodes));
+    for (std::size_t left = from.numbers.pop(); left != 0; --left)
+      state.map_starts.push(from.numbers.pop());
+  }
+
+  list_state<Ir> state;
+};
+
 // What `put_match` has put.
 template <class Ir, class Context>
 class shelved_match {
   cell_buffer<Ir> cells_;  // the origin, and then the captures
+  struct owner {
+    constexpr ~owner() { delete owned; }
+    shelved_lists<Ir>* owned = nullptr;
+  } lists_;
 
   constexpr view_t<Ir> take(const Ir& ir, shelf<Ir>& from, std::size_t index) {
     from.take_node(ir, cells_.data()[index]);
@@ -151,8 +192,10 @@ class shelved_match {
     // Where a view is the handle, the match owns its captures itself.
     for (std::size_t next = 1; slots != 0; slots &= slots - 1)
       match.nodes[first_slot(slots)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
-    for (slot_mask left = shape.rests; left != 0; left &= left - 1)
-      match.rest_from[first_slot(left)] = static_cast<std::uint8_t>(from.numbers.pop());
+    if (shape.rests != 0) {
+      lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
+      match.lists = &lists_.owned->state;
+    }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       match.constants[first_slot(left)] = from.values.pop();
     for (slot_mask left = shape.types; left != 0; left &= left - 1)

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/rewrite/detail/reduce.hpp>
+#include <graft/rewrite/detail/reduce_list.hpp>
 
 namespace graft::detail {
 
@@ -100,8 +100,10 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
 // The operand `next` waits for its normal form.
 template <source From, class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, const cell<Ir>* cells,
-                                               std::size_t next, bool changed) {
-  shelf<Ir>& data = run.suspend({&resume_visit<From, Engine>, nullptr, next, 0, changed});
+                                               std::size_t next, bool changed,
+                                               nesting place = nesting::top) {
+  shelf<Ir>& data = run.suspend(
+      {&resume_visit<From, Engine>, nullptr, next, static_cast<slot_mask>(place), changed});
   put_visited<From>(run.ir, data, node);
   for (std::size_t i = 0; changed && i < next; ++i) data.put_node(run.ir, cells[i].view);
   return without_node<Ir>(status::suspended);
@@ -145,10 +147,15 @@ GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
 // Goes on with a node of any kind, whose first `next` operands are in their cells.
 template <source From, class Engine, class Ir>
 constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* cells,
-                                 std::size_t next, bool changed) {
+                                 std::size_t next, bool changed, nesting place) {
   const std::size_t count = arity(run.ir, node);
+  const std::size_t kind = operator_index(run.ir, node);
+  const bool is_nest = run.code.is_nest(kind);
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
   const auto visit = [&](const view_t<Ir>& child) {
+    if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
+        type_of(run.ir, child) == type_of(run.ir, node))
+      return run.inner_visitors[static_cast<std::size_t>(From)](run, child);
     if constexpr (From == source::input) {
       return detail::visit(run, child);
     } else {
@@ -156,12 +163,10 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
     }
   };
   if (!visit_operands(run.ir, cells, next, count, changed, read, visit))
-    return suspend_visit<From>(run, node, cells, next, changed);
-  subject<Ir> root{node,
-                   {},
-                   changed ? root_state::changed : root_state::existing,
-                   {operator_index(run.ir, node), count},
-                   cells};
+    return suspend_visit<From>(run, node, cells, next, changed, place);
+  subject<Ir> root{
+      node, {}, changed ? root_state::changed : root_state::existing, {kind, count}, cells};
+  root.place = place;
   return reduce(run, root);
 }
 
@@ -183,28 +188,84 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
       cells[i].lend(operand(run.ir, node.view, i));
     }
   }
-  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node());
+  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node(),
+                          static_cast<nesting>(own.slots));
 }
 
 // At the end of a slice of visits, this is where the traversal looks at the stack.
 template <source From, class Engine, class Ir = typename Engine::traits>
-GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, bool slice_is_over) {
+GRAFT_NOINLINE constexpr outcome<Ir> visit_any(Engine& run, view_t<Ir> node, bool slice_is_over,
+                                               nesting place = nesting::top) {
   if (slice_is_over) {
     if (From == source::input) run.spending.renew_visits();
-    if (run.gauge.read().full) return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false);
+    if (run.gauge.read().full)
+      return suspend_visit<From, Engine, Ir>(run, node, nullptr, 0, false, place);
   }
   cell_buffer<Ir> cells(arity(run.ir, node));
-  return visit_rest<From>(run, node, cells.data(), 0, false);
+  return visit_rest<From>(run, node, cells.data(), 0, false, place);
 }
 
 template <class Engine, class Ir>
 constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
+  // A capture that a lambda has used may have been normal only as an inner node.
+  if (run.code.has_nests && run.code.is_nest(operator_index(run.ir, node))) {
+    const outcome<Ir>* const known = run.space().trials.normal_forms.find(run.ir, node);
+    if (known != nullptr && known->how == status::unchanged) return reduce_existing(run, node);
+  }
   const std::size_t count = arity(run.ir, node);
   return visit_once<source::made>(run, node, count == 0, [&] {
     run.spending.add_nodes(1 + count / operands_in_node);
     return visit_any<source::made>(run, node, count != 0);
   });
 }
+
+// The inner nodes of nests. One that is shared has another image there than at the top of its own.
+
+template <class Ir, class Context, class Observer>
+struct nest_traversal : traversal<Ir, Context, Observer> {
+  using traversal<Ir, Context, Observer>::traversal;
+
+  node_map<Ir, outcome<Ir>> inner_images;
+};
+
+template <class Ir, class Context, class Observer>
+constexpr node_map<Ir, outcome<Ir>>& inner_images_of(engine<Ir, Context, Observer>& run) {
+  return static_cast<nest_traversal<Ir, Context, Observer>&>(run).inner_images;
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_inner(Engine& run, const typename Engine::frame& /*own*/,
+                                   outcome<Ir>&& image) {
+  inner_images_of(run).insert_new(run.ir, take_top(run.resumed().views), image);
+  return std::move(image);
+}
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
+  const bool shared = may_be_shared(run.ir, node);
+  if (const outcome<Ir>* known = shared ? inner_images_of(run).find(run.ir, node) : nullptr)
+    return *known;
+  outcome<Ir> image =
+      visit_any<source::input>(run, node, !run.spending.count_visits(2), nesting::inner);
+  if (shared && image.how == status::suspended) {
+    run.suspend({&resume_inner<Engine>, nullptr, 0, 0, false}).views.push(node);
+  } else if (shared) {
+    inner_images_of(run).insert_new(run.ir, node, image);
+  }
+  return image;
+}
+
+// These are not remembered, so only the budget ends the visits to a nest that shares its parts.
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
+  if (const outcome<Ir>* known = run.space().trials.normal_forms.find(run.ir, node)) return *known;
+  if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
+  return visit_any<source::made>(run, node, true, nesting::inner);
+}
+
+template <class Engine>
+inline constexpr typename Engine::visitor inner_visitors_of[] = {&visit_inner_input<Engine>,
+                                                                 &visit_inner_made<Engine>};
 
 // The entries of the table of visitors for the input follow.
 
@@ -296,7 +357,8 @@ constexpr typename Engine::visitor visitor_for() {
   constexpr int count = table_of<Ir>::arities[Entry];
   if constexpr (is_inert<Rules, Ir, Entry>) {
     return nullptr;
-  } else if constexpr (count == variadic || Entry == table_of<Ir>::size) {
+  } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
+                       known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
     return &visit_input<Engine>;
   } else {
     return &visit_fixed < Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size,

@@ -21,9 +21,11 @@ class trial_memo {
   constexpr std::optional<bool> find(const action<Ir, Context>& result,
                                      const match_state<Ir, Context>& match) {
     const inputs key(result, match);
+    if (key.is_too_long()) return std::nullopt;
     const verdict* found =
         known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
-          return own.steps == result.steps && own.root_type == match.type;
+          return own.steps == result.steps && own.root_type == match.type &&
+                 own.lengths == key.lengths;
         });
     return found == nullptr ? std::nullopt : std::optional(found->succeeded);
   }
@@ -31,8 +33,9 @@ class trial_memo {
   constexpr void insert(const action<Ir, Context>& result, const match_state<Ir, Context>& match,
                         bool succeeded) {
     const inputs key(result, match);
+    if (key.is_too_long()) return;
     known_.insert(match.ir(), key.nodes(), salt_of(result),
-                  {result.steps, match.type, checkpoint(match.ir()), succeeded});
+                  {result.steps, key.lengths, match.type, checkpoint(match.ir()), succeeded});
   }
 
   // Before a rollback to `start`, when this had `size` entries. Those that were made with nothing
@@ -49,6 +52,7 @@ class trial_memo {
  private:
   struct verdict {
     const build_step* steps;  // the variants of a rule share these
+    std::uint64_t lengths;
     [[no_unique_address]] type_t<Ir> root_type;
     std::optional<checkpoint_t<Ir>> built;
     bool succeeded;
@@ -61,8 +65,17 @@ class trial_memo {
         nodes_.push(match.nodes[first_slot(left)]);
       // A lambda may also read the root, through `origin`.
       if (result.shape.calls) nodes_.push(match.origin);
+      for (slot_mask left = result.shape.rests; left != 0; left &= left - 1) {
+        const operand_range<Ir>& rest = match.lists->rests[first_slot(left)];
+        for (auto at = rest.begin(); at != rest.end() && !is_too_long(); ++at) nodes_.push(*at);
+        lengths = mix(3 * lengths, nodes_.size());
+      }
     }
+    // An entry holds its nodes, and each match in a long list could make one.
+    constexpr bool is_too_long() const { return nodes_.size() > 2 * max_slots; }
     constexpr std::span<const view_t<Ir>> nodes() const { return {nodes_.data(), nodes_.size()}; }
+
+    std::uint64_t lengths = 0;  // a hash of where the rests end
 
    private:
     stack<view_t<Ir>, 4> nodes_;

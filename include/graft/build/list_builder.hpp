@@ -1,0 +1,274 @@
+// The builder's steps for what a result cannot lay out when compiling: operands that come from
+// rests and maps, chains, families of kinds, and the nodes of a nest. Only sets with such steps
+// compile this.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include <graft/build/builder.hpp>
+#include <graft/ir/family.hpp>
+
+namespace graft::detail {
+
+template <class Ir, class Context, class Target>
+class list_builder : builder<Ir, Context, Target> {
+  using base = builder<Ir, Context, Target>;
+  using built = typename Target::traits;
+  using base::action_, base::cells_, base::ir, base::match_, base::same_ir, base::target_;
+
+ public:
+  using base::base;
+  using base::is_new_;
+
+  constexpr flow run(const build_step* row) {
+    row_ = row;
+    if (row->code == build_code::start_map) return start_map();
+    if (row->code == build_code::end_map) return end_map();
+    if (row->code == build_code::reopen) return reopen();
+    if constexpr (same_ir) {
+      if (row->edits && edit_root())
+        return this->commit(), this->conclude(without_node<Ir>(status::unchanged));
+    }
+    return assemble();
+  }
+
+ private:
+  constexpr list_state<Ir>& lists() const { return *match_.lists; }
+
+  // Maps. The step before the first is the rest's.
+
+  constexpr flow start_map() {
+    lists().map_starts.push(lists().mapped.size());
+    lists().rests[row_->item] = lists().rests[row_[-1].item];
+    lists().open_maps |= bit(row_->item);
+    return next_element(lists().rests[row_->item].begin().place()) ? flow::next : flow::jump;
+  }
+
+  constexpr flow end_map() {
+    if constexpr (same_ir) lists().mapped.push(cells_[row_->cell].take(ir()));
+    if (!same_ir || !target_.may_add(row_->count)) return flow::declined;
+    return next_element((++lists().rests[row_->item].begin()).place()) ? flow::jump : flow::next;
+  }
+
+  constexpr bool next_element(list_place at) {
+    operand_range<Ir>& left = lists().rests[row_->item];
+    if (at != left.last) {
+      match_.nodes[row_->item] = (*left.list)[left.first = at];
+      return true;
+    }
+    lists().open_maps &= ~bit(row_->item);
+    this->mark_splice(*row_);
+    return false;
+  }
+
+  // Nests.
+
+  // A step that `inherits` gives the node that replaces the root.
+  constexpr nesting nesting_of(std::size_t kind) const {
+    const bool inner = row_->inner || (row_->inherits && match_.root->place == nesting::inner &&
+                                       same_operator<Ir>(kind, match_.root->op.kind));
+    return inner ? nesting::inner : nesting::top;
+  }
+
+  constexpr flow reopen() {
+    if constexpr (Target::suspends) {
+      cell<Ir>& capture = cells_[row_->cell];
+      const std::size_t kind = operator_index(ir(), capture.view);
+      if (target_.is_nest(kind, row_->rewrites) && nesting_of(kind) == nesting::top &&
+          (row_->item == no_item || !same_operator<Ir>(kind, row_->item)))
+        return this->deliver(*row_, target_.offer_nest(capture.take(ir())));
+    }
+    return flow::next;
+  }
+
+  // Operands.
+
+  constexpr int first_cell() const { return row_->cell + (row_->code == build_code::copy ? 1 : 0); }
+  constexpr const build_step& source(int index) const {
+    return action_.steps[source_of_cell(action_.steps, this->index_of(row_), first_cell() + index)];
+  }
+
+  // What this step's maps have made lies last, so that says how many operands there are.
+  constexpr std::size_t count_operands(std::size_t& maps) const {
+    std::size_t count = 0;
+    for (int i = 0; i < row_->count; ++i) {
+      const build_step& given = source(i);
+      if (given.code == build_code::end_map) {
+        ++maps;
+      } else {
+        count += given.code == build_code::rest ? lists().rests[given.item].size() : 1;
+      }
+    }
+    if (maps == 0) return count;
+    return count + lists().mapped.size() - lists().map_starts[lists().map_starts.size() - maps];
+  }
+
+  constexpr flow gather(cell<built>* next, std::size_t maps) {
+    const std::size_t first_map = maps == 0 ? 0 : lists().map_starts.size() - maps;
+    for (std::size_t i = 0, map = first_map; i < row_->count; ++i) {
+      const build_step& given = source(static_cast<int>(i));
+      if (given.code == build_code::end_map) {
+        next = take_mapped(next, map++);
+      } else if (given.code != build_code::rest) {
+        next++->hold(target_.ir(), cells_[first_cell() + static_cast<int>(i)].take(target_.ir()));
+      } else {
+        for (const view_t<Ir> element : lists().rests[given.item]) {
+          if constexpr (same_ir) {
+            next->lend(element);
+          } else {
+            next->hold(target_.ir(), target_.translate(element).take());
+          }
+          if (given.unshares && this->unshare(*next) == flow::declined) return flow::declined;
+          ++next;
+        }
+      }
+    }
+    if (maps == 0) return flow::next;
+    while (lists().mapped.size() > lists().map_starts[first_map]) take_top(lists().mapped);
+    lists().map_starts.truncate(first_map);
+    return flow::next;
+  }
+
+  constexpr cell<built>* take_mapped(cell<built>* next, [[maybe_unused]] std::size_t map) {
+    if constexpr (same_ir) {
+      list_state<Ir>& own = lists();
+      const std::size_t end =
+          map + 1 == own.map_starts.size() ? own.mapped.size() : own.map_starts[map + 1];
+      for (std::size_t i = own.map_starts[map]; i < end; ++i)
+        next++->hold(ir(), outcome<Ir>{std::move(own.mapped[i]), status::built}.take());
+    }
+    return next;
+  }
+
+  constexpr flow assemble() {
+    std::size_t maps = 0;
+    const std::size_t count = count_operands(maps);
+    cell_buffer<built> operands(count);
+    if (gather(operands.data(), maps) == flow::declined) return flow::declined;
+    target_.count_operands(count);
+    if constexpr (same_ir) {
+      if (row_->code == build_code::call)
+        return this->call_function(*row_, row_, operands.data(), count);
+      if (row_->code == build_code::copy) return this->copy_with(*row_, operands.data(), count);
+    }
+    if (row_->chain && count < 2) return collapse(operands.data(), count);
+    return operation(operands.data(), count);
+  }
+
+  constexpr flow operation(cell<built>* operands, std::size_t count) {
+    const site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    std::size_t kind = row_->item;
+    if constexpr (same_ir) {
+      kind = choose_member(ir(), kind, where.type, count,
+                           [&](std::size_t index) { return operands[index].view; });
+      if (kind == table_of<Ir>::size) return flow::declined;
+    }
+    return this->offer(*row_, !row_->refusable, [&] {
+      if constexpr (same_ir) {
+        subject<Ir> root{where.origin, where.type, root_state::fresh, {kind, count}, operands};
+        root.place = nesting_of(kind);
+        return target_.general_operation(root, row_->chain, row_->rewrites);
+      } else {
+        return target_.operation(any_operator{kind, count}, where, root_state::fresh, operands,
+                                 row_->rewrites);
+      }
+    });
+  }
+
+  // A chain of one operand is that operand. The step before it has the identity, if there is one.
+  constexpr flow collapse(cell<built>* operands, std::size_t count) {
+    if (count == 1) return this->deliver(*row_, {operands->take(target_.ir()), status::reused});
+    if constexpr (constant_ir<Ir> && makes_constants<built>) {
+      if (row_ == action_.steps || row_[-1].code != build_code::identity) return flow::declined;
+      const auto value = arithmetic_t<Ir>::from_literal(action_.tables->literals[row_[-1].item]);
+      build_step step = *row_;
+      step.refusable = true;
+      if (value) return this->make_constant(step, row_, *value);
+    }
+    return flow::declined;
+  }
+
+  // Where the result is the root's list again, with runs of it in their order, this makes it so
+  // without touching those runs. False if that is not so, or not worth it.
+  constexpr bool edit_root() {
+    editable_list<Ir>* const root = lists().editable;
+    if (root == nullptr || root->kind != row_->item || !(root->type == this->type_for(*row_, row_)))
+      return false;
+    operand_list<Ir>& list = root->operands;
+    // Links that are erased take up room until the list is copied.
+    if (list.places_used() > 4 * list.size()) return false;
+    std::size_t size = list.size();
+    stack<list_place, 8> dropped;
+    if (!find_dropped(list, dropped, size) || size - dropped.size() <= short_list) return false;
+
+    // Before anything is erased, since a new operand may be part of an old one.
+    for (int i = 0; i < row_->count; ++i) {
+      cell<Ir>& added = cells_[row_->cell + i];
+      if (source(i).code != build_code::rest) added.lend(list.keep(added.take(ir())));
+    }
+    for (int i = 0; i < row_->count; ++i) {
+      int run = i;
+      while (run < row_->count && source(run).code != build_code::rest) ++run;
+      const list_place before =
+          run == row_->count ? list.end() : lists().rests[source(run).item].first;
+      if (i != run) root->joins.push(list.previous(before));
+      for (; i < run; ++i)
+        list.insert(before, cells_[row_->cell + i].view, static_cast<std::size_t>(run - i - 1));
+    }
+    for (std::size_t i = 0; i < dropped.size(); ++i) {
+      root->joins.push(list.previous(dropped[i]));
+      list.erase(dropped[i]);
+    }
+    return true;
+  }
+
+  static constexpr view_t<Ir> seen_through([[maybe_unused]] const Ir& ir,
+                                           const view_t<Ir>& operand) {
+    if constexpr (looks_through<Ir>) return ir.look_through(operand).value_or(operand);
+    return operand;
+  }
+
+  // Lists the operands that no run of the result has, and adds the new ones to `size`.
+  constexpr bool find_dropped(const operand_list<Ir>& list, stack<list_place, 8>& dropped,
+                              std::size_t& size) const {
+    list_place at = list.first();
+    for (int i = 0; i < row_->count; ++i) {
+      const build_step& given = source(i);
+      if (given.code == build_code::end_map) return false;
+      if (given.code != build_code::rest) {
+        ++size;
+        // A chain would have to flatten it.
+        const std::size_t kind =
+            operator_index(ir(), seen_through(ir(), cells_[row_->cell + i].view));
+        if (row_->chain && same_operator<Ir>(kind, row_->item)) return false;
+        continue;
+      }
+      const operand_range<Ir>& run = lists().rests[given.item];
+      if (run.list != &list || list.comes_before(run.first, at)) return false;
+      for (; at != run.first; at = list.next(at)) dropped.push(at);
+      for (std::size_t k = 0; k < run.taken_count; ++k) dropped.push(run.taken[k]);
+      at = run.last;
+    }
+    for (; at != list.end(); at = list.next(at)) dropped.push(at);
+    return true;
+  }
+
+  const build_step* row_ = nullptr;
+};
+
+template <class Ir, class Context, class Target>
+GRAFT_NOINLINE constexpr flow run_general_step(Target target, const action<Ir, Context>& result,
+                                               match_state<Ir, Context>& match,
+                                               cell<typename Target::traits>* cells,
+                                               outcome<typename Target::traits>& out,
+                                               const build_step* row, bool& is_new) {
+  list_builder<Ir, Context, Target> steps(target, result, match, cells, out);
+  steps.is_new_ = is_new;
+  const flow went = steps.run(row);
+  is_new = steps.is_new_;
+  return went;
+}
+
+}  // namespace graft::detail
