@@ -6889,8 +6889,10 @@ inline constexpr int max_list_items = max_positions + max_slots;
 inline constexpr int max_given_fields = 32;
 inline constexpr int max_splices = 3;  // of one rest in one `like`: a scope check has two bits
 inline constexpr int max_result_nodes = 255;  // a build step counts them in a byte
-// These two keep one rule within the million steps that clang gives a constant evaluation.
-inline constexpr int max_variants = 512;
+// These keep one rule within the million steps that clang gives a constant evaluation. The variants
+// of a rule with many are worked out a block at a time.
+inline constexpr int max_variants = 2048;
+inline constexpr int variants_in_block = 128;
 inline constexpr int max_parts = 4096;
 
 using slot_mask = std::uint32_t;
@@ -7180,6 +7182,7 @@ struct variant {
   bool compares_names;  // an equality is `renamed`, which is left to the decision
   int list_step;        // which combination of list entries it has
   digest summary;
+  std::uint64_t hash;  // to find two that are the same
 
   struct item_range {
     const list_item* first;
@@ -7817,6 +7820,8 @@ struct effect_unit {
   treatment effects;
   bool is_rest;
   std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
+
+  friend constexpr bool operator==(const effect_unit&, const effect_unit&) = default;
 };
 
 // The units are in the order in which the pattern evaluates them.
@@ -7824,6 +7829,12 @@ struct effect_plan {
   effect_unit units[max_slots];
   int count;
 };
+
+constexpr bool same_plan(const effect_plan& first, const effect_plan& second) {
+  bool same = first.count == second.count;
+  for (int i = 0; same && i < first.count; ++i) same = first.units[i] == second.units[i];
+  return same;
+}
 
 template <class = on_demand>
 class basic_effect_planner {
@@ -10933,11 +10944,23 @@ constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
   return true;
 }
 
+// Which variants a lowering is to give its rule.
+struct variant_source {
+  int first = 0;  // it expands those with these numbers
+  int end = max_variants;
+  const rule* const* blocks = nullptr;  // and takes those of these lowerings of the same rule
+  int block_count = 0;
+};
+
 class lowering {
  public:
   // `out` starts out zeroed.
-  constexpr lowering(const syntax* nodes, int size, rule& out)
-      : notes_{nodes, out, {}, 0, 1, 0, {}, {}, {}, {}}, nodes_(nodes), size_(size), out_(out) {}
+  constexpr lowering(const syntax* nodes, int size, rule& out, variant_source source = {})
+      : notes_{nodes, out, {}, 0, 1, 0, {}, {}, {}, {}},
+        nodes_(nodes),
+        size_(size),
+        out_(out),
+        source_(source) {}
 
   constexpr void run() {
     if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
@@ -10975,7 +10998,7 @@ class lowering {
         own.stride = notes_.variant_count;
         notes_.variant_count *= own.count;
         if (notes_.variant_count > max_variants)
-          return notes_.fail(mistake::too_large, "more than 512 variants");
+          return notes_.fail(mistake::too_large, "more than 2048 variants");
         if (own.kind != choice_kind::list) continue;
         out_.lists[out_.list_count++] = {own.group, own.count, own.stride};
         out_.list_steps = notes_.variant_count;
@@ -11007,27 +11030,42 @@ class lowering {
   }
 
   constexpr void add_variants() {
-    std::uint64_t hashes[max_variants]{};
     out_.always_bound = ~slot_mask{0};
-    for (int number = 0; number < notes_.variant_count; ++number) {
+    for (int number = source_.first; number < source_.end && number < notes_.variant_count;
+         ++number) {
       if (out_.list_count != 0 && is_skipped(number % out_.list_steps)) continue;
-      const int index = out_.variant_count;
-      variant& added = out_.variants[index];
-      bool keep = variant_builder(notes_, number, added).run();
-      if (keep) check_variant(added);
+      variant& added = out_.variants[out_.variant_count];
+      const bool is_reached = variant_builder(notes_, number, added).run();
+      if (is_reached) check_variant(added);
       if (!sound()) return;
-      if (keep) summarise(added);
-      if (keep && notes_.variant_count > 1) hashes[index] = hash_of(added);
-      for (int i = 0; keep && i < index; ++i)
-        keep = hashes[i] != hashes[index] || !same_variant(out_.variants[i], added);
-      if (keep) {
-        out_.always_bound &= added.bound;
-        if (added.list_count != 0) out_.has_lists = true;
-        ++out_.variant_count;
-      } else {
-        added = {};
+      if (is_reached) summarise(added);
+      if (notes_.variant_count > 1) added.hash = hash_of(added);
+      if (!is_reached || !keep_newest()) added = {};
+    }
+    for (int block = 0; block < source_.block_count && sound(); ++block) {
+      const rule& own = *source_.blocks[block];
+      out_.problem = own.problem;
+      for (int i = 0; i < own.variant_count; ++i) {
+        out_.variants[out_.variant_count] = own.variants[i];
+        keep_newest();
       }
     }
+  }
+
+  // Counts the variant that has just been written, unless it repeats another.
+  constexpr bool keep_newest() {
+    const variant& added = out_.variants[out_.variant_count];
+    int* seen = &by_hash_[notes_.variant_count == 1
+                              ? 0
+                              : added.hash % (2 * static_cast<unsigned>(notes_.variant_count) - 1)];
+    for (; *seen != 0; ++seen) {
+      const variant& earlier = out_.variants[*seen - 1];
+      if (earlier.hash == added.hash && same_variant(earlier, added)) return false;
+    }
+    out_.always_bound &= added.bound;
+    if (added.list_count != 0) out_.has_lists = true;
+    *seen = ++out_.variant_count;
+    return true;
   }
 
   // Every capture that the rule names must be bound, and every `like` must fit what it copies.
@@ -11120,6 +11158,8 @@ class lowering {
   const syntax* nodes_;
   int size_;
   rule& out_;
+  variant_source source_;
+  int by_hash_[3 * max_variants]{};  // one more than each variant, with room to probe past the end
 };
 
 // How many variants and parts a rule can have at most, to judge by its syntax.
@@ -11135,6 +11175,15 @@ constexpr int rounded_up(int count, int most) {
   return size;
 }
 
+// At least as many steps as a list takes, with those that it follows.
+constexpr int steps_through(const symbol& list) {
+  int steps = list.entry_count;
+  for (int i = 0; i < list.entry_count && steps < max_variants; ++i) {
+    if (is_follower(*list.entries[i])) steps *= steps_through(followed_by(*list.entries[i]));
+  }
+  return rounded_up(steps, max_variants);
+}
+
 constexpr room room_for(const syntax* nodes, int size) {
   int others = 1;
   int lists = 1;
@@ -11148,7 +11197,8 @@ constexpr room room_for(const syntax* nodes, int size) {
     if (what == form::alternatives) others *= nodes[at].arity;
     if (nodes[at].name->entry_count == 0) continue;
     for (int i = 0; i < nodes[at].name->entry_count; ++i) {
-      if (is_follower(*nodes[at].name->entries[i])) return {max_variants, max_parts};
+      if (is_follower(*nodes[at].name->entries[i]) && lists < max_variants)
+        lists *= steps_through(followed_by(*nodes[at].name->entries[i]));
     }
     // A group has the length of its longest list.
     int longest = 1;
@@ -11168,10 +11218,11 @@ constexpr room room_for(const syntax* nodes, int size) {
 // file, used or not, and at their largest they would take megabytes.
 template <room Room = room{max_variants, max_parts}>
 struct stored_rule : rule {
-  constexpr stored_rule(const syntax* nodes, const rule_entry& entry) : rule{} {
+  constexpr stored_rule(const syntax* nodes, const rule_entry& entry, variant_source source = {})
+      : rule{} {
     variants = own_variants;
     all_parts = own_parts;
-    lowering(nodes + entry.first, entry.size, *this).run();
+    lowering(nodes + entry.first, entry.size, *this, source).run();
   }
   stored_rule(const stored_rule&) = delete;
   stored_rule& operator=(const stored_rule&) = delete;
@@ -11183,9 +11234,32 @@ struct stored_rule : rule {
 }  // namespace resolved
 
 template <const auto& Rules, int Rule>
-inline constexpr resolved::stored_rule<resolved::room_for(Rules.nodes + Rules.entries[Rule].first,
-                                                          Rules.entries[Rule].size)>
-    resolved_rule{Rules.nodes, Rules.entries[Rule]};
+inline constexpr resolved::room room_of =
+    resolved::room_for(Rules.nodes + Rules.entries[Rule].first, Rules.entries[Rule].size);
+
+template <const auto& Rules, int Rule, int Block>
+inline constexpr resolved::stored_rule<resolved::room{variants_in_block,
+                                                      room_of<Rules, Rule>.parts}>
+    variant_block{Rules.nodes,
+                  Rules.entries[Rule],
+                  {Block * variants_in_block, (Block + 1) * variants_in_block}};
+
+template <const auto& Rules, int Rule,
+          class Blocks = count_up<room_of<Rules, Rule>.variants / variants_in_block>>
+struct variant_blocks;
+template <const auto& Rules, int Rule, int... Block>
+struct variant_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
+  static constexpr const resolved::rule* all[sizeof...(Block)] = {
+      &static_cast<const resolved::rule&>(variant_block<Rules, Rule, Block>)...};
+  static constexpr resolved::variant_source source{0, 0, all, sizeof...(Block)};
+};
+
+template <const auto& Rules, int Rule, resolved::room Room = room_of<Rules, Rule>>
+inline constexpr resolved::stored_rule<Room> resolved_rule{Rules.nodes, Rules.entries[Rule]};
+template <const auto& Rules, int Rule, resolved::room Room>
+  requires(Room.variants > variants_in_block)
+inline constexpr resolved::stored_rule<Room> resolved_rule<Rules, Rule, Room>{
+    Rules.nodes, Rules.entries[Rule], variant_blocks<Rules, Rule>::source};
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
 struct resolved_set;
@@ -17039,8 +17113,14 @@ inline constexpr auto nests_of =
 
 namespace graft::detail {
 
+// What the programs of a rule depend on, besides the rule and the IR.
+struct program_inputs {
+  resolved::nest_list nests;                         // the set's
+  const resolved::effect_plan* const* effect_plans;  // by block, if the IR has effects
+};
+
 // The actions of one rule. Like a resolved rule, it is only compiled with.
-struct rule_programs {
+struct rule_programs : program_inputs {
   struct program {
     int first_step;
     int step_count;
@@ -17056,17 +17136,16 @@ struct rule_programs {
   resolved::effect_unit* effects;
   int effect_count;
   program* actions;
-  int general_count;          // of steps
-  resolved::nest_list nests;  // the set's
+  int general_count;  // of steps
 };
 
 template <int Room>
 struct stored_programs : rule_programs {
   // `write` fills it in.
   constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
-                            const resolved::rule& rule, resolved::nest_list of_set)
-      : rule_programs{own_steps,   0, own_literals, 0, own_calls, 0,
-                      own_effects, 0, own_actions,  0, of_set} {
+                            const resolved::rule& rule, program_inputs given)
+      : rule_programs{given, own_steps,   0, own_literals, 0, own_calls,
+                      0,     own_effects, 0, own_actions,  0} {
     write(rule, *this);
   }
   stored_programs(const stored_programs&) = delete;
@@ -17634,39 +17713,47 @@ class program_writer {
   bool is_model_[longest]{};  // the step gives `like` the node that it copies
 };
 
+// The effect plan of each arm of a block of variants.
+template <int Size>
+constexpr table<resolved::effect_plan, Size> plan_effects(const resolved::rule& rule, int block) {
+  table<resolved::effect_plan, Size> plans{};
+  for (int at = 0, number = block * variants_in_block; at < Size; ++number) {
+    for (int arm = 0; arm < rule.arm_count; ++arm)
+      plans.at[at++] =
+          resolved::effect_planner(rule, rule.variants[number]).run(rule.arms[arm].result);
+  }
+  return plans;
+}
+
+// Variants with the same list entries share their steps, unless those repair other effects.
 template <class Ir, class Built>
-constexpr void write_variant(const resolved::rule& rule, int number, int first_alike,
-                             rule_programs& out) {
+constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
   constexpr bool repairs = effectful_ir<Ir> && (sequences_effects<Ir> || evaluates_once<Ir>);
-  const resolved::variant& pattern = rule.variants[number];
-  for (int arm = 0; arm < rule.arm_count; ++arm) {
-    const int result = rule.arms[arm].result;
-    resolved::effect_plan effects{};
-    if constexpr (effectful_ir<Ir>) effects = resolved::effect_planner(rule, pattern).run(result);
-    rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
-    if (repairs || first_alike == number) {
-      own = program_writer<Ir, Built>(rule, pattern.list_step, out).run(result, false, effects);
-    } else {
-      own = out.actions[arm_action(rule, first_alike, arm)];
-    }
-    if constexpr (effectful_ir<Ir>) {
+  constexpr resolved::effect_plan no_effects{};
+  const auto effects_for = [&](int number, int arm) -> const resolved::effect_plan& {
+    if constexpr (effectful_ir<Ir>)
+      return out.effect_plans[number / variants_in_block]
+                             [arm_action(rule, number % variants_in_block, arm)];
+    return no_effects;
+  };
+  int latest_with[max_variants]{};  // by list step: one more than the variant
+  for (int number = 0; number < rule.variant_count; ++number) {
+    const int list_step = rule.variants[number].list_step;
+    const int alike = std::exchange(latest_with[list_step], number + 1) - 1;
+    for (int arm = 0; arm < rule.arm_count; ++arm) {
+      rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
+      const resolved::effect_plan& effects = effects_for(number, arm);
+      const bool is_same = alike != resolved::none && same_plan(effects, effects_for(alike, arm));
+      own = is_same || (alike != resolved::none && !repairs)
+                ? out.actions[arm_action(rule, alike, arm)]
+                : program_writer<Ir, Built>(rule, list_step, out)
+                      .run(rule.arms[arm].result, false, effects);
+      if (is_same || !effectful_ir<Ir>) continue;
       own.shape.first_effect = static_cast<std::uint32_t>(out.effect_count);
       own.shape.effect_count = static_cast<std::uint8_t>(effects.count);
       for (int i = 0; i < effects.count; ++i) out.effects[out.effect_count++] = effects.units[i];
     }
-  }
-}
-
-// Variants with the same list entries share their steps.
-template <class Ir, class Built>
-constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
-  int first_with[max_variants]{};  // by list step: one more than the variant
-  for (int number = 0; number < rule.variant_count; ++number) {
-    const int list_step = rule.variants[number].list_step;
-    const bool is_first = first_with[list_step] == 0;
-    if (is_first) first_with[list_step] = number + 1;
-    write_variant<Ir, Built>(rule, number, first_with[list_step] - 1, out);
-    for (int proof = 0; is_first && proof < rule.proof_count; ++proof) {
+    for (int proof = 0; alike == resolved::none && proof < rule.proof_count; ++proof) {
       out.actions[proof_action(rule, list_step, proof)] =
           program_writer<Ir, Built>(rule, list_step, out).run(rule.proofs[proof], true, {});
     }
@@ -17695,11 +17782,35 @@ struct translation {
   using target = Built;
 };
 
+template <const auto& Rules, int Rule, int Block>
+inline constexpr auto effect_block =
+    plan_effects<least(resolved_rule<Rules, Rule>.variant_count - Block * variants_in_block,
+                       variants_in_block) *
+                 resolved_rule<Rules, Rule>.arm_count>(resolved_rule<Rules, Rule>, Block);
+
+template <const auto& Rules, int Rule,
+          class Blocks =
+              count_up<(resolved_rule<Rules, Rule>.variant_count - 1) / variants_in_block + 1>>
+struct effect_blocks;
+template <const auto& Rules, int Rule, int... Block>
+struct effect_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
+  static constexpr const resolved::effect_plan* all[sizeof...(Block)] = {
+      effect_block<Rules, Rule, Block>.at...};
+};
+
+template <const auto& Rules, int Rule, bool WithEffects>
+inline constexpr const resolved::effect_plan* const* effect_plans_of = nullptr;
+template <const auto& Rules, int Rule>
+inline constexpr const resolved::effect_plan* const* effect_plans_of<Rules, Rule, true> =
+    effect_blocks<Rules, Rule>::all;
+
 template <const auto& Rules, int Rule, class Irs>
 inline constexpr stored_programs<room_for_programs<typename Irs::source>(
     resolved_rule<Rules, Rule>)>
-    programs_of{&write_programs<typename Irs::source, typename Irs::target>,
-                resolved_rule<Rules, Rule>, nests_of<Rules>.list()};
+    programs_of{
+        &write_programs<typename Irs::source, typename Irs::target>,
+        resolved_rule<Rules, Rule>,
+        {nests_of<Rules>.list(), effect_plans_of<Rules, Rule, effectful_ir<typename Irs::source>>}};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {
@@ -23019,6 +23130,19 @@ class list_builder : builder<Ir, Context, Target> {
     return flow::declined;
   }
 
+  // Editing.
+
+  // A run of the root's operands that stays, and how many new operands go before it.
+  struct kept_run {
+    list_place first;
+    std::size_t added_before;
+  };
+  struct edit {
+    stack<kept_run, 4> runs;  // the last is the empty one at the end
+    stack<view_t<Ir>, 4> added;
+    stack<list_place, 8> dropped;
+  };
+
   // Where the result is the root's list again, with runs of it in their order, this makes it so
   // without touching those runs. False if that is not so, or not worth it.
   constexpr bool edit_root() {
@@ -23026,62 +23150,59 @@ class list_builder : builder<Ir, Context, Target> {
     if (root == nullptr || root->kind != row_->item || !(root->type == this->type_for(*row_, row_)))
       return false;
     operand_list<Ir>& list = root->operands;
+    edit plan;
     // Links that are erased take up room until the list is copied.
-    if (list.places_used() > 4 * list.size()) return false;
-    std::size_t size = list.size();
-    stack<list_place, 8> dropped;
-    if (!find_dropped(list, dropped, size) || size - dropped.size() <= short_list) return false;
-
-    // Before anything is erased, since a new operand may be part of an old one.
-    for (int i = 0; i < row_->count; ++i) {
-      cell<Ir>& added = cells_[row_->cell + i];
-      if (source(i).code != build_code::rest) added.lend(list.keep(added.take(ir())));
+    if (list.places_used() > 4 * list.size() || !plan_edit(list, plan) ||
+        list.size() + plan.added.size() - plan.dropped.size() <= short_list)
+      return false;
+    target_.count_operands(plan.added.size());
+    for (std::size_t run = 0, next = 0; run < plan.runs.size(); ++run) {
+      const list_place before = plan.runs[run].first;
+      if (plan.runs[run].added_before != 0) root->joins.push(list.previous(before));
+      for (std::size_t left = plan.runs[run].added_before; left-- != 0;)
+        list.insert(before, list.keep(own(ir(), plan.added[next++])), left);
     }
-    for (int i = 0; i < row_->count; ++i) {
-      int run = i;
-      while (run < row_->count && source(run).code != build_code::rest) ++run;
-      const list_place before =
-          run == row_->count ? list.end() : lists().rests[source(run).item].first;
-      if (i != run) root->joins.push(list.previous(before));
-      for (; i < run; ++i)
-        list.insert(before, cells_[row_->cell + i].view, static_cast<std::size_t>(run - i - 1));
-    }
-    for (std::size_t i = 0; i < dropped.size(); ++i) {
-      root->joins.push(list.previous(dropped[i]));
-      list.erase(dropped[i]);
+    for (std::size_t i = 0; i < plan.dropped.size(); ++i) {
+      root->joins.push(list.previous(plan.dropped[i]));
+      list.erase(plan.dropped[i]);
     }
     return true;
   }
 
-  static constexpr view_t<Ir> seen_through([[maybe_unused]] const Ir& ir,
-                                           const view_t<Ir>& operand) {
-    if constexpr (looks_through<Ir>) return ir.look_through(operand).value_or(operand);
-    return operand;
-  }
-
-  // Lists the operands that no run of the result has, and adds the new ones to `size`.
-  constexpr bool find_dropped(const operand_list<Ir>& list, stack<list_place, 8>& dropped,
-                              std::size_t& size) const {
+  constexpr bool plan_edit(const operand_list<Ir>& list, edit& plan) const {
     list_place at = list.first();
+    std::size_t placed = 0;
+    const auto keep_from = [&](list_place first) {
+      for (; at != first; at = list.next(at)) plan.dropped.push(at);
+      plan.runs.push({first, plan.added.size() - std::exchange(placed, plan.added.size())});
+    };
     for (int i = 0; i < row_->count; ++i) {
       const build_step& given = source(i);
       if (given.code == build_code::end_map) return false;
       if (given.code != build_code::rest) {
-        ++size;
-        // A chain would have to flatten it.
-        const std::size_t kind =
-            operator_index(ir(), seen_through(ir(), cells_[row_->cell + i].view));
-        if (row_->chain && same_operator<Ir>(kind, row_->item)) return false;
-        continue;
+        plan.added.push(cells_[row_->cell + i].view);
+      } else if (const operand_range<Ir>& run = lists().rests[given.item]; run.list != &list) {
+        for (const view_t<Ir> operand : run) plan.added.push(operand);
+      } else if (list.comes_before(run.first, at)) {
+        return false;
+      } else {
+        keep_from(run.first);
+        for (std::size_t k = 0; k < run.taken_count; ++k) plan.dropped.push(run.taken[k]);
+        at = run.last;
       }
-      const operand_range<Ir>& run = lists().rests[given.item];
-      if (run.list != &list || list.comes_before(run.first, at)) return false;
-      for (; at != run.first; at = list.next(at)) dropped.push(at);
-      for (std::size_t k = 0; k < run.taken_count; ++k) dropped.push(run.taken[k]);
-      at = run.last;
     }
-    for (; at != list.end(); at = list.next(at)) dropped.push(at);
+    keep_from(list.end());
+    // A chain would have to flatten those.
+    for (std::size_t i = 0; row_->chain && i < plan.added.size(); ++i) {
+      if (same_operator<Ir>(operator_index(ir(), seen_through(plan.added[i])), row_->item))
+        return false;
+    }
     return true;
+  }
+
+  constexpr view_t<Ir> seen_through(const view_t<Ir>& operand) const {
+    if constexpr (looks_through<Ir>) return ir().look_through(operand).value_or(operand);
+    return operand;
   }
 
   const build_step* row_ = nullptr;
@@ -24430,8 +24551,9 @@ struct engine : environment<Ir, Context> {
   progress& spending;
   announcer_type& news;
   const rule_code& code;
-  const visitor* visitors;        // in a run over a whole term
-  const visitor* inner_visitors;  // in one with nests: for the input, and for nodes that rules make
+  const visitor* visitors;    // in a run over a whole term
+  visitor visit_inner_input;  // in one with nests
+  visitor visit_inner_made;
   stack_gauge gauge;
   std::size_t trials_to_skip = 0;  // at the next root, which is searched again after they failed
   const build_step* declined_at;   // in the latest result from a table that declined
@@ -24533,7 +24655,9 @@ GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> ma
   outcome<Ir> image = without_node<Ir>(status::unchanged);
   if constexpr (AndBelow) {
     if (!run.whole) run.spending.add_nodes(arity(run.ir, node) / operands_in_node);
-    image = run.whole ? visit_made(run, node) : reduce_existing(run, node);
+    image = !run.whole                ? reduce_existing(run, node, place)
+            : place == nesting::inner ? run.visit_inner_made(run, node)
+                                      : visit_made(run, node);
   } else {
     image = reduce_existing(run, node, place);
   }
@@ -24555,7 +24679,9 @@ template <class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> reduce_normalised(Engine& run, outcome<Ir> made,
                                                    const subject<Ir>& root) {
   note_normal(run, std::span<const cell<Ir>>(root.operands, root.op.count));
-  return reduce_new_node<true>(run, std::move(made));
+  const std::size_t kind = operator_index(run.ir, borrow(run.ir, node_in<Ir>(made.held)));
+  return reduce_new_node<true>(run, std::move(made),
+                               same_operator<Ir>(kind, root.op.kind) ? root.place : nesting::top);
 }
 
 // Builds a subject at which the search has ended without a rewrite.
@@ -25594,7 +25720,7 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
   const auto visit = [&](const view_t<Ir>& child) {
     if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
         type_of(run.ir, child) == type_of(run.ir, node))
-      return run.inner_visitors[static_cast<std::size_t>(From)](run, child);
+      return (From == source::input ? run.visit_inner_input : run.visit_inner_made)(run, child);
     if constexpr (From == source::input) {
       return detail::visit(run, child);
     } else {
@@ -25701,10 +25827,6 @@ constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
   if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
   return visit_any<source::made>(run, node, true, nesting::inner);
 }
-
-template <class Engine>
-inline constexpr typename Engine::visitor inner_visitors_of[] = {&visit_inner_input<Engine>,
-                                                                 &visit_inner_made<Engine>};
 
 // The entries of the table of visitors for the input follow.
 
@@ -25856,8 +25978,10 @@ struct engine_for : Engine {
         return static_cast<Base&>(self).spending.add_tries(tries);
       };
     }
-    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0)
-      this->inner_visitors = inner_visitors_of<Base>;
+    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0) {
+      this->visit_inner_input = &detail::visit_inner_input<Base>;
+      this->visit_inner_made = &detail::visit_inner_made<Base>;
+    }
     if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };
@@ -31586,7 +31710,7 @@ constexpr message misuse_of(const order_settings& order, const rule_table& rules
   return {};
 }
 
-inline constexpr int variants_in_block = 8;
+inline constexpr int variants_in_block = 8;  // fewer than in lowering, as orienting takes longer
 
 template <const auto& Rules, const reduction_order& Order, int Rule, int Block>
 inline constexpr bool block_is_oriented =
@@ -40304,8 +40428,8 @@ template <class Ir>
 int part_of_step(const resolved::rule& rule, const resolved::variant& pattern,
                  resolved::nest_list nests, int result, int step) {
   std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
-  rule_programs& empty =
-      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule, nests);
+  rule_programs& empty = storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule,
+                                                 program_inputs{nests, nullptr});
   program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);

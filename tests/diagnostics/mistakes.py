@@ -12,6 +12,7 @@ namespace ops = graft::ops;
 inline constexpr graft::op<"f", 2> f;
 inline constexpr graft::op<"g", 1> g;
 inline constexpr graft::op_list<"sum", ops::add, ops::sub> sum;
+inline constexpr graft::associative<ops::add, 0> plus;
 
 struct Node { int kind; const Node* operands[2]; long value; };
 struct Handle { const Node* node; };
@@ -145,6 +146,20 @@ MISTAKES = [
         "(comm(x + f(y, 1)), x + f(y, 1))",
         "(x + f(y, 1), f(y, 1) + x)",
         "equal to its pattern",
+    ),
+    wrong_rule(
+        "any-order-of-no-list",
+        "(any_order(x + f(x, 1) + xs), 0)",
+        "(any_order(plus(x, f(x, 1), xs)), 0)",
+        '"+"',
+        "graft::associative",
+    ),
+    wrong_rule(
+        "fold-of-an-element",
+        "(f(plus(xs), c0), plus(xs.map(y, y * fold(is_signed(type_of(y))))))",
+        "(f(plus(xs), c0), plus(xs.map(y, y * fold(c0 + 1))))",
+        '"y"',
+        "element of a map",
     ),
     Mistake(
         "duplicate-name",

@@ -27,11 +27,35 @@ struct translation {
   using target = Built;
 };
 
+template <const auto& Rules, int Rule, int Block>
+inline constexpr auto effect_block =
+    plan_effects<least(resolved_rule<Rules, Rule>.variant_count - Block * variants_in_block,
+                       variants_in_block) *
+                 resolved_rule<Rules, Rule>.arm_count>(resolved_rule<Rules, Rule>, Block);
+
+template <const auto& Rules, int Rule,
+          class Blocks =
+              count_up<(resolved_rule<Rules, Rule>.variant_count - 1) / variants_in_block + 1>>
+struct effect_blocks;
+template <const auto& Rules, int Rule, int... Block>
+struct effect_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
+  static constexpr const resolved::effect_plan* all[sizeof...(Block)] = {
+      effect_block<Rules, Rule, Block>.at...};
+};
+
+template <const auto& Rules, int Rule, bool WithEffects>
+inline constexpr const resolved::effect_plan* const* effect_plans_of = nullptr;
+template <const auto& Rules, int Rule>
+inline constexpr const resolved::effect_plan* const* effect_plans_of<Rules, Rule, true> =
+    effect_blocks<Rules, Rule>::all;
+
 template <const auto& Rules, int Rule, class Irs>
 inline constexpr stored_programs<room_for_programs<typename Irs::source>(
     resolved_rule<Rules, Rule>)>
-    programs_of{&write_programs<typename Irs::source, typename Irs::target>,
-                resolved_rule<Rules, Rule>, nests_of<Rules>.list()};
+    programs_of{
+        &write_programs<typename Irs::source, typename Irs::target>,
+        resolved_rule<Rules, Rule>,
+        {nests_of<Rules>.list(), effect_plans_of<Rules, Rule, effectful_ir<typename Irs::source>>}};
 
 // Where a rule's items start in the tables of its set.
 struct item_counts {

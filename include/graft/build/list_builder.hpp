@@ -190,6 +190,19 @@ class list_builder : builder<Ir, Context, Target> {
     return flow::declined;
   }
 
+  // Editing.
+
+  // A run of the root's operands that stays, and how many new operands go before it.
+  struct kept_run {
+    list_place first;
+    std::size_t added_before;
+  };
+  struct edit {
+    stack<kept_run, 4> runs;  // the last is the empty one at the end
+    stack<view_t<Ir>, 4> added;
+    stack<list_place, 8> dropped;
+  };
+
   // Where the result is the root's list again, with runs of it in their order, this makes it so
   // without touching those runs. False if that is not so, or not worth it.
   constexpr bool edit_root() {
@@ -197,62 +210,59 @@ class list_builder : builder<Ir, Context, Target> {
     if (root == nullptr || root->kind != row_->item || !(root->type == this->type_for(*row_, row_)))
       return false;
     operand_list<Ir>& list = root->operands;
+    edit plan;
     // Links that are erased take up room until the list is copied.
-    if (list.places_used() > 4 * list.size()) return false;
-    std::size_t size = list.size();
-    stack<list_place, 8> dropped;
-    if (!find_dropped(list, dropped, size) || size - dropped.size() <= short_list) return false;
-
-    // Before anything is erased, since a new operand may be part of an old one.
-    for (int i = 0; i < row_->count; ++i) {
-      cell<Ir>& added = cells_[row_->cell + i];
-      if (source(i).code != build_code::rest) added.lend(list.keep(added.take(ir())));
+    if (list.places_used() > 4 * list.size() || !plan_edit(list, plan) ||
+        list.size() + plan.added.size() - plan.dropped.size() <= short_list)
+      return false;
+    target_.count_operands(plan.added.size());
+    for (std::size_t run = 0, next = 0; run < plan.runs.size(); ++run) {
+      const list_place before = plan.runs[run].first;
+      if (plan.runs[run].added_before != 0) root->joins.push(list.previous(before));
+      for (std::size_t left = plan.runs[run].added_before; left-- != 0;)
+        list.insert(before, list.keep(own(ir(), plan.added[next++])), left);
     }
-    for (int i = 0; i < row_->count; ++i) {
-      int run = i;
-      while (run < row_->count && source(run).code != build_code::rest) ++run;
-      const list_place before =
-          run == row_->count ? list.end() : lists().rests[source(run).item].first;
-      if (i != run) root->joins.push(list.previous(before));
-      for (; i < run; ++i)
-        list.insert(before, cells_[row_->cell + i].view, static_cast<std::size_t>(run - i - 1));
-    }
-    for (std::size_t i = 0; i < dropped.size(); ++i) {
-      root->joins.push(list.previous(dropped[i]));
-      list.erase(dropped[i]);
+    for (std::size_t i = 0; i < plan.dropped.size(); ++i) {
+      root->joins.push(list.previous(plan.dropped[i]));
+      list.erase(plan.dropped[i]);
     }
     return true;
   }
 
-  static constexpr view_t<Ir> seen_through([[maybe_unused]] const Ir& ir,
-                                           const view_t<Ir>& operand) {
-    if constexpr (looks_through<Ir>) return ir.look_through(operand).value_or(operand);
-    return operand;
-  }
-
-  // Lists the operands that no run of the result has, and adds the new ones to `size`.
-  constexpr bool find_dropped(const operand_list<Ir>& list, stack<list_place, 8>& dropped,
-                              std::size_t& size) const {
+  constexpr bool plan_edit(const operand_list<Ir>& list, edit& plan) const {
     list_place at = list.first();
+    std::size_t placed = 0;
+    const auto keep_from = [&](list_place first) {
+      for (; at != first; at = list.next(at)) plan.dropped.push(at);
+      plan.runs.push({first, plan.added.size() - std::exchange(placed, plan.added.size())});
+    };
     for (int i = 0; i < row_->count; ++i) {
       const build_step& given = source(i);
       if (given.code == build_code::end_map) return false;
       if (given.code != build_code::rest) {
-        ++size;
-        // A chain would have to flatten it.
-        const std::size_t kind =
-            operator_index(ir(), seen_through(ir(), cells_[row_->cell + i].view));
-        if (row_->chain && same_operator<Ir>(kind, row_->item)) return false;
-        continue;
+        plan.added.push(cells_[row_->cell + i].view);
+      } else if (const operand_range<Ir>& run = lists().rests[given.item]; run.list != &list) {
+        for (const view_t<Ir> operand : run) plan.added.push(operand);
+      } else if (list.comes_before(run.first, at)) {
+        return false;
+      } else {
+        keep_from(run.first);
+        for (std::size_t k = 0; k < run.taken_count; ++k) plan.dropped.push(run.taken[k]);
+        at = run.last;
       }
-      const operand_range<Ir>& run = lists().rests[given.item];
-      if (run.list != &list || list.comes_before(run.first, at)) return false;
-      for (; at != run.first; at = list.next(at)) dropped.push(at);
-      for (std::size_t k = 0; k < run.taken_count; ++k) dropped.push(run.taken[k]);
-      at = run.last;
     }
-    for (; at != list.end(); at = list.next(at)) dropped.push(at);
+    keep_from(list.end());
+    // A chain would have to flatten those.
+    for (std::size_t i = 0; row_->chain && i < plan.added.size(); ++i) {
+      if (same_operator<Ir>(operator_index(ir(), seen_through(plan.added[i])), row_->item))
+        return false;
+    }
     return true;
+  }
+
+  constexpr view_t<Ir> seen_through(const view_t<Ir>& operand) const {
+    if constexpr (looks_through<Ir>) return ir().look_through(operand).value_or(operand);
+    return operand;
   }
 
   const build_step* row_ = nullptr;

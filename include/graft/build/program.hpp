@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <graft/build/steps.hpp>
+#include <graft/ir/detail/table.hpp>
 #include <graft/ir/family.hpp>
 #include <graft/lower/effects.hpp>
 #include <graft/lower/nests.hpp>
@@ -12,8 +13,14 @@
 
 namespace graft::detail {
 
+// What the programs of a rule depend on, besides the rule and the IR.
+struct program_inputs {
+  resolved::nest_list nests;                         // the set's
+  const resolved::effect_plan* const* effect_plans;  // by block, if the IR has effects
+};
+
 // The actions of one rule. Like a resolved rule, it is only compiled with.
-struct rule_programs {
+struct rule_programs : program_inputs {
   struct program {
     int first_step;
     int step_count;
@@ -29,17 +36,16 @@ struct rule_programs {
   resolved::effect_unit* effects;
   int effect_count;
   program* actions;
-  int general_count;          // of steps
-  resolved::nest_list nests;  // the set's
+  int general_count;  // of steps
 };
 
 template <int Room>
 struct stored_programs : rule_programs {
   // `write` fills it in.
   constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
-                            const resolved::rule& rule, resolved::nest_list of_set)
-      : rule_programs{own_steps,   0, own_literals, 0, own_calls, 0,
-                      own_effects, 0, own_actions,  0, of_set} {
+                            const resolved::rule& rule, program_inputs given)
+      : rule_programs{given, own_steps,   0, own_literals, 0, own_calls,
+                      0,     own_effects, 0, own_actions,  0} {
     write(rule, *this);
   }
   stored_programs(const stored_programs&) = delete;
@@ -607,39 +613,47 @@ class program_writer {
   bool is_model_[longest]{};  // the step gives `like` the node that it copies
 };
 
+// The effect plan of each arm of a block of variants.
+template <int Size>
+constexpr table<resolved::effect_plan, Size> plan_effects(const resolved::rule& rule, int block) {
+  table<resolved::effect_plan, Size> plans{};
+  for (int at = 0, number = block * variants_in_block; at < Size; ++number) {
+    for (int arm = 0; arm < rule.arm_count; ++arm)
+      plans.at[at++] =
+          resolved::effect_planner(rule, rule.variants[number]).run(rule.arms[arm].result);
+  }
+  return plans;
+}
+
+// Variants with the same list entries share their steps, unless those repair other effects.
 template <class Ir, class Built>
-constexpr void write_variant(const resolved::rule& rule, int number, int first_alike,
-                             rule_programs& out) {
+constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
   constexpr bool repairs = effectful_ir<Ir> && (sequences_effects<Ir> || evaluates_once<Ir>);
-  const resolved::variant& pattern = rule.variants[number];
-  for (int arm = 0; arm < rule.arm_count; ++arm) {
-    const int result = rule.arms[arm].result;
-    resolved::effect_plan effects{};
-    if constexpr (effectful_ir<Ir>) effects = resolved::effect_planner(rule, pattern).run(result);
-    rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
-    if (repairs || first_alike == number) {
-      own = program_writer<Ir, Built>(rule, pattern.list_step, out).run(result, false, effects);
-    } else {
-      own = out.actions[arm_action(rule, first_alike, arm)];
-    }
-    if constexpr (effectful_ir<Ir>) {
+  constexpr resolved::effect_plan no_effects{};
+  const auto effects_for = [&](int number, int arm) -> const resolved::effect_plan& {
+    if constexpr (effectful_ir<Ir>)
+      return out.effect_plans[number / variants_in_block]
+                             [arm_action(rule, number % variants_in_block, arm)];
+    return no_effects;
+  };
+  int latest_with[max_variants]{};  // by list step: one more than the variant
+  for (int number = 0; number < rule.variant_count; ++number) {
+    const int list_step = rule.variants[number].list_step;
+    const int alike = std::exchange(latest_with[list_step], number + 1) - 1;
+    for (int arm = 0; arm < rule.arm_count; ++arm) {
+      rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
+      const resolved::effect_plan& effects = effects_for(number, arm);
+      const bool is_same = alike != resolved::none && same_plan(effects, effects_for(alike, arm));
+      own = is_same || (alike != resolved::none && !repairs)
+                ? out.actions[arm_action(rule, alike, arm)]
+                : program_writer<Ir, Built>(rule, list_step, out)
+                      .run(rule.arms[arm].result, false, effects);
+      if (is_same || !effectful_ir<Ir>) continue;
       own.shape.first_effect = static_cast<std::uint32_t>(out.effect_count);
       own.shape.effect_count = static_cast<std::uint8_t>(effects.count);
       for (int i = 0; i < effects.count; ++i) out.effects[out.effect_count++] = effects.units[i];
     }
-  }
-}
-
-// Variants with the same list entries share their steps.
-template <class Ir, class Built>
-constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
-  int first_with[max_variants]{};  // by list step: one more than the variant
-  for (int number = 0; number < rule.variant_count; ++number) {
-    const int list_step = rule.variants[number].list_step;
-    const bool is_first = first_with[list_step] == 0;
-    if (is_first) first_with[list_step] = number + 1;
-    write_variant<Ir, Built>(rule, number, first_with[list_step] - 1, out);
-    for (int proof = 0; is_first && proof < rule.proof_count; ++proof) {
+    for (int proof = 0; alike == resolved::none && proof < rule.proof_count; ++proof) {
       out.actions[proof_action(rule, list_step, proof)] =
           program_writer<Ir, Built>(rule, list_step, out).run(rule.proofs[proof], true, {});
     }

@@ -32,7 +32,7 @@ constexpr message misuse_of(const order_settings& order, const rule_table& rules
   return {};
 }
 
-inline constexpr int variants_in_block = 8;
+inline constexpr int variants_in_block = 8;  // fewer than in lowering, as orienting takes longer
 
 template <const auto& Rules, const reduction_order& Order, int Rule, int Block>
 inline constexpr bool block_is_oriented =

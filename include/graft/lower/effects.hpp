@@ -23,6 +23,8 @@ struct effect_unit {
   treatment effects;
   bool is_rest;
   std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
+
+  friend constexpr bool operator==(const effect_unit&, const effect_unit&) = default;
 };
 
 // The units are in the order in which the pattern evaluates them.
@@ -30,6 +32,12 @@ struct effect_plan {
   effect_unit units[max_slots];
   int count;
 };
+
+constexpr bool same_plan(const effect_plan& first, const effect_plan& second) {
+  bool same = first.count == second.count;
+  for (int i = 0; same && i < first.count; ++i) same = first.units[i] == second.units[i];
+  return same;
+}
 
 template <class = on_demand>
 class basic_effect_planner {

@@ -23,8 +23,10 @@ inline constexpr int max_list_items = max_positions + max_slots;
 inline constexpr int max_given_fields = 32;
 inline constexpr int max_splices = 3;  // of one rest in one `like`: a scope check has two bits
 inline constexpr int max_result_nodes = 255;  // a build step counts them in a byte
-// These two keep one rule within the million steps that clang gives a constant evaluation.
-inline constexpr int max_variants = 512;
+// These keep one rule within the million steps that clang gives a constant evaluation. The variants
+// of a rule with many are worked out a block at a time.
+inline constexpr int max_variants = 2048;
+inline constexpr int variants_in_block = 128;
 inline constexpr int max_parts = 4096;
 
 using slot_mask = std::uint32_t;

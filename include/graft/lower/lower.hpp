@@ -46,11 +46,23 @@ constexpr bool repeats_pattern(const syntax* nodes, int left, int right) {
   return true;
 }
 
+// Which variants a lowering is to give its rule.
+struct variant_source {
+  int first = 0;  // it expands those with these numbers
+  int end = max_variants;
+  const rule* const* blocks = nullptr;  // and takes those of these lowerings of the same rule
+  int block_count = 0;
+};
+
 class lowering {
  public:
   // `out` starts out zeroed.
-  constexpr lowering(const syntax* nodes, int size, rule& out)
-      : notes_{nodes, out, {}, 0, 1, 0, {}, {}, {}, {}}, nodes_(nodes), size_(size), out_(out) {}
+  constexpr lowering(const syntax* nodes, int size, rule& out, variant_source source = {})
+      : notes_{nodes, out, {}, 0, 1, 0, {}, {}, {}, {}},
+        nodes_(nodes),
+        size_(size),
+        out_(out),
+        source_(source) {}
 
   constexpr void run() {
     if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
@@ -88,7 +100,7 @@ class lowering {
         own.stride = notes_.variant_count;
         notes_.variant_count *= own.count;
         if (notes_.variant_count > max_variants)
-          return notes_.fail(mistake::too_large, "more than 512 variants");
+          return notes_.fail(mistake::too_large, "more than 2048 variants");
         if (own.kind != choice_kind::list) continue;
         out_.lists[out_.list_count++] = {own.group, own.count, own.stride};
         out_.list_steps = notes_.variant_count;
@@ -120,27 +132,42 @@ class lowering {
   }
 
   constexpr void add_variants() {
-    std::uint64_t hashes[max_variants]{};
     out_.always_bound = ~slot_mask{0};
-    for (int number = 0; number < notes_.variant_count; ++number) {
+    for (int number = source_.first; number < source_.end && number < notes_.variant_count;
+         ++number) {
       if (out_.list_count != 0 && is_skipped(number % out_.list_steps)) continue;
-      const int index = out_.variant_count;
-      variant& added = out_.variants[index];
-      bool keep = variant_builder(notes_, number, added).run();
-      if (keep) check_variant(added);
+      variant& added = out_.variants[out_.variant_count];
+      const bool is_reached = variant_builder(notes_, number, added).run();
+      if (is_reached) check_variant(added);
       if (!sound()) return;
-      if (keep) summarise(added);
-      if (keep && notes_.variant_count > 1) hashes[index] = hash_of(added);
-      for (int i = 0; keep && i < index; ++i)
-        keep = hashes[i] != hashes[index] || !same_variant(out_.variants[i], added);
-      if (keep) {
-        out_.always_bound &= added.bound;
-        if (added.list_count != 0) out_.has_lists = true;
-        ++out_.variant_count;
-      } else {
-        added = {};
+      if (is_reached) summarise(added);
+      if (notes_.variant_count > 1) added.hash = hash_of(added);
+      if (!is_reached || !keep_newest()) added = {};
+    }
+    for (int block = 0; block < source_.block_count && sound(); ++block) {
+      const rule& own = *source_.blocks[block];
+      out_.problem = own.problem;
+      for (int i = 0; i < own.variant_count; ++i) {
+        out_.variants[out_.variant_count] = own.variants[i];
+        keep_newest();
       }
     }
+  }
+
+  // Counts the variant that has just been written, unless it repeats another.
+  constexpr bool keep_newest() {
+    const variant& added = out_.variants[out_.variant_count];
+    int* seen = &by_hash_[notes_.variant_count == 1
+                              ? 0
+                              : added.hash % (2 * static_cast<unsigned>(notes_.variant_count) - 1)];
+    for (; *seen != 0; ++seen) {
+      const variant& earlier = out_.variants[*seen - 1];
+      if (earlier.hash == added.hash && same_variant(earlier, added)) return false;
+    }
+    out_.always_bound &= added.bound;
+    if (added.list_count != 0) out_.has_lists = true;
+    *seen = ++out_.variant_count;
+    return true;
   }
 
   // Every capture that the rule names must be bound, and every `like` must fit what it copies.
@@ -233,6 +260,8 @@ class lowering {
   const syntax* nodes_;
   int size_;
   rule& out_;
+  variant_source source_;
+  int by_hash_[3 * max_variants]{};  // one more than each variant, with room to probe past the end
 };
 
 // How many variants and parts a rule can have at most, to judge by its syntax.
@@ -248,6 +277,15 @@ constexpr int rounded_up(int count, int most) {
   return size;
 }
 
+// At least as many steps as a list takes, with those that it follows.
+constexpr int steps_through(const symbol& list) {
+  int steps = list.entry_count;
+  for (int i = 0; i < list.entry_count && steps < max_variants; ++i) {
+    if (is_follower(*list.entries[i])) steps *= steps_through(followed_by(*list.entries[i]));
+  }
+  return rounded_up(steps, max_variants);
+}
+
 constexpr room room_for(const syntax* nodes, int size) {
   int others = 1;
   int lists = 1;
@@ -261,7 +299,8 @@ constexpr room room_for(const syntax* nodes, int size) {
     if (what == form::alternatives) others *= nodes[at].arity;
     if (nodes[at].name->entry_count == 0) continue;
     for (int i = 0; i < nodes[at].name->entry_count; ++i) {
-      if (is_follower(*nodes[at].name->entries[i])) return {max_variants, max_parts};
+      if (is_follower(*nodes[at].name->entries[i]) && lists < max_variants)
+        lists *= steps_through(followed_by(*nodes[at].name->entries[i]));
     }
     // A group has the length of its longest list.
     int longest = 1;
@@ -281,10 +320,11 @@ constexpr room room_for(const syntax* nodes, int size) {
 // file, used or not, and at their largest they would take megabytes.
 template <room Room = room{max_variants, max_parts}>
 struct stored_rule : rule {
-  constexpr stored_rule(const syntax* nodes, const rule_entry& entry) : rule{} {
+  constexpr stored_rule(const syntax* nodes, const rule_entry& entry, variant_source source = {})
+      : rule{} {
     variants = own_variants;
     all_parts = own_parts;
-    lowering(nodes + entry.first, entry.size, *this).run();
+    lowering(nodes + entry.first, entry.size, *this, source).run();
   }
   stored_rule(const stored_rule&) = delete;
   stored_rule& operator=(const stored_rule&) = delete;
@@ -296,9 +336,32 @@ struct stored_rule : rule {
 }  // namespace resolved
 
 template <const auto& Rules, int Rule>
-inline constexpr resolved::stored_rule<resolved::room_for(Rules.nodes + Rules.entries[Rule].first,
-                                                          Rules.entries[Rule].size)>
-    resolved_rule{Rules.nodes, Rules.entries[Rule]};
+inline constexpr resolved::room room_of =
+    resolved::room_for(Rules.nodes + Rules.entries[Rule].first, Rules.entries[Rule].size);
+
+template <const auto& Rules, int Rule, int Block>
+inline constexpr resolved::stored_rule<resolved::room{variants_in_block,
+                                                      room_of<Rules, Rule>.parts}>
+    variant_block{Rules.nodes,
+                  Rules.entries[Rule],
+                  {Block * variants_in_block, (Block + 1) * variants_in_block}};
+
+template <const auto& Rules, int Rule,
+          class Blocks = count_up<room_of<Rules, Rule>.variants / variants_in_block>>
+struct variant_blocks;
+template <const auto& Rules, int Rule, int... Block>
+struct variant_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
+  static constexpr const resolved::rule* all[sizeof...(Block)] = {
+      &static_cast<const resolved::rule&>(variant_block<Rules, Rule, Block>)...};
+  static constexpr resolved::variant_source source{0, 0, all, sizeof...(Block)};
+};
+
+template <const auto& Rules, int Rule, resolved::room Room = room_of<Rules, Rule>>
+inline constexpr resolved::stored_rule<Room> resolved_rule{Rules.nodes, Rules.entries[Rule]};
+template <const auto& Rules, int Rule, resolved::room Room>
+  requires(Room.variants > variants_in_block)
+inline constexpr resolved::stored_rule<Room> resolved_rule<Rules, Rule, Room>{
+    Rules.nodes, Rules.entries[Rule], variant_blocks<Rules, Rule>::source};
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
 struct resolved_set;

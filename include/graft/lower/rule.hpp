@@ -118,6 +118,7 @@ struct variant {
   bool compares_names;  // an equality is `renamed`, which is left to the decision
   int list_step;        // which combination of list entries it has
   digest summary;
+  std::uint64_t hash;  // to find two that are the same
 
   struct item_range {
     const list_item* first;

@@ -155,8 +155,8 @@ template <class Ir>
 int part_of_step(const resolved::rule& rule, const resolved::variant& pattern,
                  resolved::nest_list nests, int result, int step) {
   std::vector<std::optional<stored_programs<most_steps(max_result_nodes, max_slots)>>> storage(1);
-  rule_programs& empty =
-      storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule, nests);
+  rule_programs& empty = storage.front().emplace([](const resolved::rule&, rule_programs&) {}, rule,
+                                                 program_inputs{nests, nullptr});
   program_writer<Ir, Ir> writer(rule, pattern.list_step, empty);
   writer.run(result, false, resolved::effect_planner(rule, pattern).run(result));
   return writer.part_of(step);

@@ -113,8 +113,9 @@ struct engine : environment<Ir, Context> {
   progress& spending;
   announcer_type& news;
   const rule_code& code;
-  const visitor* visitors;        // in a run over a whole term
-  const visitor* inner_visitors;  // in one with nests: for the input, and for nodes that rules make
+  const visitor* visitors;    // in a run over a whole term
+  visitor visit_inner_input;  // in one with nests
+  visitor visit_inner_made;
   stack_gauge gauge;
   std::size_t trials_to_skip = 0;  // at the next root, which is searched again after they failed
   const build_step* declined_at;   // in the latest result from a table that declined

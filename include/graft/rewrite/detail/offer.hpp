@@ -63,7 +63,9 @@ GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> ma
   outcome<Ir> image = without_node<Ir>(status::unchanged);
   if constexpr (AndBelow) {
     if (!run.whole) run.spending.add_nodes(arity(run.ir, node) / operands_in_node);
-    image = run.whole ? visit_made(run, node) : reduce_existing(run, node);
+    image = !run.whole                ? reduce_existing(run, node, place)
+            : place == nesting::inner ? run.visit_inner_made(run, node)
+                                      : visit_made(run, node);
   } else {
     image = reduce_existing(run, node, place);
   }
@@ -85,7 +87,9 @@ template <class Engine, class Ir>
 GRAFT_COLD constexpr outcome<Ir> reduce_normalised(Engine& run, outcome<Ir> made,
                                                    const subject<Ir>& root) {
   note_normal(run, std::span<const cell<Ir>>(root.operands, root.op.count));
-  return reduce_new_node<true>(run, std::move(made));
+  const std::size_t kind = operator_index(run.ir, borrow(run.ir, node_in<Ir>(made.held)));
+  return reduce_new_node<true>(run, std::move(made),
+                               same_operator<Ir>(kind, root.op.kind) ? root.place : nesting::top);
 }
 
 // Builds a subject at which the search has ended without a rewrite.

@@ -41,8 +41,10 @@ struct engine_for : Engine {
         return static_cast<Base&>(self).spending.add_tries(tries);
       };
     }
-    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0)
-      this->inner_visitors = inner_visitors_of<Base>;
+    if constexpr (!std::is_same_v<Engine, Base> && known_nests<Rules>.count != 0) {
+      this->visit_inner_input = &detail::visit_inner_input<Base>;
+      this->visit_inner_made = &detail::visit_inner_made<Base>;
+    }
     if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
   }
 };

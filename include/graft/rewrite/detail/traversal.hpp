@@ -155,7 +155,7 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
   const auto visit = [&](const view_t<Ir>& child) {
     if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
         type_of(run.ir, child) == type_of(run.ir, node))
-      return run.inner_visitors[static_cast<std::size_t>(From)](run, child);
+      return (From == source::input ? run.visit_inner_input : run.visit_inner_made)(run, child);
     if constexpr (From == source::input) {
       return detail::visit(run, child);
     } else {
@@ -262,10 +262,6 @@ constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
   if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
   return visit_any<source::made>(run, node, true, nesting::inner);
 }
-
-template <class Engine>
-inline constexpr typename Engine::visitor inner_visitors_of[] = {&visit_inner_input<Engine>,
-                                                                 &visit_inner_made<Engine>};
 
 // The entries of the table of visitors for the input follow.
 
