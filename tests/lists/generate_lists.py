@@ -28,20 +28,24 @@ def spell(part: Part) -> str:
     if part.what in ("op", "any_order"):
         call = SPELLING.get(part.name, f"{part.name}({', '.join(inner)})").format(*inner)
         return call if part.what == "op" else f"any_order({call})"
-    return {
-        "comm": "force_comm({0})",
-        "either": "either({0}, {1})",
-        "where": "where({0}, is_heavy)",
-        "not": "!{0}",
-        "odd_length": "({name}.length() % 2 == 1)",
-        "heavy": "is_heavy({name})",
-        "heavy_rest": "computed([](const auto& m) {{ return has_heavy_rest(m, {name}); }})",
-        "all": "{name}.all({0})",
-        "any": "{name}.any({0})",
-        "map": "{name}.map(w, {0})",
-        "length": "fold({name}.length())",
-        "unless_light": "computed(unless_light, {0})",
-    }.get(part.what, "{name}").format(*inner, name=part.name)
+    return (
+        {
+            "comm": "force_comm({0})",
+            "either": "either({0}, {1})",
+            "where": "where({0}, is_heavy)",
+            "not": "!{0}",
+            "odd_length": "({name}.length() % 2 == 1)",
+            "heavy": "is_heavy({name})",
+            "heavy_rest": "computed([](const auto& m) {{ return has_heavy_rest(m, {name}); }})",
+            "all": "{name}.all({0})",
+            "any": "{name}.any({0})",
+            "map": "{name}.map(w, {0})",
+            "length": "fold({name}.length())",
+            "unless_light": "computed(unless_light, {0})",
+        }
+        .get(part.what, "{name}")
+        .format(*inner, name=part.name)
+    )
 
 
 class Maker:
@@ -67,13 +71,14 @@ class Maker:
             return Part("op", self.dice.choice(("neg", "succ")), (self.operand(depth - 1),))
         if roll < 0.85:
             return self.list_pattern(self.dice.choice(LISTS), depth - 1)
-        pair = Part("op", "f", (self.operand(depth - 1), self.operand(depth - 1)))
         if not self.may_vary or self.chance(0.5):
-            return pair
+            return Part("op", "f", (self.operand(depth - 1), self.operand(depth - 1)))
         self.may_vary = False
         pair = Part("op", "f", (Part("node", "x"), Part("constant", "c0")))
         other = Part("op", "f", (Part("op", "neg", (pair.parts[0],)), pair.parts[1]))
-        return Part("comm", None, (pair,)) if self.chance(0.5) else Part("either", None, (pair, other))
+        return (
+            Part("comm", None, (pair,)) if self.chance(0.5) else Part("either", None, (pair, other))
+        )
 
     def rest(self, repeats: float) -> Part:
         fresh = [name for name in ("xs", "ys", "zs", "us", "vs", "ws") if name not in self.rests]
@@ -84,7 +89,10 @@ class Maker:
 
     def list_pattern(self, name: str, depth: int) -> Part:
         is_root = depth == 2
-        patterns = [self.operand(depth) for _ in range(self.dice.choice((1, 2, 2, 3) if is_root else (0, 1, 1, 2)))]
+        patterns = [
+            self.operand(depth)
+            for _ in range(self.dice.choice((1, 2, 2, 3) if is_root else (0, 1, 1, 2)))
+        ]
         repeats = 0.08 if is_root else 0.3
         if self.chance(0.5):
             if self.chance(0.9):
@@ -93,7 +101,11 @@ class Maker:
         items: list[Part] = []
         for at in range(len(patterns) + 1):
             is_end = at in (0, len(patterns))
-            items += [self.rest(repeats) for share in (0.85 if is_end else 0.4, 0.05) if self.chance(share)]
+            items += [
+                self.rest(repeats)
+                for share in (0.85 if is_end else 0.4, 0.05)
+                if self.chance(share)
+            ]
             items += patterns[at:][:1]
         return Part("op", name, tuple(items))
 
@@ -117,9 +129,18 @@ class Maker:
             name = self.dice.choice(others)
             mapped = Part("map", name, (Part("op", "succ", (Part("node", "w"),)),))
             item = self.dice.choice((Part("rest", name), mapped))
-            return self.dice.choice((item, Part("op", self.dice.choice(LISTS), (item,)), Part("length", name)))
+            return self.dice.choice(
+                (item, Part("op", self.dice.choice(LISTS), (item,)), Part("length", name))
+            )
         leaf = self.dice.choice(nodes) if nodes else Part("literal", 7)
-        return self.dice.choice((leaf, leaf, Part("op", "neg", (leaf,)) if nodes else leaf, Part("unless_light", None, (leaf,))))
+        return self.dice.choice(
+            (
+                leaf,
+                leaf,
+                Part("op", "neg", (leaf,)) if nodes else leaf,
+                Part("unless_light", None, (leaf,)),
+            )
+        )
 
     # Mostly the root's list again, with fewer operands, which the engine edits in place.
     def result(self, pattern: Part, nodes: list[Part]) -> Part:
@@ -139,7 +160,9 @@ class Maker:
         if roll < 0.12:
             pattern = Part("op", "f", tuple(self.list_pattern(root, 1) for _ in range(2)))
         elif roll < 0.3 and root == "plus":
-            first = self.dice.choice((Part("node", "y"), Part("op", "+", (Part("node", "y"), Part("node", "u")))))
+            first = self.dice.choice(
+                (Part("node", "y"), Part("op", "+", (Part("node", "y"), Part("node", "u"))))
+            )
             pattern = Part("op", "+", (first, Part("op", "succ", (Part("node", "x"),))))
             moved = Part("op", self.dice.choice("+f"), (Part("node", "y"), Part("node", "x")))
             return Rule(pattern, self.dice.choice((Part("node", "y"), moved)), Part("heavy", "x"))
@@ -152,7 +175,7 @@ class Maker:
     def filler(self, depth: int = 2) -> Term:
         roll = self.dice.random()
         if depth == 0 or roll < 0.6:
-            return self.dice.choice(("p", "q", "r", "s", "t", "k", "m", 0, 1, 2))
+            return self.dice.choice("pqrstkm") if self.chance(0.7) else self.dice.randrange(3)
         if roll < 0.85:
             return (self.dice.choice(("neg", "succ")), self.filler(depth - 1))
         return (self.dice.choice("f+*"), self.filler(depth - 1), self.filler(depth - 1))
@@ -163,13 +186,19 @@ class Maker:
         if len(operands) < 2:
             return operands[0] if operands else "p"
         cut = self.dice.choice((1, len(operands) - 1, self.dice.randrange(1, len(operands))))
-        return (CHAINS[name][0], self.joined(name, operands[:cut]), self.joined(name, operands[cut:]))
+        return (
+            CHAINS[name][0],
+            self.joined(name, operands[:cut]),
+            self.joined(name, operands[cut:]),
+        )
 
     def operands(self, pattern: Part, bound: Bindings) -> list[Term]:
         found: list[Term] = []
         for item in pattern.parts:
             if item.what == "rest":
-                found += bound.setdefault(item.name, [self.filler() for _ in range(self.dice.randrange(3))])
+                found += bound.setdefault(
+                    item.name, [self.filler() for _ in range(self.dice.randrange(3))]
+                )
             else:
                 found.append(self.instance(item, bound))
         if pattern.what == "any_order":
@@ -182,7 +211,9 @@ class Maker:
         if pattern.what == "where":
             return self.instance(pattern.parts[0], bound)
         if pattern.what in ("node", "constant"):
-            made: Term = bound.setdefault(pattern.name, self.filler() if pattern.what == "node" else self.dice.randrange(3))
+            made: Term = bound.setdefault(
+                pattern.name, self.filler() if pattern.what == "node" else self.dice.randrange(3)
+            )
             return made
         return self.joined(pattern.name, self.operands(pattern, bound))
 
@@ -217,7 +248,9 @@ def write_set(number: int, maker: Maker) -> str:
             normal = text(Engine(rules, MOST_MATCHES).rewrite(term))
         except (TooLong, RecursionError):
             continue
-        cases.append(f'    {{"{text(term)}", "{"" if once is None else text(once)}", "{normal}"}},\n')
+        cases.append(
+            f'    {{"{text(term)}", "{"" if once is None else text(once)}", "{normal}"}},\n'
+        )
     return (
         f"inline constexpr auto rules_{number} = graft::rules(\n{written});\n"
         f"inline const std::vector<expectation> cases_{number}{{\n{''.join(cases)}}};\n"

@@ -77,7 +77,9 @@ def bind(name: str, value: Any, bound: Bindings) -> Iterator[Bindings]:
         yield {**bound, name: value}
 
 
-def in_order(items: tuple[Part, ...], terms: tuple[Term, ...], bound: Bindings) -> Iterator[Bindings]:
+def in_order(
+    items: tuple[Part, ...], terms: tuple[Term, ...], bound: Bindings
+) -> Iterator[Bindings]:
     if not items:
         if not terms:
             yield bound
@@ -90,17 +92,23 @@ def in_order(items: tuple[Part, ...], terms: tuple[Term, ...], bound: Bindings) 
             yield from in_order(items[1:], terms[1:], more)
 
 
-def in_any_order(items: tuple[Part, ...], terms: tuple[Term, ...], bound: Bindings) -> Iterator[Bindings]:
+def in_any_order(
+    items: tuple[Part, ...], terms: tuple[Term, ...], bound: Bindings
+) -> Iterator[Bindings]:
     first = next((at for at, item in enumerate(items) if item.what != "rest"), None)
     if first is None:
         yield from in_order(items, terms, bound)
         return
     for at, term in enumerate(terms):
         for more in matches(items[first], term, bound):
-            yield from in_any_order(items[:first] + items[first:][1:], terms[:at] + terms[at:][1:], more)
+            yield from in_any_order(
+                items[:first] + items[first:][1:], terms[:at] + terms[at:][1:], more
+            )
 
 
-def matches(pattern: Part, term: Term, bound: Bindings, is_root: bool = False) -> Iterator[Bindings]:
+def matches(
+    pattern: Part, term: Term, bound: Bindings, is_root: bool = False
+) -> Iterator[Bindings]:
     if pattern.what == "node" or (pattern.what == "constant" and isinstance(term, int)):
         yield from bind(pattern.name, term, bound)
     elif pattern.what == "literal" and term == pattern.name:
@@ -207,14 +215,23 @@ class Engine:
                 operands += bound[item.name]
             elif item.what == "map":
                 for element in bound[item.name]:
-                    operands.append(self.build(item.parts[0], {**bound, "w": element}, rewrites, None))
+                    operands.append(
+                        self.build(item.parts[0], {**bound, "w": element}, rewrites, None)
+                    )
             else:
                 operands.append(self.build(item, bound, rewrites, op if is_link else None))
         if part.name in CHAINS:
             return self.chain(op, identity, operands, rewrites, nest)
         return self.reduce((op, *operands), nest) if rewrites else (op, *operands)
 
-    def chain(self, op: str, identity: Optional[int], operands: list[Term], rewrites: bool, nest: Optional[str]) -> Term:
+    def chain(
+        self,
+        op: str,
+        identity: Optional[int],
+        operands: list[Term],
+        rewrites: bool,
+        nest: Optional[str],
+    ) -> Term:
         if not operands:
             if identity is None:
                 raise Declined
