@@ -48,6 +48,9 @@ struct by_action {
   GRAFT_INLINE constexpr bool operator()(auto index, match_state<Ir, Context>& match) {
     return on_match(action_at<Rules, Ir, Context>(index), match);
   }
+  GRAFT_INLINE constexpr bool operator()(int index, match_state<Ir, Context>& match) {
+    return on_match(in_register(action_at<Rules, Ir, Context>(index)), match);
+  }
 
   Handler on_match;
 };

@@ -104,7 +104,7 @@ template <class Ir, int Tests>
 using plan_for =
     index_plan<Tests, least<std::size_t>(2 * table_of<Ir>::size, operators_in_index) + 1>;
 
-// The root may not be a node, so a test that reads it is made at once, if at all.
+// Whether the step waits for its row's turn. One that reads the root cannot: that may be no node.
 constexpr bool is_put_off(const match_step& step) {
   return (step.kind == step_kind::equal || step.kind == step_kind::equal_by_value) &&
          step.other != 0;

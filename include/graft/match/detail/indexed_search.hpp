@@ -1,7 +1,6 @@
 // Searches a root through its index, and takes each candidate that is left from a table.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -47,7 +46,7 @@ struct index_tables {
   const candidate* candidates;
   const std::uint8_t* slot_list;
   const decider<Ir, Context>* deciders;
-  sifter<Ir, Context> sift_next;  // null in the root's last index
+  sifter<Ir, Context> sift_next;  // for the root's later rows
 };
 
 template <class T, int Size>
@@ -123,18 +122,35 @@ struct root_index {
   static constexpr sieve data{first_of<comparison_step, plan.comparison_count>(plan.comparisons),
                               list_masks(), by_kind_key<Ir>(class_by_entry, unsure_class)};
 
-  // The first class after `last` that the table names and that takes a test, or else 0.
-  static constexpr int tested_class_after(int table, int last) {
+  // The first class after `last` that takes a test, or else 0.
+  static constexpr int tested_class_after(int last) {
     for (int i = last + 1; kinds::by_value.any_test && i < unsure_class; ++i) {
-      if (plan.naming[table - 1][i] != 0 && takes_test<Ir>(plan.ops[i])) return i;
+      if (takes_test<Ir>(plan.ops[i])) return i;
     }
     return 0;
   }
 
-  // Rows that need the same places have an operator with all those operands.
-  static constexpr bool brings_sibling(const place& own) {
-    return own.next_sibling != 0 && !plan.places[own.next_sibling].optional &&
-           plan.places[own.next_sibling].needed_by == own.needed_by;
+  static constexpr bool names_tested_class(int table) {
+    int at = tested_class_after(0);
+    while (at != 0 && plan.naming[table - 1][at] == 0) at = tested_class_after(at);
+    return at != 0;
+  }
+
+  static constexpr int sibling(int number, int distance) {
+    for (; distance != 0; --distance) number = plan.places[number].next_sibling;
+    return number;
+  }
+
+  // How many siblings are read with the place, itself included. Rows that need the same places have
+  // an operator with all those operands.
+  static constexpr int group_size(int first) {
+    int size = 1;
+    for (int at = plan.places[first].next_sibling;
+         at != 0 && !plan.places[at].optional &&
+         plan.places[at].needed_by == plan.places[first].needed_by;
+         at = plan.places[at].next_sibling)
+      ++size;
+    return size;
   }
 
   // The kind values that the parent of a place can have while a row needs that place.
@@ -180,38 +196,58 @@ GRAFT_INLINE constexpr void forget_loads() {
   if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
 }
 
-// Runs the steps of one index on one subject.
-template <class Index, class Ir>
-struct narrowing {
-  // Only the tests of the operators that the table names are made, and in line.
-  template <int Table, int Class>
-  GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const view_t<Ir>& node) const {
-    if constexpr (Class == 0) {
-      return 0;
-    } else {
-      if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
-      return tested_class<Table, Index::tested_class_after(Table, Class)>(node);
-    }
+// The class of a node whose kind value leaves that open. The tests are those of the index's
+// operators only, and in line: a call would make `sift` save registers for every subject.
+template <class Index, int Class, class Ir>
+GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const Ir& ir,
+                                                [[maybe_unused]] const view_t<Ir>& node) {
+  if constexpr (Class == 0) {
+    return 0;
+  } else {
+    if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
+    return tested_class<Index, Index::tested_class_after(Class)>(ir, node);
   }
+}
 
-  template <int Table>
-  GRAFT_INLINE constexpr std::size_t class_of(const view_t<Ir>& node) const {
-    if constexpr (counts_may_differ<Ir>) {
-      return Index::class_by_entry.at[operator_index(ir, node)];
-    } else {
-      const std::size_t found = data.class_by_key.at[kind_key(ir, node)];
-      if constexpr (constexpr int first = Index::tested_class_after(Table, 0); first != 0) {
-        if (found == Index::unsure_class) [[unlikely]]
-          return forget_loads(), tested_class<Table, first>(node);
-      }
-      return found;
+// Without `Tests`, the answer may be `unsure_class`.
+template <class Index, bool Tests, class Ir>
+GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const match_register<Ir>& read,
+                                            const typename Index::sieve& data) {
+  if (!read.open) return 0;
+  if constexpr (counts_may_differ<Ir>) {
+    return Index::class_by_entry.at[operator_index(ir, read.node)];
+  } else {
+    const std::size_t found = data.class_by_key.at[kind_key(ir, read.node)];
+    if (Tests && found == Index::unsure_class) [[unlikely]] {
+      forget_loads();
+      return tested_class<Index, Index::tested_class_after(0)>(ir, read.node);
     }
+    return found;
   }
+}
 
-  template <int Test>
-  GRAFT_INLINE constexpr void run_tests() {
+// The rows that a place's operator leaves.
+template <class Index, int Table, class Ir>
+GRAFT_INLINE constexpr row_set fitting_rows([[maybe_unused]] const Ir& ir,
+                                            [[maybe_unused]] const match_register<Ir>& read,
+                                            [[maybe_unused]] const typename Index::sieve& data) {
+  if constexpr (Table == 0) {
+    return ~row_set{0};
+  } else {
+    return data.masks.at[(Table - 1) * Index::class_count +
+                         class_of<Index, Index::names_tested_class(Table)>(ir, read, data)];
+  }
+}
+
+template <class Index, int Test, class Ir>
+GRAFT_INLINE constexpr void run_tests([[maybe_unused]] const Ir& ir,
+                                      [[maybe_unused]] const subject<Ir>& root,
+                                      [[maybe_unused]] match_register<Ir>* registers,
+                                      [[maybe_unused]] row_set& live) {
+  if constexpr (Test != 0) {
     constexpr shared_test own = Index::plan.tests[Test - 1];
     if constexpr (is_put_off(own.step)) {
+      // Only a glance: `compare_first` does the rest.
       if (!may_be_equal(ir, registers[own.step.other].node, registers[own.step.at].node))
         live &= ~own.rows;
     } else {
@@ -223,60 +259,62 @@ struct narrowing {
           !run_folded_step<own.step>(ir, root, registers))
         live &= ~own.rows;
     }
-    if constexpr (own.next != 0) run_tests<own.next>();
+    run_tests<Index, own.next>(ir, root, registers, live);
   }
+}
 
-  // Loads the place, and the siblings that come with it.
-  template <int Place>
-  GRAFT_INLINE constexpr void load() {
-    constexpr place own = Index::plan.places[Place];
-    run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
-    if constexpr (Index::brings_sibling(own)) load<own.next_sibling>();
-  }
-
-  // Reads the place and its later siblings, and then what lies below them.
-  template <int Place, bool Loaded>
-  GRAFT_INLINE constexpr void narrow() {
-    constexpr place own = Index::plan.places[Place];
-    if constexpr (!Loaded) {
-      constexpr bool is_first = own.parent == 0 && own.operand == 0;
-      if (!is_first && (live & own.needed_by) == 0) return;
-      if constexpr (own.optional) {
-        if (own.operand >=
-            (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node))) {
-          live &= ~own.needed_by;
-          return;
-        }
-      }
-      if constexpr (own.parent_op == 0) {
-        // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
-        constexpr kind_range possible = Index::parent_kinds(own);
-        if (kind_value(ir, registers[own.parent].node) - possible.least >
-            possible.greatest - possible.least)
-          __builtin_unreachable();
-      }
-      load<Place>();
-    }
-    if constexpr (own.table != 0) {
-      const match_register<Ir>& read = registers[Place];
-      live &= data.masks.at[(own.table - 1) * Index::class_count +
-                            (read.open ? class_of<own.table>(read.node) : 0)];
-    }
-    if constexpr (own.next_sibling != 0) narrow<own.next_sibling, Index::brings_sibling(own)>();
-    if constexpr (own.first_test != 0) run_tests<own.first_test>();
-    if constexpr (own.first_child != 0) narrow<own.first_child, false>();
-  }
-
-  const Ir& ir;
-  const subject<Ir>& root;
-  match_register<Ir>* registers;
-  const typename Index::sieve& data;
-  row_set live;
+// Place 0 ends a list.
+template <class Index, int First,
+          class Members = count_up<First == 0 ? 0 : Index::group_size(First)>>
+struct place_group {
+  GRAFT_INLINE static constexpr void narrow(const auto&... /*unused*/) {}
 };
 
+// Reads the siblings that come with `First`, what lies below them, and then the later siblings.
+template <class Index, int First, int... Each>
+  requires(First != 0)
+struct place_group<Index, First, std::integer_sequence<int, Each...>> {
+  static constexpr int numbers[sizeof...(Each)] = {Index::sibling(First, Each)...};
+  static constexpr place own[sizeof...(Each)] = {Index::plan.places[numbers[Each]]...};
+
+  template <class Ir>
+  GRAFT_INLINE static constexpr void narrow(const Ir& ir, const subject<Ir>& root,
+                                            match_register<Ir>* registers,
+                                            const typename Index::sieve& data, row_set& live) {
+    constexpr place first = own[0];
+    // The root's first operand is read before any row can have failed.
+    if ((first.parent != 0 || first.operand != 0) && (live & first.needed_by) == 0) return;
+    if constexpr (first.optional) {
+      if (first.operand >=
+          (first.parent == 0 ? root.count(ir) : arity(ir, registers[first.parent].node))) {
+        live &= ~first.needed_by;
+        return;
+      }
+    }
+    if constexpr (first.parent_op == 0) {
+      // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
+      constexpr kind_range possible = Index::parent_kinds(first);
+      if (kind_value(ir, registers[first.parent].node) - possible.least >
+          possible.greatest - possible.least)
+        __builtin_unreachable();
+    }
+    (run_folded_step<load_step(numbers[Each], first.parent, first.operand + Each, first.parent_op)>(
+         ir, root, registers),
+     ...);
+    ((live &= fitting_rows<Index, own[Each].table>(
+          ir, registers[index_constant<numbers[Each]>::value], data)),
+     ...);
+    (run_tests<Index, own[Each].first_test>(ir, root, registers, live), ...);
+    (place_group<Index, own[Each].first_child>::narrow(ir, root, registers, data, live), ...);
+    place_group<Index, Index::sibling(First, sizeof...(Each))>::narrow(ir, root, registers, data,
+                                                                       live);
+  }
+};
+
+// These steps never read the root.
 template <class Ir>
-GRAFT_INLINE constexpr bool holds(const comparison_step& step, const Ir& ir,
-                                  match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool passes_comparison(const comparison_step& step, const Ir& ir,
+                                              match_register<Ir>* registers) {
   if (step.by_value) [[unlikely]]
     return run_step<step_kind::equal_by_value>(step, ir, nullptr, registers);
   return run_step<step_kind::equal>(step, ir, nullptr, registers);
@@ -294,13 +332,19 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> compare_first(passed<Ir> ir,
   for (row_set live = left.live; live != 0;) {
     const comparison_step* step = comparisons + first_row(live);
     if (step->at == 0) return {live, &index};
-    for (; holds<Ir>(*step, ir, registers); step = comparisons + step->next) {
+    for (; passes_comparison<Ir>(*step, ir, registers); step = comparisons + step->next) {
       if (step->next == 0) return {live, &index};
     }
     live &= step->spared;
   }
-  if (index.sift_next == nullptr) return {};
   return index.sift_next(ir, registers[0].node, operands, count, registers);
+}
+
+template <class Ir, class Context>
+constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
+                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                              match_register<Ir>* /*registers*/) {
+  return {};
 }
 
 template <class Index, class Ir, class Context>
@@ -311,7 +355,7 @@ template <class Index, class Ir, class Context>
 inline constexpr sifter<Ir, Context> sifter_after = &sift<typename Index::next, Ir, Context>;
 template <class Index, class Ir, class Context>
   requires(Index::is_last)
-inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = nullptr;
+inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = &sift_nothing<Ir, Context>;
 
 template <class Index, class Ir, class Context>
 inline constexpr index_tables<Ir, Context> tables_of_index{
@@ -334,12 +378,12 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   constexpr place top = Index::plan.places[0];
   constexpr row_set all = Index::plan.all;
   const typename Index::sieve& data = in_register(Index::data);
-  narrowing<Index, Ir> steps{ir, root, registers, data, all};
+  row_set live = all;
   registers[0].node = origin;
-  if constexpr (top.first_child != 0) steps.template narrow<top.first_child, false>();
-  if constexpr (top.first_test != 0) steps.template run_tests<top.first_test>();
-  // Most comparisons fail at a glance. The rest take calls, for which this would save registers.
-  for (row_set live = steps.live; live != 0;) {
+  place_group<Index, top.first_child>::narrow(ir, root, registers, data, live);
+  run_tests<Index, top.first_test>(ir, root, registers, live);
+  // Many comparisons fail at a glance. The rest make calls, so they are left to another function.
+  while (live != 0) {
     const comparison_step& head = data.comparisons.at[first_row(live)];
     const survivors<Ir, Context> left{live, &tables_of_index<Index, Ir, Context>};
     if (head.at == 0) return left;
@@ -352,13 +396,6 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   if constexpr (!Index::is_last)
     return sift<typename Index::next, Ir, Context>(ir, registers[0].node, operands, count,
                                                    registers);
-  return {};
-}
-
-template <class Ir, class Context>
-constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
-                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
-                                              match_register<Ir>* /*registers*/) {
   return {};
 }
 
