@@ -25,6 +25,7 @@ struct row_list {
   std::uint64_t root_of[Count + 1];
   std::uint64_t roots[Count + 1];  // the distinct ones
   int root_count;
+  int part_count;  // of the guards and results of all rows
 
   constexpr bool has_root(std::uint64_t id) const {
     for (int i = 0; i < root_count; ++i) {
@@ -42,6 +43,7 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
     for (int number = 0; number < rules[rule]->variant_count; ++number, ++count) {
       const resolved::variant* pattern = &rules[rule]->variants[number];
       const std::uint64_t root = list.root_of[count] = pattern->positions[0].op->id;
+      list.part_count += rules[rule]->part_count;
       list.rows[count] = {rule, number, rules[rule], pattern};
       if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root))
         list.roots[list.root_count++] = root;
@@ -63,14 +65,20 @@ enum class folding : std::uint8_t {
 
 // What `optimise::automatic` does. Up to this many variants, branches beat an index.
 inline constexpr int most_folded_rows = 32;
-// A folded pattern takes about twice as long to compile as a row of a table, and with its result
-// ten times. These numbers of variants in a set keep each within about ten seconds.
-inline constexpr int most_folded_patterns = 400;
-inline constexpr int most_folded_results = 200;
+// What a set may have for its patterns to be folded, and its results too. Build time goes by the
+// variants, and by the parts of their guards and results. These keep it within about half a minute.
+struct set_size {
+  int rows;
+  int parts;
 
-constexpr folding automatic_folding(int root_rows, int set_rows) {
-  if (root_rows > most_folded_rows || set_rows > most_folded_patterns) return folding::none;
-  return set_rows > most_folded_results ? folding::pattern : folding::all;
+  constexpr bool exceeds(set_size limit) const { return rows > limit.rows || parts > limit.parts; }
+};
+inline constexpr set_size most_for_folded_patterns{400, 2500};
+inline constexpr set_size most_for_folded_results{200, 1000};
+
+constexpr folding automatic_folding(int root_rows, set_size set) {
+  if (root_rows > most_folded_rows || set.exceeds(most_for_folded_patterns)) return folding::none;
+  return set.exceeds(most_for_folded_results) ? folding::pattern : folding::all;
 }
 
 template <int Capacity>
@@ -98,7 +106,7 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
   found.count = count;
   found.folded = for_speed  ? folding::all
                  : for_size ? folding::none
-                            : automatic_folding(count, Capacity);
+                            : automatic_folding(count, {Capacity, all.part_count});
   return found;
 }
 
