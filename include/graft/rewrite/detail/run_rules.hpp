@@ -49,8 +49,9 @@ struct single_step {
 };
 
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
-// some result or guard runs the rules.
-template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce>
+// some result or guard runs the rules. `Computes` is as in `rule_needs`. A search with only one
+// call of its handler can afford to have the builder in line.
+template <class Shared, class Spending, class Announcer, class Ir, bool Computes, bool CalledOnce>
 struct first_result {
   template <class Action, class Context>
   GRAFT_INLINE constexpr bool operator()(const Action& result,
@@ -77,7 +78,7 @@ struct first_result {
                out.how != status::declined;
     }
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
-    if (result.shape.checks_root) match.root = &root;
+    if (Computes && result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
     transaction<Ir> built(match.ir());
     if (run_steps(plain_target<Ir>{&match.ir()}, result, match, out) == flow::declined) {
@@ -121,8 +122,9 @@ struct first_application {
   GRAFT_INLINE constexpr outcome<Ir> in(environment<Ir, Context>& shared,
                                         [[maybe_unused]] const Search& search,
                                         subject<Ir>& root) const {
-    using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir,
-                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>>;
+    using handler =
+        first_result<Shared, held_by<Spending>, held_by<news_type>, Ir, needs_of<Rules>.computes,
+                     std::is_same_v<Search, search_of_survivors<Ir, Context>>>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
