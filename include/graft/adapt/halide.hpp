@@ -160,8 +160,7 @@ struct halide_traits_with {
   static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
     const detail::halide::operand_list in{operands};
     if constexpr (requires { Kind::callee; }) {
-      return Call::make(where.type, Kind::callee, in.exprs(0, operands.size()),
-                        Call::PureIntrinsic);
+      return detail::halide::call_intrinsic(Kind::callee, in, where.type);
     } else {
       return detail::halide::make<typename Kind::type>(in, where.type);
     }
@@ -247,9 +246,14 @@ struct halide_traits_with {
   }
 
   GRAFT_NOINLINE static node rebuild_other(view old, std::span<node> operands) {
-    return detail::halide::with_class(old, [operands](const auto& own) GRAFT_INLINE_LAMBDA {
-      return detail::halide::remake(own, {operands});
-    });
+    return detail::halide::with_class(
+        old, [operands]<class Class>(const Class& own) GRAFT_INLINE_LAMBDA -> node {
+          if constexpr (detail::halide::binary<Class>) {
+            __builtin_unreachable();
+          } else {
+            return detail::halide::remake(own, {operands});
+          }
+        });
   }
 
   GRAFT_NOINLINE static bool same_other_payload(view first, view second) {

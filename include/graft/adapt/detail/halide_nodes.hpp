@@ -199,6 +199,11 @@ GRAFT_INLINE hi::IRHandle make_binary(hi::IRNodeType kind, operand_list in) {
       in.expr(0), in.expr(1));
 }
 
+GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
+                                                  const Halide::Type& type) {
+  return hi::Call::make(type, callee, in.exprs(0, in.all.size()), hi::Call::PureIntrinsic);
+}
+
 // The classes that need nothing but their operands and their type.
 template <class T>
 concept makeable =
