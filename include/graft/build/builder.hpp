@@ -86,7 +86,7 @@ class builder {
     } else if constexpr (Code == call && same_ir) {
       return call_function(step, row);
     } else if constexpr (Code == require_names && same_ir && binder_ir<Ir>) {
-      return passes(binds_as_planned(cells_[step.cell].view, step.item));
+      return passes(binds_as_planned(match_, cells_[step.cell].view, step.item));
     } else if constexpr (Code == evaluate_once && same_ir && evaluates_once<Ir>) {
       return evaluate_capture_once(step);
     } else if constexpr (Code == sequence && same_ir && sequences_effects<Ir>) {
@@ -127,7 +127,7 @@ class builder {
   // result leaves nothing to come back to, and a chain of rewrites at one root needs no memory.
   template <class Step, class Make>
   GRAFT_INLINE constexpr flow offer(const Step& step, bool certain, const Make& make) {
-    const bool ends = step.last && certain;
+    const bool ends = Target::suspends && step.last && certain;
     if (ends) commit();
     outcome<built> made = make();
     return ends ? conclude(std::move(made)) : deliver(step, std::move(made));
@@ -194,12 +194,12 @@ class builder {
 
   template <class Step>
   GRAFT_INLINE constexpr flow make_operation(const Step& step, const build_step* row) {
-    const site_t<Ir> where{match_.origin, type_for(step, row)};
+    site_t<Ir> where{match_.origin, type_for(step, row)};
     cell<built>* const operands = cells_ + step.cell;
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
     }
-    if (step.splices) return splice(row, where, root_state::fresh, step.item);
+    if (step.splices) return splice_apart(row, where, root_state::fresh, step.item);
     return offer(step, !step.refusable, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(operator_of(step), where, root_state::fresh, operands,
                                step.rewrites);
@@ -222,9 +222,9 @@ class builder {
   GRAFT_INLINE constexpr flow make_copy(const Step& step, const build_step* row) {
     const site_t<Ir> where{cells_[step.cell].view, {}};
     const std::size_t kind = kind_index(ir(), where.origin);
-    if (step.splices) return splice(row, where, root_state::changed, kind);
+    if (step.splices) return splice_apart(row, where, root_state::changed, kind);
     if (!can_rebuild(ir(), where.origin, step.count)) return flow::declined;
-    return offer(step, true, [&] {
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(any_operator{fitting(kind, step.count), step.count}, where,
                                root_state::changed, cells_ + step.cell + 1, step.rewrites);
     });
@@ -235,6 +235,15 @@ class builder {
     const int wanted = table_of<Ir>::arities[kind];
     return wanted == variadic || static_cast<std::size_t>(wanted) == count ? kind
                                                                            : table_of<Ir>::size;
+  }
+
+  // On copies, so that the originals can stay in registers.
+  GRAFT_INLINE constexpr flow splice_apart(const build_step* row, const site_t<Ir>& where,
+                                           root_state state, std::size_t kind) {
+    builder copy(target_, action_, match_, cells_, out_);
+    const flow went = copy.splice(row, {where.origin, where.type}, state, kind);
+    if constexpr (looks_through<built>) is_new_ = copy.is_new_;
+    return went;
   }
 
   // An operation or a copy whose rest captures each stand for any number of operands.
@@ -287,9 +296,9 @@ class builder {
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
-    return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape,
-                                    {arguments, step.count}, step.rewrites);
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return Target(target_).offer_computed(*std::move(made), match_, action_.shape,
+                                            {arguments, step.count}, step.rewrites);
     });
   }
 
@@ -302,16 +311,18 @@ class builder {
   }
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.
-  constexpr bool binds_as_planned(const view_t<Ir>& model, std::size_t slot) const {
+  static constexpr bool binds_as_planned(const match_state<Ir, Context>& match,
+                                         const view_t<Ir>& model, std::size_t slot) {
+    const Ir& ir = match.ir();
     const auto binds = [&](const view_t<Ir>& node) {
-      return lexical::binds(lexical::role_of(ir(), node));
+      return lexical::binds(lexical::role_of(ir, node));
     };
-    if (slot == no_item || !binds(match_.nodes[slot])) return !binds(model);
-    const view_t<Ir>& planned = match_.nodes[slot];
-    bool same = kind_index(ir(), model) == kind_index(ir(), planned) &&
-                lexical::bound_count(ir(), model) == lexical::bound_count(ir(), planned);
-    for (std::size_t i = 0; same && i < lexical::bound_count(ir(), model); ++i)
-      same = lexical::bound_name(ir(), model, i) == lexical::bound_name(ir(), planned, i);
+    if (slot == no_item || !binds(match.nodes[slot])) return !binds(model);
+    const view_t<Ir>& planned = match.nodes[slot];
+    bool same = kind_index(ir, model) == kind_index(ir, planned) &&
+                lexical::bound_count(ir, model) == lexical::bound_count(ir, planned);
+    for (std::size_t i = 0; same && i < lexical::bound_count(ir, model); ++i)
+      same = lexical::bound_name(ir, model, i) == lexical::bound_name(ir, planned, i);
     return same;
   }
 
