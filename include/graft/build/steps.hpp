@@ -64,11 +64,11 @@ struct program_shape {
   std::uint16_t kept;          // the first cells are for `keep`
   std::uint32_t first_effect;  // in the set's table
   std::uint8_t effect_count;
-  bool may_decline;
-  bool trial;        // it may decline after it has built or rewritten something
-  bool rewrites;     // some step does so even where the rest is built as written
-  bool checks_root;  // some step does
-  bool calls;        // it has a lambda
+  bool may_decline : 1;
+  bool trial : 1;        // it may decline after it has built or rewritten something
+  bool rewrites : 1;     // some step does so even where the rest is built as written
+  bool checks_root : 1;  // some step does
+  bool calls : 1;        // it has a lambda
 };
 
 // The step that leaves a node in `cell` for the step at `at`.
