@@ -86,13 +86,16 @@ struct scalar_arithmetic {
     constexpr std::int64_t sign = std::numeric_limits<std::int64_t>::min();
     constexpr bool inverts = detail::op_among<Op, ops::bit_not>;
     const scalar_type type = operand.type;
+    if (type.is_signed()) [[likely]] {
+      std::int64_t result = 0;
+      if (!detail::checked<Op>(operand.bits, result) || !fits(result, type)) return std::nullopt;
+      return scalar{result, type};
+    }
     if (type.is_float()) {
       if (inverts) return std::nullopt;
       return scalar{detail::op_among<Op, ops::neg> ? operand.bits ^ sign : operand.bits & ~sign,
                     type};
     }
-    if (std::int64_t result = 0; type.is_signed())
-      return detail::checked<Op>(operand.bits, result) ? scalar::of(result).to(type) : std::nullopt;
     std::uint64_t result = 0;
     if (!detail::checked<Op>(unsigned_bits(operand), result)) return std::nullopt;
     if (inverts) result &= ~std::uint64_t{0} >> (64U - type.bits);
@@ -105,9 +108,8 @@ struct scalar_arithmetic {
                            (!detail::op_among<Op, ops::mod> || Division == division::euclidean);
     if (plain && first.type == second.type && first.type.is_signed()) [[likely]] {
       std::int64_t result = 0;
-      const unsigned spare = 64U - first.type.bits;
       if (!detail::checked<Op, Division>(first.bits, second.bits, result) ||
-          result << spare >> spare != result)
+          !fits(result, first.type))
         return std::nullopt;
       return scalar{result, first.type};
     }
@@ -115,6 +117,10 @@ struct scalar_arithmetic {
   }
 
  private:
+  GRAFT_INLINE static constexpr bool fits(std::int64_t number, scalar_type signed_type) {
+    const unsigned spare = 64U - signed_type.bits;
+    return number << spare >> spare == number;
+  }
   static constexpr std::uint64_t unsigned_bits(scalar number) {
     return static_cast<std::uint64_t>(number.bits);
   }
