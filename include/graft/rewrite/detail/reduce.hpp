@@ -28,6 +28,13 @@ template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules<Rules, Op> =
     has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
+// Whether one function reduces this root and all others like it, and so can afford to inline more.
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr bool is_shared_code = true;
+template <const auto& Rules, std::uint64_t Root>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool is_shared_code<Rules, Root> = folding_of<Rules, Root> == folding::none;
+
 // Up to two plain handles are passed in registers.
 template <class Ir, std::size_t Count>
 using operands_for = std::conditional_t<std::is_trivially_copyable_v<cell<Ir>> &&
@@ -90,7 +97,7 @@ struct folded_target : rewriting_target<Engine> {
 
 // The handler of a search that rewrites. It ends the search at the first rule that does not
 // decline.
-template <const auto& Rules, class Engine, class Subject>
+template <const auto& Rules, class Engine, class Subject, bool CalledOnce>
 struct first_firing {
   using Ir = typename Engine::traits;
   using Context = typename Engine::context_type;
@@ -103,6 +110,8 @@ struct first_firing {
     if constexpr (is_fixed<Action>) {
       const spilled_subject spilled(root);
       how = fire(folded_target<Rules, Engine>(run), result, match, spilled.root, trials, out);
+    } else if constexpr (CalledOnce) {
+      how = fire(rewriting_target(run, true), result, match, root, trials, out);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
@@ -137,7 +146,7 @@ template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
           class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
-  using handler = first_firing<Rules, Engine, Subject>;
+  using handler = first_firing<Rules, Engine, Subject, is_shared_code<Rules, Root>>;
   outcome<Ir> out = without_node<Ir>(status::unchanged);
   bool has_fired = false;
   if constexpr (!any_rule_set<decltype(Rules)>) {
@@ -151,7 +160,7 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
     has_fired = search_root<Rules, Root>(run, root, first) && first.on_match.has_fired;
   }
   if (has_fired) return out;
-  if constexpr (Subject::is_known) {
+  if constexpr (Subject::is_known || is_shared_code<Rules, Root>) {
     return settle(run, root);
   } else {
     return root.exists() ? std::move(out) : settle_apart(run, root);
