@@ -79,8 +79,8 @@ TEST_CASE("look-through agrees with the reference") {
 }
 
 TEST_CASE("a crowded root agrees with the reference") {
-  static_assert(graft::detail::root_index<generated::crowded, graft::ops::sub.id, 0,
-                                          support::arena_maker::traits>::words > 1);
+  static_assert(!graft::detail::root_index<generated::crowded, graft::ops::sub.id, 0,
+                                           support::arena_maker::traits>::is_last);
   support::arena_maker make;
   CHECK(check_cases("crowded", [&](const std::string& text, support::rule_log& log) {
           const auto term = make(text);
