@@ -770,13 +770,16 @@ struct scalar_arithmetic {
     constexpr std::int64_t sign = std::numeric_limits<std::int64_t>::min();
     constexpr bool inverts = detail::op_among<Op, ops::bit_not>;
     const scalar_type type = operand.type;
+    if (type.is_signed()) [[likely]] {
+      std::int64_t result = 0;
+      if (!detail::checked<Op>(operand.bits, result) || !fits(result, type)) return std::nullopt;
+      return scalar{result, type};
+    }
     if (type.is_float()) {
       if (inverts) return std::nullopt;
       return scalar{detail::op_among<Op, ops::neg> ? operand.bits ^ sign : operand.bits & ~sign,
                     type};
     }
-    if (std::int64_t result = 0; type.is_signed())
-      return detail::checked<Op>(operand.bits, result) ? scalar::of(result).to(type) : std::nullopt;
     std::uint64_t result = 0;
     if (!detail::checked<Op>(unsigned_bits(operand), result)) return std::nullopt;
     if (inverts) result &= ~std::uint64_t{0} >> (64U - type.bits);
@@ -789,9 +792,8 @@ struct scalar_arithmetic {
                            (!detail::op_among<Op, ops::mod> || Division == division::euclidean);
     if (plain && first.type == second.type && first.type.is_signed()) [[likely]] {
       std::int64_t result = 0;
-      const unsigned spare = 64U - first.type.bits;
       if (!detail::checked<Op, Division>(first.bits, second.bits, result) ||
-          result << spare >> spare != result)
+          !fits(result, first.type))
         return std::nullopt;
       return scalar{result, first.type};
     }
@@ -799,6 +801,10 @@ struct scalar_arithmetic {
   }
 
  private:
+  GRAFT_INLINE static constexpr bool fits(std::int64_t number, scalar_type signed_type) {
+    const unsigned spare = 64U - signed_type.bits;
+    return number << spare >> spare == number;
+  }
   static constexpr std::uint64_t unsigned_bits(scalar number) {
     return static_cast<std::uint64_t>(number.bits);
   }
@@ -7453,11 +7459,11 @@ struct program_shape {
   std::uint32_t first_effect;  // in the set's table
   std::uint8_t effect_count;
   std::uint8_t matched_slots;  // the others among its inputs are local nodes
-  bool may_decline;
-  bool trial;        // it may decline after it has built or rewritten something
-  bool rewrites;     // some step does so even where the rest is built as written
-  bool checks_root;  // some step does, or `inherits`
-  bool calls;        // it has a lambda
+  bool may_decline : 1;
+  bool trial : 1;        // it may decline after it has built or rewritten something
+  bool rewrites : 1;     // some step does so even where the rest is built as written
+  bool checks_root : 1;  // some step does, or `inherits`
+  bool calls : 1;        // it has a lambda
 };
 
 // The step that leaves a node in `cell` for the step at `at`.
@@ -19089,6 +19095,7 @@ struct row_list {
   std::uint64_t root_of[Count + 1];
   std::uint64_t roots[Count + 1];  // the distinct ones
   int root_count;
+  int part_count;  // of the guards and results of all rows
 
   constexpr bool has_root(std::uint64_t id) const {
     for (int i = 0; i < root_count; ++i) {
@@ -19106,6 +19113,7 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
     for (int number = 0; number < rules[rule]->variant_count; ++number, ++count) {
       const resolved::variant* pattern = &rules[rule]->variants[number];
       const std::uint64_t root = list.root_of[count] = pattern->positions[0].op->id;
+      list.part_count += rules[rule]->part_count;
       list.rows[count] = {rule, number, rules[rule], pattern};
       if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root))
         list.roots[list.root_count++] = root;
@@ -19127,14 +19135,20 @@ enum class folding : std::uint8_t {
 
 // What `optimise::automatic` does. Up to this many variants, branches beat an index.
 inline constexpr int most_folded_rows = 32;
-// A folded pattern takes about twice as long to compile as a row of a table, and with its result
-// ten times. These numbers of variants in a set keep each within about ten seconds.
-inline constexpr int most_folded_patterns = 400;
-inline constexpr int most_folded_results = 200;
+// What a set may have for its patterns to be folded, and its results too. Build time goes by the
+// variants, and by the parts of their guards and results. These keep it within about half a minute.
+struct set_size {
+  int rows;
+  int parts;
 
-constexpr folding automatic_folding(int root_rows, int set_rows) {
-  if (root_rows > most_folded_rows || set_rows > most_folded_patterns) return folding::none;
-  return set_rows > most_folded_results ? folding::pattern : folding::all;
+  constexpr bool exceeds(set_size limit) const { return rows > limit.rows || parts > limit.parts; }
+};
+inline constexpr set_size most_for_folded_patterns{400, 2500};
+inline constexpr set_size most_for_folded_results{200, 1000};
+
+constexpr folding automatic_folding(int root_rows, set_size set) {
+  if (root_rows > most_folded_rows || set.exceeds(most_for_folded_patterns)) return folding::none;
+  return set.exceeds(most_for_folded_results) ? folding::pattern : folding::all;
 }
 
 template <int Capacity>
@@ -19152,20 +19166,17 @@ constexpr root_rows<Capacity> select_rows(const row_list<Capacity>& all, const r
   int count = 0;
   bool for_speed = false;
   bool for_size = false;
-  bool has_lists = false;
   const std::uint64_t* const root_of = all.root_of;
   for (int i = 0; i < Capacity; ++i) {
     if (root_of[i] != id && root_of[i] != any_root) continue;
     const optimise goal = entries[(found.rows[count++] = all.rows[i]).rule].goal;
     if (goal == optimise::speed) for_speed = true;
     if (goal == optimise::size) for_size = true;
-    if (searches_lists(*all.rows[i].owner, *all.rows[i].pattern)) has_lists = true;
   }
   found.count = count;
   found.folded = for_speed  ? folding::all
                  : for_size ? folding::none
-                            : automatic_folding(count, Capacity);
-  if (has_lists && found.folded == folding::none) found.folded = folding::pattern;
+                            : automatic_folding(count, {Capacity, all.part_count});
   return found;
 }
 
@@ -21666,7 +21677,8 @@ struct candidate {
   std::int32_t action;       // of its first arm
   std::uint16_t first_slot;  // in the list of registers
   std::uint8_t decider;      // 0 for none
-  std::uint8_t slot_count : 7;
+  std::uint8_t slot_count : 6;
+  bool has_lists : 1;  // `decider` then counts among the searches of lists
   bool needs_root : 1;
 };
 
@@ -21698,6 +21710,8 @@ struct index_plan {
   int slot_list_size;
   decider deciders[rows_in_index];
   int decider_count;
+  decider searches[rows_in_index];  // of lists
+  int search_count;
 };
 
 // A mirror image that the IR lacks can be named too.
@@ -21705,7 +21719,7 @@ template <class Ir, int Tests>
 using plan_for =
     index_plan<Tests, least<std::size_t>(2 * table_of<Ir>::size, operators_in_index) + 1>;
 
-// The root may not be a node, so a test that reads it is made at once, if at all.
+// Whether the step waits for its row's turn. One that reads the root cannot: that may be no node.
 constexpr bool is_put_off(const match_step& step) {
   return (step.kind == step_kind::equal || step.kind == step_kind::equal_by_value) &&
          step.other != 0;
@@ -21734,10 +21748,15 @@ class index_writer {
       registers[at] = reach(registers[here.parent], here, *pattern.positions[here.parent].op);
     }
     add_tests(pattern, registers);
+    const bool has_lists = searches_lists(*own.owner, pattern);
+    if (has_lists) out_.searches[out_.search_count++] = {own.rule, own.number, out_.row_count};
     out_.candidates[out_.row_count] = {
         first_action_[own.rule] + own.number * own.owner->arm_count,
-        static_cast<std::uint16_t>(out_.slot_list_size), decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots), needs_root<Ir>(pattern)};
+        static_cast<std::uint16_t>(out_.slot_list_size),
+        has_lists ? static_cast<std::uint8_t>(out_.search_count) : decider_for(own),
+        static_cast<std::uint8_t>(own.owner->matched_slots),
+        has_lists,
+        needs_root<Ir>(pattern)};
     for (int slot = 0; slot < own.owner->matched_slots; ++slot)
       out_.slot_list[out_.slot_list_size++] = registers[position_for(pattern, slot)];
     ++out_.row_count;
@@ -21882,41 +21901,11 @@ constexpr plan_for<Ir, Tests> plan_index(const row* rows, int count, const int* 
 
 }  // namespace graft::detail
 
-// ---- graft/match/detail/indexed_search.hpp ----
+// ---- graft/match/detail/root_index.hpp ----
 
-// Searches a root through its index, and takes each candidate that is left from a table.
+// The index of one root on one IR, as the tables that remain of it at run time.
 
 namespace graft::detail {
-
-// Traits without state take up no register.
-template <class Ir>
-using passed = std::conditional_t<std::is_empty_v<Ir>, Ir, const Ir&>;
-
-template <class Ir, class Context>
-struct index_tables;
-
-// The rows that an index has left. The first of them matches; the others have not had their
-// comparisons. If there are none, no later index of the root has any either.
-template <class Ir, class Context>
-struct survivors {
-  row_set live;
-  const index_tables<Ir, Context>* index;
-};
-
-// `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
-template <class Ir, class Context>
-using sifter = survivors<Ir, Context> (*)(passed<Ir>, view_t<Ir> origin, cell<Ir>* operands,
-                                          std::size_t count, match_register<Ir>*);
-
-// What remains of an index at run time.
-template <class Ir, class Context>
-struct index_tables {
-  const comparison_step* comparisons;
-  const candidate* candidates;
-  const std::uint8_t* slot_list;
-  const decider<Ir, Context>* deciders;
-  sifter<Ir, Context> sift_next;  // null in the root's last index
-};
 
 // Whether the kind's value alone cannot tell that a node has the operator.
 template <class Ir>
@@ -21984,18 +21973,35 @@ struct root_index {
   static constexpr sieve data{first_of<comparison_step, plan.comparison_count>(plan.comparisons),
                               list_masks(), by_kind_key<Ir>(class_by_entry, unsure_class)};
 
-  // The first class after `last` that the table names and that takes a test, or else 0.
-  static constexpr int tested_class_after(int table, int last) {
+  // The first class after `last` that takes a test, or else 0.
+  static constexpr int tested_class_after(int last) {
     for (int i = last + 1; kinds::by_value.any_test && i < unsure_class; ++i) {
-      if (plan.naming[table - 1][i] != 0 && takes_test<Ir>(plan.ops[i])) return i;
+      if (takes_test<Ir>(plan.ops[i])) return i;
     }
     return 0;
   }
 
-  // Rows that need the same places have an operator with all those operands.
-  static constexpr bool brings_sibling(const place& own) {
-    return own.next_sibling != 0 && !plan.places[own.next_sibling].optional &&
-           plan.places[own.next_sibling].needed_by == own.needed_by;
+  static constexpr bool names_tested_class(int table) {
+    int at = tested_class_after(0);
+    while (at != 0 && plan.naming[table - 1][at] == 0) at = tested_class_after(at);
+    return at != 0;
+  }
+
+  static constexpr int sibling(int number, int distance) {
+    for (; distance != 0; --distance) number = plan.places[number].next_sibling;
+    return number;
+  }
+
+  // How many siblings are read with the place, itself included. Rows that need the same places have
+  // an operator with all those operands.
+  static constexpr int group_size(int first) {
+    int size = 1;
+    for (int at = plan.places[first].next_sibling;
+         at != 0 && !plan.places[at].optional &&
+         plan.places[at].needed_by == plan.places[first].needed_by;
+         at = plan.places[at].next_sibling)
+      ++size;
+    return size;
   }
 
   // The kind values that the parent of a place can have while a row needs that place.
@@ -22027,6 +22033,52 @@ struct root_index {
                                  registers_of<plan.deciders[Each].row>>::type,
         Ir, Context>...}};
   }(count_up<plan.decider_count>{});
+
+  template <class Context>
+  static constexpr auto searches = []<int... Each>(std::integer_sequence<int, Each...>) {
+    return table<list_searcher<Ir, Context>, sizeof...(Each)>{{&search_lists<
+        list_variant<Rules, plan.searches[Each].rule, plan.searches[Each].variant, Ir, Context>,
+        registers_of<plan.searches[Each].row>, Ir, Context>...}};
+  }(count_up<plan.search_count>{});
+};
+
+}  // namespace graft::detail
+
+// ---- graft/match/detail/indexed_search.hpp ----
+
+// Searches a root through its index, and takes each candidate that is left from a table.
+
+namespace graft::detail {
+
+// Traits without state take up no register.
+template <class Ir>
+using passed = std::conditional_t<std::is_empty_v<Ir>, Ir, const Ir&>;
+
+template <class Ir, class Context>
+struct index_tables;
+
+// The rows that an index has left. The first of them matches; the others have not had their
+// comparisons. If there are none, no later index of the root has any either.
+template <class Ir, class Context>
+struct survivors {
+  row_set live;
+  const index_tables<Ir, Context>* index;
+};
+
+// `operands` is as in a subject, but null if that exists. Two registers are quicker than a subject.
+template <class Ir, class Context>
+using sifter = survivors<Ir, Context> (*)(passed<Ir>, view_t<Ir> origin, cell<Ir>* operands,
+                                          std::size_t count, match_register<Ir>*);
+
+// What remains of an index at run time.
+template <class Ir, class Context>
+struct index_tables {
+  const comparison_step* comparisons;
+  const candidate* candidates;
+  const std::uint8_t* slot_list;
+  const decider<Ir, Context>* deciders;
+  const list_searcher<Ir, Context>* searches;
+  sifter<Ir, Context> sift_next;  // for the root's later rows
 };
 
 // These two only steer the optimiser. It would compute a table's address anew for each use, and
@@ -22041,38 +22093,58 @@ GRAFT_INLINE constexpr void forget_loads() {
   if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
 }
 
-// Runs the steps of one index on one subject.
-template <class Index, class Ir>
-struct narrowing {
-  // Only the tests of the operators that the table names are made, and in line.
-  template <int Table, int Class>
-  GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const view_t<Ir>& node) const {
-    if constexpr (Class == 0) {
-      return 0;
-    } else {
-      if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
-      return tested_class<Table, Index::tested_class_after(Table, Class)>(node);
-    }
+// The class of a node whose kind value leaves that open. The tests are those of the index's
+// operators only, and in line: a call would make `sift` save registers for every subject.
+template <class Index, int Class, class Ir>
+GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const Ir& ir,
+                                                [[maybe_unused]] const view_t<Ir>& node) {
+  if constexpr (Class == 0) {
+    return 0;
+  } else {
+    if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
+    return tested_class<Index, Index::tested_class_after(Class)>(ir, node);
   }
+}
 
-  template <int Table>
-  GRAFT_INLINE constexpr std::size_t class_of(const view_t<Ir>& node) const {
-    if constexpr (counts_may_differ<Ir>) {
-      return Index::class_by_entry.at[operator_index(ir, node)];
-    } else {
-      const std::size_t found = data.class_by_key.at[kind_key(ir, node)];
-      if constexpr (constexpr int first = Index::tested_class_after(Table, 0); first != 0) {
-        if (found == Index::unsure_class) [[unlikely]]
-          return forget_loads(), tested_class<Table, first>(node);
-      }
-      return found;
+// Without `Tests`, the answer may be `unsure_class`.
+template <class Index, bool Tests, class Ir>
+GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const match_register<Ir>& read,
+                                            const typename Index::sieve& data) {
+  if (!read.open) return 0;
+  if constexpr (counts_may_differ<Ir>) {
+    return Index::class_by_entry.at[operator_index(ir, read.node)];
+  } else {
+    const std::size_t found = data.class_by_key.at[kind_key(ir, read.node)];
+    if (Tests && found == Index::unsure_class) [[unlikely]] {
+      forget_loads();
+      return tested_class<Index, Index::tested_class_after(0)>(ir, read.node);
     }
+    return found;
   }
+}
 
-  template <int Test>
-  GRAFT_INLINE constexpr void run_tests() {
+// The rows that a place's operator leaves.
+template <class Index, int Table, class Ir>
+GRAFT_INLINE constexpr row_set fitting_rows([[maybe_unused]] const Ir& ir,
+                                            [[maybe_unused]] const match_register<Ir>& read,
+                                            [[maybe_unused]] const typename Index::sieve& data) {
+  if constexpr (Table == 0) {
+    return ~row_set{0};
+  } else {
+    return data.masks.at[(Table - 1) * Index::class_count +
+                         class_of<Index, Index::names_tested_class(Table)>(ir, read, data)];
+  }
+}
+
+template <class Index, int Test, class Ir>
+GRAFT_INLINE constexpr void run_tests([[maybe_unused]] const Ir& ir,
+                                      [[maybe_unused]] const subject<Ir>& root,
+                                      [[maybe_unused]] match_register<Ir>* registers,
+                                      [[maybe_unused]] row_set& live) {
+  if constexpr (Test != 0) {
     constexpr shared_test own = Index::plan.tests[Test - 1];
     if constexpr (is_put_off(own.step)) {
+      // Only a glance: `compare_first` does the rest.
       if (!may_be_equal(ir, registers[own.step.other].node, registers[own.step.at].node))
         live &= ~own.rows;
     } else {
@@ -22084,60 +22156,62 @@ struct narrowing {
           !run_folded_step<own.step>(ir, root, registers))
         live &= ~own.rows;
     }
-    if constexpr (own.next != 0) run_tests<own.next>();
+    run_tests<Index, own.next>(ir, root, registers, live);
   }
+}
 
-  // Loads the place, and the siblings that come with it.
-  template <int Place>
-  GRAFT_INLINE constexpr void load() {
-    constexpr place own = Index::plan.places[Place];
-    run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
-    if constexpr (Index::brings_sibling(own)) load<own.next_sibling>();
-  }
-
-  // Reads the place and its later siblings, and then what lies below them.
-  template <int Place, bool Loaded>
-  GRAFT_INLINE constexpr void narrow() {
-    constexpr place own = Index::plan.places[Place];
-    if constexpr (!Loaded) {
-      constexpr bool is_first = own.parent == 0 && own.operand == 0;
-      if (!is_first && (live & own.needed_by) == 0) return;
-      if constexpr (own.optional) {
-        if (own.operand >=
-            (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node))) {
-          live &= ~own.needed_by;
-          return;
-        }
-      }
-      if constexpr (own.parent_op == 0) {
-        // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
-        constexpr kind_range possible = Index::parent_kinds(own);
-        if (kind_value(ir, registers[own.parent].node) - possible.least >
-            possible.greatest - possible.least)
-          __builtin_unreachable();
-      }
-      load<Place>();
-    }
-    if constexpr (own.table != 0) {
-      const match_register<Ir>& read = registers[Place];
-      live &= data.masks.at[(own.table - 1) * Index::class_count +
-                            (read.open ? class_of<own.table>(read.node) : 0)];
-    }
-    if constexpr (own.next_sibling != 0) narrow<own.next_sibling, Index::brings_sibling(own)>();
-    if constexpr (own.first_test != 0) run_tests<own.first_test>();
-    if constexpr (own.first_child != 0) narrow<own.first_child, false>();
-  }
-
-  const Ir& ir;
-  const subject<Ir>& root;
-  match_register<Ir>* registers;
-  const typename Index::sieve& data;
-  row_set live;
+// Place 0 ends a list.
+template <class Index, int First,
+          class Members = count_up<First == 0 ? 0 : Index::group_size(First)>>
+struct place_group {
+  GRAFT_INLINE static constexpr void narrow(const auto&... /*unused*/) {}
 };
 
+// Reads the siblings that come with `First`, what lies below them, and then the later siblings.
+template <class Index, int First, int... Each>
+  requires(First != 0)
+struct place_group<Index, First, std::integer_sequence<int, Each...>> {
+  static constexpr int numbers[sizeof...(Each)] = {Index::sibling(First, Each)...};
+  static constexpr place own[sizeof...(Each)] = {Index::plan.places[numbers[Each]]...};
+
+  template <class Ir>
+  GRAFT_INLINE static constexpr void narrow(const Ir& ir, const subject<Ir>& root,
+                                            match_register<Ir>* registers,
+                                            const typename Index::sieve& data, row_set& live) {
+    constexpr place first = own[0];
+    // The root's first operand is read before any row can have failed.
+    if ((first.parent != 0 || first.operand != 0) && (live & first.needed_by) == 0) return;
+    if constexpr (first.optional) {
+      if (first.operand >=
+          (first.parent == 0 ? root.count(ir) : arity(ir, registers[first.parent].node))) {
+        live &= ~first.needed_by;
+        return;
+      }
+    }
+    if constexpr (first.parent_op == 0) {
+      // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
+      constexpr kind_range possible = Index::parent_kinds(first);
+      if (kind_value(ir, registers[first.parent].node) - possible.least >
+          possible.greatest - possible.least)
+        __builtin_unreachable();
+    }
+    (run_folded_step<load_step(numbers[Each], first.parent, first.operand + Each, first.parent_op)>(
+         ir, root, registers),
+     ...);
+    ((live &= fitting_rows<Index, own[Each].table>(
+          ir, registers[index_constant<numbers[Each]>::value], data)),
+     ...);
+    (run_tests<Index, own[Each].first_test>(ir, root, registers, live), ...);
+    (place_group<Index, own[Each].first_child>::narrow(ir, root, registers, data, live), ...);
+    place_group<Index, Index::sibling(First, sizeof...(Each))>::narrow(ir, root, registers, data,
+                                                                       live);
+  }
+};
+
+// These steps never read the root.
 template <class Ir>
-GRAFT_INLINE constexpr bool holds(const comparison_step& step, const Ir& ir,
-                                  match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool passes_comparison(const comparison_step& step, const Ir& ir,
+                                              match_register<Ir>* registers) {
   if (step.by_value) [[unlikely]]
     return run_step<step_kind::equal_by_value>(step, ir, nullptr, registers);
   return run_step<step_kind::equal>(step, ir, nullptr, registers);
@@ -22155,13 +22229,19 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> compare_first(passed<Ir> ir,
   for (row_set live = left.live; live != 0;) {
     const comparison_step* step = comparisons + first_row(live);
     if (step->at == 0) return {live, &index};
-    for (; holds<Ir>(*step, ir, registers); step = comparisons + step->next) {
+    for (; passes_comparison<Ir>(*step, ir, registers); step = comparisons + step->next) {
       if (step->next == 0) return {live, &index};
     }
     live &= step->spared;
   }
-  if (index.sift_next == nullptr) return {};
   return index.sift_next(ir, registers[0].node, operands, count, registers);
+}
+
+template <class Ir, class Context>
+constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
+                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                              match_register<Ir>* /*registers*/) {
+  return {};
 }
 
 template <class Index, class Ir, class Context>
@@ -22172,12 +22252,22 @@ template <class Index, class Ir, class Context>
 inline constexpr sifter<Ir, Context> sifter_after = &sift<typename Index::next, Ir, Context>;
 template <class Index, class Ir, class Context>
   requires(Index::is_last)
-inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = nullptr;
+inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = &sift_nothing<Ir, Context>;
 
 template <class Index, class Ir, class Context>
-inline constexpr index_tables<Ir, Context> tables_of_index{
-    Index::data.comparisons.at, Index::candidates.at, Index::slot_list.at,
-    Index::template deciders<Context>.at, sifter_after<Index, Ir, Context>};
+inline constexpr const list_searcher<Ir, Context>* searches_of = nullptr;
+template <class Index, class Ir, class Context>
+  requires(Index::plan.search_count != 0)
+inline constexpr const list_searcher<Ir, Context>* searches_of<Index, Ir, Context> =
+    Index::template searches<Context>.at;
+
+template <class Index, class Ir, class Context>
+inline constexpr index_tables<Ir, Context> tables_of_index{Index::data.comparisons.at,
+                                                           Index::candidates.at,
+                                                           Index::slot_list.at,
+                                                           Index::template deciders<Context>.at,
+                                                           searches_of<Index, Ir, Context>,
+                                                           sifter_after<Index, Ir, Context>};
 
 // The first half of a search, which needs no handler. Most subjects get no further. Every driver
 // shares this code.
@@ -22195,12 +22285,12 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   constexpr place top = Index::plan.places[0];
   constexpr row_set all = Index::plan.all;
   const typename Index::sieve& data = in_register(Index::data);
-  narrowing<Index, Ir> steps{ir, root, registers, data, all};
+  row_set live = all;
   registers[0].node = origin;
-  if constexpr (top.first_child != 0) steps.template narrow<top.first_child, false>();
-  if constexpr (top.first_test != 0) steps.template run_tests<top.first_test>();
-  // Most comparisons fail at a glance. The rest take calls, for which this would save registers.
-  for (row_set live = steps.live; live != 0;) {
+  place_group<Index, top.first_child>::narrow(ir, root, registers, data, live);
+  run_tests<Index, top.first_test>(ir, root, registers, live);
+  // Many comparisons fail at a glance. The rest make calls, so they are left to another function.
+  while (live != 0) {
     const comparison_step& head = data.comparisons.at[first_row(live)];
     const survivors<Ir, Context> left{live, &tables_of_index<Index, Ir, Context>};
     if (head.at == 0) return left;
@@ -22213,13 +22303,6 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   if constexpr (!Index::is_last)
     return sift<typename Index::next, Ir, Context>(ir, registers[0].node, operands, count,
                                                    registers);
-  return {};
-}
-
-template <class Ir, class Context>
-constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
-                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
-                                              match_register<Ir>* /*registers*/) {
   return {};
 }
 
@@ -22262,7 +22345,7 @@ GRAFT_INLINE constexpr cell<Ir>* operands_to_sift(const subject<Ir>& root) {
 }
 
 // The second half of a search. Gives true once that is over.
-template <class Ir, class Context, class Handler>
+template <bool HasLists, class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root,
                                           match_register<Ir>* registers,
                                           survivors<Ir, Context> left, Handler& on_match) {
@@ -22270,12 +22353,20 @@ GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subj
     const index_tables<Ir, Context>& index = *left.index;
     const candidate& own = index.candidates[first_row(left.live)];
     if (!root.exists() && own.needs_root) return root.wanted = true;
-    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    const std::uint8_t* const slots = index.slot_list + own.first_slot;
-    for (std::size_t slot = own.slot_count; slot != 0; --slot)
-      match.nodes[slot - 1] = registers[slots[slot - 1]].node;
-    const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
-    if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    if (HasLists && own.has_lists) {
+      if constexpr (HasLists) {
+        if (yield_from<Ir, Context>(index.searches[own.decider - 1], shared, root, registers,
+                                    on_match))
+          return true;
+      }
+    } else {
+      match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+      const std::uint8_t* const slots = index.slot_list + own.first_slot;
+      for (std::size_t slot = own.slot_count; slot != 0; --slot)
+        match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+      const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
+      if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    }
     left.live &= left.live - 1;
     left = compare_first<Ir>(shared.ir, left, operands_to_sift(root), root.op.count, registers);
   }
@@ -22305,7 +22396,7 @@ GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context
   } else if constexpr (has_rules_for<Rules, Root>) {
     using indices = set_indices<Rules, Ir, Context>;
     typename indices::registers registers;
-    return try_survivors(
+    return try_survivors<layout_of<Rules>.has_lists>(
         shared, root, registers,
         indices::by_entry.at[root.op.kind](shared.ir, root.origin, operands_to_sift(root),
                                            root.op.count, registers),
@@ -22348,12 +22439,14 @@ struct search_of_root {
 };
 
 // For a root that has been sifted.
-template <class Ir, class Context>
+template <class Ir, class Context, bool HasLists>
 struct search_of_survivors {
+  static constexpr bool calls_handler_once = !HasLists;
+
   template <class Handler>
   GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
                                          Handler& on_match) const {
-    return try_survivors(shared, root, registers, left, on_match);
+    return try_survivors<HasLists>(shared, root, registers, left, on_match);
   }
 
   match_register<Ir>* registers;
@@ -22384,13 +22477,13 @@ struct search_by_switch {
 // would be. A larger one would make that function slow to optimise.
 inline constexpr int most_inlined_rows = 48;
 
-template <class Result, class Ir, class Context, class Use>
+template <class Result, bool HasLists, class Ir, class Context, class Use>
 GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
                                               match_register<Ir>* registers,
                                               survivors<Ir, Context> left, Use use) {
   if (left.live == 0) __builtin_unreachable();
   subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
-  return use(search_of_survivors<Ir, Context>{registers, left}, root);
+  return use(search_of_survivors<Ir, Context, HasLists>{registers, left}, root);
 }
 
 template <const auto& Rules, std::uint64_t Root, class Result, class Ir, class Use>
@@ -22442,7 +22535,8 @@ GRAFT_INLINE constexpr Result search_node(const Ir& ir, const view_t<Ir>& node, 
     survivors<Ir, Context> left =
         by_operator<indices::by_entry>::call(traits, node, nullptr, 0, registers);
     if (left.live == 0) return Result{};
-    return use_survivors<Result, Ir>(traits, node, registers, left, use);
+    return use_survivors<Result, layout_of<Rules>.has_lists, Ir>(traits, node, registers, left,
+                                                                 use);
   } else if constexpr (layout_of<Rules>.variant_count > most_inlined_rows) {
     return by_operator<root_uses<Rules, Result, Ir, Use>>::call(traits, node, use);
   } else {
@@ -22500,6 +22594,9 @@ template <const auto& Rules, class Ir, class Context, class Handler>
 struct by_action {
   GRAFT_INLINE constexpr bool operator()(auto index, match_state<Ir, Context>& match) {
     return on_match(action_at<Rules, Ir, Context>(index), match);
+  }
+  GRAFT_INLINE constexpr bool operator()(int index, match_state<Ir, Context>& match) {
+    return on_match(in_register(action_at<Rules, Ir, Context>(index)), match);
   }
 
   Handler on_match;
@@ -22712,7 +22809,7 @@ class builder {
       return step.general ? run_general(row)
                           : call_function(step, row, cells_ + step.cell, step.count);
     } else if constexpr (Code == require_names && same_ir && binder_ir<Ir>) {
-      return passes(binds_as_planned(cells_[step.cell].view, step.item));
+      return passes(binds_as_planned(match_, cells_[step.cell].view, step.item));
     } else if constexpr (Code == evaluate_once && same_ir && evaluates_once<Ir>) {
       return evaluate_capture_once(step);
     } else if constexpr (Code == sequence && same_ir && sequences_effects<Ir>) {
@@ -22753,7 +22850,7 @@ class builder {
   // result leaves nothing to come back to, and a chain of rewrites at one root needs no memory.
   template <class Step, class Make>
   GRAFT_INLINE constexpr flow offer(const Step& step, bool certain, const Make& make) {
-    const bool ends = step.last && certain;
+    const bool ends = Target::suspends && step.last && certain;
     if (ends) commit();
     outcome<built> made = make();
     return ends ? conclude(std::move(made)) : deliver(step, std::move(made));
@@ -22819,7 +22916,7 @@ class builder {
 
   template <class Step>
   GRAFT_INLINE constexpr flow make_operation(const Step& step, const build_step* row) {
-    const site_t<Ir> where{match_.origin, type_for(step, row)};
+    site_t<Ir> where{match_.origin, type_for(step, row)};
     cell<built>* const operands = cells_ + step.cell;
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
@@ -22882,9 +22979,9 @@ class builder {
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
-    return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape, {arguments, count},
-                                    step.rewrites);
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return Target(target_).offer_computed(*std::move(made), match_, action_.shape,
+                                            {arguments, count}, step.rewrites);
     });
   }
 
@@ -22897,16 +22994,18 @@ class builder {
   }
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.
-  constexpr bool binds_as_planned(const view_t<Ir>& model, std::size_t slot) const {
+  static constexpr bool binds_as_planned(const match_state<Ir, Context>& match,
+                                         const view_t<Ir>& model, std::size_t slot) {
+    const Ir& ir = match.ir();
     const auto binds = [&](const view_t<Ir>& node) {
-      return lexical::binds(lexical::role_of(ir(), node));
+      return lexical::binds(lexical::role_of(ir, node));
     };
-    if (slot == no_item || !binds(match_.nodes[slot])) return !binds(model);
-    const view_t<Ir>& planned = match_.nodes[slot];
-    bool same = kind_index(ir(), model) == kind_index(ir(), planned) &&
-                lexical::bound_count(ir(), model) == lexical::bound_count(ir(), planned);
-    for (std::size_t i = 0; same && i < lexical::bound_count(ir(), model); ++i)
-      same = lexical::bound_name(ir(), model, i) == lexical::bound_name(ir(), planned, i);
+    if (slot == no_item || !binds(match.nodes[slot])) return !binds(model);
+    const view_t<Ir>& planned = match.nodes[slot];
+    bool same = kind_index(ir, model) == kind_index(ir, planned) &&
+                lexical::bound_count(ir, model) == lexical::bound_count(ir, planned);
+    for (std::size_t i = 0; same && i < lexical::bound_count(ir, model); ++i)
+      same = lexical::bound_name(ir, model, i) == lexical::bound_name(ir, planned, i);
     return same;
   }
 
@@ -25182,6 +25281,13 @@ template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules<Rules, Op> =
     has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
+// Whether one function reduces this root and all others like it, and so can afford to inline more.
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr bool is_shared_code = true;
+template <const auto& Rules, std::uint64_t Root>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool is_shared_code<Rules, Root> = folding_of<Rules, Root> == folding::none;
+
 // A few plain handles are passed by value, and any others where they are.
 template <class Ir, std::size_t Entry, std::size_t Count = known_operator<Ir, Entry>::count>
 inline constexpr bool passes_by_value =
@@ -25288,7 +25394,7 @@ inline constexpr bool loops<Action, subject<Ir, known_operator<Ir, Entry>, cell_
 
 // The handler of a search that rewrites. It ends the search at the first rule that does not
 // decline.
-template <const auto& Rules, class Engine, class Subject>
+template <const auto& Rules, class Engine, class Subject, bool CalledOnce>
 struct first_firing {
   using Ir = typename Engine::traits;
   using Context = typename Engine::context_type;
@@ -25305,6 +25411,8 @@ struct first_firing {
       how = fire_folded(folded_target<Rules, Engine>(run), result, match);
     } else if constexpr (Subject::is_known) {
       how = fire_from_table(run, result, match, spilled_subject(root).root, trials, out);
+    } else if constexpr (CalledOnce) {
+      how = fire(rewriting_target(run, true), result, match, &root, trials, out);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
@@ -25353,7 +25461,7 @@ template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
           class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
-  using handler = first_firing<Rules, Engine, Subject>;
+  using handler = first_firing<Rules, Engine, Subject, is_shared_code<Rules, Root>>;
   while (true) {
     outcome<Ir> out = without_node<Ir>(status::unchanged);
     if constexpr (!any_rule_set<decltype(Rules)>) {
@@ -25369,7 +25477,7 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
         return out;
       }
     }
-    if constexpr (Subject::is_known) {
+    if constexpr (Subject::is_known || is_shared_code<Rules, Root>) {
       return settle(run, root);
     } else {
       return root.exists() ? std::move(out) : settle_apart(run, root);
@@ -25515,7 +25623,7 @@ struct list_firing {
     return first(result, match);
   }
 
-  first_firing<Rules, Engine, subject<Ir>> first;
+  first_firing<Rules, Engine, subject<Ir>, false> first;
   edited_root<Ir>& edited;
 };
 
@@ -25559,7 +25667,8 @@ constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
     if (!fires.on_match.first.has_fired) break;
     if (out.how != status::unchanged) return out;
     edited.note_edit(rows.chains != 0);
-    edited.show(rows.fixed_operands);
+    edited.show(
+        most(rows.fixed_operands, std::size_t{1}));  // without cells, it would seem to exist
     run.news.catch_up();
   }
   edited.show(SIZE_MAX);
@@ -25996,8 +26105,10 @@ struct single_step {
 };
 
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
-// some result or guard runs the rules.
-template <class Shared, class Spending, class Announcer, class Ir, bool CalledOnce, bool General>
+// some result or guard runs the rules. `Computes` is as in `rule_needs`. A search with only one
+// call of its handler can afford to have the builder in line.
+template <class Shared, class Spending, class Announcer, class Ir, bool Computes, bool CalledOnce,
+          bool General>
 struct first_result {
   template <class Action, class Context>
   GRAFT_INLINE constexpr bool operator()(const Action& result,
@@ -26024,7 +26135,7 @@ struct first_result {
                out.how != status::declined;
     }
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
-    if (result.shape.checks_root) match.root = &root;
+    if ((Computes || General) && result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
     transaction<Ir> built(match.ir());
     if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
@@ -26071,8 +26182,9 @@ struct first_application {
                                         [[maybe_unused]] const Search& search,
                                         subject<Ir>& root) const {
     using handler = first_result<Shared, held_by<Spending>, held_by<news_type>, Ir,
-                                 std::is_same_v<Search, search_of_survivors<Ir, Context>>,
-                                 has_general_steps<Rules, Ir>>;
+                                 needs_of<Rules>.computes, requires {
+                                   requires Search::calls_handler_once;
+                                 }, has_general_steps<Rules, Ir>>;
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
@@ -41629,6 +41741,11 @@ GRAFT_INLINE hi::IRHandle make_binary(hi::IRNodeType kind, operand_list in) {
       in.expr(0), in.expr(1));
 }
 
+GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
+                                                  const Halide::Type& type) {
+  return hi::Call::make(type, callee, in.exprs(0, in.all.size()), hi::Call::PureIntrinsic);
+}
+
 // The classes that need nothing but their operands and their type.
 template <class T>
 concept makeable =
@@ -42005,8 +42122,7 @@ struct halide_traits_with {
   static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
     const detail::halide::operand_list in{operands};
     if constexpr (requires { Kind::callee; }) {
-      return Call::make(where.type, Kind::callee, in.exprs(0, operands.size()),
-                        Call::PureIntrinsic);
+      return detail::halide::call_intrinsic(Kind::callee, in, where.type);
     } else {
       return detail::halide::make<typename Kind::type>(in, where.type);
     }
@@ -42092,9 +42208,14 @@ struct halide_traits_with {
   }
 
   GRAFT_NOINLINE static node rebuild_other(view old, std::span<node> operands) {
-    return detail::halide::with_class(old, [operands](const auto& own) GRAFT_INLINE_LAMBDA {
-      return detail::halide::remake(own, {operands});
-    });
+    return detail::halide::with_class(
+        old, [operands]<class Class>(const Class& own) GRAFT_INLINE_LAMBDA -> node {
+          if constexpr (detail::halide::binary<Class>) {
+            __builtin_unreachable();
+          } else {
+            return detail::halide::remake(own, {operands});
+          }
+        });
   }
 
   GRAFT_NOINLINE static bool same_other_payload(view first, view second) {

@@ -240,6 +240,7 @@ def write_set(number: int, maker: Maker) -> str:
         + (f".when({spell(rule.guard)}))" if rule.guard else ")")
         for at, rule in enumerate(rules)
     )
+    goal = ".optimised_for(graft::optimise::size)" if number % 3 == 0 else ""
     cases = []
     for count in range(TERMS_IN_SET):
         term = maker.term(rules, root, count % 3 == 0)
@@ -252,7 +253,7 @@ def write_set(number: int, maker: Maker) -> str:
             f'    {{"{text(term)}", "{"" if once is None else text(once)}", "{normal}"}},\n'
         )
     return (
-        f"inline constexpr auto rules_{number} = graft::rules(\n{written});\n"
+        f"inline constexpr auto rules_{number} = graft::rules(\n{written}){goal};\n"
         f"inline const std::vector<expectation> cases_{number}{{\n{''.join(cases)}}};\n"
     )
 

@@ -94,7 +94,7 @@ class builder {
       return step.general ? run_general(row)
                           : call_function(step, row, cells_ + step.cell, step.count);
     } else if constexpr (Code == require_names && same_ir && binder_ir<Ir>) {
-      return passes(binds_as_planned(cells_[step.cell].view, step.item));
+      return passes(binds_as_planned(match_, cells_[step.cell].view, step.item));
     } else if constexpr (Code == evaluate_once && same_ir && evaluates_once<Ir>) {
       return evaluate_capture_once(step);
     } else if constexpr (Code == sequence && same_ir && sequences_effects<Ir>) {
@@ -135,7 +135,7 @@ class builder {
   // result leaves nothing to come back to, and a chain of rewrites at one root needs no memory.
   template <class Step, class Make>
   GRAFT_INLINE constexpr flow offer(const Step& step, bool certain, const Make& make) {
-    const bool ends = step.last && certain;
+    const bool ends = Target::suspends && step.last && certain;
     if (ends) commit();
     outcome<built> made = make();
     return ends ? conclude(std::move(made)) : deliver(step, std::move(made));
@@ -201,7 +201,7 @@ class builder {
 
   template <class Step>
   GRAFT_INLINE constexpr flow make_operation(const Step& step, const build_step* row) {
-    const site_t<Ir> where{match_.origin, type_for(step, row)};
+    site_t<Ir> where{match_.origin, type_for(step, row)};
     cell<built>* const operands = cells_ + step.cell;
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
@@ -264,9 +264,9 @@ class builder {
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
         (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
       return flow::declined;
-    return offer(step, true, [&] {
-      return target_.offer_computed(*std::move(made), match_, action_.shape, {arguments, count},
-                                    step.rewrites);
+    return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
+      return Target(target_).offer_computed(*std::move(made), match_, action_.shape,
+                                            {arguments, count}, step.rewrites);
     });
   }
 
@@ -279,16 +279,18 @@ class builder {
   }
 
   // Whether a shared part, which rules may have changed, has the names that `like` counts on.
-  constexpr bool binds_as_planned(const view_t<Ir>& model, std::size_t slot) const {
+  static constexpr bool binds_as_planned(const match_state<Ir, Context>& match,
+                                         const view_t<Ir>& model, std::size_t slot) {
+    const Ir& ir = match.ir();
     const auto binds = [&](const view_t<Ir>& node) {
-      return lexical::binds(lexical::role_of(ir(), node));
+      return lexical::binds(lexical::role_of(ir, node));
     };
-    if (slot == no_item || !binds(match_.nodes[slot])) return !binds(model);
-    const view_t<Ir>& planned = match_.nodes[slot];
-    bool same = kind_index(ir(), model) == kind_index(ir(), planned) &&
-                lexical::bound_count(ir(), model) == lexical::bound_count(ir(), planned);
-    for (std::size_t i = 0; same && i < lexical::bound_count(ir(), model); ++i)
-      same = lexical::bound_name(ir(), model, i) == lexical::bound_name(ir(), planned, i);
+    if (slot == no_item || !binds(match.nodes[slot])) return !binds(model);
+    const view_t<Ir>& planned = match.nodes[slot];
+    bool same = kind_index(ir, model) == kind_index(ir, planned) &&
+                lexical::bound_count(ir, model) == lexical::bound_count(ir, planned);
+    for (std::size_t i = 0; same && i < lexical::bound_count(ir, model); ++i)
+      same = lexical::bound_name(ir, model, i) == lexical::bound_name(ir, planned, i);
     return same;
   }
 

@@ -65,7 +65,8 @@ struct candidate {
   std::int32_t action;       // of its first arm
   std::uint16_t first_slot;  // in the list of registers
   std::uint8_t decider;      // 0 for none
-  std::uint8_t slot_count : 7;
+  std::uint8_t slot_count : 6;
+  bool has_lists : 1;  // `decider` then counts among the searches of lists
   bool needs_root : 1;
 };
 
@@ -97,6 +98,8 @@ struct index_plan {
   int slot_list_size;
   decider deciders[rows_in_index];
   int decider_count;
+  decider searches[rows_in_index];  // of lists
+  int search_count;
 };
 
 // A mirror image that the IR lacks can be named too.
@@ -104,7 +107,7 @@ template <class Ir, int Tests>
 using plan_for =
     index_plan<Tests, least<std::size_t>(2 * table_of<Ir>::size, operators_in_index) + 1>;
 
-// The root may not be a node, so a test that reads it is made at once, if at all.
+// Whether the step waits for its row's turn. One that reads the root cannot: that may be no node.
 constexpr bool is_put_off(const match_step& step) {
   return (step.kind == step_kind::equal || step.kind == step_kind::equal_by_value) &&
          step.other != 0;
@@ -133,10 +136,15 @@ class index_writer {
       registers[at] = reach(registers[here.parent], here, *pattern.positions[here.parent].op);
     }
     add_tests(pattern, registers);
+    const bool has_lists = searches_lists(*own.owner, pattern);
+    if (has_lists) out_.searches[out_.search_count++] = {own.rule, own.number, out_.row_count};
     out_.candidates[out_.row_count] = {
         first_action_[own.rule] + own.number * own.owner->arm_count,
-        static_cast<std::uint16_t>(out_.slot_list_size), decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots), needs_root<Ir>(pattern)};
+        static_cast<std::uint16_t>(out_.slot_list_size),
+        has_lists ? static_cast<std::uint8_t>(out_.search_count) : decider_for(own),
+        static_cast<std::uint8_t>(own.owner->matched_slots),
+        has_lists,
+        needs_root<Ir>(pattern)};
     for (int slot = 0; slot < own.owner->matched_slots; ++slot)
       out_.slot_list[out_.slot_list_size++] = registers[position_for(pattern, slot)];
     ++out_.row_count;

@@ -1,13 +1,12 @@
 // Searches a root through its index, and takes each candidate that is left from a table.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
-#include <graft/match/detail/index.hpp>
+#include <graft/match/detail/root_index.hpp>
 
 namespace graft::detail {
 
@@ -38,118 +37,8 @@ struct index_tables {
   const candidate* candidates;
   const std::uint8_t* slot_list;
   const decider<Ir, Context>* deciders;
-  sifter<Ir, Context> sift_next;  // null in the root's last index
-};
-
-// Whether the kind's value alone cannot tell that a node has the operator.
-template <class Ir>
-constexpr bool takes_test(std::uint64_t op) {
-  using kinds = table_of<Ir>;
-  for (std::size_t entry = kinds::index_of(op); entry != kinds::size;
-       entry = kinds::next_entry[entry]) {
-    if (kinds::by_value.entries[kinds::values[entry]] == kinds::needs_test) return true;
-  }
-  return false;
-}
-
-struct kind_range {
-  std::uint32_t least;
-  std::uint32_t greatest;
-};
-
-// The index of a root's rows from `First` on, and the tables that remain of it at run time.
-template <const auto& Rules, std::uint64_t Root, int First, class Ir>
-struct root_index {
-  using kinds = table_of<Ir>;
-
-  static constexpr auto plan = plan_index<Ir, room_for_tests(rows_for<Rules, Root>.rows + First,
-                                                             rows_for<Rules, Root>.count - First)>(
-      rows_for<Rules, Root>.rows + First, rows_for<Rules, Root>.count - First,
-      layout_of<Rules>.first_action);
-
-  static constexpr int end = First + plan.row_count;
-  static constexpr bool is_last = end == rows_for<Rules, Root>.count;
-  using next = root_index<Rules, Root, end, Ir>;
-
-  // The last class is for a kind value that several entries share. Its masks are those of class 0.
-  static constexpr std::uint8_t unsure_class = plan.class_count;
-  static constexpr int class_count = plan.class_count + 1;
-
-  static constexpr auto class_by_entry = [] {
-    table<std::uint8_t, kinds::size> all{};
-    for (int i = 1; i < unsure_class; ++i) {
-      for (std::size_t entry = kinds::index_of(plan.ops[i]); entry != kinds::size;
-           entry = kinds::next_entry[entry])
-        all.at[entry] = static_cast<std::uint8_t>(i);
-    }
-    return all;
-  }();
-
-  // For each place with a table, the rows that each class leaves.
-  static constexpr table<row_set, plan.table_count * class_count> list_masks() {
-    table<row_set, plan.table_count * class_count> all{};
-    for (int number = 1; number < plan.place_count; ++number) {
-      const place& own = plan.places[number];
-      for (int i = 0; own.table != 0 && i < class_count; ++i) {
-        all.at[(own.table - 1) * class_count + i] =
-            (plan.all & ~own.tested_by) | (i == unsure_class ? 0 : plan.naming[own.table - 1][i]);
-      }
-    }
-    return all;
-  }
-
-  // What `sift` reads, together so that one address serves for all.
-  struct sieve {
-    table<comparison_step, plan.comparison_count> comparisons;
-    table<row_set, plan.table_count * class_count> masks;
-    table<std::uint8_t, last_kind_key<Ir>> class_by_key;
-  };
-  static constexpr sieve data{first_of<comparison_step, plan.comparison_count>(plan.comparisons),
-                              list_masks(), by_kind_key<Ir>(class_by_entry, unsure_class)};
-
-  // The first class after `last` that the table names and that takes a test, or else 0.
-  static constexpr int tested_class_after(int table, int last) {
-    for (int i = last + 1; kinds::by_value.any_test && i < unsure_class; ++i) {
-      if (plan.naming[table - 1][i] != 0 && takes_test<Ir>(plan.ops[i])) return i;
-    }
-    return 0;
-  }
-
-  // Rows that need the same places have an operator with all those operands.
-  static constexpr bool brings_sibling(const place& own) {
-    return own.next_sibling != 0 && !plan.places[own.next_sibling].optional &&
-           plan.places[own.next_sibling].needed_by == own.needed_by;
-  }
-
-  // The kind values that the parent of a place can have while a row needs that place.
-  static constexpr kind_range parent_kinds(const place& own) {
-    kind_range found{~std::uint32_t{0}, 0};
-    for (int i = 1; i < unsure_class; ++i) {
-      if ((plan.naming[plan.places[own.parent].table - 1][i] & own.needed_by) == 0) continue;
-      for (std::size_t entry = kinds::find(plan.ops[i]); entry != kinds::size;
-           entry = kinds::next_entry[entry])
-        found = {least(found.least, kinds::values[entry]),
-                 most(found.greatest, kinds::values[entry])};
-    }
-    return found;
-  }
-
-  static constexpr auto candidates = first_of<candidate, plan.row_count>(plan.candidates);
-  static constexpr auto slot_list = first_of<std::uint8_t, plan.slot_list_size>(plan.slot_list);
-
-  template <int Row>
-  struct registers_of {
-    static constexpr std::uint8_t of(int position) { return plan.registers[Row][position]; }
-  };
-
-  // The indices are no template argument of it: symbols would grow with the set.
-  template <class Context>
-  static constexpr auto deciders = []<int... Each>(std::integer_sequence<int, Each...>) {
-    return table<decider<Ir, Context>, sizeof...(Each)>{{&decide<
-        typename decision_reader<Rules, plan.deciders[Each].rule, plan.deciders[Each].variant, Ir,
-                                 registers_of<plan.deciders[Each].row>>::type,
-        Ir, Context>...}};
-  }(count_up<plan.decider_count>{});
+  const list_searcher<Ir, Context>* searches;
+  sifter<Ir, Context> sift_next;  // for the root's later rows
 };
 
 // These two only steer the optimiser. It would compute a table's address anew for each use, and
@@ -164,38 +53,58 @@ GRAFT_INLINE constexpr void forget_loads() {
   if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
 }
 
-// Runs the steps of one index on one subject.
-template <class Index, class Ir>
-struct narrowing {
-  // Only the tests of the operators that the table names are made, and in line.
-  template <int Table, int Class>
-  GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const view_t<Ir>& node) const {
-    if constexpr (Class == 0) {
-      return 0;
-    } else {
-      if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
-      return tested_class<Table, Index::tested_class_after(Table, Class)>(node);
-    }
+// The class of a node whose kind value leaves that open. The tests are those of the index's
+// operators only, and in line: a call would make `sift` save registers for every subject.
+template <class Index, int Class, class Ir>
+GRAFT_INLINE constexpr std::size_t tested_class([[maybe_unused]] const Ir& ir,
+                                                [[maybe_unused]] const view_t<Ir>& node) {
+  if constexpr (Class == 0) {
+    return 0;
+  } else {
+    if (has_op<Index::plan.ops[Class]>(ir, node)) return Class;
+    return tested_class<Index, Index::tested_class_after(Class)>(ir, node);
   }
+}
 
-  template <int Table>
-  GRAFT_INLINE constexpr std::size_t class_of(const view_t<Ir>& node) const {
-    if constexpr (counts_may_differ<Ir>) {
-      return Index::class_by_entry.at[operator_index(ir, node)];
-    } else {
-      const std::size_t found = data.class_by_key.at[kind_key(ir, node)];
-      if constexpr (constexpr int first = Index::tested_class_after(Table, 0); first != 0) {
-        if (found == Index::unsure_class) [[unlikely]]
-          return forget_loads(), tested_class<Table, first>(node);
-      }
-      return found;
+// Without `Tests`, the answer may be `unsure_class`.
+template <class Index, bool Tests, class Ir>
+GRAFT_INLINE constexpr std::size_t class_of(const Ir& ir, const match_register<Ir>& read,
+                                            const typename Index::sieve& data) {
+  if (!read.open) return 0;
+  if constexpr (counts_may_differ<Ir>) {
+    return Index::class_by_entry.at[operator_index(ir, read.node)];
+  } else {
+    const std::size_t found = data.class_by_key.at[kind_key(ir, read.node)];
+    if (Tests && found == Index::unsure_class) [[unlikely]] {
+      forget_loads();
+      return tested_class<Index, Index::tested_class_after(0)>(ir, read.node);
     }
+    return found;
   }
+}
 
-  template <int Test>
-  GRAFT_INLINE constexpr void run_tests() {
+// The rows that a place's operator leaves.
+template <class Index, int Table, class Ir>
+GRAFT_INLINE constexpr row_set fitting_rows([[maybe_unused]] const Ir& ir,
+                                            [[maybe_unused]] const match_register<Ir>& read,
+                                            [[maybe_unused]] const typename Index::sieve& data) {
+  if constexpr (Table == 0) {
+    return ~row_set{0};
+  } else {
+    return data.masks.at[(Table - 1) * Index::class_count +
+                         class_of<Index, Index::names_tested_class(Table)>(ir, read, data)];
+  }
+}
+
+template <class Index, int Test, class Ir>
+GRAFT_INLINE constexpr void run_tests([[maybe_unused]] const Ir& ir,
+                                      [[maybe_unused]] const subject<Ir>& root,
+                                      [[maybe_unused]] match_register<Ir>* registers,
+                                      [[maybe_unused]] row_set& live) {
+  if constexpr (Test != 0) {
     constexpr shared_test own = Index::plan.tests[Test - 1];
     if constexpr (is_put_off(own.step)) {
+      // Only a glance: `compare_first` does the rest.
       if (!may_be_equal(ir, registers[own.step.other].node, registers[own.step.at].node))
         live &= ~own.rows;
     } else {
@@ -207,60 +116,62 @@ struct narrowing {
           !run_folded_step<own.step>(ir, root, registers))
         live &= ~own.rows;
     }
-    if constexpr (own.next != 0) run_tests<own.next>();
+    run_tests<Index, own.next>(ir, root, registers, live);
   }
+}
 
-  // Loads the place, and the siblings that come with it.
-  template <int Place>
-  GRAFT_INLINE constexpr void load() {
-    constexpr place own = Index::plan.places[Place];
-    run_folded_step<load_step(Place, own.parent, own.operand, own.parent_op)>(ir, root, registers);
-    if constexpr (Index::brings_sibling(own)) load<own.next_sibling>();
-  }
-
-  // Reads the place and its later siblings, and then what lies below them.
-  template <int Place, bool Loaded>
-  GRAFT_INLINE constexpr void narrow() {
-    constexpr place own = Index::plan.places[Place];
-    if constexpr (!Loaded) {
-      constexpr bool is_first = own.parent == 0 && own.operand == 0;
-      if (!is_first && (live & own.needed_by) == 0) return;
-      if constexpr (own.optional) {
-        if (own.operand >=
-            (own.parent == 0 ? root.count(ir) : arity(ir, registers[own.parent].node))) {
-          live &= ~own.needed_by;
-          return;
-        }
-      }
-      if constexpr (own.parent_op == 0) {
-        // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
-        constexpr kind_range possible = Index::parent_kinds(own);
-        if (kind_value(ir, registers[own.parent].node) - possible.least >
-            possible.greatest - possible.least)
-          __builtin_unreachable();
-      }
-      load<Place>();
-    }
-    if constexpr (own.table != 0) {
-      const match_register<Ir>& read = registers[Place];
-      live &= data.masks.at[(own.table - 1) * Index::class_count +
-                            (read.open ? class_of<own.table>(read.node) : 0)];
-    }
-    if constexpr (own.next_sibling != 0) narrow<own.next_sibling, Index::brings_sibling(own)>();
-    if constexpr (own.first_test != 0) run_tests<own.first_test>();
-    if constexpr (own.first_child != 0) narrow<own.first_child, false>();
-  }
-
-  const Ir& ir;
-  const subject<Ir>& root;
-  match_register<Ir>* registers;
-  const typename Index::sieve& data;
-  row_set live;
+// Place 0 ends a list.
+template <class Index, int First,
+          class Members = count_up<First == 0 ? 0 : Index::group_size(First)>>
+struct place_group {
+  GRAFT_INLINE static constexpr void narrow(const auto&... /*unused*/) {}
 };
 
+// Reads the siblings that come with `First`, what lies below them, and then the later siblings.
+template <class Index, int First, int... Each>
+  requires(First != 0)
+struct place_group<Index, First, std::integer_sequence<int, Each...>> {
+  static constexpr int numbers[sizeof...(Each)] = {Index::sibling(First, Each)...};
+  static constexpr place own[sizeof...(Each)] = {Index::plan.places[numbers[Each]]...};
+
+  template <class Ir>
+  GRAFT_INLINE static constexpr void narrow(const Ir& ir, const subject<Ir>& root,
+                                            match_register<Ir>* registers,
+                                            const typename Index::sieve& data, row_set& live) {
+    constexpr place first = own[0];
+    // The root's first operand is read before any row can have failed.
+    if ((first.parent != 0 || first.operand != 0) && (live & first.needed_by) == 0) return;
+    if constexpr (first.optional) {
+      if (first.operand >=
+          (first.parent == 0 ? root.count(ir) : arity(ir, registers[first.parent].node))) {
+        live &= ~first.needed_by;
+        return;
+      }
+    }
+    if constexpr (first.parent_op == 0) {
+      // This lets the optimiser drop the cases of the IR's `operand` that cannot occur.
+      constexpr kind_range possible = Index::parent_kinds(first);
+      if (kind_value(ir, registers[first.parent].node) - possible.least >
+          possible.greatest - possible.least)
+        __builtin_unreachable();
+    }
+    (run_folded_step<load_step(numbers[Each], first.parent, first.operand + Each, first.parent_op)>(
+         ir, root, registers),
+     ...);
+    ((live &= fitting_rows<Index, own[Each].table>(
+          ir, registers[index_constant<numbers[Each]>::value], data)),
+     ...);
+    (run_tests<Index, own[Each].first_test>(ir, root, registers, live), ...);
+    (place_group<Index, own[Each].first_child>::narrow(ir, root, registers, data, live), ...);
+    place_group<Index, Index::sibling(First, sizeof...(Each))>::narrow(ir, root, registers, data,
+                                                                       live);
+  }
+};
+
+// These steps never read the root.
 template <class Ir>
-GRAFT_INLINE constexpr bool holds(const comparison_step& step, const Ir& ir,
-                                  match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool passes_comparison(const comparison_step& step, const Ir& ir,
+                                              match_register<Ir>* registers) {
   if (step.by_value) [[unlikely]]
     return run_step<step_kind::equal_by_value>(step, ir, nullptr, registers);
   return run_step<step_kind::equal>(step, ir, nullptr, registers);
@@ -278,13 +189,19 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> compare_first(passed<Ir> ir,
   for (row_set live = left.live; live != 0;) {
     const comparison_step* step = comparisons + first_row(live);
     if (step->at == 0) return {live, &index};
-    for (; holds<Ir>(*step, ir, registers); step = comparisons + step->next) {
+    for (; passes_comparison<Ir>(*step, ir, registers); step = comparisons + step->next) {
       if (step->next == 0) return {live, &index};
     }
     live &= step->spared;
   }
-  if (index.sift_next == nullptr) return {};
   return index.sift_next(ir, registers[0].node, operands, count, registers);
+}
+
+template <class Ir, class Context>
+constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
+                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
+                                              match_register<Ir>* /*registers*/) {
+  return {};
 }
 
 template <class Index, class Ir, class Context>
@@ -295,12 +212,22 @@ template <class Index, class Ir, class Context>
 inline constexpr sifter<Ir, Context> sifter_after = &sift<typename Index::next, Ir, Context>;
 template <class Index, class Ir, class Context>
   requires(Index::is_last)
-inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = nullptr;
+inline constexpr sifter<Ir, Context> sifter_after<Index, Ir, Context> = &sift_nothing<Ir, Context>;
 
 template <class Index, class Ir, class Context>
-inline constexpr index_tables<Ir, Context> tables_of_index{
-    Index::data.comparisons.at, Index::candidates.at, Index::slot_list.at,
-    Index::template deciders<Context>.at, sifter_after<Index, Ir, Context>};
+inline constexpr const list_searcher<Ir, Context>* searches_of = nullptr;
+template <class Index, class Ir, class Context>
+  requires(Index::plan.search_count != 0)
+inline constexpr const list_searcher<Ir, Context>* searches_of<Index, Ir, Context> =
+    Index::template searches<Context>.at;
+
+template <class Index, class Ir, class Context>
+inline constexpr index_tables<Ir, Context> tables_of_index{Index::data.comparisons.at,
+                                                           Index::candidates.at,
+                                                           Index::slot_list.at,
+                                                           Index::template deciders<Context>.at,
+                                                           searches_of<Index, Ir, Context>,
+                                                           sifter_after<Index, Ir, Context>};
 
 // The first half of a search, which needs no handler. Most subjects get no further. Every driver
 // shares this code.
@@ -318,12 +245,12 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   constexpr place top = Index::plan.places[0];
   constexpr row_set all = Index::plan.all;
   const typename Index::sieve& data = in_register(Index::data);
-  narrowing<Index, Ir> steps{ir, root, registers, data, all};
+  row_set live = all;
   registers[0].node = origin;
-  if constexpr (top.first_child != 0) steps.template narrow<top.first_child, false>();
-  if constexpr (top.first_test != 0) steps.template run_tests<top.first_test>();
-  // Most comparisons fail at a glance. The rest take calls, for which this would save registers.
-  for (row_set live = steps.live; live != 0;) {
+  place_group<Index, top.first_child>::narrow(ir, root, registers, data, live);
+  run_tests<Index, top.first_test>(ir, root, registers, live);
+  // Many comparisons fail at a glance. The rest make calls, so they are left to another function.
+  while (live != 0) {
     const comparison_step& head = data.comparisons.at[first_row(live)];
     const survivors<Ir, Context> left{live, &tables_of_index<Index, Ir, Context>};
     if (head.at == 0) return left;
@@ -336,13 +263,6 @@ GRAFT_NOINLINE constexpr survivors<Ir, Context> sift(passed<Ir> ir, view_t<Ir> o
   if constexpr (!Index::is_last)
     return sift<typename Index::next, Ir, Context>(ir, registers[0].node, operands, count,
                                                    registers);
-  return {};
-}
-
-template <class Ir, class Context>
-constexpr survivors<Ir, Context> sift_nothing(passed<Ir> /*ir*/, view_t<Ir> /*origin*/,
-                                              cell<Ir>* /*operands*/, std::size_t /*count*/,
-                                              match_register<Ir>* /*registers*/) {
   return {};
 }
 
@@ -385,7 +305,7 @@ GRAFT_INLINE constexpr cell<Ir>* operands_to_sift(const subject<Ir>& root) {
 }
 
 // The second half of a search. Gives true once that is over.
-template <class Ir, class Context, class Handler>
+template <bool HasLists, class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subject<Ir>& root,
                                           match_register<Ir>* registers,
                                           survivors<Ir, Context> left, Handler& on_match) {
@@ -393,12 +313,20 @@ GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subj
     const index_tables<Ir, Context>& index = *left.index;
     const candidate& own = index.candidates[first_row(left.live)];
     if (!root.exists() && own.needs_root) return root.wanted = true;
-    match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-    const std::uint8_t* const slots = index.slot_list + own.first_slot;
-    for (std::size_t slot = own.slot_count; slot != 0; --slot)
-      match.nodes[slot - 1] = registers[slots[slot - 1]].node;
-    const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
-    if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    if (HasLists && own.has_lists) {
+      if constexpr (HasLists) {
+        if (yield_from<Ir, Context>(index.searches[own.decider - 1], shared, root, registers,
+                                    on_match))
+          return true;
+      }
+    } else {
+      match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
+      const std::uint8_t* const slots = index.slot_list + own.first_slot;
+      for (std::size_t slot = own.slot_count; slot != 0; --slot)
+        match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+      const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
+      if (arm != resolved::none && on_match(own.action + arm, match)) return true;
+    }
     left.live &= left.live - 1;
     left = compare_first<Ir>(shared.ir, left, operands_to_sift(root), root.op.count, registers);
   }

@@ -27,7 +27,7 @@ GRAFT_INLINE constexpr bool search_root([[maybe_unused]] environment<Ir, Context
   } else if constexpr (has_rules_for<Rules, Root>) {
     using indices = set_indices<Rules, Ir, Context>;
     typename indices::registers registers;
-    return try_survivors(
+    return try_survivors<layout_of<Rules>.has_lists>(
         shared, root, registers,
         indices::by_entry.at[root.op.kind](shared.ir, root.origin, operands_to_sift(root),
                                            root.op.count, registers),
@@ -70,12 +70,14 @@ struct search_of_root {
 };
 
 // For a root that has been sifted.
-template <class Ir, class Context>
+template <class Ir, class Context, bool HasLists>
 struct search_of_survivors {
+  static constexpr bool calls_handler_once = !HasLists;
+
   template <class Handler>
   GRAFT_INLINE constexpr bool operator()(environment<Ir, Context>& shared, subject<Ir>& root,
                                          Handler& on_match) const {
-    return try_survivors(shared, root, registers, left, on_match);
+    return try_survivors<HasLists>(shared, root, registers, left, on_match);
   }
 
   match_register<Ir>* registers;
@@ -106,13 +108,13 @@ struct search_by_switch {
 // would be. A larger one would make that function slow to optimise.
 inline constexpr int most_inlined_rows = 48;
 
-template <class Result, class Ir, class Context, class Use>
+template <class Result, bool HasLists, class Ir, class Context, class Use>
 GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
                                               match_register<Ir>* registers,
                                               survivors<Ir, Context> left, Use use) {
   if (left.live == 0) __builtin_unreachable();
   subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
-  return use(search_of_survivors<Ir, Context>{registers, left}, root);
+  return use(search_of_survivors<Ir, Context, HasLists>{registers, left}, root);
 }
 
 template <const auto& Rules, std::uint64_t Root, class Result, class Ir, class Use>
@@ -164,7 +166,8 @@ GRAFT_INLINE constexpr Result search_node(const Ir& ir, const view_t<Ir>& node, 
     survivors<Ir, Context> left =
         by_operator<indices::by_entry>::call(traits, node, nullptr, 0, registers);
     if (left.live == 0) return Result{};
-    return use_survivors<Result, Ir>(traits, node, registers, left, use);
+    return use_survivors<Result, layout_of<Rules>.has_lists, Ir>(traits, node, registers, left,
+                                                                 use);
   } else if constexpr (layout_of<Rules>.variant_count > most_inlined_rows) {
     return by_operator<root_uses<Rules, Result, Ir, Use>>::call(traits, node, use);
   } else {

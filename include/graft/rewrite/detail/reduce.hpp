@@ -29,6 +29,13 @@ template <const auto& Rules, std::uint64_t Op>
 inline constexpr bool may_have_rules<Rules, Op> =
     has_rules_for<Rules, Op> || has_rules_for<Rules, any_root>;
 
+// Whether one function reduces this root and all others like it, and so can afford to inline more.
+template <const auto& Rules, std::uint64_t Root>
+inline constexpr bool is_shared_code = true;
+template <const auto& Rules, std::uint64_t Root>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool is_shared_code<Rules, Root> = folding_of<Rules, Root> == folding::none;
+
 // A few plain handles are passed by value, and any others where they are.
 template <class Ir, std::size_t Entry, std::size_t Count = known_operator<Ir, Entry>::count>
 inline constexpr bool passes_by_value =
@@ -135,7 +142,7 @@ inline constexpr bool loops<Action, subject<Ir, known_operator<Ir, Entry>, cell_
 
 // The handler of a search that rewrites. It ends the search at the first rule that does not
 // decline.
-template <const auto& Rules, class Engine, class Subject>
+template <const auto& Rules, class Engine, class Subject, bool CalledOnce>
 struct first_firing {
   using Ir = typename Engine::traits;
   using Context = typename Engine::context_type;
@@ -152,6 +159,8 @@ struct first_firing {
       how = fire_folded(folded_target<Rules, Engine>(run), result, match);
     } else if constexpr (Subject::is_known) {
       how = fire_from_table(run, result, match, spilled_subject(root).root, trials, out);
+    } else if constexpr (CalledOnce) {
+      how = fire(rewriting_target(run, true), result, match, &root, trials, out);
     } else {
       how = fire_from_table(run, result, match, root, trials, out);
     }
@@ -200,7 +209,7 @@ template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
           class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
-  using handler = first_firing<Rules, Engine, Subject>;
+  using handler = first_firing<Rules, Engine, Subject, is_shared_code<Rules, Root>>;
   while (true) {
     outcome<Ir> out = without_node<Ir>(status::unchanged);
     if constexpr (!any_rule_set<decltype(Rules)>) {
@@ -216,7 +225,7 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
         return out;
       }
     }
-    if constexpr (Subject::is_known) {
+    if constexpr (Subject::is_known || is_shared_code<Rules, Root>) {
       return settle(run, root);
     } else {
       return root.exists() ? std::move(out) : settle_apart(run, root);

@@ -60,7 +60,7 @@ struct list_firing {
     return first(result, match);
   }
 
-  first_firing<Rules, Engine, subject<Ir>> first;
+  first_firing<Rules, Engine, subject<Ir>, false> first;
   edited_root<Ir>& edited;
 };
 
@@ -104,7 +104,8 @@ constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
     if (!fires.on_match.first.has_fired) break;
     if (out.how != status::unchanged) return out;
     edited.note_edit(rows.chains != 0);
-    edited.show(rows.fixed_operands);
+    edited.show(
+        most(rows.fixed_operands, std::size_t{1}));  // without cells, it would seem to exist
     run.news.catch_up();
   }
   edited.show(SIZE_MAX);
