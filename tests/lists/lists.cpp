@@ -1,14 +1,17 @@
 // What list and chain rules do besides finding the right match: effects, binders, work, the budget,
 // depth, observers, and the drivers that only match.
 #include <cstddef>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <vector>
 
+#include <graft/check/assertions.hpp>
 #include <graft/check/why_not.hpp>
 #include <graft/match/first_rule.hpp>
 #include <graft/match/match.hpp>
 #include <graft/rewrite/drivers.hpp>
+#include <graft/rewrite/outermost.hpp>
 
 #include "support/catch.hpp"
 #include "support/hostile_ir.hpp"
@@ -166,6 +169,35 @@ TEST_CASE("an observer is shown each edit of a long list or chain, and changes n
     }
     CHECK(before == result);
   }
+}
+
+// Long enough to be indexed and edited.
+static_assert(
+    graft::rewrites_to<
+        sums, list(a, b, c, d, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, -d, 16, 17, -b),
+        list(a, c, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17)>);
+
+bool search_sums(graft::attempt<counting>& attempt) { return graft::search<sums>(attempt); }
+
+TEST_CASE("list and chain rules work behind a search function, and outermost first") {
+  arena_maker make;
+  const term sum = make("(succ (list p (+ (+ q r) (+ (neg q) s)) (list t (neg p))))");
+  const term expected = make("(list (succ (+ r s)) (succ t))");
+  CHECK(graft::rewrite<search_sums>(sum, counting{}).node == expected);
+  CHECK(graft::run(graft::strategies::outermost(graft::strategies::once<sums>), sum.operand(0),
+                   counting{})
+            .node == make("(list (+ r s) t)"));
+}
+
+TEST_CASE("a query gets a rest as a range") {
+  static constexpr auto first_of = graft::query<"first_of">([](const auto& rest) {
+    return rest.size() < 2 ? std::nullopt : std::optional(rest.front());
+  });
+  static constexpr auto heads =
+      graft::rules(rule<"head">(any_order(list(0, xs)), z).with(z, first_of(xs)));
+  arena_maker make;
+  CHECK(graft::apply<heads>(make("(list 0 p q)")) == make("p"));
+  CHECK(!graft::apply<heads>(make("(list p 0)")));
 }
 
 TEST_CASE("match gives the operands of each rest") {

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include <graft/ir/print.hpp>
@@ -98,12 +99,13 @@ TEST_CASE("generated list and chain rules agree with a brute-force search") {
   namespace with = hostile::with;
   using borrowing = hostile::traits<with::views | with::identity | with::rollback>;
   using wrapping = hostile::traits<with::wrappers | with::identity>;
+  using unsharing = hostile::traits<with::handle_views | with::unshare | with::effects>;
+  using hostiles = std::tuple<borrowing, wrapping, unsharing, wrapping>;
   tally seen;
   for_each_set([&] < const auto& Rules, int Number > (const std::vector<expectation>& cases) {
     INFO("set " << Number);
     compare<Rules, arena_maker::traits, arena_maker>(cases, seen);
-    compare<Rules, std::conditional_t<Number % 4 < 2, borrowing, wrapping>, hostile::maker>(cases,
-                                                                                            seen);
+    compare<Rules, std::tuple_element_t<Number / 2 % 4, hostiles>, hostile::maker>(cases, seen);
   });
   CHECK(hostile::heap().live_nodes() == 0);
   INFO(seen.terms << " terms, " << seen.applied << " applied, " << seen.long_runs << " long runs");

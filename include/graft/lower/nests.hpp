@@ -18,6 +18,13 @@ constexpr bool has_root_chain(const resolved::variant& pattern) {
 
 namespace resolved {
 
+constexpr bool has_rest_operand(const part* parts, int at) {
+  for (int i = 0; i < parts[at].operand_count; ++i) {
+    if (parts[operand_at(parts, at, i)].kind == part_kind::rest) return true;
+  }
+  return false;
+}
+
 // Whether the variant matches each nest that has a part which it matches.
 constexpr bool matches_supersets(const rule& owner, const variant& pattern) {
   const auto items = pattern.items_at(0);
@@ -29,7 +36,8 @@ constexpr bool matches_supersets(const rule& owner, const variant& pattern) {
   }
   for (int at = 0; at < owner.part_count; ++at) {
     const part& own = owner.all_parts[at];
-    if ((own.kind >= part_kind::length && own.kind <= part_kind::any_fits) ||
+    const bool takes_rest = own.kind == part_kind::call && has_rest_operand(owner.all_parts, at);
+    if (takes_rest || (own.kind >= part_kind::length && own.kind <= part_kind::any_fits) ||
         (own.kind == part_kind::call && own.name->id == 0))
       return false;
   }

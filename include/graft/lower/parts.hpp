@@ -220,7 +220,7 @@ class part_reader {
     return add(part_kind::operation, node.name, node.arity);
   }
 
-  // Something computed while matching. `any_node` allows a capture that is not a constant.
+  // Something computed while matching. `any_node` allows a capture that is no constant, or a rest.
   constexpr void value(int at, int scope, bool any_node) {
     const syntax& node = nodes_[at];
     const int own = out_.part_count;
@@ -228,7 +228,7 @@ class part_reader {
       case form::capture:
         if (const part_kind kind = capture(at, scope).kind; kind == part_kind::shared) {
           notes_.fail(mistake::unbound_capture, node.name->name);
-        } else if (kind == part_kind::rest) {
+        } else if (kind == part_kind::rest && !any_node) {
           notes_.fail(mistake::misplaced_rest, node.name->name);
         } else if (!any_node && node.value == static_cast<int>(capture_kind::any)) {
           notes_.fail(mistake::not_constant, node.name->name);

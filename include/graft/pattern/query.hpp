@@ -52,10 +52,10 @@ struct type_query {
 
 }  // namespace detail
 
-/// The function gets a view for a wildcard, a value for a constant expression and a type for a
-/// type; it may take the rule's bindings before those. It returns `bool`, a value, a built-in
-/// number or a type, or an optional of one: an empty one is unknown, and no guard rests on it.
-/// In a result, the function gets the built nodes and returns a node.
+/// The function gets a view for a wildcard, a range of views for a rest, a value for a constant
+/// expression and a type for a type; it may take the rule's bindings before those. It returns
+/// `bool`, a value, a built-in number or a type, or an optional of one: an empty one is unknown,
+/// and no guard rests on it. In a result, the function gets the built nodes and returns a node.
 template <text Name, detail::stateless_function Function>
 constexpr detail::named_query<Name, Function> query(Function /*function*/) {
   return {};

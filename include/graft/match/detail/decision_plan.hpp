@@ -164,6 +164,7 @@ GRAFT_READ_VALUE(local_type) { using type = ast::local_type<GRAFT_PART.stated>; 
 GRAFT_READ_VALUE(local_node) { using type = ast::node<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.name>, GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
+GRAFT_READ_VALUE(rest) { using type = ast::rest<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
 GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };

@@ -235,6 +235,14 @@ struct op_value {
 };
 
 template <int Slot>
+struct rest {
+  template <class Match>
+  static constexpr auto run(const Match& match) {
+    return opaque<operand_range<ir_of<Match>>>{match.lists->rest(Slot)};
+  }
+};
+
+template <int Slot>
 struct length {
   template <class Match>
   static constexpr auto run(const Match& match) {

@@ -228,7 +228,7 @@ class basic_list_writer {
     reach read{max_positions, resolved::none};
     for (int at = guard; at < guard + parts[guard].size; ++at) {
       const resolved::part_kind kind = parts[at].kind;
-      if (kind == proof || kind == length || kind == all_fit || kind == any_fits)
+      if (kind == proof || kind == rest || kind == length || kind == all_fit || kind == any_fits)
         return {0, resolved::none};
       if (!reads_match(kind) && kind != predicate) continue;
       const int position = pattern_.slot_position[parts[at].slot];
