@@ -42,9 +42,9 @@ struct subject {
   GRAFT_INLINE constexpr std::size_t count(const Ir& ir) const {
     return !is_known && exists() ? arity(ir, origin) : op.count;
   }
-  // `entry`, if given, is the root's in the IR's table.
+  // `entry`, if given, is the root's in the IR's table. With `auto`, no symbol spells the view.
   template <class... Entry>
-  GRAFT_INLINE constexpr view_t<Ir> operand(const Ir& ir, std::size_t index, Entry... entry) const {
+  GRAFT_INLINE constexpr auto operand(const Ir& ir, std::size_t index, Entry... entry) const {
     if (std::is_pointer_v<Operands> && exists())
       return detail::operand(ir, entry..., origin, index);
     return operands[index].view;

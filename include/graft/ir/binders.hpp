@@ -133,8 +133,9 @@ struct scoping_table<Ir, binders<Binders...>> {
   }();
 
   // From a small kind value straight to its role, if that never depends on an entry's test.
+  static constexpr std::size_t values = table::value_limit < 256 ? 256 : table::value_limit;
   struct by_value {
-    role roles[table::dense ? 256 : 1];
+    role roles[table::dense ? values : 1];
     bool usable;
   };
   static constexpr by_value direct = [] {
@@ -153,10 +154,11 @@ template <class Ir>
 GRAFT_INLINE constexpr role role_of(const Ir& ir, view_t<Ir> view) {
   if constexpr (scoping_table<Ir>::direct.usable) {
     const std::uint32_t value = kind_value(ir, view);
-    if constexpr (requires { requires Ir::kind_count <= 256; }) {
+    if constexpr (requires { requires Ir::kind_count <= scoping_table<Ir>::values; }) {
       return scoping_table<Ir>::direct.roles[value];
     } else {
-      return value < 256 ? scoping_table<Ir>::direct.roles[value] : role::plain;
+      return value < scoping_table<Ir>::values ? scoping_table<Ir>::direct.roles[value]
+                                               : role::plain;
     }
   } else {
     return scoping_table<Ir>::of.roles[kind_index(ir, view)];

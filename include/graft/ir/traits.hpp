@@ -53,6 +53,12 @@ using site_t = site<view_t<Ir>, type_t<Ir>>;
 
 namespace detail {
 
+// What a driver uses if it is given no traits.
+template <class Node>
+struct default_traits {
+  using type = ir_traits<Node>;
+};
+
 template <class Ir>
 using table_of = kind_table<typename Ir::kinds>;
 

@@ -103,7 +103,7 @@ struct settings {
 
 template <class Node, class... Options>
 using settings_for = settings<
-    option_type<is_traits, ir_traits<Node>, Options...>,
+    option_type<is_traits, typename default_traits<Node>::type, Options...>,
     boost::mp11::mp_front<option_type<is_context, context_option<no_context>, Options...>>,
     boost::mp11::mp_front<option_type<is_observer, observer_option<no_observer>, Options...>>>;
 

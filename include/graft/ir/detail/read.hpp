@@ -114,7 +114,12 @@ GRAFT_INLINE constexpr decltype(auto) with_kind(const Ir& ir, view_t<Ir> view,
 
 template <class Ir>
 GRAFT_NOINLINE constexpr std::size_t tested_kind_index(const Ir& ir, view_t<Ir> view) {
-  return with_kind_index(ir, view, [](auto index) -> std::size_t { return index; });
+  // Code that is never reached names this too, and a large `switch` is slow to compile.
+  if constexpr (table_of<Ir>::dense && !table_of<Ir>::by_value.any_test) {
+    return table_of<Ir>::by_value.entries[clamped_kind_value(ir, view)];
+  } else {
+    return with_kind_index(ir, view, [](auto index) -> std::size_t { return index; });
+  }
 }
 
 template <class Ir>
