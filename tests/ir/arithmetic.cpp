@@ -1,6 +1,8 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <stdexcept>
+#include <type_traits>
 
 #include <graft/ir/arithmetic.hpp>
 
@@ -80,6 +82,17 @@ TEST_CASE("scalars of other types") {
   CHECK_FALSE(scalar::of(-1).to(graft::uint_type(8)));
   CHECK_FALSE(scalar::of(2).to(graft::bool_type()));
   CHECK_FALSE(scalar::of(16777217).to(graft::float_type(32)));
+}
+
+template <unsigned Bits>
+concept is_width = requires { typename std::bool_constant<graft::int_type(Bits).is_signed()>; };
+static_assert(is_width<255> && !is_width<256>);
+
+TEST_CASE("a type that is too wide is refused") {
+  CHECK(graft::uint_type(255).bits == 255);
+  CHECK_THROWS_AS(graft::int_type(256), std::invalid_argument);
+  CHECK_THROWS_AS(graft::uint_type(320), std::invalid_argument);
+  CHECK_THROWS_AS(graft::float_type(256), std::invalid_argument);
 }
 
 }  // namespace arithmetic_test

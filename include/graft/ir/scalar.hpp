@@ -7,6 +7,8 @@
 #include <limits>
 #include <optional>
 
+#include <graft/ir/detail/refuse.hpp>
+
 namespace graft {
 
 enum class scalar_code : std::uint8_t { signed_integer, unsigned_integer, floating, boolean };
@@ -25,14 +27,25 @@ struct scalar_type {
   }
 };
 
+namespace detail {
+
+constexpr std::uint8_t checked_width(unsigned bits) {
+  if (bits > UINT8_MAX) refuse_argument("graft: a scalar_type has at most 255 bits");
+  return static_cast<std::uint8_t>(bits);
+}
+
+}  // namespace detail
+
+/// More than 255 bits is a compile error in a constant expression. At run time it throws
+/// `std::invalid_argument`; without exceptions it prints the message and aborts.
 constexpr scalar_type int_type(unsigned bits = 64) {
-  return {scalar_code::signed_integer, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::signed_integer, detail::checked_width(bits)};
 }
 constexpr scalar_type uint_type(unsigned bits = 64) {
-  return {scalar_code::unsigned_integer, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::unsigned_integer, detail::checked_width(bits)};
 }
 constexpr scalar_type float_type(unsigned bits = 64) {
-  return {scalar_code::floating, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::floating, detail::checked_width(bits)};
 }
 constexpr scalar_type bool_type() { return {scalar_code::boolean, 1}; }
 
