@@ -1,4 +1,7 @@
+#include <cstddef>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <graft/ir/arena.hpp>
@@ -6,6 +9,7 @@
 #include <graft/ir/print.hpp>
 
 #include "support/catch.hpp"
+#include "support/random.hpp"
 #include "support/test_ops.hpp"
 
 namespace arena_test {
@@ -58,6 +62,50 @@ TEST_CASE("an arena holds variadic and named nodes") {
   CHECK(call != arena.make(support::call, graft::int_type(), operands, "h"));
   operands[5] = operands[0];
   CHECK(call != arena.make(support::call, graft::int_type(), operands, "g"));
+}
+
+TEST_CASE("an arena agrees with a map, in each use between clearings") {
+  using term = graft::term<support::call>;
+  graft::arena<support::call> arena;
+  support::random rng(1);
+  for (const int count : {20'000, 50, 3000}) {
+    arena.clear();
+    std::vector<term> made;
+    std::map<std::pair<std::string, std::vector<std::size_t>>, std::size_t> ids;
+    for (int i = 0; i < count; ++i) {
+      // Mostly from the oldest nodes, so that they have many parents and repeats are common.
+      std::vector<term> operands(made.empty() ? 0 : rng.below(5));
+      std::vector<std::size_t> parts;
+      for (term& operand : operands) {
+        operand = made[rng.below(rng.one_in(4) || made.size() < 4 ? made.size() : 4)];
+        parts.push_back(operand.id());
+      }
+      const std::string name = rng.one_in(2) ? "" : "g";
+      const term node = arena.make(support::call, graft::int_type(), operands, name);
+      const auto [known, is_new] = ids.emplace(std::pair(name, parts), made.size());
+      if (is_new) made.push_back(node);
+      if (node.id() != known->second || node != made[known->second] || node.name() != name)
+        FAIL("node " << i << " of " << count);
+    }
+    CHECK(arena.size() == made.size());
+  }
+}
+
+TEST_CASE("a node may be larger than the arena's blocks") {
+  graft::arena<support::call> arena;
+  for (int round = 0; round < 2; ++round) {
+    const std::vector operands(100'000, arena.variable("p"));
+    const auto wide = arena.make(support::call, graft::int_type(), operands, "g");
+    CHECK(wide.name() == "g");
+    CHECK(wide.operand(99'999) == operands[0]);
+    CHECK(wide == arena.make(support::call, graft::int_type(), operands, "g"));
+    // Small nodes then get its block, and each must still find its arena.
+    arena.clear();
+    auto chain = arena.variable("q");
+    for (int i = 0; i < 60'000 && chain.name() == "q"; ++i)
+      chain = arena.make(support::call, graft::int_type(), {&chain, 1}, "q");
+    CHECK(arena.size() == 60'001);
+  }
 }
 
 TEST_CASE("a cleared arena starts again") {

@@ -4,6 +4,7 @@ sources = files(
   'drivers.cpp',
   'effects.cpp',
   'exceptions.cpp',
+  'many_operators.cpp',
   'speed_or_size.cpp',
   'ssa.cpp',
   'strategies.cpp',

@@ -7,27 +7,30 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
+#include <initializer_list>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include <graft/ir/detail/refuse.hpp>
 #include <graft/ir/detail/term_store.hpp>
 #include <graft/ir/traits.hpp>
 
 namespace graft {
 namespace detail {
 
+template <std::size_t Count>
+using arena_kind_value = std::conditional_t<Count <= 256, std::uint8_t, std::uint16_t>;
+
 template <class Indices, auto... Ops>
 struct numbered_kinds;
 template <std::size_t... Index, auto... Ops>
 struct numbered_kinds<std::index_sequence<Index...>, Ops...> {
-  static_assert(sizeof...(Ops) <= 256, "graft: an arena has at most 256 operators");
-  using type = kinds<kind<Ops, static_cast<std::uint8_t>(Index)>...>;
+  static_assert(sizeof...(Ops) < UINT16_MAX, "graft: an arena's operators must fit in 16 bits");
+  using value = arena_kind_value<sizeof...(Ops)>;
+  using type = kinds<kind<Ops, static_cast<value>(Index)>...>;
 };
 
 template <auto... Ops>
@@ -42,12 +45,14 @@ using arena_kinds =
                    ops::select, ops::bit_and, ops::bit_or, ops::bit_xor, ops::bit_not, ops::shl,
                    ops::shr, ops::convert, Own...>;
 
+inline constexpr std::size_t ready_operators = kind_table<arena_kinds<>>::size;
+
 template <class Op, auto... Own>
 concept arena_op = op_tag<Op> && kind_table<arena_kinds<Own...>>::index_of(Op::id) <
                                      kind_table<arena_kinds<Own...>>::size;
 
 template <class Kinds, class Op>
-inline constexpr auto arena_kind = static_cast<std::uint8_t>(kind_table<Kinds>::index_of(Op::id));
+inline constexpr std::size_t arena_kind = kind_table<Kinds>::index_of(Op::id);
 
 template <class Op, std::size_t Count>
 concept takes_operands = Op::arity == variadic || Op::arity == static_cast<int>(Count);
@@ -57,19 +62,15 @@ concept takes_operands = Op::arity == variadic || Op::arity == static_cast<int>(
   const std::string message = "graft: `" + std::string(name) + "` takes " + std::to_string(arity) +
                               (arity == 1 ? " operand" : " operands") + ", but was given " +
                               std::to_string(count);
-#if defined(__cpp_exceptions)
-  throw std::invalid_argument(message);
-#else
-  std::fprintf(stderr, "%s\n", message.c_str());
-  std::abort();
-#endif
+  refuse_argument(message.c_str());
 }
 
 }  // namespace detail
 
 /// A node in an arena, valid until that is cleared or destroyed. Within one arena, equal terms are
 /// the same node, so `==` is structural equality.
-template <op_tag auto... Own>
+// `Own` are operator tags. To constrain them would be a fold, which clang limits to 256 terms.
+template <auto... Own>
 class term {
  public:
   term() = default;
@@ -94,7 +95,7 @@ class term {
   friend constexpr bool operator==(term, term) = default;
 
  private:
-  template <op_tag auto...>
+  template <auto...>
   friend class arena;
   friend struct ir_traits<term>;
   friend detail::term_store;
@@ -104,7 +105,7 @@ class term {
 
 /// Owns terms, and frees them all at once whatever their depth. One thread uses it at a time.
 /// Operands must come from the same arena.
-template <op_tag auto... Own>
+template <auto... Own>
 class arena {
  public:
   using term = graft::term<Own...>;
@@ -160,20 +161,21 @@ class arena {
 };
 
 /// Division is Euclidean. For another convention, derive from this and name another `arithmetic`.
-template <op_tag auto... Own>
+template <auto... Own>
 struct ir_traits<term<Own...>> {
   using node = term<Own...>;
   using type = scalar_type;
   using kinds = detail::arena_kinds<Own...>;
   using arithmetic = scalar_arithmetic<division::euclidean>;
   static constexpr std::size_t kind_count = detail::kind_table<kinds>::size;
+  using kind_value = detail::arena_kind_value<kind_count>;
   static constexpr bool pure = true;
   static constexpr bool hash_consed = true;
   static constexpr bool builds_verbatim = true;
   static constexpr bool exact_arities = true;
 
-  static constexpr std::uint8_t kind(node view) {
-    return static_cast<std::uint8_t>(view.node_.head().kind);
+  static constexpr kind_value kind(node view) {
+    return static_cast<kind_value>(view.node_.head().kind);
   }
   static constexpr std::size_t arity(node view) { return view.arity(); }
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
@@ -195,7 +197,7 @@ struct ir_traits<term<Own...>> {
   static constexpr node rebuild(node old, std::span<node> operands) {
     return intern(old, kind(old), old.type(), old.node_.payload(), operands);
   }
-  static constexpr node build(std::uint8_t kind, std::span<node> operands, site<node, type> where) {
+  static constexpr node build(kind_value kind, std::span<node> operands, site<node, type> where) {
     return intern(where.origin, kind, where.type, 0, operands);
   }
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
@@ -206,10 +208,47 @@ struct ir_traits<term<Own...>> {
   }
 
  private:
-  static constexpr node intern(node neighbour, std::uint8_t kind, scalar_type type,
+  static constexpr node intern(node neighbour, std::size_t kind, scalar_type type,
                                std::int64_t payload, std::span<node> operands) {
     return node(neighbour.node_.store().template intern<node>(kind, type, payload, operands));
   }
 };
 
+namespace detail {
+
+// The symbols of a driver spell out its traits, and so all of an arena's operators, which takes g++
+// quadratic time for each. So drivers know the traits of a large arena by a hash. A friend function
+// leads from the hash back to the type.
+
+#if !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+template <std::uint64_t Hash>
+struct arena_key {
+  friend constexpr auto traits_of(arena_key);
+};
+#if !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+template <std::uint64_t Hash>
+struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
+
+constexpr std::uint64_t hash_operators(std::initializer_list<const symbol*> operators) {
+  std::uint64_t hash = 0;
+  for (const symbol* op : operators)
+    hash = mix(mix(mix(hash, op->id), static_cast<std::uint64_t>(op->properties)), op->mirror->id);
+  return hash;
+}
+
+template <auto... Own>
+  requires(sizeof(arena_kind_value<ready_operators + sizeof...(Own)>) > 1)
+struct default_traits<term<Own...>> {
+  static constexpr std::uint64_t hash = hash_operators({Own.symbol...});
+  friend constexpr auto traits_of(arena_key<hash> /*key*/) { return ir_traits<term<Own...>>{}; }
+  using type = large_arena_traits<hash>;
+};
+
+}  // namespace detail
 }  // namespace graft

@@ -56,6 +56,38 @@ constexpr std::uint64_t limit_of(const std::uint32_t* values, std::size_t count)
   return limit;
 }
 
+// Finds the entries that have a key. Comparing all pairs would take too many steps in a large
+// table.
+template <class Key, std::size_t Size>
+struct key_index {
+  constexpr explicit key_index(const Key* given) : keys(given) {
+    for (std::size_t entry = Size; entry-- > 0;) {
+      next[entry] = first(keys[entry]);
+      slots[slot_of(keys[entry])] = entry + 1;
+    }
+  }
+
+  // The first entry from `from` on, or `Size`.
+  constexpr std::size_t first(Key key, std::size_t from = 0) const {
+    const std::size_t filled = slots[slot_of(key)];
+    std::size_t entry = filled == 0 ? Size : filled - 1;
+    while (entry < from && entry != Size) entry = next[entry];
+    return entry;
+  }
+
+  constexpr std::size_t slot_of(Key key) const {
+    std::size_t at = key % slot_count;
+    while (slots[at] != 0 && keys[slots[at] - 1] != key) at = (at + 1) % slot_count;
+    return at;
+  }
+
+  static constexpr std::size_t slot_count = 2 * Size + 1;
+
+  const Key* keys;
+  std::size_t slots[slot_count]{};  // one more than the first entry with a key; 0 is free
+  std::size_t next[Size + 1]{};     // the next entry with the same key, or `Size`
+};
+
 // Each array has a last element for `unlisted_kind`.
 template <class Kinds>
 struct kind_table;
@@ -74,52 +106,32 @@ struct kind_table<kinds<Kinds...>> {
   template <std::size_t Index>
   using at = boost::mp11::mp_at_c<boost::mp11::mp_list<Kinds..., unlisted_kind>, Index>;
 
+  static constexpr key_index<std::uint64_t, size> id_index{ids};
+  static constexpr key_index<std::uint32_t, size> value_keys{values};
+
   // `size` if the table lacks the operator.
   static constexpr std::size_t index_of(std::uint64_t id, std::size_t from = 0) {
-    while (from < size && ids[from] != id) ++from;
-    return from;
+    return id_index.first(id, from);
   }
   static constexpr std::size_t index_of_value(std::uint32_t value, std::size_t from = 0) {
-    while (from < size && values[from] != value) ++from;
-    return from;
+    return value_keys.first(value, from);
   }
-
-  // The same by hashing, for code that asks once for each node of each rule.
-  static constexpr std::size_t find(std::uint64_t id) {
-    std::size_t at = id % (4 * size + 1);
-    while (by_id.entries[at] != 0 && ids[by_id.entries[at] - 1] != id)
-      at = (at + 1) % (4 * size + 1);
-    return by_id.entries[at] == 0 ? size : by_id.entries[at] - 1;
-  }
-  struct id_index {
-    std::size_t entries[4 * size + 1];  // one more than the entry; 0 is free
-  };
-  static constexpr id_index index_ids() {
-    id_index index{};
-    for (std::size_t i = 0; i < size; ++i) {
-      std::size_t at = ids[i] % (4 * size + 1);
-      while (index.entries[at] != 0) at = (at + 1) % (4 * size + 1);
-      index.entries[at] = i + 1;
-    }
-    return index;
-  }
-  static constexpr id_index by_id = index_ids();
-
+  static constexpr std::size_t find(std::uint64_t id) { return index_of(id); }
   // The next entry with the same operator, or `size`.
-  struct entry_links {
-    std::size_t of[size + 1];
-    constexpr std::size_t operator[](std::size_t entry) const { return of[entry]; }
-  };
-  static constexpr entry_links link_entries() {
-    entry_links next{};
-    for (std::size_t i = 0; i < size; ++i) next.of[i] = index_of(ids[i], i + 1);
-    return next;
-  }
-  static constexpr entry_links next_entry = link_entries();
+  static constexpr const std::size_t* next_entry = id_index.next;
 
   // Values from here on are unlisted.
   static constexpr std::uint64_t value_limit = limit_of(values, size);
-  static constexpr bool dense = value_limit <= 256;
+  // Whether a table over the values is small: they fit a byte, or leave few gaps.
+  static constexpr bool dense = value_limit <= 256 || value_limit <= 2 * size;
+
+  // Whether each value is the number of its entry.
+  static constexpr bool in_order = [] {
+    for (std::size_t i = 0; i < size; ++i) {
+      if (values[i] != i || refined[i]) return false;
+    }
+    return true;
+  }();
 
   struct distinct_values {
     std::uint32_t values[size + 1];

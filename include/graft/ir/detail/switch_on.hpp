@@ -20,13 +20,14 @@ struct dense_labels {
 };
 
 // Spare cases get labels that no kind has, and fall through to the default.
-template <class Labels, std::size_t Index>
-inline constexpr std::uint32_t case_label =
-    Index < Labels::count ? Labels::at(Index)
-                          : static_cast<std::uint32_t>(0xffffff00U + Index % 64);
+template <class Labels>
+constexpr std::uint32_t case_label(std::size_t index) {
+  return index < Labels::count ? Labels::at(index)
+                               : static_cast<std::uint32_t>(0xffffff00U + index % 64);
+}
 
 #define GRAFT_CASE(n)                                                                   \
-  case case_label<Labels, Base + (n)>:                                                  \
+  case case_label<Labels>(Base + (n)):                                                  \
     if constexpr (Base + (n) < Labels::count) return hit(index_constant<Base + (n)>{}); \
     [[fallthrough]];
 

@@ -34,6 +34,8 @@ struct table {
 template <class Ir, class T, int Size>
 constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
   using kinds = table_of<Ir>;
+  // A large set asks this for each root, and a large table makes the loop slow.
+  if constexpr (kinds::in_order && last_kind_key<Ir> == Size) return by_entry;
   table<T, last_kind_key<Ir>> keyed{};
   for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
     const std::size_t entry = !kinds::dense              ? key
