@@ -96,8 +96,8 @@ constexpr typename Arena::term build_term_part(Arena& arena, const resolved::ter
       child += child->size;
     }
   }
-  const auto kind = static_cast<typename ir_traits<term>::kind_value>(
-      table_of<ir_traits<term>>::find(own->name->id));
+  const auto kind =
+      static_cast<kind_value_t<ir_traits<term>>>(table_of<ir_traits<term>>::find(own->name->id));
   return ir_traits<term>::build(kind, operands, {arena.constant(0), own->value.type});
 }
 
