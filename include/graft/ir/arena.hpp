@@ -168,14 +168,13 @@ struct ir_traits<term<Own...>> {
   using kinds = detail::arena_kinds<Own...>;
   using arithmetic = scalar_arithmetic<division::euclidean>;
   static constexpr std::size_t kind_count = detail::kind_table<kinds>::size;
-  using kind_value = detail::arena_kind_value<kind_count>;
   static constexpr bool pure = true;
   static constexpr bool hash_consed = true;
   static constexpr bool builds_verbatim = true;
   static constexpr bool exact_arities = true;
 
-  static constexpr kind_value kind(node view) {
-    return static_cast<kind_value>(view.node_.head().kind);
+  static constexpr detail::arena_kind_value<kind_count> kind(node view) {
+    return static_cast<detail::arena_kind_value<kind_count>>(view.node_.head().kind);
   }
   static constexpr std::size_t arity(node view) { return view.arity(); }
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
@@ -197,7 +196,8 @@ struct ir_traits<term<Own...>> {
   static constexpr node rebuild(node old, std::span<node> operands) {
     return intern(old, kind(old), old.type(), old.node_.payload(), operands);
   }
-  static constexpr node build(kind_value kind, std::span<node> operands, site<node, type> where) {
+  static constexpr node build(detail::arena_kind_value<kind_count> kind, std::span<node> operands,
+                              site<node, type> where) {
     return intern(where.origin, kind, where.type, 0, operands);
   }
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
