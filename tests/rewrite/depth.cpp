@@ -45,6 +45,26 @@ TEMPLATE_TEST_CASE("Peano factorial of 9", "", class_maker, arena_maker) {
   });
 }
 
+// The result's operands change places, and it has its own operator both inside and at its root.
+constexpr auto rotating =
+    graft::rules(rule<"rotate">(select(succ(x), y, z), select(x, select(0, z, z), y)),
+                 rule<"stop">(select(0, y, z), y));
+
+TEST_CASE("a long chain of rewrites at one root") {
+  on_small_stack([] {
+    arena_maker make;
+    auto count = make("0");
+    for (int i = 0; i < 10'001; ++i) count = make_op<succ>(count);
+    const auto term = make_op<graft::ops::select>(count, make("p"), make("q"));
+    const auto result = graft::rewrite<rotating>(term);
+    CHECK(graft::to_string(result.node) == "q");
+    CHECK(result.steps == 2 * 10'001 + 1);
+    const auto cut = graft::rewrite<rotating>(term, graft::max_steps(2 * 10'000));
+    CHECK(graft::to_string(cut.node) == "(select (succ 0) p q)");
+    CHECK(cut.reason == graft::stop_reason::budget);
+  });
+}
+
 TEMPLATE_TEST_CASE("100,000 nested additions of 0", "", class_maker, arena_maker) {
   on_small_stack([] {
     TestType make;

@@ -116,7 +116,7 @@ struct looping_target : folded_target<Rules, Engine> {
     root.state = state;
     GRAFT_UNROLL
     for (std::size_t i = 0; i != op.count; ++i) root.operands[i] = operands[i];
-    return without_node<Ir>(status::unchanged);
+    return without_node<Ir>(status::unchanged);  // which no other result gives
   }
 
   Subject& root;
