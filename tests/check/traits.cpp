@@ -293,6 +293,28 @@ TEST_CASE("a report says in words what is wrong, once for each kind of node") {
   CHECK_FALSE(report_on(lie::none, {}).passed());
 }
 
+TEST_CASE("a hook that ignores its operands is not said to exchange them") {
+  const std::vector samples{hostile::parse("(- p q)")};
+  const graft::traits_report ignoring = report_on(lie::rebuild_ignores_operands, samples);
+  REQUIRE(ignoring.findings.size() == 1);
+  CHECK(ignoring.findings[0].text == "(- p q) keeps its old operands, whichever it is given");
+  CHECK(report_on(lie::exchanges_operands, samples).findings.at(0).text ==
+        "(- p q) comes back with its operands exchanged: (- p q) gives (- q p)");
+}
+
+// It only reads, so that little of the check is compiled again.
+template <hostile::layers Layers>
+struct keeping_types : hostile::traits<Layers> {
+  static constexpr bool keeps_root_type = true;
+  static void rebuild() = delete;
+};
+
+TEST_CASE("`keeps_root_type` needs the types layer") {
+  const std::vector samples{hostile::parse("(- p q)")};
+  CHECK(blamed(graft::check_traits(samples, keeping_types<0>{})) == "keeps_root_type");
+  check_passes(graft::check_traits(samples, keeping_types<with::types>{}));
+}
+
 using normalising = hostile::traits<with::identity | with::normalising | with::refusing>;
 
 struct with_untrue_hints : normalising {

@@ -43,7 +43,12 @@ traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
     if constexpr (buildable_ir<Ir>) building_check<Ir>(index).run();
     if constexpr (binder_ir<Ir>) binding_check<Ir>(index).run();
   }
-  return index.report();
+  traits_report report = index.report();
+  if constexpr (!typed_ir<Ir> && requires { requires Ir::keeps_root_type; }) {
+    report.findings.push_back(
+        {"keeps_root_type", "has no effect without the types layer: `type` and `type_of`"});
+  }
+  return report;
 }
 
 template <class Node, readable_ir Ir = ir_traits<Node>>

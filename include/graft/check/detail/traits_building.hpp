@@ -65,6 +65,7 @@ bool claims_verbatim(kinds<Kinds...> /*table*/, std::size_t kind) {
 struct build_history {
   std::size_t example;       // the place of the first sample of the kind
   std::string relabelled{};  // the first call for which `is_relabelled` holds
+  std::string old_order{};   // the first call that undid an exchange of the sample's operands
   bool kept_operator = false;
   std::size_t new_operands_ignored = 0;
   bool took_new_operands = false;
@@ -233,8 +234,9 @@ class building_check {
     record.kept_operator |= same_operator;
     if (record.relabelled.empty() && is_relabelled(op, operands, result))
       record.relabelled = outcome();
+    bool ignored = false;
     if (!index_.has_operands(one.node, operands)) {
-      const bool ignored = same_operator && index_.has_operands(result, index_.operands_of(one));
+      ignored = same_operator && index_.has_operands(result, index_.operands_of(one));
       record.new_operands_ignored += ignored ? 1 : 0;
       record.took_new_operands |= !ignored;
     }
@@ -248,7 +250,12 @@ class building_check {
       index_.fault(hook, one.node, "comes back with another arity:", outcome());
     } else if (same_operator && !op.commutes() && operands.size() == 2 &&
                index_.has_operands(result, {operands[1], operands[0]})) {
-      index_.fault(hook, one.node, "comes back with its operands exchanged:", outcome());
+      // Asked to exchange them, a hook that ignores its operands gives the same.
+      if (!ignored) {
+        index_.fault(hook, one.node, "comes back with its operands exchanged:", outcome());
+      } else if (record.old_order.empty()) {
+        record.old_order = outcome();
+      }
     } else if (claims_verbatim<Ir>(typename Ir::kinds{}, one.kind)) {
       index_.fault("builds_verbatim", one.node,
                    "is of a kind that is not made verbatim:", outcome());
@@ -328,8 +335,12 @@ class building_check {
     if (!record.kept_operator && !record.relabelled.empty())
       index_.fault(hook, example, "always reads back as another operator:", record.relabelled);
     // Once may be a normal form, as `abs(x)` is of `abs(abs(x))`.
-    if (!record.took_new_operands && record.new_operands_ignored > 1)
+    if (!record.took_new_operands && record.new_operands_ignored > 1) {
       index_.fault(hook, example, "keeps its old operands, whichever it is given");
+    } else if (!record.old_order.empty()) {
+      index_.fault(hook, example,
+                   "does not keep the order of the operands that it is given:", record.old_order);
+    }
   }
 
   std::string describe_call(const symbol& op, const operand_list& operands) const {
