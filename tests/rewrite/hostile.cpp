@@ -1,59 +1,19 @@
 // The drivers and strategies on the hostile IR, against its interpreter and a plain recursion.
 #include <optional>
-#include <string>
 #include <vector>
 
-#include <graft/ir/print.hpp>
 #include <graft/rewrite/drivers.hpp>
 #include <graft/rewrite/outermost.hpp>
 #include <graft/rewrite/rule_counts.hpp>
+#include <graft/rewrite/worklist.hpp>
 
+#include "rewrite/hostile_terms.hpp"
 #include "support/catch.hpp"
+#include "support/hostile_in_place.hpp"
 #include "support/hostile_interpreter.hpp"
 #include "support/hostile_ir.hpp"
-#include "support/random.hpp"
 
 namespace hostile_test {
-
-using namespace graft::dsl;
-using namespace graft::placeholders;
-namespace hostile = support::hostile;
-namespace with = hostile::with;
-namespace ops = graft::ops;
-using hostile::Expr;
-
-inline constexpr auto plain = graft::rules(
-    rule<"add-zero">(x + 0, x), rule<"mul-one">(x * 1, x), rule<"mul-zero">(x * 0, 0),
-    rule<"fold">(c0 + c1, fold(c0 + c1)), rule<"sub-self">(x - x, 0),
-    rule<"gather">((x * c0) * c1, x* fold(c0* c1)), rule<"square">((x - 1) * 2, (x + x) + -2),
-    rule<"min">(min(-x, -y), -max(x, y)),
-    // The lambda's node is rewritten in turn, and then nothing holds it.
-    rule<"negate">(-(x - y), [](const auto& m) { return m.make(ops::sub, m[y], m[x]); }));
-
-inline constexpr auto nesting =
-    plain + graft::rules(rule<"reassociate">((x + y) - z, must_simplify(x - z) + y),
-                         rule<"irreflexive">(x < x, false),
-                         rule<"tie">(min(x, y), x).when(provable(x == y)),
-                         rule<"reflexive">(x == x, true));
-
-// Operators sometimes get one operand too few or too many.
-inline std::string random_text(support::random& random, int depth, bool effects) {
-  static const char* const leaves[] = {"p", "p", "q", "0", "1", "2", "3"};
-  static const char* const binary[] = {"+", "+", "-", "-", "*", "*", "min"};
-  if (depth == 0 || random.one_in(6)) return random.pick(leaves);
-  const auto operand = [&] { return " " + random_text(random, depth - 1, effects); };
-  if (effects && random.one_in(8)) return "(print" + operand() + ")";
-  if (random.one_in(5)) return "(neg" + operand() + ")";
-  std::string text = std::string("(") + random.pick(binary);
-  const int count = random.one_in(8) ? random.between(1, 3) : 2;
-  for (int i = 0; i < count; ++i) text += operand();
-  return text + ")";
-}
-
-template <class Traits>
-std::string shown(const Expr& node) {
-  return graft::to_string(node, Traits{});
-}
 
 template <const auto& Rules, class Traits>
 Expr by_recursion(const Expr& node) {
@@ -62,19 +22,6 @@ Expr by_recursion(const Expr& node) {
   const Expr rebuilt = hostile::make_node(hostile::content(node), operands);
   const std::optional<Expr> next = graft::apply<Rules>(rebuilt, Traits{});
   return next ? by_recursion<Rules, Traits>(*next) : rebuilt;
-}
-
-// Calls `check(term)` on generated terms, and checks that no node is left.
-template <class Traits, class Check>
-void for_random_terms(const Check& check) {
-  support::random random(7);
-  const std::size_t live = hostile::heap().live_nodes();
-  for (int round = 0; round < 350; ++round) {
-    const std::string text = random_text(random, 4, !Traits::pure);
-    INFO(text);
-    check(hostile::parse(text));
-  }
-  CHECK(hostile::heap().live_nodes() == live);
 }
 
 using addresses = hostile::traits<with::identity>;
@@ -130,6 +77,40 @@ TEMPLATE_TEST_CASE("the other drivers keep the meaning on the hostile IR", "", t
     for (const std::size_t limit : {0U, 1U, 3U})
       REQUIRE(keeps_meaning(graft::rewrite<plain>(term, TestType{}, graft::max_steps(limit))));
   });
+}
+
+inline constexpr auto nesting_in_tables = nesting.optimised_for(graft::optimise::size);
+
+using in_place = hostile::in_place_traits<with::types | with::normalising | with::refusing>;
+
+TEST_CASE("the worklist keeps the meaning at any budget, where constructors normalise or refuse") {
+  std::size_t steps = 0;
+  for_random_terms<in_place>([&](Expr term) {
+    const auto expected = hostile::evaluate(term, 1);
+    hostile::function body(std::move(term));
+    const in_place in_body{{}, &body};
+    const auto rewrite = [&](const graft::budget& limits) {
+      return graft::rewrite_in_place<nesting_in_tables>(in_body.instructions(), in_body, limits);
+    };
+    for (const graft::budget& limits : {graft::max_steps(0), graft::max_steps(1), {}}) {
+      steps += rewrite(limits).steps;
+      REQUIRE(hostile::evaluate(body.result(), 1) == expected);
+      REQUIRE(body.size() == body.count_needed());
+    }
+    REQUIRE_FALSE(rewrite({}).changed());
+  });
+  CHECK(steps > 200);
+}
+
+inline constexpr auto wasteful =
+    graft::rules(rule<"build">(support::succ(x), -(x + 1) * 0), rule<"drop">(x * 0, 0));
+
+TEST_CASE("the worklist reads no new instruction that it has erased along with its user") {
+  hostile::function body(hostile::parse("(succ p)"));
+  const in_place in_body{{}, &body};
+  CHECK(graft::rewrite_in_place<wasteful>(in_body.instructions(), in_body).steps == 2);
+  CHECK(shown<in_place>(body.result()) == "0");
+  CHECK(body.size() == 2);
 }
 
 TEMPLATE_TEST_CASE("a pattern matches only its own count of operands", "", addresses, temporaries) {

@@ -1,13 +1,17 @@
 // Generated rewrite systems on the hostile IR, against the model in generate_systems.py.
+#include <algorithm>
 #include <span>
 #include <string>
+#include <vector>
 
 #include <graft/ir/print.hpp>
 #include <graft/rewrite/drivers.hpp>
 #include <graft/rewrite/outermost.hpp>
 #include <graft/rewrite/trace.hpp>
+#include <graft/rewrite/worklist.hpp>
 
 #include "support/catch.hpp"
+#include "support/hostile_in_place.hpp"
 #include "support/hostile_ir.hpp"
 
 namespace systems_test {
@@ -76,6 +80,39 @@ TEST_CASE("generated systems agree with the model, run from tables") {
                                       with::types>(examples0);
   check_system<system1_in_tables, with::identity | with::builds_verbatim>(examples1);
   check_system<system0_in_tables, with::handle_views | with::unshare>(examples0);
+}
+
+// With operands before their users, the worklist rewrites innermost first. In another order it may
+// reach another normal form.
+template <const auto& Rules, hostile::layers Layers>
+void check_in_place(std::span<const example> examples) {
+  const std::size_t live = hostile::heap().live_nodes();
+  std::size_t steps = 0;
+  for (const example& own : examples) {
+    for (const bool users_first : {false, true}) {
+      CAPTURE(own.input, users_first);
+      hostile::function body(hostile::parse(own.input));
+      const hostile::in_place_traits<Layers> traits{{}, &body};
+      const auto rewrite = [&] {
+        auto order = traits.instructions();
+        if (users_first) std::reverse(order.begin(), order.end());
+        return graft::rewrite_in_place<Rules>(order, traits);
+      };
+      const graft::in_place_result result = rewrite();
+      steps += result.steps;
+      REQUIRE(result.reason == graft::stop_reason::done);
+      if (!users_first) REQUIRE(graft::to_string(body.result(), traits) == own.innermost);
+      REQUIRE(hostile::heap().live_nodes() - live == body.count_needed());
+      REQUIRE_FALSE(rewrite().changed());
+    }
+  }
+  CHECK(steps > 2 * examples.size());
+  CHECK(hostile::heap().live_nodes() == live);
+}
+
+TEST_CASE("the worklist agrees with the model on generated systems") {
+  check_in_place<system0_in_tables, with::views | with::builds_verbatim>(examples0);
+  check_in_place<system1_in_tables, with::views | with::builds_verbatim>(examples1);
 }
 
 }  // namespace systems_test

@@ -114,6 +114,13 @@ class node_heap {
     while (newest_ != nullptr && newest_->serial > kept) free(*newest_);
   }
 
+  static void set_operand(const Expr& user, std::size_t index, Expr operand) {
+    Expr& place = user.get().address->operands.at(index);
+    --place.get().address->users;
+    ++operand.get().address->users;
+    place = std::move(operand);
+  }
+
   // Through a list, so that freeing a deep term needs no stack.
   void free(Node& node) {
     node.serial = 0;

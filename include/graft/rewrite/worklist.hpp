@@ -58,6 +58,7 @@ class ssa_worklist {
  public:
   constexpr explicit ssa_worklist(const Ir& ir) : ir_(ir) {}
 
+  constexpr std::size_t size() const { return entries_.size(); }
   constexpr std::size_t erased() const { return erased_; }
 
   // Says whether the instruction is new to the list.
@@ -95,17 +96,10 @@ class ssa_worklist {
 
   // Also erases what only this instruction kept alive.
   constexpr void erase_if_dead(view instruction) {
-    if (const std::size_t number = find(instruction); number != none) pending_.push(number);
-    while (!pending_.empty()) {
-      entry& own = entries_[pending_.pop()];
-      if (own.erased) continue;
-      const std::size_t uses = ir_.use_count(own.instruction);
-      // Its last user may now pass `single_use`.
-      if (uses == 1) enqueue_users(own.instruction);
-      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
-      push_operands(own.instruction);
-      erase(own);
-    }
+    if (const std::size_t number = find(instruction); number != none) erase_dead_at(number);
+  }
+  constexpr void erase_dead_from(std::size_t first) {
+    for (std::size_t number = first; number < entries_.size(); ++number) erase_dead_at(number);
   }
 
   // Instructions that only keep each other alive, as a loop's counter does once nothing reads it.
@@ -142,6 +136,20 @@ class ssa_worklist {
   constexpr void enqueue(std::size_t number) {
     if (number == none || entries_[number].erased) return;
     if (!std::exchange(entries_[number].queued, true)) queue_.push_back(number);
+  }
+
+  constexpr void erase_dead_at(std::size_t number) {
+    pending_.push(number);
+    while (!pending_.empty()) {
+      entry& own = entries_[pending_.pop()];
+      if (own.erased) continue;
+      const std::size_t uses = ir_.use_count(own.instruction);
+      // Its last user may now pass `single_use`.
+      if (uses == 1) enqueue_users(own.instruction);
+      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
+      push_operands(own.instruction);
+      erase(own);
+    }
   }
 
   constexpr void push_operands(view instruction) {
@@ -236,12 +244,11 @@ class in_place_run {
     built.kept = true;
     list_.enqueue_users(root);
     ir_.replace_uses(root, replacement);
-    // Erasing may end the IR's record of what is new.
-    made_.clear();
-    ir_.for_each_new(built.start, [&](view made) { made_.push_back(made); });
-    for (const view made : made_) list_.add(made);
+    const std::size_t first_new = list_.size();
+    ir_.for_each_new(built.start, [&](view made) { list_.add(made); });
+    // The new ones go by number, since an erased instruction may not be asked for its identity.
     list_.erase_if_dead(root);
-    for (const view made : made_) list_.erase_if_dead(made);
+    list_.erase_dead_from(first_new);
   }
 
   constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
@@ -266,7 +273,6 @@ class in_place_run {
   const Ir& ir_;
   progress& spending_;
   ssa_worklist<Ir> list_;
-  std::vector<view> made_;
 };
 
 }  // namespace detail
