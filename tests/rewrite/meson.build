@@ -23,6 +23,16 @@ systems = custom_target(
 sources = [files('every_match.cpp', 'hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
 test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'engine', timeout: 600)
 
+test('layers', executable('layers_tests', 'layers.cpp', dependencies: test_dep), suite: 'rewrite', timeout: 600)
+
+# A program of its own, since it measures the memory of its process.
+test(
+  'growth',
+  executable('growth_tests', 'growth.cpp', dependencies: test_dep, build_by_default: false),
+  suite: ['rewrite', 'long'],
+  timeout: 600,
+)
+
 # Without Catch2, so that it is quick to build once more under ThreadSanitizer.
 test(
   'threads',
