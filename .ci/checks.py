@@ -6,10 +6,13 @@ import subprocess
 from pathlib import Path
 from typing import Iterator, NamedTuple
 
+from head_starts import HEAD_STARTS, head_start_for
+
 STRICT = "-std=c++20 -Wall -Wextra -Wpedantic -Werror"
 WARNINGS = f"{STRICT} -Iinclude"
 BARE = "-fno-exceptions -fno-rtti"
 PEERS = "-isystem /usr/include/halide14 -isystem /usr/lib/llvm-19/include"
+ALONE = f"{WARNINGS} -Winvalid-pch {PEERS} {BARE}"
 COMPILERS = ("g++", "clang++-19")
 
 
@@ -25,14 +28,68 @@ def files(*patterns: str) -> list[str]:
     return listed.stdout.split()
 
 
+def headers() -> list[str]:
+    return [name.removeprefix("include/") for name in files("include/*.hpp")]
+
+
+def header_preparations(build: Path) -> Iterator[Check]:
+    for name in sorted(set(filter(None, map(head_start_for, headers())))):
+        includes = " ".join(f"'#include <{own}>'" for own in HEAD_STARTS[name])
+        source = f"{build}/{name}.hpp"
+        flags = f"{ALONE} -x c++-header {source}"
+        yield Check(
+            f"the precompiled header {name}",
+            f"printf '%s\\n' {includes} > {source} && g++ {flags} -o {source}.gch"
+            f" && clang++-19 {flags} -fpch-instantiate-templates -o {source}.pch",
+        )
+
+
+def header_checks(build: Path) -> Iterator[Check]:
+    for header in headers():
+        name = head_start_for(header)
+        ways = (f"-include {build}/{name}.hpp", f"-include-pch {build}/{name}.hpp.pch")
+        for compiler, precompiled in zip(COMPILERS, ways):
+            flags = f"{ALONE} {precompiled if name else ''} -fsyntax-only -x c++"
+            source = f"echo '#include <{header}>'"
+            yield Check(f"{header} alone with {compiler}", f"{source} | {compiler} {flags} -")
+
+
+def tidy_preparations(build: Path) -> Iterator[Check]:
+    options = (
+        "-Dtests=true -Dbenchmarks=true -Dunity=on -Dunity_size=100"
+        " -Dwerror=true -Dhalide=enabled -Dllvm=enabled"
+    )
+    generated = f"ninja -C {build} -t targets rule CUSTOM_COMMAND | grep '[.][ch]pp$'"
+    yield Check(
+        "the commands and the generated sources for clang-tidy",
+        f"CXX=clang++-19 meson setup {build} {options} && ninja -C {build} $({generated})",
+    )
+    yield Check(
+        "the plugin for clang-tidy",
+        f"clang++-19 {STRICT} {PEERS} -O1 -shared -fPIC .ci/tidy_scope.cpp -o {build}/scope.so",
+    )
+
+
+def tidy(build: Path) -> str:
+    return f"clang-tidy-19 --quiet --config-file=.clang-tidy --load={build}/scope.so"
+
+
 def tidy_checks(build: Path) -> Iterator[Check]:
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     sources = {os.path.normpath(build / entry["file"]) for entry in commands}
     # The programs in the docs are generated, and are not built here.
     for source in sorted(source for source in sources if "/tests/docs/" not in source):
         # Merged sources include .cpp files.
-        options = "--quiet --config-file=.clang-tidy --checks=-bugprone-suspicious-include"
-        yield Check(f"clang-tidy {source}", f"clang-tidy-19 {options} -p {build} {source}")
+        options = f"--checks=-bugprone-suspicious-include -p {build}"
+        yield Check(f"clang-tidy {source}", f"{tidy(build)} {options} {source}")
+    yield Check("clang-tidy on its plugin", f"{tidy(build)} .ci/tidy_scope.cpp -- {STRICT} {PEERS}")
+    faults = ".ci/tidy_faults.cpp"
+    found = f"{tidy(build)} {faults} -- -std=c++20 | grep ': error: ' | cut -d: -f2 | uniq"
+    marked = f"grep -n '// fault$' {faults} | cut -d: -f1"
+    yield Check(
+        "clang-tidy finds faults with its plugin loaded",
+        f"{found} > {build}/faults && test -s {build}/faults && {marked} | diff - {build}/faults",
+    )
 
 
 def single_header_checks(build: Path) -> Iterator[Check]:
@@ -54,13 +111,19 @@ def single_header_checks(build: Path) -> Iterator[Check]:
             f"every part of the single header with {compiler}",
             f"{compiler} {flags} {libraries} -fsyntax-only {second}",
         )
-    yield Check("clang-tidy on the single header", f"clang-tidy-19 --quiet {first} -- {flags}")
+    yield Check("clang-tidy on the single header", f"{tidy(build)} {first} -- {flags}")
 
 
 def consumer_checks() -> Iterator[Check]:
     consumers = "python3 -B tests/package/consumers.py"
     for way in subprocess.check_output(f"{consumers} --list", shell=True, text=True).split():
         yield Check(f"taking the library: {way}", f"{consumers} {way}")
+
+
+def preparations(build: Path) -> Iterator[Check]:
+    """These must pass, one after another, before the others can run."""
+    yield from tidy_preparations(build)
+    yield from header_preparations(build)
 
 
 def all_checks(build: Path) -> Iterator[Check]:
@@ -92,11 +155,7 @@ def all_checks(build: Path) -> Iterator[Check]:
         f"clang++-19 {WARNINGS} -Itests -fsanitize=thread tests/rewrite/threads.cpp"
         f" -o {build}/threads && {build}/threads",
     )
-    for header in files("include/*.hpp"):
-        for compiler in COMPILERS:
-            flags = f"{WARNINGS} {PEERS} {BARE} -fsyntax-only -x c++"
-            source = f"echo '#include <{header.removeprefix('include/')}>'"
-            yield Check(f"{header} alone with {compiler}", f"{source} | {compiler} {flags} -")
+    yield from header_checks(build)
     python = [*files("*.py"), "tools/bench"]
     typed = [name for name in python if not name.startswith("tests/")]
     # Joining well formatted headers need not give a well formatted one: where clang-format breaks

@@ -47,7 +47,8 @@ def main(folder: Path) -> None:
     subprocess.run(["ninja", "-C", build, "-j1", *test_programs(build)], check=True)
     suites = [f"--suite={suite}" for suite in SUITES]
     run = ["meson", "test", "-C", str(build), "--num-processes=1", "--print-errorlogs", *suites]
-    subprocess.run(run, check=True)
+    # They may also wait long for a core.
+    subprocess.run([*run, "--timeout-multiplier=0"], check=True)
 
     read = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True).split()
     headers = {(build / name).resolve() for name in read if name.endswith(".hpp")}
