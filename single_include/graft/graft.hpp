@@ -248,13 +248,14 @@ struct dense_labels {
 };
 
 // Spare cases get labels that no kind has, and fall through to the default.
-template <class Labels, std::size_t Index>
-inline constexpr std::uint32_t case_label =
-    Index < Labels::count ? Labels::at(Index)
-                          : static_cast<std::uint32_t>(0xffffff00U + Index % 64);
+template <class Labels>
+constexpr std::uint32_t case_label(std::size_t index) {
+  return index < Labels::count ? Labels::at(index)
+                               : static_cast<std::uint32_t>(0xffffff00U + index % 64);
+}
 
 #define GRAFT_CASE(n)                                                                   \
-  case case_label<Labels, Base + (n)>:                                                  \
+  case case_label<Labels>(Base + (n)):                                                  \
     if constexpr (Base + (n) < Labels::count) return hit(index_constant<Base + (n)>{}); \
     [[fallthrough]];
 
@@ -602,6 +603,24 @@ constexpr bool checked_floats(double first, double second, double& result) {
 
 }  // namespace graft::detail
 
+// ---- graft/ir/detail/refuse.hpp ----
+
+// For a caller's mistake where a function has no way to give an error as a value.
+
+namespace graft::detail {
+
+// In constant evaluation, calling this is a compile error that quotes the call.
+[[noreturn]] GRAFT_COLD inline void refuse_argument(const char* message) {
+#if defined(__cpp_exceptions)
+  throw std::invalid_argument(message);
+#else
+  std::fprintf(stderr, "%s\n", message);
+  std::abort();
+#endif
+}
+
+}  // namespace graft::detail
+
 // ---- graft/ir/scalar.hpp ----
 
 // A typed machine number: the literals of rules, and a ready-made constant for typed IRs.
@@ -624,14 +643,25 @@ struct scalar_type {
   }
 };
 
+namespace detail {
+
+constexpr std::uint8_t checked_width(unsigned bits) {
+  if (bits > UINT8_MAX) refuse_argument("graft: a scalar_type has at most 255 bits");
+  return static_cast<std::uint8_t>(bits);
+}
+
+}  // namespace detail
+
+/// More than 255 bits is a compile error in a constant expression. At run time it throws
+/// `std::invalid_argument`; without exceptions it prints the message and aborts.
 constexpr scalar_type int_type(unsigned bits = 64) {
-  return {scalar_code::signed_integer, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::signed_integer, detail::checked_width(bits)};
 }
 constexpr scalar_type uint_type(unsigned bits = 64) {
-  return {scalar_code::unsigned_integer, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::unsigned_integer, detail::checked_width(bits)};
 }
 constexpr scalar_type float_type(unsigned bits = 64) {
-  return {scalar_code::floating, static_cast<std::uint8_t>(bits)};
+  return {scalar_code::floating, detail::checked_width(bits)};
 }
 constexpr scalar_type bool_type() { return {scalar_code::boolean, 1}; }
 
@@ -906,6 +936,38 @@ constexpr std::uint64_t limit_of(const std::uint32_t* values, std::size_t count)
   return limit;
 }
 
+// Finds the entries that have a key. Comparing all pairs would take too many steps in a large
+// table.
+template <class Key, std::size_t Size>
+struct key_index {
+  constexpr explicit key_index(const Key* given) : keys(given) {
+    for (std::size_t entry = Size; entry-- > 0;) {
+      next[entry] = first(keys[entry]);
+      slots[slot_of(keys[entry])] = entry + 1;
+    }
+  }
+
+  // The first entry from `from` on, or `Size`.
+  constexpr std::size_t first(Key key, std::size_t from = 0) const {
+    const std::size_t filled = slots[slot_of(key)];
+    std::size_t entry = filled == 0 ? Size : filled - 1;
+    while (entry < from && entry != Size) entry = next[entry];
+    return entry;
+  }
+
+  constexpr std::size_t slot_of(Key key) const {
+    std::size_t at = key % slot_count;
+    while (slots[at] != 0 && keys[slots[at] - 1] != key) at = (at + 1) % slot_count;
+    return at;
+  }
+
+  static constexpr std::size_t slot_count = 2 * Size + 1;
+
+  const Key* keys;
+  std::size_t slots[slot_count]{};  // one more than the first entry with a key; 0 is free
+  std::size_t next[Size + 1]{};     // the next entry with the same key, or `Size`
+};
+
 // Each array has a last element for `unlisted_kind`.
 template <class Kinds>
 struct kind_table;
@@ -924,52 +986,32 @@ struct kind_table<kinds<Kinds...>> {
   template <std::size_t Index>
   using at = boost::mp11::mp_at_c<boost::mp11::mp_list<Kinds..., unlisted_kind>, Index>;
 
+  static constexpr key_index<std::uint64_t, size> id_index{ids};
+  static constexpr key_index<std::uint32_t, size> value_keys{values};
+
   // `size` if the table lacks the operator.
   static constexpr std::size_t index_of(std::uint64_t id, std::size_t from = 0) {
-    while (from < size && ids[from] != id) ++from;
-    return from;
+    return id_index.first(id, from);
   }
   static constexpr std::size_t index_of_value(std::uint32_t value, std::size_t from = 0) {
-    while (from < size && values[from] != value) ++from;
-    return from;
+    return value_keys.first(value, from);
   }
-
-  // The same by hashing, for code that asks once for each node of each rule.
-  static constexpr std::size_t find(std::uint64_t id) {
-    std::size_t at = id % (4 * size + 1);
-    while (by_id.entries[at] != 0 && ids[by_id.entries[at] - 1] != id)
-      at = (at + 1) % (4 * size + 1);
-    return by_id.entries[at] == 0 ? size : by_id.entries[at] - 1;
-  }
-  struct id_index {
-    std::size_t entries[4 * size + 1];  // one more than the entry; 0 is free
-  };
-  static constexpr id_index index_ids() {
-    id_index index{};
-    for (std::size_t i = 0; i < size; ++i) {
-      std::size_t at = ids[i] % (4 * size + 1);
-      while (index.entries[at] != 0) at = (at + 1) % (4 * size + 1);
-      index.entries[at] = i + 1;
-    }
-    return index;
-  }
-  static constexpr id_index by_id = index_ids();
-
+  static constexpr std::size_t find(std::uint64_t id) { return index_of(id); }
   // The next entry with the same operator, or `size`.
-  struct entry_links {
-    std::size_t of[size + 1];
-    constexpr std::size_t operator[](std::size_t entry) const { return of[entry]; }
-  };
-  static constexpr entry_links link_entries() {
-    entry_links next{};
-    for (std::size_t i = 0; i < size; ++i) next.of[i] = index_of(ids[i], i + 1);
-    return next;
-  }
-  static constexpr entry_links next_entry = link_entries();
+  static constexpr const std::size_t* next_entry = id_index.next;
 
   // Values from here on are unlisted.
   static constexpr std::uint64_t value_limit = limit_of(values, size);
-  static constexpr bool dense = value_limit <= 256;
+  // Whether a table over the values is small: they fit a byte, or leave few gaps.
+  static constexpr bool dense = value_limit <= 256 || value_limit <= 2 * size;
+
+  // Whether each value is the number of its entry.
+  static constexpr bool in_order = [] {
+    for (std::size_t i = 0; i < size; ++i) {
+      if (values[i] != i || refined[i]) return false;
+    }
+    return true;
+  }();
 
   struct distinct_values {
     std::uint32_t values[size + 1];
@@ -1058,6 +1100,12 @@ template <class Ir>
 using site_t = site<view_t<Ir>, type_t<Ir>>;
 
 namespace detail {
+
+// What a driver uses if it is given no traits.
+template <class Node>
+struct default_traits {
+  using type = ir_traits<Node>;
+};
 
 template <class Ir>
 using table_of = kind_table<typename Ir::kinds>;
@@ -1287,7 +1335,12 @@ GRAFT_INLINE constexpr decltype(auto) with_kind(const Ir& ir, view_t<Ir> view,
 
 template <class Ir>
 GRAFT_NOINLINE constexpr std::size_t tested_kind_index(const Ir& ir, view_t<Ir> view) {
-  return with_kind_index(ir, view, [](auto index) -> std::size_t { return index; });
+  // Code that is never reached names this too, and a large `switch` is slow to compile.
+  if constexpr (table_of<Ir>::dense && !table_of<Ir>::by_value.any_test) {
+    return table_of<Ir>::by_value.entries[clamped_kind_value(ir, view)];
+  } else {
+    return with_kind_index(ir, view, [](auto index) -> std::size_t { return index; });
+  }
 }
 
 template <class Ir>
@@ -2665,8 +2718,9 @@ struct scoping_table<Ir, binders<Binders...>> {
   }();
 
   // From a small kind value straight to its role, if that never depends on an entry's test.
+  static constexpr std::size_t values = table::value_limit < 256 ? 256 : table::value_limit;
   struct by_value {
-    role roles[table::dense ? 256 : 1];
+    role roles[table::dense ? values : 1];
     bool usable;
   };
   static constexpr by_value direct = [] {
@@ -2685,10 +2739,11 @@ template <class Ir>
 GRAFT_INLINE constexpr role role_of(const Ir& ir, view_t<Ir> view) {
   if constexpr (scoping_table<Ir>::direct.usable) {
     const std::uint32_t value = kind_value(ir, view);
-    if constexpr (requires { requires Ir::kind_count <= 256; }) {
+    if constexpr (requires { requires Ir::kind_count <= scoping_table<Ir>::values; }) {
       return scoping_table<Ir>::direct.roles[value];
     } else {
-      return value < 256 ? scoping_table<Ir>::direct.roles[value] : role::plain;
+      return value < scoping_table<Ir>::values ? scoping_table<Ir>::direct.roles[value]
+                                               : role::plain;
     }
   } else {
     return scoping_table<Ir>::of.roles[kind_index(ir, view)];
@@ -4470,12 +4525,16 @@ class term_store {
 namespace graft {
 namespace detail {
 
+template <std::size_t Count>
+using arena_kind_value = std::conditional_t<Count <= 256, std::uint8_t, std::uint16_t>;
+
 template <class Indices, auto... Ops>
 struct numbered_kinds;
 template <std::size_t... Index, auto... Ops>
 struct numbered_kinds<std::index_sequence<Index...>, Ops...> {
-  static_assert(sizeof...(Ops) <= 256, "graft: an arena has at most 256 operators");
-  using type = kinds<kind<Ops, static_cast<std::uint8_t>(Index)>...>;
+  static_assert(sizeof...(Ops) < UINT16_MAX, "graft: an arena's operators must fit in 16 bits");
+  using value = arena_kind_value<sizeof...(Ops)>;
+  using type = kinds<kind<Ops, static_cast<value>(Index)>...>;
 };
 
 template <auto... Ops>
@@ -4490,12 +4549,14 @@ using arena_kinds =
                    ops::select, ops::bit_and, ops::bit_or, ops::bit_xor, ops::bit_not, ops::shl,
                    ops::shr, ops::convert, Own...>;
 
+inline constexpr std::size_t ready_operators = kind_table<arena_kinds<>>::size;
+
 template <class Op, auto... Own>
 concept arena_op = op_tag<Op> && kind_table<arena_kinds<Own...>>::index_of(Op::id) <
                                      kind_table<arena_kinds<Own...>>::size;
 
 template <class Kinds, class Op>
-inline constexpr auto arena_kind = static_cast<std::uint8_t>(kind_table<Kinds>::index_of(Op::id));
+inline constexpr std::size_t arena_kind = kind_table<Kinds>::index_of(Op::id);
 
 template <class Op, std::size_t Count>
 concept takes_operands = Op::arity == variadic || Op::arity == static_cast<int>(Count);
@@ -4505,19 +4566,15 @@ concept takes_operands = Op::arity == variadic || Op::arity == static_cast<int>(
   const std::string message = "graft: `" + std::string(name) + "` takes " + std::to_string(arity) +
                               (arity == 1 ? " operand" : " operands") + ", but was given " +
                               std::to_string(count);
-#if defined(__cpp_exceptions)
-  throw std::invalid_argument(message);
-#else
-  std::fprintf(stderr, "%s\n", message.c_str());
-  std::abort();
-#endif
+  refuse_argument(message.c_str());
 }
 
 }  // namespace detail
 
 /// A node in an arena, valid until that is cleared or destroyed. Within one arena, equal terms are
 /// the same node, so `==` is structural equality.
-template <op_tag auto... Own>
+// `Own` are operator tags. To constrain them would be a fold, which clang limits to 256 terms.
+template <auto... Own>
 class term {
  public:
   term() = default;
@@ -4542,7 +4599,7 @@ class term {
   friend constexpr bool operator==(term, term) = default;
 
  private:
-  template <op_tag auto...>
+  template <auto...>
   friend class arena;
   friend struct ir_traits<term>;
   friend detail::term_store;
@@ -4552,7 +4609,7 @@ class term {
 
 /// Owns terms, and frees them all at once whatever their depth. One thread uses it at a time.
 /// Operands must come from the same arena.
-template <op_tag auto... Own>
+template <auto... Own>
 class arena {
  public:
   using term = graft::term<Own...>;
@@ -4608,7 +4665,7 @@ class arena {
 };
 
 /// Division is Euclidean. For another convention, derive from this and name another `arithmetic`.
-template <op_tag auto... Own>
+template <auto... Own>
 struct ir_traits<term<Own...>> {
   using node = term<Own...>;
   using type = scalar_type;
@@ -4620,8 +4677,8 @@ struct ir_traits<term<Own...>> {
   static constexpr bool builds_verbatim = true;
   static constexpr bool exact_arities = true;
 
-  static constexpr std::uint8_t kind(node view) {
-    return static_cast<std::uint8_t>(view.node_.head().kind);
+  static constexpr detail::arena_kind_value<kind_count> kind(node view) {
+    return static_cast<detail::arena_kind_value<kind_count>>(view.node_.head().kind);
   }
   static constexpr std::size_t arity(node view) { return view.arity(); }
   static constexpr node operand(node view, std::size_t index) { return view.operand(index); }
@@ -4643,7 +4700,8 @@ struct ir_traits<term<Own...>> {
   static constexpr node rebuild(node old, std::span<node> operands) {
     return intern(old, kind(old), old.type(), old.node_.payload(), operands);
   }
-  static constexpr node build(std::uint8_t kind, std::span<node> operands, site<node, type> where) {
+  static constexpr node build(detail::arena_kind_value<kind_count> kind, std::span<node> operands,
+                              site<node, type> where) {
     return intern(where.origin, kind, where.type, 0, operands);
   }
   static constexpr std::optional<node> make_constant(scalar value, site<node, type> where) {
@@ -4654,12 +4712,49 @@ struct ir_traits<term<Own...>> {
   }
 
  private:
-  static constexpr node intern(node neighbour, std::uint8_t kind, scalar_type type,
+  static constexpr node intern(node neighbour, std::size_t kind, scalar_type type,
                                std::int64_t payload, std::span<node> operands) {
     return node(neighbour.node_.store().template intern<node>(kind, type, payload, operands));
   }
 };
 
+namespace detail {
+
+// The symbols of a driver spell out its traits, and so all of an arena's operators, which takes g++
+// quadratic time for each. So drivers know the traits of a large arena by a hash. A friend function
+// leads from the hash back to the type.
+
+#if !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+template <std::uint64_t Hash>
+struct arena_key {
+  friend constexpr auto traits_of(arena_key);
+};
+#if !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
+
+template <std::uint64_t Hash>
+struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
+
+constexpr std::uint64_t hash_operators(std::initializer_list<const symbol*> operators) {
+  std::uint64_t hash = 0;
+  for (const symbol* op : operators)
+    hash = mix(mix(mix(hash, op->id), static_cast<std::uint64_t>(op->properties)), op->mirror->id);
+  return hash;
+}
+
+template <auto... Own>
+  requires(sizeof(arena_kind_value<ready_operators + sizeof...(Own)>) > 1)
+struct default_traits<term<Own...>> {
+  static constexpr std::uint64_t hash = hash_operators({Own.symbol...});
+  friend constexpr auto traits_of(arena_key<hash> /*key*/) { return ir_traits<term<Own...>>{}; }
+  using type = large_arena_traits<hash>;
+};
+
+}  // namespace detail
 }  // namespace graft
 
 // ---- graft/bind/arena_binders.hpp ----
@@ -6657,6 +6752,8 @@ constexpr table<T, Size> first_of(const T* all) {
 template <class Ir, class T, int Size>
 constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry, T tested) {
   using kinds = table_of<Ir>;
+  // A large set asks this for each root, and a large table makes the loop slow.
+  if constexpr (kinds::in_order && last_kind_key<Ir> == Size) return by_entry;
   table<T, last_kind_key<Ir>> keyed{};
   for (std::size_t key = 0; key <= last_kind_key<Ir>; ++key) {
     const std::size_t entry = !kinds::dense              ? key
@@ -7534,9 +7631,9 @@ struct subject {
   GRAFT_INLINE constexpr std::size_t count(const Ir& ir) const {
     return !is_known && exists() ? arity(ir, origin) : op.count;
   }
-  // `entry`, if given, is the root's in the IR's table.
+  // `entry`, if given, is the root's in the IR's table. With `auto`, no symbol spells the view.
   template <class... Entry>
-  GRAFT_INLINE constexpr view_t<Ir> operand(const Ir& ir, std::size_t index, Entry... entry) const {
+  GRAFT_INLINE constexpr auto operand(const Ir& ir, std::size_t index, Entry... entry) const {
     if (std::is_pointer_v<Operands> && exists())
       return detail::operand(ir, entry..., origin, index);
     return operands[index].view;
@@ -8736,10 +8833,10 @@ struct type_query {
 
 }  // namespace detail
 
-/// The function gets a view for a wildcard, a value for a constant expression and a type for a
-/// type; it may take the rule's bindings before those. It returns `bool`, a value, a built-in
-/// number or a type, or an optional of one: an empty one is unknown, and no guard rests on it.
-/// In a result, the function gets the built nodes and returns a node.
+/// The function gets a view for a wildcard, a range of views for a rest, a value for a constant
+/// expression and a type for a type; it may take the rule's bindings before those. It returns
+/// `bool`, a value, a built-in number or a type, or an optional of one: an empty one is unknown,
+/// and no guard rests on it. In a result, the function gets the built nodes and returns a node.
 template <text Name, detail::stateless_function Function>
 constexpr detail::named_query<Name, Function> query(Function /*function*/) {
   return {};
@@ -9467,7 +9564,7 @@ struct settings {
 
 template <class Node, class... Options>
 using settings_for = settings<
-    option_type<is_traits, ir_traits<Node>, Options...>,
+    option_type<is_traits, typename default_traits<Node>::type, Options...>,
     boost::mp11::mp_front<option_type<is_context, context_option<no_context>, Options...>>,
     boost::mp11::mp_front<option_type<is_observer, observer_option<no_observer>, Options...>>>;
 
@@ -9978,7 +10075,7 @@ class part_reader {
     return add(part_kind::operation, node.name, node.arity);
   }
 
-  // Something computed while matching. `any_node` allows a capture that is not a constant.
+  // Something computed while matching. `any_node` allows a capture that is no constant, or a rest.
   constexpr void value(int at, int scope, bool any_node) {
     const syntax& node = nodes_[at];
     const int own = out_.part_count;
@@ -9986,7 +10083,7 @@ class part_reader {
       case form::capture:
         if (const part_kind kind = capture(at, scope).kind; kind == part_kind::shared) {
           notes_.fail(mistake::unbound_capture, node.name->name);
-        } else if (kind == part_kind::rest) {
+        } else if (kind == part_kind::rest && !any_node) {
           notes_.fail(mistake::misplaced_rest, node.name->name);
         } else if (!any_node && node.value == static_cast<int>(capture_kind::any)) {
           notes_.fail(mistake::not_constant, node.name->name);
@@ -17013,6 +17110,13 @@ constexpr bool has_root_chain(const resolved::variant& pattern) {
 
 namespace resolved {
 
+constexpr bool has_rest_operand(const part* parts, int at) {
+  for (int i = 0; i < parts[at].operand_count; ++i) {
+    if (parts[operand_at(parts, at, i)].kind == part_kind::rest) return true;
+  }
+  return false;
+}
+
 // Whether the variant matches each nest that has a part which it matches.
 constexpr bool matches_supersets(const rule& owner, const variant& pattern) {
   const auto items = pattern.items_at(0);
@@ -17024,7 +17128,8 @@ constexpr bool matches_supersets(const rule& owner, const variant& pattern) {
   }
   for (int at = 0; at < owner.part_count; ++at) {
     const part& own = owner.all_parts[at];
-    if ((own.kind >= part_kind::length && own.kind <= part_kind::any_fits) ||
+    const bool takes_rest = own.kind == part_kind::call && has_rest_operand(owner.all_parts, at);
+    if (takes_rest || (own.kind >= part_kind::length && own.kind <= part_kind::any_fits) ||
         (own.kind == part_kind::call && own.name->id == 0))
       return false;
   }
@@ -18231,6 +18336,14 @@ struct op_value {
 };
 
 template <int Slot>
+struct rest {
+  template <class Match>
+  static constexpr auto run(const Match& match) {
+    return opaque<operand_range<ir_of<Match>>>{match.lists->rest(Slot)};
+  }
+};
+
+template <int Slot>
 struct length {
   template <class Match>
   static constexpr auto run(const Match& match) {
@@ -19412,6 +19525,7 @@ GRAFT_READ_VALUE(local_type) { using type = ast::local_type<GRAFT_PART.stated>; 
 GRAFT_READ_VALUE(local_node) { using type = ast::node<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.name>, GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
+GRAFT_READ_VALUE(rest) { using type = ast::rest<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
 GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
@@ -19742,7 +19856,7 @@ class basic_list_writer {
     reach read{max_positions, resolved::none};
     for (int at = guard; at < guard + parts[guard].size; ++at) {
       const resolved::part_kind kind = parts[at].kind;
-      if (kind == proof || kind == length || kind == all_fit || kind == any_fits)
+      if (kind == proof || kind == rest || kind == length || kind == all_fit || kind == any_fits)
         return {0, resolved::none};
       if (!reads_match(kind) && kind != predicate) continue;
       const int position = pattern_.slot_position[parts[at].slot];
@@ -25376,7 +25490,7 @@ struct looping_target : folded_target<Rules, Engine> {
     root.state = state;
     GRAFT_UNROLL
     for (std::size_t i = 0; i != op.count; ++i) root.operands[i] = operands[i];
-    return without_node<Ir>(status::unchanged);
+    return without_node<Ir>(status::unchanged);  // which no other result gives
   }
 
   Subject& root;
@@ -25805,11 +25919,13 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node);
 
-// A leaf that no rule is about has no visitor, and so needs no call.
+// A leaf that no rule is about has no visitor, and so needs no call. Constant evaluation uses a
+// table without such gaps, since under its sanitizers g++ cannot compare a function's address with
+// null.
 template <class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engine& run,
                                               const view_t<Ir>& node) {
-  if (own != nullptr) return own(run, node);
+  if (std::is_constant_evaluated() || own != nullptr) return own(run, node);
   return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
@@ -26023,10 +26139,10 @@ constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
 }
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
-constexpr typename Engine::visitor visitor_for() {
+constexpr typename Engine::visitor visitor_for(typename Engine::visitor for_inert) {
   constexpr int count = table_of<Ir>::arities[Entry];
   if constexpr (is_inert<Rules, Ir, Entry>) {
-    return nullptr;
+    return for_inert;
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
                        known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
     return &visit_input<Engine>;
@@ -26036,17 +26152,23 @@ constexpr typename Engine::visitor visitor_for() {
   }
 }
 
-template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
-inline constexpr auto visitors_of = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+template <const auto& Rules, class Engine, std::size_t... Entry>
+constexpr auto list_visitors(typename Engine::visitor for_inert, std::index_sequence<Entry...>) {
+  using Ir = typename Engine::traits;
   using visitor = typename Engine::visitor;
-  const table<visitor, table_of<Ir>::size> by_entry{{visitor_for<Rules, Entry, Engine>()...}};
+  const table<visitor, table_of<Ir>::size> by_entry{
+      {visitor_for<Rules, Entry, Engine>(for_inert)...}};
   const auto by_key = by_kind_key<Ir>(by_entry, &visit_tested<Engine>);
   table<visitor, first_entry_visitor<Ir> + table_of<Ir>::size> both{};
   visitor* next = both.at;
   for (const visitor own : by_key.at) *next++ = own;
   for (const visitor own : by_entry.at) *next++ = own;
   return both;
-}(all_entries<Ir>{});
+}
+
+template <const auto& Rules, class Engine, bool HasGaps>
+inline constexpr auto visitors_of = list_visitors<Rules, Engine>(
+    HasGaps ? nullptr : &visit_input<Engine>, all_entries<typename Engine::traits>{});
 
 }  // namespace graft::detail
 
@@ -26091,7 +26213,10 @@ struct engine_for : Engine {
       this->visit_inner_input = &detail::visit_inner_input<Base>;
       this->visit_inner_made = &detail::visit_inner_made<Base>;
     }
-    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
+    if constexpr (!std::is_same_v<Engine, Base>) {
+      this->visitors = std::is_constant_evaluated() ? visitors_of<Rules, Base, false>.at
+                                                    : visitors_of<Rules, Base, true>.at;
+    }
   }
 };
 
@@ -28427,7 +28552,8 @@ constexpr typename Arena::term build_term_part(Arena& arena, const resolved::ter
       child += child->size;
     }
   }
-  const auto kind = static_cast<std::uint8_t>(table_of<ir_traits<term>>::find(own->name->id));
+  const auto kind =
+      static_cast<kind_value_t<ir_traits<term>>>(table_of<ir_traits<term>>::find(own->name->id));
   return ir_traits<term>::build(kind, operands, {arena.constant(0), own->value.type});
 }
 
@@ -37926,6 +38052,7 @@ class ssa_worklist {
  public:
   constexpr explicit ssa_worklist(const Ir& ir) : ir_(ir) {}
 
+  constexpr std::size_t size() const { return entries_.size(); }
   constexpr std::size_t erased() const { return erased_; }
 
   // Says whether the instruction is new to the list.
@@ -37963,17 +38090,10 @@ class ssa_worklist {
 
   // Also erases what only this instruction kept alive.
   constexpr void erase_if_dead(view instruction) {
-    if (const std::size_t number = find(instruction); number != none) pending_.push(number);
-    while (!pending_.empty()) {
-      entry& own = entries_[pending_.pop()];
-      if (own.erased) continue;
-      const std::size_t uses = ir_.use_count(own.instruction);
-      // Its last user may now pass `single_use`.
-      if (uses == 1) enqueue_users(own.instruction);
-      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
-      push_operands(own.instruction);
-      erase(own);
-    }
+    if (const std::size_t number = find(instruction); number != none) erase_dead_at(number);
+  }
+  constexpr void erase_dead_from(std::size_t first) {
+    for (std::size_t number = first; number < entries_.size(); ++number) erase_dead_at(number);
   }
 
   // Instructions that only keep each other alive, as a loop's counter does once nothing reads it.
@@ -38010,6 +38130,20 @@ class ssa_worklist {
   constexpr void enqueue(std::size_t number) {
     if (number == none || entries_[number].erased) return;
     if (!std::exchange(entries_[number].queued, true)) queue_.push_back(number);
+  }
+
+  constexpr void erase_dead_at(std::size_t number) {
+    pending_.push(number);
+    while (!pending_.empty()) {
+      entry& own = entries_[pending_.pop()];
+      if (own.erased) continue;
+      const std::size_t uses = ir_.use_count(own.instruction);
+      // Its last user may now pass `single_use`.
+      if (uses == 1) enqueue_users(own.instruction);
+      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
+      push_operands(own.instruction);
+      erase(own);
+    }
   }
 
   constexpr void push_operands(view instruction) {
@@ -38104,12 +38238,11 @@ class in_place_run {
     built.kept = true;
     list_.enqueue_users(root);
     ir_.replace_uses(root, replacement);
-    // Erasing may end the IR's record of what is new.
-    made_.clear();
-    ir_.for_each_new(built.start, [&](view made) { made_.push_back(made); });
-    for (const view made : made_) list_.add(made);
+    const std::size_t first_new = list_.size();
+    ir_.for_each_new(built.start, [&](view made) { list_.add(made); });
+    // The new ones go by number, since an erased instruction may not be asked for its identity.
     list_.erase_if_dead(root);
-    for (const view made : made_) list_.erase_if_dead(made);
+    list_.erase_dead_from(first_new);
   }
 
   constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
@@ -38134,7 +38267,6 @@ class in_place_run {
   const Ir& ir_;
   progress& spending_;
   ssa_worklist<Ir> list_;
-  std::vector<view> made_;
 };
 
 }  // namespace detail
@@ -39903,6 +40035,7 @@ bool claims_verbatim(kinds<Kinds...> /*table*/, std::size_t kind) {
 struct build_history {
   std::size_t example;       // the place of the first sample of the kind
   std::string relabelled{};  // the first call for which `is_relabelled` holds
+  std::string old_order{};   // the first call that undid an exchange of the sample's operands
   bool kept_operator = false;
   std::size_t new_operands_ignored = 0;
   bool took_new_operands = false;
@@ -40071,8 +40204,9 @@ class building_check {
     record.kept_operator |= same_operator;
     if (record.relabelled.empty() && is_relabelled(op, operands, result))
       record.relabelled = outcome();
+    bool ignored = false;
     if (!index_.has_operands(one.node, operands)) {
-      const bool ignored = same_operator && index_.has_operands(result, index_.operands_of(one));
+      ignored = same_operator && index_.has_operands(result, index_.operands_of(one));
       record.new_operands_ignored += ignored ? 1 : 0;
       record.took_new_operands |= !ignored;
     }
@@ -40086,7 +40220,12 @@ class building_check {
       index_.fault(hook, one.node, "comes back with another arity:", outcome());
     } else if (same_operator && !op.commutes() && operands.size() == 2 &&
                index_.has_operands(result, {operands[1], operands[0]})) {
-      index_.fault(hook, one.node, "comes back with its operands exchanged:", outcome());
+      // Asked to exchange them, a hook that ignores its operands gives the same.
+      if (!ignored) {
+        index_.fault(hook, one.node, "comes back with its operands exchanged:", outcome());
+      } else if (record.old_order.empty()) {
+        record.old_order = outcome();
+      }
     } else if (claims_verbatim<Ir>(typename Ir::kinds{}, one.kind)) {
       index_.fault("builds_verbatim", one.node,
                    "is of a kind that is not made verbatim:", outcome());
@@ -40166,8 +40305,12 @@ class building_check {
     if (!record.kept_operator && !record.relabelled.empty())
       index_.fault(hook, example, "always reads back as another operator:", record.relabelled);
     // Once may be a normal form, as `abs(x)` is of `abs(abs(x))`.
-    if (!record.took_new_operands && record.new_operands_ignored > 1)
+    if (!record.took_new_operands && record.new_operands_ignored > 1) {
       index_.fault(hook, example, "keeps its old operands, whichever it is given");
+    } else if (!record.old_order.empty()) {
+      index_.fault(hook, example,
+                   "does not keep the order of the operands that it is given:", record.old_order);
+    }
   }
 
   std::string describe_call(const symbol& op, const operand_list& operands) const {
@@ -40384,7 +40527,12 @@ traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
     if constexpr (buildable_ir<Ir>) building_check<Ir>(index).run();
     if constexpr (binder_ir<Ir>) binding_check<Ir>(index).run();
   }
-  return index.report();
+  traits_report report = index.report();
+  if constexpr (!typed_ir<Ir> && requires { requires Ir::keeps_root_type; }) {
+    report.findings.push_back(
+        {"keeps_root_type", "has no effect without the types layer: `type` and `type_of`"});
+  }
+  return report;
 }
 
 template <class Node, readable_ir Ir = ir_traits<Node>>

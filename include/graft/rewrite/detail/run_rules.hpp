@@ -45,7 +45,10 @@ struct engine_for : Engine {
       this->visit_inner_input = &detail::visit_inner_input<Base>;
       this->visit_inner_made = &detail::visit_inner_made<Base>;
     }
-    if constexpr (!std::is_same_v<Engine, Base>) this->visitors = visitors_of<Rules, Base>.at;
+    if constexpr (!std::is_same_v<Engine, Base>) {
+      this->visitors = std::is_constant_evaluated() ? visitors_of<Rules, Base, false>.at
+                                                    : visitors_of<Rules, Base, true>.at;
+    }
   }
 };
 

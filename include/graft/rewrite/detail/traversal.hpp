@@ -131,11 +131,13 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_input(Engine& run, view_t<Ir> node);
 
-// A leaf that no rule is about has no visitor, and so needs no call.
+// A leaf that no rule is about has no visitor, and so needs no call. Constant evaluation uses a
+// table without such gaps, since under its sanitizers g++ cannot compare a function's address with
+// null.
 template <class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engine& run,
                                               const view_t<Ir>& node) {
-  if (own != nullptr) return own(run, node);
+  if (std::is_constant_evaluated() || own != nullptr) return own(run, node);
   return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
@@ -349,10 +351,10 @@ constexpr outcome<Ir> visit_tested(Engine& run, view_t<Ir> node) {
 }
 
 template <const auto& Rules, std::size_t Entry, class Engine, class Ir = typename Engine::traits>
-constexpr typename Engine::visitor visitor_for() {
+constexpr typename Engine::visitor visitor_for(typename Engine::visitor for_inert) {
   constexpr int count = table_of<Ir>::arities[Entry];
   if constexpr (is_inert<Rules, Ir, Entry>) {
-    return nullptr;
+    return for_inert;
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
                        known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
     return &visit_input<Engine>;
@@ -362,16 +364,22 @@ constexpr typename Engine::visitor visitor_for() {
   }
 }
 
-template <const auto& Rules, class Engine, class Ir = typename Engine::traits>
-inline constexpr auto visitors_of = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+template <const auto& Rules, class Engine, std::size_t... Entry>
+constexpr auto list_visitors(typename Engine::visitor for_inert, std::index_sequence<Entry...>) {
+  using Ir = typename Engine::traits;
   using visitor = typename Engine::visitor;
-  const table<visitor, table_of<Ir>::size> by_entry{{visitor_for<Rules, Entry, Engine>()...}};
+  const table<visitor, table_of<Ir>::size> by_entry{
+      {visitor_for<Rules, Entry, Engine>(for_inert)...}};
   const auto by_key = by_kind_key<Ir>(by_entry, &visit_tested<Engine>);
   table<visitor, first_entry_visitor<Ir> + table_of<Ir>::size> both{};
   visitor* next = both.at;
   for (const visitor own : by_key.at) *next++ = own;
   for (const visitor own : by_entry.at) *next++ = own;
   return both;
-}(all_entries<Ir>{});
+}
+
+template <const auto& Rules, class Engine, bool HasGaps>
+inline constexpr auto visitors_of = list_visitors<Rules, Engine>(
+    HasGaps ? nullptr : &visit_input<Engine>, all_entries<typename Engine::traits>{});
 
 }  // namespace graft::detail
