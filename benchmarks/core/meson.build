@@ -5,6 +5,7 @@ executable(
   build_by_default: false,
 )
 executable('normal_form', 'normal_form.cpp', dependencies: benchmark_dep, build_by_default: false)
+executable('owned_tree', 'owned_tree.cpp', dependencies: benchmark_dep, build_by_default: false)
 
 # rows.py compiles these itself, rules.cpp with sets of several sizes. They are here for the linter.
 static_library('ten_rules', 'ten_rules.cpp', dependencies: benchmark_dep, build_by_default: false)

@@ -59,6 +59,15 @@ def against_recursion(build: Path) -> Iterator[Row]:
             yield row(f"{work} and {extra}, over without", count(f"{traits}_{side}"), alone, most)
 
 
+def against_in_place_pass(build: Path) -> Iterator[Row]:
+    bench = program(build, "benchmarks/core/owned_tree")
+    nodes, allocated, allocated_by_hand = map(int, run([bench]).stdout.split())
+    ours, theirs = (instructions([bench], f"measured_{s}") / nodes for s in ("rules", "by_hand"))
+    work = "`rewrite` on an owned tree, over a hand-written pass in place"
+    yield Row(work, "instructions", ours / theirs, 1.75, f"{ours:.1f} / {theirs:.1f} a node")
+    yield Row(work, "allocations", allocated / allocated_by_hand, 1)
+
+
 def build_cost(compiler: str, rules: int, queries: int = 0) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
         run(
@@ -116,6 +125,7 @@ def query_costs(thousand: Cost) -> Iterator[Row]:
 def rows(build: Path) -> Iterator[Row]:
     yield from against_hand_written(build)
     yield from against_recursion(build)
+    yield from against_in_place_pass(build)
     yield from map(first_use, ("g++", "clang++-19"))
     tenth, eighth, whole = (build_cost("g++", count) for count in (100, 125, 1000))
     work = "Compiling 1,000 generated rules, g++ -O2"

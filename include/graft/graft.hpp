@@ -12,6 +12,7 @@
 #include <graft/graph/graph.hpp>
 #include <graft/ir/arena.hpp>
 #include <graft/ir/equal.hpp>
+#include <graft/ir/owned.hpp>
 #include <graft/ir/print.hpp>
 #include <graft/ir/visit.hpp>
 #include <graft/ir/walk.hpp>

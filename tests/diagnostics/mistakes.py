@@ -44,6 +44,20 @@ struct misspelt : constants { static bool has_side_effects(view); };
 struct no_constants : building { static constexpr bool pure = true; };
 struct no_building : reading { static constexpr bool pure = true; };
 template <> struct graft::ir_traits<Handle> : complete {};
+
+struct Tree { Tree(Tree&&); Tree& operator=(Tree&&); };
+struct owning {
+  using node = Tree;
+  using view = const Tree*;
+  using kinds = reading::kinds;
+  static constexpr bool owns_operands = true, pure = true;
+  static int kind(view);
+  static view operand(view, std::size_t);
+  static bool same_payload(view, view);
+  static node build(int, std::span<node>, graft::owned_site<>);
+};
+struct cloning : owning { static node clone(view); };
+struct rebuilding : owning { static node rebuild(view, std::span<node>); };
 """
 
 
@@ -69,6 +83,12 @@ def wrong_traits(name: str, text: str, wrong: str, near_miss: str, *words: str) 
     template = f"""constexpr auto set = graft::rules({rule(text)});
         auto use(const Handle& e) {{ return graft::rewrite<set>(e, HOLE{{}}); }}"""
     return Mistake(name, wrong, near_miss, words, template)
+
+
+def wrong_owner(name: str, text: str, wrong: str, near_miss: str, *words: str) -> Mistake:
+    template = f"""constexpr auto set = graft::rules({rule(text)});
+        auto use(Tree e) {{ return graft::rewrite<set>(std::move(e), HOLE{{}}); }}"""
+    return Mistake(name, wrong, near_miss, ('"culprit"', *words), template)
 
 
 ONE_TIME = "(f(x, 1), x)"
@@ -201,6 +221,16 @@ MISTAKES = [
     ),
     wrong_traits("no-effects-layer", ONE_TIME, "misspelt", "complete", "effects layer"),
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
+    wrong_owner("cannot-clone", "(f(x, y), y + y)", "owning", "cloning", '"y"', "clone(view)"),
+    wrong_owner("cannot-copy", "(as(z, f(x, y)), like(z, y, x))", "cloning", "rebuilding", "like"),
+    Mistake(
+        "tree-not-moved",
+        "e",
+        "std::move(e)",
+        ("std::move",),
+        f"""constexpr auto set = graft::rules({rule("(f(x, y), y)")});
+        auto use(Tree e) {{ return graft::rewrite<set>(HOLE, owning{{}}); }}""",
+    ),
     Mistake(
         "remove-unknown-name",
         '"culprits"',

@@ -1,8 +1,10 @@
-// Generated list and chain rules against a brute-force model, on the arena and the hostile IR.
+// Generated list and chain rules against a brute-force model, on the arena and the hostile IR,
+// shared and owned.
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include <graft/ir/print.hpp>
@@ -10,6 +12,7 @@
 
 #include "support/catch.hpp"
 #include "support/hostile_ir.hpp"
+#include "support/hostile_owned.hpp"
 #include "support/makers.hpp"
 
 namespace list_reference_test {
@@ -60,7 +63,7 @@ bool has_heavy_rest(const auto& m, const auto& rest) {
 
 inline constexpr auto unless_light = [](const auto& m, auto node) {
   const bool is_light = weight(m.traits(), graft::detail::borrow(m.traits(), node)) % 3 == 0;
-  return is_light ? std::nullopt : std::optional(node);
+  return is_light ? std::nullopt : std::optional(std::move(node));
 };
 
 struct expectation {
@@ -84,13 +87,26 @@ void compare(const std::vector<expectation>& cases, tally& seen) {
   for (const expectation& wanted : cases) {
     INFO(wanted.term);
     Maker make;
-    const auto term = make(wanted.term);
-    const auto once = graft::apply<Rules>(term, ir);
-    CHECK((once ? text(*once) : "") == wanted.once);
-    const auto normal = graft::rewrite<Rules>(term, ir);
+    const auto term = [&] {
+      if constexpr (graft::owned_ir<Ir>) {
+        return Ir::parse(wanted.term);
+      } else {
+        return make(wanted.term);
+      }
+    };
+    std::string once;
+    if constexpr (graft::owned_ir<Ir>) {
+      const auto applied = graft::apply<Rules>(term(), ir);
+      if (applied.steps != 0) once = text(applied.node);
+      CHECK((applied.steps != 0 || text(applied.node) == text(term())));
+    } else if (const auto applied = graft::apply<Rules>(term(), ir)) {
+      once = text(*applied);
+    }
+    CHECK(once == wanted.once);
+    const auto normal = graft::rewrite<Rules>(term(), ir);
     CHECK(text(normal.node) == wanted.normal);
     ++seen.terms;
-    seen.applied += once ? 1 : 0;
+    seen.applied += once.empty() ? 0 : 1;
     seen.long_runs += normal.steps >= 5 ? 1 : 0;
   }
 }
@@ -100,14 +116,17 @@ TEST_CASE("generated list and chain rules agree with a brute-force search") {
   using borrowing = hostile::traits<with::views | with::identity | with::rollback>;
   using wrapping = hostile::traits<with::wrappers | with::identity>;
   using unsharing = hostile::traits<with::handle_views | with::unshare | with::effects>;
-  using hostiles = std::tuple<borrowing, wrapping, unsharing, wrapping>;
+  using pointed = hostile::owned_traits<owned::by_pointer>;
+  using valued = hostile::owned_traits<owned::by_value, with::effects>;
+  using hostiles = std::tuple<borrowing, pointed, wrapping, valued, unsharing>;
   tally seen;
   for_each_set([&] < const auto& Rules, int Number > (const std::vector<expectation>& cases) {
     INFO("set " << Number);
     compare<Rules, arena_maker::traits, arena_maker>(cases, seen);
-    compare<Rules, std::tuple_element_t<Number / 2 % 4, hostiles>, hostile::maker>(cases, seen);
+    compare<Rules, std::tuple_element_t<Number % 5, hostiles>, hostile::maker>(cases, seen);
   });
   CHECK(hostile::heap().live_nodes() == 0);
+  CHECK(owned::counts().live == 0);
   INFO(seen.terms << " terms, " << seen.applied << " applied, " << seen.long_runs << " long runs");
   CHECK(seen.terms >= 500);
   CHECK(seen.applied >= 300);

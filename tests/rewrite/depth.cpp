@@ -47,8 +47,8 @@ TEMPLATE_TEST_CASE("Peano factorial of 9", "", class_maker, arena_maker) {
 
 // The result's operands change places, and it has its own operator both inside and at its root.
 constexpr auto rotating =
-    graft::rules(rule<"rotate">(select(succ(x), y, z), select(x, select(0, z, z), y)),
-                 rule<"stop">(select(0, y, z), y));
+    graft::rules(rule<"rotate">(select(succ(x), y, z), select(x, select(true, z, z), y)),
+                 rule<"pick">(select(true, y, z), y), rule<"stop">(select(0, y, z), y));
 
 TEST_CASE("a long chain of rewrites at one root") {
   on_small_stack([] {

@@ -13,6 +13,7 @@
 #include "support/catch.hpp"
 #include "support/hostile_in_place.hpp"
 #include "support/hostile_ir.hpp"
+#include "support/hostile_owned.hpp"
 
 namespace systems_test {
 
@@ -35,10 +36,11 @@ struct example {
 // It uses the names above.
 #include "generated_systems.hpp"
 
-template <const auto& Rules, hostile::layers Layers>
-void check_system(std::span<const example> examples) {
+// `parse` gives each driver a term of its own, as an owned tree needs.
+template <const auto& Rules, class Traits, class Parse>
+void check_drivers(std::span<const example> examples, const Parse& parse) {
   namespace strategies = graft::strategies;
-  const hostile::traits<Layers> traits;
+  const Traits traits;
   const auto shown = [&](const auto& result) { return graft::to_string(result.node, traits); };
   // The model looks at the whole term after each step.
   const std::size_t any_depth = 100;
@@ -46,24 +48,30 @@ void check_system(std::span<const example> examples) {
   std::size_t steps = 0;
   for (const example& own : examples) {
     INFO(own.input);
-    const hostile::Expr term = hostile::parse(own.input);
-    const auto result = graft::rewrite<Rules>(term, traits);
+    const auto term = [&] { return parse(own.input); };
+    const auto result = graft::rewrite<Rules>(term(), traits);
     REQUIRE(shown(result) == own.innermost);
     steps += result.steps;
 
     graft::trace heard;
-    const auto watched = graft::rewrite<Rules>(term, traits, graft::observed_by(heard));
+    const auto watched = graft::rewrite<Rules>(term(), traits, graft::observed_by(heard));
     REQUIRE(shown(watched) == own.innermost);
     REQUIRE(watched.steps == result.steps);
 
     const auto once = strategies::once<Rules>;
-    REQUIRE(shown(graft::run(strategies::bottom_up(once), term, traits)) == own.bottom_up);
-    REQUIRE(shown(graft::run(strategies::top_down(once), term, traits)) == own.top_down);
-    REQUIRE(shown(graft::run(strategies::outermost(once, any_depth), term, traits)) ==
+    REQUIRE(shown(graft::run(strategies::bottom_up(once), term(), traits)) == own.bottom_up);
+    REQUIRE(shown(graft::run(strategies::top_down(once), term(), traits)) == own.top_down);
+    REQUIRE(shown(graft::run(strategies::outermost(once, any_depth), term(), traits)) ==
             own.outermost);
   }
   CHECK(steps > examples.size());
   CHECK(hostile::heap().live_nodes() == live);
+  CHECK(support::owned::counts().live == 0);
+}
+
+template <const auto& Rules, hostile::layers Layers>
+void check_system(std::span<const example> examples) {
+  check_drivers<Rules, hostile::traits<Layers>>(examples, hostile::parse);
 }
 
 inline constexpr auto system0_in_tables = system0.optimised_for(graft::optimise::size);
@@ -80,6 +88,13 @@ TEST_CASE("generated systems agree with the model, run from tables") {
                                       with::types>(examples0);
   check_system<system1_in_tables, with::identity | with::builds_verbatim>(examples1);
   check_system<system0_in_tables, with::handle_views | with::unshare>(examples0);
+}
+
+TEST_CASE("generated systems agree with the model on both forms of owned tree") {
+  using pointed = hostile::owned_traits<support::owned::by_pointer>;
+  using valued = hostile::owned_traits<support::owned::by_value, with::types>;
+  check_drivers<system1, pointed>(examples1, pointed::parse);
+  check_drivers<system0_in_tables, valued>(examples0, valued::parse);
 }
 
 // With operands before their users, the worklist rewrites innermost first. In another order it may

@@ -1,6 +1,7 @@
 // Traits for an IR that is a `std::variant` of structs reflected by Boost.Hana, behind a
-// `std::shared_ptr`. Members of the handle's type, or a vector or optional of it, are the operands;
-// the other members are payload, which rebuilding keeps and equality compares.
+// `std::shared_ptr` or a `std::unique_ptr`. Members of the handle's type, or a vector or optional
+// of it, are the operands; the other members are payload, which rebuilding keeps and equality
+// compares.
 //
 //   #include <boost/hana/define_struct.hpp>
 //   struct Node;
@@ -37,15 +38,22 @@ template <class... Structs>
 std::variant<Structs...> variant_base(const std::variant<Structs...>&);
 
 template <class Handle>
+concept sole_owner = requires(Handle handle) { handle.release(); };
+
+template <class Handle>
 concept variant_handle = requires(const Handle& handle) {
   variant_base(*handle.get());
-  handle.use_count();
-};
+} && (sole_owner<Handle> || requires(const Handle& handle) { handle.use_count(); });
 
 // `std::make_shared` is found through its argument, which spares graft.hpp all of <memory>.
-template <class Node, class Struct>
-auto share(Struct& held) {
-  return make_shared<const Node>(Node(std::move(held)));
+template <class Handle, class Struct>
+Handle allocate(Struct& held) {
+  using node = std::remove_const_t<typename Handle::element_type>;
+  if constexpr (sole_owner<Handle>) {
+    return Handle(new node(std::move(held)));
+  } else {
+    return make_shared<const node>(node(std::move(held)));
+  }
 }
 
 template <class Variant, class Indices, auto... Ops>
@@ -101,9 +109,9 @@ constexpr bool same_member(const Member& first, const Member& second) {
 
 }  // namespace detail
 
-/// `Handle` is a `std::shared_ptr` to the variant, or to a class derived from it. `Ops` has one tag
-/// for each alternative. The first member of the struct tagged `ops::constant` is its value.
-/// A string member is a node's label.
+/// `Handle` is a `std::shared_ptr` or a `std::unique_ptr` to the variant, or to a class derived
+/// from it. `Ops` has one tag for each alternative. The first member of the struct tagged
+/// `ops::constant` is its value. A string member is a node's label.
 template <detail::variant_handle Handle, op_tag auto... Ops>
 struct variant_traits {
  private:
@@ -119,10 +127,20 @@ struct variant_traits {
   static constexpr std::size_t kind_count = sizeof...(Ops);
   static constexpr bool builds_verbatim = true;
 
+  static constexpr bool owns_operands = detail::sole_owner<Handle>;
+
   static view borrow(const node& handle) { return &handle; }
-  static node own(view handle) { return *handle; }
+  static node own(view handle)
+    requires(!owns_operands)
+  {
+    return *handle;
+  }
   static const Node* identity(view handle) { return handle->get(); }
-  static bool is_shared(view handle) { return handle->use_count() > 1; }
+  static bool is_shared(view handle)
+    requires(!owns_operands)
+  {
+    return handle->use_count() > 1;
+  }
   static std::size_t kind(view handle) { return contents(handle).index(); }
 
   template <class Kind>
@@ -180,7 +198,8 @@ struct variant_traits {
   }
 
   static node rebuild(view old, std::span<node> operands) {
-    return std::visit([&](const auto& held) { return filled(held, operands); }, contents(old));
+    return std::visit([&](const auto& held) { return filled(shape_of(held), operands); },
+                      contents(old));
   }
 
   static bool takes_operands(view old, std::size_t count) {
@@ -214,6 +233,28 @@ struct variant_traits {
   }
 
   static const variant& contents(view handle) { return **handle; }
+
+  // A struct with the same payload, and room for as many operands.
+  template <class Struct>
+  static Struct shape_of(const Struct& held) {
+    if constexpr (owns_operands) {
+      Struct copy{};
+      detail::for_each_member(
+          []<class Member>(Member& to, const Member& from) {
+            if constexpr (std::same_as<Member, std::vector<node>>) {
+              to.resize(from.size());
+            } else if constexpr (std::same_as<Member, std::optional<node>>) {
+              if (from) to.emplace();
+            } else if constexpr (!std::same_as<Member, node>) {
+              to = from;
+            }
+          },
+          copy, held);
+      return copy;
+    } else {
+      return held;
+    }
+  }
 
   // Whether `filled` can place that many operands.
   template <class Struct>
@@ -262,7 +303,7 @@ struct variant_traits {
           }
         },
         held);
-    return detail::share<Node>(held);
+    return detail::allocate<node>(held);
   }
 
  public:
@@ -277,7 +318,7 @@ struct variant_traits {
   {
     typename constant_kind::type held{};
     first_member(held) = value;
-    return detail::share<Node>(held);
+    return detail::allocate<node>(held);
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <type_traits>
 
 #include <graft/bind/alpha.hpp>
 #include <graft/bind/substitute.hpp>
@@ -62,17 +63,26 @@ struct substitution_word {
   static constexpr bool names_no_capture = true;
 
   template <rule_bindings Bindings, class Node, class... Values>
-  constexpr std::optional<Node> operator()(const Bindings& match, const Node& body,
-                                           const Node& binder, const Values&... values) const {
-    return replace(match.traits(), body, borrow(match.traits(), binder), values...);
+  constexpr std::optional<Node> operator()(const Bindings& match, Node body, const Node& binder,
+                                           const Values&... values) const {
+    const auto& ir = match.traits();
+    using traits = std::remove_cvref_t<decltype(ir)>;
+    static_assert(renaming_ir<traits>, "graft: `substituted` needs traits that can rename");
+    const view_t<traits> named = borrow(ir, binder);
+    if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+    if constexpr (owned_ir<traits>) {
+      return edit_tree(ir, body, [&](const auto& noting, view_t<traits> root) {
+        return replace(noting, root, named, values...);
+      });
+    } else {
+      return replace(ir, body, named, values...);
+    }
   }
 
  private:
   template <class Ir, class... Values>
-  static constexpr std::optional<node_t<Ir>> replace(const Ir& ir, const node_t<Ir>& body,
-                                                     view_t<Ir> named, const Values&... values) {
-    static_assert(renaming_ir<Ir>, "graft: `substituted` needs traits that can rename");
-    if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+  static constexpr node_t<Ir> replace(const Ir& ir, const node_t<Ir>& body, view_t<Ir> named,
+                                      const Values&... values) {
     if constexpr (sizeof...(Values) == 1) {
       return graft::substitute(body, name_at(ir, named, 0), values..., ir);
     } else {
@@ -92,7 +102,10 @@ struct substitution_word {
 template <class Ir>
 constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first,
                                    const view_t<Ir>& second) {
-  if constexpr (renaming_ir<Ir> || compares_apart_from_names<Ir>) {
+  constexpr bool compares = renaming_ir<hooks_t<Ir>> || compares_apart_from_names<Ir>;
+  if constexpr (compares && has_one_owner<Ir>) {
+    return graft::alpha_equal(*first, *second, hooks(ir));
+  } else if constexpr (compares) {
     return graft::alpha_equal(own(ir, first), own(ir, second), ir);
   } else {
     static_assert(!binder_ir<Ir>, "graft: `up_to_renaming` needs the hooks of `alpha_equal`");

@@ -142,13 +142,13 @@ template <class Function, class Scope, class Ir, class Context, int... Argument>
 constexpr std::optional<node_t<Ir>> call_for_result(
     match_state<Ir, Context>& match, const type_t<Ir>& expected,
     [[maybe_unused]] std::span<node_t<Ir>> arguments) {
-  auto result =
-      call_user<Function, Scope>(as_captured(match, expected), std::move(arguments[Argument])...);
+  auto result = call_user<Function, Scope>(as_captured(match, expected),
+                                           to_hook(match.ir(), arguments[Argument])...);
   if constexpr (is_optional<decltype(result)>) {
     if (!result) return std::nullopt;
-    return node_t<Ir>(*std::move(result));
+    return from_hook(match.ir(), *std::move(result));
   } else {
-    return node_t<Ir>(std::move(result));
+    return from_hook(match.ir(), std::move(result));
   }
 }
 
@@ -156,7 +156,7 @@ template <int Slot, class Ir, class Context>
 constexpr std::optional<node_t<Ir>> local_for_result(match_state<Ir, Context>& match,
                                                      const type_t<Ir>& /*expected*/,
                                                      std::span<node_t<Ir>> /*arguments*/) {
-  return own(match.ir(), match.nodes[Slot]);
+  return from_hook(match.ir(), own(hooks(match.ir()), match.nodes[Slot]));
 }
 
 // Its `function` builds a node with fields. It is defined with the guards, which compute those.

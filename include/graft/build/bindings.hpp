@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <graft/build/match_state.hpp>
+#include <graft/ir/detail/refuse.hpp>
 #include <graft/ir/family.hpp>
 #include <graft/lower/lower.hpp>
 
@@ -116,7 +117,7 @@ struct captured {
   list_state<Ir>* const* lists;  // not read unless the rule has rests
   const value_t<Ir>* constants;
   const type_t<Ir>* types;
-  site_t<Ir> where;
+  site<view_t<Ir>, type_t<Ir>> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
 };
 
@@ -132,15 +133,34 @@ GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, C
 /// Valid only during the call. Naming a capture that the rule does not bind is a compile error.
 template <class Ir, class Context, class Scope>
 class bindings {
+  using hooks = detail::hooks_t<Ir>;
+
  public:
-  using node = node_t<Ir>;
+  using node = node_t<hooks>;
 
   constexpr explicit bindings(const detail::captured<Ir, Context>& match) : match_(match) {}
 
-  /// The captured node, as an owning handle.
+  /// The captured node, as an owning handle. In an owned tree, that is a clone.
   template <detail::node_capture Capture>
   constexpr node operator[](const Capture& /*capture*/) const {
     return detail::own(traits(), match_.captures[node_slot<Capture>()]);
+  }
+
+  /// The same, but an owned tree's node is moved if the lambda is the whole result and nothing can
+  /// take the rewrite back. So the lambda must then neither decline, nor read the capture again.
+  template <detail::node_capture Capture>
+  constexpr node take(const Capture& capture) const {
+    if constexpr (detail::moves_nodes<Ir>) {
+      if ((match_.ir->editor->takeable >> node_slot<Capture>() & 1U) != 0) {
+        match_.ir->editor->has_taken = true;
+        return detail::vacate(traits(), view(capture));
+      }
+    }
+    if constexpr (!detail::has_one_owner<Ir> || detail::clones<hooks>) {
+      return (*this)[capture];
+    } else {
+      detail::refuse_argument("graft: `take` cannot move here, and the traits cannot clone");
+    }
   }
 
   /// A copy of the operands of a rest, to keep or to change.
@@ -196,7 +216,18 @@ class bindings {
   /// In a guard, the root's type. In a result, the type that is expected of it.
   constexpr type_t<Ir> type() const { return match_.where.type; }
   /// The node being rewritten, as it was before its operands were: the source of locations.
-  constexpr view_t<Ir> origin() const { return match_.where.origin; }
+  constexpr view_t<Ir> origin() const {
+    static_assert(!detail::moves_nodes<Ir>,
+                  "graft: in an owned tree, the node being rewritten may be in pieces: capture the "
+                  "root, or ask for `location()`");
+    return match_.where.origin;
+  }
+  /// In an owned tree, what `location_of` says of that node.
+  constexpr auto location() const
+    requires detail::has_locations<Ir>
+  {
+    return site_for(type()).location;
+  }
 
   /// Whether the operator list stands for `op` in this match.
   template <class List, op_tag Op>
@@ -206,7 +237,7 @@ class bindings {
     return std::bool_constant < Scope::entry_of(*List::symbol).id == Op::id > ::value;
   }
 
-  constexpr const Ir& traits() const { return *match_.ir; }
+  constexpr const hooks& traits() const { return *match_.ir; }
 
   /// What was passed to the driver in `graft::with_context`.
   constexpr Context& context() const {
@@ -235,16 +266,20 @@ class bindings {
   /// A new constant, of the expected type unless one is given. Optional if `make_constant` is.
   constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
-    return traits().make_constant(value, site_t<Ir>{origin(), of_type});
+    return traits().make_constant(value, site_for(of_type));
   }
 
  private:
+  constexpr site_t<hooks> site_for(const type_t<Ir>& made) const {
+    return detail::hook_site(*match_.ir, match_.where.origin, made);
+  }
+
   template <class Op>
   constexpr auto make_from(Op /*op*/, std::span<node> operands) const {
     using table = detail::table_of<Ir>;
     using kind = typename table::template at<table::index_of(Op::id)>;
-    static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
-    site_t<Ir> where = match_.where;
+    static_assert(detail::builds_kind<hooks, kind>, "graft: the traits cannot build this operator");
+    site_t<hooks> where = site_for(type());
     constexpr std::size_t typed_like = Op::symbol->has(conditional) ? 1 : 0;
     if (typed_ir<Ir> && operands.size() > typed_like && !Op::symbol->has(conversion)) {
       detail::stack<type_t<Ir>, 4> types;

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include <graft/build/actions.hpp>
+#include <graft/build/call_watch.hpp>
 #include <graft/build/result_types.hpp>
 #include <graft/ir/binders.hpp>
 
@@ -33,6 +34,7 @@ struct fixed_step {
   static constexpr bool checks_root = Step.checks_root;
   static constexpr bool inferred = Step.inferred;
   static constexpr bool refusable = Step.refusable;
+  static constexpr bool has_fields = Step.has_fields;
   static constexpr step_type type = Step.type;
 };
 
@@ -89,7 +91,8 @@ class builder {
     } else if constexpr (Code == finish) {
       return pass_on(step);
     } else if constexpr (Code == copy && same_ir) {
-      return step.general ? run_general(row) : copy_with(step, cells_ + step.cell + 1, step.count);
+      return step.general ? run_general(row)
+                          : copy_with(step, row, cells_ + step.cell + 1, step.count);
     } else if constexpr (Code == call && same_ir) {
       return step.general ? run_general(row)
                           : call_function(step, row, cells_ + step.cell, step.count);
@@ -178,7 +181,8 @@ class builder {
     } else {
       return deliver(step, target_.translate(match_.nodes[step.item]));
     }
-    if (forbids_sharing<built> && step.unshares && (match_.evaluated_once >> step.item & 1U) == 0)
+    if (forbids_sharing<built> && step.unshares &&
+        (moves_nodes<built> || (match_.evaluated_once >> step.item & 1U) == 0))
       return unshare(cells_[step.cell]);
     return flow::next;
   }
@@ -226,8 +230,10 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow copy_with(const Step& step, cell<Ir>* operands, std::size_t count) {
-    const site_t<Ir> where{cells_[step.cell].view, {}};
+  GRAFT_INLINE constexpr flow copy_with(const Step& step, const build_step* row, cell<Ir>* operands,
+                                        std::size_t count) {
+    const site_t<Ir> where{cells_[step.cell].view,
+                           saves_types<Ir> ? type_for(step, row) : type_t<Ir>{}};
     if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
@@ -259,10 +265,12 @@ class builder {
   template <class Step>
   GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row,
                                             const cell<Ir>* arguments, std::size_t count) {
+    call_watch<Ir> watch(match_, action_.shape, step, {arguments, count});
     std::optional<node_t<Ir>> made = call_with(action_.tables->functions[step.item], match_,
                                                type_for(step, row), arguments, count);
+    watch.finish(made.has_value());
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
-        (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
+        (step.checks_root && watch.repeats(*match_.root, borrow(ir(), *made))))
       return flow::declined;
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return Target(target_).offer_computed(*std::move(made), match_, action_.shape,

@@ -56,6 +56,8 @@ class list_builder : builder<Ir, Context, Target> {
     operand_range<Ir>& left = lists().rests[row_->item];
     if (at != left.last) {
       match_.nodes[row_->item] = (*left.list)[left.first = at];
+      if constexpr (saves_types<Ir>)
+        match_.saved.of[row_->item] = type_of(ir(), match_.nodes[row_->item]);
       return true;
     }
     lists().open_maps &= ~bit(row_->item);
@@ -151,7 +153,8 @@ class list_builder : builder<Ir, Context, Target> {
     if constexpr (same_ir) {
       if (row_->code == build_code::call)
         return this->call_function(*row_, row_, operands.data(), count);
-      if (row_->code == build_code::copy) return this->copy_with(*row_, operands.data(), count);
+      if (row_->code == build_code::copy)
+        return this->copy_with(*row_, row_, operands.data(), count);
     }
     if (row_->chain && count < 2) return collapse(operands.data(), count);
     return operation(operands.data(), count);

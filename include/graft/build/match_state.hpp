@@ -72,6 +72,17 @@ GRAFT_INLINE constexpr void copy_some([[maybe_unused]] const T* from, [[maybe_un
   }
 }
 
+// On an owned tree, a result may need the type of a capture that it has moved.
+template <class Ir>
+concept saves_types = moves_nodes<Ir> && typed_ir<Ir>;
+
+template <class Ir>
+struct saved_types {};
+template <saves_types Ir>
+struct saved_types<Ir> {
+  type_t<Ir> of[max_slots];
+};
+
 // The arrays are left uninitialised: a match should cost only what its rule uses.
 template <class Ir, class Context>
 struct match_state {
@@ -93,6 +104,7 @@ struct match_state {
         boolean(from.boolean),
         evaluated_once(from.evaluated_once) {
     copy_some<Slots>(from.nodes, nodes);
+    if constexpr (saves_types<Ir>) copy_some<Slots>(from.saved.of, saved.of);
     copy_some<Constants>(from.constants, constants);
     copy_some<Types>(from.types, types);
   }
@@ -112,7 +124,35 @@ struct match_state {
   view_t<Ir> nodes[max_slots];
   value_t<Ir> constants[max_constants];
   type_t<Ir> types[max_types];
+  [[no_unique_address]] saved_types<Ir> saved;
 };
+
+template <class Ir, class Context>
+GRAFT_INLINE constexpr type_t<Ir> type_of_capture(const match_state<Ir, Context>& match,
+                                                  std::size_t slot) {
+  if constexpr (saves_types<Ir>) {
+    return match.saved.of[slot];
+  } else {
+    return type_of(match.ir(), match.nodes[slot]);
+  }
+}
+
+// Reads what a result needs of an owned tree, while all of that is still in one piece.
+template <class Ir, class Context>
+GRAFT_INLINE constexpr void read_ahead([[maybe_unused]] match_state<Ir, Context>& match,
+                                       [[maybe_unused]] const program_shape& shape) {
+  if constexpr (saves_types<Ir>) {
+    for (slot_mask left = shape.inputs; left != 0; left &= left - 1)
+      match.saved.of[first_slot(left)] = type_of(match.ir(), match.nodes[first_slot(left)]);
+  }
+  if constexpr (moves_nodes<Ir> && has_locations<Ir>) {
+    auto& locations = match.ir().editor->locations;
+    locations.save(hooks(match.ir()), match.origin);
+    // The model of a `like` is the origin of whatever its copy is rewritten to.
+    for (slot_mask left = shape.copies ? shape.inputs : 0; left != 0; left &= left - 1)
+      locations.save(hooks(match.ir()), match.nodes[first_slot(left)]);
+  }
+}
 
 // The type of a new comparison.
 template <class Ir>

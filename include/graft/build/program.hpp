@@ -4,7 +4,7 @@
 #include <climits>
 #include <cstdint>
 
-#include <graft/build/steps.hpp>
+#include <graft/build/moves.hpp>
 #include <graft/ir/detail/table.hpp>
 #include <graft/ir/family.hpp>
 #include <graft/lower/effects.hpp>
@@ -103,9 +103,13 @@ class program_writer {
     if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
-    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if (shape_.kept != 0) place_kept_cells();
-    if constexpr (forbids_sharing<Ir>) mark_repeated_uses();
+    if constexpr (moves_nodes<Ir>) {
+      plan_moves();
+    } else if constexpr (forbids_sharing<Ir>) {
+      mark_repeated_uses();
+    }
+    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if constexpr (typed_ir<Ir>) link_types();
     note_shape();
     out_.step_count += count_;
@@ -126,6 +130,7 @@ class program_writer {
                                            0,
                                            static_cast<std::uint16_t>(cell),
                                            static_cast<std::uint16_t>(item),
+                                           false,
                                            false,
                                            false,
                                            false,
@@ -295,6 +300,7 @@ class program_writer {
     out_.calls[function] = first_part_ + at;
     build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
     step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
+    step.has_fields = parts_[at].has_fields;
     step.checks_type = at == typed_call_;
     if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
   }
@@ -343,9 +349,16 @@ class program_writer {
     note_nesting(step, at, false);
   }
 
+  constexpr bool unshares_rest() const {
+    for (int i = 0; forbids_sharing<Ir> && i < count_; ++i) {
+      if (steps_[i].code == build_code::rest && steps_[i].unshares) return true;
+    }
+    return false;
+  }
+
   constexpr void note_edit(build_step& last) const {
-    last.edits = last.code == build_code::operation && last.general && !last.refusable &&
-                 !forbids_sharing<Ir>;
+    last.edits =
+        last.code == build_code::operation && last.general && !last.refusable && !unshares_rest();
   }
 
   static constexpr bool may_refuse_literal([[maybe_unused]] scalar literal) {
@@ -380,7 +393,7 @@ class program_writer {
   constexpr void write_model(int slot, int cell) {
     const resolved::slot& model = rule_.slots[slot];
     const bool is_shared = model.role == resolved::slot_role::shared;
-    is_model_[count_] = true;
+    is_model_[count_] = shape_.copies = true;
     add(is_shared ? build_code::reuse : build_code::capture, cell,
         is_shared ? kept_for(model.definition) : slot);
     if (model.role == resolved::slot_role::matched || !binder_ir<Ir>) return;
@@ -544,6 +557,23 @@ class program_writer {
     }
   }
 
+  constexpr void plan_moves() {
+    step_reads reads[longest]{};
+    bool has_moved = false;
+    for (int i = 0; i < count_; ++i) {
+      build_step& step = steps_[i];
+      reads[i] = reads_of(rule_, parts_, step, part_of_[i]);
+      if (step.has_fields) {
+        // Such a step moves its operands before it is checked. If others have moved nodes too,
+        // there is no subject left to compare with.
+        if (has_moved) step.checks_root = false;
+        if (step.checks_root || step.checks_type) shape_.trial = true;
+      }
+      has_moved = has_moved || is_taker(step.code);
+    }
+    move_planner(rule_, steps_, count_, reads, is_model_).mark_clones();
+  }
+
   constexpr void note_shape() {
     bool has_built = false;
     for (int i = 0; i < count_; ++i) {
@@ -567,7 +597,7 @@ class program_writer {
       if (step.rewrites) shape_.rewrites = true;
     }
     // A lambda may build and then decline.
-    if (transactional_ir<Ir> && shape_.may_decline) shape_.trial = true;
+    if (transactional_ir<Ir> && !moves_nodes<Ir> && shape_.may_decline) shape_.trial = true;
     // The proof as a whole is a trial.
     if (is_condition_) shape_.trial = false;
     shape_.growth = static_cast<std::uint8_t>(written_ == 0 ? 0 : written_ - 1);
@@ -580,8 +610,8 @@ class program_writer {
     return true;
   }
 
-  static constexpr bool may_decline(const build_step& step) {
-    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.general) ||
+  constexpr bool may_decline(const build_step& step) const {
+    return step.refusable || step.unshares || (step.general && unshares_rest()) ||
            step.code == build_code::end_map || step.code == build_code::copy ||
            step.code == build_code::call ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);

@@ -13,11 +13,10 @@ template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    const type_t<Ir> found = source.from == resolved::type_source::capture
-                                 ? type_of(match.ir(), match.nodes[source.index])
-                             : source.from == resolved::type_source::root
-                                 ? match.type
-                                 : match.types[source.index];
+    const type_t<Ir> found =
+        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
+        : source.from == resolved::type_source::root  ? match.type
+                                                      : match.types[source.index];
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {
     return {};

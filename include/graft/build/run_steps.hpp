@@ -22,6 +22,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
     step += waiting;
     went = steps.deliver(*step, std::exchange(out, {{}, status::declined}));
     if (went == flow::next) ++step;
+  } else {
+    read_ahead(match, result.shape);
   }
   while (went == flow::next) {
 #define GRAFT_CASE(code)                                      \
@@ -115,6 +117,7 @@ template <class Action, class Ir, class Context, class Target, int... At>
 GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match,
                                        outcome<Ir>& out,
                                        std::integer_sequence<int, At...> /*steps*/) {
+  read_ahead(match, Action::shape);
   cell_array<Ir, Action::shape.cells> cells{};
   builder<Ir, Context, Target> steps(target, Action::row, match, cells.at, out);
   flow went = flow::next;

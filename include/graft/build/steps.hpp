@@ -59,6 +59,7 @@ struct build_step {
   bool edits : 1;        // its node is the result, and may be the root's list again
   bool inner : 1;        // its node is an inner one of a nest
   bool inherits : 1;     // it is that if the root is
+  bool has_fields : 1;   // its function is the library's, and builds a node with fields
   step_type type;
 };
 
@@ -79,6 +80,7 @@ struct program_shape {
   bool rewrites : 1;     // some step does so even where the rest is built as written
   bool checks_root : 1;  // some step does, or `inherits`
   bool calls : 1;        // it has a lambda
+  bool copies : 1;       // it has a `like`
 };
 
 // The step that leaves a node in `cell` for the step at `at`.

@@ -49,7 +49,9 @@ struct subject {
 
   GRAFT_INLINE constexpr bool exists() const { return state == root_state::existing; }
   GRAFT_INLINE constexpr type_t<Ir> type(const Ir& ir) const {
-    return state == root_state::fresh ? fresh_type : type_of(ir, origin);
+    // In an owned tree, the origin of a copy may be in pieces.
+    const bool is_given = moves_nodes<Ir> ? !exists() : state == root_state::fresh;
+    return is_given ? fresh_type : type_of(ir, origin);
   }
   GRAFT_INLINE constexpr std::size_t count(const Ir& ir) const {
     return !is_known && exists() ? arity(ir, origin) : op.count;
@@ -99,7 +101,13 @@ struct spilled_subject {
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr outcome<Ir> construct(const Ir& ir, const Subject& root,
                                              std::span<node_t<Ir>> operands) {
-  if (root.state == root_state::changed) return newly_built<Ir>(ir.rebuild(root.origin, operands));
+  if (root.state == root_state::changed) {
+    if constexpr (moves_nodes<Ir>) {
+      return newly_built<Ir>(ir.copy(root.origin, operands));
+    } else {
+      return newly_built<Ir>(ir.rebuild(root.origin, operands));
+    }
+  }
   const site_t<Ir> where{root.origin, root.fresh_type};
   if constexpr (!Subject::is_known) {
     return newly_built<Ir>(build(ir, root.op.kind, operands, where));
@@ -167,6 +175,7 @@ GRAFT_INLINE constexpr bool seem_equal(const Ir& ir, view_t<Ir> first, view_t<Ir
 // Whether a constructor gave just the node that it was asked for.
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr bool is_verbatim(const Ir& ir, const Subject& root, view_t<Ir> made) {
+  if constexpr (moves_nodes<Ir>) return ir.editor->verbatim == made;
   if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count) return false;
   GRAFT_UNROLL
   for (std::size_t i = 0; i < root.op.count; ++i) {
@@ -176,22 +185,44 @@ GRAFT_INLINE constexpr bool is_verbatim(const Ir& ir, const Subject& root, view_
 }
 
 // Whether a lambda has only given back its subject. Only a small difference is looked for, so that
-// a long chain is not compared at each step.
+// a long chain is not compared at each step. A clone has cost as much as comparing all of it.
 template <class Ir>
 constexpr bool repeats_subject(const Ir& ir, const subject<Ir>& root, view_t<Ir> made) {
   int fuel = small_term_fuel;
-  if (root.exists()) return compare_small(ir, root.origin, made, fuel) >= 0;
+  const auto is_same = [&](const view_t<Ir>& first, const view_t<Ir>& second) {
+    if constexpr (moves_nodes<Ir>) return equal_views(ir, first, second);
+    return (fuel = compare_small(ir, first, second, fuel)) >= 0;
+  };
+  if (root.exists()) return is_same(root.origin, made);
   if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count ||
       !(type_of(ir, made) == root.type(ir)))
     return false;
-  for (std::size_t i = 0; fuel >= 0 && i < root.op.count; ++i)
-    fuel = compare_small(ir, root.operands[i].view, operand(ir, made, i), fuel);
-  if (fuel < 0) return false;
+  for (std::size_t i = 0; i < root.op.count; ++i) {
+    if (!is_same(root.operands[i].view, operand(ir, made, i))) return false;
+  }
   // Only a node can say what payload the subject would have.
   const transaction<Ir> scratch(ir);
   subject<Ir> copy = root;
   outcome<Ir> built = make(ir, copy, true);
-  return built.has_node() && same_head(ir, borrow(ir, built.take()), made);
+  if (!built.has_node()) return false;
+  const view_t<Ir> model = borrow(ir, built.take());
+  return kind_value(ir, model) == kind_value(ir, made) && ir.same_payload(model, made);
+}
+
+// The same in an owned tree, where the subject's own operands have been moved into `made`.
+template <moves_nodes Ir>
+constexpr bool repeats_moved_subject(const Ir& ir, subject<Ir> root, const type_t<Ir>& root_type,
+                                     view_t<Ir> made) {
+  if (root.exists()) {
+    return kind_value(ir, root.origin) == kind_value(ir, made) &&
+           arity(ir, root.origin) == arity(ir, made) && type_of(ir, made) == root_type &&
+           ir.same_payload(root.origin, made);
+  }
+  if (arity(ir, made) != root.op.count) return false;
+  cell_buffer<Ir> moved(root.op.count);
+  root.operands = moved.data();
+  for (std::size_t i = 0; i < root.op.count; ++i) root.operands[i].lend(operand(ir, made, i));
+  return repeats_subject(ir, root, made);
 }
 
 }  // namespace graft::detail

@@ -354,6 +354,19 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
                                    : ", but the search function does not find it")};
 }
 
+// Rules are tried for real, so an owned tree is cloned.
+template <const auto& Rules, const auto& Source, class Node, class... Options>
+  requires owned_ir<typename settings_for<Node, Options...>::traits>
+explanation explain_at(const resolved::rule& rule, int index, const Node& root,
+                       const Options&... options) {
+  const settings_for<Node, Options...> given(options...);
+  tree_editor editor(given.ir, clone_view(given.ir, borrow(given.ir, root)));
+  return explain_at<Rules, Source>(
+      rule, index, editor.tree.view(), in_place(given.ir, editor),
+      context_option<typename settings_for<Node, Options...>::context_type>{given.context},
+      given.limits);
+}
+
 template <class Explain>
 explanation explain_named(const rule_table& rules, std::string_view name, const Explain& explain) {
   const int index = rules.find(name);

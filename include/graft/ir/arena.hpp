@@ -74,6 +74,8 @@ template <auto... Own>
 class term {
  public:
   term() = default;
+  /// No node.
+  constexpr explicit term(std::nullptr_t /*none*/) : node_(nullptr) {}
   constexpr explicit term(detail::term_ref node) : node_(node) {}
 
   template <detail::arena_op<Own...> Op>

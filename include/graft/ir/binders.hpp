@@ -90,7 +90,7 @@ concept binder_ir = readable_ir<Ir> && requires(const Ir& ir, view_t<Ir> view) {
 
 /// Renaming: `rename_variable` and `rename_binder`, which keep all of a node but its names.
 template <class Ir>
-concept renaming_ir = binder_ir<Ir> && buildable_ir<Ir> &&
+concept renaming_ir = binder_ir<Ir> && (buildable_ir<Ir> || owned_ir<Ir>) &&
                       requires(const Ir& ir, view_t<Ir> view, std::span<const name_t<Ir>> names,
                                std::span<node_t<Ir>> operands) {
                         { ir.rename_variable(view, names[0]) } -> std::convertible_to<node_t<Ir>>;

@@ -31,7 +31,25 @@ struct site {
   [[no_unique_address]] Type type;
 };
 
+/// The same in an owned tree. The node being rewritten may be in pieces by then, so this has what
+/// the traits' `location_of` said of it beforehand.
+template <class Location = no_type, class Type = no_type>
+struct owned_site {
+  [[no_unique_address]] Location location;
+  [[no_unique_address]] Type type;
+};
+
 namespace detail {
+
+// The traits of an owned tree, or those that the library derives from them.
+template <class Ir>
+concept has_one_owner = requires { requires Ir::owns_operands; };
+// The derived ones, to which a node is a pointer to its place.
+template <class Ir>
+concept moves_nodes = requires { typename Ir::graft_user_traits; };
+// The user's own.
+template <class Ir>
+concept owns_tree = has_one_owner<Ir> && !moves_nodes<Ir>;
 
 template <class Ir>
 using declared_view = typename Ir::view;
@@ -48,8 +66,30 @@ template <class Ir>
 using view_t = boost::mp11::mp_eval_or<node_t<Ir>, detail::declared_view, Ir>;
 template <class Ir>
 using type_t = boost::mp11::mp_eval_or<no_type, detail::declared_type, Ir>;
+
+namespace detail {
+
 template <class Ir>
-using site_t = site<view_t<Ir>, type_t<Ir>>;
+using declared_location = std::remove_cvref_t<decltype(std::declval<const Ir&>().location_of(
+    std::declval<view_t<Ir>>()))>;
+template <class Ir>
+concept has_locations = has_one_owner<Ir> && boost::mp11::mp_valid<declared_location, Ir>::value;
+template <class Ir>
+using location_t = boost::mp11::mp_eval_or<no_type, declared_location, Ir>;
+
+template <class Ir>
+struct site_for {
+  using type = site<view_t<Ir>, type_t<Ir>>;
+};
+template <owns_tree Ir>
+struct site_for<Ir> {
+  using type = owned_site<location_t<Ir>, type_t<Ir>>;
+};
+
+}  // namespace detail
+
+template <class Ir>
+using site_t = typename detail::site_for<Ir>::type;
 
 namespace detail {
 
@@ -100,8 +140,14 @@ concept readable_ir =
       ir.kind(view);
       { ir.same_payload(view, view) } -> std::convertible_to<bool>;
     } && std::semiregular<view_t<Ir>> &&
-    (std::same_as<view_t<Ir>, node_t<Ir>> || detail::borrows<Ir>) &&
+    (detail::owns_tree<Ir> ? std::same_as<view_t<Ir>, const node_t<Ir>*>
+                           : std::same_as<view_t<Ir>, node_t<Ir>> || detail::borrows<Ir>) &&
     (detail::has_plain_operand<Ir> || detail::has_operand_by_kind<Ir>);
+
+/// An owned tree: `static constexpr bool owns_operands = true`, and `using view = const node*`. A
+/// view points to the handle where its parent holds it, and there is no `borrow` or `own`.
+template <class Ir>
+concept owned_ir = detail::owns_tree<Ir> && readable_ir<Ir>;
 
 /// Build: `rebuild` puts new operands in a node, and `build` makes the operators of results.
 template <class Ir>
@@ -124,7 +170,7 @@ concept typed_ir = readable_ir<Ir> && requires(const Ir& ir, view_t<Ir> view) {
 /// Identity: `identity` gives a pointer or an integer. A view that points to the node is its own.
 template <class Ir>
 concept identity_ir =
-    readable_ir<Ir> &&
+    readable_ir<Ir> && !detail::has_one_owner<Ir> &&
     (detail::has_identity_hook<Ir> ||
      (std::is_pointer_v<view_t<Ir>> &&
       !std::same_as<std::remove_cv_t<std::remove_pointer_t<view_t<Ir>>>, node_t<Ir>>));

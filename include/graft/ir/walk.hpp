@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <graft/ir/detail/build.hpp>
 #include <graft/ir/detail/node_map.hpp>
 #include <graft/ir/detail/stack.hpp>
+#include <graft/ir/detail/subtree.hpp>
 
 namespace graft {
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <graft/build/match_state.hpp>
+#include <graft/ir/detail/in_place.hpp>
 
 namespace graft {
 
@@ -25,6 +26,6 @@ struct open_search {
 }  // namespace detail
 
 template <class Ir, class Context>
-struct attempt : detail::open_search<Ir, Context> {};
+struct attempt : detail::open_search<detail::running_traits<Ir>, Context> {};
 
 }  // namespace graft

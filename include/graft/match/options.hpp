@@ -95,6 +95,12 @@ struct settings {
                   "with_context(...), observed_by(...)");
   }
 
+  template <class Other>
+  constexpr auto with_traits(const Other& other) const {
+    return settings<Other, Context, Observer>(other, context_option<Context>{context},
+                                              observer_option<Observer>{observer}, limits);
+  }
+
   [[no_unique_address]] Ir ir;
   Context* context;
   Observer* observer;

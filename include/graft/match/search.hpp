@@ -90,10 +90,10 @@ inline constexpr auto attempt_searches = []<std::size_t... Entry>(std::index_seq
 template <const auto& Function, class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root,
                                             Handler& on_match) {
-  static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<Ir, Context>&)>,
+  static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<hooks_t<Ir>, Context>&)>,
                 "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
                 "traits and context that the driver is given");
-  struct handled : attempt<Ir, Context> {
+  struct handled : attempt<hooks_t<Ir>, Context> {
     static constexpr bool call(open_search<Ir, Context>& self, const action<Ir, Context>& result,
                                match_state<Ir, Context>& match) {
       return static_cast<handled&>(self).handler(result, match);
@@ -119,8 +119,9 @@ constexpr bool report_own_mistakes() {
 template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
-  if constexpr (detail::validated<Rules, Ir, Context>())
-    return detail::attempt_searches<Rules, Ir, Context>.at[attempt.root.op.kind](attempt);
+  using ir = detail::running_traits<Ir>;
+  if constexpr (detail::validated<Rules, ir, Context>())
+    return detail::attempt_searches<Rules, ir, Context>.at[attempt.root.op.kind](attempt);
   return false;
 }
 

@@ -3,7 +3,8 @@
 //   std::optional<Expr> once = graft::apply<algebra>(expr);
 //   Expr simple = graft::rewrite<algebra>(expr).node;
 //
-// Each takes a rule set or a search function, and then the options of match/options.hpp.
+// Each takes a rule set or a search function, and then the options of match/options.hpp. An owned
+// tree is given with `std::move`, and comes back in `.node`.
 #pragma once
 
 #include <concepts>
@@ -58,6 +59,41 @@ GRAFT_INLINE constexpr std::optional<Node> apply_with(const Node& root, const Op
   }
 }
 
+// What a driver gives where it has reported a mistake, so that there is no second error.
+template <class Settings, class Node>
+constexpr rewrite_result<Node> after_error([[maybe_unused]] const Node& root) {
+  if constexpr (owns_tree<typename Settings::traits> || !std::copy_constructible<Node>) {
+    __builtin_unreachable();
+  } else {
+    return {root, {}, {}, {}};
+  }
+}
+
+// An rvalue that is the root of an owned tree.
+template <class Node, class... Options>
+concept given_tree = std::same_as<Node, std::remove_cvref_t<Node>> &&
+                     owned_ir<typename settings_for<Node, Options...>::traits>;
+
+// Gives `drive(settings, root)` the traits and the root with which the engine runs on an owned
+// tree.
+template <class Ir, class Context, class Observer, class Drive>
+constexpr rewrite_result<node_t<Ir>> drive_owned(const settings<Ir, Context, Observer>& given,
+                                                 node_t<Ir>&& tree, const Drive& drive) {
+  tree_editor<Ir> editor(given.ir, std::move(tree));
+  const auto done = drive(given.with_traits(in_place<Ir>(given.ir, editor)), editor.tree.view());
+  return {editor.tree.take(), done.reason, done.steps, done.last_rules};
+}
+
+template <const auto& Rules, reach Extent>
+struct rules_driver {
+  template <class Settings, class Place>
+  constexpr rewrite_result<Place> operator()(const Settings& given, Place root) const {
+    if constexpr (validated<Rules, typename Settings::traits, typename Settings::context_type>())
+      return drive<Rules, Extent>(given, root);
+    return {};
+  }
+};
+
 template <class... Options>
 concept observed = (is_observer<Options>::value || ...);
 
@@ -85,7 +121,7 @@ template <const auto& Rules, class Node, class... Options>
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
 }
 
@@ -99,8 +135,36 @@ constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... 
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::root>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
+}
+
+// The drivers for owned trees. Captures are moved, an operand is replaced in its slot, and an
+// untouched node keeps its address. If a hook throws, the tree is freed.
+
+/// `steps` is 0 if no rule has applied, and the tree is then as it was.
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto apply(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::once>{});
+}
+
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto rewrite(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::whole>{});
+}
+
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto rewrite_root(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::root>{});
 }
 
 // With an observer, a caller may want nothing but to watch: these are the same without `nodiscard`.
@@ -124,7 +188,7 @@ constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... optio
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
 }
 

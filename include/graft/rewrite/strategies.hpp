@@ -4,7 +4,8 @@
 //   auto result = graft::run(sequence(top_down(once<expand>), normal_form<algebra>), expr);
 //
 // A strategy either changes a term or does not apply. A function from a node to an optional node is
-// a strategy too. One budget covers the whole run.
+// a strategy too; so is, on an owned tree, one that changes a `node&` and says whether it has. One
+// budget covers the whole run.
 #pragma once
 
 #include <concepts>
@@ -54,6 +55,24 @@ struct strategy_run {
     if (!result || same_node(ir(), root, borrow(*result)) || !state.spending.spend(function_info))
       return std::nullopt;
     return result;
+  }
+
+  // A change that is made in place cannot be taken back, so the budget is asked first.
+  template <class Function>
+    requires moves_nodes<traits>
+  constexpr outcome call(const Function& function, view root) const {
+    auto& tree = slot_of(root);
+    if constexpr (std::same_as<decltype(function(tree)), bool>) {
+      if (!state.spending.can_spend() || !function(tree)) return std::nullopt;
+      state.spending.spend(function_info);
+    } else {
+      std::optional<node_t<hooks_t<traits>>> result = function(std::as_const(tree));
+      if (!result) return std::nullopt;
+      const view made = ir().adopt(*std::move(result));
+      if (!state.spending.spend(function_info)) return std::nullopt;
+      ir().editor->replace(root, made, true);
+    }
+    return root;
   }
 };
 
@@ -221,6 +240,17 @@ constexpr auto chain(First first, Others... others) {
   }
 }
 
+template <class Strategy, class Settings, class Node>
+constexpr rewrite_result<Node> run_strategy(const Strategy& strategy, const Settings& given,
+                                            const Node& root) {
+  run_state<Settings> state(given, true);
+  // The input earns its share of the budget once, however many passes follow.
+  graft::walk(root, [&](auto /*node*/) { state.spending.earn_for_node(); }, given.ir);
+  state.spending.stop_earning();
+  const strategy_run<Settings> running{state};
+  return conclude(state, root, running(strategy, borrow(given.ir, root)));
+}
+
 }  // namespace detail
 
 /// A strategy from `graft::strategies`, or a function that may be one.
@@ -278,15 +308,23 @@ template <strategy Strategy, class Node, class... Options>
 constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
                                    const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  static_assert(buildable_ir<typename settings::traits>,
-                "graft: the traits lack the read layer or the build layer");
-  const settings given(options...);
-  detail::run_state<settings> state(given, true);
-  // The input earns its share of the budget once, however many passes follow.
-  graft::walk(root, [&](auto /*node*/) { state.spending.earn_for_node(); }, given.ir);
-  state.spending.stop_earning();
-  const detail::strategy_run<settings> running{state};
-  return detail::conclude(state, root, running(strategy, detail::borrow(given.ir, root)));
+  if constexpr (owned_ir<typename settings::traits>) {
+    static_cast<void>(&detail::error_in_ownership<Node>);
+    return detail::after_error<settings>(root);
+  } else {
+    static_assert(buildable_ir<typename settings::traits>,
+                  "graft: the traits lack the read layer or the build layer");
+    return detail::run_strategy(strategy, settings(options...), root);
+  }
+}
+
+/// The same on an owned tree, which comes back in `.node`.
+template <strategy Strategy, class Node, class... Options>
+  requires detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto run(const Strategy& strategy, Node&& tree, const Options&... options) {
+  return detail::drive_owned(
+      detail::settings_for<Node, Options...>(options...), std::forward<Node>(tree),
+      [&](const auto& given, auto root) { return detail::run_strategy(strategy, given, root); });
 }
 
 }  // namespace graft

@@ -13,6 +13,51 @@
 
 namespace graft::detail {
 
+// The traits whose hooks a user has written, and whose nodes that user's lambdas see.
+template <class Ir>
+using derived_from_traits = typename Ir::graft_user_traits;
+template <class Ir>
+using hooks_t = boost::mp11::mp_eval_or<Ir, derived_from_traits, Ir>;
+
+template <class Ir>
+GRAFT_INLINE constexpr const hooks_t<Ir>& hooks(const Ir& ir) {
+  return ir;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
+}
+
+// What those hooks are told of a new node.
+template <class Ir>
+GRAFT_INLINE constexpr site_t<hooks_t<Ir>> hook_site([[maybe_unused]] const Ir& ir,
+                                                     const view_t<Ir>& origin,
+                                                     const type_t<Ir>& type) {
+  if constexpr (!has_one_owner<Ir>) {
+    return {origin, type};
+  } else if constexpr (!has_locations<Ir>) {
+    return {{}, type};
+  } else if constexpr (moves_nodes<Ir>) {
+    return {ir.editor->locations.of(hooks(ir), origin), type};
+  } else {
+    return {ir.location_of(origin), type};
+  }
+}
+
+// A node for a user's function, which may do anything with it; and one that such a function gave.
+template <class Ir>
+GRAFT_INLINE constexpr decltype(auto) to_hook([[maybe_unused]] const Ir& ir, node_t<Ir>& node) {
+  if constexpr (moves_nodes<Ir>) {
+    return clone_view(hooks(ir), node);
+  } else {
+    return std::move(node);
+  }
+}
+template <class Ir, class Given>
+GRAFT_INLINE constexpr node_t<Ir> from_hook([[maybe_unused]] const Ir& ir, Given&& given) {
+  if constexpr (moves_nodes<Ir>) {
+    return ir.adopt(node_t<hooks_t<Ir>>(std::forward<Given>(given)));
+  } else {
+    return node_t<Ir>(std::forward<Given>(given));
+  }
+}
+
 template <class Ir, class Kind>
 concept builds_kind = !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
                       requires(const Ir& ir, std::span<node_t<Ir>> operands,
@@ -281,18 +326,41 @@ constexpr void rollback(const Ir& ir, const checkpoint_t<Ir>& point) {
   if constexpr (transactional_ir<Ir>) ir.rollback(point);
 }
 
+// On an owned tree, a rollback undoes only the moves that are made between these two calls.
+template <class Ir>
+GRAFT_INLINE constexpr void start_noting_moves([[maybe_unused]] const Ir& ir) {
+  if constexpr (requires {
+                  requires moves_nodes<Ir>;
+                  ir.editor;
+                })
+    ir.editor->open_trial();
+}
+template <class Ir>
+GRAFT_INLINE constexpr void stop_noting_moves([[maybe_unused]] const Ir& ir) {
+  if constexpr (requires {
+                  requires moves_nodes<Ir>;
+                  ir.editor;
+                })
+    ir.editor->close_trial();
+}
+
 // Takes back what is built while it lives, however its scope ends, unless that is kept.
 template <class Ir>
 struct transaction {
-  constexpr explicit transaction(const Ir& traits) : ir(traits), start(checkpoint(traits)) {}
+  constexpr explicit transaction(const Ir& traits, bool undoes_moves = true)
+      : ir(traits), start(checkpoint(traits)), notes_moves(undoes_moves) {
+    if (notes_moves) start_noting_moves(ir);
+  }
   transaction(const transaction&) = delete;
   transaction& operator=(const transaction&) = delete;
   constexpr ~transaction() {
     if (!kept) rollback(ir, start);
+    if (notes_moves) stop_noting_moves(ir);
   }
 
   const Ir& ir;
   checkpoint_t<Ir> start;
+  bool notes_moves;
   bool kept = false;
 };
 

@@ -30,16 +30,24 @@ concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_befo
 
 template <class Ir, class Node>
 GRAFT_INLINE constexpr view_t<Ir> borrow(const Ir& ir, const Node& node) {
-  if constexpr (requires { ir.borrow(node); }) {
+  if constexpr (has_one_owner<Ir> && std::same_as<const Node*, view_t<Ir>>) {
+    return __builtin_addressof(node);
+  } else if constexpr (requires { ir.borrow(node); }) {
     return ir.borrow(node);
   } else {
     return node;
   }
 }
 
+// Defined in subtree.hpp.
+template <class Ir>
+constexpr node_t<Ir> clone_view(const Ir& ir, view_t<Ir> root);
+
 template <class Ir>
 GRAFT_INLINE constexpr node_t<Ir> own(const Ir& ir, view_t<Ir> view) {
-  if constexpr (requires { ir.own(view); }) {
+  if constexpr (owns_tree<Ir>) {
+    return clone_view(ir, view);
+  } else if constexpr (requires { ir.own(view); }) {
     return ir.own(view);
   } else {
     return view;
@@ -288,7 +296,11 @@ using identity_t = decltype(identity(std::declval<const Ir&>(), std::declval<vie
 // False where the IR cannot tell.
 template <class Ir>
 GRAFT_INLINE constexpr bool same_node(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  return identity_ir<Ir> && identity(ir, first) == identity(ir, second);
+  if constexpr (has_one_owner<Ir>) {
+    return first == second;
+  } else {
+    return identity_ir<Ir> && identity(ir, first) == identity(ir, second);
+  }
 }
 
 // Whether a traversal could meet the node again, and so should remember it.

@@ -87,9 +87,9 @@ struct keep_node {
       kept.hold(match.ir(), static_cast<node_t<ir>>(given.get->bits));
     } else {
       static_assert(
-          std::convertible_to<decltype(*given.get), node_t<ir>>,
+          std::convertible_to<decltype(*std::move(given.get)), node_t<hooks_t<ir>>>,
           "graft: a local that is a wildcard takes a node: a capture, or a query that gives one");
-      kept.hold(match.ir(), node_t<ir>(*std::move(given.get)));
+      kept.hold(match.ir(), from_hook(match.ir(), *std::move(given.get)));
     }
     match.nodes[Slot] = kept.view;
     return truth::yes;

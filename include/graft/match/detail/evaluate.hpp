@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #include <graft/build/bindings.hpp>
 
@@ -128,7 +129,7 @@ GRAFT_INLINE constexpr truth as_truth(const Given& given) {
 
 // Sorts what a user's function returned.
 template <class Ir, class Given>
-GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
+GRAFT_INLINE constexpr auto classify(std::optional<Given>& given) {
   if constexpr (std::same_as<Given, bool>) {
     return truth_of(given);
   } else if constexpr (std::same_as<Given, value_t<Ir>>) {
@@ -140,7 +141,7 @@ GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
   } else if constexpr (std::same_as<Given, view_t<Ir>>) {
     return viewed<Given>{given};
   } else {
-    return opaque<Given>{given};
+    return opaque<Given>{std::move(given)};
   }
 }
 

@@ -94,7 +94,7 @@ struct deciding_sink : match_sink<Ir, Context> {
                                    const match_register<Ir>* registers) {
     const deciding_sink& own = static_cast<deciding_sink&>(self);
     // A query may build a local node.
-    transaction<Ir> built(match.ir());
+    transaction<Ir> built(match.ir(), false);
     built.kept = own.tables.local_nodes == 0;
     const int arm = own.choose_arm(match, registers);
     if (arm != resolved::none &&

@@ -7,7 +7,7 @@
 
 #include <boost/mp11/list.hpp>
 
-#include <graft/build/bindings.hpp>
+#include <graft/build/actions.hpp>
 #include <graft/lower/fit.hpp>
 #include <graft/lower/shadowing.hpp>
 
@@ -115,6 +115,31 @@ struct rule_mistakes {
   }
 };
 
+// What only the programs of a rule show, and so is checked once those can be written.
+template <const auto& Rules, class Ir>
+struct copying_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    const rule_programs& programs = *set_programs<Rules, translation<Ir>>::rules[number];
+    for (int at = 0; at < programs.step_count; ++at) {
+      const build_step& step = programs.steps[at];
+      if (step.code == build_code::copy) return {mistake::needs_rebuild, {}};
+      if (!clones<hooks_t<Ir>> && needs_clone(step, own.all_parts, programs.calls))
+        return {mistake::needs_clone,
+                step.code <= build_code::rest ? own.slots[step.item].name->name : ""};
+    }
+    return {};
+  }
+};
+
+template <const auto& Rules, class Ir>
+inline constexpr findings copying_findings{};
+template <const auto& Rules, moves_nodes Ir>
+  requires(!buildable_ir<hooks_t<Ir>>)
+inline constexpr findings copying_findings<Rules, Ir> = all_findings<copying_mistakes<Rules, Ir>>;
+
 template <class Set>
 constexpr findings check_names(const Set& rules) {
   findings found{};
@@ -134,6 +159,13 @@ constexpr findings check_names(const Set& rules) {
 template <const auto& Rules, class Ir, bool Builds = false>
 inline constexpr findings set_findings =
     joined({check_names(Rules), all_findings<rule_mistakes<Rules, Ir, Builds>>});
+
+template <class Node>
+void error_in_ownership() {
+  static_assert(sizeof(Node) == 0,
+                "graft: an owned tree is rewritten in place: pass std::move(tree), and take it "
+                "back from `.node`");
+}
 
 template <bool Read, bool Build, bool Effects>
 void error_in_traits() {
@@ -199,12 +231,18 @@ template <const auto& Rules, class Ir, class Context = void, bool Builds = true>
 constexpr bool validated() {
   constexpr bool builds = !Builds || buildable_ir<Ir>;
   constexpr bool knows_effects = effectful_ir<Ir> || pure_ir<Ir>;
-  if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
+  if constexpr (Builds && owned_ir<Ir>) {
+    static_cast<void>(&error_in_ownership<node_t<Ir>>);
+    return false;
+  } else if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
     static_cast<void>(&error_in_traits<readable_ir<Ir>, builds, knows_effects>);
     return false;
   } else if constexpr (any_rule_set<decltype(Rules)>) {
     if constexpr (set_findings<Rules, Ir, Builds>.count != 0) {
       GRAFT_REPORT_ALL((set_findings<Rules, Ir, Builds>));
+      return false;
+    } else if constexpr (copying_findings<Rules, Ir>.count != 0) {
+      GRAFT_REPORT_ALL((copying_findings<Rules, Ir>));
       return false;
     } else if constexpr (!std::is_void_v<Context>) {
       return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});

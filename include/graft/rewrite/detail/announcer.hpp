@@ -6,9 +6,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <graft/build/run_steps.hpp>
 #include <graft/match/options.hpp>
-#include <graft/rewrite/detail/shelf.hpp>
+#include <graft/rewrite/detail/recorded_rewrites.hpp>
 #include <graft/rewrite/observer.hpp>
 
 namespace graft::detail {
@@ -23,32 +22,34 @@ concept keeps_spare_nodes =
 template <class Ir, class Context, class Observer>
 class announcer {
   static constexpr bool names = observes_rules<Observer>;
+  using shown = shown_term<hooks_t<Ir>>;
+  using recorder = recorded_rewrites<Ir, Context>;
 
  public:
-  static constexpr bool shows = observes_changes<Observer, shown_term<Ir>>;
+  static constexpr bool shows = observes_changes<Observer, shown>;
   static_assert(names || shows,
                 "graft: an observer needs `on_rewrite(rule)` or `on_rewrite(rule, before, after)`");
 
   struct mark {
     std::size_t events;
-    typename shelf<Ir>::level matches;
+    typename recorder::level matches;
   };
 
   // If the rules could tell that nodes were built to be shown, that waits until `finish`.
   constexpr announcer(const settings<Ir, Context, Observer>& given, bool sees_spare_nodes)
       : given_(given),
         observer_(given.observer),
-        holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0) {}
+        holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0),
+        matches_(given.ir, given.context) {}
 
   // A rule starts to fire. If it declines outside a trial, `withdraw` takes that back.
   constexpr void begin([[maybe_unused]] const action<Ir, Context>& result,
-                       [[maybe_unused]] const match_state<Ir, Context>& match,
+                       [[maybe_unused]] match_state<Ir, Context>& match,
                        [[maybe_unused]] const subject<Ir>& root) {
     if constexpr (shows) {
       latest_ = here();
       events_.push({&result, true});
-      matches_.put_subject(given_.ir, root);
-      matches_.put_match(match, result.shape, result.shape.inputs);
+      matches_.record(result, match, root);
     }
   }
   constexpr void withdraw() {
@@ -103,14 +104,17 @@ class announcer {
   }
 
   GRAFT_NOINLINE constexpr void deliver() {
-    shelf<Ir> waiting;
-    if constexpr (shows) matches_.turn_onto(waiting);
+    [[maybe_unused]] typename recorder::replay waiting(matches_);
     const std::size_t count = events_.size();
     events_.truncate(0);
     for (std::size_t i = 0; i < count; ++i) {
       const event own = events_[i];
       if constexpr (shows) {
-        if (own.is_shown) show(*own.result, waiting);
+        const auto show = [&](const view_t<Ir>& before, const view_t<Ir>& after) {
+          observer_->on_rewrite(*own.result->rule, shown{given_.ir, before},
+                                shown{given_.ir, after});
+        };
+        if (own.is_shown) waiting.next(*own.result, show);
       }
       if constexpr (names) {
         if (!own.is_shown) observer_->on_rewrite(*own.result->rule);
@@ -118,32 +122,11 @@ class announcer {
     }
   }
 
-  // Builds the result as it is written. No rule runs for that, so it needs no budget.
-  constexpr void show(const action<Ir, Context>& result, shelf<Ir>& waiting) {
-    environment<Ir, Context> shared(given_.ir, given_.context);
-    const Ir& ir = shared.ir;
-    shelved_subject<Ir> before(ir, waiting);
-    shelved_match<Ir, Context> found(shared, waiting, result.shape, result.shape.inputs);
-    found.match.root = &before.root;
-    const transaction<Ir> scratch(ir);
-    outcome<Ir> old = before.root.exists()                 ? without_node<Ir>(status::unchanged)
-                      : before.root.place == nesting::flat ? make_chain(ir, before.root)
-                                                           : make(ir, before.root, true);
-    outcome<Ir> made = without_node<Ir>(status::declined);
-    run_steps(plain_target<Ir, true>{&ir}, result, found.match, made);
-    // What the IR refuses to build is shown as the node that it came from.
-    const auto view_of = [&](outcome<Ir>& term) {
-      return term.has_node() ? borrow(ir, term.take()) : before.root.origin;
-    };
-    observer_->on_rewrite(*result.rule, shown_term<Ir>{ir, view_of(old)},
-                          shown_term<Ir>{ir, view_of(made)});
-  }
-
   const settings<Ir, Context, Observer>& given_;
   Observer* observer_;
   std::size_t holds_;  // the reasons to wait
   stack<event, 4> events_;
-  shelf<Ir> matches_;
+  recorder matches_;
   mark latest_{};
 };
 

@@ -77,6 +77,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
                                                       bool rewrites) const {
     if (!rewrites_all && !rewrites) return {std::move(made), status::built};
     run.news.catch_up();
+    if constexpr (moves_nodes<Ir>) {
+      // Nothing is remembered of an owned tree, so all of a lambda's node is visited.
+      const outcome<Ir> own{made, status::built};
+      return run.ir.editor->verbatim == made ? reduce_new_node<false>(run, own)
+                                             : reduce_new_node<true>(run, own);
+    }
     note_normal(run, arguments);
     if (run.whole) note_captures(match, shape);
     return reduce_new_node<true>(run, outcome<Ir>{std::move(made), status::built});
@@ -143,7 +149,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     return make(ir, root);
   }
   GRAFT_NOINLINE static constexpr void keep_trial(Engine& run) {
-    run.space().trials.keep(run.news);
+    run.space().trials.keep(run.ir, run.news);
   }
 
   // Calls `use` with each cell that holds a node while the frame's step waits.

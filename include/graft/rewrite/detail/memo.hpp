@@ -22,7 +22,7 @@ namespace graft::detail {
 // handles without padding, and for those as small as a smart pointer.
 template <class Ir>
 concept known_by_bytes =
-    !identity_ir<Ir> &&
+    !identity_ir<Ir> && !moves_nodes<Ir> &&
     (std::has_unique_object_representations_v<node_t<Ir>> ||
      (!std::is_trivially_copyable_v<node_t<Ir>> && sizeof(node_t<Ir>) <= 2 * sizeof(void*)));
 

@@ -108,8 +108,11 @@ struct progress {
     nodes_ += growth;
   }
 
+  constexpr bool can_spend(std::size_t growth = 0) {
+    return !slice_is_over() || renew(growth, rewrites_in_slice());
+  }
   constexpr bool spend(const rule_info& rule, std::size_t growth = 0) {
-    if (slice_is_over() && !renew(growth, rewrites_in_slice())) return false;
+    if (!can_spend(growth)) return false;
     record(rule, growth);
     return true;
   }

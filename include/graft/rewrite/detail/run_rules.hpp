@@ -94,7 +94,7 @@ struct first_result {
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
     if ((Computes || General) && result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
-    transaction<Ir> built(match.ir());
+    transaction<Ir> built(match.ir(), result.shape.trial);
     if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
         flow::declined) {
       spending.refund(result.shape.growth);
@@ -201,9 +201,16 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
 template <const auto& Rules, reach Extent, class Settings, class Ir = typename Settings::traits>
 GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& state,
                                                            const view_t<Ir>& root) {
+  [[maybe_unused]] const std::size_t steps = moves_nodes<Ir> ? state.spending.steps() : 0;
   outcome<Ir> out = run_rules<Rules, Extent>(state.given, state.spending, state.news, root);
-  if (!out.has_node()) return std::nullopt;
-  return out.take();
+  if constexpr (moves_nodes<Ir>) {
+    // An owned tree changes in place.
+    state.given.ir.editor->replace(root, out.has_node() ? out.take() : root, true);
+    return state.spending.steps() != steps ? std::optional(root) : std::nullopt;
+  } else {
+    if (!out.has_node()) return std::nullopt;
+    return out.take();
+  }
 }
 
 }  // namespace graft::detail

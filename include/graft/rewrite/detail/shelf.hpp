@@ -82,8 +82,14 @@ struct shelf {
     put_type(match.type);
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
-    for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
+    for (slot_mask left = slots; left != 0; left &= left - 1)
+      put_node(match.ir(), match.nodes[first_slot(left)]);
     if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
+    if constexpr (saves_types<Ir>) {
+      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+           left &= left - 1)
+        put_type(match.saved.of[first_slot(left)]);
+    }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       values.push(match.constants[first_slot(left)]);
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
@@ -190,11 +196,17 @@ class shelved_match {
     if constexpr (evaluates_once<Ir>)
       match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
     // Where a view is the handle, the match owns its captures itself.
-    for (std::size_t next = 1; slots != 0; slots &= slots - 1)
-      match.nodes[first_slot(slots)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
+    std::size_t next = 1;
+    for (slot_mask left = slots; left != 0; left &= left - 1)
+      match.nodes[first_slot(left)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
     if (shape.rests != 0) {
       lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
       match.lists = &lists_.owned->state;
+    }
+    if constexpr (saves_types<Ir>) {
+      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+           left &= left - 1)
+        match.saved.of[first_slot(left)] = from.take_type();
     }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       match.constants[first_slot(left)] = from.values.pop();

@@ -109,12 +109,38 @@ GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, con
   return without_node<Ir>(status::suspended);
 }
 
+// Gives an operand its normal form. In an owned tree that goes straight to the operand's slot, and
+// once a node of the input is done, all else that the rules have made is garbage.
+template <source From, class Ir>
+GRAFT_INLINE constexpr void put_image(const Ir& ir, cell<Ir>& operand, node_t<Ir>&& image) {
+  if constexpr (moves_nodes<Ir>) {
+    ir.editor->replace(operand.view, image, From == source::input);
+  } else {
+    operand.hold(ir, std::move(image));
+  }
+}
+
+// What a node is to the rules once its operands are done.
+template <class Ir>
+GRAFT_INLINE constexpr root_state state_after_operands([[maybe_unused]] const Ir& ir,
+                                                       [[maybe_unused]] const view_t<Ir>& node,
+                                                       bool changed) {
+  if constexpr (moves_nodes<Ir> && refreshes<hooks_t<Ir>>) {
+    if (changed) hooks(ir).refresh(slot_of(node));
+  }
+  return changed && !moves_nodes<Ir> ? root_state::changed : root_state::existing;
+}
+
 // Puts the normal form of each operand from `next` on in its cell. If one is suspended, this gives
 // false, and `next` is that one.
-template <class Ir, class Read, class Visit>
+template <source From, class Ir, class Read, class Visit>
 GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::size_t& next,
                                            std::size_t count, bool& changed, const Read& read,
                                            const Visit& visit) {
+  // An operand of an owned tree stays in its slot when something in it changes.
+  constexpr bool counts = moves_nodes<Ir> && refreshes<hooks_t<Ir>>;
+  [[maybe_unused]] std::size_t replacements = 0;
+  if constexpr (counts) replacements = ir.editor->replacements;
   GRAFT_UNROLL
   for (; next != count; ++next) {
     cells[next].lend(read(next));
@@ -122,9 +148,10 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
     if (image.how == status::unchanged) continue;
     if (image.how == status::suspended) [[unlikely]]
       return false;
-    cells[next].hold(ir, image.take());
+    put_image<From>(ir, cells[next], image.take());
     changed = true;
   }
+  if constexpr (counts) changed = changed || ir.editor->replacements != replacements;
   return true;
 }
 
@@ -164,10 +191,9 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
       return visit_made(run, child);
     }
   };
-  if (!visit_operands(run.ir, cells, next, count, changed, read, visit))
+  if (!visit_operands<From>(run.ir, cells, next, count, changed, read, visit))
     return suspend_visit<From>(run, node, cells, next, changed, place);
-  subject<Ir> root{
-      node, {}, changed ? root_state::changed : root_state::existing, {kind, count}, cells};
+  subject<Ir> root{node, {}, state_after_operands(run.ir, node, changed), {kind, count}, cells};
   root.place = place;
   return reduce(run, root);
 }
@@ -183,14 +209,16 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
   const std::size_t done = image.how == status::suspended ? 0 : own.next + 1;
   for (std::size_t i = 0; i < done; ++i) {
     if (i == own.next && image.has_node()) {
-      cells[i].hold(run.ir, image.take());
+      if constexpr (moves_nodes<Ir>) cells[i].lend(operand(run.ir, node.view, i));
+      put_image<From>(run.ir, cells[i], image.take());
     } else if (i != own.next && own.flag) {
       run.resumed().take_node(run.ir, cells[i]);
     } else {
       cells[i].lend(operand(run.ir, node.view, i));
     }
   }
-  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node(),
+  return visit_rest<From>(run, node.view, cells, done,
+                          own.flag || image.has_node() || moves_nodes<Ir>,
                           static_cast<nesting>(own.slots));
 }
 
@@ -314,13 +342,14 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
     cell_array<Ir, Count> cells{};
     std::size_t next = 0;
     bool changed = false;
-    if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
-                        [&](const view_t<Ir>& child)
-                            GRAFT_INLINE_LAMBDA { return detail::visit(run, child); })) {
+    if (!visit_operands<source::input>(run.ir, cells.at, next, Count, changed, read,
+                                       [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA {
+                                         return detail::visit(run, child);
+                                       })) {
       const spilled<decltype(cells)> held = cells;
       return suspend_visit<source::input>(run, node, held.at, next, changed);
     }
-    const root_state state = changed ? root_state::changed : root_state::existing;
+    const root_state state = state_after_operands(run.ir, node, changed);
     if constexpr (searches_in_visit<Rules, Ir, Entry>()) {
       known_subject<Ir, Entry> root{node, {}, state, {}, {}};
       if constexpr (passes_by_value<Ir, Entry>) {

@@ -123,10 +123,12 @@ class trial_stack {
   constexpr void open(const Ir& ir, const progress& spending, Announcer& news) {
     open_.push({spending.here(), spending.work_done(), spending.interruptions(), news.open_trial(),
                 checkpoint(ir), failures.size(), proofs.size(), normal_forms.size()});
+    start_noting_moves(ir);
   }
 
-  constexpr void keep(Announcer& news) {
+  constexpr void keep(const Ir& ir, Announcer& news) {
     open_.drop();
+    stop_noting_moves(ir);
     news.keep_trial();
   }
 
@@ -149,6 +151,7 @@ class trial_stack {
     failures.forget_since(own.failures, *own.built);
     proofs.forget_since(own.proofs, *own.built);
     rollback(ir, *own.built);
+    stop_noting_moves(ir);
   }
 
  private:
