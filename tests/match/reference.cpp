@@ -12,6 +12,7 @@
 #include "support/algebra.hpp"
 #include "support/catch.hpp"
 #include "support/makers.hpp"
+#include "support/owned_tree_ir.hpp"
 #include "support/tree_ir.hpp"
 
 // After the operators that it uses.
@@ -61,6 +62,25 @@ constexpr auto looking_in_tables = generated::looking.optimised_for(graft::optim
 TEST_CASE("every feature agrees with the reference") {
   CHECK(check_cases("everything", apply_to_tree<everything_folded, tree::traits>) > 55);
   CHECK(check_cases("everything", apply_to_tree<everything_in_tables, tree::traits>) > 55);
+}
+
+template <template <class> class Form>
+std::optional<tree::Expr> apply_to_owned(const std::string& text, support::rule_log& log) {
+  using traits = tree::owned_traits<Form>;
+  int limit = 2;
+  const tree::Expr given = tree::parse(text);
+  const auto result = graft::apply<everything_in_tables>(
+      traits::from_shared(given), traits{}, graft::with_context(limit), graft::observed_by(log));
+  tree::Expr left = traits::to_shared(&result.node);
+  if (result.steps != 0) return left;
+  REQUIRE(graft::equal(left, given));
+  return std::nullopt;
+}
+
+TEST_CASE("every feature agrees with the reference on both forms of owned tree") {
+  CHECK(check_cases("everything", apply_to_owned<support::owned::by_pointer>) > 55);
+  CHECK(check_cases("everything", apply_to_owned<support::owned::by_value>) > 55);
+  CHECK(support::owned::counts().live == 0);
 }
 
 struct looking_traits : tree::traits {

@@ -25,8 +25,9 @@ LISTS = [
     OpList("gaps", "order", ("max", None, "min", "*")),
 ]
 SPELLING = {"+": "add", "*": "mul", "<": "lt", "<=": "le", "min": "min", "max": "max"}
-IS_LEAF = Check("[](const auto* node) { return node->operands.empty(); }", lambda t: not t.operands)
-IS_Q = Check('[](const auto* node) { return node->name == "q"; }', lambda t: t.head == "q")
+ABOUT_NODE = "[](const auto* node) {{ return support::tree::shared_form(node).{}; }}"
+IS_LEAF = Check(ABOUT_NODE.format("operands.empty()"), lambda t: not t.operands)
+IS_Q = Check(ABOUT_NODE.format('name == "q"'), lambda t: t.head == "q")
 PLAIN_FEATURES = ["comm", "list", "guard", "fold", "choose"]
 FEATURES = [
     *PLAIN_FEATURES,
@@ -79,8 +80,8 @@ def spell_arm(arm: Arm) -> str:
         return f"with_type(graft::int_type(32), {value})"
 
     if arm.refused_for:
-        node = f"m[{arm.refused_for}]"
-        body = f'return {node}->name == "p" ? std::nullopt : std::optional(m.make(list, {node}));'
+        is_p = f'support::tree::shared_form(m.view({arm.refused_for})).name == "p"'
+        body = f"return {is_p} ? std::nullopt : std::optional(m.make(list, m[{arm.refused_for}]));"
         result = f"[](const auto& m) {{ {body} }}"
     else:
         parts = [f"must_simplify(f({', '.join(arm.must_equal)}))"] if arm.must_equal else []

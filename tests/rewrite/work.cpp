@@ -104,7 +104,7 @@ TEST_CASE("`nodes` bounds what a run builds") {
   arena_maker make;
   const auto longer = graft::rewrite<appending>(make("(list p)"), few);
   CHECK(longer.reason == graft::stop_reason::budget);
-  CHECK(longer.node.arity() < 500);  // each step copies the list
+  CHECK(longer.node.arity() < few.nodes);
 }
 
 inline constexpr auto growing = graft::rules(
