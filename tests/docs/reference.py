@@ -19,6 +19,8 @@ from public_names import Api, is_internal, public_names
 SKIPPED = 77
 # These classes implement hooks, which are described once for all of them.
 IMPLEMENTS_HOOKS = re.compile(r"\w+_(traits|traits_with|reader|binders|arithmetic)")
+# The traits that the library derives for an owned tree have these besides the hooks.
+OWN_MEMBERS = {"graft_user_traits", "editor", "adopt", "copy"}
 HOOK_USE = re.compile(r"(?:\bir_?(?:\.|->)|\btraits\(\)\.|\bIr::)(\w+)")
 
 
@@ -81,7 +83,7 @@ def hook_faults(root: Path, listed: Reference) -> Iterator[str]:
     sources = (path.read_text(encoding="utf-8") for path in root.rglob("*.hpp"))
     code = re.sub(r"//.*|#include.*", "", "\n".join(sources))
     # The LLVM adapter's queries call members of its traits, which are no hooks.
-    documented = listed.hooks | listed.members["llvm_reader"]
+    documented = listed.hooks | listed.members["llvm_reader"] | OWN_MEMBERS
     for hook in sorted(set(HOOK_USE.findall(code)) - documented - {"template"}):
         yield f"the hook {hook} is used, and not in the reference"
     for hook in sorted(listed.hooks - set(re.findall(r"(?:\.|->|::)(\w+)", code))):

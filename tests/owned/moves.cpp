@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/check/traits.hpp>
 #include <graft/check/why_not.hpp>
 #include <graft/ir/owned.hpp>
 #include <graft/rewrite/drivers.hpp>
@@ -161,6 +162,20 @@ TEST_CASE("why_not explains a rule on an owned tree, and leaves it as it was") {
   CHECK(graft::why_not_within<rules>("swap", pointed::parse("(succ (f 1 (- p q)))"), pointed{})
             .what == graft::obstacle::none);
   CHECK(graft::to_string(tree, pointed{}) == "(f 10 (succ p))");
+}
+
+struct swapping : pointed {
+  static node build(std::size_t own_kind, std::span<node> operands, const place& where) {
+    if (operands.size() == 2) std::swap(operands[0], operands[1]);
+    return pointed::build(own_kind, operands, where);
+  }
+};
+
+TEST_CASE("check_traits tries the hooks of an owned tree") {
+  const pointed::node samples[] = {pointed::parse("(- (succ p) (* q 2))")};
+  CHECK(graft::check_traits(samples, pointed{}).passed());
+  const graft::traits_report report = graft::check_traits(samples, swapping{});
+  CHECK(report.text().find("exchanged") != std::string::npos);
 }
 
 }  // namespace owned_moves_test

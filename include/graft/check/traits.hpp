@@ -11,6 +11,7 @@
 
 #include <graft/check/detail/traits_binding.hpp>
 #include <graft/check/detail/traits_building.hpp>
+#include <graft/check/detail/traits_cloning.hpp>
 #include <graft/check/detail/traits_reading.hpp>
 #include <graft/check/traits_report.hpp>
 
@@ -49,6 +50,14 @@ traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
         {"keeps_root_type", "has no effect without the types layer: `type` and `type_of`"});
   }
   return report;
+}
+
+/// An owned tree's traits must be able to clone. A faulty clone is reported as `own`.
+template <detail::check::sample_range Samples,
+          readable_ir Ir = ir_traits<detail::check::sample_of<Samples>>>
+  requires owned_ir<Ir>
+traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
+  return graft::check_traits(samples, detail::check::cloning_traits<Ir>{{ir}});
 }
 
 template <class Node, readable_ir Ir = ir_traits<Node>>

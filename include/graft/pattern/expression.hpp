@@ -67,7 +67,9 @@ constexpr scalar scalar_for(T value) {
 }
 
 template <class T>
-concept operator_list = requires { T::is_operator_list; };
+inline constexpr bool is_operator_list = false;
+template <class T>
+concept operator_list = is_operator_list<std::remove_cv_t<T>>;
 
 // What can stand in a pattern, guard or result. A tag that is not called stands for its operator
 // with no operands; if it takes some, the rule's checks say so by name.

@@ -82,7 +82,6 @@ struct op_list {
                                              count};
 
  public:
-  static constexpr bool is_operator_list = true;
   static constexpr const detail::symbol* symbol = &own_symbol;
 
   template <detail::part... Operands>
@@ -90,6 +89,13 @@ struct op_list {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }
 };
+
+namespace detail {
+
+template <text Group, auto... Entries>
+inline constexpr bool is_operator_list<op_list<Group, Entries...>> = true;
+
+}  // namespace detail
 
 /// An entry for another list: whichever operator `List` has reached. Both lists still vary, so
 /// `op_list<"inner", current_of<outer>, ops::mul>` pairs each of `outer` with itself and with `*`.
