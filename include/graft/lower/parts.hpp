@@ -249,6 +249,7 @@ class part_reader {
       case form::function:
       case form::other_literal:
         see_captures(add(part_kind::call, node.name, node.arity), scope);
+        out_.all_parts[own].is_literal = node.what == form::other_literal;
         break;
       case form::length:
         add(part_kind::length, nodes_[at + 1].name, 0).slot = use_rest(at + 1, scope);

@@ -195,6 +195,7 @@ struct part {
   type_source type;   // in a result
   bool inferred;      // the IR's `result_type` may override that type
   bool has_fields;    // the rule gives this operation or copy some of its payload
+  bool is_literal;    // the call stands for a `graft::literal`
 };
 
 // Whether the part reads the node or the rest in its slot, which the pattern has to bind.
