@@ -110,8 +110,11 @@ class tree_reader {
       const resolved::rule& rule = lower_rule(i);
       for (int at = 0; at < rule.variant_count; ++at) {
         patterns_.push_back(rule.variants[at]);
-        names_.push_back(std::string(rules.entries[i].info.name) +
-                         (has_decision(rule, rule.variants[at]) ? "?" : ""));
+        names_.push_back(
+            std::string(rules.entries[i].info.name) +
+            (has_decision(rule, rule.variants[at]) || !has_only_last_rests(rule.variants[at])
+                 ? "?"
+                 : ""));
       }
     }
   }

@@ -84,6 +84,11 @@ class random_tester {
     check_report report =
         judge_each(rules_, [&](const resolved::rule& rule, rule_verdict& verdict) {
           index = static_cast<std::size_t>(rules_.find(verdict.rule.name));
+          for (const variant& pattern : std::span(rule.variants, rule.variant_count)) {
+            if (has_only_last_rests(pattern)) continue;
+            verdict.detail = "it searches a list";
+            return;
+          }
           verdict.status = rule_status::passed;
           const std::size_t wanted = firings_[index] + options_.firings;
           for (std::size_t i = 0; i < options_.attempts && rule.variant_count != 0; ++i) {

@@ -306,6 +306,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
+    if (own.is_literal) return inexpressible.note("a literal that is no number"), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
     if (same_function(own.name, dsl::is_constant.symbol) && hint == bool_type() &&

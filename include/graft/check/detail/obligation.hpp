@@ -38,6 +38,7 @@ class basic_obligation : public interpreter {
         same_(pattern_, false),
         which_(which) {
     if (pattern_.list_count != 0) inexpressible.note("a rest capture");
+    if (rule.field_count != 0) inexpressible.note("a field of a payload");
     if (typing_.count(settings.type_count) > pattern_typing::max_typings)
       inexpressible.note("too many combinations of types");
     if (inexpressible.any()) return;
@@ -163,9 +164,11 @@ class basic_obligation : public interpreter {
     for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
       read_clause(rule_.clauses[i]);
     for (int i = 0; i <= which_.arm && !gates.contradictory; ++i) {
-      const int guard =
-          rule_.arms[i].clause_count == 0 ? none : rule_.clauses[rule_.arms[i].first_clause];
-      const outcome chosen = guard == none ? outcome{formula::yes} : condition(whole_rule(), guard);
+      const resolved::arm& own = rule_.arms[i];
+      if (own.clause_count > 1) inexpressible.note("several clauses in an arm");
+      const outcome chosen = own.clause_count == 0
+                                 ? outcome{formula::yes}
+                                 : condition(whole_rule(), rule_.clauses[own.first_clause]);
       gates.assume(is_known_to_be(i == which_.arm, chosen));
     }
   }

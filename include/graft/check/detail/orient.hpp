@@ -25,12 +25,13 @@ inline constexpr std::uint64_t ready_precedence[] = {
     ops::lt.id,       ops::eq.id,     ops::ne.id,         ops::le.id,          ops::gt.id,
     ops::ge.id,       ops::fma.id,    ops::convert.id};
 
-// With the last five, the proof cannot tell what a rewrite really does.
+// With the last six, the proof cannot tell what a rewrite really does.
 enum class orientation : std::uint8_t {
   smaller,
   not_smaller,
   computed,         // by a lambda, or by `like` of an open operator
   copies_new_part,  // `like` of a part of the result
+  searches_lists,
   looked_through,
   sequenced,
   evaluated_once,
@@ -54,6 +55,7 @@ class basic_orienter {
   constexpr orientation orient(const resolved::arm& chosen) {
     if (order_.hooks.look_through && !order_.trusts_look_through)
       return orientation::looked_through;
+    if (!has_only_last_rests(pattern_)) return orientation::searches_lists;
     const std::uint64_t known_before = never_constant_;
     for (int i = 0; i < chosen.clause_count; ++i)
       learn(rule_.clauses[chosen.first_clause + i], true);
@@ -154,6 +156,7 @@ class basic_orienter {
       case part_kind::must_simplify:
         return read_result(operand_at(parts_, at, own.operand_count - 1));
       case part_kind::operation:
+        if (is_chain(*own.name)) return give_up(orientation::searches_lists);
         return read_operands(own.name, at);
       case part_kind::copy:
         // Other rules rewrite a part before it is copied, and may leave it with any operator.
@@ -200,6 +203,7 @@ class basic_orienter {
   constexpr const symbol* copied_op(const part& copy) const {
     const position& model = pattern_.positions[same_.of(position_of(copy))];
     const bool fits = model.op->arity == variadic || model.op->arity == copy.operand_count;
+    if (model.op->arity != variadic && rule_.rests != 0) return &no_symbol;
     return fits && !is_constant_at(model) ? model.op : &no_symbol;
   }
 

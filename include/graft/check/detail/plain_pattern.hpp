@@ -24,6 +24,17 @@ using resolved::variant;
 constexpr bool is_wildcard(const position& here) { return here.op->id == 0 && !here.open_ended(); }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 
+// Whether the variant's only lists are last rests, which take whatever is there.
+constexpr bool has_only_last_rests(const variant& pattern) {
+  for (int i = 0; i < pattern.list_count; ++i) {
+    const resolved::list_pattern& list = pattern.lists[i];
+    const resolved::list_item& first = pattern.items[list.first_item];
+    if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
+      return false;
+  }
+  return true;
+}
+
 constexpr bool is_inside(const variant& pattern, int at, int outer) {
   while (at > outer) at = pattern.positions[at].parent;
   return at == outer;
