@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include <graft/ir/detail/stack.hpp>
@@ -14,26 +15,40 @@ namespace graft::detail::resolved {
 // The checks keep the arguments of a meaning in an array.
 inline constexpr int max_parameters = 8;
 
-// The named query or the tag that the call applies to plain captures. Else `no_symbol`.
+constexpr bool is_rest_capture(const syntax& node) {
+  return node.what == form::capture && node.value == static_cast<int>(capture_kind::rest);
+}
+
+// The named query or the tag that the call applies to plain captures, of which the last may be a
+// rest if the tag is variadic. Else `no_symbol`.
 constexpr const symbol& subject_of_call(const syntax* call, bool may_be_tag) {
   bool plain = call->arity <= max_parameters &&
                (call->what == form::function || (call->what == form::op && may_be_tag));
-  for (int at = 1; at < call->size; ++at) plain = plain && call[at].what == form::capture;
-  return plain ? *call->name : no_symbol;
+  for (int at = 1; at < call->size; ++at) {
+    const bool may_be_rest = at + 1 == call->size && call->name->arity == variadic;
+    plain = plain && call[at].what == form::capture && (may_be_rest || !is_rest_capture(call[at]));
+  }
+  return plain && !is_chain(*call->name) ? *call->name : no_symbol;
 }
 
-// The parameters have the first slots, and the answer has the next. The body may be read as a guard
-// or as a result; in a result, the root's type stands for the type that the body is to have.
+inline constexpr int meaning_slots = max_parameters + 2;
+
+// The parameters have the first slots, then comes the answer, and then the element of a map. The
+// body may be read as a guard or as a result; in a result, the root's type stands for the type that
+// the body is to have.
 class meaning {
  public:
   // `answer` is the capture that stands for the answer, or `no_symbol`.
   constexpr meaning(const syntax* call, const symbol& answer)
-      : parameter_count(call->arity), nodes_(call), answer_(answer) {
+      : parameter_count(call->arity),
+        has_rest(is_rest_capture(call[call->arity])),
+        nodes_(call),
+        answer_(answer) {
     const int body = call->size;
     const bool partial = nodes_[body].what == form::guarded;
     add(partial ? body + 1 : body);
     if (partial) domain = add(operand_at(nodes_, body, 1));
-    const slot slots[max_parameters + 1]{};  // all as if matched
+    const slot slots[meaning_slots]{};  // all as if matched
     typer types(slots, parts_.data());
     types.run(value);
     if (partial) types.run(domain);
@@ -44,6 +59,7 @@ class meaning {
   static constexpr int value = 0;  // a part
   int domain = none;               // the part for the condition of `value.when(condition)`
   int parameter_count;
+  bool has_rest;    // the last parameter is one
   fault problem{};  // an unbound capture, or a misplaced word
 
  private:
@@ -52,6 +68,7 @@ class meaning {
   }
 
   constexpr int slot_of(const symbol& name) {
+    if (name.id == element_) return parameter_count + 1;
     for (int i = 0; i < parameter_count; ++i) {
       if (nodes_[i + 1].name->id == name.id) return i;
     }
@@ -65,7 +82,14 @@ class meaning {
     if (node.what == form::must_simplify) return add(at + 1);
     const std::size_t own = parts_.size();
     parts_.push(head_of(at));
-    for (int i = 0; i < parts_[own].operand_count; ++i) add(operand_at(nodes_, at, i));
+    if (node.what == form::map) {
+      if (element_ != 0) fail(mistake::misplaced, "a map in a map");
+      element_ = nodes_[at + 2].name->id;
+      add(at + 3);
+      element_ = 0;
+    } else {
+      for (int i = 0; i < parts_[own].operand_count; ++i) add(operand_at(nodes_, at, i));
+    }
     parts_[own].size = static_cast<int>(parts_.size() - own);
     return static_cast<int>(own);
   }
@@ -77,8 +101,15 @@ class meaning {
     made.operand_count = node.arity;
     switch (node.what) {
       case form::capture:
-        made.kind = part_kind::capture;
+        made.kind = is_rest_capture(node) ? part_kind::rest : part_kind::capture;
         made.slot = slot_of(*node.name);
+        break;
+      case form::map:
+      case form::length:
+        made.kind = node.what == form::map ? part_kind::map : part_kind::length;
+        made.operand_count = node.what == form::map ? 1 : 0;
+        made.slot = slot_of(*nodes_[at + 1].name);
+        made.element = parameter_count + 1;
         break;
       case form::literal:
         made.kind = part_kind::literal;
@@ -126,6 +157,7 @@ class meaning {
   const symbol& answer_;
   stack<part, 8> parts_;
   int type_count_ = 0;
+  std::uint64_t element_ = 0;  // of the map that is being read
 };
 
 }  // namespace graft::detail::resolved

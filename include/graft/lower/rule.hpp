@@ -247,7 +247,8 @@ struct list_group {
 // Tens of kilobytes in size, though sparse at compile time, so no run-time code refers to one that
 // the compiler has made. The checks lower rules again, on the heap.
 struct rule {
-  fault problem;  // with one, nothing else here is complete
+  fault problem;          // with one, nothing else here is complete
+  const syntax* written;  // from which lower/fit.hpp takes the patterns of `all` and `any`
   slot slots[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
