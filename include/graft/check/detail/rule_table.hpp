@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include <graft/check/detail/heap_rule.hpp>
 #include <graft/check/report.hpp>
 #include <graft/ir/detail/config.hpp>
-#include <graft/lower/lower.hpp>
 #include <graft/match/search.hpp>
 
 namespace graft::detail::check {
@@ -30,20 +30,21 @@ constexpr rule_table table_for(const Set& rules) {
   return {rules.entries, rules.nodes, rules.rule_count};
 }
 
-// Lowers one rule after another into the same few megabytes.
+// Lowers one rule after another.
 template <class = on_demand>
 class basic_lowering {
  public:
   explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
 
   // Valid until the next call.
-  const resolved::rule& operator()(int index) {
-    return storage_.front().emplace(rules_.nodes, rules_.entries[index]);
+  const heap_rule& operator()(int index) {
+    return storage_.front().emplace(rules_.nodes + rules_.entries[index].first,
+                                    rules_.entries[index].size);
   }
 
  private:
   rule_table rules_;
-  std::vector<std::optional<resolved::stored_rule<>>> storage_;
+  std::vector<std::optional<heap_rule>> storage_;
 };
 using lowering = basic_lowering<>;
 
