@@ -66,6 +66,7 @@ class lowering {
 
   constexpr void run() {
     if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
+    out_.written = nodes_;
     out_.list_steps = 1;
     pattern_reader(notes_).run();
     out_.matched_slots = out_.slot_count;
@@ -318,7 +319,7 @@ constexpr room room_for(const syntax* nodes, int size) {
 
 // A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
 // file, used or not, and at their largest they would take megabytes.
-template <room Room = room{max_variants, max_parts}>
+template <room Room>
 struct stored_rule : rule {
   constexpr stored_rule(const syntax* nodes, const rule_entry& entry, variant_source source = {})
       : rule{} {
