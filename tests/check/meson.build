@@ -5,6 +5,7 @@ test(
     files(
       'assertions.cpp',
       'false_assurance.cpp',
+      'lists.cpp',
       'matchers.cpp',
       'observers.cpp',
       'random_test.cpp',

@@ -6,20 +6,13 @@
 #include <graft/check/z3.hpp>
 
 #include "check/algebra.hpp"
+#include "check/letters.hpp"
 #include "support/catch.hpp"
 
 namespace check_tests::semantics {
 
 using graft::rule_status;
 using support::list;
-
-// One letter for each rule: proved, tested, refuted, unknown, or x for not expressible.
-std::string letters(const graft::check_report& report) {
-  std::string out = report.error;
-  for (const graft::rule_verdict& verdict : report.verdicts)
-    out += "ptrux"[static_cast<int>(verdict.status)];
-  return out;
-}
 
 // The checks never call a query.
 constexpr auto unused = [](const auto&...) { return 0; };
@@ -83,7 +76,7 @@ TEST_CASE("what has no meaning is reported as such") {
   CHECK(graft::verify<beyond>(graft::unbounded_integers()).text() ==
         "result: not expressible: a computed result\n"
         "guard: not expressible: no meaning for a lambda\n"
-        "rest: not expressible: a rest capture\n"
+        "rest: not expressible: no meaning for list\n"
         "tag: not expressible: no meaning for gcd\n"
         "bits: not expressible: a bitwise operator on unbounded integers\n"
         "truth-as-number: not expressible: booleans as operands of *\n"

@@ -49,6 +49,35 @@ TEST_CASE("rules with the same tests share a node") {
   CHECK(tree.depth() == 4);
 }
 
+constexpr graft::associative<ops::add, 0> plus;
+constexpr auto searching =
+    graft::rules(rule<"drop">(support::list(x, xs, 0, ys), support::list(x, xs, ys)),
+                 rule<"halve">(support::list(xs, support::list(xs), y), y),
+                 rule<"cancel">(any_order(plus(x, -x, xs)), plus(xs)));
+
+TEST_CASE("each step through a list is a node") {
+  CHECK(graft::decision_tree_of<searching>().text() == R"(list
+  root has at least 1 operands
+    xs = any run of root
+      #1 = the next of root, #1 is constant, #1 = 0
+        ys = the rest of root
+          -> drop
+  xs = any run of root
+    #1 = the next of root, #1 is list
+      xs again = the rest of #1
+        #2 = the next of root
+          nothing is left of root
+            -> halve
++
+  flatten the + at root
+    #1 = any operand of root
+      #2 = any operand of root, #2 is neg, #2.0 = #1
+        xs = the others of root
+          -> cancel
+18 nodes, depth 7
+)");
+}
+
 TEST_CASE("the decision tree as DOT keeps names as text") {
   const std::string dot = graft::decision_tree_of<small>().dot();
   CHECK(dot.find(R"(n13 [label="say \"&amp;lt;\\", style=filled];)") != std::string::npos);

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include <graft/check/detail/merged_rows.hpp>
-#include <graft/check/detail/plain_pattern.hpp>
 #include <graft/check/detail/rule_table.hpp>
+#include <graft/check/detail/step_text.hpp>
 #include <graft/check/dot.hpp>
 
 namespace graft {
 
-/// A node's children are tried in order, and the search goes on with the next if one fails.
+/// A node's children are tried in order, and the search goes on with the next if one fails. Each
+/// step through a list is a node, and `#1` is the first operand that such a step has taken.
 struct decision_tree {
   struct node {
     std::size_t depth;  ///< 1 for the choice of the root's operator
@@ -71,36 +72,6 @@ struct decision_tree {
 
 namespace detail::check {
 
-inline std::string path_to(const resolved::variant& pattern, int at) {
-  if (at == 0) return "root";
-  const resolved::position& here = pattern.positions[at];
-  std::string path = here.parent == 0 ? "@" : path_to(pattern, here.parent) + '.';
-  append_digits(path, static_cast<std::uint64_t>(here.index));
-  return path;
-}
-
-// Empty for a step that tests nothing.
-inline std::string test_of(const resolved::variant& pattern, const match_step& step) {
-  const resolved::position& here = pattern.positions[step.at];
-  std::string test = path_to(pattern, step.at);
-  switch (step.kind) {
-    case step_kind::load:
-      return {};
-    case step_kind::is:
-      return test.append(" is ").append(here.op->name);
-    case step_kind::count:
-      append_digits(test += step.open_ended ? " has at least " : " has ", step.number);
-      return test += " operands";
-    case step_kind::literal:
-      append_scalar(test += " = ", here.literal());
-      return test;
-    case step_kind::pure:
-      return test += " has no effects";
-    default:
-      return test + " = " + path_to(pattern, step.other);
-  }
-}
-
 // Merges the variants with the function that the matcher uses.
 class tree_reader {
  public:
@@ -110,11 +81,9 @@ class tree_reader {
       const resolved::rule& rule = lower_rule(i);
       for (int at = 0; at < rule.variant_count; ++at) {
         patterns_.push_back(rule.variants[at]);
-        names_.push_back(
-            std::string(rules.entries[i].info.name) +
-            (has_decision(rule, rule.variants[at]) || !has_only_last_rests(rule.variants[at])
-                 ? "?"
-                 : ""));
+        list_steps_.push_back(list_step_writer(rule, rule.variants[at]).run());
+        names_.push_back(std::string(rules.entries[i].info.name) +
+                         (has_decision(rule, rule.variants[at]) ? "?" : ""));
       }
     }
   }
@@ -159,8 +128,9 @@ class tree_reader {
         if (!part.empty()) test.append(test.empty() ? "" : ", ") += part;
       }
       if (!test.empty()) tree_.nodes.push_back({depth, test, {}});
-      const std::size_t below = test.empty() ? depth : depth + 1;
+      std::size_t below = test.empty() ? depth : depth + 1;
       if (leaf == at) {
+        for (const std::string& step : list_steps_[row]) tree_.nodes.push_back({below++, step, {}});
         tree_.nodes.push_back({below, {}, names_[row]});
       } else {
         add_children(merged, at, below);
@@ -169,6 +139,7 @@ class tree_reader {
   }
 
   std::vector<resolved::variant> patterns_;
+  std::vector<std::vector<std::string>> list_steps_;
   std::vector<std::string> names_;
   decision_tree tree_;
 };

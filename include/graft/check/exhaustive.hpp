@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include <graft/check/detail/case_walk.hpp>
 #include <graft/check/detail/enumerate.hpp>
 #include <graft/check/detail/message.hpp>
-#include <graft/check/detail/obligation.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/ir/detail/config.hpp>
 
@@ -21,7 +21,7 @@ inline constexpr semantics default_semantics = unbounded_integers();
 
 template <class = on_demand>
 struct basic_exhaustive_test {
-  rule_case current;
+  case_walk cases;
   search_position position;
   bool finished = false;
   rule_status status = rule_status::passed;
@@ -40,7 +40,7 @@ struct basic_exhaustive_test {
                                           std::int64_t most, std::int64_t fuel) const {
     basic_exhaustive_test test = *this;
     while (!test.finished && fuel > 0) {
-      if (test.current.variant < rule.variant_count) {
+      if (!test.cases.is_over(rule)) {
         test.run_case(rule, settings, least, most, fuel);
       } else if (test.position.applied) {
         test.finished = true;
@@ -54,6 +54,7 @@ struct basic_exhaustive_test {
  private:
   constexpr void run_case(const resolved::rule& rule, const semantic_settings& settings,
                           std::int64_t least, std::int64_t most, std::int64_t& fuel) {
+    const rule_case current = cases.current();
     const obligation claim(rule, settings, current);
     if (const remark& gap = claim.inexpressible; gap.any())
       return finish(rule_status::not_expressible, gap.words, gap.subject);
@@ -62,9 +63,11 @@ struct basic_exhaustive_test {
       return finish(rule_status::not_expressible,
                     "floats, meanings in SMT-LIB, or more than 32 unknowns");
     }
+    const bool had_applied = position.applied;
     const search_end end = values.run(claim.wrong, position, fuel);
+    if (current.is_law()) position.applied = had_applied;
     if (end == search_end::exhausted) {
-      current = next_case(rule, settings, current);
+      cases.advance(rule, settings, claim);
       position.depth = 0;
       fuel -= 200 + 20 * claim.gates.size();  // for making the formula
     } else if (end == search_end::found && claim.approximate.any()) {
@@ -156,6 +159,7 @@ check_report test_exhaustively(const semantics& meanings, std::int64_t least, st
         rule, meanings.settings, least, most, std::numeric_limits<std::int64_t>::max());
     verdict.status = test.status;
     verdict.detail = test.detail.view();
+    if (test.status == rule_status::passed) verdict.detail = bound_of(rule, meanings.settings);
   });
 }
 

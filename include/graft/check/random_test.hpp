@@ -72,10 +72,8 @@ class random_tester {
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       const resolved::rule& rule = lower_rule(i);
-      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count)) {
-        if (op->entry_count == 0) allow(op);
-        for (int entry = 0; entry < op->entry_count; ++entry) allow(op->entries[entry]);
-      }
+      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count))
+        for_each_entry(*op, [&](const symbol& entry) { allow(&node_op(entry)); });
     }
   }
 
@@ -84,11 +82,6 @@ class random_tester {
     check_report report =
         judge_each(rules_, [&](const resolved::rule& rule, rule_verdict& verdict) {
           index = static_cast<std::size_t>(rules_.find(verdict.rule.name));
-          for (const variant& pattern : std::span(rule.variants, rule.variant_count)) {
-            if (has_only_last_rests(pattern)) continue;
-            verdict.detail = "it searches a list";
-            return;
-          }
           verdict.status = rule_status::passed;
           const std::size_t wanted = firings_[index] + options_.firings;
           for (std::size_t i = 0; i < options_.attempts && rule.variant_count != 0; ++i) {

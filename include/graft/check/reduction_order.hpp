@@ -23,6 +23,7 @@ struct order_entry {
   int rank = 0;       // in the user's precedence
   int direction = 0;  // 1 from the left, -1 from the right, 0 by default
   bool by_heaviest = false;
+  bool as_multiset = false;
 };
 
 struct vouched_rule {
@@ -128,6 +129,15 @@ struct reduction_order {
   template <op_tag... Ops>
   [[nodiscard]] constexpr reduction_order right_to_left(Ops... /*ops*/) const {
     return directed({Ops::id...}, -1);
+  }
+
+  /// The operands of these are compared without regard to their order or their count: one may give
+  /// way to any number of lesser ones, as when a list is flattened.
+  template <op_tag... Ops>
+  [[nodiscard]] constexpr reduction_order as_multiset(Ops... /*ops*/) const {
+    reduction_order changed = *this;
+    ((changed.settings.edit(Ops::id).as_multiset = true), ...);
+    return changed;
   }
 
   /// Leaves a rule out of the proof, on your word that it cannot take part in a loop.

@@ -95,6 +95,7 @@ struct semantic_settings {
   static constexpr int max_types = 8;
   static constexpr int max_meanings = 128;
   static constexpr int max_nodes = 1024;
+  static constexpr int max_rest_limit = 12;
 
   number_model numbers;
   division dividing;
@@ -105,6 +106,7 @@ struct semantic_settings {
   bool wrapping_folds;
   nan_policy nans;
   std::optional<std::uint8_t> unbounded_width;
+  int rest_limit;
   meaning meanings[max_meanings];
   int meaning_count;
   syntax nodes[max_nodes];
@@ -202,6 +204,18 @@ struct semantics {
     return changed;
   }
 
+  /// Rules on lists and chains are checked for rests of up to this many operands in all. The
+  /// default is 3.
+  [[nodiscard]] constexpr semantics with_rests_up_to(int operands) const {
+    semantics changed = *this;
+    if (operands < 1 || operands > state::max_rest_limit) {
+      changed.settings.misuse = "rests are checked for up to 1 to 12 operands";
+    } else {
+      changed.settings.rest_limit = operands;
+    }
+    return changed;
+  }
+
   /// Wildcards may be poison, which spreads to whatever uses it. A result may replace poison.
   [[nodiscard]] constexpr semantics with_poison() const { return with(&state::has_poison); }
   /// `select`, `&&` and `||` trap if any operand does, as in an SSA form.
@@ -209,7 +223,8 @@ struct semantics {
   /// For an IR whose arithmetic wraps in guards and folds, where the ready ones decline.
   [[nodiscard]] constexpr semantics wrapping_folds() const { return with(&state::wrapping_folds); }
 
-  /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere.
+  /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere. The last
+  /// operand of a variadic tag may be a rest: `define(sum(xs), plus(xs))`, where `plus` is a chain.
   template <detail::is_expression Call, detail::part Value>
   [[nodiscard]] constexpr semantics define(const Call& call, const Value& value) const {
     semantics changed = *this;
@@ -270,6 +285,7 @@ constexpr semantics semantics_of(number_model numbers, division convention, scal
   semantics made{};
   made.settings.numbers = numbers;
   made.settings.dividing = convention;
+  made.settings.rest_limit = 3;
   made.settings.add(type);
   return made;
 }

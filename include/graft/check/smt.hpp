@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include <graft/check/detail/case_walk.hpp>
 #include <graft/check/detail/division_lemmas.hpp>
-#include <graft/check/detail/obligation.hpp>
 #include <graft/check/detail/rule_table.hpp>
 #include <graft/check/detail/smt_writer.hpp>
 
@@ -14,16 +14,20 @@ namespace graft {
 
 struct smt_rule {
   rule_info rule;
-  /// One for each variant, typing and arm. The rule is sound if all are `unsat`.
+  /// One for each variant, layout of lists, typing and arm, and for each law of a chain. If all
+  /// are `unsat`, the rule is sound within its `bound`.
   std::vector<std::string> scripts;
   /// Why there are none.
   std::string not_expressible;
+  /// Of a rule on lists or chains: the lengths that the scripts cover. Empty for other rules.
+  std::string bound{};
 };
 
 namespace detail::check {
 
 struct smt_case {
   rule_case which;
+  std::string subject;
   std::string_view logic;
   std::string premises;
   std::string goal;
@@ -35,14 +39,20 @@ inline std::string write_cases(const resolved::rule& rule, const semantic_settin
                                std::vector<smt_case>& cases) {
   if (!settings.misuse.empty()) return std::string(settings.misuse);
   if (rule.problem.what != mistake::none) return std::string(malformed_rule);
-  for (rule_case at; at.variant < rule.variant_count; at = next_case(rule, settings, at)) {
+  for (case_walk walk; !walk.is_over(rule);) {
+    const rule_case at = walk.current();
     const obligation claim(rule, settings, at);
     if (const remark& gap = claim.inexpressible; gap.any())
       return std::string(gap.words).append(gap.subject);
+    walk.advance(rule, settings, claim);
     if (claim.gates.contradictory) continue;
     smt_writer writer(claim.gates, settings);
-    cases.push_back(
-        {at, writer.logic(), writer.script(), applied("assert", {wire_name(claim.wrong)}) + '\n'});
+    cases.push_back({at,
+                     {},
+                     writer.logic(),
+                     writer.script(),
+                     applied("assert", {wire_name(claim.wrong)}) + '\n'});
+    claim.append_subject(cases.back().subject);
     if (writer.is_incomplete()) return "a bitwise operator on unbounded integers";
     if (settings.numbers == number_model::unbounded)
       cases.back().lemmas = division_lemmas(claim.gates).script();
@@ -59,9 +69,9 @@ inline std::vector<smt_rule> to_smt(const rule_table& rules, const semantic_sett
     exported.push_back({rules.entries[i].info, {}, write_cases(rule, settings, cases)});
     smt_rule& added = exported.back();
     if (!added.not_expressible.empty()) continue;
+    added.bound = bound_of(rule, settings);
     for (const smt_case& one : cases) {
-      std::string title(added.rule.name);
-      append_pattern(title += ": ", rule, rule.variants[one.which.variant]);
+      const std::string title = std::string(added.rule.name) + ": " + one.subject;
       added.scripts.push_back(smt_comment(title) + applied("set-logic", {one.logic}) + '\n' +
                               one.premises + one.goal + one.lemmas + "(check-sat)\n");
     }

@@ -76,8 +76,6 @@ constexpr std::string_view why_unseen(orientation found) {
   switch (found) {
     case orientation::copies_new_part:
       return "like() copies a part of its result, whose operator other rules may change";
-    case orientation::searches_lists:
-      return "it searches a list, or has a chain";
     case orientation::looked_through:
       return "look_through may show its pattern any term: see trust_look_through";
     case orientation::sequenced:

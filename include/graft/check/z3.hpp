@@ -43,12 +43,15 @@ class z3_prover {
   check_report verify(const rule_table& rules) const {
     std::vector<std::vector<smt_case>> cases(static_cast<std::size_t>(rules.count));
     std::vector<std::string> questions;
+    std::vector<std::string> bounds;
     check_report report;
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       std::vector<smt_case>& own = cases[static_cast<std::size_t>(i)];
-      report.verdicts.push_back({rules.entries[i].info, rule_status::not_expressible,
-                                 write_cases(lower_rule(i), settings_, own)});
+      const resolved::rule& rule = lower_rule(i);
+      report.verdicts.push_back(
+          {rules.entries[i].info, rule_status::not_expressible, write_cases(rule, settings_, own)});
+      bounds.push_back(bound_of(rule, settings_));
       if (!report.verdicts.back().detail.empty()) own.clear();
       if (!own.empty()) questions.push_back(own[0].premises);
       for (const smt_case& one : own) questions.push_back(one.premises + one.goal + one.lemmas);
@@ -63,6 +66,8 @@ class z3_prover {
       } else if (verdict.status == rule_status::proved && *next != "sat") {
         require_instance(cases[i], verdict);
       }
+      if (verdict.status == rule_status::proved && !bounds[i].empty())
+        verdict = {verdict.rule, rule_status::passed, bounds[i]};
       next += cases[i].size() + 1;
     }
     return report;
@@ -158,14 +163,16 @@ class z3_prover {
   // A rule that never applies has no counterexample either, so a proof stands only once Z3 has
   // found values to which the rule applies. Silence must not pass for that.
   void require_instance(const std::vector<smt_case>& cases, rule_verdict& verdict) const {
-    std::vector<std::string> questions(cases.size());
-    for (std::size_t i = 0; i < cases.size(); ++i) questions[i] = cases[i].premises;
+    std::vector<std::string> questions;
+    for (const smt_case& one : cases) {
+      if (!one.which.is_law()) questions.push_back(one.premises);
+    }
     const std::vector<std::string> glances = glance_at(questions);
     for (const std::string& glance : glances) {
       if (glance == "sat") return;
     }
     rule_verdict without{verdict.rule, rule_status::not_expressible, std::string(never_applies)};
-    for (std::size_t i = 0; i < cases.size(); ++i) {
+    for (std::size_t i = 0; i < questions.size(); ++i) {
       if (glances[i] == "unsat") continue;
       const std::string answer = run_alone(questions[i] + "(check-sat)\n").text;
       if (answer == "sat\n") return;
@@ -216,7 +223,8 @@ inline check_report verify(const rule_table& rules, const semantic_settings& set
 
 }  // namespace detail::check
 
-/// Reports each rule as proved, refuted with values, unknown or not expressible. Without a working
+/// Reports each rule as proved, refuted with values, unknown or not expressible. A rule on lists or
+/// chains is checked up to a length, and so at best has passed. Without a working
 /// `z3` the report has an `error`, and no verdicts.
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>

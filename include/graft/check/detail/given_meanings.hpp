@@ -44,10 +44,34 @@ class given_meanings {
   // The parts of the rule or of a meaning, and what they refer to.
   struct frame {
     const part* parts;
-    const outcome* slots;
+    outcome* slots;
     scalar_type root;
     bool is_meaning;
+    int fit = 0;  // tells apart the matches of an `all` or an `any`
   };
+
+  // The captures and locals that a query can read, beside its arguments.
+  struct query_scope {
+    int fit;
+    int pattern;
+    slot_mask arm_locals;  // two arms may give one name different values
+
+    friend constexpr bool operator==(const query_scope&, const query_scope&) = default;
+  };
+
+  // What a rest capture is bound to.
+  constexpr outcome run_of(const outcome* operands, int count) {
+    outcome run{.first = static_cast<int>(elements_.size()), .length = count};
+    for (int i = 0; i < count; ++i) elements_.push(operands[i]);
+    return run;
+  }
+
+  constexpr bool is_defined_as_logical(const symbol& op) const {
+    const int given = settings_.find(op.id);
+    if (given < 0 || settings_.meanings[given].kind != meaning_kind::definition) return false;
+    const resolved::meaning body(written_call(given), no_symbol);
+    return body.has_rest && is_logical(*body.parts()[body.value].name);
+  }
 
   constexpr wire is_known_to_be(bool holds, const outcome& condition) {
     if (!gates.type_of(condition.value).is_boolean()) inexpressible.note("a number as a condition");
@@ -143,14 +167,15 @@ class given_meanings {
   ready_meanings ready_;
   loose_numbers loose_;
   wire declines_ = formula::no;  // a constant in the result cannot be made
-  int scope_ = 0;  // of the query being asked, which may read the captures of that scope
+  query_scope scope_{};          // of the query being asked
+  stack<outcome, 4> elements_;   // of the rests
 
  private:
   constexpr Reader& reader() { return static_cast<Reader&>(*this); }
 
   struct asked {
     const symbol* query;
-    int scope;
+    query_scope scope;
     int first;  // in `asked_about_`
     int count;
     scalar_type type;
@@ -278,7 +303,7 @@ class given_meanings {
   }
 
   constexpr bool suits(const resolved::meaning& body, const symbol& subject, int count) {
-    if (body.parameter_count != count)
+    if (body.has_rest ? count + 1 < body.parameter_count : count != body.parameter_count)
       inexpressible.note("no meaning for this many operands of ", subject.name);
     if (body.problem.what == mistake::unbound_capture)
       inexpressible.note("a meaning with the unbound capture ", body.problem.subject);
@@ -307,7 +332,7 @@ class given_meanings {
     const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
     if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
     if (!suits(body, query, count) || is_open(given)) return;
-    outcome slots[resolved::max_parameters + 1]{};
+    outcome slots[resolved::meaning_slots]{};
     for (int i = 0; i < count; ++i) slots[i] = values[i];
     slots[count] = answer;
     slots[count].fails = formula::no;
@@ -350,13 +375,18 @@ class given_meanings {
                             scalar_type type, stage when) {
     const resolved::meaning body(written_call(given), no_symbol);
     if (!suits(body, op, count)) return {};
+    outcome slots[resolved::meaning_slots]{};
+    const int fixed = body.parameter_count - (body.has_rest ? 1 : 0);
+    for (int i = 0; i < fixed; ++i) slots[i] = operands[i];
+    if (body.has_rest) slots[fixed] = run_of(operands + fixed, count - fixed);
     const auto read = [&](int at, scalar_type expected) {
-      const frame in{body.parts(), operands, expected, true};
+      const frame in{body.parts(), slots, expected, true};
       if (when == stage::term) return reader().term(in, at);
       return expected.is_boolean() ? reader().condition(in, at) : reader().value(in, at, expected);
     };
     const wire declined_before = declines_;
     declines_ = formula::no;
+    const bool ill_typed_before = ill_typed;
     open_.push(given);
     outcome result = read(body.value, type);
     if (body.domain != none) {
@@ -364,6 +394,9 @@ class given_meanings {
       result.fails = gates.either(result.fails, gates.negation(is_known_to_be(true, domain)));
     }
     open_.drop();
+    // To pass over such a case would leave the rule checked for the other lengths alone.
+    if (body.has_rest && ill_typed != ill_typed_before)
+      inexpressible.note("a meaning of the wrong type for ", op.name);
     if (declines_ != formula::no) inexpressible.note("a meaning whose constants may not fit");
     declines_ = declined_before;
     return result;

@@ -3,12 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include <graft/check/detail/dice.hpp>
+#include <graft/check/detail/heap_rule.hpp>
 #include <graft/check/detail/typing.hpp>
+#include <graft/check/detail/unrolling.hpp>
 
 namespace graft::detail::check {
 
@@ -21,49 +23,6 @@ struct sketch_node {
 
 // Operands come first, and the root last. A repeated capture is one node, used twice.
 using sketch = std::vector<sketch_node>;
-
-// The same numbers with every standard library.
-class dice {
- public:
-  dice(std::uint64_t seed, bool extremes) : state_(seed), extremes_(extremes) {}
-
-  std::uint64_t next() {
-    std::uint64_t mixed = state_ += 0x9e3779b97f4a7c15ULL;
-    for (int round = 0; round < 2; ++round) mixed = (mixed ^ mixed >> 31U) * 0xd6e8feb86659fd93ULL;
-    return mixed ^ mixed >> 32U;
-  }
-  std::size_t below(std::size_t limit) { return static_cast<std::size_t>(next() % limit); }
-  std::int64_t within(std::int64_t size) {
-    return static_cast<std::int64_t>(below(static_cast<std::size_t>(2 * size + 1))) - size;
-  }
-  template <class T>
-  const T& pick(const std::vector<T>& from) {
-    return from[below(from.size())];
-  }
-
-  // Mostly small, and sometimes at an edge of the type.
-  scalar value(scalar_type type) {
-    if (type.is_boolean()) return scalar::of(below(2) == 0);
-    const bool rare = extremes_ && below(10) == 0;
-    if (type.is_float()) {
-      constexpr double infinity = std::numeric_limits<double>::infinity();
-      constexpr double edges[] = {0.0,       -0.0,    infinity,
-                                  -infinity, 0x1p100, std::numeric_limits<double>::quiet_NaN()};
-      if (extremes_ && below(4) == 0) return {scalar::of(edges[below(6)]).bits, type};
-      return *scalar::of(static_cast<double>(within(40)) / 10).to(type);
-    }
-    const auto small = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
-    const unsigned spare = 64U - type.bits;
-    const std::uint64_t top = (small << spare) + (rare ? std::uint64_t{1} << 63U : 0);
-    return {type.is_signed() ? static_cast<std::int64_t>(top) >> spare
-                             : static_cast<std::int64_t>(top >> spare),
-            type};
-  }
-
- private:
-  std::uint64_t state_;
-  bool extremes_;
-};
 
 // Variable `i` has the type `types[i / variables]`, or is boolean past those.
 class instance_maker {
@@ -93,39 +52,23 @@ class instance_maker {
   }
 
   sketch make(const resolved::rule& rule) {
-    const auto variants = static_cast<std::size_t>(rule.variant_count);
-    const variant& pattern = rule.variants[dice_.below(variants)];
-    const stand_ins same(pattern, true);
+    const variant& written = pick_variant(rule);
+    const unrolling lists(written, random_layout(rule, written));
+    made_.clear();
+    fillers_.clear();
+    if (lists.is_too_large || !lists.is_matched) return variable(types_[0]), made_;
+    const variant& pattern = lists.plain();
     const pattern_typing typing(pattern);
     const auto type_count = static_cast<int>(types_.size());
     const auto chosen = dice_.below(static_cast<std::size_t>(typing.count(type_count)));
-    made_.clear();
-    fillers_.clear();
     collect_numbers(rule, pattern);
     plain_ = dice_.below(4) == 0;
-
-    std::vector<std::size_t> node_at(max_positions, unmade);
-    const auto build = [&](const auto& self, int at) -> std::size_t {
-      std::size_t& node = node_at[static_cast<std::size_t>(at = same.of(at))];
-      if (node != unmade) return node;
-      const position& here = pattern.positions[at];
-      const scalar_type type =
-          typing.type_at(at, static_cast<int>(chosen), types_.data(), type_count);
-      if (here.has_literal) {
-        const scalar literal = here.literal();
-        return node = constant(literal_in(literal, type).value_or(literal));
-      }
-      if (is_constant_at(here)) return node = constant(related_value(type));
-      if (here.op->id == ops::variable.id) return node = variable(type);
-      if (is_wildcard(here)) return node = fillers_.emplace_back(filler(type, 2));
-      std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
-      int child = here.first;
-      for (std::size_t& operand : operands) operand = self(self, child++);
-      for (std::size_t more = here.open_ended() ? dice_.below(4) : 0; more > 0; --more)
-        operands.push_back(filler(type, 1));
-      return node = add({here.op, type, 0, std::move(operands)});
-    };
-    const sketch_node root = made_[build(build, 0)];
+    draft whole{rule, pattern};
+    for (int at = 0; at < pattern.position_count; ++at)
+      whole.types.push_back(
+          typing.type_at(at, static_cast<int>(chosen), types_.data(), type_count));
+    choose_fit(whole);
+    const sketch_node root = made_[instance(whole, 0)];
     made_.push_back(root);
     return made_;
   }
@@ -142,6 +85,11 @@ class instance_maker {
       for (const std::size_t operand : node.operands) {
         used[operand] = true;
         if (from[operand].type == node.type) offer(from[operand]);
+      }
+      for (std::size_t i = 0; node.op->arity == variadic && i < node.operands.size(); ++i) {
+        sketch_node shorter = node;
+        shorter.operands.erase(shorter.operands.begin() + static_cast<std::ptrdiff_t>(i));
+        offer(shorter);
       }
       const bool is_variable = node.op->id == ops::variable.id;
       const auto limit = is_variable ? static_cast<std::size_t>(node.payload) : variable_count();
@@ -174,6 +122,105 @@ class instance_maker {
 
  private:
   static constexpr std::size_t unmade = ~std::size_t{0};
+
+  // A pattern without lists, and the nodes that have been made for it.
+  struct draft {
+    const resolved::rule& rule;
+    const variant& pattern;
+    stand_ins same{pattern, true};
+    std::vector<scalar_type> types{};  // by position
+    std::vector<std::size_t> nodes = std::vector<std::size_t>(max_positions, unmade);
+    const part* fit = nullptr;  // an `all` or an `any` that operands of its rest are made to match
+
+    std::size_t& node_at(int at) { return nodes[static_cast<std::size_t>(same.of(at))]; }
+    scalar_type type_at(int at) const { return types[static_cast<std::size_t>(at)]; }
+  };
+
+  const variant& pick_variant(const resolved::rule& rule) {
+    return rule.variants[dice_.below(static_cast<std::size_t>(rule.variant_count))];
+  }
+
+  // Some lists are long, as the engine searches and edits those in another way.
+  list_layout random_layout(const resolved::rule& rule, const variant& pattern) {
+    list_layout layout;
+    for (slot_mask left = rule.rests & pattern.bound; left != 0; left &= left - 1)
+      layout.lengths[first_slot(left)] =
+          static_cast<std::uint8_t>(dice_.below(dice_.below(8) == 0 ? 24 : 4));
+    for (int list = 0; list < pattern.list_count; ++list) layout.orders[list] = dice_.next();
+    return layout;
+  }
+
+  void choose_fit(draft& whole) {
+    std::vector<const part*> fits{nullptr};
+    for (const part& own :
+         std::span(whole.rule.parts(whole.pattern.list_step), whole.rule.part_count)) {
+      if (own.kind == part_kind::all_fit || own.kind == part_kind::any_fits)
+        fits.insert(fits.end(), 2, &own);
+    }
+    if (fits.size() > 1) whole.fit = dice_.pick(fits);
+  }
+
+  std::size_t instance(draft& own, int at) {
+    if (own.node_at(at) == unmade) own.node_at(at) = new_instance(own, own.same.of(at));
+    return own.node_at(at);
+  }
+
+  std::size_t new_instance(draft& own, int at) {
+    const position& here = own.pattern.positions[at];
+    const scalar_type type = own.type_at(at);
+    if (here.has_literal)
+      return constant(literal_in(here.literal(), type).value_or(here.literal()));
+    if (is_constant_at(here)) return constant(related_value(type));
+    if (here.op->id == ops::variable.id) return variable(type);
+    if (own.fit != nullptr && here.slots == bit(own.fit->slot) &&
+        (own.fit->kind == part_kind::all_fit || dice_.below(2) == 0)) {
+      return fitting(own, type);
+    }
+    if (is_wildcard(here))
+      return fillers_.emplace_back(filler(type, (here.slots & own.rule.rests) == 0 ? 2 : 1));
+    std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
+    int child = here.first;
+    for (std::size_t& operand : operands) operand = instance(own, child++);
+    if (is_chain(*here.op)) return nest(node_op(*here.op), type, operands);
+    return add({here.op, type, 0, std::move(operands)});
+  }
+
+  // In a random bracketing.
+  std::size_t nest(const symbol& link, scalar_type type, std::span<const std::size_t> operands) {
+    if (operands.size() == 1) return operands[0];
+    const std::size_t cut = 1 + dice_.below(operands.size() - 1);
+    return add({&link,
+                type,
+                0,
+                {nest(link, type, operands.first(cut)), nest(link, type, operands.subspan(cut))}});
+  }
+
+  // An operand that matches the pattern of the draft's fit.
+  std::size_t fitting(draft& outer, scalar_type type) {
+    // A capture that the two patterns share may hold this very operand.
+    const part* const fit = std::exchange(outer.fit, nullptr);
+    std::vector<std::size_t> shared;
+    std::vector<scalar_type> given{type};
+    for (slot_mask left = fit->visible & outer.pattern.bound; left != 0; left &= left - 1) {
+      shared.push_back(instance(outer, outer.pattern.slot_position[first_slot(left)]));
+      given.push_back(made_[shared.back()].type);
+    }
+    outer.fit = fit;
+    const lowered_fit inner(outer.rule, *fit);
+    if (inner.rule.problem.what != mistake::none) return filler(type, 1);
+    const variant& written = pick_variant(inner.rule);
+    const unrolling lists(written, random_layout(inner.rule, written));
+    if (lists.is_too_large || !lists.is_matched) return filler(type, 1);
+    draft own{inner.rule, lists.plain()};
+    const pattern_typing typing(own.pattern);
+    for (int at = 0; at < own.pattern.position_count; ++at) {
+      own.types.push_back(
+          typing.type_in_fit(at, given.data(), static_cast<int>(given.size())).value_or(types_[0]));
+    }
+    for (std::size_t i = 0; i < shared.size(); ++i)
+      own.node_at(2 + static_cast<int>(i)) = shared[i];
+    return instance(own, 1);
+  }
 
   void collect_numbers(const resolved::rule& rule, const variant& pattern) {
     numbers_.clear();

@@ -1,20 +1,31 @@
 // Reads guards, results and users' meanings into a formula.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
+#include <graft/check/detail/chain_laws.hpp>
 #include <graft/check/detail/given_meanings.hpp>
 #include <graft/check/is_constant.hpp>
 #include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::check {
 
-template <class Unused = on_demand>
-class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
-  using base = given_meanings<basic_interpreter>;
+inline constexpr std::string_view field_remark = "a field of a payload";
+
+// `Reader` derives from this, and reads the patterns that stand in guards.
+template <class Reader>
+class interpreter : public given_meanings<interpreter<Reader>> {
+  using base = given_meanings<interpreter>;
   friend base;
+  friend Reader;
+
+  constexpr interpreter(const resolved::rule& rule, const variant& pattern,
+                        const semantic_settings& settings)
+      : base(settings), rule_(rule), pattern_(pattern) {}
 
  public:
   using base::approximate;
@@ -22,9 +33,8 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::ill_typed;
   using base::inexpressible;
 
-  constexpr basic_interpreter(const resolved::rule& rule, const variant& pattern,
-                              const semantic_settings& settings)
-      : base(settings), rule_(rule), pattern_(pattern) {}
+  static constexpr int max_chains = 16;
+  stack<chain_use, 2> chains;  // whose laws the formula rests on
 
  protected:
   using base::any_answer;
@@ -32,6 +42,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::apply;
   using base::ask;
   using base::declines_;
+  using base::elements_;
   using base::is_known_to_be;
   using base::loose_;
   using base::max_operands;
@@ -41,7 +52,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::unknown_flag;
   using typename base::frame;
 
-  constexpr frame whole_rule() const {
+  constexpr frame whole_rule() {
     return {rule_.parts(pattern_.list_step), slots_, root_type_, false};
   }
 
@@ -58,9 +69,17 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::local:
+      case part_kind::local_node:
         return in.slots[own.slot];
       case part_kind::literal:
         return number(own.literal, hint);
+      case part_kind::length:
+        return number(scalar::of(in.slots[own.slot].length), hint);
+      case part_kind::all_fit:
+      case part_kind::any_fits:
+        return static_cast<Reader&>(*this).fit(in, own);
+      case part_kind::payload:
+        return inexpressible.note(field_remark), outcome{};
       case part_kind::operation:
         return computation(in, at, hint);
       case part_kind::call:
@@ -85,7 +104,11 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::shared:
+      case part_kind::element:
+      case part_kind::local_node:
         return in.slots[own.slot];
+      case part_kind::length:  // in a meaning
+        return literal_constant(scalar::of(in.slots[own.slot].length), type_of(in, at));
       case part_kind::local:
         return as_constant(in.slots[own.slot], type_of(in, at));
       case part_kind::literal:
@@ -97,6 +120,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       }
       case part_kind::operation:
         if (compares_types(in, at)) return type_comparison(in, at);  // in a meaning
+        if (compares_length(in, at)) return computation(in, at, bool_type());
         return operation(in, at, *own.name);
       case part_kind::copy:
         return copy(in, at);
@@ -113,12 +137,70 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     }
   }
 
+  // A node of a term, or a chain, which is bracketed from the left.
+  constexpr outcome node(const symbol& op, const outcome* operands, int count, scalar_type type,
+                         bool in_meaning) {
+    if (!is_chain(op)) return apply(op, operands, count, type, stage::term);
+    if (op.has(comparison | conditional | conversion))
+      return inexpressible.note("a chain whose operands may differ in type: ", op.name), outcome{};
+    // A meaning is a definition, and claims nothing.
+    if (!in_meaning && count != 1) note_chain({&op, type});
+    if (count == 0) return identity(as_chain(op), type, in_meaning);
+    outcome pair[] = {operands[0], {}};
+    for (int i = 1; i < count; ++i) {
+      pair[1] = operands[i];
+      pair[0] = apply(node_op(op), pair, 2, type, stage::term);
+    }
+    return pair[0];
+  }
+
+  constexpr scalar_type named_type(const frame& in, int at) {
+    const part& own = in.parts[at];
+    if (own.kind == part_kind::type_of || own.kind == part_kind::constant_type)
+      return gates.type_of(in.slots[own.slot].value);
+    if (own.kind == part_kind::type_literal) return own.literal.type;
+    if (own.kind == part_kind::local_type) return local_types_[own.stated];
+    if (is_selection(own)) {
+      const outcome test = condition(in, at + 1);
+      if (test.fails == formula::no && test.value <= formula::yes)
+        return named_type(in, operand_at(in.parts, at, test.value == formula::yes ? 1 : 2));
+    }
+    if (own.kind != part_kind::root_type) inexpressible.note("a computed type");
+    return root_type_;
+  }
+
+  // Before the query or the predicate is asked.
+  constexpr void enter_scope(const frame& in, const part& function) {
+    if (in.is_meaning) return;
+    scope_ = {in.fit, function.scope, 0};
+    for (slot_mask left = in.fit == 0 ? function.visible : 0; left != 0; left &= left - 1) {
+      const slot& seen = rule_.slots[first_slot(left)];
+      if (seen.scope != function.scope) scope_.arm_locals |= bit(first_slot(left));
+    }
+  }
+
   const resolved::rule& rule_;
   const variant& pattern_;
   outcome slots_[max_slots]{};
+  scalar_type local_types_[max_types]{};
   scalar_type root_type_{};
 
  private:
+  constexpr void note_chain(const chain_use& used) {
+    for (std::size_t i = 0; i < chains.size(); ++i) {
+      if (chains[i].claims_the_same(used)) return;
+    }
+    if (chains.size() == max_chains) return inexpressible.note("too many chains");
+    chains.push(used);
+  }
+
+  // Without one, a rule declines and a meaning is undefined.
+  constexpr outcome identity(const chain_symbol& chain, scalar_type type, bool in_meaning) {
+    if (chain.has_identity) return literal_constant(chain.identity, type);
+    if (!in_meaning) declines_ = formula::yes;
+    return {gates.literal({0, type}), formula::yes};
+  }
+
   // The type that lowering has given a part of a result.
   constexpr scalar_type type_of(const frame& in, int at) {
     const resolved::type_source source = in.parts[at].type;
@@ -139,21 +221,21 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   }
 
   static constexpr bool names_a_type(const part& own) {
-    return own.kind == part_kind::type_of || own.kind == part_kind::root_type ||
+    return own.kind == part_kind::type_of || own.kind == part_kind::constant_type ||
+           own.kind == part_kind::local_type || own.kind == part_kind::root_type ||
            own.kind == part_kind::type_literal;
-  }
-
-  constexpr scalar_type named_type(const frame& in, int at) {
-    const part& own = in.parts[at];
-    if (own.kind == part_kind::type_of) return gates.type_of(in.slots[own.slot].value);
-    if (own.kind == part_kind::type_literal) return own.literal.type;
-    if (own.kind != part_kind::root_type) inexpressible.note("a computed type");
-    return root_type_;
   }
 
   static constexpr bool compares_types(const frame& in, int at) {
     const std::uint64_t id = in.parts[at].name->id;
     return (id == ops::eq.id || id == ops::ne.id) && names_a_type(in.parts[at + 1]);
+  }
+
+  // In a meaning, a length is compared as in a guard: it need not fit the type of the operands.
+  static constexpr bool compares_length(const frame& in, int at) {
+    return in.parts[at].name->has(comparison) && in.parts[at].operand_count == 2 &&
+           in.parts[at + 1].kind == part_kind::length &&
+           in.parts[at + 2].kind == part_kind::literal;
   }
 
   constexpr outcome type_comparison(const frame& in, int at) {
@@ -206,8 +288,8 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return {held};
   }
 
-  constexpr bool has_room_for_operands(const part& own, const symbol& op) {
-    if (own.operand_count > max_operands) inexpressible.note("too many operands of ", op.name);
+  constexpr bool has_room_for(int operands, const symbol& op) {
+    if (operands > max_operands) inexpressible.note("too many operands of ", op.name);
     return !inexpressible.any();
   }
 
@@ -215,7 +297,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   constexpr outcome computation(const frame& in, int at, std::optional<scalar_type> hint) {
     const symbol& op = *in.parts[at].name;
     const int count = in.parts[at].operand_count;
-    if (!has_room_for_operands(in.parts[at], op)) return {};
+    if (!has_room_for(count, op)) return {};
     if (compares_types(in, at)) return type_comparison(in, at);
     const int first = op.has(conditional) ? 1 : 0;
     outcome operands[max_operands]{};
@@ -223,12 +305,12 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     for (const bool adapting : {false, true}) {
       for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
         const part_kind kind = in.parts[child].kind;
-        if (adapting != (kind == part_kind::literal || kind == part_kind::call)) continue;
+        const bool is_written = kind == part_kind::literal || kind == part_kind::length;
+        if (adapting != (is_written || kind == part_kind::call)) continue;
         const bool is_condition = i < first || is_logical(op);
         operands[i] = is_condition ? condition(in, child) : value(in, child, sibling);
         // Numbers are not narrowed to each other.
-        if (!is_condition && !sibling && kind != part_kind::literal)
-          sibling = gates.type_of(operands[i].value);
+        if (!is_condition && !sibling && !is_written) sibling = gates.type_of(operands[i].value);
       }
     }
     scalar_type type = hint.value_or(root_type_);
@@ -255,11 +337,15 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   // A new node, or a copy of one that has the operator.
   constexpr outcome operation(const frame& in, int at, const symbol& op) {
     const part& own = in.parts[at];
-    const int count = own.operand_count;
-    if (!has_room_for_operands(own, op)) return {};
     outcome operands[max_operands]{};
-    for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size)
-      operands[i] = term(in, child);
+    int count = 0;
+    for (int child = at + 1; child < at + own.size; child += in.parts[child].size) {
+      const bool splices = op.arity == variadic && is_spliced(in.parts[child]);
+      const int length = splices ? in.slots[in.parts[child].slot].length : 1;
+      if (!has_room_for(count + length, op)) return {};
+      for (int i = 0; i < length; ++i)
+        operands[count++] = splices ? spliced(in, child, i) : term(in, child);
+    }
     const scalar_type type = type_of(in, at);
     if (own.kind == part_kind::operation) {
       if (vanishes(op, operands, count, type)) return operands[0];
@@ -268,7 +354,16 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       if (!own.inferred && !op.has(conversion) && first < count)
         expect_type(op.has(comparison) ? outcome{} : operands[first], type);
     }
-    return apply(op, operands, count, type, stage::term);
+    return node(op, operands, count, type, in.is_meaning);
+  }
+
+  // One of the operands that a rest or a map gives.
+  constexpr outcome spliced(const frame& in, int at, int index) {
+    const part& own = in.parts[at];
+    const outcome element = elements_.data()[in.slots[own.slot].first + index];
+    if (own.kind == part_kind::rest) return element;
+    in.slots[own.element] = element;
+    return term(in, at + 1);
   }
 
   // Other rules rewrite a part that the result has named, so its operator is open too.
@@ -277,7 +372,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     const symbol& op = rule_.slots[own.slot].role == slot_role::matched
                            ? *pattern_.positions[pattern_.slot_position[own.slot]].op
                            : no_symbol;
-    if (op.id == 0 || (op.arity != own.operand_count && op.arity != variadic))
+    if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
       return inexpressible.note("like() of a node whose operator is open"), outcome{};
     if (settings_.has_poison) inexpressible.note("like(), which keeps flags that may give poison");
     return operation(in, at, op);
@@ -316,18 +411,33 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     if (count > max_operands) return inexpressible.note("too many arguments"), outcome{};
     outcome arguments[max_operands]{};
     wire unknown = formula::no;
+    bool are_values = true;
     for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
+      const part_kind kind = in.parts[child].kind;
+      if (kind == part_kind::rest || kind == part_kind::op_value) {
+        are_values = false;
+        arguments[i] = token_for(in, in.parts[child]);
+        continue;
+      }
       const auto sibling = i == 0 ? std::nullopt : std::optional{usual_type(arguments[0])};
       arguments[i] = value(in, child, sibling == bool_type() ? std::nullopt : sibling);
       // A node is passed as it is; only a computed argument can be unknown.
-      if (in.parts[child].kind != part_kind::capture)
+      if (kind != part_kind::capture && kind != part_kind::local_node)
         unknown = gates.either(unknown, arguments[i].fails);
     }
     if (inexpressible.any()) return {};
-    if (!in.is_meaning) scope_ = own.scope;
-    outcome answer = ask(*own.name, arguments, count, hint, is_condition);
+    enter_scope(in, own);
+    outcome answer = are_values
+                         ? ask(*own.name, arguments, count, hint, is_condition)
+                         : this->ask_without_meaning(*own.name, arguments, count, is_condition);
     answer.fails = gates.either(answer.fails, unknown);
     return answer;
+  }
+
+  // Stands for a rest or an operator, only to tell one question from another.
+  constexpr outcome token_for(const frame& in, const part& argument) {
+    if (argument.kind == part_kind::rest) return in.slots[argument.slot];
+    return {gates.literal(scalar::of(static_cast<std::int64_t>(argument.name->id)))};
   }
 
   constexpr outcome about_type(const symbol& query, scalar_type type,
@@ -350,6 +460,5 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return any_answer(query, is_condition);
   }
 };
-using interpreter = basic_interpreter<>;
 
 }  // namespace graft::detail::check

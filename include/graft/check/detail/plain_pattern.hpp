@@ -1,6 +1,7 @@
 // Questions about one variant of a rule that all the checks ask, and its text for people.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -24,15 +25,11 @@ using resolved::variant;
 constexpr bool is_wildcard(const position& here) { return here.op->id == 0 && !here.open_ended(); }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 
-// Whether the variant's only lists are last rests, which take whatever is there.
-constexpr bool has_only_last_rests(const variant& pattern) {
-  for (int i = 0; i < pattern.list_count; ++i) {
-    const resolved::list_pattern& list = pattern.lists[i];
-    const resolved::list_item& first = pattern.items[list.first_item];
-    if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
-      return false;
-  }
-  return true;
+// Of the chain at the position. One that has no operator there also matches a lone term.
+constexpr int least_operands(const position& chain) { return chain.op->id == 0 ? 1 : 2; }
+
+constexpr bool is_selection(const part& own) {
+  return own.kind == part_kind::operation && own.name->id == ops::select.id;
 }
 
 constexpr bool is_inside(const variant& pattern, int at, int outer) {
@@ -46,7 +43,7 @@ class stand_ins {
  public:
   // With `by_value`, constants that may differ in type count as equal too.
   constexpr stand_ins(const variant& pattern, bool by_value) : pattern_(pattern) {
-    for (int i = 0; i < pattern.equality_count; ++i) {
+    for (int i = 0; i < pattern.all_equalities; ++i) {
       const equality& same = pattern.equalities[i];
       if (same.how == sameness::by_value && !by_value) continue;
       const int first = of(same.first);
@@ -65,6 +62,9 @@ class stand_ins {
     const position& here = pattern_.positions[outer = of(outer)];
     for (int i = 0; i < here.arity; ++i) {
       if (holds(here.first + i, at)) return true;
+    }
+    for (const resolved::list_item& item : pattern_.items_at(outer)) {
+      if (item.rest == none && holds(item.position, at)) return true;
     }
     return outer == at;
   }
@@ -105,12 +105,19 @@ constexpr void append_type(Out& out, scalar_type type) {
 }
 
 template <class Out>
+constexpr void append_index(Out& out, int index) {
+  append_digits(out += '[', static_cast<std::uint64_t>(index));
+  out += ']';
+}
+
+template <class Out>
 constexpr void append_pattern(Out& out, const resolved::rule& rule, const variant& pattern,
                               int at = 0) {
   const position& here = pattern.positions[at];
   if (here.has_literal) return append_scalar(out, here.literal());
   if (is_wildcard(here) || is_constant_at(here)) {
     out += capture_name(rule, pattern, at);
+    if ((here.slots & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
     return;
   }
   const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;

@@ -29,6 +29,8 @@ struct outcome {
   number_kind kind = number_kind::typed;
   scalar_type home{};          // of a loose number: its type, if the query returns a constant
   wire foreign = formula::no;  // it is a float or beyond 64 signed bits, and `value` says nothing
+  int first = 0;               // of a rest: where its operands are kept
+  int length = 0;
 };
 
 template <class = on_demand>
@@ -44,7 +46,7 @@ class basic_ready_meanings {
     if (op.id == ops::select.id) return selection(operands, when);
     if (op.id == ops::logical_and.id || op.id == ops::logical_or.id)
       return connective(op.id == ops::logical_and.id, operands[0], operands[1], when);
-    if (count == 0 || count > 3) return std::nullopt;
+    if (op.arity == variadic || count == 0 || count > 3) return std::nullopt;
     outcome result = strict(operands, count);
     wire inputs[3]{};
     for (int i = 0; i < count; ++i) inputs[i] = operands[i].value;

@@ -1,16 +1,18 @@
 // The ways to give types to the positions of a pattern.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include <graft/check/detail/plain_pattern.hpp>
 #include <graft/ir/detail/config.hpp>
+#include <graft/lower/fit.hpp>
 
 namespace graft::detail::check {
 
 constexpr bool is_logical(const symbol& op) {
-  return op.id == ops::logical_and.id || op.id == ops::logical_or.id ||
-         op.id == ops::logical_not.id;
+  const std::uint64_t id = node_op(op).id;
+  return id == ops::logical_and.id || id == ops::logical_or.id || id == ops::logical_not.id;
 }
 
 // Conditions and comparisons are boolean, a conversion's operand may have any type, and other
@@ -20,15 +22,16 @@ class basic_pattern_typing {
  public:
   static constexpr int max_typings = 512;
 
-  constexpr explicit basic_pattern_typing(const variant& pattern) {
+  // The variant has no list patterns. `booleans` has a bit for each other position that is one.
+  constexpr explicit basic_pattern_typing(const variant& pattern, std::uint64_t booleans = 0) {
     for (int at = 0; at < pattern.position_count; ++at) {
       const position& here = pattern.positions[at];
       const symbol& op = *here.op;
-      if (op.has(comparison) || is_logical(op) ||
+      if (op.has(comparison) || is_logical(op) || (booleans >> at & 1U) != 0 ||
           (here.has_literal && here.literal().type.is_boolean())) {
         join(at, boolean);
       }
-      for (int i = 0; i < here.arity && !op.has(conversion); ++i) {
+      for (int i = 0; i < here.arity && !op.has(conversion) && op.id != fit_root.id; ++i) {
         const bool is_condition = i == 0 && op.has(conditional);
         join(here.first + i, is_condition ? boolean : op.has(comparison) ? here.first : at);
       }
@@ -56,6 +59,17 @@ class basic_pattern_typing {
     if (must_be_boolean(at)) return bool_type();
     for (int i = digit_[root(at)]; i > 0; --i) typing /= type_count;
     return types[typing % type_count];
+  }
+
+  // In the pattern of an `all` or an `any`, whose root's operands have the `given` types. Nothing
+  // if those leave it open.
+  constexpr std::optional<scalar_type> type_in_fit(int at, const scalar_type* given,
+                                                   int count) const {
+    if (must_be_boolean(at)) return bool_type();
+    for (int i = 0; i < count; ++i) {
+      if (root(1 + i) == root(at)) return given[i];
+    }
+    return std::nullopt;
   }
 
  private:
