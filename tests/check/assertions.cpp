@@ -1,6 +1,8 @@
 #include <graft/check/assertions.hpp>
 
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include <graft/bind/arena_binders.hpp>
 #include <graft/check/termination.hpp>
@@ -61,6 +63,77 @@ constexpr auto floating = graft::rules(rule<"float">(as(z, ops::let(x, y)) + w, 
 constexpr auto outwards = graft::path_order().precedence(ops::add);
 static_assert(graft::terminates<floating, outwards>);
 
+// Numbers modulo 7, which are no scalars.
+struct residue {
+  int least;
+  friend constexpr bool operator==(residue, residue) = default;
+};
+struct modulo_seven {
+  using value = residue;
+
+  static constexpr std::optional<residue> from_literal(graft::scalar number) {
+    return residue{static_cast<int>((number.bits % 7 + 7) % 7)};
+  }
+  static constexpr bool is(residue own, graft::scalar number) { return number.bits == own.least; }
+  static constexpr std::optional<residue> apply(graft::tag<ops::add> /*op*/, residue one,
+                                                residue other) {
+    return residue{(one.least + other.least) % 7};
+  }
+};
+template <class Term>
+struct modular : graft::ir_traits<Term> {
+  using arithmetic = modulo_seven;
+};
+constexpr auto sums =
+    graft::rules(rule<"zero">(x + 0, x), rule<"gather">((x + c0) + c1, x + fold(c0 + c1)));
+static_assert(graft::rewrites_to<sums, (a + 5) + 4, a + 9, graft::test_traits<modular>>);
+static_assert(graft::rewrites_to<sums, (a + 5) + 2, a, graft::test_traits<modular>>);
+
+struct texts {
+  using value = std::string_view;
+
+  static constexpr std::optional<value> from_literal(value text) { return text; }
+  static constexpr std::optional<value> from_literal(graft::scalar /*number*/) { return {}; }
+  static constexpr bool is(value /*text*/, graft::scalar /*number*/) { return false; }
+  static constexpr std::optional<bool> compare(auto op, value one, value other) {
+    return (one == other) == (op == ops::eq);
+  }
+};
+template <class Term>
+struct textual : graft::ir_traits<Term> {
+  using arithmetic = texts;
+};
+constexpr auto on_texts = graft::test_traits<textual>;
+
+enum class predicate_kind { none, less, greater };
+constexpr graft::op<"compare", 2, graft::comparison> compare;
+constexpr graft::field<"predicate", predicate_kind> predicate;
+constexpr graft::field<"line", unsigned char> line;
+constexpr graft::field<"callee", std::string_view> callee;
+constexpr graft::payload_wildcard<"n"> n;
+constexpr auto less = predicate(predicate_kind::less);
+constexpr auto greater = predicate(predicate_kind::greater);
+using graft::literal;
+using support::call;
+
+constexpr auto mirrors =
+    graft::rules(rule<"mirror">(as(z, compare(x, y)[greater]), like(z, y, x)[less]),
+                 rule<"next-line">((-sole_use(x))[line(n)], (~x)[line(n + 1)]));
+static_assert(
+    graft::rewrites_to<mirrors, compare(a, b)[greater][line(4)], compare(b, a)[line(4)][less]>);
+static_assert(graft::leaves_alone<mirrors, compare(a, b)>);
+static_assert(graft::rewrites_to<mirrors, -a, (~a)[line(1)]>);
+static_assert(graft::handled_by<mirrors, (-a[line(2)])[line(254)], "next-line">);
+static_assert(graft::leaves_alone<mirrors, (-a)[line(255)]>);
+
+constexpr auto calls =
+    graft::rules(rule<"empty">(x + literal<"">, x),
+                 rule<"direct">(call(c0, xs)[callee(literal<"apply">)], call(xs)[callee(c0)]),
+                 rule<"greet">(~x, literal<"hello"> + x));
+static_assert(graft::rewrites_to<calls, ~(a + literal<"">), literal<"hello"> + a, on_texts>);
+static_assert(graft::rewrites_to<calls, call(literal<"f">, a)[callee(literal<"apply">)],
+                                 call(a)[callee(literal<"f">)], on_texts>);
+
 // A failure stops the compiler, so these read the text that it would print.
 template <const auto& Rules, auto Term, auto Expected, auto... Options>
 constexpr std::string_view shown =
@@ -72,6 +145,15 @@ TEST_CASE("a failed assertion has the actual term") {
   CHECK(shown<seesaw, real * 1.5 + -2.25, real>.starts_with("(+ r -2.25), not r"));
   CHECK(shown<algebra, (a + 1) + -1, a, graft::max_steps(1)>.starts_with("no normal form"));
   CHECK(shown<seesaw, a - b, a>.starts_with("no normal form; last rules: there there"));
+}
+
+TEST_CASE("a failed assertion shows fields, and constants of any arithmetic") {
+  CHECK(shown<mirrors, compare(a, b)[greater], compare(b, a)>.starts_with(
+      "(compare [predicate 1] b a), not (compare b a)"));
+  CHECK(shown<sums, (a + 5) + 4, a + 3, graft::test_traits<modular>>.starts_with(
+      "(+ a 2), not (+ a 3)"));
+  CHECK(shown<calls, ~a, literal<"hullo"> + a, on_texts>.starts_with(
+      R"((+ "hello" a), not (+ "hullo" a))"));
 }
 
 TEST_CASE("a failed assertion about a rule has the actual rule") {

@@ -9,6 +9,7 @@
 #include <graft/check/detail/fire.hpp>
 #include <graft/check/detail/message.hpp>
 #include <graft/check/detail/rule_table.hpp>
+#include <graft/check/detail/test_term_builder.hpp>
 #include <graft/check/test_options.hpp>
 #include <graft/check/test_term.hpp>
 #include <graft/rewrite/drivers.hpp>
@@ -17,17 +18,18 @@ namespace graft {
 namespace detail::check {
 
 // Stops with the message, so a shared term costs no more than that.
-template <class Term>
-constexpr void append_test_term(message& out, Term term) {
+template <class Ir>
+constexpr void append_test_term(message& out, const Ir& ir, typename Ir::node term) {
   if (term.arity() != 0) out += '(';
-  append_head(out, ir_traits<Term>{}, term);
+  append_test_head(out, ir, term);
   for (std::size_t i = 0; i < term.arity() && out.size() < message::capacity; ++i)
-    append_test_term(out += ' ', term.operand(i));
+    append_test_term(out += ' ', ir, term.operand(i));
   if (term.arity() != 0) out += ')';
 }
 
-template <class Term>
-constexpr message describe_outcome(const rewrite_result<Term>& result, Term expected) {
+template <class Ir, class Term>
+constexpr message describe_outcome(const Ir& ir, const rewrite_result<Term>& result,
+                                   Term expected) {
   if (result.reason == stop_reason::budget) {
     message loop("no normal form; last rules:");
     for (const std::string_view name : result.last_rules) (loop += ' ') += name;
@@ -36,8 +38,8 @@ constexpr message describe_outcome(const rewrite_result<Term>& result, Term expe
   message actual;
   if (result.node == expected) return (actual += "the same, but after ") += result.last_rules[0];
   message wanted;
-  append_test_term(actual, result.node);
-  append_test_term(wanted, expected);
+  append_test_term(actual, ir, result.node);
+  append_test_term(wanted, ir, expected);
   if (actual.view() == wanted.view()) return actual += ", with other types";
   return (actual += ", not ") += wanted.view();
 }
@@ -45,18 +47,19 @@ constexpr message describe_outcome(const rewrite_result<Term>& result, Term expe
 template <const auto& Rules, auto Term, auto Expected, class... Options>
 constexpr message normal_form_unless(bool must_not_fire, const Options&... options) {
   test_arena<Rules, Term, Expected> arena;
-  const auto term = build_test_term(arena, Term);
-  test_settings<typename decltype(arena)::term, Options...> given(options...);
+  test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term, Expected>, Options...>
+  given(options...);
+  const auto term = build_test_term<Term>(arena, given.ir);
   const auto result =
       graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context.value));
-  const auto expected = build_test_term(arena, Expected);
+  const auto expected = build_test_term<Expected>(arena, given.ir);
   if (result.reason == stop_reason::done && result.node == expected &&
       (!must_not_fire || result.steps == 0)) {
     return {};
   }
-  message found = describe_outcome(result, expected);
+  message found = describe_outcome(given.ir, result, expected);
   if (!must_not_fire || result.node == expected || result.reason != stop_reason::done)
-    append_test_term(found += ", for ", term);
+    append_test_term(found += ", for ", given.ir, term);
   return found;
 }
 
@@ -64,15 +67,16 @@ template <const auto& Rules, auto Term, class... Options>
 constexpr message handler_unless(std::string_view name, const Options&... options) {
   if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule is named ") += name;
   test_arena<Rules, Term> arena;
-  const auto term = build_test_term(arena, Term);
-  test_settings<typename decltype(arena)::term, Options...> given(options...);
+  test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term>, Options...> given(
+      options...);
+  const auto term = build_test_term<Term>(arena, given.ir);
   const auto [result, fired] =
       fire<Rules>(term, given.ir, given.limits, with_context(given.context.value));
   if (result && fired == name) return {};
   message found(result ? fired : "no rule");
   (found += ", not ") += name;
-  append_test_term(found += ", for ", term);
-  if (result) append_test_term(found += "; it gives ", *result);
+  append_test_term(found += ", for ", given.ir, term);
+  if (result) append_test_term(found += "; it gives ", given.ir, *result);
   return found;
 }
 

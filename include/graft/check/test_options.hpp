@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <graft/check/detail/test_ir.hpp>
 #include <graft/match/options.hpp>
 
 namespace graft {
@@ -54,7 +55,7 @@ struct held_context<context_template<Context>, Ir> {
 inline constexpr std::size_t test_steps = 200;
 
 // What a test gives its driver.
-template <class Term, class... Options>
+template <class Term, bool HasFields, class... Options>
 class test_settings {
   template <template <class> class Is>
   static constexpr std::size_t count = (std::size_t{Is<Options>::value} + ... + 0);
@@ -65,23 +66,30 @@ class test_settings {
                 "graft: a test's options are at most one each of: test_traits<...>, a budget, "
                 "and with_context(...) or test_context<...>");
 
-  using traits = typename option_type<is_traits_template, traits_template<ir_traits>,
-                                      Options...>::template on<Term>;
+  using given_traits = typename option_type<is_traits_template, traits_template<ir_traits>,
+                                            Options...>::template on<Term>;
+  using traits = test_ir<given_traits, HasFields>;
   using context_source = option_type<is_test_context, context_option<no_context>, Options...>;
 
  public:
   constexpr explicit test_settings(const Options&... options)
       : context(pick_option<context_source>(options...)),
-        limits(pick_option<budget>(options..., max_steps(test_steps))) {}
+        limits(pick_option<budget>(options..., max_steps(test_steps))) {
+    if constexpr (has_table<traits>) ir.table = &table_;
+  }
 
   traits ir{};
   held_context<context_source, traits> context;
   budget limits;
+
+ private:
+  std::conditional_t<has_table<traits>, test_values, no_context> table_;
 };
 
 }  // namespace detail::check
 
 /// The test runs with `Traits<Term>`, which derives from `ir_traits<Term>` for any arena term.
+/// Its `arithmetic` may have any constexpr `value` type with `==`: the test stores those values.
 template <template <class> class Traits>
 inline constexpr detail::check::traits_template<Traits> test_traits{};
 

@@ -3,9 +3,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <utility>
-#include <vector>
 
 #include <graft/ir/arena.hpp>
 #include <graft/ir/detail/read.hpp>
@@ -72,34 +70,16 @@ template <const auto& Rules, auto... Terms>
 using test_arena = decltype(arena_with<operators_of<Rules, Terms...>>(
     std::make_index_sequence<operators_of<Rules, Terms...>.count>{}));
 
-template <class Arena>
-constexpr typename Arena::term build_term_part(Arena& arena, const resolved::term_part* own) {
-  using term = typename Arena::term;
-  using resolved::term_kind;
-  if (own->kind == term_kind::leaf) return arena.variable(own->name->name, own->value.type);
-  if (own->kind == term_kind::number) return arena.constant(own->value);
-  std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
-  while (std::cmp_less(operands.size(), own->operand_count)) operands.emplace_back();
-  // Numbers come last. Rules can see the order, through `term::id`.
-  for (const bool numbers : {false, true}) {
-    const resolved::term_part* child = own + 1;
-    for (term& operand : operands) {
-      if ((child->kind == term_kind::number) == numbers) operand = build_term_part(arena, child);
-      child += child->size;
-    }
-  }
-  const auto kind =
-      static_cast<kind_value_t<ir_traits<term>>>(table_of<ir_traits<term>>::find(own->name->id));
-  return ir_traits<term>::build(kind, operands, {arena.constant(0), own->value.type});
-}
+template <auto Term>
+inline constexpr bool term_has_fields =
+    resolved::has_fields(as_expression(Term).nodes, as_expression(Term).size);
 
-template <class Arena, part Term>
-constexpr typename Arena::term build_test_term(Arena& arena, const Term& term) {
-  const auto whole = as_expression(term);
-  resolved::term_part parts[decltype(whole)::size]{};
-  resolved::term_lowering(whole.nodes, parts).run();
-  return build_term_part(arena, parts);
-}
+template <const auto& Rules>
+inline constexpr bool rules_have_fields =
+    resolved::has_fields(Rules.nodes, static_cast<std::size_t>(Rules.node_count));
+
+template <const auto& Rules, auto... Terms>
+inline constexpr bool test_has_fields = (rules_have_fields<Rules> || ... || term_has_fields<Terms>);
 
 }  // namespace detail
 }  // namespace graft
