@@ -66,10 +66,13 @@ constexpr auto numbered(const Pattern& pattern, const Result& result) {
 }
 
 // Random terms for the pattern of each rule.
-class subjects {
+template <class Arena>
+class subjects_in {
+  using term = typename Arena::term;
+
  public:
-  subjects(const graft::detail::check::rule_table& rules, graft::scalar_type type, seed start,
-           std::size_t each) {
+  subjects_in(const graft::detail::check::rule_table& rules, graft::scalar_type type, seed start,
+              std::size_t each) {
     namespace check = graft::detail::check;
     check::instance_maker maker({type}, variables, {start, true});
     for (const auto* op : {ops::add.symbol, ops::sub.symbol, ops::neg.symbol}) maker.allow(op);
@@ -106,16 +109,18 @@ class subjects {
         nodes.push_back(terms_.variable(name, node.type));
       } else {
         const auto kind = graft::detail::table_of<traits>::find(node.op->id);
+        const term origin = operands.empty() ? terms_.constant(0) : operands[0];
         nodes.push_back(
-            traits::build(static_cast<std::uint8_t>(kind), operands, {operands[0], node.type}));
+            traits::build(static_cast<std::uint8_t>(kind), operands, {origin, node.type}));
       }
     }
     return nodes.back();
   }
 
-  graft::arena<> terms_;
+  Arena terms_;
   std::vector<std::vector<term>> by_rule_;
   std::vector<std::string> texts_;
 };
+using subjects = subjects_in<graft::arena<>>;
 
 }  // namespace check_tests::generated

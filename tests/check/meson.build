@@ -9,6 +9,7 @@ test(
       'matchers.cpp',
       'observers.cpp',
       'random_test.cpp',
+      'real_lists.cpp',
       'real_soundness.cpp',
       'real_termination.cpp',
       'semantics.cpp',
