@@ -54,4 +54,25 @@ inline constexpr auto fit_rules = [] {
   return set;
 }();
 
+struct fit_site {
+  int rule;
+  int part;
+};
+
+// The set's `all` or `any` with that number. Past the last, its `rule` is `none`.
+template <const auto& Rules>
+constexpr fit_site find_fit(int number) {
+  int seen = 0;
+  for (int rule = 0; layout_of<Rules>.has_lists && rule < Rules.rule_count; ++rule) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[rule];
+    for (int at = 0; own.has_lists && at < own.part_count; ++at) {
+      const resolved::part_kind kind = own.all_parts[at].kind;
+      if ((kind == resolved::part_kind::all_fit || kind == resolved::part_kind::any_fits) &&
+          seen++ == number)
+        return {rule, at};
+    }
+  }
+  return {resolved::none, 0};
+}
+
 }  // namespace graft::detail

@@ -106,10 +106,16 @@ GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, su
 }
 
 // True in any case: the report is the error, and a failed assertion would only add to it.
-template <const auto& Rules>
+// The pattern of each `all` or `any`, from number `Fit` on, is a rule of its own.
+template <const auto& Rules, int Fit = 0>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_findings<Rules, any_ir>.count != 0)
+  if constexpr (set_findings<Rules, any_ir>.count != 0) {
     GRAFT_REPORT_ALL((set_findings<Rules, any_ir>));
+  } else if constexpr (constexpr fit_site next = find_fit<Rules>(Fit);
+                       next.rule != resolved::none) {
+    return report_own_mistakes<fit_rules<Rules, next.rule, next.part>>() &&
+           report_own_mistakes<Rules, Fit + 1>();
+  }
   return true;
 }
 
