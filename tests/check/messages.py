@@ -18,6 +18,8 @@ constexpr auto set = graft::rules(
     rule<"gather">((x + c0) + c1, x + fold(c0 + c1)), rule<"div-self">(x / x, 1),
     rule<"turns-the-operands-of-a-shift-around">(x << y, y << x), rule<"grows">(~x, -~x));
 constexpr auto copy = set;
+constexpr graft::op<"list", graft::variadic> list;
+constexpr auto fits = graft::rules(rule<"all">(list(xs), 0).when(xs.all(c0.when(c4 > 0))));
 """
 
 # Each failing assertion, and the text that its message must hold.
@@ -28,6 +30,7 @@ CASES = {
     "rewrites_to<copy, (a + 1) + 2, a + 4>": "copy",
     "leaves_alone<set, b / b>": '"1, not (/ b b)"',
     'handled_by<set, c / c, "gather">': '"div-self, not gather, for (/ c c); it gives 1"',
+    "well_formed<fits>": '"c4"',
     "terminates<set>": '"turns-the-operands-of-a-shift-around, grows"',
     'sound_between<set, "div-self", -3, 3>': '"(/ x x) at x = 0 is 0, but the result is 1"',
 }
