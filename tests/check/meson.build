@@ -5,6 +5,7 @@ test(
     files(
       'assertions.cpp',
       'false_assurance.cpp',
+      'list_order.cpp',
       'lists.cpp',
       'matchers.cpp',
       'observers.cpp',

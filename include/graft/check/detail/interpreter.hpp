@@ -215,9 +215,10 @@ class interpreter : public given_meanings<interpreter<Reader>> {
         while (in.parts[at].kind != part_kind::with_type || in.parts[at].stated != source.index)
           --at;
         return named_type(in, at + 1);
-      default:
-        return in.root;
+      case resolved::type_source::root:
+        break;
     }
+    return in.root;
   }
 
   static constexpr bool names_a_type(const part& own) {

@@ -97,7 +97,8 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   // Patterns.
 
   constexpr outcome subterm(reading& own, int at) {
-    if (!own.is_settled(at = own.same.of(at))) own.settle(at, new_subterm(own, at));
+    at = own.same.of(at);
+    if (!own.is_settled(at)) own.settle(at, new_subterm(own, at));
     return own.terms[at];
   }
 
@@ -164,8 +165,9 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   constexpr outcome rest(reading& own, int slot) {
     outcome operands[base::max_operands]{};
     int count = 0;
-    for (int at = 0; count < base::max_operands; ++count) {
-      if ((at = element_at(own.pattern, slot, count)) == none) break;
+    for (; count < base::max_operands; ++count) {
+      const int at = element_at(own.pattern, slot, count);
+      if (at == none) break;
       operands[count] = subterm(own, at);
     }
     outcome run = this->run_of(operands, count);

@@ -134,7 +134,9 @@ class basic_term_order {
       for (int i = 0; i < side.arity; ++i) {
         const order_term& item = terms_.operand(side, i);
         surplus += sign * (item.is_splice() ? terms_.least_length[item.rest] : 1);
-        if (item.is_splice() && (rests[item.rest] += sign) < 0) return relation::unknown;
+        if (!item.is_splice()) continue;
+        rests[item.rest] += sign;
+        if (rests[item.rest] < 0) return relation::unknown;
       }
     }
     return surplus > 0 ? relation::greater : surplus == 0 ? relation::at_least : relation::unknown;

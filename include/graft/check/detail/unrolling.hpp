@@ -139,7 +139,8 @@ class basic_unrolling {
     int rest = none;
     auto free = static_cast<std::uint64_t>(count);
     for (const resolved::list_item& item : written_.items_at(source_[at])) {
-      if ((rest = item.rest) != none) break;
+      rest = item.rest;
+      if (rest != none) break;
       int place = 0;
       for (std::uint64_t skip = order % free; taken_by[place] != 0 || skip-- != 0;) ++place;
       taken_by[place] = item.position;
