@@ -30,7 +30,7 @@ CASES = {
     "rewrites_to<copy, (a + 1) + 2, a + 4>": "copy",
     "leaves_alone<set, b / b>": '"1, not (/ b b)"',
     'handled_by<set, c / c, "gather">': '"div-self, not gather, for (/ c c); it gives 1"',
-    "well_formed<fits>": '"c4"',
+    "well_formed<fits>": "a capture that its pattern does not always bind",
     "terminates<set>": '"turns-the-operands-of-a-shift-around, grows"',
     'sound_between<set, "div-self", -3, 3>': '"(/ x x) at x = 0 is 0, but the result is 1"',
 }

@@ -75,7 +75,7 @@ class test_settings {
   constexpr explicit test_settings(const Options&... options)
       : context(pick_option<context_source>(options...)),
         limits(pick_option<budget>(options..., max_steps(test_steps))) {
-    if constexpr (has_table<traits>) ir.table = &table_;
+    if constexpr (has_table<traits>) static_cast<table_link&>(ir) = {&table_};
   }
 
   traits ir{};

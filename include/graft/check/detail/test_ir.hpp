@@ -24,22 +24,27 @@ constexpr Term named_node(Term neighbour, std::size_t kind, scalar_type type, st
   return Term(store.intern(kind, type, store.intern(name), operands));
 }
 
-template <class Base>
-struct with_table : Base {
-  test_values* table = nullptr;
+struct table_link {
+  test_values* values = nullptr;
 };
+constexpr test_values& values_of(const table_link& link) { return *link.values; }
+
+template <class Base>
+struct with_table : Base, table_link {};
+
+struct own_constants {};
 
 // For an arithmetic whose values are no scalars.
 template <class Base>
-struct with_own_constants : Base {
+struct with_own_constants : Base, own_constants {
   using node = typename Base::node;
   using own_value = value_t<Base>;
 
   constexpr own_value value_of(node view) const {
-    return this->table->template get<own_value>(static_cast<std::size_t>(view.value().bits));
+    return values_of(*this).template get<own_value>(static_cast<std::size_t>(view.value().bits));
   }
   constexpr node make_constant(const own_value& value, site<node, scalar_type> where) const {
-    const std::size_t index = this->table->intern(test_values::constants, value);
+    const std::size_t index = values_of(*this).intern(test_values::constants, value);
     return node(ir_traits<node>::identity(where.origin)
                     .store()
                     .template intern<node>(table_of<Base>::index_of(ops::constant.id), where.type,
@@ -58,7 +63,7 @@ struct with_fields : Base {
     if constexpr (requires(const Base& given) { given.payload(field, view); }) {
       return Base::payload(field, view);
     } else {
-      return this->table->template field_in<Field>(view.name());
+      return values_of(*this).template field_in<Field>(view.name());
     }
   }
 
@@ -78,9 +83,9 @@ struct with_fields : Base {
  private:
   template <class... Fields>
   constexpr message name_with(std::string_view old, const graft::payload<Fields...>& given) const {
-    test_values& values = *this->table;
+    test_values& table = values_of(*this);
     message name(old);
-    ((name = values.with_field(name.view(), values.intern_field<Fields>(given[Fields{}]))), ...);
+    ((name = table.with_field(name.view(), table.intern_field<Fields>(given[Fields{}]))), ...);
     return name;
   }
 };
@@ -93,12 +98,10 @@ concept needs_own_constants =
     };
 
 template <class Ir>
-concept has_own_constants = requires { typename Ir::own_value; };
+concept has_own_constants = std::derived_from<Ir, own_constants>;
 
 template <class Ir>
-concept has_table = requires(const Ir& ir) {
-  { ir.table } -> std::convertible_to<test_values*>;
-};
+concept has_table = std::derived_from<Ir, table_link>;
 
 template <class Given, bool HasFields>
 constexpr auto test_ir_for() {

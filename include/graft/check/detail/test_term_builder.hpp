@@ -65,7 +65,7 @@ class test_term_builder {
     const resolved::term_part& own = parts_[at];
     if constexpr (has_table<Ir>) {
       if (own.kind == term_kind::field)
-        return build(at + 1, ir_.table->with_field(fields, ahead_[at].field).view());
+        return build(at + 1, values_of(ir_).with_field(fields, ahead_[at].field).view());
       if (own.kind == term_kind::leaf)
         return arena_.variable((message(own.name->name) += fields).view(), own.value.type);
     }
@@ -118,7 +118,7 @@ class test_term_builder {
       }
     }();
     if (!value) a_field_in_a_test_term_cannot_hold_its_value();
-    return ir_.table->template intern_field<Field>(*value);
+    return values_of(ir_).template intern_field<Field>(*value);
   }
 
   constexpr term operation(int at, std::string_view fields) {
