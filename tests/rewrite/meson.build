@@ -1,4 +1,5 @@
 sources = files(
+  'assumptions.cpp',
   'budget.cpp',
   'depth.cpp',
   'drivers.cpp',

@@ -108,6 +108,24 @@ GRAFT_INLINE constexpr typename Field::type read_field(const Ir& ir, const view_
   return ir.payload(Field{}, node);
 }
 
+template <class Ir>
+using scopes_pointer = std::conditional_t<assuming_ir<Ir>, scope_tree<Ir>*, no_context>;
+
+template <class Ir>
+GRAFT_INLINE constexpr scopes_pointer<Ir> pointer_to(
+    [[maybe_unused]] const run_scopes<Ir>& scopes) {
+  if constexpr (assuming_ir<Ir>) return scopes.tree;
+  return {};
+}
+
+// Lets the library's queries see what is assumed.
+struct scopes_reader {
+  template <class Bindings>
+  GRAFT_INLINE static constexpr auto of(const Bindings& bindings) {
+    return bindings.match_.scopes;
+  }
+};
+
 // A match as a lambda sees it.
 template <class Ir, class Context>
 struct captured {
@@ -119,13 +137,21 @@ struct captured {
   const type_t<Ir>* types;
   site<view_t<Ir>, type_t<Ir>> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
+  [[no_unique_address]] scopes_pointer<Ir> scopes;
 };
 
 template <class Ir, class Context>
 GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, Context>& match,
                                                          const type_t<Ir>& expected) {
-  return {&match.shared->ir, match.shared->context,    match.nodes,  &match.lists, match.constants,
-          match.types,       {match.origin, expected}, match.boolean};
+  return {&match.shared->ir,
+          match.shared->context,
+          match.nodes,
+          &match.lists,
+          match.constants,
+          match.types,
+          {match.origin, expected},
+          match.boolean,
+          pointer_to(match.shared->scopes)};
 }
 
 }  // namespace detail
@@ -270,6 +296,8 @@ class bindings {
   }
 
  private:
+  friend detail::scopes_reader;
+
   constexpr site_t<hooks> site_for(const type_t<Ir>& made) const {
     return detail::hook_site(*match_.ir, match_.where.origin, made);
   }

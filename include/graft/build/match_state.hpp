@@ -11,6 +11,7 @@
 #include <graft/build/steps.hpp>
 #include <graft/build/subject.hpp>
 #include <graft/ir/detail/free_names.hpp>
+#include <graft/ir/detail/scope_tree.hpp>
 #include <graft/lower/effects.hpp>
 #include <graft/pattern/rule.hpp>
 
@@ -54,6 +55,7 @@ struct environment {
   bool (*charge)(environment&, std::size_t tries);
   bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
   [[no_unique_address]] lexical::free_names<Ir> free_names;
+  [[no_unique_address]] run_scopes<Ir> scopes;
 
   GRAFT_INLINE constexpr environment(const Ir& traits, Context* given)
       : ir(traits), context(given) {}

@@ -44,14 +44,25 @@ constexpr message describe_outcome(const Ir& ir, const rewrite_result<Term>& res
   return (actual += ", not ") += wanted.view();
 }
 
+// Gives `drive` the options of a driver.
+template <class... Options, class Arena, class Settings, class Drive>
+constexpr auto with_test_options(Arena& arena, Settings& given, const Drive& drive) {
+  if constexpr ((is_test_condition<Options>::value || ...)) {
+    const auto condition = build_test_term<assumed_by<Options...>>(arena, given.ir);
+    return drive(given.ir, given.limits, with_context(given.context.value), assuming(condition));
+  } else {
+    return drive(given.ir, given.limits, with_context(given.context.value));
+  }
+}
+
 template <const auto& Rules, auto Term, auto Expected, class... Options>
 constexpr message normal_form_unless(bool must_not_fire, const Options&... options) {
-  test_arena<Rules, Term, Expected> arena;
+  test_arena<Rules, Term, Expected, assumed_by<Options...>> arena;
   test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term, Expected>, Options...>
   given(options...);
   const auto term = build_test_term<Term>(arena, given.ir);
-  const auto result =
-      graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context.value));
+  const auto result = with_test_options<Options...>(
+      arena, given, [&](const auto&... all) { return graft::rewrite<Rules>(term, all...); });
   const auto expected = build_test_term<Expected>(arena, given.ir);
   if (result.reason == stop_reason::done && result.node == expected &&
       (!must_not_fire || result.steps == 0)) {
@@ -66,12 +77,12 @@ constexpr message normal_form_unless(bool must_not_fire, const Options&... optio
 template <const auto& Rules, auto Term, class... Options>
 constexpr message handler_unless(std::string_view name, const Options&... options) {
   if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule is named ") += name;
-  test_arena<Rules, Term> arena;
+  test_arena<Rules, Term, assumed_by<Options...>> arena;
   test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term>, Options...> given(
       options...);
   const auto term = build_test_term<Term>(arena, given.ir);
-  const auto [result, fired] =
-      fire<Rules>(term, given.ir, given.limits, with_context(given.context.value));
+  const auto [result, fired] = with_test_options<Options...>(
+      arena, given, [&](const auto&... all) { return fire<Rules>(term, all...); });
   if (result && fired == name) return {};
   message found(result ? fired : "no rule");
   (found += ", not ") += name;
@@ -100,7 +111,8 @@ inline constexpr message handler_finding = handler_unless<Rules, Term>(Name.view
 }  // namespace detail::check
 
 /// The normal form of `Term` is `Expected`. The options, in any order, are `test_traits`, a budget
-/// (by default of 200 rewrites), and `test_context` or `with_context` of a constant.
+/// (by default of 200 rewrites), `test_assuming`, and `test_context` or `with_context` of a
+/// constant.
 template <const auto& Rules, auto Term, auto Expected, auto... Options>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool rewrites_to =

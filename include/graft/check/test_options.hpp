@@ -23,6 +23,22 @@ struct traits_template {
 template <template <class> class Context>
 struct context_template {};
 
+template <auto Condition>
+struct test_condition {};
+
+template <class Option>
+inline constexpr auto condition_in = true;
+template <auto Condition>
+inline constexpr auto condition_in<test_condition<Condition>> = Condition;
+template <class Option>
+struct is_test_condition : std::false_type {};
+template <auto Condition>
+struct is_test_condition<test_condition<Condition>> : std::true_type {};
+
+// What a test assumes; `true` if nothing.
+template <class... Options>
+inline constexpr auto assumed_by = condition_in<option_type<is_test_condition, void, Options...>>;
+
 template <class Option>
 struct is_traits_template : std::false_type {};
 template <template <class> class Traits>
@@ -51,6 +67,11 @@ struct held_context<context_template<Context>, Ir> {
   Context<Ir> value;
 };
 
+template <class Term>
+struct assuming_traits : ir_traits<Term> {
+  using assumptions = usual_assumptions<>;
+};
+
 // Few enough that a loop is reported by name before the compiler's own limit is reached.
 inline constexpr std::size_t test_steps = 200;
 
@@ -60,14 +81,17 @@ class test_settings {
   template <template <class> class Is>
   static constexpr std::size_t count = (std::size_t{Is<Options>::value} + ... + 0);
   static_assert(count<is_traits_template> <= 1 && count<is_test_context> <= 1 &&
-                    count<is_budget> <= 1 &&
-                    count<is_traits_template> + count<is_test_context> + count<is_budget> ==
+                    count<is_budget> <= 1 && count<is_test_condition> <= 1 &&
+                    count<is_traits_template> + count<is_test_context> + count<is_budget> +
+                            count<is_test_condition> ==
                         sizeof...(Options),
                 "graft: a test's options are at most one each of: test_traits<...>, a budget, "
-                "and with_context(...) or test_context<...>");
+                "test_assuming<...>, and with_context(...) or test_context<...>");
 
-  using given_traits = typename option_type<is_traits_template, traits_template<ir_traits>,
-                                            Options...>::template on<Term>;
+  using usual_traits = std::conditional_t<count<is_test_condition> == 0, traits_template<ir_traits>,
+                                          traits_template<assuming_traits>>;
+  using given_traits =
+      typename option_type<is_traits_template, usual_traits, Options...>::template on<Term>;
   using traits = test_ir<given_traits, HasFields>;
   using context_source = option_type<is_test_context, context_option<no_context>, Options...>;
 
@@ -96,5 +120,10 @@ inline constexpr detail::check::traits_template<Traits> test_traits{};
 /// The test's context is a new `Context<Ir>`, for one that depends on the traits, as `facts` does.
 template <template <class> class Context>
 inline constexpr detail::check::context_template<Context> test_context{};
+
+/// The test runs under the condition, which is written as its terms are. Without `test_traits`, it
+/// also has the `usual_assumptions`; `test_assuming<true>` gives it those alone.
+template <auto Condition>
+inline constexpr detail::check::test_condition<Condition> test_assuming{};
 
 }  // namespace graft

@@ -329,6 +329,8 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
       const transaction<ir> scratch(given.ir);
       run_state<settings> state(given, false);
       engine_for<Source, base> run(given.ir, given.context, state.spending, state.news);
+      start_assuming(run, given.assumed);
+      if constexpr (assuming_ir<ir>) run.scopes.drop_names_bound_in(borrow(given.ir, root));
       const explanation found =
           variant_trial<base>(run, rule, rule.variants[i],
                               loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],

@@ -61,6 +61,7 @@ template <const auto& Rules, class Node, class... Options>
 GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
+  static_assert(!detail::assumes<Options...>, "graft: `first_rule` takes no assumptions");
   if constexpr (detail::validated<Rules, ir, typename settings::context_type, false>()) {
     static_assert(!detail::layout_of<Rules>.proves,
                   "graft: provable() builds terms, and first_rule builds nothing");

@@ -90,7 +90,7 @@ class match_result {
 
   constexpr explicit match_result(const Ir& ir) : ir_(ir) {}
   constexpr named read() const {
-    return named({&ir_, nullptr, captures_, nullptr, nullptr, nullptr, {}, {}});
+    return named({&ir_, nullptr, captures_, nullptr, nullptr, nullptr, {}, {}, {}});
   }
 
   [[no_unique_address]] Ir ir_;
@@ -137,6 +137,7 @@ template <auto Pattern, class Node, class... Options>
 constexpr auto match(Node&& node, const Options&... options) {
   using settings = detail::settings_for<std::remove_cvref_t<Node>, Options...>;
   using ir = typename settings::traits;
+  static_assert(!detail::assumes<Options...>, "graft: `match` takes no assumptions");
   if constexpr (detail::validated<detail::pattern_set<Pattern>, ir, typename settings::context_type,
                                   false>()) {
     static_assert(std::is_lvalue_reference_v<Node> || std::same_as<node_t<ir>, view_t<ir>>,

@@ -1,10 +1,11 @@
 // The options that drivers take after the node, in any order: a traits object, a `budget`,
-// `with_context(...)` and `observed_by(...)`.
+// `with_context(...)`, `observed_by(...)` and `assuming(...)`.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
 
 #include <boost/mp11/algorithm.hpp>
@@ -44,16 +45,30 @@ struct observer_option {
   Observer* observer;
 };
 struct no_observer {};
+template <class Node>
+struct assumption_option {
+  std::span<const Node> conditions;
+};
+
+// What a driver keeps of that option.
+template <class Ir>
+struct caller_assumes {};
+template <assuming_ir Ir>
+struct caller_assumes<Ir> : assumption_option<node_t<Ir>> {};
 
 template <class Option>
 using is_context = boost::mp11::mp_similar<Option, context_option<void>>;
 template <class Option>
 using is_observer = boost::mp11::mp_similar<Option, observer_option<void>>;
 template <class Option>
+using is_assumption = boost::mp11::mp_similar<Option, assumption_option<int>>;
+template <class... Options>
+concept assumes = (is_assumption<Options>::value || ...);
+template <class Option>
 using is_budget = std::is_same<Option, budget>;
 template <class Option>
-using is_traits = boost::mp11::mp_not<
-    boost::mp11::mp_or<is_context<Option>, is_observer<Option>, is_budget<Option>>>;
+using is_traits = boost::mp11::mp_not<boost::mp11::mp_or<is_context<Option>, is_observer<Option>,
+                                                         is_budget<Option>, is_assumption<Option>>>;
 
 template <template <class> class Is, class Default, class... Options>
 using option_type = boost::mp11::mp_front<boost::mp11::mp_push_back<
@@ -90,9 +105,17 @@ struct settings {
     static_assert(boost::mp11::mp_count_if<all, is_traits>::value <= 1 &&
                       boost::mp11::mp_count_if<all, is_context>::value <= 1 &&
                       boost::mp11::mp_count_if<all, is_observer>::value <= 1 &&
-                      boost::mp11::mp_count_if<all, is_budget>::value <= 1,
+                      boost::mp11::mp_count_if<all, is_budget>::value <= 1 &&
+                      boost::mp11::mp_count_if<all, is_assumption>::value <= 1,
                   "graft: the options are at most one each of: a traits object, a budget, "
-                  "with_context(...), observed_by(...)");
+                  "with_context(...), observed_by(...), assuming(...)");
+    if constexpr (assumes<Options...>) {
+      static_assert(
+          assuming_ir<Ir>,
+          "graft: `assuming` needs `assumptions` in the traits, if only `graft::assumptions<>`");
+      using given = option_type<is_assumption, void, Options...>;
+      if constexpr (assuming_ir<Ir>) assumed.conditions = pick_option<given>(options...).conditions;
+    }
   }
 
   template <class Other>
@@ -105,7 +128,14 @@ struct settings {
   Context* context;
   Observer* observer;
   budget limits;
+  [[no_unique_address]] caller_assumes<Ir> assumed;
 };
+
+template <class Ir, class Context>
+GRAFT_INLINE constexpr void start_assuming([[maybe_unused]] environment<Ir, Context>& run,
+                                           [[maybe_unused]] const caller_assumes<Ir>& given) {
+  if constexpr (assuming_ir<Ir>) run.scopes.assume(run.ir, given.conditions);
+}
 
 template <class Node, class... Options>
 using settings_for = settings<
@@ -119,6 +149,18 @@ using settings_for = settings<
 template <class Context>
 constexpr detail::context_option<Context> with_context(Context& context) {
   return {&context};
+}
+
+/// Has `apply`, `rewrite`, `rewrite_root` or `why_not` assume a condition, or each of an array or a
+/// vector of them, all through the term. They must outlive the call.
+template <class Conditions>
+constexpr auto assuming(const Conditions& conditions) {
+  if constexpr (requires { std::span(conditions); }) {
+    using node = typename decltype(std::span(conditions))::value_type;
+    return detail::assumption_option<node>{conditions};
+  } else {
+    return detail::assumption_option<Conditions>{{&conditions, 1}};
+  }
 }
 
 /// Tells the observer of each rule that fires; rewrite/observer.hpp says how.

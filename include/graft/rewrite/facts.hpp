@@ -19,10 +19,11 @@
 #include <utility>
 #include <vector>
 
-#include <graft/ir/detail/build.hpp>
 #include <graft/ir/detail/node_map.hpp>
 #include <graft/ir/detail/stack.hpp>
+#include <graft/match/detail/evaluate.hpp>
 #include <graft/pattern/query.hpp>
+#include <graft/rewrite/detail/scoped_facts.hpp>
 
 namespace graft {
 
@@ -82,6 +83,13 @@ class fact_places<Ir> {
 template <class Analysis, class Function>
 struct fact_reader;
 
+// Null unless something is assumed at the match.
+template <class Bindings>
+GRAFT_INLINE constexpr auto* open_scopes(const Bindings& match) {
+  auto* const scopes = scopes_reader::of(match);
+  return scopes != nullptr && scopes->current != no_scope ? scopes : nullptr;
+}
+
 }  // namespace detail
 
 /// The cache of one analysis. It computes a fact when first asked, at any depth, once for each
@@ -107,6 +115,19 @@ class facts {
     } else {
       return at(place_of(detail::borrow(ir_, node)));
     }
+  }
+
+  /// The same in a rule's lambda, under what is assumed where the rule is tried.
+  template <class Bindings>
+  constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
+    using traits = std::remove_cvref_t<decltype(match.traits())>;
+    if constexpr (assuming_ir<traits>) {
+      if (auto* const scopes = detail::open_scopes(match))
+        return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
+                                                                 *this)
+            .of(node, scopes->current);
+    }
+    return of(node);
   }
 
   /// Forgets every fact.
@@ -203,11 +224,28 @@ struct fact_reader {
         requires { detail::facts_in<Analysis>(bindings.context()); },
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
-    return read(detail::facts_in<Analysis>(bindings.context()),
-                std::index_sequence_for<Arguments...>{}, arguments...);
+    auto& known = detail::facts_in<Analysis>(bindings.context());
+    if constexpr (assuming_ir<std::remove_cvref_t<decltype(bindings.traits())>>) {
+      if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
+    }
+    return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
   }
 
  private:
+  template <class Ir, class Bindings, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_in_scope(facts<Analysis, Ir>& known,
+                                                     const Bindings& match,
+                                                     const Arguments&... arguments) {
+    const auto present = [&]<class Argument>(const Argument& argument) {
+      if constexpr (std::same_as<Argument, view_t<Ir>>) {
+        return known.of(match, argument);
+      } else {
+        return argument;
+      }
+    };
+    return in_order(Function{}, [&] { return present(arguments); }...);
+  }
+
   // Computing one fact can move the others, so all are computed before any is referred to.
   template <class Ir, std::size_t... Index, class... Arguments>
   GRAFT_NOINLINE static constexpr auto read(facts<Analysis, Ir>& known,

@@ -308,6 +308,7 @@ template <strategy Strategy, class Node, class... Options>
 constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
                                    const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
+  static_assert(!detail::assumes<Options...>, "graft: `run` takes no assumptions");
   if constexpr (owned_ir<typename settings::traits>) {
     static_cast<void>(&detail::error_in_ownership<Node>);
     return detail::after_error<settings>(root);

@@ -137,11 +137,11 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     normal_form_memo<Ir>& known = run.space().trials.normal_forms;
     for (slot_mask left = shape.inputs; left != 0 && first_slot(left) < shape.matched_slots;
          left &= left - 1)
-      known.note_normal(run.ir, match.nodes[first_slot(left)]);
+      known.note_normal(run.ir, match.nodes[first_slot(left)], run.scopes.current());
     if (shape.rests == 0 || std::exchange(match.lists->known_normal, true)) return;
     for (slot_mask left = shape.rests; left != 0; left &= left - 1) {
       for (const view_t<Ir> element : match.lists->rests[first_slot(left)])
-        known.note_normal(run.ir, element);
+        known.note_normal(run.ir, element, run.scopes.current());
     }
   }
 

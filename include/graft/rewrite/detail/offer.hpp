@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include <graft/rewrite/detail/engine.hpp>
+#include <graft/rewrite/detail/scoping.hpp>
 
 namespace graft::detail {
 
@@ -79,7 +79,8 @@ GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> ma
 template <class Engine, class Ir>
 constexpr void note_normal(Engine& run, std::span<const cell<Ir>> nodes) {
   for (const cell<Ir>& node : nodes) {
-    if (run.whole) run.space().trials.normal_forms.note_normal(run.ir, node.view);
+    if (run.whole)
+      run.space().trials.normal_forms.note_normal(run.ir, node.view, run.scopes.current());
   }
 }
 

@@ -207,7 +207,7 @@ inline constexpr bool has_trials = [] {
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
           class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
+GRAFT_INLINE constexpr outcome<Ir> reduce_in_scope(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
   using handler = first_firing<Rules, Engine, Subject, is_shared_code<Rules, Root>>;
   while (true) {
@@ -230,6 +230,17 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
     } else {
       return root.exists() ? std::move(out) : settle_apart(run, root);
     }
+  }
+}
+
+template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
+          class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
+  if constexpr (drops_bound_names<Ir>) {
+    return in_scope(run, scope_of_subject(run, root),
+                    [&]() GRAFT_INLINE_LAMBDA { return reduce_in_scope<Rules, Root>(run, root); });
+  } else {
+    return reduce_in_scope<Rules, Root>(run, root);
   }
 }
 

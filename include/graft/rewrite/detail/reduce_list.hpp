@@ -84,7 +84,7 @@ constexpr bool search_chains(environment<Ir, Context>& shared, subject<Ir>& root
 }
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Ir>
-constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
+constexpr outcome<Ir> reduce_list_in_scope(Engine& run, subject<Ir>& given) {
   using context = typename Engine::context_type;
   constexpr list_rows_summary rows = list_rows_of<Rules, Root>;
   edited_root<Ir> edited(run.ir, given);
@@ -110,6 +110,16 @@ constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
   }
   edited.show(SIZE_MAX);
   return root.place == nesting::flat ? bracket(run, root) : settle_apart(run, root);
+}
+
+template <const auto& Rules, std::uint64_t Root, class Engine, class Ir>
+constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
+  if constexpr (drops_bound_names<Ir>) {
+    return in_scope(run, scope_of_subject(run, given),
+                    [&] { return reduce_list_in_scope<Rules, Root>(run, given); });
+  } else {
+    return reduce_list_in_scope<Rules, Root>(run, given);
+  }
 }
 
 }  // namespace graft::detail

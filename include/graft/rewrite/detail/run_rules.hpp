@@ -142,6 +142,8 @@ struct first_application {
                                  needs_of<Rules>.computes, requires {
                                    requires Search::calls_handler_once;
                                  }, has_general_steps<Rules, Ir>>;
+    start_assuming(shared, assumed);
+    if constexpr (assuming_ir<Ir>) shared.scopes.drop_names_bound_in(root.origin);
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
@@ -157,6 +159,7 @@ struct first_application {
   Context* context;
   [[no_unique_address]] held_by<Spending> spending;
   [[no_unique_address]] held_by<news_type> news;
+  [[no_unique_address]] caller_assumes<Ir> assumed;
 };
 
 template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
@@ -165,7 +168,7 @@ GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Obser
                                                announcer<Ir, Context, Observer>& news,
                                                const view_t<Ir>& node) {
   first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending,
-                                                                  news};
+                                                                  news, given.assumed};
   if constexpr (any_rule_set<decltype(Rules)>) {
     return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
   } else {
@@ -187,11 +190,13 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                            nest_traversal<Ir, Context, Observer>>;
     engine_for<Rules, walker, base> whole(given.ir, given.context, spending, news);
     base& run = whole;
+    start_assuming(run, given.assumed);
     spending.count_visits(1);
     return run.finish(detail::visit(run, root));
   } else if constexpr (Extent == reach::root) {
     engine_for<Rules, base> own(given.ir, given.context, spending, news);
     base& run = own;
+    start_assuming(run, given.assumed);
     return run.finish(reduce_existing(run, root));
   } else {
     return apply_first<Rules>(given, spending, news, root);

@@ -47,11 +47,20 @@ constexpr void take_visited(const Ir& ir, shelf<Ir>& data, cell<Ir>& node) {
 template <source From, class Engine, class Ir>
 GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node,
                                      const outcome<Ir>& image) {
-  if constexpr (From == source::input) {
+  if (From == source::input && run.scopes.current() == no_scope) {
     images_of(run).insert_new(run.ir, node, image);
-  } else {
-    run.space().trials.normal_forms.insert(run.ir, node, image);
+  } else if constexpr (From == source::made || assuming_ir<Ir>) {
+    run.space().trials.normal_forms.insert(run.ir, node, image, run.scopes.current());
   }
+}
+
+template <source From, class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr const outcome<Ir>* recall(Engine& run, const view_t<Ir>& node) {
+  if (From == source::input && run.scopes.current() == no_scope)
+    return images_of(run).find(run.ir, node);
+  if constexpr (From == source::made || assuming_ir<Ir>)
+    return run.space().trials.normal_forms.find(run.ir, node, run.scopes.current());
+  return nullptr;
 }
 
 template <source From, class Engine, class Ir = typename Engine::traits>
@@ -75,13 +84,7 @@ GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& nod
                                               const FindImage& find_image) {
   const bool shared = may_be_shared(run.ir, node);
   if (From == source::made || shared) {
-    const outcome<Ir>* known = nullptr;
-    if constexpr (From == source::input) {
-      known = images_of(run).find(run.ir, node);
-    } else {
-      known = run.space().trials.normal_forms.find(run.ir, node);
-    }
-    if (known != nullptr) return *known;
+    if (const outcome<Ir>* const known = recall<From>(run, node)) return *known;
   }
   outcome<Ir> image = find_image();
   if (shared && image.how == status::suspended) [[unlikely]] {
@@ -168,8 +171,21 @@ GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engi
   return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
+// Gives `visit()` without the assumptions that do not touch the node. Its image then holds wherever
+// the others do, and one that none touches is visited once.
+template <class Engine, class Visit, class Ir = typename Engine::traits>
+GRAFT_NOINLINE constexpr outcome<Ir> visit_narrowed(Engine& run, const view_t<Ir>& node,
+                                                    const Visit& visit) {
+  return in_scope(run, run.scopes.tree->narrowed(run.scopes.current(), node), visit);
+}
+
 template <class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
+  if constexpr (assuming_ir<Ir>) {
+    if (run.scopes.current() != no_scope)
+      return visit_narrowed(
+          run, node, [&] { return visit_with(run.visitors[kind_key(run.ir, node)], run, node); });
+  }
   return visit_with(run.visitors[kind_key(run.ir, node)], run, node);
 }
 
@@ -181,7 +197,7 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
   const std::size_t kind = operator_index(run.ir, node);
   const bool is_nest = run.code.is_nest(kind);
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
-  const auto visit = [&](const view_t<Ir>& child) {
+  const auto visit_here = [&](const view_t<Ir>& child) {
     if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
         type_of(run.ir, child) == type_of(run.ir, node))
       return (From == source::input ? run.visit_inner_input : run.visit_inner_made)(run, child);
@@ -190,6 +206,15 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
     } else {
       return visit_made(run, child);
     }
+  };
+  const auto visit = [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA {
+    if constexpr (assuming_ir<Ir>) {
+      // A binder binds whatever its number of operands.
+      if (changes_scope<Ir>(kind_index(run.ir, node)))
+        return in_scope(run, scope_of_operand(run, node, kind, cells, next),
+                        [&] { return visit_here(child); });
+    }
+    return visit_here(child);
   };
   if (!visit_operands<From>(run.ir, cells, next, count, changed, read, visit))
     return suspend_visit<From>(run, node, cells, next, changed, place);
@@ -239,14 +264,21 @@ template <class Engine, class Ir>
 constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
   // A capture that a lambda has used may have been normal only as an inner node.
   if (run.code.has_nests && run.code.is_nest(operator_index(run.ir, node))) {
-    const outcome<Ir>* const known = run.space().trials.normal_forms.find(run.ir, node);
+    const outcome<Ir>* const known = recall<source::made>(run, node);
     if (known != nullptr && known->how == status::unchanged) return reduce_existing(run, node);
   }
   const std::size_t count = arity(run.ir, node);
-  return visit_once<source::made>(run, node, count == 0, [&] {
-    run.spending.add_nodes(1 + count / operands_in_node);
-    return visit_any<source::made>(run, node, count != 0);
-  });
+  const auto visit = [&]() GRAFT_INLINE_LAMBDA {
+    return visit_once<source::made>(run, node, count == 0, [&] {
+      run.spending.add_nodes(1 + count / operands_in_node);
+      return visit_any<source::made>(run, node, count != 0);
+    });
+  };
+  if constexpr (assuming_ir<Ir>) {
+    if (run.scopes.current() != no_scope && recall<source::made>(run, node) == nullptr)
+      return visit_narrowed(run, node, visit);
+  }
+  return visit();
 }
 
 // The inner nodes of nests. One that is shared has another image there than at the top of its own.
@@ -272,6 +304,17 @@ constexpr outcome<Ir> resume_inner(Engine& run, const typename Engine::frame& /*
 
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
+  if constexpr (assuming_ir<Ir>) {
+    // Under assumptions, only their limit on work ends the visits to a nest that shares its parts.
+    if (run.scopes.current() != no_scope) {
+      return visit_narrowed(run, node, [&] {
+        return run.scopes.current() == no_scope
+                   ? run.visit_inner_input(run, node)
+                   : visit_any<source::input>(run, node, !run.spending.count_visits(2),
+                                              nesting::inner);
+      });
+    }
+  }
   const bool shared = may_be_shared(run.ir, node);
   if (const outcome<Ir>* known = shared ? inner_images_of(run).find(run.ir, node) : nullptr)
     return *known;
@@ -288,7 +331,7 @@ constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
 // These are not remembered, so only the budget ends the visits to a nest that shares its parts.
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
-  if (const outcome<Ir>* known = run.space().trials.normal_forms.find(run.ir, node)) return *known;
+  if (const outcome<Ir>* known = recall<source::made>(run, node)) return *known;
   if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
   return visit_any<source::made>(run, node, true, nesting::inner);
 }
@@ -385,7 +428,8 @@ constexpr typename Engine::visitor visitor_for(typename Engine::visitor for_iner
   if constexpr (is_inert<Rules, Ir, Entry>) {
     return for_inert;
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
-                       known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
+                       known_nests<Rules>.has(table_of<Ir>::ids[Entry]) ||
+                       changes_scope<Ir>(Entry)) {
     return &visit_input<Engine>;
   } else {
     return &visit_fixed < Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size,

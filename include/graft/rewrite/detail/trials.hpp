@@ -23,9 +23,9 @@ class trial_memo {
     const inputs key(result, match);
     if (key.is_too_long()) return std::nullopt;
     const verdict* found =
-        known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
+        known_.find(match.ir(), key.nodes(), salt_of(result, match), [&](const verdict& own) {
           return own.steps == result.steps && own.root_type == match.type &&
-                 own.lengths == key.lengths;
+                 own.lengths == key.lengths && own.scope == match.shared->scopes.current();
         });
     return found == nullptr ? std::nullopt : std::optional(found->succeeded);
   }
@@ -34,8 +34,9 @@ class trial_memo {
                         bool succeeded) {
     const inputs key(result, match);
     if (key.is_too_long()) return;
-    known_.insert(match.ir(), key.nodes(), salt_of(result),
-                  {result.steps, key.lengths, match.type, checkpoint(match.ir()), succeeded});
+    known_.insert(match.ir(), key.nodes(), salt_of(result, match),
+                  {result.steps, key.lengths, match.type, checkpoint(match.ir()),
+                   match.shared->scopes.current(), succeeded});
   }
 
   // Before a rollback to `start`, when this had `size` entries. Those that were made with nothing
@@ -55,6 +56,7 @@ class trial_memo {
     std::uint64_t lengths;
     [[no_unique_address]] type_t<Ir> root_type;
     std::optional<checkpoint_t<Ir>> built;
+    scope_number scope;
     bool succeeded;
   };
 
@@ -81,34 +83,46 @@ class trial_memo {
     stack<view_t<Ir>, 4> nodes_;
   };
 
-  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result) {
-    return result.rule->line;
+  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result,
+                                         const match_state<Ir, Context>& match) {
+    return std::uint64_t{match.shared->scopes.current()} << 32U | result.rule->line;
   }
 
   node_memo<Ir, verdict> known_;
 };
 
-// The normal form of a node that a lambda or a normalising constructor has made or used.
+// The normal form of a node that a lambda or a normalising constructor has made or used, or that
+// has been met under assumptions.
 template <class Ir>
 class normal_form_memo {
  public:
   constexpr std::size_t size() const { return known_.size(); }
 
-  constexpr const outcome<Ir>* find(const Ir& ir, const view_t<Ir>& node) {
-    return known_.find(ir, {&node, 1}, 0, [](const outcome<Ir>& /*image*/) { return true; });
+  constexpr const outcome<Ir>* find(const Ir& ir, const view_t<Ir>& node,
+                                    scope_number scope = no_scope) {
+    const entry* const found =
+        known_.find(ir, {&node, 1}, scope, [&](const entry& own) { return own.scope == scope; });
+    return found == nullptr ? nullptr : &found->image;
   }
-  constexpr void insert(const Ir& ir, const view_t<Ir>& node, const outcome<Ir>& image) {
-    known_.insert(ir, {&node, 1}, 0, image);
+  constexpr void insert(const Ir& ir, const view_t<Ir>& node, const outcome<Ir>& image,
+                        scope_number scope = no_scope) {
+    known_.insert(ir, {&node, 1}, scope, {image, scope});
   }
-  constexpr void note_normal(const Ir& ir, const view_t<Ir>& node) {
-    if (find(ir, node) == nullptr) insert(ir, node, without_node<Ir>(status::unchanged));
+  constexpr void note_normal(const Ir& ir, const view_t<Ir>& node, scope_number scope) {
+    if (find(ir, node, scope) == nullptr)
+      insert(ir, node, without_node<Ir>(status::unchanged), scope);
   }
   constexpr void forget_since(std::size_t size) {
     while (known_.size() > size) known_.drop_newest();
   }
 
  private:
-  node_memo<Ir, outcome<Ir>> known_;
+  struct entry {
+    outcome<Ir> image;
+    scope_number scope;
+  };
+
+  node_memo<Ir, entry> known_;
 };
 
 template <class Ir, class Context, class Announcer>

@@ -1,0 +1,227 @@
+// The facts of one analysis under the assumptions of one run.
+//
+// A term that no assumption touches has the fact that it has anywhere, from the user's cache.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <graft/ir/detail/scope_tree.hpp>
+#include <graft/ir/detail/table.hpp>
+
+namespace graft::detail {
+
+// `Cache` is the `graft::facts` of the analysis.
+template <class Analysis, class Cache, class Ir>
+class scoped_facts : scope_tree<Ir>::findings {
+  using findings = typename scope_tree<Ir>::findings;
+  using number = lexical::number;
+  using view = view_t<Ir>;
+
+ public:
+  using fact = typename Analysis::fact;
+
+  static constexpr scoped_facts& in(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
+                                    Cache& cache) {
+    stack<findings*, 2>& all = scopes.all_findings;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (all[i]->owner == &cache) return static_cast<scoped_facts&>(*all[i]);
+    }
+    all.reserve(all.size() + 1);
+    all.push(new scoped_facts(scopes, ir, analysis, cache));
+    return static_cast<scoped_facts&>(*all.top());
+  }
+
+  constexpr fact of(const view& term, scope_number scope) {
+    scope = scopes_.narrowed(scope, term);
+    if (scope == no_scope) return cache_.of(term);
+    learn_up_to(scope);
+    return compute(term, scope);
+  }
+
+  // What the analysis is given with an assumption.
+  class learner {
+   public:
+    constexpr fact of(const view& term) const {
+      // A later fact has a greater place.
+      const std::uint64_t place = all_.place_of_learnt(term, state_);
+      return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
+    }
+    constexpr void learn(const view& term, fact known) {
+      state_.by_shape =
+          all_.keep(state_.by_shape, all_.scopes_.terms.of(term).shape, std::move(known));
+    }
+    constexpr void learn_name(const auto& name, fact known)
+      requires binder_ir<Ir>
+    {
+      state_.by_name =
+          all_.keep(state_.by_name, all_.scopes_.terms.atom_of_name(lexical::key_t<Ir>(name)),
+                    std::move(known));
+    }
+
+   private:
+    friend scoped_facts;
+    constexpr learner(scoped_facts& all, scope_number outer)
+        : all_(all), outer_(outer), state_(all.learnt_[outer]), first_place_(all.facts_.size()) {}
+
+    scoped_facts& all_;
+    scope_number outer_;
+    typename scoped_facts::learnt state_;
+    std::size_t first_place_;
+  };
+
+ private:
+  // Maps to places in `facts_`, which count from 1.
+  struct learnt {
+    number by_shape;
+    number by_name;
+    bool is_ready;
+  };
+  // Keeps a `bool` out of `std::vector<bool>`.
+  struct held {
+    fact value;
+  };
+  struct frame {
+    view term;
+    scope_number scope;
+    std::size_t next;
+    std::size_t count;
+    int nesting;
+  };
+
+  // A query looks this many conditions deep into its term. Below that, assumptions are left out:
+  // in a long chain of them, each level would go through all the rest again.
+  static constexpr int deepest_nesting = 4;
+
+  constexpr scoped_facts(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
+                         Cache& cache)
+      : findings{&cache, [](findings* own) { delete static_cast<scoped_facts*>(own); }},
+        scopes_(scopes),
+        ir_(ir),
+        analysis_(analysis),
+        cache_(cache) {
+    learnt_.push({lexical::name_maps::empty, lexical::name_maps::empty, true});
+  }
+
+  constexpr number keep(number map, number key, fact&& known) {
+    facts_.push_back({std::move(known)});
+    return scopes_.terms.sets.assign(map, key, facts_.size());
+  }
+
+  // 0 if nothing has been.
+  constexpr std::uint64_t place_of_learnt(const view& term, const learnt& state) {
+    term_summaries<Ir>& terms = scopes_.terms;
+    const std::uint64_t place = terms.sets.find(state.by_shape, terms.of(term).shape);
+    if constexpr (binder_ir<Ir>) {
+      if (state.by_name != lexical::name_maps::empty &&
+          lexical::role_of(ir_, term) == lexical::role::variable)
+        return most(place, terms.sets.find(state.by_name,
+                                           terms.atom_of_name(lexical::variable_name(ir_, term))));
+    }
+    return place;
+  }
+
+  // The analysis hears of an assumption only when some fact may depend on it.
+  constexpr void learn_up_to(scope_number scope) {
+    while (learnt_.size() <= scope) learnt_.push({});
+    stack<scope_number> unheard;
+    for (; !learnt_[scope].is_ready; scope = scopes_.parent(scope)) unheard.push(scope);
+    while (!unheard.empty()) {
+      const scope_number next = unheard.pop();
+      learner known(*this, scopes_.parent(next));
+      tell(scopes_.assumed_in(next), known);
+      learnt_[next] = known.state_;
+    }
+  }
+
+  constexpr void tell(const typename scope_tree<Ir>::assumption& own, learner& known) {
+    const view term = scopes_.terms.model(own.term);
+    if constexpr (requires { analysis_.assume(term, true, known); }) {
+      if (own.what != assumed::bound) analysis_.assume(term, own.what == assumed::holds, known);
+    }
+    if constexpr (binder_ir<Ir> &&
+                  requires { analysis_.enter(term, std::span<const view>(), known); }) {
+      if (own.what != assumed::bound) return;
+      stack<view, 4> operands;
+      for (number i = 0; i < own.operand_count; ++i)
+        operands.push(scopes_.terms.model(scopes_.operands[own.first_operand + i]));
+      analysis_.enter(term, std::span<const view>(operands.data(), operands.size()), known);
+    }
+  }
+
+  constexpr std::uint64_t key_of(const view& term, scope_number scope) {
+    return std::uint64_t{scope} << 32U | scopes_.terms.of(term).shape;
+  }
+
+  constexpr fact compute(const view& root, scope_number root_scope) {
+    stack<frame, 16> path;
+    stack<fact, 8> done;
+    const auto enter = [&](const view& term, scope_number scope, int nesting) {
+      if (scope == no_scope) return done.push(cache_.of(term));
+      if (const std::size_t* const place = known_.find(key_of(term, scope)))
+        return done.push(facts_[*place - 1].value);
+      path.push({term, scope, 0, arity(ir_, term), nesting});
+    };
+    for (enter(root, root_scope, 0); !path.empty();) {
+      frame& top = path.top();
+      if (top.next != top.count) {
+        const std::size_t index = top.next++;
+        const view below = operand(ir_, top.term, index);
+        const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
+        const bool is_left_out = nesting > deepest_nesting || is_under_binder(top, index);
+        enter(below, is_left_out ? no_scope : scopes_.narrowed(top.scope, below), nesting);
+        continue;
+      }
+      const std::size_t first = done.size() - top.count;
+      fact found = with_learnt(
+          top, analysis_(top.term, std::span<const fact>(done.data() + first, top.count)));
+      facts_.push_back({found});
+      known_.insert(key_of(top.term, top.scope), facts_.size());
+      done.truncate(first);
+      done.push(std::move(found));
+      take_top(path);
+    }
+    return done.pop();
+  }
+
+  constexpr fact with_learnt(const frame& own, fact&& computed) {
+    const std::uint64_t place = place_of_learnt(own.term, learnt_[own.scope]);
+    if (place == 0) return std::move(computed);
+    const fact& known = facts_[place - 1].value;
+    if constexpr (requires { analysis_.meet(computed, known); }) {
+      return analysis_.meet(computed, known);
+    } else {
+      return known;
+    }
+  }
+
+  constexpr bool is_conditional(const view& term, std::size_t index) const {
+    for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+      if (own.op == symbol_of(ir_, term).id && std::cmp_greater(index, own.source)) return true;
+    }
+    return false;
+  }
+
+  constexpr bool is_under_binder([[maybe_unused]] const frame& own,
+                                 [[maybe_unused]] std::size_t index) const {
+    if constexpr (binder_ir<Ir>) {
+      return lexical::binds(lexical::role_of(ir_, own.term)) &&
+             lexical::binds_any(ir_, own.term, index, own.count,
+                                [](const auto& /*name*/) { return true; });
+    }
+    return false;
+  }
+
+  scope_tree<Ir>& scopes_;
+  const Ir& ir_;
+  const Analysis& analysis_;
+  Cache& cache_;
+  stack<learnt, 8> learnt_;  // by scope
+  std::vector<held> facts_;
+  flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
+};
+
+}  // namespace graft::detail
