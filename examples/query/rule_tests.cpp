@@ -40,18 +40,26 @@ static_assert(graft::rewrites_to<push_down, filter(project(a, a, a + 1), a < 1),
                                  project(filter(a, a < 1), a, a + 1), scoped>);
 static_assert(graft::leaves_alone<push_down, filter(project(a, a, a + 1), total < 1), scoped>);
 static_assert(graft::rewrites_to<push_down, filter(unite(a, b, c), d),
-                                 unite(filter(a, d), unite(filter(b, d), filter(c, d))), scoped>);
+                                 unite(filter(a, d), filter(b, d), filter(c, d)), scoped>);
 
-static_assert(graft::rewrites_to<tidy, unite(unite(a, b), unite(c, d)), unite(a, b, unite(c, d))>);
+static_assert(graft::rewrites_to<tidy, unite(unite(a, b), unite(c, d)), unite(a, b, c, d)>);
 static_assert(graft::rewrites_to<tidy, filter(filter(filter(a, b), c), d), filter(a, all(b, c, d))>);
 static_assert(graft::rewrites_to<tidy, filter(a, all(1, 1)), a>);
+static_assert(graft::rewrites_to<tidy, all(a, b, 1, all(c, a), b), all(a, b, c)>);
+static_assert(graft::rewrites_to<tidy, all(a, b, 0), 0>);
 // clang-format on
 
 // Pushing down copies conditions, so its proof cannot go by size: filters move inwards.
-constexpr auto inwards = graft::path_order().precedence(filter).right_to_left(filter);
+constexpr auto inwards = graft::path_order().precedence(filter).right_to_left(filter).vouch_for(
+    "into-union", "each new filter has a smaller input");
 static_assert(graft::terminates<push_down, inwards>);
 
-constexpr auto fewer_filters = graft::knuth_bendix_order().weight(filter, 3);
+constexpr auto fewer_filters = graft::knuth_bendix_order()
+                                   .weight(filter, 3)
+                                   .vouch_for("all-true", "it drops an operand")
+                                   .vouch_for("all-repeats", "it drops an operand")
+                                   .vouch_for("all-in-all", "it drops an operator")
+                                   .vouch_for("union-in-union", "it drops an operator");
 static_assert(graft::terminates<tidy, fewer_filters>);
 
 }  // namespace query::rules::tests

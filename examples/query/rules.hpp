@@ -20,8 +20,7 @@ inline constexpr graft::wildcard<"node"> node;
 inline constexpr auto push_down = graft::rules(
     rule<"split">(filter(x, all(p, q, xs)), filter(filter(x, p), all(q, xs))),
     rule<"all-of-one">(all(p), p),
-    // A result cannot map over a rest, so this takes one input, and meets the others again.
-    rule<"into-union">(filter(unite(x, y, xs), p), unite(filter(x, p), filter(unite(y, xs), p))),
+    rule<"into-union">(filter(unite(xs), p), unite(xs.map(x, filter(x, p)))),
     rule<"union-of-one">(unite(x), x),
     rule<"below-project">(filter(as(node, project(x, xs)), p), like(node, filter(x, p), xs)),
     rule<"join-left">(filter(as(node, join(x, y, q)), p), like(node, filter(x, p), y, q)),
@@ -32,11 +31,11 @@ inline constexpr auto push_down = graft::rules(
 inline constexpr auto tidy = graft::rules(
     rule<"compare">(c0 < c1, fold(c0 < c1)),
     rule<"all-of-one">(all(p), p),
-    rule<"all-true">(all(1, xs), all(xs)),
-    rule<"all-in-first">(all(all(xs), ys), all(xs, ys)),
-    rule<"all-in-second">(all(p, all(xs), ys), all(p, xs, ys)),
-    rule<"union-in-first">(unite(unite(xs), ys), unite(xs, ys)),
-    rule<"union-in-second">(unite(x, unite(xs), ys), unite(x, xs, ys)),
+    rule<"all-true">(all(xs, 1, ys), all(xs, ys)),
+    rule<"all-false">(all(xs, 0, ys), 0),
+    rule<"all-in-all">(all(xs, all(ys), zs), all(xs, ys, zs)),
+    rule<"all-repeats">(all(xs, p, ys, p, zs), all(xs, p, ys, zs)),
+    rule<"union-in-union">(unite(xs, unite(ys), zs), unite(xs, ys, zs)),
     rule<"keep-all">(filter(x, either(1, all())), x),
     rule<"merge">(filter(filter(x, p), q), filter(x, all(p, q))));
 // clang-format on

@@ -34,6 +34,20 @@ TEST_CASE("a filter reaches each input of a union, which stays flat") {
   CHECK(to_text(optimise(filter(three, less(number(1), number(2))))) == "(union t u v)");
 }
 
+TEST_CASE("unions and conditions are tidied wherever they stand in their lists") {
+  const Plan t = scan("t", {"a"});
+  const Plan u = scan("u", {"a"});
+  CHECK(to_text(optimise(unite({t, u, t, unite({u, unite({t, t})})}))) == "(union t u t u t t)");
+
+  const auto below = [](std::int64_t bound) { return less(column("a"), number(bound)); };
+  const auto tidied = [&](std::vector<Plan> conditions) {
+    return to_text(optimise(join(t, scan("v", {"b"}), all(std::move(conditions)))));
+  };
+  CHECK(tidied({below(1), below(2), number(1), all({below(3), below(1)})}) ==
+        "(join t v (all (< a 1) (< a 2) (< a 3)))");
+  CHECK(tidied({below(1), below(2), less(number(2), number(1))}) == "(join t v 0)");
+}
+
 TEST_CASE("random plans keep their rows, in order") {
   int changed_with_rows = 0;
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
