@@ -5,6 +5,7 @@ benchmark_dep = declare_dependency(
 
 subdir('core')
 subdir('maude')
+subdir('lists')
 subdir('bind')
 subdir('block')
 subdir('graph')

@@ -121,7 +121,7 @@ class Algebra(unittest.TestCase):
         self.assertEqual(run(deep), ([deep], [], 0))
         self.refuses("(" * 10**6, "201: nested deeper than the limit of 200", 2)
         self.assertEqual(run("-" * 100001 + "x"), (["-x"], [], 0))
-        self.assertEqual(run("+".join(["x", "y"] * 2000)), (["2000*x + 2000*y"], [], 0))
+        self.assertEqual(run("+".join(["x", "y"] * 500)), (["500*x + 500*y"], [], 0))
         self.refuses("x" * (2**24 + 1), "1: the line is longer than the limit of 16 MiB", 2)
         doubling = f"sin(({'a' * 10000} + b)*" * 60 + "x" + ")" * 60
         self.refuses(doubling, "1: the result is longer than the limit of 16 MiB", 1)

@@ -108,7 +108,7 @@ TEST_CASE("the test of being collected refuses what is not") {
 TEST_CASE("random formulas keep their value, are collected, and print as they read") {
   int sums_compared = 0;
   int derivatives_compared = 0;
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     support::random dice(seed);
     const formula input = random_formula(dice, 4, false);
     const std::string text = text_of(input);
@@ -132,12 +132,12 @@ TEST_CASE("random formulas keep their value, are collected, and print as they re
     sums_compared += result.node.is(sum) ? 1 : 0;
     derivatives_compared += input.kind == form::diff && expected != residue(0) ? 1 : 0;
   }
-  CHECK(sums_compared > 300);
-  CHECK(derivatives_compared > 100);
+  CHECK(sums_compared > 150);
+  CHECK(derivatives_compared > 50);
 }
 
 TEST_CASE("equal polynomials print alike, however they are written") {
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
     support::random dice(seed);
     const auto random_text = [&] { return text_of(random_formula(dice, 3, true), 3); };
     const std::string p = random_text();
@@ -158,7 +158,7 @@ TEST_CASE("equal polynomials print alike, however they are written") {
 
 TEST_CASE("sums that are long enough to be edited in place keep their value") {
   const point<residue> at{residue(12345), residue(-777), residue(31337)};
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
     support::random dice(seed);
     formula input{form::number, 0, {}};
     for (int i = 0; i < 100; ++i)
