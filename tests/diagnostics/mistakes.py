@@ -161,6 +161,13 @@ MISTAKES = [
         '"y"',
         "element of a map",
     ),
+    wrong_rule(
+        "element-is-a-capture",
+        "(f(plus(xs), x), plus(xs.map(x, x * 2)))",
+        "(f(plus(xs), x), plus(xs.map(y, y * x)))",
+        '"x"',
+        "element of a map has the name",
+    ),
     Mistake(
         "duplicate-name",
         f"{rule(ONE_TIME)}, {rule('(f(1, x), x)')}",

@@ -62,7 +62,7 @@ void error_in_rule() {
   static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
   static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
   static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
-  static_assert(Mistake != rebound_capture, "graft: a local or a shared part has the name of another capture");
+  static_assert(Mistake != rebound_capture, "graft: a local, a shared part or the element of a map has the name of another capture");
   static_assert(Mistake != conflicting_patterns, "graft: the rule asks one node to match two different patterns");
   static_assert(Mistake != too_large, "graft: the rule is too large");
   static_assert(Mistake != result_is_pattern, "graft: the rule's result is equal to its pattern");
