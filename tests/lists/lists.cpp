@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -144,6 +145,47 @@ TEST_CASE("an inner node that a rule takes out of its nest is tried as the top o
   arena_maker make;
   for (const char* text : {"(+ (+ p (neg p)) 0)", "(+ (+ (+ p (neg p)) 0) 0)"})
     CHECK(graft::to_string(graft::rewrite<sums>(make(text), counting{}).node) == "0");
+}
+
+// clang-format off
+inline constexpr auto retyped = graft::rules(
+    rule<"both-sides">(any_order(plus(x, xs)) < any_order(plus(x, ys)), plus(xs) < plus(ys)).when(xs.length() + ys.length() > 0),
+    rule<"mapped">(plus(xs) > 0, plus(xs.map(y, -y)) < 0),
+    rule<"converted">(convert(any_order(plus(c0, xs))), convert(plus(xs))).when(c0 == 0),
+    rule<"lists">(list(x, xs) == list(x, ys), list(xs) == list(ys)),
+    rule<"late">(succ(any_order(plus(c0, xs))) != y, succ(y) != fact(plus(xs))),
+    rule<"descend">(succ(f(x, y)), f(succ(x), y)));
+// clang-format on
+
+TEST_CASE("a list that is made of rests has the type of the one they came from, not the root's") {
+  test_arena arena;
+  constexpr graft::scalar_type narrow = graft::int_type(8);
+  const term p = arena.variable("p", narrow);
+  const term q = arena.variable("q", narrow);
+  const term r = arena.variable("r", narrow);
+  const term zero = arena.constant(graft::scalar{0, narrow});
+  const auto make = [&](auto op, auto... operands) { return arena.make(op, operands...); };
+  const auto widened = [&](term value) {
+    return arena.make(ops::convert, graft::int_type(32), std::span(&value, 1));
+  };
+  const auto normal = [](term given) { return graft::rewrite<retyped>(given, counting{}).node; };
+
+  CHECK(normal(make(ops::lt, q, chain_of(arena, {p, q, r}, true))) ==
+        make(ops::lt, zero, make(ops::add, p, r)));
+  CHECK(normal(make(ops::gt, make(ops::add, p, q), zero)) ==
+        make(ops::lt, make(ops::add, make(ops::neg, p), make(ops::neg, q)), zero));
+  CHECK(normal(widened(chain_of(arena, {p, zero, q}, true))) == widened(make(ops::add, p, q)));
+  CHECK(normal(make(ops::eq, make(list, p, q), make(list, p, r))) ==
+        make(ops::eq, make(list, q), make(list, r)));
+
+  // The result waits on the heap for its first operand, and needs the type afterwards.
+  term deep = p;
+  term expected = make(succ, p);
+  for (int i = 0; i < 5'000; ++i) {
+    deep = make(f, deep, q);
+    expected = make(f, expected, q);
+  }
+  CHECK(normal(make(ops::ne, make(succ, zero), deep)) == make(ops::ne, expected, make(fact, zero)));
 }
 
 struct recorder {

@@ -180,6 +180,11 @@ class program_writer {
     }
     shape_.rests = shape_.inputs & rule_.rests;
     shape_.inputs &= ~rule_.rests;
+    // The slot of a rest holds the node of its list, for what takes its type from that.
+    for (int at = result_; typed_ir<Ir> && at < result_ + parts_[result_].size; ++at) {
+      if (parts_[at].type.from == type_source::capture)
+        shape_.inputs |= bit(parts_[at].type.index) & rule_.rests;
+    }
   }
 
   // The locals that have their value by the time that the result at `result` is built.

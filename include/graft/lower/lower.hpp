@@ -226,7 +226,7 @@ class lowering {
     }
     for (int at = 0; out_.list_count != 0 && at + 2 < out_.part_count; ++at)
       compare_operators(parts + at);
-    typer types(out_.slots, parts);
+    typer types(out_, list_step, parts);
     for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
     for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
   }

@@ -2,7 +2,8 @@
 //
 // A comparison is boolean, a select has its arms' type, and other operators have their first
 // operand's. A part with no type of its own, such as a number or a conversion, takes a sibling's,
-// or else the type that is expected of it, which starts as the root's.
+// or else the type that is expected of it, which starts as the root's. A chain that has only
+// such parts and rests has the type of the chain that a rest came from.
 #pragma once
 
 #include <graft/lower/rule.hpp>
@@ -12,6 +13,9 @@ namespace graft::detail::resolved {
 class typer {
  public:
   constexpr typer(const slot* slots, part* parts) : slots_(slots), parts_(parts) {}
+  // For the parts of one combination of a rule's list entries, once it has its variants.
+  constexpr typer(const rule& owner, int list_step, part* parts)
+      : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
 
@@ -29,7 +33,8 @@ class typer {
         return true;
       case part_kind::operation:
         return own.name->has(comparison) ||
-               (!own.name->has(conversion) && typed_operand(at) != none);
+               (!own.name->has(conversion) && typed_operand(at) != none) ||
+               (is_chain(*own.name) && typing_rest(at) != none);
       case part_kind::named:
       case part_kind::must_simplify:
         return is_typed(at + 1);
@@ -66,11 +71,61 @@ class typer {
     return none;
   }
 
+  // The slot of the first rest among the operands that came from a list of this same operator, and
+  // is spliced as it is or mapped to its own type. Else `none`.
+  constexpr int typing_rest(int at) const {
+    if (owner_ == nullptr || owner_->rests == 0) return none;
+    for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size) {
+      const part& own = parts_[child];
+      if (is_spliced(own) && (own.kind == part_kind::rest || has_type_of(child + 1, own.element)) &&
+          list_position(own.slot, node_op(*parts_[at].name)) != none)
+        return own.slot;
+    }
+    return none;
+  }
+
+  constexpr bool has_type_of(int at, int element) const {
+    const part& own = parts_[at];
+    if (own.kind == part_kind::element) return own.slot == element;
+    return own.kind == part_kind::operation && !own.name->has(comparison) &&
+           !own.name->has(conversion) && typed_operand(at) != none &&
+           has_type_of(typed_operand(at), element);
+  }
+
+  // Where one variant has the rest's list. `none` unless that is an `op` in all of them, and the
+  // root in all or in none.
+  constexpr int list_position(int rest, const symbol& op) const {
+    int found = none;
+    for (int i = 0; i < owner_->variant_count; ++i) {
+      const variant& pattern = owner_->variants[i];
+      if (pattern.list_step != list_step_) continue;
+      if ((pattern.bound & bit(rest)) == 0) return none;
+      const int at = pattern.slot_position[rest];
+      if (node_op(*pattern.lists[pattern.positions[at].list].op).id != op.id ||
+          (found != none && (found == 0) != (at == 0)))
+        return none;
+      found = at;
+    }
+    return found;
+  }
+
+  // That of the list of `typing_rest(at)`. Below the root, the rest's slot holds that node.
+  constexpr type_source list_type(int at) const {
+    const int rest = typing_rest(at);
+    if (list_position(rest, node_op(*parts_[at].name)) == 0) return {type_source::root, 0, false};
+    return {type_source::capture, rest, false};
+  }
+
   // A comparison of folds has no expected type to go by, so it takes that of a capture in them.
+  // One of lists takes that of the list that a rest came from.
   constexpr type_source compared_type(int at) const {
     for (int inner = at; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::capture || parts_[inner].kind == part_kind::type_of)
         return {type_source::capture, parts_[inner].slot, false};
+    }
+    for (int inner = at + 1; inner < at + parts_[at].size; ++inner) {
+      if (parts_[inner].kind == part_kind::operation && typing_rest(inner) != none)
+        return list_type(inner);
     }
     return {type_source::root, 0, false};
   }
@@ -135,7 +190,9 @@ class typer {
     const bool compares = op.has(comparison);
     const type_source operands = sibling != none ? same_as(sibling)
                                  : compares      ? compared_type(at)
-                                                 : expected;
+                                 : !stated && is_chain(op) && typing_rest(at) != none
+                                     ? list_type(at)
+                                     : expected;
     own.inferred = !stated && !op.has(conversion);
     own.type = expected;
     if (own.inferred) own.type = {operands.from, operands.index, operands.boolean || compares};
@@ -149,6 +206,8 @@ class typer {
 
   const slot* slots_;
   part* parts_;
+  const rule* owner_ = nullptr;
+  int list_step_ = 0;
   slot_mask assigned_ = 0;  // the shared parts that have their type
 };
 

@@ -199,9 +199,11 @@ class basic_list_writer {
     search_below(first);
   }
 
-  // Binds the captures at these positions, and tries the guards that have waited for them.
+  // Binds the captures at these positions, and tries the guards that have waited for them. The
+  // slot of a rest gets the node of its list, if a result takes a type from that.
   constexpr void finish_block(int first, int end) {
-    for (slot_mask left = pattern_.bound & ~rule_.rests; left != 0; left &= left - 1) {
+    for (slot_mask left = pattern_.bound & (~rule_.rests | typing_slots()); left != 0;
+         left &= left - 1) {
       const int at = pattern_.slot_position[first_slot(left)];
       if (at < first || at >= end) continue;
       list_step& step = add(list_code::bind, 0);
@@ -215,6 +217,15 @@ class basic_list_writer {
       step.number = byte(i);
       step.position = byte(read.first);
     }
+  }
+
+  constexpr slot_mask typing_slots() const {
+    const resolved::part* const parts = rule_.parts(pattern_.list_step);
+    slot_mask slots = 0;
+    for (int at = 0; at < rule_.part_count; ++at) {
+      if (parts[at].type.from == resolved::type_source::capture) slots |= bit(parts[at].type.index);
+    }
+    return slots;
   }
 
   // The positions that a guard reads. `last` is `none` for one that must wait for the whole match.
