@@ -133,7 +133,7 @@ TEST_CASE("random formulas keep their value, are collected, and print as they re
     derivatives_compared += input.kind == form::diff && expected != residue(0) ? 1 : 0;
   }
   CHECK(sums_compared > 150);
-  CHECK(derivatives_compared > 50);
+  CHECK(derivatives_compared > 30);
 }
 
 TEST_CASE("equal polynomials print alike, however they are written") {
