@@ -227,7 +227,8 @@ class variant_builder {
     list_source_[here.list] = child;
     const int items = nodes_[node].arity - count;
     out_.lists[here.list] = {op, at, operands == order::any, out_.item_count, items};
-    if ((out_.item_count += items) > max_list_items)
+    out_.item_count += items;
+    if (out_.item_count > max_list_items)
       notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
   }
 
