@@ -5,9 +5,12 @@ test(
     files(
       'assertions.cpp',
       'false_assurance.cpp',
+      'list_order.cpp',
+      'lists.cpp',
       'matchers.cpp',
       'observers.cpp',
       'random_test.cpp',
+      'real_lists.cpp',
       'real_soundness.cpp',
       'real_termination.cpp',
       'semantics.cpp',
