@@ -50,16 +50,10 @@ static_assert(graft::rewrites_to<tidy, all(a, b, 0), 0>);
 // clang-format on
 
 // Pushing down copies conditions, so its proof cannot go by size: filters move inwards.
-constexpr auto inwards = graft::path_order().precedence(filter).right_to_left(filter).vouch_for(
-    "into-union", "each new filter has a smaller input");
+constexpr auto inwards = graft::path_order().precedence(filter).right_to_left(filter);
 static_assert(graft::terminates<push_down, inwards>);
 
-constexpr auto fewer_filters = graft::knuth_bendix_order()
-                                   .weight(filter, 3)
-                                   .vouch_for("all-true", "it drops an operand")
-                                   .vouch_for("all-repeats", "it drops an operand")
-                                   .vouch_for("all-in-all", "it drops an operator")
-                                   .vouch_for("union-in-union", "it drops an operator");
+constexpr auto fewer_filters = graft::knuth_bendix_order().weight(filter, 3);
 static_assert(graft::terminates<tidy, fewer_filters>);
 
 }  // namespace query::rules::tests
