@@ -79,6 +79,13 @@ TEST_CASE("a rule on lists passes up to a length, and is not proved") {
   CHECK_FALSE(graft::verify<right>(integers.with_rests_up_to(0)).error.empty());
 }
 
+TEST_CASE("a chain of rests under a comparison has the type of the chain that was matched") {
+  static constexpr auto compared =
+      graft::rules(rule<"mirror">(plus(xs) > 0, plus(xs.map(y, -y)) < 0),
+                   rule<"strict">(plus(xs) >= 0, plus(xs.map(y, -y)) < 0));
+  CHECK(verdicts<compared>(brief) == "tr");
+}
+
 constexpr auto one_operand = integers.with_rests_up_to(1);
 static_assert(graft::sound_between<right, "cancel", 0, 1, one_operand>);
 static_assert(graft::sound_between<right, "contradiction", 0, 1, one_operand>);

@@ -171,6 +171,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
       operands[count] = subterm(own, at);
     }
     outcome run = this->run_of(operands, count);
+    run.value = subterm(own, own.pattern.slot_position[slot]).value;  // the list, for its type
     run.node = unmatched_node(slot);
     return run;
   }
