@@ -309,6 +309,20 @@ TEST_CASE("a term that no assumption touches is visited once, under a chain of a
   });
 }
 
+TEST_CASE("an assumption touches the variables that earlier ones have tied to its own") {
+  builder make;
+  const term clamped = make.clamp(make.name("p"), 9);
+  const auto visits_after = [&](const char* tied) {
+    const term inner = make.choose(make.less(make.name("q"), 5), clamped, make.name("r"));
+    const term tie = make.arena.make(ops::lt, make.name("p"), make.name(tied));
+    guards_run = 0;
+    static_cast<void>(simplify<arena_traits>(
+        make.choose(tie, make.arena.make(ops::add, clamped, inner), make.name("r"))));
+    return guards_run;
+  };
+  CHECK(visits_after("q") == visits_after("s") + 1);
+}
+
 TEST_CASE("a chain of conditions on one variable takes linear work") {
   const auto work_for = [](std::int64_t depth) {
     builder make;

@@ -30,7 +30,7 @@ class scope_tree {
     number term;           // the condition, or the binder
     number first_operand;  // those of a binder that come before the one in scope, in `operands`
     number operand_count;
-    number touches;   // the atoms that it may tell something about
+    number subjects;  // the atoms that it is about
     number mentions;  // those, and any others that it rests on
   };
 
@@ -136,7 +136,8 @@ class scope_tree {
   struct scope {
     scope_number parent;
     assumption own;
-    number touched;         // by atom: the innermost scope that touches it
+    number touches;  // its subjects, and the atoms that earlier assumptions have tied to those
+    number touched;  // by atom: the innermost scope that touches it
     number first_mentions;  // by atom: the outermost that mentions it, counted `from_the_end`
   };
   // A condition to assume; or, with `is_done`, one whose parts have been, starting from `outer`.
@@ -171,17 +172,41 @@ class scope_tree {
     return !has_effects(ir_, term);
   }
 
+  // After `p < q`, to assume `q < 5` tells something of `p` too. Only small groups are followed, or
+  // a long chain of such ties would be quadratic.
+  constexpr number tied_to(scope_number outer, number subjects) {
+    constexpr int largest_group = 16;
+    lexical::name_maps& sets = terms.sets;
+    const auto is_large = [&](number group) {
+      int size = 0;
+      return sets.any_of(
+          group, [&](number /*atom*/, std::uint64_t /*one*/) { return ++size > largest_group; });
+    };
+    if (is_large(subjects)) return subjects;
+    number group = subjects;
+    sets.any_of(subjects, [&](number atom, std::uint64_t /*one*/) {
+      group = sets.sum(group, scopes_[sets.find(scopes_[outer].touched, atom)].touches);
+      return false;
+    });
+    return is_large(group) ? subjects : group;
+  }
+
   constexpr scope_number add(scope_number outer, const assumption& own) {
     const auto added = static_cast<scope_number>(scopes_.size());
     lexical::name_maps& sets = terms.sets;
-    scope made{outer, own, scopes_[outer].touched, scopes_[outer].first_mentions};
-    const bool is_spent = sets.any_of(own.mentions, [&](number atom, std::uint64_t /*one*/) {
-      if (sets.find(own.touches, atom) != 0) made.touched = sets.assign(made.touched, atom, added);
+    scope made{outer, own, tied_to(outer, own.subjects), scopes_[outer].touched,
+               scopes_[outer].first_mentions};
+    const auto note_touch = [&](number atom, std::uint64_t /*one*/) {
+      made.touched = sets.assign(made.touched, atom, added);
+      return !spend();
+    };
+    const auto note_mention = [&](number atom, std::uint64_t /*one*/) {
       if (sets.find(made.first_mentions, atom) == 0)
         made.first_mentions = sets.assign(made.first_mentions, atom, from_the_end - added);
       return !spend();
-    });
-    if (is_spent) return outer;
+    };
+    if (sets.any_of(made.touches, note_touch) || sets.any_of(own.mentions, note_mention))
+      return outer;
     scopes_.push(made);
     return added;
   }
