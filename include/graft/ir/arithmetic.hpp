@@ -6,12 +6,28 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
 #include <graft/ir/detail/checked.hpp>
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/scalar.hpp>
+#include <graft/ir/wide_number.hpp>
 
 namespace graft {
+namespace detail {
+
+// Not constexpr: reaching it stops the compiler, which then prints its name.
+inline void a_compile_time_test_cannot_compute_with_a_fraction_or_a_number_beyond_64_bits() {}
+
+// No machine number is wide, so the rule declines. But a compile-time test stands in for the user's
+// IR, where the rule may well fire, and so it must not answer.
+constexpr std::nullopt_t no_wide_numbers() {
+  if (std::is_constant_evaluated())
+    a_compile_time_test_cannot_compute_with_a_fraction_or_a_number_beyond_64_bits();
+  return std::nullopt;
+}
+
+}  // namespace detail
 
 /// Checked arithmetic for an IR whose constants are all of one integer type, with 1 for true.
 template <std::integral T = std::int64_t, division Division = division::cautious>
@@ -27,6 +43,9 @@ struct integer_arithmetic {
   /// The same beside another operand, whose type it may take.
   GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
     return from_literal(literal);
+  }
+  static constexpr std::optional<T> from_literal(const wide_number& /*literal*/) {
+    return detail::no_wide_numbers();
   }
   /// Whether a pattern's literal matches the constant.
   GRAFT_INLINE static constexpr bool is(T constant, scalar literal) {
@@ -61,6 +80,9 @@ struct scalar_arithmetic {
   static constexpr std::optional<scalar> from_literal(scalar literal) { return literal; }
   static constexpr std::optional<scalar> from_literal(scalar literal, scalar sibling) {
     return literal.to(sibling.type).value_or(literal);
+  }
+  static constexpr std::optional<scalar> from_literal(const wide_number& /*literal*/) {
+    return detail::no_wide_numbers();
   }
 
   /// An integer literal matches only integers, so that `x * 0` leaves floats alone.
