@@ -112,11 +112,11 @@ template <class Ir, class Context>
 struct captured {
   const Ir* ir;
   Context* context;
-  const view_t<Ir>* captures;
+  const stored<view_t<Ir>>* captures;
   list_state<Ir>* const* lists;  // not read unless the rule has rests
-  const value_t<Ir>* constants;
+  const stored_constant<value_t<Ir>>* constants;
   const type_t<Ir>* types;
-  site_t<Ir> where;
+  site<stored<view_t<Ir>>, type_t<Ir>> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
 };
 
@@ -176,9 +176,9 @@ class bindings {
   constexpr value_t<Ir> value(const Capture& /*capture*/) const {
     if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>();
                   name.is_local) {
-      return match_.constants[name.index];
+      return detail::loaded(match_.constants[name.index]);
     } else {
-      return traits().value_of(match_.captures[name.index]);
+      return traits().value_of(detail::loaded(match_.captures[name.index]));
     }
   }
 
@@ -244,7 +244,7 @@ class bindings {
     using table = detail::table_of<Ir>;
     using kind = typename table::template at<table::index_of(Op::id)>;
     static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
-    site_t<Ir> where = match_.where;
+    site_t<Ir> where{origin(), type()};
     constexpr std::size_t typed_like = Op::symbol->has(conditional) ? 1 : 0;
     if (typed_ir<Ir> && operands.size() > typed_like && !Op::symbol->has(conversion)) {
       detail::stack<type_t<Ir>, 4> types;

@@ -69,7 +69,7 @@ class builder {
     } else if constexpr (Code == identity) {
       return flow::next;
     } else if constexpr (Code == constant && constant_ir<Ir> && makes_constants<built>) {
-      return make_constant(step, row, match_.constants[step.item]);
+      return make_constant(step, row, loaded(match_.constants[step.item]));
     } else if constexpr (Code == literal && constant_ir<Ir> && makes_constants<built>) {
       auto value = arithmetic_t<Ir>::from_literal(action_.tables->literals[step.item]);
       return value ? make_constant(step, row, *value) : flow::declined;
@@ -163,7 +163,7 @@ class builder {
   GRAFT_INLINE constexpr flow unshare([[maybe_unused]] cell<built>& use) {
     if constexpr (forbids_sharing<built>) {
       if (!target_.may_copy(use.view)) return flow::declined;
-      use.hold(target_.ir(), target_.ir().unshare(use.view));
+      use.hold(target_.ir(), target_.ir().unshare(loaded(use.view)));
     }
     return flow::next;
   }
@@ -176,7 +176,7 @@ class builder {
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else {
-      return deliver(step, target_.translate(match_.nodes[step.item]));
+      return deliver(step, target_.translate(loaded(match_.nodes[step.item])));
     }
     if (forbids_sharing<built> && step.unshares && (match_.evaluated_once >> step.item & 1U) == 0)
       return unshare(cells_[step.cell]);
@@ -296,13 +296,13 @@ class builder {
 
   template <class Step>
   constexpr flow evaluate_capture_once(const Step& step) {
-    view_t<Ir>& capture = match_.nodes[step.item];
+    view_t<Ir>& capture = loaded(match_.nodes[step.item]);
     cell<Ir>& kept = cells_[step.cell];
     kept.lend(capture);
     if (!has_effects(ir(), capture)) return flow::next;
     kept.hold(ir(), ir().evaluate_once(own(ir(), capture),
                                        site_t<Ir>{match_.origin, type_of(ir(), capture)}));
-    capture = kept.view;
+    capture = loaded(kept.view);
     match_.evaluated_once |= slot_mask{1} << step.item;
     return flow::next;
   }

@@ -11,6 +11,7 @@
 
 #include <graft/ir/detail/build.hpp>
 #include <graft/ir/detail/construct.hpp>
+#include <graft/ir/detail/stored.hpp>
 
 namespace graft::detail {
 
@@ -22,9 +23,9 @@ template <class Ir>
 struct cell {
   GRAFT_INLINE constexpr void lend(view_t<Ir> borrowed) { view = std::move(borrowed); }
   GRAFT_INLINE constexpr void hold(const Ir& /*ir*/, node_t<Ir>&& node) { view = std::move(node); }
-  GRAFT_INLINE constexpr node_t<Ir> take(const Ir& /*ir*/) { return std::move(view); }
+  GRAFT_INLINE constexpr node_t<Ir> take(const Ir& /*ir*/) { return std::move(loaded(view)); }
 
-  view_t<Ir> view;
+  stored<view_t<Ir>> view;
 };
 
 // Here it owns a new node and only borrows a capture, which then costs no reference count unless it
@@ -54,7 +55,7 @@ struct cell<Ir> {
     return taken;
   }
 
-  view_t<Ir> view;
+  stored<view_t<Ir>> view;
 
  private:
   GRAFT_INLINE constexpr void release() {

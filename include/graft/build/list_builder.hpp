@@ -162,7 +162,7 @@ class list_builder : builder<Ir, Context, Target> {
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,
-                           [&](std::size_t index) { return operands[index].view; });
+                           [&](std::size_t index) { return loaded(operands[index].view); });
       if (kind == table_of<Ir>::size) return flow::declined;
     }
     return this->offer(*row_, !row_->refusable, [&] {

@@ -109,8 +109,8 @@ struct match_state {
   slot_mask evaluated_once = 0;              // captures that the IR's hook has made safe to repeat
   const subject<Ir>* root;                   // only for an action that `checks_root`
   list_state<Ir>* lists;                     // only if the variant `searches_lists`
-  view_t<Ir> nodes[max_slots];
-  value_t<Ir> constants[max_constants];
+  stored<view_t<Ir>> nodes[max_slots];
+  stored_constant<value_t<Ir>> constants[max_constants];
   type_t<Ir> types[max_types];
 };
 

@@ -101,7 +101,7 @@ class operand_list {
 
   // The first stands for both ends. Ranks grow along the list, with gaps for what is put between.
   struct link {
-    view_t<Ir> view;
+    stored<view_t<Ir>> view;
     list_place next;
     list_place previous;
     std::uint64_t rank;
@@ -136,7 +136,7 @@ class operand_list {
   const Ir* ir_;
   source source_;
   std::size_t size_;
-  view_t<Ir> node_;
+  stored<view_t<Ir>> node_;
   const cell<Ir>* cells_;
   stack<cell<Ir>*, 1> owners_;
   stack<link, 8> links_;

@@ -59,7 +59,7 @@ struct subject {
   GRAFT_INLINE constexpr auto operand(const Ir& ir, std::size_t index, Entry... entry) const {
     if (std::is_pointer_v<Operands> && exists())
       return detail::operand(ir, entry..., origin, index);
-    return operands[index].view;
+    return loaded(operands[index].view);
   }
 
   view_t<Ir> origin;

@@ -99,7 +99,7 @@ concept readable_ir =
       typename Ir::kinds;
       ir.kind(view);
       { ir.same_payload(view, view) } -> std::convertible_to<bool>;
-    } && std::semiregular<view_t<Ir>> &&
+    } && std::copyable<view_t<Ir>> &&
     (std::same_as<view_t<Ir>, node_t<Ir>> || detail::borrows<Ir>) &&
     (detail::has_plain_operand<Ir> || detail::has_operand_by_kind<Ir>);
 
@@ -156,7 +156,8 @@ constexpr auto pick_arithmetic() {
   if constexpr (requires { typename Ir::arithmetic; }) {
     return std::type_identity<typename Ir::arithmetic>{};
   } else if constexpr (constant_ir<Ir>) {
-    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(view_t<Ir>{}))>;
+    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(
+        std::declval<view_t<Ir>>()))>;
     if constexpr (std::integral<value>) {
       return std::type_identity<integer_arithmetic<value>>{};
     } else {

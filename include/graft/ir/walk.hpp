@@ -82,7 +82,7 @@ constexpr bool walk(const Node& root, Function function, const Ir& ir = {}) {
 }
 
 /// Computes a value bottom-up: `function(view, results of its operands)`.
-template <std::semiregular Result, class Node, class Function, readable_ir Ir = ir_traits<Node>>
+template <std::copyable Result, class Node, class Function, readable_ir Ir = ir_traits<Node>>
   requires std::is_invocable_r_v<Result, Function&, view_t<Ir>, std::span<Result>>
 constexpr Result fold_up(const Node& root, Function function, const Ir& ir = {}) {
   return detail::fold_view<Result>(ir, detail::borrow(ir, root), function);

@@ -96,7 +96,7 @@ class match_result {
   [[no_unique_address]] Ir ir_;
   bool matched_ = false;
   bool exhausted_ = false;
-  view_t<Ir> captures_[Slots + 1]{};
+  detail::stored<view_t<Ir>> captures_[Slots + 1]{};
   [[no_unique_address]] detail::kept_rests<Ir, Rests> rests_;
 };
 

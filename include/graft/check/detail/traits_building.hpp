@@ -298,7 +298,7 @@ class building_check {
     const symbol& op = *table::symbols[kind];
     if (op.has(comparison) && !has_boolean_type<Ir>) return;
     operand_list operands = index_.operands_of(donor);
-    operands.resize(static_cast<std::size_t>(op.arity));
+    operands.resize(static_cast<std::size_t>(op.arity), donor.node);
     const type_t<Ir> type = type_of(ir_, operands[0]);
     const scratch_scope<Ir> scratch(ir_, donor.node);
     std::vector<node> handles = index_.handles_of(operands);

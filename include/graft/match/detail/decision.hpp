@@ -47,7 +47,7 @@ struct keep_constant {
   GRAFT_INLINE static constexpr truth run(Match& match) {
     auto value = as_value<ir_of<Match>>(Value::run(match));
     if (!value) return truth::unknown;
-    match.constants[Index] = *value;
+    match.constants[Index] = *std::move(value);
     return truth::yes;
   }
 };
@@ -69,7 +69,7 @@ template <int Slot>
 struct used_once {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    return truth_of(match.ir().use_count(match.nodes[Slot]) <= 1);
+    return truth_of(match.ir().use_count(loaded(match.nodes[Slot])) <= 1);
   }
 };
 
@@ -123,7 +123,7 @@ template <const auto& Plan, int Arm, std::uint8_t... Register>
 struct scopes_hold : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
-    const view_t<Ir> positions[] = {registers[Register].node...};
+    const view_t<Ir> positions[] = {loaded(registers[Register].node)...};
     lexical::scope_checker<Ir> checker(match, Plan.steps, Plan.rest_of, positions);
     return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
                     checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));

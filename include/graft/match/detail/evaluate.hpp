@@ -49,6 +49,11 @@ inline constexpr bool is_opaque = false;
 template <class T>
 inline constexpr bool is_opaque<opaque<T>> = true;
 
+// Whether only the IR's arithmetic can compute with it.
+template <class Given, class Ir>
+concept needs_arithmetic =
+    std::same_as<Given, valued<value_t<Ir>>> || std::same_as<Given, opaque<wide_number>>;
+
 // Whether it is a machine number, whatever the IR's constants are.
 template <class Given>
 inline constexpr bool is_numeric = std::same_as<Given, truth> || std::same_as<Given, untyped>;
@@ -75,6 +80,12 @@ constexpr std::optional<value_t<Ir>> opaque_as_value(const opaque<T>& given) {
     return arithmetic_t<Ir>::from_literal(*as_number(given));
   } else if constexpr (std::same_as<T, value_t<Ir>>) {
     return given.get;
+  } else if constexpr (std::same_as<T, wide_number>) {
+    static_assert(
+        requires { arithmetic_t<Ir>::from_literal(*given.get); },
+        "graft: a fraction or a number beyond 64 bits needs `from_literal(wide_number)` in the "
+        "arithmetic");
+    return arithmetic_t<Ir>::from_literal(*given.get);
   } else {
     static_assert(
         requires { arithmetic_t<Ir>::from_literal(*given.get); },
@@ -126,6 +137,13 @@ GRAFT_INLINE constexpr truth as_truth(const Given& given) {
   }
 }
 
+// What `a * b` is for many big numbers: an object that refers to its operands, and has no value of
+// its own until it is converted.
+template <class T, class Ir>
+concept expression_template = std::is_class_v<value_t<Ir>> && !std::is_default_constructible_v<T> &&
+                              !std::same_as<T, view_t<Ir>> && !std::same_as<T, node_t<Ir>> &&
+                              std::convertible_to<T, value_t<Ir>>;
+
 // Sorts what a user's function returned.
 template <class Ir, class Given>
 GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
@@ -149,7 +167,7 @@ template <class Ir, class Given>
 GRAFT_INLINE constexpr auto argument_of(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
     return given == truth::unknown ? std::nullopt : std::optional<bool>(given == truth::yes);
-  } else if constexpr (std::same_as<Given, untyped>) {
+  } else if constexpr (std::same_as<Given, untyped> || std::same_as<Given, opaque<wide_number>>) {
     return as_value<Ir>(given);
   } else {
     return given.get;
@@ -177,7 +195,7 @@ template <int Slot>
 struct node {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return viewed<view_t<ir_of<Match>>>{match.nodes[Slot]};
+    return viewed<view_t<ir_of<Match>>>{loaded(match.nodes[Slot])};
   }
 };
 
@@ -185,7 +203,7 @@ template <int Slot>
 struct constant {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return valued<value_t<ir_of<Match>>>{match.ir().value_of(match.nodes[Slot])};
+    return valued<value_t<ir_of<Match>>>{match.ir().value_of(loaded(match.nodes[Slot]))};
   }
 };
 
@@ -193,7 +211,7 @@ template <int Index>
 struct local {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return valued<value_t<ir_of<Match>>>{match.constants[Index]};
+    return valued<value_t<ir_of<Match>>>{loaded(match.constants[Index])};
   }
 };
 
@@ -265,7 +283,7 @@ template <int Slot>
 struct type_of {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return typed<type_t<ir_of<Match>>>{match.ir().type_of(match.nodes[Slot])};
+    return typed<type_t<ir_of<Match>>>{match.ir().type_of(loaded(match.nodes[Slot]))};
   }
 };
 
@@ -278,7 +296,7 @@ struct constant_type {
     if constexpr (typed_ir<ir>) {
       return type_of<Slot>::run(match);
     } else if constexpr (std::same_as<value, scalar>) {
-      return typed<scalar_type>{match.ir().value_of(match.nodes[Slot]).type};
+      return typed<scalar_type>{match.ir().value_of(loaded(match.nodes[Slot])).type};
     } else if constexpr (std::integral<value>) {
       constexpr unsigned bits = 8 * sizeof(value);
       return typed<scalar_type>{std::signed_integral<value> ? int_type(bits) : uint_type(bits)};
@@ -287,7 +305,8 @@ struct constant_type {
           requires(const value& constant) { arithmetic_t<ir>::describe(constant); },
           "graft: a class of constants needs the types layer, or `describe(value)` in the "
           "arithmetic");
-      return typed<scalar_type>{arithmetic_t<ir>::describe(match.ir().value_of(match.nodes[Slot]))};
+      return typed<scalar_type>{
+          arithmetic_t<ir>::describe(match.ir().value_of(loaded(match.nodes[Slot])))};
     }
   }
 };
@@ -382,8 +401,8 @@ struct binary {
     using left_kind = decltype(first);
     using right_kind = decltype(second);
     constexpr bool is_foreign = (is_opaque<left_kind> || is_opaque<right_kind>) &&
-                                !std::same_as<left_kind, valued<value_t<ir>>> &&
-                                !std::same_as<right_kind, valued<value_t<ir>>>;
+                                !needs_arithmetic<left_kind, ir> &&
+                                !needs_arithmetic<right_kind, ir>;
     if constexpr (is_foreign) {
       return apply_to_foreign<Op>(first, second);
     } else if constexpr (std::same_as<left_kind, typed<type_t<ir>>> ||
@@ -442,8 +461,9 @@ struct call {
   GRAFT_INLINE static constexpr auto run(Match& match) {
     using ir = ir_of<Match>;
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
-      using returned =
+      using written =
           decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
+      using returned = std::conditional_t<expression_template<written, ir>, value_t<ir>, written>;
       std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
       if ((arguments && ...))
         result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);

@@ -23,7 +23,7 @@ inline constexpr auto tree_for =
 template <int... Register, class Ir, class Context>
 GRAFT_INLINE constexpr void bind_slots([[maybe_unused]] const match_register<Ir>* registers,
                                        match_state<Ir, Context>& match) {
-  [[maybe_unused]] view_t<Ir>* slot = match.nodes;
+  [[maybe_unused]] stored<view_t<Ir>>* slot = match.nodes;
   ((*slot++ = registers[Register].node), ...);
 }
 

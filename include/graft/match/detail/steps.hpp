@@ -54,12 +54,12 @@ struct fixed_match_step {
 
 template <class Ir>
 struct match_register {
-  view_t<Ir> node;
+  stored<view_t<Ir>> node;
   static constexpr bool open = true;
 };
 template <looks_through Ir>
 struct match_register<Ir> {
-  view_t<Ir> node;
+  stored<view_t<Ir>> node;
   bool open;  // the IR lets patterns see its definition
 };
 
@@ -86,7 +86,7 @@ GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir,
       match_register<Ir> first = follow(ir, read(left));
       match_register<Ir> second = follow(ir, read(right));
       // Exchanging operands that have effects would reorder those.
-      const bool exchange = ir.goes_before(second.node, first.node) &&
+      const bool exchange = ir.goes_before(loaded(second.node), loaded(first.node)) &&
                             !has_effects(ir, first.node) && !has_effects(ir, second.node);
       if (exchange == (index == left)) first = second;
       return first;
@@ -158,7 +158,7 @@ template <step_kind Kind, class Step, class Ir, class Subject>
 GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir,
                                      [[maybe_unused]] const Subject& root,
                                      match_register<Ir>* registers) {
-  [[maybe_unused]] const view_t<Ir>& node = registers[step.at].node;
+  [[maybe_unused]] const stored<view_t<Ir>>& node = registers[step.at].node;
   if constexpr (Kind == step_kind::load) {
     load(ir, step, root, registers);
     return true;
@@ -168,7 +168,7 @@ GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir,
     const std::size_t count = step.at == 0 ? root.count(ir) : arity(ir, node);
     return count == step.number || (step.open_ended && count > step.number);
   } else if constexpr (Kind == step_kind::literal && constant_ir<Ir>) {
-    return arithmetic_t<Ir>::is(ir.value_of(node),
+    return arithmetic_t<Ir>::is(ir.value_of(loaded(node)),
                                 literal_of(static_cast<int>(step.literal_code), step.literal_bits));
   } else if constexpr (Kind == step_kind::equal) {
     return equal_views(ir, registers[step.other].node, node) && !has_effects(ir, node);

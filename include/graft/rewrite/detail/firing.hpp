@@ -207,8 +207,8 @@ constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame&
     cell_buffer<Ir> cells(result.shape.cells);
     for_each_filled(
         own, [&](std::size_t index) { run.resumed().take_node(run.ir, cells.data()[index]); });
-    const shelved_subject<Ir> subject(run.ir, run.resumed(), result.shape.checks_root);
-    kept.match.root = &subject.root;
+    std::optional<shelved_subject<Ir>> subject;
+    if (result.shape.checks_root) kept.match.root = &subject.emplace(run.ir, run.resumed()).root;
     if (run_from_table(rewriting_target(run, own.flag), result, kept.match, cells.data(), out,
                        static_cast<int>(own.next)) != flow::declined)
       return out;

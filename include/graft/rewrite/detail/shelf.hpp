@@ -85,7 +85,7 @@ struct shelf {
     for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
     if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
-      values.push(match.constants[first_slot(left)]);
+      values.push(loaded(match.constants[first_slot(left)]));
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
       put_type(match.types[first_slot(left)]);
   }
@@ -121,16 +121,20 @@ class shelved_subject {
   std::size_t count_;
   cell_buffer<Ir> cells_;  // the origin, and then the operands
 
+  constexpr view_t<Ir> take_nodes(const Ir& ir, shelf<Ir>& from) {
+    for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
+    return cells_.data()->view;
+  }
+
  public:
-  constexpr shelved_subject(const Ir& ir, shelf<Ir>& from, bool was_put = true)
-      : count_(was_put ? from.numbers.pop() : 0), cells_(count_ + 1), root{} {
-    if (!was_put) return;
+  constexpr shelved_subject(const Ir& ir, shelf<Ir>& from)
+      : count_(from.numbers.pop()),
+        cells_(count_ + 1),
+        root(existing_root<Ir>(take_nodes(ir, from), 0)) {
     root.op = {from.numbers.pop(), count_};
     root.state = static_cast<root_state>(from.numbers.pop());
     root.place = static_cast<nesting>(from.numbers.pop());
     root.fresh_type = from.take_type();
-    for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
-    root.origin = cells_.data()->view;
     root.operands = cells_.data() + 1;
   }
 
@@ -146,7 +150,8 @@ class shelved_lists {
 
  public:
   // Also puts the element of each map in its slot of `captures`.
-  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests, view_t<Ir>* captures)
+  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests,
+                          stored<view_t<Ir>>* captures)
       : count_(from.numbers.pop()), cells_(count_), state(0) {
     for (std::size_t i = 0; i < count_; ++i) from.take_node(ir, cells_.data()[i]);
     operands_.borrow_from(ir, cells_.data(), count_);
