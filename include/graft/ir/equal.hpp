@@ -176,6 +176,8 @@ constexpr std::uint64_t hash_head(const Ir& ir, view_t<Ir> view) {
         return mix(hash, static_cast<std::uint64_t>(ir.value_of(view)));
       } else if constexpr (std::same_as<value_t<Ir>, scalar>) {
         return mix(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
+      } else if constexpr (requires { arithmetic_t<Ir>::hash(ir.value_of(view)); }) {
+        return mix(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
       }
     }
     return hash;

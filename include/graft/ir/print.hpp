@@ -94,6 +94,12 @@ constexpr void append_head(Text& out, const Ir& ir, view_t<Ir> view) {
       return;
     }
   }
+  if constexpr (requires { arithmetic_t<Ir>::to_text(ir.value_of(view)); }) {
+    if (is_constant(ir, view)) {
+      out += arithmetic_t<Ir>::to_text(ir.value_of(view));
+      return;
+    }
+  }
   out += op.name;
 }
 

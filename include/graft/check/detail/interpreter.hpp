@@ -306,6 +306,8 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
+    if (own.name->has(wide_property))
+      return inexpressible.note("the fraction or wide number ", own.name->name), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
     if (same_function(own.name, dsl::is_constant.symbol) && hint == bool_type() &&

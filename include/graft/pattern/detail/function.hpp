@@ -17,10 +17,14 @@ struct function_key {
   friend auto function_with(function_key, Unused);
 };
 
+// Of the function that gives a `wide_number`. The checks must not take it for a query.
+inline constexpr op_property wide_property{1U << 29U};
+
 // `Name` is a query's, and empty for a plain lambda.
-template <text Name, class Function>
+template <text Name, class Function, op_property Properties = op_property::none>
 struct function_symbol {
-  static constexpr symbol value{Name.view(), Name.view().empty() ? 0 : hash_text(Name.view())};
+  static constexpr symbol value{Name.view(), Name.view().empty() ? 0 : hash_text(Name.view()), 0,
+                                Properties};
 
   template <class Unused>
   friend auto function_with(function_key<&value>, Unused) {
