@@ -41,6 +41,7 @@ struct constants : building {
 struct complete : constants { static constexpr bool pure = true; };
 struct counting : complete { static int use_count(view); };
 struct misspelt : constants { static bool has_side_effects(view); };
+struct no_payload : complete { static void same_payload(); };
 struct no_constants : building { static constexpr bool pure = true; };
 struct no_building : reading { static constexpr bool pure = true; };
 template <> struct graft::ir_traits<Handle> : complete {};
@@ -200,6 +201,14 @@ MISTAKES = [
         "no-constants-layer", ONE_TIME, "no_constants", "complete", '"culprit"', "constants layer"
     ),
     wrong_traits("no-effects-layer", ONE_TIME, "misspelt", "complete", "effects layer"),
+    wrong_traits("one-hook-missing", ONE_TIME, "no_payload", "complete", "`same_payload("),
+    Mistake(
+        "malformed-numeral",
+        '"1/0"',
+        '"1/10"',
+        ("a numeral is like", '"1/0"'),
+        "constexpr auto tenth = graft::numeral<HOLE>;",
+    ),
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
     Mistake(
         "remove-unknown-name",

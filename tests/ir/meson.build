@@ -4,6 +4,7 @@ sources = files(
   'equal.cpp',
   'hostile.cpp',
   'print.cpp',
+  'requirements.cpp',
   'visit.cpp',
   'walk.cpp',
 )

@@ -278,8 +278,8 @@ template <strategy Strategy, class Node, class... Options>
 constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
                                    const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  static_assert(buildable_ir<typename settings::traits>,
-                "graft: the traits lack the read layer or the build layer");
+  static_cast<void>(
+      &detail::error_in_traits<detail::lack_in<typename settings::traits, true, false>()>);
   const settings given(options...);
   detail::run_state<settings> state(given, true);
   // The input earns its share of the budget once, however many passes follow.

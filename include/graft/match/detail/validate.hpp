@@ -8,6 +8,7 @@
 #include <boost/mp11/list.hpp>
 
 #include <graft/build/bindings.hpp>
+#include <graft/ir/detail/requirements.hpp>
 #include <graft/lower/fit.hpp>
 #include <graft/lower/shadowing.hpp>
 
@@ -135,15 +136,6 @@ template <const auto& Rules, class Ir, bool Builds = false>
 inline constexpr findings set_findings =
     joined({check_names(Rules), all_findings<rule_mistakes<Rules, Ir, Builds>>});
 
-template <bool Read, bool Build, bool Effects>
-void error_in_traits() {
-  // clang-format off
-  static_assert(Read, "graft: the traits lack the read layer: `node`, `kinds`, `kind`, `operand` and `same_payload`; with a `view`, `borrow` and `own`");
-  static_assert(!Read || Build, "graft: the traits lack the build layer: `rebuild(view, operands)`");
-  static_assert(!Read || !Build || Effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
-  // clang-format on
-}
-
 // A lambda that takes only the bindings.
 struct lambda_site {
   int rule;
@@ -197,10 +189,8 @@ constexpr bool compile_lambdas(std::integer_sequence<int, Index...> /*lambdas*/)
 // more, so that one mistake gives one error. `Rules` may be a compiled search function.
 template <const auto& Rules, class Ir, class Context = void, bool Builds = true>
 constexpr bool validated() {
-  constexpr bool builds = !Builds || buildable_ir<Ir>;
-  constexpr bool knows_effects = effectful_ir<Ir> || pure_ir<Ir>;
-  if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
-    static_cast<void>(&error_in_traits<readable_ir<Ir>, builds, knows_effects>);
+  if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
+    static_cast<void>(&error_in_traits<what>);
     return false;
   } else if constexpr (any_rule_set<decltype(Rules)>) {
     if constexpr (set_findings<Rules, Ir, Builds>.count != 0) {
