@@ -63,6 +63,8 @@ if llvm_config.found()
     )
   endif
 endif
+z3_dep = dependency('z3', required: get_option('z3'), disabler: true)
+gmp_dep = dependency('gmpxx', required: get_option('gmp'), disabler: true)
 
 subdir('examples')
 if get_option('tests')

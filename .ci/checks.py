@@ -57,7 +57,7 @@ def header_checks(build: Path) -> Iterator[Check]:
 def tidy_preparations(build: Path) -> Iterator[Check]:
     options = (
         "-Dtests=true -Dbenchmarks=true -Dunity=on -Dunity_size=100"
-        " -Dwerror=true -Dhalide=enabled -Dllvm=enabled"
+        " -Dwerror=true -Dhalide=enabled -Dllvm=enabled -Dz3=enabled -Dgmp=enabled"
     )
     generated = f"ninja -C {build} -t targets rule CUSTOM_COMMAND | grep '[.][ch]pp$'"
     yield Check(
@@ -106,7 +106,8 @@ def single_header_checks(build: Path) -> Iterator[Check]:
             f"two files with the single header link and run, with {compiler} {BARE}",
             f"{compiler} {flags} {BARE} {first} {second} -o {program} && {program}",
         )
-        libraries = f"{PEERS} -DGRAFT_WITH_CATCH2 -DGRAFT_WITH_HALIDE -DGRAFT_WITH_LLVM"
+        parts = ("CATCH2", "HALIDE", "LLVM", "WRAPPING")
+        libraries = " ".join([PEERS, *(f"-DGRAFT_WITH_{part}" for part in parts)])
         yield Check(
             f"every part of the single header with {compiler}",
             f"{compiler} {flags} {libraries} -fsyntax-only {second}",
