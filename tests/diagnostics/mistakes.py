@@ -209,6 +209,15 @@ MISTAKES = [
         ("a numeral is like", '"1/0"'),
         "constexpr auto tenth = graft::numeral<HOLE>;",
     ),
+    Mistake(
+        "too-many-rules",
+        "4096",
+        "1",
+        ("at_most_4096_rules",),
+        f"""extern const graft::detail::rule_set<HOLE, 1> large;
+            constexpr auto one = graft::rules({rule(ONE_TIME)});
+            constexpr auto set = decltype(large + one){{}};""",
+    ),
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
     Mistake(
         "remove-unknown-name",

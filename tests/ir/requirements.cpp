@@ -52,6 +52,13 @@ CHECK_WITHOUT(rebuild, rebuild);
 #undef CHECK_WITHOUT
 static_assert(lacks<without_rebuild, false> == lack::nothing);
 
+template <std::size_t Count>
+struct with_kinds : complete {
+  using kinds = boost::mp11::mp_repeat_c<complete::kinds, Count>;
+};
+static_assert(lacks<with_kinds<4096>> == lack::nothing);
+static_assert(lacks<with_kinds<4097>> == lack::fewer_kinds);
+
 struct impure : complete {
   static constexpr bool pure = false;
 };

@@ -9,6 +9,7 @@
 
 #include <graft/ir/arena.hpp>
 #include <graft/ir/detail/read.hpp>
+#include <graft/ir/detail/requirements.hpp>
 #include <graft/lower/term.hpp>
 #include <graft/pattern/rule.hpp>
 
@@ -32,17 +33,26 @@ inline constexpr auto d = test_leaf<"d">();
 
 namespace detail {
 
+// Not constexpr: reaching it stops the compiler, which then prints its name.
+inline void a_compile_time_test_has_at_most_4096_operators() {}
+
 // The operators that an arena does not have by itself.
 struct own_operators {
-  const symbol* symbols[256];
+  static constexpr std::size_t capacity = max_kinds - ready_operators;
+
+  const symbol* symbols[capacity];
   std::size_t count;
+  std::uint64_t seen[2 * capacity + 1];  // their ids, as a hash table
 
   constexpr void add(const symbol* op) {
     using ready = kind_table<arena_kinds<>>;
     if (ready::find(op->id) != ready::size) return;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (symbols[i]->id == op->id) return;
+    std::size_t at = op->id % (2 * capacity + 1);
+    for (; seen[at] != 0; at = (at + 1) % (2 * capacity + 1)) {
+      if (seen[at] == op->id) return;
     }
+    if (count == capacity) a_compile_time_test_has_at_most_4096_operators();
+    seen[at] = op->id;
     symbols[count++] = op;
   }
 

@@ -199,6 +199,18 @@ constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Patter
   return defined;
 }
 
+// A set this large already takes minutes and gigabytes to compile.
+inline constexpr std::size_t max_rules = 4096;
+
+// It cannot be a constant, and the compiler prints its name to say so. A `static_assert` would also
+// print the type of every rule.
+struct a_set_holds_at_most_4096_rules {
+  ~a_set_holds_at_most_4096_rules();
+};
+
+template <class... Parts>
+inline constexpr std::size_t rules_among = sum_of({rules_in<Parts>...});
+
 }  // namespace detail
 
 /// What `graft::rules` gives, whatever its size.
@@ -209,12 +221,18 @@ concept any_rule_set = detail::is_rule_set<std::remove_cvref_t<T>>;
 template <class... Parts>
 constexpr auto rules(const Parts&... parts)
   requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
-                                       !detail::is_rule_set<Parts>}...}) == 0)
+                                       !detail::is_rule_set<Parts>}...}) == 0 &&
+           detail::rules_among<Parts...> <= detail::max_rules)
 {
-  using set = detail::rule_set<detail::sum_of({detail::rules_in<Parts>...}),
-                               detail::sum_of({Parts::node_capacity...})>;
+  using set =
+      detail::rule_set<detail::rules_among<Parts...>, detail::sum_of({Parts::node_capacity...})>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
+
+// Only to report the limit.
+template <class... Parts>
+  requires(detail::rules_among<Parts...> > detail::max_rules)
+detail::a_set_holds_at_most_4096_rules rules(const Parts&... parts);
 
 namespace detail {
 

@@ -2,16 +2,21 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 
 #include <graft/ir/traits.hpp>
 
 namespace graft::detail {
 
+// Build time grows with the square of the kinds, and at this many it is minutes.
+inline constexpr std::size_t max_kinds = 4096;
+
 enum class lack : std::uint8_t {
   nothing,
   node,
   kinds,
+  fewer_kinds,
   copyable_view,
   kind,
   same_payload,
@@ -47,7 +52,11 @@ constexpr lack lack_in_read_layer() {
 
 template <class Ir, bool Builds, bool RunsRules>
 constexpr lack lack_in() {
-  if constexpr (!readable_ir<Ir>) {
+  if constexpr (requires {
+                  requires boost::mp11::mp_size<typename Ir::kinds>::value > max_kinds;
+                }) {
+    return lack::fewer_kinds;
+  } else if constexpr (!readable_ir<Ir>) {
     return lack_in_read_layer<Ir>();
   } else {
     if (!std::regular<type_t<Ir>>) return lack::regular_type;
@@ -67,6 +76,7 @@ auto error_in_traits() {
   // clang-format off
   static_assert(What != lack::node, "graft: the traits lack `using node`: specialise graft::ir_traits for the handle, or pass a traits object");
   static_assert(What != lack::kinds, "graft: the traits' read layer lacks `using kinds = graft::kinds<...>`");
+  static_assert(What != lack::fewer_kinds, "graft: an IR has at most 4,096 kinds; those of an arena include its 29 ready-made operators");
   static_assert(What != lack::copyable_view, "graft: a view must have a copy constructor and assignment; where the traits declare none, the node is the view");
   static_assert(What != lack::kind, "graft: the traits' read layer lacks `kind(view)`, static or const");
   static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");

@@ -28,12 +28,16 @@ struct row_list {
   int root_count;
   int part_count;  // of the guards and results of all rows
 
-  constexpr bool has_root(std::uint64_t id) const {
-    for (int i = 0; i < root_count; ++i) {
-      if (roots[i] == id) return true;
-    }
-    return false;
+  // A hash table of one more than each root's place. Scanning `roots` for each row would pass
+  // clang's limit on steps at several hundred roots.
+  int slots[2 * Count + 1];
+
+  constexpr std::size_t slot_of(std::uint64_t id) const {
+    std::size_t at = id % (2 * Count + 1);
+    while (slots[at] != 0 && roots[slots[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
+    return at;
   }
+  constexpr bool has_root(std::uint64_t id) const { return slots[slot_of(id)] != 0; }
 };
 
 template <int Count>
@@ -46,8 +50,10 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
       const std::uint64_t root = list.root_of[count] = pattern->positions[0].op->id;
       list.part_count += rules[rule]->part_count;
       list.rows[count] = {rule, number, rules[rule], pattern};
-      if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root))
+      if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root)) {
         list.roots[list.root_count++] = root;
+        list.slots[list.slot_of(root)] = list.root_count;
+      }
     }
   }
   return list;
