@@ -24,8 +24,8 @@ systems = custom_target(
 sources = [files('every_match.cpp', 'hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
 test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'engine', timeout: 600)
 
-test('layers', executable('layers_tests', 'layers.cpp', dependencies: test_dep), suite: 'rewrite', timeout: 600)
-test('bare_handles', executable('bare_handles_tests', 'bare_handles.cpp', dependencies: test_dep), suite: 'rewrite', timeout: 300)
+sources = files('bare_handles.cpp', 'layers.cpp')
+test('layers', executable('layers_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
 
 # A program of its own, since it measures the memory of its process.
 test(
