@@ -146,6 +146,8 @@ constexpr std::string_view word_for(const part& own) {
     case part_kind::define_type:
     case part_kind::define_node:
       return "with";
+    case part_kind::capture:  // that of a pattern's wide number or string has no name
+      return own.name->id == 0 ? "_" : own.name->name;
     default:
       return own.name->id == 0 ? "lambda" : own.name->name;
   }

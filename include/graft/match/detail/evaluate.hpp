@@ -141,8 +141,8 @@ GRAFT_INLINE constexpr truth as_truth(const Given& given) {
 // its own until it is converted.
 template <class T, class Ir>
 concept expression_template = std::is_class_v<value_t<Ir>> && !std::is_default_constructible_v<T> &&
-                              !std::same_as<T, view_t<Ir>> && !std::same_as<T, node_t<Ir>> &&
-                              std::convertible_to<T, value_t<Ir>>;
+                              !std::same_as<T, value_t<Ir>> && !std::same_as<T, view_t<Ir>> &&
+                              !std::same_as<T, node_t<Ir>> && std::convertible_to<T, value_t<Ir>>;
 
 // Sorts what a user's function returned.
 template <class Ir, class Given>
@@ -463,6 +463,10 @@ struct call {
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
       using written =
           decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
+      static_assert(!expression_template<written, ir>,
+                    "graft: a lambda returns an expression template, which may outlive its "
+                    "operands: state its return type");
+      // So that the mistake gives no second error.
       using returned = std::conditional_t<expression_template<written, ir>, value_t<ir>, written>;
       std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
       if ((arguments && ...))
