@@ -288,8 +288,16 @@ std::string simplified(const typename Ir::node& term) {
 }
 
 inline constexpr auto two_to_64 = numeral<"0x10000000000000000">;
-// It gives an expression template.
-inline constexpr auto negated = graft::query<"negated">([](const auto& number) { return -number; });
+inline constexpr auto negated =
+    graft::query<"negated">([]<class Number>(const Number& number) -> Number { return -number; });
+
+// Without its return type, that query would be refused.
+template <class Result, class Arithmetic>
+constexpr bool is_refused = graft::detail::expression_template<Result, tree<Arithmetic>>;
+static_assert(is_refused<decltype(-mpq_class()), graft::rational_arithmetic<mpq_class>>);
+static_assert(is_refused<decltype(-std::declval<cpp_int&>()), graft::big_integer_arithmetic<>>);
+static_assert(!is_refused<graft::bit_vector<>, graft::wrapping_arithmetic<>>);
+static_assert(!graft::big_integer<boost::multiprecision::int256_t>, "it would overflow unseen");
 
 inline constexpr auto exact =
     graft::rules(rule<"pattern">(x % two_to_64, x + numeral<"-100000000000000000000">),
@@ -297,7 +305,7 @@ inline constexpr auto exact =
                  rule<"fold">(c0* c1, fold(c0* negated(negated(c1)) + negated(two_to_64))),
                  rule<"small">(x / numeral<"-1">, x * -1));
 
-TEST_CASE("rules spell wide literals, and queries may give expression templates") {
+TEST_CASE("rules spell wide literals in patterns, guards, folds and results") {
   using ir = tree<graft::big_integer_arithmetic<mpz_class>>;
   const auto with = [](Kind kind, const mpz_class& number, const ir::node& left = ir::p()) {
     const ir::node term = ir::of(kind, left, ir::number(number));

@@ -1,6 +1,7 @@
 // The rules on `z3::expr`. Z3 itself is the reference.
 #include "z3/simplifier.hpp"
 
+#include <cstddef>
 #include <set>
 #include <string>
 #include <string_view>
@@ -108,7 +109,8 @@ TEST_CASE("Z3 confirms each result on random terms, and every rule fires") {
     REQUIRE(smt::simplify(result.term).fired.empty());
     for (const std::string_view name : result.fired) idle.erase(name);
   }
-  CHECK(idle == std::set<std::string_view>{});
+  CAPTURE(idle);
+  CHECK(idle.empty());
 }
 
 TEST_CASE("the proof fails for another value or another sort") {
@@ -137,7 +139,7 @@ TEST_CASE("terms reach the expected form") {
 
 TEST_CASE("a deep term with shared parts takes a step for each level") {
   support::on_small_stack([] {
-    constexpr unsigned depth = 2000;
+    constexpr std::size_t depth = 2000;
     z3::context context;
     const z3::func_decl g =
         z3::function("g", context.int_sort(), context.int_sort(), context.int_sort());
@@ -145,7 +147,7 @@ TEST_CASE("a deep term with shared parts takes a step for each level") {
     z3::expr_vector plain(context);
     padded.push_back(context.int_const("n"));
     plain.push_back(padded.back());
-    for (unsigned i = 0; i < depth; ++i) {
+    for (std::size_t i = 0; i < depth; ++i) {
       padded.push_back(g(padded.back(), padded.back()) + 0);
       plain.push_back(g(plain.back(), plain.back()));
     }

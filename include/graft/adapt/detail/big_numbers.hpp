@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,12 +28,13 @@ inline constexpr op<"pow", 2> pow;
 
 /// A signed integer without a bound, such as `boost::multiprecision::cpp_int` or `mpz_class`.
 template <class T>
-concept big_integer = std::copyable<T> && std::is_class_v<T> && requires(const T& a, unsigned n) {
-  T(1L);
-  T(a * a % a);
-  T(~a & a << n);
-  { a < a } -> std::convertible_to<bool>;
-};
+concept big_integer = std::copyable<T> && std::is_class_v<T> &&
+                      !std::numeric_limits<T>::is_bounded && requires(const T& a, unsigned n) {
+                        T(1L);
+                        T(a * a % a);
+                        T(~a & a << n);
+                        { a < a } -> std::convertible_to<bool>;
+                      };
 
 namespace detail::big {
 
@@ -166,9 +168,10 @@ std::optional<Integer> power(Integer base, Integer exponent, const Settle& settl
     // No further square changes these, so a long exponent need not be read.
     if (base == 0) return base;
     if (base == 1) break;
-    if (exponent % 2 != 0 && !settle(result *= base)) return std::nullopt;
+    if (exponent % 2 != 0) result *= base;
     exponent >>= 1U;
-    if (exponent != 0 && !settle(base = Integer(base * base))) return std::nullopt;
+    if (exponent != 0) base = Integer(base * base);
+    if (!settle(result) || (exponent != 0 && !settle(base))) return std::nullopt;
   }
   return result;
 }

@@ -38,7 +38,7 @@ using stored_constant = std::conditional_t<std::is_trivially_destructible_v<T>, 
 
 template <class T>
 GRAFT_INLINE constexpr T& loaded(T& place) {
-  return place;
+  return place;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
 }
 template <class T>
 constexpr T& loaded(late<T>& place) {
