@@ -7,6 +7,8 @@
 //   GRAFT_WITH_TOOLS       <graft/check/tools.hpp>
 //   GRAFT_WITH_Z3          <graft/check/z3.hpp>
 //   GRAFT_WITH_CATCH2      <graft/check/catch2.hpp>
+//   GRAFT_WITH_EXACT       <graft/adapt/exact_arithmetic.hpp>
+//   GRAFT_WITH_WRAPPING    <graft/adapt/wrapping_arithmetic.hpp>
 //   GRAFT_WITH_HALIDE_OPS  <graft/adapt/halide_ops.hpp>
 //   GRAFT_WITH_HALIDE      <graft/adapt/halide.hpp>
 //   GRAFT_WITH_LLVM_OPS    <graft/adapt/llvm_ops.hpp>
@@ -140,6 +142,8 @@ enum class mistake {
   duplicate_name,
   never_fires,
   unknown_name,
+  needs_clone,
+  needs_rebuild,
   // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
@@ -173,13 +177,15 @@ void error_in_rule() {
   static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
   static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
   static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
-  static_assert(Mistake != rebound_capture, "graft: a local or a shared part has the name of another capture");
+  static_assert(Mistake != rebound_capture, "graft: a local, a shared part or the element of a map has the name of another capture");
   static_assert(Mistake != conflicting_patterns, "graft: the rule asks one node to match two different patterns");
   static_assert(Mistake != too_large, "graft: the rule is too large");
   static_assert(Mistake != result_is_pattern, "graft: the rule's result is equal to its pattern");
   static_assert(Mistake != duplicate_name, "graft: two rules have the same name");
   static_assert(Mistake != never_fires, "graft: the first rule can never fire: the second comes earlier, cannot decline, and is at least as general");
   static_assert(Mistake != unknown_name, "graft: without() names a rule that is not in the set");
+  static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
+  static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
   static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
@@ -720,12 +726,67 @@ struct scalar {
 
 }  // namespace graft
 
+// ---- graft/ir/wide_number.hpp ----
+
+// How an arithmetic is given a rule's `graft::numeral` that no `scalar` can hold.
+
+namespace graft {
+
+/// An integer beyond 64 bits, or a fraction. Its text has no spaces, separators or leading zeros.
+struct wide_number {
+  constexpr explicit wide_number(std::string_view written)
+      : text(written), negative(written.starts_with('-')) {
+    written.remove_prefix(negative ? 1 : 0);
+    if (written.starts_with("0x")) {
+      base = 16;
+      written.remove_prefix(2);
+    }
+    // Not `find`: with sanitizers on, g++ cannot evaluate that when compiling.
+    std::size_t slash = 0;
+    while (slash < written.size() && written[slash] != '/') ++slash;
+    digits = written.substr(0, slash);
+    if (slash < written.size()) denominator = written.substr(slash + 1);
+  }
+
+  std::string_view text;  ///< As written.
+  bool negative;
+  unsigned base = 10;            ///< 10, or 16 for an integer written with `0x`.
+  std::string_view digits;       ///< Without the sign and the `0x`.
+  std::string_view denominator;  ///< Empty for an integer. A fraction need not be in lowest terms.
+};
+
+namespace detail {
+
+// 16 if the letter is no digit.
+constexpr unsigned digit_value(char letter) {
+  if (letter >= '0' && letter <= '9') return static_cast<unsigned>(letter - '0');
+  if (letter >= 'a' && letter <= 'f') return static_cast<unsigned>(letter - 'a') + 10;
+  return letter >= 'A' && letter <= 'F' ? static_cast<unsigned>(letter - 'A') + 10 : 16;
+}
+
+}  // namespace detail
+}  // namespace graft
+
 // ---- graft/ir/arithmetic.hpp ----
 
 // Constant arithmetic for guards and folds. An IR names one of these, or its own, as
 // `using arithmetic = ...` in its traits. No result means overflow or a trap: the rule declines.
 
 namespace graft {
+namespace detail {
+
+// Not constexpr: reaching it stops the compiler, which then prints its name.
+inline void a_compile_time_test_cannot_compute_with_a_fraction_or_a_number_beyond_64_bits() {}
+
+// No machine number is wide, so the rule declines. But a compile-time test stands in for the user's
+// IR, where the rule may well fire, and so it must not answer.
+constexpr std::nullopt_t no_wide_numbers() {
+  if (std::is_constant_evaluated())
+    a_compile_time_test_cannot_compute_with_a_fraction_or_a_number_beyond_64_bits();
+  return std::nullopt;
+}
+
+}  // namespace detail
 
 /// Checked arithmetic for an IR whose constants are all of one integer type, with 1 for true.
 template <std::integral T = std::int64_t, division Division = division::cautious>
@@ -741,6 +802,9 @@ struct integer_arithmetic {
   /// The same beside another operand, whose type it may take.
   GRAFT_INLINE static constexpr std::optional<T> from_literal(scalar literal, T /*sibling*/) {
     return from_literal(literal);
+  }
+  static constexpr std::optional<T> from_literal(const wide_number& /*literal*/) {
+    return detail::no_wide_numbers();
   }
   /// Whether a pattern's literal matches the constant.
   GRAFT_INLINE static constexpr bool is(T constant, scalar literal) {
@@ -775,6 +839,9 @@ struct scalar_arithmetic {
   static constexpr std::optional<scalar> from_literal(scalar literal) { return literal; }
   static constexpr std::optional<scalar> from_literal(scalar literal, scalar sibling) {
     return literal.to(sibling.type).value_or(literal);
+  }
+  static constexpr std::optional<scalar> from_literal(const wide_number& /*literal*/) {
+    return detail::no_wide_numbers();
   }
 
   /// An integer literal matches only integers, so that `x * 0` leaves floats alone.
@@ -1079,7 +1146,25 @@ struct site {
   [[no_unique_address]] Type type;
 };
 
+/// The same in an owned tree. The node being rewritten may be in pieces by then, so this has what
+/// the traits' `location_of` said of it beforehand.
+template <class Location = no_type, class Type = no_type>
+struct owned_site {
+  [[no_unique_address]] Location location;
+  [[no_unique_address]] Type type;
+};
+
 namespace detail {
+
+// The traits of an owned tree, or those that the library derives from them.
+template <class Ir>
+concept has_one_owner = requires { requires Ir::owns_operands; };
+// The derived ones, to which a node is a pointer to its place.
+template <class Ir>
+concept moves_nodes = requires { typename Ir::graft_user_traits; };
+// The user's own.
+template <class Ir>
+concept owns_tree = has_one_owner<Ir> && !moves_nodes<Ir>;
 
 template <class Ir>
 using declared_view = typename Ir::view;
@@ -1096,8 +1181,30 @@ template <class Ir>
 using view_t = boost::mp11::mp_eval_or<node_t<Ir>, detail::declared_view, Ir>;
 template <class Ir>
 using type_t = boost::mp11::mp_eval_or<no_type, detail::declared_type, Ir>;
+
+namespace detail {
+
 template <class Ir>
-using site_t = site<view_t<Ir>, type_t<Ir>>;
+using declared_location = std::remove_cvref_t<decltype(std::declval<const Ir&>().location_of(
+    std::declval<view_t<Ir>>()))>;
+template <class Ir>
+concept has_locations = has_one_owner<Ir> && boost::mp11::mp_valid<declared_location, Ir>::value;
+template <class Ir>
+using location_t = boost::mp11::mp_eval_or<no_type, declared_location, Ir>;
+
+template <class Ir>
+struct site_for {
+  using type = site<view_t<Ir>, type_t<Ir>>;
+};
+template <owns_tree Ir>
+struct site_for<Ir> {
+  using type = owned_site<location_t<Ir>, type_t<Ir>>;
+};
+
+}  // namespace detail
+
+template <class Ir>
+using site_t = typename detail::site_for<Ir>::type;
 
 namespace detail {
 
@@ -1147,9 +1254,15 @@ concept readable_ir =
       typename Ir::kinds;
       ir.kind(view);
       { ir.same_payload(view, view) } -> std::convertible_to<bool>;
-    } && std::semiregular<view_t<Ir>> &&
-    (std::same_as<view_t<Ir>, node_t<Ir>> || detail::borrows<Ir>) &&
+    } && std::copyable<view_t<Ir>> &&
+    (detail::owns_tree<Ir> ? std::same_as<view_t<Ir>, const node_t<Ir>*>
+                           : std::same_as<view_t<Ir>, node_t<Ir>> || detail::borrows<Ir>) &&
     (detail::has_plain_operand<Ir> || detail::has_operand_by_kind<Ir>);
+
+/// An owned tree: `static constexpr bool owns_operands = true`, and `using view = const node*`. A
+/// view points to the handle where its parent holds it, and there is no `borrow` or `own`.
+template <class Ir>
+concept owned_ir = detail::owns_tree<Ir> && readable_ir<Ir>;
 
 /// Build: `rebuild` puts new operands in a node, and `build` makes the operators of results.
 template <class Ir>
@@ -1172,7 +1285,7 @@ concept typed_ir = readable_ir<Ir> && requires(const Ir& ir, view_t<Ir> view) {
 /// Identity: `identity` gives a pointer or an integer. A view that points to the node is its own.
 template <class Ir>
 concept identity_ir =
-    readable_ir<Ir> &&
+    readable_ir<Ir> && !detail::has_one_owner<Ir> &&
     (detail::has_identity_hook<Ir> ||
      (std::is_pointer_v<view_t<Ir>> &&
       !std::same_as<std::remove_cv_t<std::remove_pointer_t<view_t<Ir>>>, node_t<Ir>>));
@@ -1204,7 +1317,8 @@ constexpr auto pick_arithmetic() {
   if constexpr (requires { typename Ir::arithmetic; }) {
     return std::type_identity<typename Ir::arithmetic>{};
   } else if constexpr (constant_ir<Ir>) {
-    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(view_t<Ir>{}))>;
+    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(
+        std::declval<view_t<Ir>>()))>;
     if constexpr (std::integral<value>) {
       return std::type_identity<integer_arithmetic<value>>{};
     } else {
@@ -1251,16 +1365,24 @@ concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_befo
 
 template <class Ir, class Node>
 GRAFT_INLINE constexpr view_t<Ir> borrow(const Ir& ir, const Node& node) {
-  if constexpr (requires { ir.borrow(node); }) {
+  if constexpr (has_one_owner<Ir> && std::same_as<const Node*, view_t<Ir>>) {
+    return __builtin_addressof(node);
+  } else if constexpr (requires { ir.borrow(node); }) {
     return ir.borrow(node);
   } else {
     return node;
   }
 }
 
+// Defined in subtree.hpp.
+template <class Ir>
+constexpr node_t<Ir> clone_view(const Ir& ir, view_t<Ir> root);
+
 template <class Ir>
 GRAFT_INLINE constexpr node_t<Ir> own(const Ir& ir, view_t<Ir> view) {
-  if constexpr (requires { ir.own(view); }) {
+  if constexpr (owns_tree<Ir>) {
+    return clone_view(ir, view);
+  } else if constexpr (requires { ir.own(view); }) {
     return ir.own(view);
   } else {
     return view;
@@ -1509,7 +1631,11 @@ using identity_t = decltype(identity(std::declval<const Ir&>(), std::declval<vie
 // False where the IR cannot tell.
 template <class Ir>
 GRAFT_INLINE constexpr bool same_node(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  return identity_ir<Ir> && identity(ir, first) == identity(ir, second);
+  if constexpr (has_one_owner<Ir>) {
+    return first == second;
+  } else {
+    return identity_ir<Ir> && identity(ir, first) == identity(ir, second);
+  }
 }
 
 // Whether a traversal could meet the node again, and so should remember it.
@@ -1547,8 +1673,9 @@ GRAFT_INLINE constexpr bool has_effects(const Ir& ir, view_t<Ir> view) {
 // ---- graft/adapt/variant.hpp ----
 
 // Traits for an IR that is a `std::variant` of structs reflected by Boost.Hana, behind a
-// `std::shared_ptr`. Members of the handle's type, or a vector or optional of it, are the operands;
-// the other members are payload, which rebuilding keeps and equality compares.
+// `std::shared_ptr` or a `std::unique_ptr`. Members of the handle's type, or a vector or optional
+// of it, are the operands; the other members are payload, which rebuilding keeps and equality
+// compares.
 //
 //   #include <boost/hana/define_struct.hpp>
 //   struct Node;
@@ -1568,15 +1695,22 @@ template <class... Structs>
 std::variant<Structs...> variant_base(const std::variant<Structs...>&);
 
 template <class Handle>
+concept sole_owner = requires(Handle handle) { handle.release(); };
+
+template <class Handle>
 concept variant_handle = requires(const Handle& handle) {
   variant_base(*handle.get());
-  handle.use_count();
-};
+} && (sole_owner<Handle> || requires(const Handle& handle) { handle.use_count(); });
 
 // `std::make_shared` is found through its argument, which spares graft.hpp all of <memory>.
-template <class Node, class Struct>
-auto share(Struct& held) {
-  return make_shared<const Node>(Node(std::move(held)));
+template <class Handle, class Struct>
+Handle allocate(Struct& held) {
+  using node = std::remove_const_t<typename Handle::element_type>;
+  if constexpr (sole_owner<Handle>) {
+    return Handle(new node(std::move(held)));
+  } else {
+    return make_shared<const node>(node(std::move(held)));
+  }
 }
 
 template <class Variant, class Indices, auto... Ops>
@@ -1632,9 +1766,9 @@ constexpr bool same_member(const Member& first, const Member& second) {
 
 }  // namespace detail
 
-/// `Handle` is a `std::shared_ptr` to the variant, or to a class derived from it. `Ops` has one tag
-/// for each alternative. The first member of the struct tagged `ops::constant` is its value.
-/// A string member is a node's label.
+/// `Handle` is a `std::shared_ptr` or a `std::unique_ptr` to the variant, or to a class derived
+/// from it. `Ops` has one tag for each alternative. The first member of the struct tagged
+/// `ops::constant` is its value. A string member is a node's label.
 template <detail::variant_handle Handle, op_tag auto... Ops>
 struct variant_traits {
  private:
@@ -1650,10 +1784,20 @@ struct variant_traits {
   static constexpr std::size_t kind_count = sizeof...(Ops);
   static constexpr bool builds_verbatim = true;
 
+  static constexpr bool owns_operands = detail::sole_owner<Handle>;
+
   static view borrow(const node& handle) { return &handle; }
-  static node own(view handle) { return *handle; }
+  static node own(view handle)
+    requires(!owns_operands)
+  {
+    return *handle;
+  }
   static const Node* identity(view handle) { return handle->get(); }
-  static bool is_shared(view handle) { return handle->use_count() > 1; }
+  static bool is_shared(view handle)
+    requires(!owns_operands)
+  {
+    return handle->use_count() > 1;
+  }
   static std::size_t kind(view handle) { return contents(handle).index(); }
 
   template <class Kind>
@@ -1711,7 +1855,8 @@ struct variant_traits {
   }
 
   static node rebuild(view old, std::span<node> operands) {
-    return std::visit([&](const auto& held) { return filled(held, operands); }, contents(old));
+    return std::visit([&](const auto& held) { return filled(shape_of(held), operands); },
+                      contents(old));
   }
 
   static bool takes_operands(view old, std::size_t count) {
@@ -1745,6 +1890,28 @@ struct variant_traits {
   }
 
   static const variant& contents(view handle) { return **handle; }
+
+  // A struct with the same payload, and room for as many operands.
+  template <class Struct>
+  static Struct shape_of(const Struct& held) {
+    if constexpr (owns_operands) {
+      Struct copy{};
+      detail::for_each_member(
+          []<class Member>(Member& to, const Member& from) {
+            if constexpr (std::same_as<Member, std::vector<node>>) {
+              to.resize(from.size());
+            } else if constexpr (std::same_as<Member, std::optional<node>>) {
+              if (from) to.emplace();
+            } else if constexpr (!std::same_as<Member, node>) {
+              to = from;
+            }
+          },
+          copy, held);
+      return copy;
+    } else {
+      return held;
+    }
+  }
 
   // Whether `filled` can place that many operands.
   template <class Struct>
@@ -1793,7 +1960,7 @@ struct variant_traits {
           }
         },
         held);
-    return detail::share<Node>(held);
+    return detail::allocate<node>(held);
   }
 
  public:
@@ -1808,11 +1975,23 @@ struct variant_traits {
   {
     typename constant_kind::type held{};
     first_member(held) = value;
-    return detail::share<Node>(held);
+    return detail::allocate<node>(held);
   }
 };
 
 }  // namespace graft
+
+// ---- graft/ir/detail/construct.hpp ----
+
+// `std::construct_at`, `std::destroy_at` and `std::allocator`. In libstdc++, <memory> also brings
+// in the streams, which costs more to compile than all of graft's matcher.
+
+#if defined(__GLIBCXX__) && __has_include(<bits/stl_construct.h>)
+#include <bits/allocator.h>
+#include <bits/stl_construct.h>
+#else
+#include <memory>
+#endif
 
 // ---- graft/ir/detail/stack.hpp ----
 
@@ -1820,16 +1999,38 @@ struct variant_traits {
 
 namespace graft::detail {
 
+// A stack's own buffer, for elements that have no default constructor.
+template <class T, std::size_t Size>
+struct bare_buffer {
+  constexpr bare_buffer() {}
+  constexpr ~bare_buffer() {}
+  constexpr operator T*() { return at; }
+
+  union {
+    T at[Size];
+  };
+  std::size_t made = 0;  // the elements that exist, here or on the heap; popped ones count
+};
+
 // For plain values: popping runs no destructor.
 template <class T, std::size_t Inline = 32>
 class stack {
+  static constexpr bool is_bare = !std::is_default_constructible_v<T>;
+
  public:
   // Written out so that value-initialising a stack leaves its buffer alone.
-  constexpr stack() : begin_(inline_), end_(inline_), limit_(inline_ + Inline) {}
+  constexpr stack() : begin_(inline_), end_(begin_), limit_(begin_ + Inline) {
+    // A constant expression cannot make one element of an array in a union.
+    if constexpr (is_bare) limit_ = std::is_constant_evaluated() ? begin_ : limit_;
+  }
   stack(const stack&) = delete;
   stack& operator=(const stack&) = delete;
   constexpr ~stack() {
-    if (begin_ != inline_) delete[] begin_;
+    if constexpr (is_bare) {
+      release(begin_, inline_.made, static_cast<std::size_t>(limit_ - begin_));
+    } else if (begin_ != inline_) {
+      delete[] begin_;
+    }
   }
 
   constexpr bool empty() const { return end_ == begin_; }
@@ -1843,11 +2044,25 @@ class stack {
 
   // Adds an element that the caller fills in.
   GRAFT_INLINE constexpr T& extend() {
+    static_assert(!is_bare);
     if (end_ == limit_) [[unlikely]]
       grow(2 * size());
     return *end_++;
   }
-  GRAFT_INLINE constexpr void push(T value) { extend() = std::move(value); }
+  GRAFT_INLINE constexpr void push(T value) {
+    if constexpr (is_bare) {
+      if (end_ == limit_) grow(2 * size() + Inline);
+      if (size() < inline_.made) {
+        *end_ = std::move(value);
+      } else {
+        std::construct_at(end_, std::move(value));
+        ++inline_.made;
+      }
+      ++end_;
+    } else {
+      extend() = std::move(value);
+    }
+  }
   GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
   GRAFT_INLINE constexpr void drop() { --end_; }
   GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
@@ -1858,24 +2073,48 @@ class stack {
  private:
   GRAFT_NOINLINE constexpr void grow(std::size_t capacity) {
     const std::size_t count = size();
-    T* larger = new T[capacity];
-    for (std::size_t i = 0; i < count; ++i) larger[i] = std::move(begin_[i]);
-    if (begin_ != inline_) delete[] begin_;
+    T* larger = nullptr;
+    if constexpr (is_bare) {
+      // It frees the new elements if a move throws, and otherwise the old ones.
+      struct leftovers {
+        constexpr ~leftovers() { owner->release(first, made, room); }
+        stack* owner;
+        T* first;
+        std::size_t made;
+        std::size_t room;
+      } left{this, std::allocator<T>().allocate(capacity), 0, capacity};
+      for (; left.made < count; ++left.made)
+        std::construct_at(left.first + left.made, std::move(begin_[left.made]));
+      larger = std::exchange(left.first, begin_);
+      left.made = std::exchange(inline_.made, count);
+      left.room = static_cast<std::size_t>(limit_ - begin_);
+    } else {
+      larger = new T[capacity];
+      for (std::size_t i = 0; i < count; ++i) larger[i] = std::move(begin_[i]);
+      if (begin_ != inline_) delete[] begin_;
+    }
     begin_ = larger;
     end_ = larger + count;
     limit_ = larger + capacity;
   }
 
-  T inline_[Inline];
+  constexpr void release(T* first, std::size_t made, std::size_t room) {
+    while (made != 0) std::destroy_at(first + --made);
+    if (std::is_constant_evaluated() ? room != 0 : first != inline_.at)
+      std::allocator<T>().deallocate(first, room);
+  }
+
+  std::conditional_t<is_bare, bare_buffer<T, Inline>, T[Inline]> inline_;
   T* begin_;
   T* end_;
   T* limit_;
 };
 
-// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved.
+// Unlike `stack::pop`, this leaves no copy behind of a handle that cannot be moved, unless there
+// is no empty one to put in its place.
 template <class T, std::size_t Inline>
 GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
-  if constexpr (std::is_trivially_copyable_v<T>) {
+  if constexpr (std::is_trivially_copyable_v<T> || !std::is_default_constructible_v<T>) {
     return from.pop();
   } else {
     T taken = std::exchange(from.top(), T{});
@@ -1891,6 +2130,51 @@ GRAFT_INLINE constexpr T take_top(stack<T, Inline>& from) {
 // Making nodes through traits, with the default of every optional hook filled in.
 
 namespace graft::detail {
+
+// The traits whose hooks a user has written, and whose nodes that user's lambdas see.
+template <class Ir>
+using derived_from_traits = typename Ir::graft_user_traits;
+template <class Ir>
+using hooks_t = boost::mp11::mp_eval_or<Ir, derived_from_traits, Ir>;
+
+template <class Ir>
+GRAFT_INLINE constexpr const hooks_t<Ir>& hooks(const Ir& ir) {
+  return ir;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
+}
+
+// What those hooks are told of a new node.
+template <class Ir>
+GRAFT_INLINE constexpr site_t<hooks_t<Ir>> hook_site([[maybe_unused]] const Ir& ir,
+                                                     const view_t<Ir>& origin,
+                                                     const type_t<Ir>& type) {
+  if constexpr (!has_one_owner<Ir>) {
+    return {origin, type};
+  } else if constexpr (!has_locations<Ir>) {
+    return {{}, type};
+  } else if constexpr (moves_nodes<Ir>) {
+    return {ir.editor->locations.of(hooks(ir), origin), type};
+  } else {
+    return {ir.location_of(origin), type};
+  }
+}
+
+// A node for a user's function, which may do anything with it; and one that such a function gave.
+template <class Ir>
+GRAFT_INLINE constexpr decltype(auto) to_hook([[maybe_unused]] const Ir& ir, node_t<Ir>& node) {
+  if constexpr (moves_nodes<Ir>) {
+    return clone_view(hooks(ir), node);
+  } else {
+    return std::move(node);
+  }
+}
+template <class Ir, class Given>
+GRAFT_INLINE constexpr node_t<Ir> from_hook([[maybe_unused]] const Ir& ir, Given&& given) {
+  if constexpr (moves_nodes<Ir>) {
+    return ir.adopt(node_t<hooks_t<Ir>>(std::forward<Given>(given)));
+  } else {
+    return node_t<Ir>(std::forward<Given>(given));
+  }
+}
 
 template <class Ir, class Kind>
 concept builds_kind = !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
@@ -2160,18 +2444,41 @@ constexpr void rollback(const Ir& ir, const checkpoint_t<Ir>& point) {
   if constexpr (transactional_ir<Ir>) ir.rollback(point);
 }
 
+// On an owned tree, a rollback undoes only the moves that are made between these two calls.
+template <class Ir>
+GRAFT_INLINE constexpr void start_noting_moves([[maybe_unused]] const Ir& ir) {
+  if constexpr (requires {
+                  requires moves_nodes<Ir>;
+                  ir.editor;
+                })
+    ir.editor->open_trial();
+}
+template <class Ir>
+GRAFT_INLINE constexpr void stop_noting_moves([[maybe_unused]] const Ir& ir) {
+  if constexpr (requires {
+                  requires moves_nodes<Ir>;
+                  ir.editor;
+                })
+    ir.editor->close_trial();
+}
+
 // Takes back what is built while it lives, however its scope ends, unless that is kept.
 template <class Ir>
 struct transaction {
-  constexpr explicit transaction(const Ir& traits) : ir(traits), start(checkpoint(traits)) {}
+  constexpr explicit transaction(const Ir& traits, bool undoes_moves = true)
+      : ir(traits), start(checkpoint(traits)), notes_moves(undoes_moves) {
+    if (notes_moves) start_noting_moves(ir);
+  }
   transaction(const transaction&) = delete;
   transaction& operator=(const transaction&) = delete;
   constexpr ~transaction() {
     if (!kept) rollback(ir, start);
+    if (notes_moves) stop_noting_moves(ir);
   }
 
   const Ir& ir;
   checkpoint_t<Ir> start;
+  bool notes_moves;
   bool kept = false;
 };
 
@@ -2489,6 +2796,182 @@ class node_set {
 
 }  // namespace graft::detail
 
+// ---- graft/ir/detail/subtree.hpp ----
+
+// Moving, copying and freeing the subtrees of an owned tree, at any depth.
+
+namespace graft::detail {
+
+template <class Ir>
+concept has_placeholder = requires(const Ir& ir) { ir.placeholder(); };
+
+template <class Ir>
+concept leaves_null = !has_placeholder<Ir> && requires(node_t<Ir> node) {
+  node = nullptr;
+  node == nullptr;
+};
+
+// Whether a node can still be read once some of its operands have been moved out.
+template <class Ir>
+concept comes_apart = has_placeholder<Ir> || leaves_null<Ir>;
+
+template <class Ir>
+concept has_clone_hook = requires(const Ir& ir, view_t<Ir> view) { ir.clone(view); };
+
+template <class Ir>
+concept clones = has_clone_hook<Ir> || buildable_ir<Ir>;
+
+template <class Ir>
+concept refreshes = requires(const Ir& ir, node_t<Ir>& node) { ir.refresh(node); };
+
+// A view points to the *slot* that holds its node. The caller has given the whole tree away.
+template <class Node>
+GRAFT_INLINE constexpr Node& slot_of(const Node* view) {
+  return *const_cast<Node*>(view);
+}
+
+// Moves a subtree out of its slot.
+template <class Ir>
+GRAFT_INLINE constexpr node_t<Ir> vacate(const Ir& ir, view_t<Ir> view) {
+  if constexpr (has_placeholder<Ir>) {
+    return std::exchange(slot_of(view), ir.placeholder());
+  } else {
+    return std::move(slot_of(view));
+  }
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr bool is_null([[maybe_unused]] view_t<Ir> view) {
+  if constexpr (leaves_null<Ir>) return *view == nullptr;
+  return false;
+}
+
+// How deep a destructor may recurse. At a kilobyte a level, that suits the smallest stacks.
+inline constexpr int levels_freed_at_once = 64;
+
+// Moves to `deep` all that lies more than `levels` below a node with `count` operands.
+template <class Ir>
+constexpr void cut_off(const Ir& ir, view_t<Ir> top, std::size_t count, int levels,
+                       std::vector<node_t<Ir>>& deep) {
+  // Backwards, since a node may not count its null operands.
+  while (count-- != 0) {
+    const view_t<Ir> below = operand(ir, top, count);
+    const std::size_t own_count = is_null<Ir>(below) ? 0 : arity(ir, below);
+    if (own_count == 0) continue;
+    if (levels == 0) {
+      deep.push_back(vacate(ir, below));
+    } else {
+      cut_off(ir, below, own_count, levels - 1, deep);
+    }
+  }
+}
+
+template <class Ir>
+GRAFT_NOINLINE constexpr void free_below(const Ir& ir, view_t<Ir> top, std::size_t count) {
+  std::vector<node_t<Ir>> deep;
+  cut_off(ir, top, count, levels_freed_at_once, deep);
+  while (!deep.empty()) {
+    const node_t<Ir> next = std::move(deep.back());
+    deep.pop_back();
+    cut_off(ir, borrow(ir, next), arity(ir, borrow(ir, next)), levels_freed_at_once, deep);
+  }
+}
+
+// Leaves so little of a subtree that its destructor cannot overflow the stack.
+template <class Ir>
+GRAFT_INLINE constexpr void make_shallow([[maybe_unused]] const Ir& ir,
+                                         [[maybe_unused]] view_t<Ir> top) {
+  if constexpr (comes_apart<Ir>) {
+    if (const std::size_t count = is_null<Ir>(top) ? 0 : arity(ir, top); count != 0)
+      free_below(ir, top, count);
+  }
+}
+
+// Owns a tree, and frees what is left of it without deep recursion.
+template <class Ir>
+struct held_tree {
+  constexpr held_tree(const Ir& traits, node_t<Ir>&& tree) : ir(traits), root(std::move(tree)) {}
+  held_tree(const held_tree&) = delete;
+  held_tree& operator=(const held_tree&) = delete;
+  constexpr ~held_tree() { make_shallow(ir, view()); }
+
+  constexpr view_t<Ir> view() const { return borrow(ir, root); }
+  constexpr node_t<Ir> take() { return vacate(ir, view()); }
+
+  const Ir& ir;
+  node_t<Ir> root;
+};
+
+// The same for a stack of trees.
+template <class Ir>
+class held_trees {
+ public:
+  constexpr explicit held_trees(const Ir& ir) : ir_(ir) {}
+  held_trees(const held_trees&) = delete;
+  held_trees& operator=(const held_trees&) = delete;
+  constexpr ~held_trees() { truncate(0); }
+
+  constexpr std::size_t size() const { return trees_.size(); }
+  constexpr view_t<Ir> view(std::size_t index) const { return borrow(ir_, *trees_[index]); }
+  constexpr node_t<Ir> take(std::size_t index) { return vacate(ir_, view(index)); }
+
+  constexpr void push(node_t<Ir>&& tree) { trees_.extend().emplace(std::move(tree)); }
+  constexpr void truncate(std::size_t count) {
+    for (; size() > count; trees_.drop()) {
+      make_shallow(ir_, view(size() - 1));
+      trees_.top().reset();
+    }
+  }
+
+ private:
+  const Ir& ir_;
+  stack<std::optional<node_t<Ir>>, 8> trees_;
+};
+
+template <class Ir>
+constexpr node_t<Ir> clone_by_rebuilding(const Ir& ir, view_t<Ir> root) {
+  struct visit {
+    view_t<Ir> node;
+    std::size_t next;
+    std::size_t count;
+  };
+  stack<visit> path;
+  held_trees<Ir> copies(ir);
+  for (path.push({root, 0, arity(ir, root)}); !path.empty();) {
+    visit& top = path.top();
+    if (top.next != top.count) {
+      const view_t<Ir> below = operand(ir, top.node, top.next++);
+      path.push({below, 0, arity(ir, below)});
+      continue;
+    }
+    const std::size_t first = copies.size() - top.count;
+    node_t<Ir> copy = with_operands<node_t<Ir>>(
+        top.count, [&](std::size_t index) { return copies.take(first + index); },
+        [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
+          return ir.rebuild(top.node, operands);
+        });
+    copies.truncate(first);
+    copies.push(std::move(copy));
+    path.drop();
+  }
+  return copies.take(0);
+}
+
+template <class Ir>
+constexpr node_t<Ir> clone_view(const Ir& ir, view_t<Ir> root) {
+  if constexpr (has_clone_hook<Ir>) {
+    return ir.clone(root);
+  } else if constexpr (clones<Ir>) {
+    return clone_by_rebuilding(ir, root);
+  } else {
+    static_assert(clones<Ir>,
+                  "graft: this copies part of an owned tree, and the traits lack `clone(view)` or "
+                  "`rebuild(view, operands)`");
+  }
+}
+
+}  // namespace graft::detail
+
 // ---- graft/ir/walk.hpp ----
 
 // Generic traversals. None recurses, and on an IR with identity each sees a shared node once.
@@ -2563,7 +3046,7 @@ constexpr bool walk(const Node& root, Function function, const Ir& ir = {}) {
 }
 
 /// Computes a value bottom-up: `function(view, results of its operands)`.
-template <std::semiregular Result, class Node, class Function, readable_ir Ir = ir_traits<Node>>
+template <std::copyable Result, class Node, class Function, readable_ir Ir = ir_traits<Node>>
   requires std::is_invocable_r_v<Result, Function&, view_t<Ir>, std::span<Result>>
 constexpr Result fold_up(const Node& root, Function function, const Ir& ir = {}) {
   return detail::fold_view<Result>(ir, detail::borrow(ir, root), function);
@@ -2675,7 +3158,7 @@ concept binder_ir = readable_ir<Ir> && requires(const Ir& ir, view_t<Ir> view) {
 
 /// Renaming: `rename_variable` and `rename_binder`, which keep all of a node but its names.
 template <class Ir>
-concept renaming_ir = binder_ir<Ir> && buildable_ir<Ir> &&
+concept renaming_ir = binder_ir<Ir> && (buildable_ir<Ir> || owned_ir<Ir>) &&
                       requires(const Ir& ir, view_t<Ir> view, std::span<const name_t<Ir>> names,
                                std::span<node_t<Ir>> operands) {
                         { ir.rename_variable(view, names[0]) } -> std::convertible_to<node_t<Ir>>;
@@ -2868,17 +3351,6 @@ constexpr bool occurs_free(const Node& root, detail::lexical::key_t<Ir> name, co
 }
 
 }  // namespace graft
-
-// ---- graft/ir/detail/construct.hpp ----
-
-// `std::construct_at` and `std::destroy_at`. In libstdc++, <memory> also brings in the streams,
-// which costs more to compile than all of graft's matcher.
-
-#if defined(__GLIBCXX__) && __has_include(<bits/stl_construct.h>)
-#include <bits/stl_construct.h>
-#else
-#include <memory>
-#endif
 
 // ---- graft/ir/detail/node_stack.hpp ----
 
@@ -3531,6 +4003,8 @@ constexpr std::uint64_t hash_head(const Ir& ir, view_t<Ir> view) {
         return mix(hash, static_cast<std::uint64_t>(ir.value_of(view)));
       } else if constexpr (std::same_as<value_t<Ir>, scalar>) {
         return mix(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
+      } else if constexpr (requires { arithmetic_t<Ir>::hash(ir.value_of(view)); }) {
+        return mix(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
       }
     }
     return hash;
@@ -3755,6 +4229,17 @@ class basic_name_maps {
     return result;
   }
 
+  // The greatest value in the map; 0 if it is empty.
+  constexpr std::uint64_t greatest(number map) {
+    const tree at = trees_[map];
+    if (at.bit == 0) return at.content;
+    if (const std::uint64_t* known = greatest_.find(map)) return *known;
+    const std::uint64_t low = greatest(at.low());
+    const std::uint64_t high = greatest(at.high());
+    greatest_.insert(map, low < high ? high : low);
+    return low < high ? high : low;
+  }
+
   // Calls `test(name, value)` in order of names, until it accepts one.
   template <class Test>
   constexpr bool any_of(number map, const Test& test) const {
@@ -3818,6 +4303,7 @@ class basic_name_maps {
   flat_map<std::pair<std::uint64_t, std::uint64_t>, number> numbers_;
   flat_map<std::uint64_t, number> sums_;
   flat_map<std::uint64_t, number> restrictions_;
+  flat_map<number, std::uint64_t> greatest_;
 };
 using name_maps = basic_name_maps<>;
 
@@ -4578,6 +5064,8 @@ template <auto... Own>
 class term {
  public:
   term() = default;
+  /// No node.
+  constexpr explicit term(std::nullptr_t /*none*/) : node_(nullptr) {}
   constexpr explicit term(detail::term_ref node) : node_(node) {}
 
   template <detail::arena_op<Own...> Op>
@@ -6104,6 +6592,131 @@ class full_substitution : public plain_pass {
 
 }  // namespace graft::detail::lexical
 
+// ---- graft/bind/detail/tree_edits.hpp ----
+
+// Runs a pass over binders on an owned tree. The pass only reads the tree, through traits that note
+// what it would build; then those edits are made in place.
+
+namespace graft::detail::lexical {
+
+template <class Ir>
+class tree_edits {
+ public:
+  using place = view_t<Ir>;
+
+  constexpr explicit tree_edits(const Ir& ir) : ir_(ir) {}
+
+  constexpr std::size_t size() const { return edits_.size(); }
+  constexpr void truncate(std::size_t count) {
+    while (size() > count) edits_.pop_back();
+  }
+
+  constexpr void replace(place at, place by) {
+    if (at != by) edits_.push_back({change::replace, at, by, {}});
+  }
+  constexpr void replace_operands(place old, std::span<const place> operands) {
+    for (std::size_t i = 0; i < operands.size(); ++i) replace(operand(ir_, old, i), operands[i]);
+    if constexpr (refreshes<Ir>) edits_.push_back({change::refresh, old, nullptr, {}});
+  }
+  constexpr void rename(place at, std::span<const name_t<Ir>> names) {
+    edits_.push_back({change::rename, at, nullptr, {names.begin(), names.end()}});
+  }
+
+  // `spare` is a replacement that one edit may move, or null.
+  constexpr void make(place spare) {
+    // A replacement may be a part of the tree, so all are copied before anything changes.
+    held_trees<Ir> values(ir_);
+    const edit* mover = nullptr;
+    for (const edit& own : edits_) {
+      if (own.what != change::replace) continue;
+      if (own.by == spare && mover == nullptr) {
+        mover = &own;
+      } else {
+        values.push(clone_view(ir_, own.by));
+      }
+    }
+    std::size_t next = 0;
+    for (const edit& own : edits_) {
+      if (own.what == change::replace) {
+        put(own.at, &own == mover ? vacate(ir_, spare) : values.take(next++));
+      } else if (own.what == change::rename) {
+        put(own.at, renamed(own));
+      } else if constexpr (refreshes<Ir>) {
+        ir_.refresh(slot_of(own.at));
+      }
+    }
+  }
+
+ private:
+  enum class change : std::uint8_t { replace, rename, refresh };
+  struct edit {
+    change what;
+    place at;
+    place by;
+    std::vector<name_t<Ir>> names;
+  };
+
+  constexpr void put(place at, node_t<Ir>&& node) const {
+    const held_tree<Ir> old(ir_, std::exchange(slot_of(at), std::move(node)));
+  }
+
+  constexpr node_t<Ir> renamed(const edit& own) const {
+    if (role_of(ir_, own.at) == role::variable) return ir_.rename_variable(own.at, own.names[0]);
+    // All are found before any is moved, since a node may not count its null operands.
+    std::vector<place> slots(arity(ir_, own.at));
+    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = operand(ir_, own.at, i);
+    return with_operands<node_t<Ir>>(
+        slots.size(), [&](std::size_t index) { return vacate(ir_, slots[index]); },
+        [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
+          return ir_.rename_binder(own.at, std::span<const name_t<Ir>>(own.names), operands);
+        });
+  }
+
+  const Ir& ir_;
+  std::vector<edit> edits_;  // operands come before their users
+};
+
+// A node is its place, and stays that whatever is done to it.
+template <class Traits>
+struct noting_edits : Traits {
+  using graft_user_traits = Traits;
+  using node = view_t<Traits>;
+
+  constexpr node rebuild(node old, std::span<node> operands) const {
+    return edits->replace_operands(old, operands), old;
+  }
+  constexpr node rename_variable(node old, const name_t<Traits>& to) const {
+    return edits->rename(old, {&to, 1}), old;
+  }
+  constexpr node rename_binder(node old, std::span<const name_t<Traits>> to,
+                               std::span<node> operands) const {
+    return edits->replace_operands(old, operands), edits->rename(old, to), old;
+  }
+
+  constexpr std::size_t checkpoint() const { return edits->size(); }
+  constexpr void rollback(std::size_t to) const { edits->truncate(to); }
+
+  tree_edits<Traits>* edits;
+};
+
+// `pass(traits, root)` gives the place of the new root. `spare` is as for `tree_edits::make`.
+template <class Ir, class Pass>
+constexpr node_t<Ir> edit_tree(const Ir& ir, node_t<Ir>& tree, const Pass& pass,
+                               view_t<Ir> spare = nullptr) {
+  // The caller may have given a part of the tree, even its root, so it stays where it is for now.
+  struct freed_on_throw {
+    constexpr ~freed_on_throw() { const held_tree<Ir> left(ir, vacate(ir, root)); }
+    const Ir& ir;
+    view_t<Ir> root;
+  } const given{ir, borrow(ir, tree)};
+  tree_edits<Ir> edits(ir);
+  edits.replace(given.root, pass(noting_edits<Ir>{ir, &edits}, given.root));
+  edits.make(spare);
+  return vacate(ir, given.root);
+}
+
+}  // namespace graft::detail::lexical
+
 // ---- graft/bind/detail/targets.hpp ----
 
 // What a substitution replaces. For the quick pass, a target has:
@@ -6539,6 +7152,54 @@ class tree_substitution {
 
 }  // namespace graft::detail::lexical
 
+// ---- graft/ir/detail/stored.hpp ----
+
+// Room for a view or a constant that is written before it is read. This is how the engine does
+// without their default constructors: a type that has one is stored as itself, at no cost.
+
+namespace graft::detail {
+
+// It converts to a `T` for graft's own functions. A user's function may be a template, or take
+// something that a `T` converts to, so it must be given `loaded(...)`.
+template <class T>
+class late {
+ public:
+  constexpr late() = default;
+  constexpr late(T value) : held_(std::move(value)) {}
+  constexpr late& operator=(T value) {
+    held_.emplace(std::move(value));
+    return *this;
+  }
+
+  constexpr operator const T&() const { return *held_; }
+  constexpr T& get() { return *held_; }
+
+ private:
+  std::optional<T> held_;
+};
+
+template <class T>
+using stored = std::conditional_t<std::is_default_constructible_v<T>, T, late<T>>;
+
+// A match has room for many constants, and making even an empty big number may allocate.
+template <class T>
+using stored_constant = std::conditional_t<std::is_trivially_destructible_v<T>, stored<T>, late<T>>;
+
+template <class T>
+GRAFT_INLINE constexpr T& loaded(T& place) {
+  return place;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
+}
+template <class T>
+constexpr T& loaded(late<T>& place) {
+  return place.get();
+}
+template <class T>
+constexpr const T& loaded(const late<T>& place) {
+  return static_cast<const T&>(place);
+}
+
+}  // namespace graft::detail
+
 // ---- graft/build/cell.hpp ----
 
 // How nodes travel while a result is built: in cells as operands, and in an outcome as an answer.
@@ -6553,9 +7214,9 @@ template <class Ir>
 struct cell {
   GRAFT_INLINE constexpr void lend(view_t<Ir> borrowed) { view = std::move(borrowed); }
   GRAFT_INLINE constexpr void hold(const Ir& /*ir*/, node_t<Ir>&& node) { view = std::move(node); }
-  GRAFT_INLINE constexpr node_t<Ir> take(const Ir& /*ir*/) { return std::move(view); }
+  GRAFT_INLINE constexpr node_t<Ir> take(const Ir& /*ir*/) { return std::move(loaded(view)); }
 
-  view_t<Ir> view;
+  stored<view_t<Ir>> view;
 };
 
 // Here it owns a new node and only borrows a capture, which then costs no reference count unless it
@@ -6585,7 +7246,7 @@ struct cell<Ir> {
     return taken;
   }
 
-  view_t<Ir> view;
+  stored<view_t<Ir>> view;
 
  private:
   GRAFT_INLINE constexpr void release() {
@@ -6863,7 +7524,7 @@ class operand_list {
 
   // The first stands for both ends. Ranks grow along the list, with gaps for what is put between.
   struct link {
-    view_t<Ir> view;
+    stored<view_t<Ir>> view;
     list_place next;
     list_place previous;
     std::uint64_t rank;
@@ -6898,7 +7559,7 @@ class operand_list {
   const Ir* ir_;
   source source_;
   std::size_t size_;
-  view_t<Ir> node_;
+  stored<view_t<Ir>> node_;
   const cell<Ir>* cells_;
   stack<cell<Ir>*, 1> owners_;
   stack<link, 8> links_;
@@ -7362,6 +8023,7 @@ struct part {
   type_source type;   // in a result
   bool inferred;      // the IR's `result_type` may override that type
   bool has_fields;    // the rule gives this operation or copy some of its payload
+  bool is_literal;    // the call stands for a `graft::literal`
 };
 
 // Whether the part reads the node or the rest in its slot, which the pattern has to bind.
@@ -7413,7 +8075,8 @@ struct list_group {
 // Tens of kilobytes in size, though sparse at compile time, so no run-time code refers to one that
 // the compiler has made. The checks lower rules again, on the heap.
 struct rule {
-  fault problem;  // with one, nothing else here is complete
+  fault problem;          // with one, nothing else here is complete
+  const syntax* written;  // from which lower/fit.hpp takes the patterns of `all` and `any`
   slot slots[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
@@ -7541,6 +8204,7 @@ struct build_step {
   bool edits : 1;        // its node is the result, and may be the root's list again
   bool inner : 1;        // its node is an inner one of a nest
   bool inherits : 1;     // it is that if the root is
+  bool has_fields : 1;   // its function is the library's, and builds a node with fields
   step_type type;
 };
 
@@ -7561,6 +8225,7 @@ struct program_shape {
   bool rewrites : 1;     // some step does so even where the rest is built as written
   bool checks_root : 1;  // some step does, or `inherits`
   bool calls : 1;        // it has a lambda
+  bool copies : 1;       // it has a `like`
 };
 
 // The step that leaves a node in `cell` for the step at `at`.
@@ -7626,7 +8291,9 @@ struct subject {
 
   GRAFT_INLINE constexpr bool exists() const { return state == root_state::existing; }
   GRAFT_INLINE constexpr type_t<Ir> type(const Ir& ir) const {
-    return state == root_state::fresh ? fresh_type : type_of(ir, origin);
+    // In an owned tree, the origin of a copy may be in pieces.
+    const bool is_given = moves_nodes<Ir> ? !exists() : state == root_state::fresh;
+    return is_given ? fresh_type : type_of(ir, origin);
   }
   GRAFT_INLINE constexpr std::size_t count(const Ir& ir) const {
     return !is_known && exists() ? arity(ir, origin) : op.count;
@@ -7636,7 +8303,7 @@ struct subject {
   GRAFT_INLINE constexpr auto operand(const Ir& ir, std::size_t index, Entry... entry) const {
     if (std::is_pointer_v<Operands> && exists())
       return detail::operand(ir, entry..., origin, index);
-    return operands[index].view;
+    return loaded(operands[index].view);
   }
 
   view_t<Ir> origin;
@@ -7676,7 +8343,13 @@ struct spilled_subject {
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr outcome<Ir> construct(const Ir& ir, const Subject& root,
                                              std::span<node_t<Ir>> operands) {
-  if (root.state == root_state::changed) return newly_built<Ir>(ir.rebuild(root.origin, operands));
+  if (root.state == root_state::changed) {
+    if constexpr (moves_nodes<Ir>) {
+      return newly_built<Ir>(ir.copy(root.origin, operands));
+    } else {
+      return newly_built<Ir>(ir.rebuild(root.origin, operands));
+    }
+  }
   const site_t<Ir> where{root.origin, root.fresh_type};
   if constexpr (!Subject::is_known) {
     return newly_built<Ir>(build(ir, root.op.kind, operands, where));
@@ -7744,6 +8417,7 @@ GRAFT_INLINE constexpr bool seem_equal(const Ir& ir, view_t<Ir> first, view_t<Ir
 // Whether a constructor gave just the node that it was asked for.
 template <class Ir, class Subject>
 GRAFT_INLINE constexpr bool is_verbatim(const Ir& ir, const Subject& root, view_t<Ir> made) {
+  if constexpr (moves_nodes<Ir>) return ir.editor->verbatim == made;
   if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count) return false;
   GRAFT_UNROLL
   for (std::size_t i = 0; i < root.op.count; ++i) {
@@ -7753,22 +8427,44 @@ GRAFT_INLINE constexpr bool is_verbatim(const Ir& ir, const Subject& root, view_
 }
 
 // Whether a lambda has only given back its subject. Only a small difference is looked for, so that
-// a long chain is not compared at each step.
+// a long chain is not compared at each step. A clone has cost as much as comparing all of it.
 template <class Ir>
 constexpr bool repeats_subject(const Ir& ir, const subject<Ir>& root, view_t<Ir> made) {
   int fuel = small_term_fuel;
-  if (root.exists()) return compare_small(ir, root.origin, made, fuel) >= 0;
+  const auto is_same = [&](const view_t<Ir>& first, const view_t<Ir>& second) {
+    if constexpr (moves_nodes<Ir>) return equal_views(ir, first, second);
+    return (fuel = compare_small(ir, first, second, fuel)) >= 0;
+  };
+  if (root.exists()) return is_same(root.origin, made);
   if (kind_index(ir, made) != root.op.kind || arity(ir, made) != root.op.count ||
       !(type_of(ir, made) == root.type(ir)))
     return false;
-  for (std::size_t i = 0; fuel >= 0 && i < root.op.count; ++i)
-    fuel = compare_small(ir, root.operands[i].view, operand(ir, made, i), fuel);
-  if (fuel < 0) return false;
+  for (std::size_t i = 0; i < root.op.count; ++i) {
+    if (!is_same(root.operands[i].view, operand(ir, made, i))) return false;
+  }
   // Only a node can say what payload the subject would have.
   const transaction<Ir> scratch(ir);
   subject<Ir> copy = root;
   outcome<Ir> built = make(ir, copy, true);
-  return built.has_node() && same_head(ir, borrow(ir, built.take()), made);
+  if (!built.has_node()) return false;
+  const view_t<Ir> model = borrow(ir, built.take());
+  return kind_value(ir, model) == kind_value(ir, made) && ir.same_payload(model, made);
+}
+
+// The same in an owned tree, where the subject's own operands have been moved into `made`.
+template <moves_nodes Ir>
+constexpr bool repeats_moved_subject(const Ir& ir, subject<Ir> root, const type_t<Ir>& root_type,
+                                     view_t<Ir> made) {
+  if (root.exists()) {
+    return kind_value(ir, root.origin) == kind_value(ir, made) &&
+           arity(ir, root.origin) == arity(ir, made) && type_of(ir, made) == root_type &&
+           ir.same_payload(root.origin, made);
+  }
+  if (arity(ir, made) != root.op.count) return false;
+  cell_buffer<Ir> moved(root.op.count);
+  root.operands = moved.data();
+  for (std::size_t i = 0; i < root.op.count; ++i) root.operands[i].lend(operand(ir, made, i));
+  return repeats_subject(ir, root, made);
 }
 
 }  // namespace graft::detail
@@ -7903,6 +8599,468 @@ class free_names<Ir> {
 };
 
 }  // namespace graft::detail::lexical
+
+// ---- graft/ir/assumptions.hpp ----
+
+// The assumptions layer: what becomes known on the way into an operand. An analysis turns that into
+// facts, which guards read. docs/assumptions.md has the whole of it.
+//
+//   using assumptions = graft::assumptions<graft::true_in<ops::select, 0, 1>, graft::bound_in<loop,
+//   2>>;
+
+namespace graft {
+namespace detail {
+
+enum class assumed : std::uint8_t { holds, fails, bound };
+
+struct assumption_rule {
+  std::uint64_t op;
+  assumed what;
+  int source;   // the operand that is the condition
+  int operand;  // in which it is assumed; -1 is the last
+};
+
+template <auto Op, assumed What, int Source, int Operand>
+struct assumption_entry {
+  static_assert(Operand == -1 || (Source < Operand && (Op.arity == variadic || Operand < Op.arity)),
+                "graft: an assumption holds in an operand that the operator has, and that comes "
+                "after the condition");
+  static constexpr tag<Op> op{};
+  static constexpr assumption_rule rule{Op.id, What, Source, Operand};
+};
+
+template <class T>
+concept listed_assumption = std::same_as<decltype(T::rule), const assumption_rule>;
+
+}  // namespace detail
+
+/// The value of `Op`'s operand `Operand` matters only if its earlier operand `Condition` is true.
+/// An `Operand` of -1 is the last.
+template <op_tag auto Op, unsigned Condition, int Operand>
+struct true_in
+    : detail::assumption_entry<Op, detail::assumed::holds, static_cast<int>(Condition), Operand> {};
+
+/// The same for a condition that is false.
+template <op_tag auto Op, unsigned Condition, int Operand>
+struct false_in
+    : detail::assumption_entry<Op, detail::assumed::fails, static_cast<int>(Condition), Operand> {};
+
+/// In that operand of the binder `Op`, the operands before it say something of the names that are
+/// bound there: a let's values, or a loop's range.
+template <op_tag auto Op, int Operand = -1>
+struct bound_in : detail::assumption_entry<Op, detail::assumed::bound, 0, Operand> {};
+
+/// The table of those. It may be empty, if only the caller is to assume anything.
+template <detail::listed_assumption... Entries>
+struct assumptions {};
+
+/// What `select`, `&&` and `||` give, and any more.
+template <detail::listed_assumption... More>
+using usual_assumptions =
+    assumptions<true_in<ops::select, 0, 1>, false_in<ops::select, 0, 2>,
+                true_in<ops::logical_and, 0, 1>, false_in<ops::logical_or, 0, 1>, More...>;
+
+/// Assumptions: `assumptions`.
+template <class Ir>
+concept assuming_ir = readable_ir<Ir> && requires { typename Ir::assumptions; };
+
+namespace detail {
+
+template <class Table>
+struct assumption_rules;
+template <class... Entries>
+struct assumption_rules<assumptions<Entries...>> {
+  // The last is for no operator, and keeps the array from being empty.
+  static constexpr assumption_rule all[sizeof...(Entries) + 1] = {Entries::rule...,
+                                                                  {~std::uint64_t{0}, {}, 0, 0}};
+};
+
+}  // namespace detail
+}  // namespace graft
+
+// ---- graft/ir/detail/term_summaries.hpp ----
+
+// What assumptions need to know of a term, cached: which terms equal it, and which leaves and bound
+// names it holds.
+
+namespace graft::detail {
+
+// An *atom* is a name, or another leaf that is no constant. Sets of atoms are name maps.
+struct term_summary {
+  lexical::number shape;  // the same for equal terms
+  lexical::number atoms;
+  lexical::number bound;  // the names that a binder in the term binds
+};
+
+template <class Ir>
+struct names_if_any {};
+template <binder_ir Ir>
+struct names_if_any<Ir> : lexical::name_table<name_t<Ir>> {};
+
+template <class Ir>
+class term_summaries {
+  using number = lexical::number;
+
+ public:
+  constexpr explicit term_summaries(const Ir& ir) : ir_(ir), models_(ir) {}
+
+  // How many different terms there have been.
+  constexpr std::size_t size() const { return summaries_.size(); }
+  // One of those that have the shape.
+  constexpr view_t<Ir> model(number shape) const { return models_[shape]; }
+
+  constexpr term_summary of(const view_t<Ir>& term) {
+    const number* const known = shapes_.find(ir_, term);
+    return summaries_[known != nullptr ? *known : compute(term)];
+  }
+
+  constexpr number atom_of_name(const auto& name) {
+    const number found = names_.find(name);
+    return 2 * (found != lexical::none ? found : names_.adopt(name_t<Ir>(name)));
+  }
+
+  lexical::name_maps sets;
+
+ private:
+  struct frame {
+    view_t<Ir> term;
+    std::size_t next;
+    std::size_t count;
+  };
+  struct entry {
+    number shape;
+    std::size_t first_operand;
+  };
+
+  GRAFT_NOINLINE constexpr number compute(const view_t<Ir>& root) {
+    stack<frame, 16> path;
+    stack<number> done;
+    for (path.push({root, 0, arity(ir_, root)}); !path.empty();) {
+      frame& top = path.top();
+      if (top.next != top.count) {
+        const view_t<Ir> below = operand(ir_, top.term, top.next++);
+        if (const number* const known = shapes_.find(ir_, below)) {
+          done.push(*known);
+        } else {
+          path.push({below, 0, arity(ir_, below)});
+        }
+        continue;
+      }
+      const std::size_t first = done.size() - top.count;
+      const number shape = shape_of(top.term, {done.data() + first, top.count});
+      shapes_.insert(ir_, top.term, shape);
+      done.truncate(first);
+      done.push(shape);
+      take_top(path);
+    }
+    if (!shapes_.keeps_nodes_alive()) shapes_.clear();
+    return done.top();
+  }
+
+  constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
+    std::uint64_t hash = hash_head(ir_, term);
+    for (const number operand : operands) hash = mix(3 * hash, operand);
+    if constexpr (binder_ir<Ir>) {
+      if (is_variable(term)) hash = mix(hash, atom_of_name(lexical::variable_name(ir_, term)));
+    }
+    const entry* const found = table_.find(static_cast<std::uint32_t>(hash), [&](const entry& own) {
+      bool same = same_head(ir_, model(own.shape), term);
+      for (std::size_t i = 0; same && i < operands.size(); ++i)
+        same = operands_[own.first_operand + i] == operands[i];
+      return same;
+    });
+    if (found != nullptr) return found->shape;
+    const auto shape = static_cast<number>(size());
+    const term_summary summary = summarise(term, shape, operands);
+    models_.push_owned(own(ir_, term));
+    summaries_.push(summary);
+    const std::size_t first = operands_.size();
+    for (const number operand : operands) operands_.push(operand);
+    table_.push(static_cast<std::uint32_t>(hash), {shape, first});
+    return shape;
+  }
+
+  constexpr bool is_variable(const view_t<Ir>& term) const {
+    return lexical::role_of(ir_, term) == lexical::role::variable;
+  }
+
+  constexpr term_summary summarise(const view_t<Ir>& term, number shape,
+                                   std::span<const number> operands) {
+    term_summary all{shape, sets.empty, sets.empty};
+    if (operands.empty() && !is_constant(ir_, term)) all.atoms = sets.single(2 * shape + 1);
+    for (const number operand : operands) {
+      all.atoms = sets.sum(all.atoms, summaries_[operand].atoms);
+      all.bound = sets.sum(all.bound, summaries_[operand].bound);
+    }
+    if constexpr (binder_ir<Ir>) {
+      if (is_variable(term))
+        all.atoms = sets.single(atom_of_name(lexical::variable_name(ir_, term)));
+      const bool is_binder = lexical::binds(lexical::role_of(ir_, term));
+      for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir_, term); ++i)
+        all.bound = sets.assign(all.bound, atom_of_name(lexical::bound_name(ir_, term, i)), 1);
+    }
+    return all;
+  }
+
+  const Ir& ir_;
+  [[no_unique_address]] names_if_any<Ir> names_;
+  node_stack<Ir> models_;  // by shape
+  node_map<Ir, number, node_lifetime::unknown> shapes_;
+  hashed_stack<entry> table_;
+  stack<number> operands_;
+  stack<term_summary> summaries_;  // by shape
+};
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/scope_tree.hpp ----
+
+// The assumptions of one run. A *scope* is one assumption and the scope around it, so scopes form a
+// tree, and a number says all that is assumed at some place in a term. None is ever changed.
+
+namespace graft::detail {
+
+using scope_number = lexical::number;
+// Where nothing is assumed.
+inline constexpr scope_number no_scope = 0;
+
+template <class Ir>
+class scope_tree {
+  static_assert(identity_ir<Ir> && !transactional_ir<Ir>,
+                "graft: assumptions need the identity layer, and nodes that no rollback frees");
+  using number = lexical::number;
+  static constexpr number no_atoms = lexical::name_maps::empty;
+
+ public:
+  // Its terms are shapes.
+  struct assumption {
+    assumed what;
+    number term;           // the condition, or the binder
+    number first_operand;  // those of a binder that come before the one in scope, in `operands`
+    number operand_count;
+    number subjects;  // the atoms that it is about
+    number mentions;  // those, and any others that it rests on
+  };
+
+  // What one analysis has learnt in the scopes.
+  struct findings {
+    const void* owner;
+    void (*destroy)(findings*);
+  };
+
+  constexpr explicit scope_tree(const Ir& ir) : terms(ir), ir_(ir) { scopes_.push({}); }
+  scope_tree(const scope_tree&) = delete;
+  scope_tree& operator=(const scope_tree&) = delete;
+  constexpr ~scope_tree() {
+    while (!all_findings.empty())
+      all_findings.top()->destroy(all_findings.top()), all_findings.drop();
+  }
+
+  constexpr scope_number parent(scope_number own) const { return scopes_[own].parent; }
+  constexpr assumption assumed_in(scope_number own) const { return scopes_[own].own; }
+
+  // The outermost scope around `from` that says as much about the term. Work under assumptions may
+  // be exponential on a shared term, so once there has been too much, nothing more is assumed.
+  constexpr scope_number narrowed(scope_number from, const view_t<Ir>& term) {
+    if (from == no_scope) return no_scope;
+    const number atoms = terms.of(term).atoms;
+    if (!spend()) return no_scope;
+    return static_cast<scope_number>(
+        terms.sets.greatest(terms.sets.restrict_to(scopes_[from].touched, atoms)));
+  }
+
+  // An analysis is told of the parts of a conjunction one by one, and never of a negation.
+  constexpr scope_number with_condition(scope_number outer, const view_t<Ir>& condition,
+                                        bool holds) {
+    if (!is_stable(condition)) return outer;
+    stack<split, 8> pending;
+    for (pending.push({condition, holds, no_scope, false}); !pending.empty() && spend();) {
+      const split next = take_top(pending);
+      const term_summary summary = terms.of(next.condition);
+      const assumed what = next.holds ? assumed::holds : assumed::fails;
+      if (next.is_done) {
+        known_.insert(key_of(next.outer, what, summary.shape), outer);
+      } else if (const scope_number* const known =
+                     known_.find(key_of(outer, what, summary.shape))) {
+        outer = *known;
+      } else if (is_operator<ops::logical_not>(next.condition)) {
+        pending.push({operand(ir_, next.condition, 0), !next.holds, no_scope, false});
+      } else if (next.holds ? is_operator<ops::logical_and>(next.condition)
+                            : is_operator<ops::logical_or>(next.condition)) {
+        pending.push({next.condition, next.holds, outer, true});
+        pending.push({operand(ir_, next.condition, 1), next.holds, no_scope, false});
+        pending.push({operand(ir_, next.condition, 0), next.holds, no_scope, false});
+      } else if (summary.atoms != no_atoms) {
+        const scope_number inner =
+            add(outer, {what, summary.shape, 0, 0, summary.atoms, summary.atoms});
+        known_.insert(key_of(std::exchange(outer, inner), what, summary.shape), inner);
+      }
+    }
+    return outer;
+  }
+
+  // `names` are those that the binder binds in the operand after the `count` that `earlier` gives.
+  template <class Earlier>
+  constexpr scope_number with_binder(scope_number outer, const view_t<Ir>& binder, number names,
+                                     std::size_t count, const Earlier& earlier) {
+    number mentions = no_atoms;
+    const auto first = static_cast<number>(operands.size());
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!is_stable(earlier(i))) return outer;
+      const term_summary summary = terms.of(earlier(i));
+      mentions = terms.sets.sum(mentions, summary.atoms);
+      operands.push(summary.shape);
+    }
+    // In `let x = x + 1`, the two would be taken for one.
+    if (names == no_atoms || terms.sets.restrict_to(names, mentions) != no_atoms || !spend())
+      return outer;
+    return add(outer, {assumed::bound, terms.of(binder).shape, first, static_cast<number>(count),
+                       names, terms.sets.sum(names, mentions)});
+  }
+
+  // Drops each assumption that mentions one of the names.
+  constexpr scope_number without(scope_number inner, number names) {
+    const number hit = terms.sets.restrict_to(scopes_[inner].first_mentions, names);
+    if (hit == no_atoms) return inner;
+    const std::pair key(std::uint64_t{inner}, std::uint64_t{hit});
+    if (const scope_number* const known = remainders_.find(key)) return *known;
+    const auto first = static_cast<scope_number>(from_the_end - terms.sets.greatest(hit));
+    stack<scope_number> kept;
+    for (; inner != first && spend(); inner = parent(inner)) {
+      if (terms.sets.restrict_to(hit, scopes_[inner].own.mentions) == no_atoms) kept.push(inner);
+    }
+    scope_number outer = parent(first);
+    while (!kept.empty()) outer = add(outer, assumed_in(kept.pop()));
+    remainders_.insert(key, outer);
+    return outer;
+  }
+
+  scope_number current = no_scope;
+  term_summaries<Ir> terms;
+  stack<number> operands;
+  stack<findings*, 2> all_findings;
+
+ private:
+  struct scope {
+    scope_number parent;
+    assumption own;
+    number touches;  // its subjects, and the atoms that earlier assumptions have tied to those
+    number touched;  // by atom: the innermost scope that touches it
+    number first_mentions;  // by atom: the outermost that mentions it, counted `from_the_end`
+  };
+  // A condition to assume; or, with `is_done`, one whose parts have been, starting from `outer`.
+  struct split {
+    view_t<Ir> condition;
+    bool holds;
+    scope_number outer;
+    bool is_done;
+  };
+
+  // A name map can find its greatest value, and not its least.
+  static constexpr std::uint64_t from_the_end = std::uint64_t{1} << 32U;
+
+  // Enough to meet each term in a few dozen scopes, and for any small input.
+  constexpr bool spend() { return ++work_ <= 32 * terms.size() + 100'000; }
+
+  static constexpr std::pair<std::uint64_t, std::uint64_t> key_of(scope_number outer, assumed what,
+                                                                  number shape) {
+    return {std::uint64_t{outer} << 8U | static_cast<std::uint8_t>(what), shape};
+  }
+
+  template <auto Op>
+  constexpr bool is_operator(const view_t<Ir>& term) const {
+    return has_op<Op.id>(ir_, term) && has_count(ir_, term, Op.arity);
+  }
+
+  // Whether the term will have the same value wherever it is written again.
+  constexpr bool is_stable(const view_t<Ir>& term) const {
+    if constexpr (requires { ir_.reads_state(term); }) {
+      if (ir_.reads_state(term)) return false;
+    }
+    return !has_effects(ir_, term);
+  }
+
+  // After `p < q`, to assume `q < 5` tells something of `p` too. Only small groups are followed, or
+  // a long chain of such ties would be quadratic.
+  constexpr number tied_to(scope_number outer, number subjects) {
+    constexpr int largest_group = 16;
+    lexical::name_maps& sets = terms.sets;
+    const auto is_large = [&](number group) {
+      int size = 0;
+      return sets.any_of(
+          group, [&](number /*atom*/, std::uint64_t /*one*/) { return ++size > largest_group; });
+    };
+    if (is_large(subjects)) return subjects;
+    number group = subjects;
+    sets.any_of(subjects, [&](number atom, std::uint64_t /*one*/) {
+      group = sets.sum(group, scopes_[sets.find(scopes_[outer].touched, atom)].touches);
+      return false;
+    });
+    return is_large(group) ? subjects : group;
+  }
+
+  constexpr scope_number add(scope_number outer, const assumption& own) {
+    const auto added = static_cast<scope_number>(scopes_.size());
+    lexical::name_maps& sets = terms.sets;
+    scope made{outer, own, tied_to(outer, own.subjects), scopes_[outer].touched,
+               scopes_[outer].first_mentions};
+    const auto note_touch = [&](number atom, std::uint64_t /*one*/) {
+      made.touched = sets.assign(made.touched, atom, added);
+      return !spend();
+    };
+    const auto note_mention = [&](number atom, std::uint64_t /*one*/) {
+      if (sets.find(made.first_mentions, atom) == 0)
+        made.first_mentions = sets.assign(made.first_mentions, atom, from_the_end - added);
+      return !spend();
+    };
+    if (sets.any_of(made.touches, note_touch) || sets.any_of(own.mentions, note_mention))
+      return outer;
+    scopes_.push(made);
+    return added;
+  }
+
+  const Ir& ir_;
+  stack<scope, 8> scopes_;
+  flat_map<std::pair<std::uint64_t, std::uint64_t>, scope_number> known_;
+  flat_map<std::pair<std::uint64_t, std::uint64_t>, scope_number> remainders_;
+  std::size_t work_ = 0;
+};
+
+// The scopes of a run, which are made when it first assumes something.
+template <class Ir>
+struct run_scopes {
+  GRAFT_INLINE static constexpr scope_number current() { return no_scope; }
+};
+
+template <assuming_ir Ir>
+struct run_scopes<Ir> {
+  constexpr run_scopes() = default;
+  run_scopes(const run_scopes&) = delete;
+  run_scopes& operator=(const run_scopes&) = delete;
+  GRAFT_INLINE constexpr ~run_scopes() { delete tree; }
+
+  GRAFT_INLINE constexpr scope_number current() const {
+    return tree == nullptr ? no_scope : tree->current;
+  }
+  constexpr scope_tree<Ir>& get(const Ir& ir) {
+    return *(tree != nullptr ? tree : tree = new scope_tree<Ir>(ir));
+  }
+
+  // For what the caller of a driver assumes.
+  constexpr void assume(const Ir& ir, std::span<const node_t<Ir>> conditions) {
+    for (const node_t<Ir>& condition : conditions)
+      get(ir).current = get(ir).with_condition(current(), borrow(ir, condition), true);
+  }
+  // For a rule that may look under any binder in the term.
+  constexpr void drop_names_bound_in(const view_t<Ir>& term) {
+    if (binder_ir<Ir> && current() != no_scope)
+      tree->current = tree->without(tree->current, tree->terms.of(term).bound);
+  }
+
+  scope_tree<Ir>* tree = nullptr;
+};
+
+}  // namespace graft::detail
 
 // ---- graft/lower/effects.hpp ----
 
@@ -8162,10 +9320,14 @@ struct function_key {
   friend auto function_with(function_key, Unused);
 };
 
+// Of the function that gives a `wide_number`. The checks must not take it for a query.
+inline constexpr op_property wide_property{1U << 29U};
+
 // `Name` is a query's, and empty for a plain lambda.
-template <text Name, class Function>
+template <text Name, class Function, op_property Properties = op_property::none>
 struct function_symbol {
-  static constexpr symbol value{Name.view(), Name.view().empty() ? 0 : hash_text(Name.view())};
+  static constexpr symbol value{Name.view(), Name.view().empty() ? 0 : hash_text(Name.view()), 0,
+                                Properties};
 
   template <class Unused>
   friend auto function_with(function_key<&value>, Unused) {
@@ -8238,7 +9400,9 @@ constexpr scalar scalar_for(T value) {
 }
 
 template <class T>
-concept operator_list = requires { T::is_operator_list; };
+inline constexpr bool is_operator_list = false;
+template <class T>
+concept operator_list = is_operator_list<std::remove_cv_t<T>>;
 
 // What can stand in a pattern, guard or result. A tag that is not called stands for its operator
 // with no operands; if it takes some, the rule's checks say so by name.
@@ -8619,8 +9783,9 @@ class payload : detail::field_slot<Fields>... {
 
 // ---- graft/pattern/literal.hpp ----
 
-// Literals that are not numbers.
+// Literals that C++ cannot spell as numbers: wide integers, fractions, strings and other values.
 //
+//   rule<"low-half">(x % graft::numeral<"0x10000000000000000">, low(x))
 //   rule<"append-nothing">(concat(x, graft::literal<"">), x)
 
 namespace graft {
@@ -8660,7 +9825,67 @@ struct literal_word<Value> {
   constexpr std::string_view operator()() const { return name.view().substr(1, Size - 1); }
 };
 
+template <text Written>
+struct wide_word {
+  static constexpr bool names_no_capture = true;
+
+  constexpr wide_number operator()() const {
+    constexpr wide_number number(Written.view());
+    return number;
+  }
+};
+
+// A leading zero would mean octal to C++, and to the parser of a user's big numbers.
+constexpr bool are_digits(std::string_view digits, unsigned base) {
+  for (const char letter : digits) {
+    if (digit_value(letter) >= base) return false;
+  }
+  return digits.size() == 1 || (!digits.empty() && (base == 16 || digits[0] != '0'));
+}
+
+constexpr bool is_numeral(const wide_number& number) {
+  if (!are_digits(number.digits, number.base) || number.text.back() == '/') return false;
+  return number.denominator.empty() ||
+         (number.base == 10 && are_digits(number.denominator, 10) && number.denominator != "0");
+}
+
+// The same number as C++ would give it, if that has a type for it.
+constexpr std::optional<scalar> as_scalar(const wide_number& number) {
+  std::uint64_t magnitude = 0;
+  for (const char letter : number.digits) {
+    if (magnitude > (UINT64_MAX - digit_value(letter)) / number.base) return std::nullopt;
+    magnitude = magnitude * number.base + digit_value(letter);
+  }
+  if (!number.denominator.empty() || (number.negative && magnitude > std::uint64_t{1} << 63U))
+    return std::nullopt;
+  return number.negative ? scalar::of(static_cast<std::int64_t>(0 - magnitude))
+                         : scalar::of(magnitude);
+}
+
+template <text Written>
+constexpr expression<1> numeral_of() {
+  constexpr bool is_valid = is_numeral(wide_number(Written.view()));
+  // clang-format off
+  static_assert(is_valid, "graft: a numeral is like -12, 0xff or 2/3: no spaces, separators, leading zeros or denominator of 0");
+  // clang-format on
+  constexpr std::optional<scalar> small = as_scalar(wide_number(Written.view()));
+  if constexpr (!small) {
+    return combine(form::other_literal,
+                   &function_symbol<Written, wide_word<Written>, wide_property>::value, 0);
+  } else if constexpr (small->type.is_signed()) {
+    return as_expression(small->bits);
+  } else {
+    return as_expression(static_cast<std::uint64_t>(small->bits));
+  }
+}
+
 }  // namespace detail
+
+/// An integer of any size, in decimal or after `0x`, or a decimal fraction such as `"-2/3"`. One
+/// that fits 64 bits is an ordinary literal. The arithmetic's `from_literal` gets any other as a
+/// `wide_number`.
+template <text Written>
+inline constexpr detail::expression<1> numeral = detail::numeral_of<Written>();
 
 /// A string, or a value of any type that can be a template argument. It stands wherever a number
 /// can. The arithmetic's `from_literal` makes a constant of it, and gets a string as a view.
@@ -8754,7 +9979,6 @@ struct op_list {
                                              count};
 
  public:
-  static constexpr bool is_operator_list = true;
   static constexpr const detail::symbol* symbol = &own_symbol;
 
   template <detail::part... Operands>
@@ -8762,6 +9986,13 @@ struct op_list {
     return detail::combine(detail::form::op_list, symbol, 0, operands...);
   }
 };
+
+namespace detail {
+
+template <text Group, auto... Entries>
+inline constexpr bool is_operator_list<op_list<Group, Entries...>> = true;
+
+}  // namespace detail
 
 /// An entry for another list: whichever operator `List` has reached. Both lists still vary, so
 /// `op_list<"inner", current_of<outer>, ops::mul>` pairs each of `outer` with itself and with `*`.
@@ -9260,6 +10491,18 @@ constexpr auto define_rule(const rule_info& info, std::uint64_t id, const Patter
   return defined;
 }
 
+// A set this large already takes minutes and gigabytes to compile.
+inline constexpr std::size_t max_rules = 4096;
+
+// It cannot be a constant, and the compiler prints its name to say so. A `static_assert` would also
+// print the type of every rule.
+struct a_set_holds_at_most_4096_rules {
+  ~a_set_holds_at_most_4096_rules();
+};
+
+template <class... Parts>
+inline constexpr std::size_t rules_among = sum_of({rules_in<Parts>...});
+
 }  // namespace detail
 
 /// What `graft::rules` gives, whatever its size.
@@ -9270,12 +10513,18 @@ concept any_rule_set = detail::is_rule_set<std::remove_cvref_t<T>>;
 template <class... Parts>
 constexpr auto rules(const Parts&... parts)
   requires(detail::sum_of({std::size_t{!detail::is_rule<Parts> &&
-                                       !detail::is_rule_set<Parts>}...}) == 0)
+                                       !detail::is_rule_set<Parts>}...}) == 0 &&
+           detail::rules_among<Parts...> <= detail::max_rules)
 {
-  using set = detail::rule_set<detail::sum_of({detail::rules_in<Parts>...}),
-                               detail::sum_of({Parts::node_capacity...})>;
+  using set =
+      detail::rule_set<detail::rules_among<Parts...>, detail::sum_of({Parts::node_capacity...})>;
   return detail::gather<set>({detail::source_of(parts)...});
 }
+
+// Only to report the limit.
+template <class... Parts>
+  requires(detail::rules_among<Parts...> > detail::max_rules)
+detail::a_set_holds_at_most_4096_rules rules(const Parts&... parts);
 
 namespace detail {
 
@@ -9368,6 +10617,7 @@ struct environment {
   bool (*charge)(environment&, std::size_t tries);
   bool (*prove)(environment&, const action<Ir, Context>&, match_state<Ir, Context>&);
   [[no_unique_address]] lexical::free_names<Ir> free_names;
+  [[no_unique_address]] run_scopes<Ir> scopes;
 
   GRAFT_INLINE constexpr environment(const Ir& traits, Context* given)
       : ir(traits), context(given) {}
@@ -9385,6 +10635,17 @@ GRAFT_INLINE constexpr void copy_some([[maybe_unused]] const T* from, [[maybe_un
     copy_some<(Which & (Which - 1))>(from, to);
   }
 }
+
+// On an owned tree, a result may need the type of a capture that it has moved.
+template <class Ir>
+concept saves_types = moves_nodes<Ir> && typed_ir<Ir>;
+
+template <class Ir>
+struct saved_types {};
+template <saves_types Ir>
+struct saved_types<Ir> {
+  type_t<Ir> of[max_slots];
+};
 
 // The arrays are left uninitialised: a match should cost only what its rule uses.
 template <class Ir, class Context>
@@ -9407,6 +10668,7 @@ struct match_state {
         boolean(from.boolean),
         evaluated_once(from.evaluated_once) {
     copy_some<Slots>(from.nodes, nodes);
+    if constexpr (saves_types<Ir>) copy_some<Slots>(from.saved.of, saved.of);
     copy_some<Constants>(from.constants, constants);
     copy_some<Types>(from.types, types);
   }
@@ -9423,10 +10685,38 @@ struct match_state {
   slot_mask evaluated_once = 0;              // captures that the IR's hook has made safe to repeat
   const subject<Ir>* root;                   // only for an action that `checks_root`
   list_state<Ir>* lists;                     // only if the variant `searches_lists`
-  view_t<Ir> nodes[max_slots];
-  value_t<Ir> constants[max_constants];
+  stored<view_t<Ir>> nodes[max_slots];
+  stored_constant<value_t<Ir>> constants[max_constants];
   type_t<Ir> types[max_types];
+  [[no_unique_address]] saved_types<Ir> saved;
 };
+
+template <class Ir, class Context>
+GRAFT_INLINE constexpr type_t<Ir> type_of_capture(const match_state<Ir, Context>& match,
+                                                  std::size_t slot) {
+  if constexpr (saves_types<Ir>) {
+    return match.saved.of[slot];
+  } else {
+    return type_of(match.ir(), match.nodes[slot]);
+  }
+}
+
+// Reads what a result needs of an owned tree, while all of that is still in one piece.
+template <class Ir, class Context>
+GRAFT_INLINE constexpr void read_ahead([[maybe_unused]] match_state<Ir, Context>& match,
+                                       [[maybe_unused]] const program_shape& shape) {
+  if constexpr (saves_types<Ir>) {
+    for (slot_mask left = shape.inputs; left != 0; left &= left - 1)
+      match.saved.of[first_slot(left)] = type_of(match.ir(), match.nodes[first_slot(left)]);
+  }
+  if constexpr (moves_nodes<Ir> && has_locations<Ir>) {
+    auto& locations = match.ir().editor->locations;
+    locations.save(hooks(match.ir()), match.origin);
+    // The model of a `like` is the origin of whatever its copy is rewritten to.
+    for (slot_mask left = shape.copies ? shape.inputs : 0; left != 0; left &= left - 1)
+      locations.save(hooks(match.ir()), match.nodes[first_slot(left)]);
+  }
+}
 
 // The type of a new comparison.
 template <class Ir>
@@ -9434,6 +10724,497 @@ GRAFT_INLINE constexpr type_t<Ir> comparison_type(const Ir& ir, const type_t<Ir>
                                                   const type_t<Ir>& borrowed) {
   return borrows_boolean_type<Ir> ? borrowed : boolean_type(ir, compared);
 }
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/place_stack.hpp ----
+
+// A stack whose elements never move, so that a pointer to one can stand for it.
+
+namespace graft::detail {
+
+// It must be empty when it is destroyed.
+template <class T>
+class place_stack {
+ public:
+  constexpr place_stack() : begin_(first_), top_(first_), limit_(first_ + size_of(0)) {}
+  place_stack(const place_stack&) = delete;
+  place_stack& operator=(const place_stack&) = delete;
+  constexpr ~place_stack() {
+    while (!later_.empty()) delete[] later_.pop();
+  }
+
+  GRAFT_INLINE constexpr std::size_t size() const { return size_; }
+
+  // Only this can throw, so a caller that has made room can then make what it pushes.
+  GRAFT_INLINE constexpr void make_room() {
+    if (top_ == limit_) [[unlikely]]
+      enter_next();
+  }
+  GRAFT_INLINE constexpr T* push(T&& value) {
+    ++size_;
+    return std::construct_at(&top_++->value, std::move(value));
+  }
+
+  // `last_use` sees the top element before it is destroyed.
+  template <class Use>
+  GRAFT_INLINE constexpr void pop(const Use& last_use) {
+    if (top_ == begin_) [[unlikely]]
+      enter_previous();
+    --size_;
+    T* const top = &(--top_)->value;
+    last_use(top);
+    std::destroy_at(top);
+  }
+
+ private:
+  union place {
+    constexpr place() {}
+    constexpr ~place() {}
+    T value;
+  };
+
+  // The first block is enough for the results of most rules, and each later one is twice as large.
+  static constexpr std::size_t size_of(std::size_t block) { return std::size_t{32} << block; }
+
+  constexpr void enter(std::size_t block) {
+    block_ = block;
+    begin_ = block == 0 ? first_ : later_[block - 1];
+    limit_ = begin_ + size_of(block);
+  }
+  GRAFT_NOINLINE constexpr void enter_next() {
+    if (later_.size() == block_) {
+      later_.reserve(block_ + 1);
+      later_.push(new place[size_of(block_ + 1)]);
+    }
+    enter(block_ + 1);
+    top_ = begin_;
+  }
+  GRAFT_NOINLINE constexpr void enter_previous() {
+    enter(block_ - 1);
+    top_ = limit_;
+  }
+
+  place first_[32];
+  place* begin_;  // of the block in use
+  place* top_;
+  place* limit_;
+  std::size_t block_ = 0;
+  std::size_t size_ = 0;
+  stack<place*, 16> later_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/tree_editor.hpp ----
+
+// Holds an owned tree while rules change it, with all that they build, and can take changes back.
+//
+// Every node is in one *place*: a slot of its parent, or a place of this editor's. Nothing is freed
+// before the next `sweep`, so a pointer to a place stays good until then, though its node may be
+// moved out.
+
+namespace graft::detail {
+
+// The locations of nodes that rules are rewriting, read before those are taken apart.
+template <class Ir>
+class saved_locations {
+ public:
+  constexpr std::size_t size() const { return saved_.size(); }
+  constexpr void truncate(std::size_t count) {
+    while (size() > count) saved_.pop();
+  }
+
+  constexpr void save(const Ir& ir, view_t<Ir> place) {
+    if (find(place) == nullptr) saved_.push(hash_of(place), {place, ir.location_of(place)});
+  }
+  constexpr location_t<Ir> of(const Ir& ir, view_t<Ir> place) {
+    const entry* const found = find(place);
+    return found != nullptr ? found->location : ir.location_of(place);
+  }
+
+ private:
+  struct entry {
+    view_t<Ir> place;
+    location_t<Ir> location;
+  };
+
+  static constexpr std::uint32_t hash_of(view_t<Ir> place) {
+    return static_cast<std::uint32_t>(key_hash{}(place));
+  }
+  constexpr const entry* find(view_t<Ir> place) {
+    return saved_.find(hash_of(place), [&](const entry& own) { return own.place == place; });
+  }
+
+  hashed_stack<entry> saved_;
+};
+
+template <class Ir>
+  requires(!has_locations<Ir>)
+class saved_locations<Ir> {
+ public:
+  GRAFT_INLINE static constexpr std::size_t size() { return 0; }
+  GRAFT_INLINE static constexpr void truncate(std::size_t /*count*/) {}
+};
+
+template <class Ir>
+class tree_editor {
+ public:
+  using node = node_t<Ir>;
+  using place = view_t<Ir>;
+
+  struct mark {
+    std::size_t moves;
+    std::size_t places;
+    std::size_t locations;
+  };
+
+  constexpr tree_editor(const Ir& ir, node&& given) : tree(ir, std::move(given)) {}
+  constexpr ~tree_editor() { sweep(); }
+
+  // Gives a new node a place. `make()` gives the node, or an optional one; null stands for none.
+  template <class Make>
+  GRAFT_INLINE constexpr place hold(const Make& make) {
+    places_.make_room();
+    if constexpr (is_optional<decltype(make())> && !is_optional<node>) {
+      auto made = make();
+      return made ? places_.push(*std::move(made)) : nullptr;
+    } else {
+      return places_.push(make());
+    }
+  }
+
+  // Moves the node at `by` to `slot`. It may be a part of what is there now. With `sweeps`, this is
+  // the end of all the rules that were under way.
+  GRAFT_INLINE constexpr void replace(place slot, place by, bool sweeps) {
+    if constexpr (refreshes<Ir>) ++replacements;
+    if (sweeps) {
+      const held_tree<Ir> old(tree.ir, std::exchange(slot_of(slot), vacate(tree.ir, by)));
+      sweep();
+    } else if (slot != by) {
+      const place old = hold([&] { return vacate(tree.ir, slot); });
+      slot_of(slot) = vacate(tree.ir, by);
+      if (in_trial()) note_move(slot, old), note_move(by, slot);
+    }
+  }
+
+  // Frees all that is not in the tree. No rule may be under way.
+  GRAFT_INLINE constexpr void sweep() { free_since({}); }
+
+  // While a trial is open, each move is noted.
+  GRAFT_INLINE constexpr bool in_trial() const { return open_trials_ != 0; }
+  constexpr void open_trial() { ++open_trials_; }
+  constexpr void close_trial() {
+    if (--open_trials_ == 0) forget_moves();
+  }
+  GRAFT_NOINLINE constexpr void note_move(place from, place to) { moves_.push({from, to}); }
+  constexpr void forget_moves() { moves_.truncate(0); }
+
+  constexpr mark here() const { return {moves_.size(), places_.size(), locations.size()}; }
+  constexpr void roll_back(const mark& to) {
+    while (moves_.size() > to.moves) {
+      const move last = moves_.pop();
+      slot_of(last.from) = vacate(tree.ir, last.to);
+    }
+    free_since(to);
+  }
+
+  held_tree<Ir> tree;
+  [[no_unique_address]] saved_locations<Ir> locations;
+  std::size_t replacements = 0;  // counted only for `refresh`
+  place verbatim = nullptr;      // the newest node, if it has just the operands that it was given
+  std::uint64_t takeable = 0;    // a bit for each capture that a lambda may now move
+  bool has_taken = false;
+
+ private:
+  struct move {
+    place from;
+    place to;
+  };
+
+  GRAFT_INLINE constexpr void free_since(const mark& start) {
+    while (places_.size() > start.places)
+      places_.pop([&](place held) GRAFT_INLINE_LAMBDA { make_shallow(tree.ir, held); });
+    locations.truncate(start.locations);
+  }
+
+  place_stack<node> places_;
+  stack<move> moves_;
+  std::size_t open_trials_ = 0;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/in_place.hpp ----
+
+// The traits with which the engine runs on an owned tree.
+//
+// To the engine, a node is a pointer to its place, which it can copy as it would a shared handle.
+// Building moves the operands out of their places. build/moves.hpp sees to it that no result reads
+// a place after that.
+
+namespace graft::detail {
+
+template <class Traits, class Kind>
+concept has_verbatim_for = requires { Traits::builds_verbatim(Kind{}); };
+
+template <class Traits, class Kinds = typename Traits::kinds>
+inline constexpr bool speaks_of_verbatim = false;
+template <class Traits, class... Kinds>
+inline constexpr bool speaks_of_verbatim<Traits, kinds<Kinds...>> =
+    states_verbatim<Traits> ||
+    boost::mp11::mp_any<boost::mp11::mp_bool<has_verbatim_for<Traits, Kinds>>...>::value;
+
+template <class Traits>
+struct verbatim_by_default : Traits {
+  static constexpr bool builds_verbatim = true;
+};
+
+template <class Traits>
+using with_verbatim =
+    std::conditional_t<speaks_of_verbatim<Traits>, Traits, verbatim_by_default<Traits>>;
+
+template <class Traits>
+struct in_place : with_verbatim<Traits> {
+  using graft_user_traits = Traits;
+  using node = view_t<Traits>;
+
+ private:
+  using tree = node_t<Traits>;
+  using site = graft::site<node, type_t<Traits>>;
+
+  // What the engine gets for a hook that gives `Made`.
+  template <class Made>
+  using place_for =
+      std::conditional_t<is_optional<Made> && !is_optional<tree>, std::optional<node>, node>;
+
+ public:
+  constexpr in_place(const Traits& traits, tree_editor<Traits>& edited)
+      : with_verbatim<Traits>{traits}, editor(&edited) {}
+
+  template <class Kind, class... Fields>
+    requires requires(const Traits& ir, std::span<tree> operands, const site_t<Traits>& where,
+                      const Fields&... fields) { ir.build(Kind{}, operands, where, fields...); }
+  GRAFT_INLINE constexpr auto build(Kind kind, std::span<node> operands, const site& where,
+                                    const Fields&... fields) const {
+    const site_t<Traits> given = hook_site(*this, where.origin, where.type);
+    return assemble < Kind::op.arity,
+           sizeof...(Fields) !=
+               0 > (entry_of<Kind>(), operands, [&](std::span<tree> moved) GRAFT_INLINE_LAMBDA {
+                 return hooks(*this).build(kind, moved, given, fields...);
+               });
+  }
+
+  // A new node like `model`, for which the traits need `rebuild`.
+  template <class... Fields>
+  constexpr node copy(node model, std::span<node> operands, const Fields&... fields) const {
+    if constexpr (buildable_ir<Traits>) {
+      return assemble < variadic,
+             sizeof...(Fields) !=
+                 0 > (kind_index(*this, model), operands, [&](std::span<tree> moved) -> tree {
+                   return hooks(*this).rebuild(model, moved, fields...);
+                 });
+    } else {
+      return model;  // rules with `like` are refused when compiling
+    }
+  }
+
+  // Strategies put each result in its slot at once, so only `refresh` is left to do.
+  constexpr node rebuild(node old, std::span<node> /*operands*/) const {
+    if constexpr (refreshes<Traits>) hooks(*this).refresh(slot_of(old));
+    return old;
+  }
+  template <class Fields>
+    requires requires(const Traits& ir, node model, std::span<tree> operands,
+                      const Fields& fields) { ir.rebuild(model, operands, fields); }
+  constexpr node rebuild(node model, std::span<node> operands, const Fields& fields) const {
+    return copy(model, operands, fields);
+  }
+
+  template <class Value>
+    requires makes_constants<Traits>
+  GRAFT_INLINE constexpr auto make_constant(const Value& value, const site& where) const {
+    return hold([&]() GRAFT_INLINE_LAMBDA {
+      return hooks(*this).make_constant(value, hook_site(*this, where.origin, where.type));
+    });
+  }
+
+  // For a node that a user's function has made, of which nothing is known.
+  constexpr node adopt(tree&& made) const {
+    editor->verbatim = nullptr;
+    return hold([&]() -> tree { return std::move(made); });
+  }
+
+  constexpr node unshare(node repeated) const {
+    if constexpr (clones<Traits>) {
+      return hold([&] { return clone_view(hooks(*this), repeated); });
+    } else {
+      return repeated;  // rules that need a clone are refused when compiling
+    }
+  }
+
+  constexpr node sequence(node effect, node value, const site& where) const
+    requires sequences_effects<Traits>
+  {
+    tree first = hand_over(effect);
+    return adopt(hooks(*this).sequence(std::move(first), hand_over(value),
+                                       hook_site(*this, where.origin, where.type)));
+  }
+  constexpr node evaluate_once(node repeated, const site& where) const
+    requires evaluates_once<Traits>
+  {
+    return adopt(hooks(*this).evaluate_once(clone_view(hooks(*this), repeated),
+                                            hook_site(*this, where.origin, where.type)));
+  }
+
+  constexpr auto checkpoint() const { return editor->here(); }
+  constexpr void rollback(const typename tree_editor<Traits>::mark& to) const {
+    editor->roll_back(to);
+  }
+
+  tree_editor<Traits>* editor;
+
+ private:
+  // Looking for it is slow to compile, and most traits make that needless.
+  template <class Kind>
+  static constexpr std::size_t entry_of() {
+    if constexpr (verbatim_table<in_place>::all) {
+      return 0;
+    } else {
+      return boost::mp11::mp_find<typename Traits::kinds, Kind>::value;
+    }
+  }
+
+  template <class Make>
+  GRAFT_INLINE constexpr auto hold(const Make& make) const -> place_for<decltype(make())> {
+    const node made = editor->hold(make);
+    if constexpr (is_optional<place_for<decltype(make())>>) {
+      if (made == nullptr) return std::nullopt;
+    }
+    return made;
+  }
+
+  // For a hook that may do anything with a node. A trial could not get that back.
+  constexpr tree hand_over(node given) const {
+    return editor->in_trial() ? clone_view(hooks(*this), given) : vacate(hooks(*this), given);
+  }
+
+  // If a constructor throws, the operands go with it, and so do the places in them.
+  struct unless_built {
+    GRAFT_INLINE constexpr ~unless_built() {
+      if (editor != nullptr) [[unlikely]]
+        give_up(*editor, operands);
+    }
+    GRAFT_COLD static constexpr void give_up(tree_editor<Traits>& edited, std::span<tree> left) {
+      edited.forget_moves();
+      for (std::size_t i = 0; leaves_null<Traits> && i < left.size(); ++i)
+        make_shallow(edited.tree.ir, borrow(edited.tree.ir, left[i]));
+    }
+
+    tree_editor<Traits>* editor;
+    std::span<tree> operands;
+  };
+
+  // Builds a node of the kind by `make(operands)`. With `Reports`, or if the kind is not known to
+  // be built verbatim, the editor is told whether it was.
+  template <int Count, bool Reports, class Make>
+  GRAFT_INLINE constexpr auto assemble(std::size_t kind, std::span<node> operands,
+                                       const Make& make) const {
+    using made_type = place_for<decltype(make(std::span<tree>()))>;
+    if constexpr (!verbatim_table<in_place>::all) {
+      if (!verbatim_table<in_place>::has(kind))
+        return assemble_normalising<made_type>(kind, operands, make);
+    }
+    const auto take = [&](std::size_t index)
+                          GRAFT_INLINE_LAMBDA { return vacate(hooks(*this), operands[index]); };
+    const auto use = [&](std::span<tree> moved)
+                         GRAFT_INLINE_LAMBDA { return construct(operands, moved, make); };
+    node made = nullptr;
+    if constexpr (Count == variadic) {
+      made = with_operands<tree>(operands.size(), take, use);
+    } else {
+      made = with_operands<tree>(take, use, std::make_index_sequence<Count>{});
+    }
+    if constexpr (is_optional<made_type>) {
+      if (made == nullptr) return made_type();
+    }
+    if (editor->in_trial()) [[unlikely]]
+      note_moves(operands, made);
+    if constexpr (Reports) editor->verbatim = made;
+    return made_type(made);
+  }
+
+  // A constructor that refuses leaves the operands, which then go back to their places.
+  template <class Make>
+  GRAFT_INLINE constexpr node construct(std::span<node> places, std::span<tree> moved,
+                                        const Make& make) const {
+    unless_built guard{editor, moved};
+    const node made = editor->hold([&]() GRAFT_INLINE_LAMBDA { return make(moved); });
+    guard.editor = nullptr;
+    if (is_optional<decltype(make(moved))> && made == nullptr) put_back(places, moved);
+    return made;
+  }
+
+  static constexpr void put_back(std::span<node> places, std::span<tree> moved) {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      if (is_null<Traits>(__builtin_addressof(moved[i])))
+        refuse_argument("graft: `build` has refused, but has not left its operands in the span");
+      slot_of(places[i]) = std::move(moved[i]);
+    }
+  }
+
+  GRAFT_NOINLINE constexpr void note_moves(std::span<node> operands, node made) const {
+    if (arity(*this, made) != operands.size()) {
+      editor->forget_moves();
+      refuse_argument(
+          "graft: a constructor of an owned tree gave another node than was asked for: declare "
+          "`builds_verbatim = false`");
+    }
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      editor->note_move(operands[i], detail::operand(*this, made, i));
+  }
+
+  template <class Made, class Make>
+  constexpr Made assemble_normalising(std::size_t kind, std::span<node> operands,
+                                      const Make& make) const {
+    const std::uint64_t asked =
+        sketch(operands.size(), [&](std::size_t index) { return operands[index]; });
+    const node made = with_operands<tree>(
+        operands.size(), [&](std::size_t index) { return hand_over(operands[index]); },
+        [&](std::span<tree> given) {
+          return construct(editor->in_trial() ? std::span<node>() : operands, given, make);
+        });
+    if (made == nullptr) return Made();
+    const bool is_as_asked = kind_index(*this, made) == kind &&
+                             asked == sketch(arity(*this, made), [&](std::size_t index) {
+                               return detail::operand(*this, made, index);
+                             });
+    editor->verbatim = is_as_asked ? made : nullptr;
+    return made;
+  }
+
+  // The operands are gone once the node is built, so a hash of the top of each has to do.
+  template <class Operand>
+  constexpr std::uint64_t sketch(std::size_t count, const Operand& at) const {
+    constexpr std::size_t nodes_in_each = 16;
+    std::uint64_t hash = count;
+    for (std::size_t i = 0; i < count; ++i) {
+      stack<node, nodes_in_each> met;
+      met.push(at(i));
+      for (std::size_t next = 0; next < met.size(); ++next) {
+        const node own = met[next];
+        hash = mix(3 * hash, hash_head(*this, own));
+        for (std::size_t k = 0; k < arity(*this, own) && met.size() < nodes_in_each; ++k)
+          met.push(detail::operand(*this, own, k));
+      }
+    }
+    return hash;
+  }
+};
+
+// The traits that the engine runs with, for those that a user has written.
+template <class Ir>
+using running_traits = std::conditional_t<owns_tree<Ir>, in_place<Ir>, Ir>;
 
 }  // namespace graft::detail
 
@@ -9463,14 +11244,14 @@ struct open_search {
 }  // namespace detail
 
 template <class Ir, class Context>
-struct attempt : detail::open_search<Ir, Context> {};
+struct attempt : detail::open_search<detail::running_traits<Ir>, Context> {};
 
 }  // namespace graft
 
 // ---- graft/match/options.hpp ----
 
 // The options that drivers take after the node, in any order: a traits object, a `budget`,
-// `with_context(...)` and `observed_by(...)`.
+// `with_context(...)`, `observed_by(...)` and `assuming(...)`.
 
 namespace graft {
 
@@ -9505,16 +11286,30 @@ struct observer_option {
   Observer* observer;
 };
 struct no_observer {};
+template <class Node>
+struct assumption_option {
+  std::span<const Node> conditions;
+};
+
+// What a driver keeps of that option.
+template <class Ir>
+struct caller_assumes {};
+template <assuming_ir Ir>
+struct caller_assumes<Ir> : assumption_option<node_t<Ir>> {};
 
 template <class Option>
 using is_context = boost::mp11::mp_similar<Option, context_option<void>>;
 template <class Option>
 using is_observer = boost::mp11::mp_similar<Option, observer_option<void>>;
 template <class Option>
+using is_assumption = boost::mp11::mp_similar<Option, assumption_option<int>>;
+template <class... Options>
+concept assumes = (is_assumption<Options>::value || ...);
+template <class Option>
 using is_budget = std::is_same<Option, budget>;
 template <class Option>
-using is_traits = boost::mp11::mp_not<
-    boost::mp11::mp_or<is_context<Option>, is_observer<Option>, is_budget<Option>>>;
+using is_traits = boost::mp11::mp_not<boost::mp11::mp_or<is_context<Option>, is_observer<Option>,
+                                                         is_budget<Option>, is_assumption<Option>>>;
 
 template <template <class> class Is, class Default, class... Options>
 using option_type = boost::mp11::mp_front<boost::mp11::mp_push_back<
@@ -9551,16 +11346,37 @@ struct settings {
     static_assert(boost::mp11::mp_count_if<all, is_traits>::value <= 1 &&
                       boost::mp11::mp_count_if<all, is_context>::value <= 1 &&
                       boost::mp11::mp_count_if<all, is_observer>::value <= 1 &&
-                      boost::mp11::mp_count_if<all, is_budget>::value <= 1,
+                      boost::mp11::mp_count_if<all, is_budget>::value <= 1 &&
+                      boost::mp11::mp_count_if<all, is_assumption>::value <= 1,
                   "graft: the options are at most one each of: a traits object, a budget, "
-                  "with_context(...), observed_by(...)");
+                  "with_context(...), observed_by(...), assuming(...)");
+    if constexpr (assumes<Options...>) {
+      static_assert(
+          assuming_ir<Ir>,
+          "graft: `assuming` needs `assumptions` in the traits, if only `graft::assumptions<>`");
+      using given = option_type<is_assumption, void, Options...>;
+      if constexpr (assuming_ir<Ir>) assumed.conditions = pick_option<given>(options...).conditions;
+    }
+  }
+
+  template <class Other>
+  constexpr auto with_traits(const Other& other) const {
+    return settings<Other, Context, Observer>(other, context_option<Context>{context},
+                                              observer_option<Observer>{observer}, limits);
   }
 
   [[no_unique_address]] Ir ir;
   Context* context;
   Observer* observer;
   budget limits;
+  [[no_unique_address]] caller_assumes<Ir> assumed;
 };
+
+template <class Ir, class Context>
+GRAFT_INLINE constexpr void start_assuming([[maybe_unused]] environment<Ir, Context>& run,
+                                           [[maybe_unused]] const caller_assumes<Ir>& given) {
+  if constexpr (assuming_ir<Ir>) run.scopes.assume(run.ir, given.conditions);
+}
 
 template <class Node, class... Options>
 using settings_for = settings<
@@ -9574,6 +11390,18 @@ using settings_for = settings<
 template <class Context>
 constexpr detail::context_option<Context> with_context(Context& context) {
   return {&context};
+}
+
+/// Has `apply`, `rewrite`, `rewrite_root` or `why_not` assume a condition, or each of an array or a
+/// vector of them, all through the term. They must outlive the call.
+template <class Conditions>
+constexpr auto assuming(const Conditions& conditions) {
+  if constexpr (requires { std::span(conditions); }) {
+    using node = typename decltype(std::span(conditions))::value_type;
+    return detail::assumption_option<node>{conditions};
+  } else {
+    return detail::assumption_option<Conditions>{{&conditions, 1}};
+  }
 }
 
 /// Tells the observer of each rule that fires; rewrite/observer.hpp says how.
@@ -9593,7 +11421,7 @@ constexpr detail::observer_option<Observer> observed_by(Observer& observer) {
 //
 // The outermost match wins, replacements are not scanned again, and binders shadow. A binder is
 // renamed only if it would capture. After the arguments come, in any order, a traits object and
-// `graft::tree_form`.
+// `graft::tree_form`. An owned tree is given with `std::move`, and comes back in `.node`.
 
 namespace graft {
 namespace detail::lexical {
@@ -9617,13 +11445,17 @@ GRAFT_NOINLINE constexpr std::optional<node_t<Ir>> substitute_fully(const Ir& ir
 
 template <bool KeepsSharing, class Node, class Ir, class Target>
 constexpr Node substitute_in(const Ir& ir, const Node& root, Target& target) {
+  static_assert(!owned_ir<Ir>,
+                "graft: an owned tree is changed in place: pass std::move(tree), and take it back "
+                "from `.node`");
   {
+    transaction<Ir> built(ir);
     constexpr bool remembers = KeepsSharing && identity_ir<Ir>;
     std::conditional_t<remembers || !std::default_initializable<node_t<Ir>>,
                        quick_substitution<Ir, Target, remembers>, tree_substitution<Ir, Target>>
         quick(ir, target);
-    if (quick.run(borrow(ir, root)))
-      return quick.changed() ? to_sort<Node>(ir, quick.take_result()) : root;
+    built.kept = quick.run(borrow(ir, root));
+    if (built.kept) return quick.changed() ? to_sort<Node>(ir, quick.take_result()) : root;
   }
   return or_input(ir, root, substitute_fully(ir, borrow(ir, root), target));
 }
@@ -9665,9 +11497,31 @@ constexpr Node substitute_map(const Ir& ir, const Node& root, const Map& map) {
 // A handle of any sort.
 template <class Handle, class Ir>
 concept handle_of = std::convertible_to<const Handle&, view_t<Ir>> ||
+                    (has_one_owner<Ir> && std::same_as<const Handle*, view_t<Ir>>) ||
                     requires(const Ir& ir, const Handle& handle) { ir.borrow(handle); };
 
+// An rvalue that is the root of an owned tree.
+template <class Node, class Ir>
+concept given_tree = owned_ir<Ir> && std::same_as<Node, node_t<Ir>>;
+
+template <bool ByIdentity, class Ir>
+constexpr node_t<Ir> substitute_in_tree(const Ir& ir, node_t<Ir>& tree, view_t<Ir> subterm,
+                                        view_t<Ir> value) {
+  return edit_tree(ir, tree, [&](const noting_edits<Ir>& noting, view_t<Ir> root) {
+    subterm_target<noting_edits<Ir>, ByIdentity> target(noting, subterm, value);
+    return substitute_in<false>(noting, root, target);
+  });
+}
+
 }  // namespace detail::lexical
+
+/// An owned tree after a substitution.
+template <class Node>
+struct [[nodiscard]] edited_tree {
+  Node node;
+
+  constexpr operator Node() && { return std::move(node); }
+};
 
 /// Treats the term as a tree, and so saves a look-up at each node that may be shared. A node that
 /// is shared may then be visited, and copied, once for each path to it.
@@ -9721,6 +11575,60 @@ constexpr Node substitute_node(const Node& root, const Subterm& node, const Valu
                                                    detail::borrow(ir, value));
   return detail::lexical::substitute_in<detail::lexical::keeps_sharing<Options...>>(ir, root,
                                                                                     target);
+}
+
+// The same for owned trees. Each occurrence gets a clone of its value, a renamed binder or variable
+// is built again, and every other node keeps its address. If a hook throws, the tree is freed.
+
+/// A value that is given with `std::move` is itself put in one of the places.
+template <class Node, class Name, class Value, class... Options,
+          renaming_ir Ir = detail::lexical::traits_for<Node, Options...>>
+  requires detail::lexical::given_tree<Node, Ir> &&
+           std::convertible_to<const Name&, name_view<name_t<Ir>>> &&
+           std::same_as<std::remove_cvref_t<Value>, Node>
+constexpr edited_tree<Node> substitute(Node&& tree, const Name& name, Value&& value,
+                                       const Options&... options) {
+  const Ir ir = detail::pick_option<Ir>(options...);
+  const view_t<Ir> given = detail::borrow(ir, value);
+  const auto pass = [&](const auto& noting, view_t<Ir> root) {
+    return graft::substitute(root, name, given, noting);
+  };
+  return {detail::lexical::edit_tree(ir, tree, pass, std::same_as<Value, Node> ? given : nullptr)};
+}
+
+template <class Node, detail::lexical::pair_range Map, class... Options,
+          renaming_ir Ir = detail::lexical::traits_for<Node, Options...>>
+  requires detail::lexical::given_tree<Node, Ir>
+constexpr edited_tree<Node> substitute_all(Node&& tree, const Map& values,
+                                           const Options&... options) {
+  const auto pass = [&](const auto& noting, view_t<Ir> root) {
+    return graft::substitute_all(root, values, noting);
+  };
+  return {detail::lexical::edit_tree(detail::pick_option<Ir>(options...), tree, pass)};
+}
+
+template <class Node, class... Options,
+          renaming_ir Ir = detail::lexical::traits_for<Node, Options...>>
+  requires detail::lexical::given_tree<Node, Ir>
+constexpr edited_tree<Node> substitute_subterm(Node&& tree,
+                                               const std::type_identity_t<Node>& subterm,
+                                               const std::type_identity_t<Node>& value,
+                                               const Options&... options) {
+  const Ir ir = detail::pick_option<Ir>(options...);
+  return {detail::lexical::substitute_in_tree<false>(ir, tree, detail::borrow(ir, subterm),
+                                                     detail::borrow(ir, value))};
+}
+
+/// `node` is the handle as the tree holds it.
+template <class Node, class... Options,
+          renaming_ir Ir = detail::lexical::traits_for<Node, Options...>>
+  requires detail::lexical::given_tree<Node, Ir>
+constexpr edited_tree<Node> substitute_node(Node&& tree, const std::type_identity_t<Node>& node,
+                                            const std::type_identity_t<Node>& value,
+                                            const Options&... options) {
+  const Ir ir = detail::pick_option<Ir>(options...);
+  return {detail::lexical::substitute_in_tree<true>(ir, tree, detail::borrow(ir, node),
+                                                    detail::borrow(ir, value))};
 }
 
 }  // namespace graft
@@ -10104,6 +12012,7 @@ class part_reader {
       case form::function:
       case form::other_literal:
         see_captures(add(part_kind::call, node.name, node.arity), scope);
+        out_.all_parts[own].is_literal = node.what == form::other_literal;
         break;
       case form::length:
         add(part_kind::length, nodes_[at + 1].name, 0).slot = use_rest(at + 1, scope);
@@ -10537,13 +12446,17 @@ class pattern_reader {
 //
 // A comparison is boolean, a select has its arms' type, and other operators have their first
 // operand's. A part with no type of its own, such as a number or a conversion, takes a sibling's,
-// or else the type that is expected of it, which starts as the root's.
+// or else the type that is expected of it, which starts as the root's. A chain that has only
+// such parts and rests has the type of the chain that a rest came from.
 
 namespace graft::detail::resolved {
 
 class typer {
  public:
   constexpr typer(const slot* slots, part* parts) : slots_(slots), parts_(parts) {}
+  // For the parts of one combination of a rule's list entries, once it has its variants.
+  constexpr typer(const rule& owner, int list_step, part* parts)
+      : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
 
@@ -10561,7 +12474,8 @@ class typer {
         return true;
       case part_kind::operation:
         return own.name->has(comparison) ||
-               (!own.name->has(conversion) && typed_operand(at) != none);
+               (!own.name->has(conversion) && typed_operand(at) != none) ||
+               (is_chain(*own.name) && typing_rest(at) != none);
       case part_kind::named:
       case part_kind::must_simplify:
         return is_typed(at + 1);
@@ -10598,11 +12512,61 @@ class typer {
     return none;
   }
 
+  // The slot of the first rest among the operands that came from a list of this same operator, and
+  // is spliced as it is or mapped to its own type. Else `none`.
+  constexpr int typing_rest(int at) const {
+    if (owner_ == nullptr || owner_->rests == 0) return none;
+    for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size) {
+      const part& own = parts_[child];
+      if (is_spliced(own) && (own.kind == part_kind::rest || has_type_of(child + 1, own.element)) &&
+          list_position(own.slot, node_op(*parts_[at].name)) != none)
+        return own.slot;
+    }
+    return none;
+  }
+
+  constexpr bool has_type_of(int at, int element) const {
+    const part& own = parts_[at];
+    if (own.kind == part_kind::element) return own.slot == element;
+    return own.kind == part_kind::operation && !own.name->has(comparison) &&
+           !own.name->has(conversion) && typed_operand(at) != none &&
+           has_type_of(typed_operand(at), element);
+  }
+
+  // Where one variant has the rest's list. `none` unless that is an `op` in all of them, and the
+  // root in all or in none.
+  constexpr int list_position(int rest, const symbol& op) const {
+    int found = none;
+    for (int i = 0; i < owner_->variant_count; ++i) {
+      const variant& pattern = owner_->variants[i];
+      if (pattern.list_step != list_step_) continue;
+      if ((pattern.bound & bit(rest)) == 0) return none;
+      const int at = pattern.slot_position[rest];
+      if (node_op(*pattern.lists[pattern.positions[at].list].op).id != op.id ||
+          (found != none && (found == 0) != (at == 0)))
+        return none;
+      found = at;
+    }
+    return found;
+  }
+
+  // That of the list of `typing_rest(at)`. Below the root, the rest's slot holds that node.
+  constexpr type_source list_type(int at) const {
+    const int rest = typing_rest(at);
+    if (list_position(rest, node_op(*parts_[at].name)) == 0) return {type_source::root, 0, false};
+    return {type_source::capture, rest, false};
+  }
+
   // A comparison of folds has no expected type to go by, so it takes that of a capture in them.
+  // One of lists takes that of the list that a rest came from.
   constexpr type_source compared_type(int at) const {
     for (int inner = at; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::capture || parts_[inner].kind == part_kind::type_of)
         return {type_source::capture, parts_[inner].slot, false};
+    }
+    for (int inner = at + 1; inner < at + parts_[at].size; ++inner) {
+      if (parts_[inner].kind == part_kind::operation && typing_rest(inner) != none)
+        return list_type(inner);
     }
     return {type_source::root, 0, false};
   }
@@ -10667,7 +12631,9 @@ class typer {
     const bool compares = op.has(comparison);
     const type_source operands = sibling != none ? same_as(sibling)
                                  : compares      ? compared_type(at)
-                                                 : expected;
+                                 : !stated && is_chain(op) && typing_rest(at) != none
+                                     ? list_type(at)
+                                     : expected;
     own.inferred = !stated && !op.has(conversion);
     own.type = expected;
     if (own.inferred) own.type = {operands.from, operands.index, operands.boolean || compares};
@@ -10681,6 +12647,8 @@ class typer {
 
   const slot* slots_;
   part* parts_;
+  const rule* owner_ = nullptr;
+  int list_step_ = 0;
   slot_mask assigned_ = 0;  // the shared parts that have their type
 };
 
@@ -10912,7 +12880,8 @@ class variant_builder {
     list_source_[here.list] = child;
     const int items = nodes_[node].arity - count;
     out_.lists[here.list] = {op, at, operands == order::any, out_.item_count, items};
-    if ((out_.item_count += items) > max_list_items)
+    out_.item_count += items;
+    if (out_.item_count > max_list_items)
       notes_.fail(mistake::too_large, "a pattern of more than 64 nodes");
   }
 
@@ -11067,6 +13036,7 @@ class lowering {
 
   constexpr void run() {
     if (size_ > max_rule_nodes) return notes_.fail(mistake::too_large, "more than 512 nodes");
+    out_.written = nodes_;
     out_.list_steps = 1;
     pattern_reader(notes_).run();
     out_.matched_slots = out_.slot_count;
@@ -11227,7 +13197,7 @@ class lowering {
     }
     for (int at = 0; out_.list_count != 0 && at + 2 < out_.part_count; ++at)
       compare_operators(parts + at);
-    typer types(out_.slots, parts);
+    typer types(out_, list_step, parts);
     for (int i = 0; i < out_.arm_count; ++i) type_result(types, out_.arms[i].result);
     for (int i = 0; i < out_.proof_count; ++i) type_result(types, out_.proofs[i]);
   }
@@ -11319,7 +13289,7 @@ constexpr room room_for(const syntax* nodes, int size) {
 
 // A rule with its arrays. Unoptimised, g++ puts those of a set with internal linkage in the object
 // file, used or not, and at their largest they would take megabytes.
-template <room Room = room{max_variants, max_parts}>
+template <room Room>
 struct stored_rule : rule {
   constexpr stored_rule(const syntax* nodes, const rule_entry& entry, variant_source source = {})
       : rule{} {
@@ -11862,17 +13832,26 @@ struct substitution_word {
   static constexpr bool names_no_capture = true;
 
   template <rule_bindings Bindings, class Node, class... Values>
-  constexpr std::optional<Node> operator()(const Bindings& match, const Node& body,
-                                           const Node& binder, const Values&... values) const {
-    return replace(match.traits(), body, borrow(match.traits(), binder), values...);
+  constexpr std::optional<Node> operator()(const Bindings& match, Node body, const Node& binder,
+                                           const Values&... values) const {
+    const auto& ir = match.traits();
+    using traits = std::remove_cvref_t<decltype(ir)>;
+    static_assert(renaming_ir<traits>, "graft: `substituted` needs traits that can rename");
+    const view_t<traits> named = borrow(ir, binder);
+    if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+    if constexpr (owned_ir<traits>) {
+      return edit_tree(ir, body, [&](const auto& noting, view_t<traits> root) {
+        return replace(noting, root, named, values...);
+      });
+    } else {
+      return replace(ir, body, named, values...);
+    }
   }
 
  private:
   template <class Ir, class... Values>
-  static constexpr std::optional<node_t<Ir>> replace(const Ir& ir, const node_t<Ir>& body,
-                                                     view_t<Ir> named, const Values&... values) {
-    static_assert(renaming_ir<Ir>, "graft: `substituted` needs traits that can rename");
-    if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+  static constexpr node_t<Ir> replace(const Ir& ir, const node_t<Ir>& body, view_t<Ir> named,
+                                      const Values&... values) {
     if constexpr (sizeof...(Values) == 1) {
       return graft::substitute(body, name_at(ir, named, 0), values..., ir);
     } else {
@@ -11892,7 +13871,10 @@ struct substitution_word {
 template <class Ir>
 constexpr bool equal_but_for_names(const Ir& ir, const view_t<Ir>& first,
                                    const view_t<Ir>& second) {
-  if constexpr (renaming_ir<Ir> || compares_apart_from_names<Ir>) {
+  constexpr bool compares = renaming_ir<hooks_t<Ir>> || compares_apart_from_names<Ir>;
+  if constexpr (compares && has_one_owner<Ir>) {
+    return graft::alpha_equal(*first, *second, hooks(ir));
+  } else if constexpr (compares) {
     return graft::alpha_equal(own(ir, first), own(ir, second), ir);
   } else {
     static_assert(!binder_ir<Ir>, "graft: `up_to_renaming` needs the hooks of `alpha_equal`");
@@ -13223,6 +15205,12 @@ constexpr void append_head(Text& out, const Ir& ir, view_t<Ir> view) {
     if (const std::string_view letters = label; !letters.empty()) {
       if (op.arity != 0 && op.id != unlisted_kind::op.id) (out += op.name) += ' ';
       out += letters;
+      return;
+    }
+  }
+  if constexpr (requires { arithmetic_t<Ir>::to_text(ir.value_of(view)); }) {
+    if (is_constant(ir, view)) {
+      out += arithmetic_t<Ir>::to_text(ir.value_of(view));
       return;
     }
   }
@@ -16847,24 +18835,50 @@ GRAFT_INLINE constexpr typename Field::type read_field(const Ir& ir, const view_
   return ir.payload(Field{}, node);
 }
 
+template <class Ir>
+using scopes_pointer = std::conditional_t<assuming_ir<Ir>, scope_tree<Ir>*, no_context>;
+
+template <class Ir>
+GRAFT_INLINE constexpr scopes_pointer<Ir> pointer_to(
+    [[maybe_unused]] const run_scopes<Ir>& scopes) {
+  if constexpr (assuming_ir<Ir>) return scopes.tree;
+  return {};
+}
+
+// Lets the library's queries see what is assumed.
+struct scopes_reader {
+  template <class Bindings>
+  GRAFT_INLINE static constexpr auto of(const Bindings& bindings) {
+    return bindings.match_.scopes;
+  }
+};
+
 // A match as a lambda sees it.
 template <class Ir, class Context>
 struct captured {
   const Ir* ir;
   Context* context;
-  const view_t<Ir>* captures;
+  const stored<view_t<Ir>>* captures;
   list_state<Ir>* const* lists;  // not read unless the rule has rests
-  const value_t<Ir>* constants;
+  const stored_constant<value_t<Ir>>* constants;
   const type_t<Ir>* types;
-  site_t<Ir> where;
+  site<stored<view_t<Ir>>, type_t<Ir>> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
+  [[no_unique_address]] scopes_pointer<Ir> scopes;
 };
 
 template <class Ir, class Context>
 GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, Context>& match,
                                                          const type_t<Ir>& expected) {
-  return {&match.shared->ir, match.shared->context,    match.nodes,  &match.lists, match.constants,
-          match.types,       {match.origin, expected}, match.boolean};
+  return {&match.shared->ir,
+          match.shared->context,
+          match.nodes,
+          &match.lists,
+          match.constants,
+          match.types,
+          {match.origin, expected},
+          match.boolean,
+          pointer_to(match.shared->scopes)};
 }
 
 }  // namespace detail
@@ -16872,15 +18886,34 @@ GRAFT_INLINE constexpr captured<Ir, Context> as_captured(const match_state<Ir, C
 /// Valid only during the call. Naming a capture that the rule does not bind is a compile error.
 template <class Ir, class Context, class Scope>
 class bindings {
+  using hooks = detail::hooks_t<Ir>;
+
  public:
-  using node = node_t<Ir>;
+  using node = node_t<hooks>;
 
   constexpr explicit bindings(const detail::captured<Ir, Context>& match) : match_(match) {}
 
-  /// The captured node, as an owning handle.
+  /// The captured node, as an owning handle. In an owned tree, that is a clone.
   template <detail::node_capture Capture>
   constexpr node operator[](const Capture& /*capture*/) const {
     return detail::own(traits(), match_.captures[node_slot<Capture>()]);
+  }
+
+  /// The same, but an owned tree's node is moved if the lambda is the whole result and nothing can
+  /// take the rewrite back. So the lambda must then neither decline, nor read the capture again.
+  template <detail::node_capture Capture>
+  constexpr node take(const Capture& capture) const {
+    if constexpr (detail::moves_nodes<Ir>) {
+      if ((match_.ir->editor->takeable >> node_slot<Capture>() & 1U) != 0) {
+        match_.ir->editor->has_taken = true;
+        return detail::vacate(traits(), view(capture));
+      }
+    }
+    if constexpr (!detail::has_one_owner<Ir> || detail::clones<hooks>) {
+      return (*this)[capture];
+    } else {
+      detail::refuse_argument("graft: `take` cannot move here, and the traits cannot clone");
+    }
   }
 
   /// A copy of the operands of a rest, to keep or to change.
@@ -16916,9 +18949,9 @@ class bindings {
   constexpr value_t<Ir> value(const Capture& /*capture*/) const {
     if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>();
                   name.is_local) {
-      return match_.constants[name.index];
+      return detail::loaded(match_.constants[name.index]);
     } else {
-      return traits().value_of(match_.captures[name.index]);
+      return traits().value_of(detail::loaded(match_.captures[name.index]));
     }
   }
 
@@ -16936,7 +18969,18 @@ class bindings {
   /// In a guard, the root's type. In a result, the type that is expected of it.
   constexpr type_t<Ir> type() const { return match_.where.type; }
   /// The node being rewritten, as it was before its operands were: the source of locations.
-  constexpr view_t<Ir> origin() const { return match_.where.origin; }
+  constexpr view_t<Ir> origin() const {
+    static_assert(!detail::moves_nodes<Ir>,
+                  "graft: in an owned tree, the node being rewritten may be in pieces: capture the "
+                  "root, or ask for `location()`");
+    return match_.where.origin;
+  }
+  /// In an owned tree, what `location_of` says of that node.
+  constexpr auto location() const
+    requires detail::has_locations<Ir>
+  {
+    return site_for(type()).location;
+  }
 
   /// Whether the operator list stands for `op` in this match.
   template <class List, op_tag Op>
@@ -16946,7 +18990,7 @@ class bindings {
     return std::bool_constant < Scope::entry_of(*List::symbol).id == Op::id > ::value;
   }
 
-  constexpr const Ir& traits() const { return *match_.ir; }
+  constexpr const hooks& traits() const { return *match_.ir; }
 
   /// What was passed to the driver in `graft::with_context`.
   constexpr Context& context() const {
@@ -16975,16 +19019,22 @@ class bindings {
   /// A new constant, of the expected type unless one is given. Optional if `make_constant` is.
   constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
-    return traits().make_constant(value, site_t<Ir>{origin(), of_type});
+    return traits().make_constant(value, site_for(of_type));
   }
 
  private:
+  friend detail::scopes_reader;
+
+  constexpr site_t<hooks> site_for(const type_t<Ir>& made) const {
+    return detail::hook_site(*match_.ir, detail::loaded(match_.where.origin), made);
+  }
+
   template <class Op>
   constexpr auto make_from(Op /*op*/, std::span<node> operands) const {
     using table = detail::table_of<Ir>;
     using kind = typename table::template at<table::index_of(Op::id)>;
-    static_assert(detail::builds_kind<Ir, kind>, "graft: the traits cannot build this operator");
-    site_t<Ir> where = match_.where;
+    static_assert(detail::builds_kind<hooks, kind>, "graft: the traits cannot build this operator");
+    site_t<hooks> where = site_for(type());
     constexpr std::size_t typed_like = Op::symbol->has(conditional) ? 1 : 0;
     if (typed_ir<Ir> && operands.size() > typed_like && !Op::symbol->has(conversion)) {
       detail::stack<type_t<Ir>, 4> types;
@@ -17090,6 +19140,197 @@ inline constexpr auto fit_rules = [] {
             resolved_rule<Rules, Rule>.all_parts[At], set.nodes);
   return set;
 }();
+
+struct fit_site {
+  int rule;
+  int part;
+};
+
+// The set's `all` or `any` with that number. Past the last, its `rule` is `none`.
+template <const auto& Rules>
+constexpr fit_site find_fit(int number) {
+  int seen = 0;
+  for (int rule = 0; layout_of<Rules>.has_lists && rule < Rules.rule_count; ++rule) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[rule];
+    for (int at = 0; own.has_lists && at < own.part_count; ++at) {
+      const resolved::part_kind kind = own.all_parts[at].kind;
+      if ((kind == resolved::part_kind::all_fit || kind == resolved::part_kind::any_fits) &&
+          seen++ == number)
+        return {rule, at};
+    }
+  }
+  return {resolved::none, 0};
+}
+
+}  // namespace graft::detail
+
+// ---- graft/build/moves.hpp ----
+
+// Decides which uses of a capture move it, on an owned tree, and which get a clone.
+//
+// A node is moved when its parent in the result is built, and cannot be read from then on. So a use
+// is a clone just if something later reads the node, a part of it, or a node around it.
+
+namespace graft::detail {
+
+// What one step of a result reads of the match, other than by using a capture.
+struct step_reads {
+  slot_mask whole;
+  slot_mask heads;  // all of a node but its operands
+};
+
+// Whether a step with the code takes nodes out of their cells.
+constexpr bool is_taker(build_code code) {
+  using enum build_code;
+  return (code >= operation && code <= keep) || code == sequence || code == reopen;
+}
+
+// `at` is the step's part.
+constexpr step_reads reads_of(const resolved::rule& rule, const resolved::part* parts,
+                              const build_step& step, int at) {
+  using enum resolved::part_kind;
+  constexpr step_reads anything{~slot_mask{0}, 0};
+  if (step.code == build_code::sequence) return {bit(step.item), 0};
+  if (step.code == build_code::require_names && step.item != no_item) return {0, bit(step.item)};
+  if (step.code != build_code::call) return {};
+  if (!step.has_fields) return anything;
+  step_reads found{};
+  for (int i = 0; i < rule.field_count; ++i) {
+    const int value = rule.fields[i].value;
+    for (int next = value; rule.fields[i].node == at && next < value + parts[value].size; ++next) {
+      const resolved::part& own = parts[next];
+      if (own.kind == call || own.kind == local_node || own.kind == all_fit || own.kind == any_fits)
+        return anything;
+      if (resolved::reads_match(own.kind))
+        (own.kind == payload ? found.heads : found.whole) |= bit(own.slot);
+    }
+  }
+  return found;
+}
+
+// Whether the step copies a part of the tree, whatever happens when it runs.
+constexpr bool needs_clone(const build_step& step, const resolved::part* all_parts,
+                           const int* calls) {
+  return step.unshares || step.code == build_code::evaluate_once ||
+         (step.code == build_code::call && !step.has_fields &&
+          (step.count != 0 || all_parts[calls[step.item]].kind == resolved::part_kind::local_node));
+}
+
+class move_planner {
+ public:
+  // The arrays go by step. `is_model` says that the step gives `like` the node that it copies.
+  constexpr move_planner(const resolved::rule& rule, build_step* steps, int count,
+                         const step_reads* reads, const bool* is_model)
+      : steps_(steps), count_(count), reads_(reads), is_model_(is_model) {
+    for (int number = 0; number < rule.variant_count; ++number)
+      note_nesting(rule, rule.variants[number]);
+    for (int at = 0; at < count; ++at) {
+      if (steps[at].code == build_code::start_map)
+        around_[steps[at].item] = around_[steps[at - 1].item] | bit(steps[at].item);
+    }
+  }
+
+  constexpr void mark_clones() const {
+    for (int at = 0; at < count_; ++at) {
+      if (is_use(at)) steps_[at].unshares = !is_cloned_anyway(at) && is_needed_later(at);
+    }
+  }
+
+ private:
+  constexpr void note_nesting(const resolved::rule& rule, const resolved::variant& pattern) {
+    for (slot_mask left = pattern.bound; left != 0; left &= left - 1) {
+      const int slot = first_slot(left);
+      around_[slot] |= bit(slot);
+      for (int at = pattern.slot_position[slot];; at = pattern.positions[at].parent) {
+        around_[slot] |= pattern.positions[at].slots & ~rule.rests;
+        if (at == 0) break;
+      }
+    }
+  }
+
+  constexpr bool gives_node(int at) const {
+    return steps_[at].code <= build_code::rest || steps_[at].code == build_code::reuse;
+  }
+  constexpr bool starts_map(int at) const {
+    return at + 1 < count_ && steps_[at + 1].code == build_code::start_map;
+  }
+  constexpr bool is_use(int at) const {
+    return gives_node(at) && !is_model_[at] && !starts_map(at);
+  }
+
+  // The step that takes the node out of its cell.
+  constexpr int taker_of(int at) const {
+    for (int later = at + 1; later < count_; ++later) {
+      if (is_taker(steps_[later].code) && steps_[later].cell <= steps_[at].cell) return later;
+    }
+    return count_;
+  }
+
+  // A user's function gets clones of its arguments.
+  constexpr bool is_cloned_anyway(int at) const {
+    const int taker = taker_of(at);
+    return taker != count_ && steps_[taker].code == build_code::call && !steps_[taker].has_fields;
+  }
+
+  // The last step of the outermost map that a step is in, or else that step.
+  constexpr int end_of_maps(int at) const {
+    for (int start = 0; start < at; ++start) {
+      if (steps_[start].code != build_code::start_map) continue;
+      if (const auto end = static_cast<int>(other_end(steps_ + start) - steps_); end >= at)
+        return end;
+    }
+    return at;
+  }
+
+  // When the step is done with its node, unless it moves it.
+  constexpr int last_read_by(int at) const {
+    if (starts_map(at)) return end_of_maps(at);
+    const bool is_late =
+        steps_[at].code == build_code::rest || is_model_[at] || is_cloned_anyway(at);
+    return is_late ? taker_of(at) : at;
+  }
+
+  constexpr slot_mask inside(int slot) const {
+    slot_mask found = 0;
+    for (int other = 0; other < max_slots; ++other) {
+      if ((around_[other] & bit(slot)) != 0) found |= bit(other);
+    }
+    return found;
+  }
+
+  constexpr bool is_needed_later(int use) const {
+    const build_step& own = steps_[use];
+    const int map_end = end_of_maps(use);
+    const bool is_kept = own.code == build_code::reuse;
+    // Each round of a map has another element, but the same captures.
+    const bool is_element = !is_kept && map_end != use && steps_[map_end].item == own.item;
+    if (map_end != use && !is_element) return true;
+    const slot_mask parts = is_kept ? 0 : inside(own.item) | bit(own.item);
+    const slot_mask touched = is_kept ? 0 : parts | around_[own.item];
+    const int moved = taker_of(use);
+    for (int at = 0; at < count_; ++at) {
+      const build_step& other = steps_[at];
+      if (((reads_[at].whole & touched) != 0 || (reads_[at].heads & parts) != 0) &&
+          (end_of_maps(at) > moved || (is_element && end_of_maps(at) == map_end)))
+        return true;
+      if (at == use || !gives_node(at) || is_kept != (other.code == build_code::reuse)) continue;
+      const bool is_same = other.item == own.item;
+      if (is_kept ? !is_same : ((is_model_[at] ? parts : touched) & bit(other.item)) == 0) continue;
+      const bool in_other_rounds = end_of_maps(at) != at && !(is_element && is_same);
+      const int read = in_other_rounds ? most(end_of_maps(at), last_read_by(at)) : last_read_by(at);
+      const int own_read = last_read_by(use);
+      if (is_use(at) ? read > own_read || (read == own_read && at > use) : read >= moved)
+        return true;
+    }
+    return false;
+  }
+
+  build_step* steps_;
+  int count_;
+  const step_reads* reads_;
+  const bool* is_model_;
+  slot_mask around_[max_slots]{};  // by slot: those whose node may be, or hold, its own
+};
 
 }  // namespace graft::detail
 
@@ -17314,9 +19555,13 @@ class program_writer {
     if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
-    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if (shape_.kept != 0) place_kept_cells();
-    if constexpr (forbids_sharing<Ir>) mark_repeated_uses();
+    if constexpr (moves_nodes<Ir>) {
+      plan_moves();
+    } else if constexpr (forbids_sharing<Ir>) {
+      mark_repeated_uses();
+    }
+    if (shape_.rests != 0) note_edit(steps_[count_ - 1]);
     if constexpr (typed_ir<Ir>) link_types();
     note_shape();
     out_.step_count += count_;
@@ -17337,6 +19582,7 @@ class program_writer {
                                            0,
                                            static_cast<std::uint16_t>(cell),
                                            static_cast<std::uint16_t>(item),
+                                           false,
                                            false,
                                            false,
                                            false,
@@ -17391,6 +19637,11 @@ class program_writer {
     }
     shape_.rests = shape_.inputs & rule_.rests;
     shape_.inputs &= ~rule_.rests;
+    // The slot of a rest holds the node of its list, for what takes its type from that.
+    for (int at = result_; typed_ir<Ir> && at < result_ + parts_[result_].size; ++at) {
+      if (parts_[at].type.from == type_source::capture)
+        shape_.inputs |= bit(parts_[at].type.index) & rule_.rests;
+    }
   }
 
   // The locals that have their value by the time that the result at `result` is built.
@@ -17506,6 +19757,7 @@ class program_writer {
     out_.calls[function] = first_part_ + at;
     build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
     step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
+    step.has_fields = parts_[at].has_fields;
     step.checks_type = at == typed_call_;
     if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
   }
@@ -17554,9 +19806,16 @@ class program_writer {
     note_nesting(step, at, false);
   }
 
+  constexpr bool unshares_rest() const {
+    for (int i = 0; forbids_sharing<Ir> && i < count_; ++i) {
+      if (steps_[i].code == build_code::rest && steps_[i].unshares) return true;
+    }
+    return false;
+  }
+
   constexpr void note_edit(build_step& last) const {
-    last.edits = last.code == build_code::operation && last.general && !last.refusable &&
-                 !forbids_sharing<Ir>;
+    last.edits =
+        last.code == build_code::operation && last.general && !last.refusable && !unshares_rest();
   }
 
   static constexpr bool may_refuse_literal([[maybe_unused]] scalar literal) {
@@ -17591,7 +19850,7 @@ class program_writer {
   constexpr void write_model(int slot, int cell) {
     const resolved::slot& model = rule_.slots[slot];
     const bool is_shared = model.role == resolved::slot_role::shared;
-    is_model_[count_] = true;
+    is_model_[count_] = shape_.copies = true;
     add(is_shared ? build_code::reuse : build_code::capture, cell,
         is_shared ? kept_for(model.definition) : slot);
     if (model.role == resolved::slot_role::matched || !binder_ir<Ir>) return;
@@ -17755,6 +20014,23 @@ class program_writer {
     }
   }
 
+  constexpr void plan_moves() {
+    step_reads reads[longest]{};
+    bool has_moved = false;
+    for (int i = 0; i < count_; ++i) {
+      build_step& step = steps_[i];
+      reads[i] = reads_of(rule_, parts_, step, part_of_[i]);
+      if (step.has_fields) {
+        // Such a step moves its operands before it is checked. If others have moved nodes too,
+        // there is no subject left to compare with.
+        if (has_moved) step.checks_root = false;
+        if (step.checks_root || step.checks_type) shape_.trial = true;
+      }
+      has_moved = has_moved || is_taker(step.code);
+    }
+    move_planner(rule_, steps_, count_, reads, is_model_).mark_clones();
+  }
+
   constexpr void note_shape() {
     bool has_built = false;
     for (int i = 0; i < count_; ++i) {
@@ -17778,7 +20054,7 @@ class program_writer {
       if (step.rewrites) shape_.rewrites = true;
     }
     // A lambda may build and then decline.
-    if (transactional_ir<Ir> && shape_.may_decline) shape_.trial = true;
+    if (transactional_ir<Ir> && !moves_nodes<Ir> && shape_.may_decline) shape_.trial = true;
     // The proof as a whole is a trial.
     if (is_condition_) shape_.trial = false;
     shape_.growth = static_cast<std::uint8_t>(written_ == 0 ? 0 : written_ - 1);
@@ -17791,8 +20067,8 @@ class program_writer {
     return true;
   }
 
-  static constexpr bool may_decline(const build_step& step) {
-    return step.refusable || step.unshares || (forbids_sharing<Ir> && step.general) ||
+  constexpr bool may_decline(const build_step& step) const {
+    return step.refusable || step.unshares || (step.general && unshares_rest()) ||
            step.code == build_code::end_map || step.code == build_code::copy ||
            step.code == build_code::call ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
@@ -18008,13 +20284,13 @@ template <class Function, class Scope, class Ir, class Context, int... Argument>
 constexpr std::optional<node_t<Ir>> call_for_result(
     match_state<Ir, Context>& match, const type_t<Ir>& expected,
     [[maybe_unused]] std::span<node_t<Ir>> arguments) {
-  auto result =
-      call_user<Function, Scope>(as_captured(match, expected), std::move(arguments[Argument])...);
+  auto result = call_user<Function, Scope>(as_captured(match, expected),
+                                           to_hook(match.ir(), arguments[Argument])...);
   if constexpr (is_optional<decltype(result)>) {
     if (!result) return std::nullopt;
-    return node_t<Ir>(*std::move(result));
+    return from_hook(match.ir(), *std::move(result));
   } else {
-    return node_t<Ir>(std::move(result));
+    return from_hook(match.ir(), std::move(result));
   }
 }
 
@@ -18022,7 +20298,7 @@ template <int Slot, class Ir, class Context>
 constexpr std::optional<node_t<Ir>> local_for_result(match_state<Ir, Context>& match,
                                                      const type_t<Ir>& /*expected*/,
                                                      std::span<node_t<Ir>> /*arguments*/) {
-  return own(match.ir(), match.nodes[Slot]);
+  return from_hook(match.ir(), own(hooks(match.ir()), match.nodes[Slot]));
 }
 
 // Its `function` builds a node with fields. It is defined with the guards, which compute those.
@@ -18150,6 +20426,11 @@ inline constexpr bool is_opaque = false;
 template <class T>
 inline constexpr bool is_opaque<opaque<T>> = true;
 
+// Whether only the IR's arithmetic can compute with it.
+template <class Given, class Ir>
+concept needs_arithmetic =
+    std::same_as<Given, valued<value_t<Ir>>> || std::same_as<Given, opaque<wide_number>>;
+
 // Whether it is a machine number, whatever the IR's constants are.
 template <class Given>
 inline constexpr bool is_numeric = std::same_as<Given, truth> || std::same_as<Given, untyped>;
@@ -18176,6 +20457,12 @@ constexpr std::optional<value_t<Ir>> opaque_as_value(const opaque<T>& given) {
     return arithmetic_t<Ir>::from_literal(*as_number(given));
   } else if constexpr (std::same_as<T, value_t<Ir>>) {
     return given.get;
+  } else if constexpr (std::same_as<T, wide_number>) {
+    static_assert(
+        requires { arithmetic_t<Ir>::from_literal(*given.get); },
+        "graft: a fraction or a number beyond 64 bits needs `from_literal(wide_number)` in the "
+        "arithmetic");
+    return arithmetic_t<Ir>::from_literal(*given.get);
   } else {
     static_assert(
         requires { arithmetic_t<Ir>::from_literal(*given.get); },
@@ -18227,9 +20514,16 @@ GRAFT_INLINE constexpr truth as_truth(const Given& given) {
   }
 }
 
+// What `a * b` is for many big numbers: an object that refers to its operands, and has no value of
+// its own until it is converted.
+template <class T, class Ir>
+concept expression_template = std::is_class_v<value_t<Ir>> && !std::is_default_constructible_v<T> &&
+                              !std::same_as<T, value_t<Ir>> && !std::same_as<T, view_t<Ir>> &&
+                              !std::same_as<T, node_t<Ir>> && std::convertible_to<T, value_t<Ir>>;
+
 // Sorts what a user's function returned.
 template <class Ir, class Given>
-GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
+GRAFT_INLINE constexpr auto classify(std::optional<Given>& given) {
   if constexpr (std::same_as<Given, bool>) {
     return truth_of(given);
   } else if constexpr (std::same_as<Given, value_t<Ir>>) {
@@ -18241,7 +20535,7 @@ GRAFT_INLINE constexpr auto classify(const std::optional<Given>& given) {
   } else if constexpr (std::same_as<Given, view_t<Ir>>) {
     return viewed<Given>{given};
   } else {
-    return opaque<Given>{given};
+    return opaque<Given>{std::move(given)};
   }
 }
 
@@ -18250,7 +20544,7 @@ template <class Ir, class Given>
 GRAFT_INLINE constexpr auto argument_of(const Given& given) {
   if constexpr (std::same_as<Given, truth>) {
     return given == truth::unknown ? std::nullopt : std::optional<bool>(given == truth::yes);
-  } else if constexpr (std::same_as<Given, untyped>) {
+  } else if constexpr (std::same_as<Given, untyped> || std::same_as<Given, opaque<wide_number>>) {
     return as_value<Ir>(given);
   } else {
     return given.get;
@@ -18278,7 +20572,7 @@ template <int Slot>
 struct node {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return viewed<view_t<ir_of<Match>>>{match.nodes[Slot]};
+    return viewed<view_t<ir_of<Match>>>{loaded(match.nodes[Slot])};
   }
 };
 
@@ -18286,7 +20580,7 @@ template <int Slot>
 struct constant {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return valued<value_t<ir_of<Match>>>{match.ir().value_of(match.nodes[Slot])};
+    return valued<value_t<ir_of<Match>>>{match.ir().value_of(loaded(match.nodes[Slot]))};
   }
 };
 
@@ -18294,7 +20588,7 @@ template <int Index>
 struct local {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return valued<value_t<ir_of<Match>>>{match.constants[Index]};
+    return valued<value_t<ir_of<Match>>>{loaded(match.constants[Index])};
   }
 };
 
@@ -18366,7 +20660,7 @@ template <int Slot>
 struct type_of {
   template <class Match>
   GRAFT_INLINE static constexpr auto run(const Match& match) {
-    return typed<type_t<ir_of<Match>>>{match.ir().type_of(match.nodes[Slot])};
+    return typed<type_t<ir_of<Match>>>{match.ir().type_of(loaded(match.nodes[Slot]))};
   }
 };
 
@@ -18379,7 +20673,7 @@ struct constant_type {
     if constexpr (typed_ir<ir>) {
       return type_of<Slot>::run(match);
     } else if constexpr (std::same_as<value, scalar>) {
-      return typed<scalar_type>{match.ir().value_of(match.nodes[Slot]).type};
+      return typed<scalar_type>{match.ir().value_of(loaded(match.nodes[Slot])).type};
     } else if constexpr (std::integral<value>) {
       constexpr unsigned bits = 8 * sizeof(value);
       return typed<scalar_type>{std::signed_integral<value> ? int_type(bits) : uint_type(bits)};
@@ -18388,7 +20682,8 @@ struct constant_type {
           requires(const value& constant) { arithmetic_t<ir>::describe(constant); },
           "graft: a class of constants needs the types layer, or `describe(value)` in the "
           "arithmetic");
-      return typed<scalar_type>{arithmetic_t<ir>::describe(match.ir().value_of(match.nodes[Slot]))};
+      return typed<scalar_type>{
+          arithmetic_t<ir>::describe(match.ir().value_of(loaded(match.nodes[Slot])))};
     }
   }
 };
@@ -18483,8 +20778,8 @@ struct binary {
     using left_kind = decltype(first);
     using right_kind = decltype(second);
     constexpr bool is_foreign = (is_opaque<left_kind> || is_opaque<right_kind>) &&
-                                !std::same_as<left_kind, valued<value_t<ir>>> &&
-                                !std::same_as<right_kind, valued<value_t<ir>>>;
+                                !needs_arithmetic<left_kind, ir> &&
+                                !needs_arithmetic<right_kind, ir>;
     if constexpr (is_foreign) {
       return apply_to_foreign<Op>(first, second);
     } else if constexpr (std::same_as<left_kind, typed<type_t<ir>>> ||
@@ -18543,8 +20838,13 @@ struct call {
   GRAFT_INLINE static constexpr auto run(Match& match) {
     using ir = ir_of<Match>;
     const auto apply = [&](const auto&... arguments) GRAFT_INLINE_LAMBDA {
-      using returned =
+      using written =
           decltype(call_user<Function, Scope>(as_captured(match, match.type), *arguments...));
+      static_assert(!expression_template<written, ir>,
+                    "graft: a lambda returns an expression template, which may outlive its "
+                    "operands: state its return type");
+      // So that the mistake gives no second error.
+      using returned = std::conditional_t<expression_template<written, ir>, value_t<ir>, written>;
       std::conditional_t<is_optional<returned>, returned, std::optional<returned>> result;
       if ((arguments && ...))
         result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
@@ -18773,12 +21073,12 @@ struct fixed_match_step {
 
 template <class Ir>
 struct match_register {
-  view_t<Ir> node;
+  stored<view_t<Ir>> node;
   static constexpr bool open = true;
 };
 template <looks_through Ir>
 struct match_register<Ir> {
-  view_t<Ir> node;
+  stored<view_t<Ir>> node;
   bool open;  // the IR lets patterns see its definition
 };
 
@@ -18805,7 +21105,7 @@ GRAFT_INLINE constexpr match_register<Ir> seen_operand(const Ir& ir,
       match_register<Ir> first = follow(ir, read(left));
       match_register<Ir> second = follow(ir, read(right));
       // Exchanging operands that have effects would reorder those.
-      const bool exchange = ir.goes_before(second.node, first.node) &&
+      const bool exchange = ir.goes_before(loaded(second.node), loaded(first.node)) &&
                             !has_effects(ir, first.node) && !has_effects(ir, second.node);
       if (exchange == (index == left)) first = second;
       return first;
@@ -18877,7 +21177,7 @@ template <step_kind Kind, class Step, class Ir, class Subject>
 GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir,
                                      [[maybe_unused]] const Subject& root,
                                      match_register<Ir>* registers) {
-  [[maybe_unused]] const view_t<Ir>& node = registers[step.at].node;
+  [[maybe_unused]] const stored<view_t<Ir>>& node = registers[step.at].node;
   if constexpr (Kind == step_kind::load) {
     load(ir, step, root, registers);
     return true;
@@ -18887,7 +21187,7 @@ GRAFT_INLINE constexpr bool run_step(const Step& step, const Ir& ir,
     const std::size_t count = step.at == 0 ? root.count(ir) : arity(ir, node);
     return count == step.number || (step.open_ended && count > step.number);
   } else if constexpr (Kind == step_kind::literal && constant_ir<Ir>) {
-    return arithmetic_t<Ir>::is(ir.value_of(node),
+    return arithmetic_t<Ir>::is(ir.value_of(loaded(node)),
                                 literal_of(static_cast<int>(step.literal_code), step.literal_bits));
   } else if constexpr (Kind == step_kind::equal) {
     return equal_views(ir, registers[step.other].node, node) && !has_effects(ir, node);
@@ -19013,7 +21313,7 @@ struct keep_constant {
   GRAFT_INLINE static constexpr truth run(Match& match) {
     auto value = as_value<ir_of<Match>>(Value::run(match));
     if (!value) return truth::unknown;
-    match.constants[Index] = *value;
+    match.constants[Index] = *std::move(value);
     return truth::yes;
   }
 };
@@ -19035,7 +21335,7 @@ template <int Slot>
 struct used_once {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    return truth_of(match.ir().use_count(match.nodes[Slot]) <= 1);
+    return truth_of(match.ir().use_count(loaded(match.nodes[Slot])) <= 1);
   }
 };
 
@@ -19053,9 +21353,9 @@ struct keep_node {
       kept.hold(match.ir(), static_cast<node_t<ir>>(given.get->bits));
     } else {
       static_assert(
-          std::convertible_to<decltype(*given.get), node_t<ir>>,
+          std::convertible_to<decltype(*std::move(given.get)), node_t<hooks_t<ir>>>,
           "graft: a local that is a wildcard takes a node: a capture, or a query that gives one");
-      kept.hold(match.ir(), node_t<ir>(*std::move(given.get)));
+      kept.hold(match.ir(), from_hook(match.ir(), *std::move(given.get)));
     }
     match.nodes[Slot] = kept.view;
     return truth::yes;
@@ -19089,7 +21389,7 @@ template <const auto& Plan, int Arm, std::uint8_t... Register>
 struct scopes_hold : on_registers {
   template <class Match, class Ir>
   GRAFT_INLINE static constexpr truth run(Match& match, const match_register<Ir>* registers) {
-    const view_t<Ir> positions[] = {registers[Register].node...};
+    const view_t<Ir> positions[] = {loaded(registers[Register].node)...};
     lexical::scope_checker<Ir> checker(match, Plan.steps, Plan.rest_of, positions);
     return truth_of(checker.passes(Plan.checks, 0, Plan.arm_end[0]) &&
                     checker.passes(Plan.checks, Plan.arm_end[Arm], Plan.arm_end[Arm + 1]));
@@ -19210,12 +21510,16 @@ struct row_list {
   int root_count;
   int part_count;  // of the guards and results of all rows
 
-  constexpr bool has_root(std::uint64_t id) const {
-    for (int i = 0; i < root_count; ++i) {
-      if (roots[i] == id) return true;
-    }
-    return false;
+  // A hash table of one more than each root's place. Scanning `roots` for each row would pass
+  // clang's limit on steps at several hundred roots.
+  int slots[2 * Count + 1];
+
+  constexpr std::size_t slot_of(std::uint64_t id) const {
+    std::size_t at = id % (2 * Count + 1);
+    while (slots[at] != 0 && roots[slots[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
+    return at;
   }
+  constexpr bool has_root(std::uint64_t id) const { return slots[slot_of(id)] != 0; }
 };
 
 template <int Count>
@@ -19228,8 +21532,10 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
       const std::uint64_t root = list.root_of[count] = pattern->positions[0].op->id;
       list.part_count += rules[rule]->part_count;
       list.rows[count] = {rule, number, rules[rule], pattern};
-      if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root))
+      if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root)) {
         list.roots[list.root_count++] = root;
+        list.slots[list.slot_of(root)] = list.root_count;
+      }
     }
   }
   return list;
@@ -19827,9 +22133,11 @@ class basic_list_writer {
     search_below(first);
   }
 
-  // Binds the captures at these positions, and tries the guards that have waited for them.
+  // Binds the captures at these positions, and tries the guards that have waited for them. The
+  // slot of a rest gets the node of its list, if a result takes a type from that.
   constexpr void finish_block(int first, int end) {
-    for (slot_mask left = pattern_.bound & ~rule_.rests; left != 0; left &= left - 1) {
+    for (slot_mask left = pattern_.bound & (~rule_.rests | typing_slots()); left != 0;
+         left &= left - 1) {
       const int at = pattern_.slot_position[first_slot(left)];
       if (at < first || at >= end) continue;
       list_step& step = add(list_code::bind, 0);
@@ -19843,6 +22151,15 @@ class basic_list_writer {
       step.number = byte(i);
       step.position = byte(read.first);
     }
+  }
+
+  constexpr slot_mask typing_slots() const {
+    const resolved::part* const parts = rule_.parts(pattern_.list_step);
+    slot_mask slots = 0;
+    for (int at = 0; at < rule_.part_count; ++at) {
+      if (parts[at].type.from == resolved::type_source::capture) slots |= bit(parts[at].type.index);
+    }
+    return slots;
   }
 
   // The positions that a guard reads. `last` is `none` for one that must wait for the whole match.
@@ -20738,7 +23055,7 @@ struct deciding_sink : match_sink<Ir, Context> {
                                    const match_register<Ir>* registers) {
     const deciding_sink& own = static_cast<deciding_sink&>(self);
     // A query may build a local node.
-    transaction<Ir> built(match.ir());
+    transaction<Ir> built(match.ir(), false);
     built.kept = own.tables.local_nodes == 0;
     const int arm = own.choose_arm(match, registers);
     if (arm != resolved::none &&
@@ -21061,7 +23378,7 @@ inline constexpr auto tree_for =
 template <int... Register, class Ir, class Context>
 GRAFT_INLINE constexpr void bind_slots([[maybe_unused]] const match_register<Ir>* registers,
                                        match_state<Ir, Context>& match) {
-  [[maybe_unused]] view_t<Ir>* slot = match.nodes;
+  [[maybe_unused]] stored<view_t<Ir>>* slot = match.nodes;
   ((*slot++ = registers[Register].node), ...);
 }
 
@@ -21148,6 +23465,100 @@ GRAFT_INLINE constexpr bool search_folded(environment<Ir, Context>& shared, Subj
   if constexpr (First + rows_in_tree < rows_for<Rules, Root>.count)
     return search_folded<Rules, Root, First + rows_in_tree>(shared, root, on_match);
   return false;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/requirements.hpp ----
+
+// Finds the first requirement that an IR's traits do not meet, and reports just that one.
+
+namespace graft::detail {
+
+// Build time grows with the square of the kinds, and at this many it is minutes.
+inline constexpr std::size_t max_kinds = 4096;
+
+enum class lack : std::uint8_t {
+  nothing,
+  node,
+  kinds,
+  fewer_kinds,
+  copyable_view,
+  kind,
+  same_payload,
+  operand,
+  view_of_owned,
+  borrow,
+  own,
+  regular_type,
+  type_of,
+  copyable_value,
+  rebuild,
+  effects,
+};
+
+// For traits that are no `readable_ir`.
+template <class Ir>
+constexpr lack lack_in_read_layer() {
+  if constexpr (!requires { typename Ir::node; }) {
+    return lack::node;
+  } else if constexpr (!requires { typename Ir::kinds; }) {
+    return lack::kinds;
+  } else {
+    using view = view_t<Ir>;
+    if (!std::copyable<view>) return lack::copyable_view;
+    if (!requires(const Ir& ir, view one) { ir.kind(one); }) return lack::kind;
+    if (!has_plain_operand<Ir> && !has_operand_by_kind<Ir>) return lack::operand;
+    if (owns_tree<Ir>)
+      return std::same_as<view, const node_t<Ir>*> ? lack::same_payload : lack::view_of_owned;
+    if (std::same_as<view, node_t<Ir>> || borrows<Ir>) return lack::same_payload;
+    constexpr bool lends = requires(const Ir& ir, const node_t<Ir>& node) {
+      { ir.borrow(node) } -> std::convertible_to<view>;
+    };
+    return lends ? lack::own : lack::borrow;
+  }
+}
+
+template <class Ir, bool Builds, bool RunsRules>
+constexpr lack lack_in() {
+  if constexpr (requires {
+                  requires boost::mp11::mp_size<typename Ir::kinds>::value > max_kinds;
+                }) {
+    return lack::fewer_kinds;
+  } else if constexpr (!readable_ir<Ir>) {
+    return lack_in_read_layer<Ir>();
+  } else {
+    if (!std::regular<type_t<Ir>>) return lack::regular_type;
+    if (!std::same_as<type_t<Ir>, no_type> && !typed_ir<Ir>) return lack::type_of;
+    if constexpr (requires { typename Ir::arithmetic::value; }) {
+      if (!std::copyable<typename Ir::arithmetic::value>) return lack::copyable_value;
+    }
+    if (Builds && !buildable_ir<Ir>) return lack::rebuild;
+    return RunsRules && !effectful_ir<Ir> && !pure_ir<Ir> ? lack::effects : lack::nothing;
+  }
+}
+
+// Not constexpr, or clang would follow the error with more. `auto` has it compiled where it is
+// named, ahead of whatever else the mistake breaks.
+template <lack What>
+auto error_in_traits() {
+  // clang-format off
+  static_assert(What != lack::node, "graft: the traits lack `using node`: specialise graft::ir_traits for the handle, or pass a traits object");
+  static_assert(What != lack::kinds, "graft: the traits' read layer lacks `using kinds = graft::kinds<...>`");
+  static_assert(What != lack::fewer_kinds, "graft: an IR has at most 4,096 kinds; those of an arena include its 29 ready-made operators");
+  static_assert(What != lack::copyable_view, "graft: a view must have a copy constructor and assignment; where the traits declare none, the node is the view");
+  static_assert(What != lack::kind, "graft: the traits' read layer lacks `kind(view)`, static or const");
+  static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");
+  static_assert(What != lack::operand, "graft: the traits' read layer lacks `operand(view, index)`, static or const");
+  static_assert(What != lack::view_of_owned, "graft: traits with `owns_operands` need `using view = const node*`");
+  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one");
+  static_assert(What != lack::own, "graft: traits with a `view` need `own(view)`, static or const, which gives a node");
+  static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
+  static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
+  static_assert(What != lack::copyable_value, "graft: the arithmetic's `value` must have a copy constructor and assignment");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`");
+  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
+  // clang-format on
 }
 
 }  // namespace graft::detail
@@ -21477,6 +23888,31 @@ struct rule_mistakes {
   }
 };
 
+// What only the programs of a rule show, and so is checked once those can be written.
+template <const auto& Rules, class Ir>
+struct copying_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    const rule_programs& programs = *set_programs<Rules, translation<Ir>>::rules[number];
+    for (int at = 0; at < programs.step_count; ++at) {
+      const build_step& step = programs.steps[at];
+      if (step.code == build_code::copy) return {mistake::needs_rebuild, {}};
+      if (!clones<hooks_t<Ir>> && needs_clone(step, own.all_parts, programs.calls))
+        return {mistake::needs_clone,
+                step.code <= build_code::rest ? own.slots[step.item].name->name : ""};
+    }
+    return {};
+  }
+};
+
+template <const auto& Rules, class Ir>
+inline constexpr findings copying_findings{};
+template <const auto& Rules, moves_nodes Ir>
+  requires(!buildable_ir<hooks_t<Ir>>)
+inline constexpr findings copying_findings<Rules, Ir> = all_findings<copying_mistakes<Rules, Ir>>;
+
 template <class Set>
 constexpr findings check_names(const Set& rules) {
   findings found{};
@@ -21497,13 +23933,11 @@ template <const auto& Rules, class Ir, bool Builds = false>
 inline constexpr findings set_findings =
     joined({check_names(Rules), all_findings<rule_mistakes<Rules, Ir, Builds>>});
 
-template <bool Read, bool Build, bool Effects>
-void error_in_traits() {
-  // clang-format off
-  static_assert(Read, "graft: the traits lack the read layer: `node`, `kinds`, `kind`, `operand` and `same_payload`; with a `view`, `borrow` and `own`");
-  static_assert(!Read || Build, "graft: the traits lack the build layer: `rebuild(view, operands)`");
-  static_assert(!Read || !Build || Effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
-  // clang-format on
+template <class Node>
+void error_in_ownership() {
+  static_assert(sizeof(Node) == 0,
+                "graft: an owned tree is rewritten in place: pass std::move(tree), and take it "
+                "back from `.node`");
 }
 
 // A lambda that takes only the bindings.
@@ -21559,14 +23993,18 @@ constexpr bool compile_lambdas(std::integer_sequence<int, Index...> /*lambdas*/)
 // more, so that one mistake gives one error. `Rules` may be a compiled search function.
 template <const auto& Rules, class Ir, class Context = void, bool Builds = true>
 constexpr bool validated() {
-  constexpr bool builds = !Builds || buildable_ir<Ir>;
-  constexpr bool knows_effects = effectful_ir<Ir> || pure_ir<Ir>;
-  if constexpr (!readable_ir<Ir> || !builds || !knows_effects) {
-    static_cast<void>(&error_in_traits<readable_ir<Ir>, builds, knows_effects>);
+  if constexpr (Builds && owned_ir<Ir>) {
+    static_cast<void>(&error_in_ownership<node_t<Ir>>);
+    return false;
+  } else if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
+    static_cast<void>(&error_in_traits<what>);
     return false;
   } else if constexpr (any_rule_set<decltype(Rules)>) {
     if constexpr (set_findings<Rules, Ir, Builds>.count != 0) {
       GRAFT_REPORT_ALL((set_findings<Rules, Ir, Builds>));
+      return false;
+    } else if constexpr (copying_findings<Rules, Ir>.count != 0) {
+      GRAFT_REPORT_ALL((copying_findings<Rules, Ir>));
       return false;
     } else if constexpr (!std::is_void_v<Context>) {
       return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
@@ -22743,10 +25181,10 @@ inline constexpr auto attempt_searches = []<std::size_t... Entry>(std::index_seq
 template <const auto& Function, class Ir, class Context, class Handler>
 GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, subject<Ir>& root,
                                             Handler& on_match) {
-  static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<Ir, Context>&)>,
+  static_assert(std::is_convertible_v<decltype(Function), bool (*)(attempt<hooks_t<Ir>, Context>&)>,
                 "graft: a search function is `bool(graft::attempt<Traits, Context>&)`, with the "
                 "traits and context that the driver is given");
-  struct handled : attempt<Ir, Context> {
+  struct handled : attempt<hooks_t<Ir>, Context> {
     static constexpr bool call(open_search<Ir, Context>& self, const action<Ir, Context>& result,
                                match_state<Ir, Context>& match) {
       return static_cast<handled&>(self).handler(result, match);
@@ -22759,10 +25197,16 @@ GRAFT_INLINE constexpr bool search_function(environment<Ir, Context>& shared, su
 }
 
 // True in any case: the report is the error, and a failed assertion would only add to it.
-template <const auto& Rules>
+// The pattern of each `all` or `any`, from number `Fit` on, is a rule of its own.
+template <const auto& Rules, int Fit = 0>
 constexpr bool report_own_mistakes() {
-  if constexpr (set_findings<Rules, any_ir>.count != 0)
+  if constexpr (set_findings<Rules, any_ir>.count != 0) {
     GRAFT_REPORT_ALL((set_findings<Rules, any_ir>));
+  } else if constexpr (constexpr fit_site next = find_fit<Rules>(Fit);
+                       next.rule != resolved::none) {
+    return report_own_mistakes<fit_rules<Rules, next.rule, next.part>>() &&
+           report_own_mistakes<Rules, Fit + 1>();
+  }
   return true;
 }
 
@@ -22772,8 +25216,9 @@ constexpr bool report_own_mistakes() {
 template <const auto& Rules, class Ir, class Context>
   requires any_rule_set<decltype(Rules)>
 constexpr bool search(attempt<Ir, Context>& attempt) {
-  if constexpr (detail::validated<Rules, Ir, Context>())
-    return detail::attempt_searches<Rules, Ir, Context>.at[attempt.root.op.kind](attempt);
+  using ir = detail::running_traits<Ir>;
+  if constexpr (detail::validated<Rules, ir, Context>())
+    return detail::attempt_searches<Rules, ir, Context>.at[attempt.root.op.kind](attempt);
   return false;
 }
 
@@ -22783,6 +25228,75 @@ template <const auto& Rules>
 inline constexpr bool well_formed = detail::report_own_mistakes<Rules>();
 
 }  // namespace graft
+
+// ---- graft/build/call_watch.hpp ----
+
+// Tells whether a function in a result has only given back its subject. On an owned tree, it also
+// says what that function may move.
+
+namespace graft::detail {
+
+// It is made just before the call.
+template <class Ir>
+class call_watch {
+ public:
+  GRAFT_INLINE constexpr call_watch(const auto& match, const program_shape& /*shape*/,
+                                    const auto& /*step*/, std::span<const cell<Ir>> /*arguments*/)
+      : ir_(match.ir()) {}
+
+  GRAFT_INLINE static constexpr void finish(bool /*has_result*/) {}
+  GRAFT_INLINE constexpr bool repeats(const subject<Ir>& root, const view_t<Ir>& made) const {
+    return repeats_subject(ir_, root, made);
+  }
+
+ private:
+  const Ir& ir_;
+};
+
+template <moves_nodes Ir>
+class call_watch<Ir> {
+ public:
+  constexpr call_watch(const auto& match, const program_shape& shape, const auto& step,
+                       std::span<const cell<Ir>> arguments)
+      : ir_(match.ir()),
+        root_type_(match.type),
+        moves_arguments_(step.has_fields),
+        may_repeat_(!step.has_fields ||
+                    (step.checks_root && are_operands(arguments, *match.root))) {
+    // Nothing could bring back what a lambda has moved, so it must have the last word.
+    if (step.last && !step.checks_type && !ir_.editor->in_trial())
+      ir_.editor->takeable = (std::uint64_t{1} << shape.matched_slots) - 1;
+  }
+
+  constexpr void finish(bool has_result) {
+    ir_.editor->takeable = 0;
+    if (!std::exchange(ir_.editor->has_taken, false)) return;
+    if (!has_result) refuse_argument("graft: a lambda has declined after `take`");
+    may_repeat_ = false;
+  }
+
+  constexpr bool repeats(const subject<Ir>& root, view_t<Ir> made) const {
+    return may_repeat_ && (moves_arguments_ ? repeats_moved_subject(ir_, root, root_type_, made)
+                                            : repeats_subject(ir_, root, made));
+  }
+
+ private:
+  // The model of a `like` comes before them.
+  constexpr bool are_operands(std::span<const cell<Ir>> arguments, const subject<Ir>& root) const {
+    const std::size_t count = root.count(ir_);
+    bool same = count <= arguments.size();
+    for (std::size_t i = 0; same && i < count; ++i)
+      same = arguments.last(count)[i].view == root.operand(ir_, i);
+    return same;
+  }
+
+  const Ir& ir_;
+  [[no_unique_address]] type_t<Ir> root_type_;
+  bool moves_arguments_;
+  bool may_repeat_;
+};
+
+}  // namespace graft::detail
 
 // ---- graft/build/result_types.hpp ----
 
@@ -22795,11 +25309,10 @@ template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    const type_t<Ir> found = source.from == resolved::type_source::capture
-                                 ? type_of(match.ir(), match.nodes[source.index])
-                             : source.from == resolved::type_source::root
-                                 ? match.type
-                                 : match.types[source.index];
+    const type_t<Ir> found =
+        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
+        : source.from == resolved::type_source::root  ? match.type
+                                                      : match.types[source.index];
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {
     return {};
@@ -22862,6 +25375,7 @@ struct fixed_step {
   static constexpr bool checks_root = Step.checks_root;
   static constexpr bool inferred = Step.inferred;
   static constexpr bool refusable = Step.refusable;
+  static constexpr bool has_fields = Step.has_fields;
   static constexpr step_type type = Step.type;
 };
 
@@ -22898,7 +25412,7 @@ class builder {
     } else if constexpr (Code == identity) {
       return flow::next;
     } else if constexpr (Code == constant && constant_ir<Ir> && makes_constants<built>) {
-      return make_constant(step, row, match_.constants[step.item]);
+      return make_constant(step, row, loaded(match_.constants[step.item]));
     } else if constexpr (Code == literal && constant_ir<Ir> && makes_constants<built>) {
       auto value = arithmetic_t<Ir>::from_literal(action_.tables->literals[step.item]);
       return value ? make_constant(step, row, *value) : flow::declined;
@@ -22918,7 +25432,8 @@ class builder {
     } else if constexpr (Code == finish) {
       return pass_on(step);
     } else if constexpr (Code == copy && same_ir) {
-      return step.general ? run_general(row) : copy_with(step, cells_ + step.cell + 1, step.count);
+      return step.general ? run_general(row)
+                          : copy_with(step, row, cells_ + step.cell + 1, step.count);
     } else if constexpr (Code == call && same_ir) {
       return step.general ? run_general(row)
                           : call_function(step, row, cells_ + step.cell, step.count);
@@ -22992,7 +25507,7 @@ class builder {
   GRAFT_INLINE constexpr flow unshare([[maybe_unused]] cell<built>& use) {
     if constexpr (forbids_sharing<built>) {
       if (!target_.may_copy(use.view)) return flow::declined;
-      use.hold(target_.ir(), target_.ir().unshare(use.view));
+      use.hold(target_.ir(), target_.ir().unshare(loaded(use.view)));
     }
     return flow::next;
   }
@@ -23005,9 +25520,10 @@ class builder {
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else {
-      return deliver(step, target_.translate(match_.nodes[step.item]));
+      return deliver(step, target_.translate(loaded(match_.nodes[step.item])));
     }
-    if (forbids_sharing<built> && step.unshares && (match_.evaluated_once >> step.item & 1U) == 0)
+    if (forbids_sharing<built> && step.unshares &&
+        (moves_nodes<built> || (match_.evaluated_once >> step.item & 1U) == 0))
       return unshare(cells_[step.cell]);
     return flow::next;
   }
@@ -23055,8 +25571,10 @@ class builder {
   }
 
   template <class Step>
-  GRAFT_INLINE constexpr flow copy_with(const Step& step, cell<Ir>* operands, std::size_t count) {
-    const site_t<Ir> where{cells_[step.cell].view, {}};
+  GRAFT_INLINE constexpr flow copy_with(const Step& step, const build_step* row, cell<Ir>* operands,
+                                        std::size_t count) {
+    const site_t<Ir> where{cells_[step.cell].view,
+                           saves_types<Ir> ? type_for(step, row) : type_t<Ir>{}};
     if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
@@ -23088,10 +25606,12 @@ class builder {
   template <class Step>
   GRAFT_INLINE constexpr flow call_function(const Step& step, const build_step* row,
                                             const cell<Ir>* arguments, std::size_t count) {
+    call_watch<Ir> watch(match_, action_.shape, step, {arguments, count});
     std::optional<node_t<Ir>> made = call_with(action_.tables->functions[step.item], match_,
                                                type_for(step, row), arguments, count);
+    watch.finish(made.has_value());
     if (!made || (step.checks_type && !(type_of(ir(), borrow(ir(), *made)) == match_.type)) ||
-        (step.checks_root && repeats_subject(ir(), *match_.root, borrow(ir(), *made))))
+        (step.checks_root && watch.repeats(*match_.root, borrow(ir(), *made))))
       return flow::declined;
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return Target(target_).offer_computed(*std::move(made), match_, action_.shape,
@@ -23125,13 +25645,13 @@ class builder {
 
   template <class Step>
   constexpr flow evaluate_capture_once(const Step& step) {
-    view_t<Ir>& capture = match_.nodes[step.item];
+    view_t<Ir>& capture = loaded(match_.nodes[step.item]);
     cell<Ir>& kept = cells_[step.cell];
     kept.lend(capture);
     if (!has_effects(ir(), capture)) return flow::next;
     kept.hold(ir(), ir().evaluate_once(own(ir(), capture),
                                        site_t<Ir>{match_.origin, type_of(ir(), capture)}));
-    capture = kept.view;
+    capture = loaded(kept.view);
     match_.evaluated_once |= slot_mask{1} << step.item;
     return flow::next;
   }
@@ -23209,6 +25729,8 @@ class list_builder : builder<Ir, Context, Target> {
     operand_range<Ir>& left = lists().rests[row_->item];
     if (at != left.last) {
       match_.nodes[row_->item] = (*left.list)[left.first = at];
+      if constexpr (saves_types<Ir>)
+        match_.saved.of[row_->item] = type_of(ir(), match_.nodes[row_->item]);
       return true;
     }
     lists().open_maps &= ~bit(row_->item);
@@ -23304,7 +25826,8 @@ class list_builder : builder<Ir, Context, Target> {
     if constexpr (same_ir) {
       if (row_->code == build_code::call)
         return this->call_function(*row_, row_, operands.data(), count);
-      if (row_->code == build_code::copy) return this->copy_with(*row_, operands.data(), count);
+      if (row_->code == build_code::copy)
+        return this->copy_with(*row_, row_, operands.data(), count);
     }
     if (row_->chain && count < 2) return collapse(operands.data(), count);
     return operation(operands.data(), count);
@@ -23315,7 +25838,7 @@ class list_builder : builder<Ir, Context, Target> {
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,
-                           [&](std::size_t index) { return operands[index].view; });
+                           [&](std::size_t index) { return loaded(operands[index].view); });
       if (kind == table_of<Ir>::size) return flow::declined;
     }
     return this->offer(*row_, !row_->refusable, [&] {
@@ -23456,6 +25979,8 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
     step += waiting;
     went = steps.deliver(*step, std::exchange(out, {{}, status::declined}));
     if (went == flow::next) ++step;
+  } else {
+    read_ahead(match, result.shape);
   }
   while (went == flow::next) {
 #define GRAFT_CASE(code)                                      \
@@ -23549,6 +26074,7 @@ template <class Action, class Ir, class Context, class Target, int... At>
 GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match,
                                        outcome<Ir>& out,
                                        std::integer_sequence<int, At...> /*steps*/) {
+  read_ahead(match, Action::shape);
   cell_array<Ir, Action::shape.cells> cells{};
   builder<Ir, Context, Target> steps(target, Action::row, match, cells.at, out);
   flow went = flow::next;
@@ -23713,10 +26239,16 @@ struct shelf {
     put_type(match.type);
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
-    for (; slots != 0; slots &= slots - 1) put_node(match.ir(), match.nodes[first_slot(slots)]);
+    for (slot_mask left = slots; left != 0; left &= left - 1)
+      put_node(match.ir(), match.nodes[first_slot(left)]);
     if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
+    if constexpr (saves_types<Ir>) {
+      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+           left &= left - 1)
+        put_type(match.saved.of[first_slot(left)]);
+    }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
-      values.push(match.constants[first_slot(left)]);
+      values.push(loaded(match.constants[first_slot(left)]));
     for (slot_mask left = shape.types; left != 0; left &= left - 1)
       put_type(match.types[first_slot(left)]);
   }
@@ -23752,16 +26284,20 @@ class shelved_subject {
   std::size_t count_;
   cell_buffer<Ir> cells_;  // the origin, and then the operands
 
+  constexpr view_t<Ir> take_nodes(const Ir& ir, shelf<Ir>& from) {
+    for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
+    return cells_.data()->view;
+  }
+
  public:
-  constexpr shelved_subject(const Ir& ir, shelf<Ir>& from, bool was_put = true)
-      : count_(was_put ? from.numbers.pop() : 0), cells_(count_ + 1), root{} {
-    if (!was_put) return;
+  constexpr shelved_subject(const Ir& ir, shelf<Ir>& from)
+      : count_(from.numbers.pop()),
+        cells_(count_ + 1),
+        root(existing_root<Ir>(take_nodes(ir, from), 0)) {
     root.op = {from.numbers.pop(), count_};
     root.state = static_cast<root_state>(from.numbers.pop());
     root.place = static_cast<nesting>(from.numbers.pop());
     root.fresh_type = from.take_type();
-    for (std::size_t i = 0; i <= count_; ++i) from.take_node(ir, cells_.data()[i]);
-    root.origin = cells_.data()->view;
     root.operands = cells_.data() + 1;
   }
 
@@ -23777,7 +26313,8 @@ class shelved_lists {
 
  public:
   // Also puts the element of each map in its slot of `captures`.
-  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests, view_t<Ir>* captures)
+  constexpr shelved_lists(const Ir& ir, shelf<Ir>& from, slot_mask rests,
+                          stored<view_t<Ir>>* captures)
       : count_(from.numbers.pop()), cells_(count_), state(0) {
     for (std::size_t i = 0; i < count_; ++i) from.take_node(ir, cells_.data()[i]);
     operands_.borrow_from(ir, cells_.data(), count_);
@@ -23821,11 +26358,17 @@ class shelved_match {
     if constexpr (evaluates_once<Ir>)
       match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
     // Where a view is the handle, the match owns its captures itself.
-    for (std::size_t next = 1; slots != 0; slots &= slots - 1)
-      match.nodes[first_slot(slots)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
+    std::size_t next = 1;
+    for (slot_mask left = slots; left != 0; left &= left - 1)
+      match.nodes[first_slot(left)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
     if (shape.rests != 0) {
       lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
       match.lists = &lists_.owned->state;
+    }
+    if constexpr (saves_types<Ir>) {
+      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+           left &= left - 1)
+        match.saved.of[first_slot(left)] = from.take_type();
     }
     for (slot_mask left = shape.constants; left != 0; left &= left - 1)
       match.constants[first_slot(left)] = from.values.pop();
@@ -23834,6 +26377,143 @@ class shelved_match {
   }
 
   match_state<Ir, Context> match;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/rewrite/detail/recorded_rewrites.hpp ----
+
+// Keeps what an observer is to be shown of each rewrite, until that rewrite stands.
+
+namespace graft::detail {
+
+template <class Ir>
+constexpr outcome<Ir> term_before(const Ir& ir, subject<Ir> root) {
+  if (root.exists()) return without_node<Ir>(status::unchanged);
+  return root.place == nesting::flat ? make_chain(ir, root) : make(ir, root, true);
+}
+
+// The result as it is written. No rule runs for that, so it needs no budget.
+template <class Ir, class Context>
+constexpr outcome<Ir> term_after(const action<Ir, Context>& result, const subject<Ir>& root,
+                                 match_state<Ir, Context>& match) {
+  match.root = &root;
+  outcome<Ir> made = without_node<Ir>(status::declined);
+  run_steps(plain_target<Ir, true>{&match.ir()}, result, match, made);
+  return made;
+}
+
+// Keeps the subject and the match, and builds both terms only when they are shown.
+template <class Ir, class Context>
+class recorded_rewrites {
+ public:
+  using level = typename shelf<Ir>::level;
+
+  constexpr recorded_rewrites(const Ir& ir, Context* context) : ir_(ir), context_(context) {}
+
+  constexpr level height() const { return matches_.height(); }
+  constexpr void lower_to(const level& to) { matches_.lower_to(to); }
+
+  constexpr void record(const action<Ir, Context>& result, const match_state<Ir, Context>& match,
+                        const subject<Ir>& root) {
+    matches_.put_subject(ir_, root);
+    matches_.put_match(match, result.shape, result.shape.inputs);
+  }
+
+  // Takes all that has been recorded, to show it in order.
+  class replay {
+   public:
+    constexpr explicit replay(recorded_rewrites& from) : from_(from) {
+      from.matches_.turn_onto(waiting_);
+    }
+
+    template <class Show>
+    constexpr void next(const action<Ir, Context>& result, const Show& show) {
+      environment<Ir, Context> shared(from_.ir_, from_.context_);
+      const Ir& ir = shared.ir;
+      const shelved_subject<Ir> before(ir, waiting_);
+      shelved_match<Ir, Context> found(shared, waiting_, result.shape, result.shape.inputs);
+      const transaction<Ir> scratch(ir);
+      outcome<Ir> old = term_before(ir, before.root);
+      outcome<Ir> made = term_after(result, before.root, found.match);
+      // What the IR refuses to build is shown as the node that it came from.
+      const auto view_of = [&](outcome<Ir>& term) {
+        return term.has_node() ? borrow(ir, term.take()) : before.root.origin;
+      };
+      show(view_of(old), view_of(made));
+    }
+
+   private:
+    const recorded_rewrites& from_;
+    shelf<Ir> waiting_;
+  };
+
+ private:
+  const Ir& ir_;
+  Context* context_;
+  shelf<Ir> matches_;
+};
+
+// The rule is about to take an owned subject apart, so both terms are built at once, and cloned.
+template <moves_nodes Ir, class Context>
+class recorded_rewrites<Ir, Context> {
+ public:
+  using level = std::size_t;
+
+  constexpr recorded_rewrites(const Ir& ir, Context* context)
+      : ir_(ir), context_(context), terms_(hooks(ir)) {}
+
+  constexpr level height() const { return terms_.size(); }
+  constexpr void lower_to(level to) { terms_.truncate(to); }
+
+  constexpr void record(const action<Ir, Context>& result, match_state<Ir, Context>& match,
+                        const subject<Ir>& root) {
+    // The origin of a subject that the IR refuses to build may be in pieces.
+    const view_t<Ir> instead =
+        root.exists() || root.op.count == 0 ? root.origin : root.operands->view;
+    read_ahead(match, result.shape);
+    keep_clone(instead, [&] { return term_before(ir_, root); });
+    keep_clone(instead, [&] {
+      environment<Ir, Context> shared(ir_, context_);
+      shelf<Ir> put;
+      shelf<Ir> waiting;
+      put.put_match(match, result.shape, result.shape.inputs);
+      put.turn_onto(waiting);
+      shelved_match<Ir, Context> copy(shared, waiting, result.shape, result.shape.inputs);
+      return term_after(result, root, copy.match);
+    });
+  }
+
+  class replay {
+   public:
+    constexpr explicit replay(recorded_rewrites& from) : from_(from) {}
+    constexpr ~replay() { from_.lower_to(0); }
+
+    template <class Show>
+    constexpr void next(const action<Ir, Context>& /*result*/, const Show& show) {
+      show(from_.terms_.view(next_), from_.terms_.view(next_ + 1));
+      next_ += 2;
+    }
+
+   private:
+    recorded_rewrites& from_;
+    std::size_t next_ = 0;
+  };
+
+ private:
+  template <class Build>
+  constexpr void keep_clone(view_t<Ir> instead, const Build& build) {
+    {
+      const transaction<Ir> scratch(ir_);
+      if (outcome<Ir> made = build(); made.has_node())
+        return terms_.push(clone_view(hooks(ir_), made.take()));
+    }
+    terms_.push(clone_view(hooks(ir_), instead));
+  }
+
+  const Ir& ir_;
+  Context* context_;
+  held_trees<hooks_t<Ir>> terms_;
 };
 
 }  // namespace graft::detail
@@ -23897,32 +26577,34 @@ concept keeps_spare_nodes =
 template <class Ir, class Context, class Observer>
 class announcer {
   static constexpr bool names = observes_rules<Observer>;
+  using shown = shown_term<hooks_t<Ir>>;
+  using recorder = recorded_rewrites<Ir, Context>;
 
  public:
-  static constexpr bool shows = observes_changes<Observer, shown_term<Ir>>;
+  static constexpr bool shows = observes_changes<Observer, shown>;
   static_assert(names || shows,
                 "graft: an observer needs `on_rewrite(rule)` or `on_rewrite(rule, before, after)`");
 
   struct mark {
     std::size_t events;
-    typename shelf<Ir>::level matches;
+    typename recorder::level matches;
   };
 
   // If the rules could tell that nodes were built to be shown, that waits until `finish`.
   constexpr announcer(const settings<Ir, Context, Observer>& given, bool sees_spare_nodes)
       : given_(given),
         observer_(given.observer),
-        holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0) {}
+        holds_(shows && keeps_spare_nodes<Ir> && sees_spare_nodes ? 1 : 0),
+        matches_(given.ir, given.context) {}
 
   // A rule starts to fire. If it declines outside a trial, `withdraw` takes that back.
   constexpr void begin([[maybe_unused]] const action<Ir, Context>& result,
-                       [[maybe_unused]] const match_state<Ir, Context>& match,
+                       [[maybe_unused]] match_state<Ir, Context>& match,
                        [[maybe_unused]] const subject<Ir>& root) {
     if constexpr (shows) {
       latest_ = here();
       events_.push({&result, true});
-      matches_.put_subject(given_.ir, root);
-      matches_.put_match(match, result.shape, result.shape.inputs);
+      matches_.record(result, match, root);
     }
   }
   constexpr void withdraw() {
@@ -23977,14 +26659,17 @@ class announcer {
   }
 
   GRAFT_NOINLINE constexpr void deliver() {
-    shelf<Ir> waiting;
-    if constexpr (shows) matches_.turn_onto(waiting);
+    [[maybe_unused]] typename recorder::replay waiting(matches_);
     const std::size_t count = events_.size();
     events_.truncate(0);
     for (std::size_t i = 0; i < count; ++i) {
       const event own = events_[i];
       if constexpr (shows) {
-        if (own.is_shown) show(*own.result, waiting);
+        const auto show = [&](const view_t<Ir>& before, const view_t<Ir>& after) {
+          observer_->on_rewrite(*own.result->rule, shown{given_.ir, before},
+                                shown{given_.ir, after});
+        };
+        if (own.is_shown) waiting.next(*own.result, show);
       }
       if constexpr (names) {
         if (!own.is_shown) observer_->on_rewrite(*own.result->rule);
@@ -23992,32 +26677,11 @@ class announcer {
     }
   }
 
-  // Builds the result as it is written. No rule runs for that, so it needs no budget.
-  constexpr void show(const action<Ir, Context>& result, shelf<Ir>& waiting) {
-    environment<Ir, Context> shared(given_.ir, given_.context);
-    const Ir& ir = shared.ir;
-    shelved_subject<Ir> before(ir, waiting);
-    shelved_match<Ir, Context> found(shared, waiting, result.shape, result.shape.inputs);
-    found.match.root = &before.root;
-    const transaction<Ir> scratch(ir);
-    outcome<Ir> old = before.root.exists()                 ? without_node<Ir>(status::unchanged)
-                      : before.root.place == nesting::flat ? make_chain(ir, before.root)
-                                                           : make(ir, before.root, true);
-    outcome<Ir> made = without_node<Ir>(status::declined);
-    run_steps(plain_target<Ir, true>{&ir}, result, found.match, made);
-    // What the IR refuses to build is shown as the node that it came from.
-    const auto view_of = [&](outcome<Ir>& term) {
-      return term.has_node() ? borrow(ir, term.take()) : before.root.origin;
-    };
-    observer_->on_rewrite(*result.rule, shown_term<Ir>{ir, view_of(old)},
-                          shown_term<Ir>{ir, view_of(made)});
-  }
-
   const settings<Ir, Context, Observer>& given_;
   Observer* observer_;
   std::size_t holds_;  // the reasons to wait
   stack<event, 4> events_;
-  shelf<Ir> matches_;
+  recorder matches_;
   mark latest_{};
 };
 
@@ -24189,8 +26853,11 @@ struct progress {
     nodes_ += growth;
   }
 
+  constexpr bool can_spend(std::size_t growth = 0) {
+    return !slice_is_over() || renew(growth, rewrites_in_slice());
+  }
   constexpr bool spend(const rule_info& rule, std::size_t growth = 0) {
-    if (slice_is_over() && !renew(growth, rewrites_in_slice())) return false;
+    if (!can_spend(growth)) return false;
     record(rule, growth);
     return true;
   }
@@ -24416,7 +27083,7 @@ namespace graft::detail {
 // handles without padding, and for those as small as a smart pointer.
 template <class Ir>
 concept known_by_bytes =
-    !identity_ir<Ir> &&
+    !identity_ir<Ir> && !moves_nodes<Ir> &&
     (std::has_unique_object_representations_v<node_t<Ir>> ||
      (!std::is_trivially_copyable_v<node_t<Ir>> && sizeof(node_t<Ir>) <= 2 * sizeof(void*)));
 
@@ -24512,9 +27179,9 @@ class trial_memo {
     const inputs key(result, match);
     if (key.is_too_long()) return std::nullopt;
     const verdict* found =
-        known_.find(match.ir(), key.nodes(), salt_of(result), [&](const verdict& own) {
+        known_.find(match.ir(), key.nodes(), salt_of(result, match), [&](const verdict& own) {
           return own.steps == result.steps && own.root_type == match.type &&
-                 own.lengths == key.lengths;
+                 own.lengths == key.lengths && own.scope == match.shared->scopes.current();
         });
     return found == nullptr ? std::nullopt : std::optional(found->succeeded);
   }
@@ -24523,8 +27190,9 @@ class trial_memo {
                         bool succeeded) {
     const inputs key(result, match);
     if (key.is_too_long()) return;
-    known_.insert(match.ir(), key.nodes(), salt_of(result),
-                  {result.steps, key.lengths, match.type, checkpoint(match.ir()), succeeded});
+    known_.insert(match.ir(), key.nodes(), salt_of(result, match),
+                  {result.steps, key.lengths, match.type, checkpoint(match.ir()),
+                   match.shared->scopes.current(), succeeded});
   }
 
   // Before a rollback to `start`, when this had `size` entries. Those that were made with nothing
@@ -24544,6 +27212,7 @@ class trial_memo {
     std::uint64_t lengths;
     [[no_unique_address]] type_t<Ir> root_type;
     std::optional<checkpoint_t<Ir>> built;
+    scope_number scope;
     bool succeeded;
   };
 
@@ -24570,34 +27239,46 @@ class trial_memo {
     stack<view_t<Ir>, 4> nodes_;
   };
 
-  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result) {
-    return result.rule->line;
+  static constexpr std::uint64_t salt_of(const action<Ir, Context>& result,
+                                         const match_state<Ir, Context>& match) {
+    return std::uint64_t{match.shared->scopes.current()} << 32U | result.rule->line;
   }
 
   node_memo<Ir, verdict> known_;
 };
 
-// The normal form of a node that a lambda or a normalising constructor has made or used.
+// The normal form of a node that a lambda or a normalising constructor has made or used, or that
+// has been met under assumptions.
 template <class Ir>
 class normal_form_memo {
  public:
   constexpr std::size_t size() const { return known_.size(); }
 
-  constexpr const outcome<Ir>* find(const Ir& ir, const view_t<Ir>& node) {
-    return known_.find(ir, {&node, 1}, 0, [](const outcome<Ir>& /*image*/) { return true; });
+  constexpr const outcome<Ir>* find(const Ir& ir, const view_t<Ir>& node,
+                                    scope_number scope = no_scope) {
+    const entry* const found =
+        known_.find(ir, {&node, 1}, scope, [&](const entry& own) { return own.scope == scope; });
+    return found == nullptr ? nullptr : &found->image;
   }
-  constexpr void insert(const Ir& ir, const view_t<Ir>& node, const outcome<Ir>& image) {
-    known_.insert(ir, {&node, 1}, 0, image);
+  constexpr void insert(const Ir& ir, const view_t<Ir>& node, const outcome<Ir>& image,
+                        scope_number scope = no_scope) {
+    known_.insert(ir, {&node, 1}, scope, {image, scope});
   }
-  constexpr void note_normal(const Ir& ir, const view_t<Ir>& node) {
-    if (find(ir, node) == nullptr) insert(ir, node, without_node<Ir>(status::unchanged));
+  constexpr void note_normal(const Ir& ir, const view_t<Ir>& node, scope_number scope) {
+    if (find(ir, node, scope) == nullptr)
+      insert(ir, node, without_node<Ir>(status::unchanged), scope);
   }
   constexpr void forget_since(std::size_t size) {
     while (known_.size() > size) known_.drop_newest();
   }
 
  private:
-  node_memo<Ir, outcome<Ir>> known_;
+  struct entry {
+    outcome<Ir> image;
+    scope_number scope;
+  };
+
+  node_memo<Ir, entry> known_;
 };
 
 template <class Ir, class Context, class Announcer>
@@ -24612,10 +27293,12 @@ class trial_stack {
   constexpr void open(const Ir& ir, const progress& spending, Announcer& news) {
     open_.push({spending.here(), spending.work_done(), spending.interruptions(), news.open_trial(),
                 checkpoint(ir), failures.size(), proofs.size(), normal_forms.size()});
+    start_noting_moves(ir);
   }
 
-  constexpr void keep(Announcer& news) {
+  constexpr void keep(const Ir& ir, Announcer& news) {
     open_.drop();
+    stop_noting_moves(ir);
     news.keep_trial();
   }
 
@@ -24638,6 +27321,7 @@ class trial_stack {
     failures.forget_since(own.failures, *own.built);
     proofs.forget_since(own.proofs, *own.built);
     rollback(ir, *own.built);
+    stop_noting_moves(ir);
   }
 
  private:
@@ -24808,6 +27492,117 @@ struct engine : environment<Ir, Context> {
 
 }  // namespace graft::detail
 
+// ---- graft/rewrite/detail/scoping.hpp ----
+
+// How the engine goes from one scope of assumptions to another.
+
+namespace graft::detail {
+
+template <class Engine, class Ir = typename Engine::traits>
+constexpr outcome<Ir> resume_in_scope(Engine& run, const typename Engine::frame& own,
+                                      outcome<Ir>&& image) {
+  run.scopes.tree->current = static_cast<scope_number>(own.next);
+  return std::move(image);
+}
+
+// Work that is suspended stays in its scope, and a frame leaves that once the work is done.
+template <class Engine, class Work, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> in_scope(Engine& run, scope_number inner, const Work& work) {
+  const scope_number outer = run.scopes.current();
+  if (inner != outer) run.scopes.tree->current = inner;
+  outcome<Ir> image = work();
+  if (inner == outer) return image;
+  if (image.how == status::suspended) {
+    run.suspend({&resume_in_scope<Engine>, nullptr, outer, 0, false});
+  } else {
+    run.scopes.tree->current = outer;
+  }
+  return image;
+}
+
+// Whether some operand of the kind may be in another scope than its node.
+template <class Ir>
+constexpr bool changes_scope([[maybe_unused]] std::size_t kind) {
+  if constexpr (assuming_ir<Ir>) {
+    for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+      if (own.op == table_of<Ir>::ids[kind]) return true;
+    }
+    if constexpr (binder_ir<Ir>) return lexical::binds(lexical::scoping_table<Ir>::of.roles[kind]);
+  }
+  return false;
+}
+
+// The atoms of those names of a binder for which `is_wanted(index)` holds.
+template <class Ir, class Wanted>
+constexpr lexical::number names_bound_by(const Ir& ir, scope_tree<Ir>& scopes,
+                                         const view_t<Ir>& node, const Wanted& is_wanted) {
+  lexical::number names = lexical::name_maps::empty;
+  const bool is_binder = lexical::binds(lexical::role_of(ir, node));
+  for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir, node); ++i) {
+    if (is_wanted(i))
+      names = scopes.terms.sets.assign(
+          names, scopes.terms.atom_of_name(lexical::bound_name(ir, node, i)), 1);
+  }
+  return names;
+}
+
+// The scope of operand `index`. The operands before it are in `cells`, in their normal forms.
+template <class Engine, class Ir>
+constexpr scope_number scope_of_operand(Engine& run, const view_t<Ir>& node, std::size_t kind,
+                                        const cell<Ir>* cells, std::size_t index) {
+  const std::size_t count = arity(run.ir, node);
+  scope_number scope = run.scopes.current();
+  const auto bound_here = [&] {
+    if constexpr (binder_ir<Ir>) {
+      return names_bound_by(run.ir, run.scopes.get(run.ir), node, [&](std::size_t name) {
+        return lexical::binds_in(run.ir, node, name, index, count);
+      });
+    } else {
+      return lexical::name_maps::empty;
+    }
+  };
+  if (scope != no_scope) scope = run.scopes.tree->without(scope, bound_here());
+  for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+    const auto source = static_cast<std::size_t>(own.source);
+    if (own.op != table_of<Ir>::ids[kind] || source >= index ||
+        index != (own.operand < 0 ? count - 1 : static_cast<std::size_t>(own.operand)))
+      continue;
+    scope_tree<Ir>& scopes = run.scopes.get(run.ir);
+    const lexical::number names = bound_here();
+    if (own.what == assumed::bound) {
+      scope = scopes.with_binder(scope, node, names, index,
+                                 [&](std::size_t at) { return cells[at].view; });
+    } else if (scopes.terms.sets.restrict_to(names, scopes.terms.of(cells[source].view).atoms) ==
+               lexical::name_maps::empty) {
+      scope = scopes.with_condition(scope, cells[source].view, own.what == assumed::holds);
+    }
+  }
+  return scope;
+}
+
+// A pattern may look under any binder in its subject, where a name means something else. So rules
+// are tried without what is assumed of such names.
+template <class Ir>
+concept drops_bound_names = assuming_ir<Ir> && binder_ir<Ir>;
+
+template <class Engine, class Subject, class Ir = typename Engine::traits>
+GRAFT_NOINLINE constexpr scope_number without_bound_names(Engine& run, const Subject& root) {
+  scope_tree<Ir>& scopes = *run.scopes.tree;
+  lexical::number names = lexical::name_maps::empty;
+  if (root.state != root_state::fresh)
+    names = names_bound_by(run.ir, scopes, root.origin, [](std::size_t /*name*/) { return true; });
+  for (std::size_t i = 0, count = root.count(run.ir); i != count; ++i)
+    names = scopes.terms.sets.sum(names, scopes.terms.of(root.operand(run.ir, i)).bound);
+  return scopes.without(scopes.current, names);
+}
+
+template <class Engine, class Subject>
+GRAFT_INLINE constexpr scope_number scope_of_subject(Engine& run, const Subject& root) {
+  return run.scopes.current() == no_scope ? no_scope : without_bound_names(run, root);
+}
+
+}  // namespace graft::detail
+
 // ---- graft/rewrite/detail/offer.hpp ----
 
 // Offers a node to the rules where its operator is not known when compiling, and settles one to
@@ -24884,7 +27679,8 @@ GRAFT_NOINLINE constexpr outcome<Ir> reduce_new_node(Engine& run, outcome<Ir> ma
 template <class Engine, class Ir>
 constexpr void note_normal(Engine& run, std::span<const cell<Ir>> nodes) {
   for (const cell<Ir>& node : nodes) {
-    if (run.whole) run.space().trials.normal_forms.note_normal(run.ir, node.view);
+    if (run.whole)
+      run.space().trials.normal_forms.note_normal(run.ir, node.view, run.scopes.current());
   }
 }
 
@@ -25116,6 +27912,12 @@ struct rewriting_target : plain_target<typename Engine::traits> {
                                                       bool rewrites) const {
     if (!rewrites_all && !rewrites) return {std::move(made), status::built};
     run.news.catch_up();
+    if constexpr (moves_nodes<Ir>) {
+      // Nothing is remembered of an owned tree, so all of a lambda's node is visited.
+      const outcome<Ir> own{made, status::built};
+      return run.ir.editor->verbatim == made ? reduce_new_node<false>(run, own)
+                                             : reduce_new_node<true>(run, own);
+    }
     note_normal(run, arguments);
     if (run.whole) note_captures(match, shape);
     return reduce_new_node<true>(run, outcome<Ir>{std::move(made), status::built});
@@ -25170,11 +27972,11 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     normal_form_memo<Ir>& known = run.space().trials.normal_forms;
     for (slot_mask left = shape.inputs; left != 0 && first_slot(left) < shape.matched_slots;
          left &= left - 1)
-      known.note_normal(run.ir, match.nodes[first_slot(left)]);
+      known.note_normal(run.ir, match.nodes[first_slot(left)], run.scopes.current());
     if (shape.rests == 0 || std::exchange(match.lists->known_normal, true)) return;
     for (slot_mask left = shape.rests; left != 0; left &= left - 1) {
       for (const view_t<Ir> element : match.lists->rests[first_slot(left)])
-        known.note_normal(run.ir, element);
+        known.note_normal(run.ir, element, run.scopes.current());
     }
   }
 
@@ -25182,7 +27984,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
     return make(ir, root);
   }
   GRAFT_NOINLINE static constexpr void keep_trial(Engine& run) {
-    run.space().trials.keep(run.news);
+    run.space().trials.keep(run.ir, run.news);
   }
 
   // Calls `use` with each cell that holds a node while the frame's step waits.
@@ -25246,8 +28048,8 @@ constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame&
     cell_buffer<Ir> cells(result.shape.cells);
     for_each_filled(
         own, [&](std::size_t index) { run.resumed().take_node(run.ir, cells.data()[index]); });
-    const shelved_subject<Ir> subject(run.ir, run.resumed(), result.shape.checks_root);
-    kept.match.root = &subject.root;
+    std::optional<shelved_subject<Ir>> subject;
+    if (result.shape.checks_root) kept.match.root = &subject.emplace(run.ir, run.resumed()).root;
     if (run_from_table(rewriting_target(run, own.flag), result, kept.match, cells.data(), out,
                        static_cast<int>(own.next)) != flow::declined)
       return out;
@@ -25573,7 +28375,7 @@ inline constexpr bool has_trials = [] {
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
           class Ir = typename Engine::traits>
-GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
+GRAFT_INLINE constexpr outcome<Ir> reduce_in_scope(Engine& run, Subject& root) {
   using context = typename Engine::context_type;
   using handler = first_firing<Rules, Engine, Subject, is_shared_code<Rules, Root>>;
   while (true) {
@@ -25596,6 +28398,17 @@ GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
     } else {
       return root.exists() ? std::move(out) : settle_apart(run, root);
     }
+  }
+}
+
+template <const auto& Rules, std::uint64_t Root, class Engine, class Subject,
+          class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr outcome<Ir> reduce_root(Engine& run, Subject& root) {
+  if constexpr (drops_bound_names<Ir>) {
+    return in_scope(run, scope_of_subject(run, root),
+                    [&]() GRAFT_INLINE_LAMBDA { return reduce_in_scope<Rules, Root>(run, root); });
+  } else {
+    return reduce_in_scope<Rules, Root>(run, root);
   }
 }
 
@@ -25761,7 +28574,7 @@ constexpr bool search_chains(environment<Ir, Context>& shared, subject<Ir>& root
 }
 
 template <const auto& Rules, std::uint64_t Root, class Engine, class Ir>
-constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
+constexpr outcome<Ir> reduce_list_in_scope(Engine& run, subject<Ir>& given) {
   using context = typename Engine::context_type;
   constexpr list_rows_summary rows = list_rows_of<Rules, Root>;
   edited_root<Ir> edited(run.ir, given);
@@ -25787,6 +28600,16 @@ constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
   }
   edited.show(SIZE_MAX);
   return root.place == nesting::flat ? bracket(run, root) : settle_apart(run, root);
+}
+
+template <const auto& Rules, std::uint64_t Root, class Engine, class Ir>
+constexpr outcome<Ir> reduce_list(Engine& run, subject<Ir>& given) {
+  if constexpr (drops_bound_names<Ir>) {
+    return in_scope(run, scope_of_subject(run, given),
+                    [&] { return reduce_list_in_scope<Rules, Root>(run, given); });
+  } else {
+    return reduce_list_in_scope<Rules, Root>(run, given);
+  }
 }
 
 }  // namespace graft::detail
@@ -25835,11 +28658,20 @@ constexpr void take_visited(const Ir& ir, shelf<Ir>& data, cell<Ir>& node) {
 template <source From, class Engine, class Ir>
 GRAFT_INLINE constexpr void remember(Engine& run, const view_t<Ir>& node,
                                      const outcome<Ir>& image) {
-  if constexpr (From == source::input) {
+  if (From == source::input && run.scopes.current() == no_scope) {
     images_of(run).insert_new(run.ir, node, image);
-  } else {
-    run.space().trials.normal_forms.insert(run.ir, node, image);
+  } else if constexpr (From == source::made || assuming_ir<Ir>) {
+    run.space().trials.normal_forms.insert(run.ir, node, image, run.scopes.current());
   }
+}
+
+template <source From, class Engine, class Ir = typename Engine::traits>
+GRAFT_INLINE constexpr const outcome<Ir>* recall(Engine& run, const view_t<Ir>& node) {
+  if (From == source::input && run.scopes.current() == no_scope)
+    return images_of(run).find(run.ir, node);
+  if constexpr (From == source::made || assuming_ir<Ir>)
+    return run.space().trials.normal_forms.find(run.ir, node, run.scopes.current());
+  return nullptr;
 }
 
 template <source From, class Engine, class Ir = typename Engine::traits>
@@ -25863,13 +28695,7 @@ GRAFT_INLINE constexpr outcome<Ir> visit_once(Engine& run, const view_t<Ir>& nod
                                               const FindImage& find_image) {
   const bool shared = may_be_shared(run.ir, node);
   if (From == source::made || shared) {
-    const outcome<Ir>* known = nullptr;
-    if constexpr (From == source::input) {
-      known = images_of(run).find(run.ir, node);
-    } else {
-      known = run.space().trials.normal_forms.find(run.ir, node);
-    }
-    if (known != nullptr) return *known;
+    if (const outcome<Ir>* const known = recall<From>(run, node)) return *known;
   }
   outcome<Ir> image = find_image();
   if (shared && image.how == status::suspended) [[unlikely]] {
@@ -25897,12 +28723,38 @@ GRAFT_COLD constexpr outcome<Ir> suspend_visit(Engine& run, view_t<Ir> node, con
   return without_node<Ir>(status::suspended);
 }
 
+// Gives an operand its normal form. In an owned tree that goes straight to the operand's slot, and
+// once a node of the input is done, all else that the rules have made is garbage.
+template <source From, class Ir>
+GRAFT_INLINE constexpr void put_image(const Ir& ir, cell<Ir>& operand, node_t<Ir>&& image) {
+  if constexpr (moves_nodes<Ir>) {
+    ir.editor->replace(operand.view, image, From == source::input);
+  } else {
+    operand.hold(ir, std::move(image));
+  }
+}
+
+// What a node is to the rules once its operands are done.
+template <class Ir>
+GRAFT_INLINE constexpr root_state state_after_operands([[maybe_unused]] const Ir& ir,
+                                                       [[maybe_unused]] const view_t<Ir>& node,
+                                                       bool changed) {
+  if constexpr (moves_nodes<Ir> && refreshes<hooks_t<Ir>>) {
+    if (changed) hooks(ir).refresh(slot_of(node));
+  }
+  return changed && !moves_nodes<Ir> ? root_state::changed : root_state::existing;
+}
+
 // Puts the normal form of each operand from `next` on in its cell. If one is suspended, this gives
 // false, and `next` is that one.
-template <class Ir, class Read, class Visit>
+template <source From, class Ir, class Read, class Visit>
 GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::size_t& next,
                                            std::size_t count, bool& changed, const Read& read,
                                            const Visit& visit) {
+  // An operand of an owned tree stays in its slot when something in it changes.
+  constexpr bool counts = moves_nodes<Ir> && refreshes<hooks_t<Ir>>;
+  [[maybe_unused]] std::size_t replacements = 0;
+  if constexpr (counts) replacements = ir.editor->replacements;
   GRAFT_UNROLL
   for (; next != count; ++next) {
     cells[next].lend(read(next));
@@ -25910,9 +28762,10 @@ GRAFT_INLINE constexpr bool visit_operands(const Ir& ir, cell<Ir>* cells, std::s
     if (image.how == status::unchanged) continue;
     if (image.how == status::suspended) [[unlikely]]
       return false;
-    cells[next].hold(ir, image.take());
+    put_image<From>(ir, cells[next], image.take());
     changed = true;
   }
+  if constexpr (counts) changed = changed || ir.editor->replacements != replacements;
   return true;
 }
 
@@ -25929,8 +28782,21 @@ GRAFT_INLINE constexpr outcome<Ir> visit_with(typename Engine::visitor own, Engi
   return has_count(run.ir, node, 0) ? without_node<Ir>(status::unchanged) : visit_input(run, node);
 }
 
+// Gives `visit()` without the assumptions that do not touch the node. Its image then holds wherever
+// the others do, and one that none touches is visited once.
+template <class Engine, class Visit, class Ir = typename Engine::traits>
+GRAFT_NOINLINE constexpr outcome<Ir> visit_narrowed(Engine& run, const view_t<Ir>& node,
+                                                    const Visit& visit) {
+  return in_scope(run, run.scopes.tree->narrowed(run.scopes.current(), node), visit);
+}
+
 template <class Engine, class Ir = typename Engine::traits>
 GRAFT_INLINE constexpr outcome<Ir> visit(Engine& run, const view_t<Ir>& node) {
+  if constexpr (assuming_ir<Ir>) {
+    if (run.scopes.current() != no_scope)
+      return visit_narrowed(
+          run, node, [&] { return visit_with(run.visitors[kind_key(run.ir, node)], run, node); });
+  }
   return visit_with(run.visitors[kind_key(run.ir, node)], run, node);
 }
 
@@ -25942,7 +28808,7 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
   const std::size_t kind = operator_index(run.ir, node);
   const bool is_nest = run.code.is_nest(kind);
   const auto read = [&](std::size_t index) { return operand(run.ir, node, index); };
-  const auto visit = [&](const view_t<Ir>& child) {
+  const auto visit_here = [&](const view_t<Ir>& child) {
     if (is_nest && same_operator<Ir>(kind, operator_index(run.ir, child)) &&
         type_of(run.ir, child) == type_of(run.ir, node))
       return (From == source::input ? run.visit_inner_input : run.visit_inner_made)(run, child);
@@ -25952,10 +28818,18 @@ constexpr outcome<Ir> visit_rest(Engine& run, const view_t<Ir>& node, cell<Ir>* 
       return visit_made(run, child);
     }
   };
-  if (!visit_operands(run.ir, cells, next, count, changed, read, visit))
+  const auto visit = [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA {
+    if constexpr (assuming_ir<Ir>) {
+      // A binder binds whatever its number of operands.
+      if (changes_scope<Ir>(kind_index(run.ir, node)))
+        return in_scope(run, scope_of_operand(run, node, kind, cells, next),
+                        [&] { return visit_here(child); });
+    }
+    return visit_here(child);
+  };
+  if (!visit_operands<From>(run.ir, cells, next, count, changed, read, visit))
     return suspend_visit<From>(run, node, cells, next, changed, place);
-  subject<Ir> root{
-      node, {}, changed ? root_state::changed : root_state::existing, {kind, count}, cells};
+  subject<Ir> root{node, {}, state_after_operands(run.ir, node, changed), {kind, count}, cells};
   root.place = place;
   return reduce(run, root);
 }
@@ -25971,14 +28845,16 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
   const std::size_t done = image.how == status::suspended ? 0 : own.next + 1;
   for (std::size_t i = 0; i < done; ++i) {
     if (i == own.next && image.has_node()) {
-      cells[i].hold(run.ir, image.take());
+      if constexpr (moves_nodes<Ir>) cells[i].lend(operand(run.ir, node.view, i));
+      put_image<From>(run.ir, cells[i], image.take());
     } else if (i != own.next && own.flag) {
       run.resumed().take_node(run.ir, cells[i]);
     } else {
       cells[i].lend(operand(run.ir, node.view, i));
     }
   }
-  return visit_rest<From>(run, node.view, cells, done, own.flag || image.has_node(),
+  return visit_rest<From>(run, node.view, cells, done,
+                          own.flag || image.has_node() || moves_nodes<Ir>,
                           static_cast<nesting>(own.slots));
 }
 
@@ -25999,14 +28875,21 @@ template <class Engine, class Ir>
 constexpr outcome<Ir> visit_made(Engine& run, view_t<Ir> node) {
   // A capture that a lambda has used may have been normal only as an inner node.
   if (run.code.has_nests && run.code.is_nest(operator_index(run.ir, node))) {
-    const outcome<Ir>* const known = run.space().trials.normal_forms.find(run.ir, node);
+    const outcome<Ir>* const known = recall<source::made>(run, node);
     if (known != nullptr && known->how == status::unchanged) return reduce_existing(run, node);
   }
   const std::size_t count = arity(run.ir, node);
-  return visit_once<source::made>(run, node, count == 0, [&] {
-    run.spending.add_nodes(1 + count / operands_in_node);
-    return visit_any<source::made>(run, node, count != 0);
-  });
+  const auto visit = [&]() GRAFT_INLINE_LAMBDA {
+    return visit_once<source::made>(run, node, count == 0, [&] {
+      run.spending.add_nodes(1 + count / operands_in_node);
+      return visit_any<source::made>(run, node, count != 0);
+    });
+  };
+  if constexpr (assuming_ir<Ir>) {
+    if (run.scopes.current() != no_scope && recall<source::made>(run, node) == nullptr)
+      return visit_narrowed(run, node, visit);
+  }
+  return visit();
 }
 
 // The inner nodes of nests. One that is shared has another image there than at the top of its own.
@@ -26032,6 +28915,17 @@ constexpr outcome<Ir> resume_inner(Engine& run, const typename Engine::frame& /*
 
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
+  if constexpr (assuming_ir<Ir>) {
+    // Under assumptions, only their limit on work ends the visits to a nest that shares its parts.
+    if (run.scopes.current() != no_scope) {
+      return visit_narrowed(run, node, [&] {
+        return run.scopes.current() == no_scope
+                   ? run.visit_inner_input(run, node)
+                   : visit_any<source::input>(run, node, !run.spending.count_visits(2),
+                                              nesting::inner);
+      });
+    }
+  }
   const bool shared = may_be_shared(run.ir, node);
   if (const outcome<Ir>* known = shared ? inner_images_of(run).find(run.ir, node) : nullptr)
     return *known;
@@ -26048,7 +28942,7 @@ constexpr outcome<Ir> visit_inner_input(Engine& run, view_t<Ir> node) {
 // These are not remembered, so only the budget ends the visits to a nest that shares its parts.
 template <class Engine, class Ir = typename Engine::traits>
 constexpr outcome<Ir> visit_inner_made(Engine& run, view_t<Ir> node) {
-  if (const outcome<Ir>* known = run.space().trials.normal_forms.find(run.ir, node)) return *known;
+  if (const outcome<Ir>* known = recall<source::made>(run, node)) return *known;
   if (!rewriting_target(run, true).may_add(1)) return without_node<Ir>(status::unchanged);
   return visit_any<source::made>(run, node, true, nesting::inner);
 }
@@ -26102,13 +28996,14 @@ constexpr outcome<Ir> visit_fixed(Engine& run, view_t<Ir> node) {
     cell_array<Ir, Count> cells{};
     std::size_t next = 0;
     bool changed = false;
-    if (!visit_operands(run.ir, cells.at, next, Count, changed, read,
-                        [&](const view_t<Ir>& child)
-                            GRAFT_INLINE_LAMBDA { return detail::visit(run, child); })) {
+    if (!visit_operands<source::input>(run.ir, cells.at, next, Count, changed, read,
+                                       [&](const view_t<Ir>& child) GRAFT_INLINE_LAMBDA {
+                                         return detail::visit(run, child);
+                                       })) {
       const spilled<decltype(cells)> held = cells;
       return suspend_visit<source::input>(run, node, held.at, next, changed);
     }
-    const root_state state = changed ? root_state::changed : root_state::existing;
+    const root_state state = state_after_operands(run.ir, node, changed);
     if constexpr (searches_in_visit<Rules, Ir, Entry>()) {
       known_subject<Ir, Entry> root{node, {}, state, {}, {}};
       if constexpr (passes_by_value<Ir, Entry>) {
@@ -26144,7 +29039,8 @@ constexpr typename Engine::visitor visitor_for(typename Engine::visitor for_iner
   if constexpr (is_inert<Rules, Ir, Entry>) {
     return for_inert;
   } else if constexpr (count == variadic || Entry == table_of<Ir>::size ||
-                       known_nests<Rules>.has(table_of<Ir>::ids[Entry])) {
+                       known_nests<Rules>.has(table_of<Ir>::ids[Entry]) ||
+                       changes_scope<Ir>(Entry)) {
     return &visit_input<Engine>;
   } else {
     return &visit_fixed < Rules, has_own_function<Rules, Ir, Entry> ? Entry : table_of<Ir>::size,
@@ -26262,7 +29158,7 @@ struct first_result {
     if (!spending.spend(*result.rule, result.shape.growth)) return true;
     if ((Computes || General) && result.shape.checks_root) match.root = &root;
     news.begin(row, match, root);
-    transaction<Ir> built(match.ir());
+    transaction<Ir> built(match.ir(), result.shape.trial);
     if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
         flow::declined) {
       spending.refund(result.shape.growth);
@@ -26310,6 +29206,8 @@ struct first_application {
                                  needs_of<Rules>.computes, requires {
                                    requires Search::calls_handler_once;
                                  }, has_general_steps<Rules, Ir>>;
+    start_assuming(shared, assumed);
+    if constexpr (assuming_ir<Ir>) shared.scopes.drop_names_bound_in(root.origin);
     outcome<Ir> out{};
     if constexpr (any_rule_set<decltype(Rules)>) {
       by_action<Rules, Ir, Context, handler> on_match{{spending, news, root, out}};
@@ -26325,6 +29223,7 @@ struct first_application {
   Context* context;
   [[no_unique_address]] held_by<Spending> spending;
   [[no_unique_address]] held_by<news_type> news;
+  [[no_unique_address]] caller_assumes<Ir> assumed;
 };
 
 template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
@@ -26333,7 +29232,7 @@ GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Obser
                                                announcer<Ir, Context, Observer>& news,
                                                const view_t<Ir>& node) {
   first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending,
-                                                                  news};
+                                                                  news, given.assumed};
   if constexpr (any_rule_set<decltype(Rules)>) {
     return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
   } else {
@@ -26355,11 +29254,13 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
                            nest_traversal<Ir, Context, Observer>>;
     engine_for<Rules, walker, base> whole(given.ir, given.context, spending, news);
     base& run = whole;
+    start_assuming(run, given.assumed);
     spending.count_visits(1);
     return run.finish(detail::visit(run, root));
   } else if constexpr (Extent == reach::root) {
     engine_for<Rules, base> own(given.ir, given.context, spending, news);
     base& run = own;
+    start_assuming(run, given.assumed);
     return run.finish(reduce_existing(run, root));
   } else {
     return apply_first<Rules>(given, spending, news, root);
@@ -26369,9 +29270,16 @@ GRAFT_INLINE constexpr outcome<Ir> run_rules(const settings<Ir, Context, Observe
 template <const auto& Rules, reach Extent, class Settings, class Ir = typename Settings::traits>
 GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& state,
                                                            const view_t<Ir>& root) {
+  [[maybe_unused]] const std::size_t steps = moves_nodes<Ir> ? state.spending.steps() : 0;
   outcome<Ir> out = run_rules<Rules, Extent>(state.given, state.spending, state.news, root);
-  if (!out.has_node()) return std::nullopt;
-  return out.take();
+  if constexpr (moves_nodes<Ir>) {
+    // An owned tree changes in place.
+    state.given.ir.editor->replace(root, out.has_node() ? out.take() : root, true);
+    return state.spending.steps() != steps ? std::optional(root) : std::nullopt;
+  } else {
+    if (!out.has_node()) return std::nullopt;
+    return out.take();
+  }
 }
 
 }  // namespace graft::detail
@@ -26383,7 +29291,8 @@ GRAFT_INLINE constexpr std::optional<node_t<Ir>> run_rules(run_state<Settings>& 
 //   std::optional<Expr> once = graft::apply<algebra>(expr);
 //   Expr simple = graft::rewrite<algebra>(expr).node;
 //
-// Each takes a rule set or a search function, and then the options of match/options.hpp.
+// Each takes a rule set or a search function, and then the options of match/options.hpp. An owned
+// tree is given with `std::move`, and comes back in `.node`.
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
 
@@ -26429,6 +29338,41 @@ GRAFT_INLINE constexpr std::optional<Node> apply_with(const Node& root, const Op
   }
 }
 
+// What a driver gives where it has reported a mistake, so that there is no second error.
+template <class Settings, class Node>
+constexpr rewrite_result<Node> after_error([[maybe_unused]] const Node& root) {
+  if constexpr (owns_tree<typename Settings::traits> || !std::copy_constructible<Node>) {
+    __builtin_unreachable();
+  } else {
+    return {root, {}, {}, {}};
+  }
+}
+
+// An rvalue that is the root of an owned tree.
+template <class Node, class... Options>
+concept given_tree = std::same_as<Node, std::remove_cvref_t<Node>> &&
+                     owned_ir<typename settings_for<Node, Options...>::traits>;
+
+// Gives `drive(settings, root)` the traits and the root with which the engine runs on an owned
+// tree.
+template <class Ir, class Context, class Observer, class Drive>
+constexpr rewrite_result<node_t<Ir>> drive_owned(const settings<Ir, Context, Observer>& given,
+                                                 node_t<Ir>&& tree, const Drive& drive) {
+  tree_editor<Ir> editor(given.ir, std::move(tree));
+  const auto done = drive(given.with_traits(in_place<Ir>(given.ir, editor)), editor.tree.view());
+  return {editor.tree.take(), done.reason, done.steps, done.last_rules};
+}
+
+template <const auto& Rules, reach Extent>
+struct rules_driver {
+  template <class Settings, class Place>
+  constexpr rewrite_result<Place> operator()(const Settings& given, Place root) const {
+    if constexpr (validated<Rules, typename Settings::traits, typename Settings::context_type>())
+      return drive<Rules, Extent>(given, root);
+    return {};
+  }
+};
+
 template <class... Options>
 concept observed = (is_observer<Options>::value || ...);
 
@@ -26456,7 +29400,7 @@ template <const auto& Rules, class Node, class... Options>
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
 }
 
@@ -26470,8 +29414,36 @@ constexpr rewrite_result<Node> rewrite_root(const Node& root, const Options&... 
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::root>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
+}
+
+// The drivers for owned trees. Captures are moved, an operand is replaced in its slot, and an
+// untouched node keeps its address. If a hook throws, the tree is freed.
+
+/// `steps` is 0 if no rule has applied, and the tree is then as it was.
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto apply(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::once>{});
+}
+
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto rewrite(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::whole>{});
+}
+
+template <const auto& Rules, class Node, class... Options>
+  requires detail::set_or_search<decltype(Rules)> && detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto rewrite_root(Node&& tree, const Options&... options) {
+  return detail::drive_owned(detail::settings_for<Node, Options...>(options...),
+                             std::forward<Node>(tree),
+                             detail::rules_driver<Rules, detail::reach::root>{});
 }
 
 // With an observer, a caller may want nothing but to watch: these are the same without `nodiscard`.
@@ -26495,7 +29467,7 @@ constexpr rewrite_result<Node> rewrite(const Node& root, const Options&... optio
                                   typename settings::context_type>()) {
     return detail::drive<Rules, detail::reach::whole>(settings(options...), root);
   } else {
-    return {root, {}, {}, {}};
+    return detail::after_error<settings>(root);
   }
 }
 
@@ -28148,6 +31120,61 @@ using showing = decltype(with_pieces<Error, Test, Message>(
 
 }  // namespace graft::detail::check
 
+// ---- graft/check/detail/heap_rule.hpp ----
+
+// Rules that the checks lower for themselves, each into as much room as it needs.
+
+namespace graft::detail::check {
+
+// Unlike a vector's, its elements cost a constant evaluation nothing until they are written.
+template <class T>
+struct zeroed_array {
+  constexpr explicit zeroed_array(int count) : first(new T[static_cast<std::size_t>(count)]()) {}
+  zeroed_array(const zeroed_array&) = delete;
+  zeroed_array& operator=(const zeroed_array&) = delete;
+  constexpr ~zeroed_array() { delete[] first; }
+
+  T* first;
+};
+
+template <class = on_demand>
+class basic_heap_rule : public resolved::rule {
+ public:
+  constexpr basic_heap_rule(const syntax* nodes, int size)
+      : rule{},
+        room(resolved::room_for(nodes, size)),
+        variants_(room.variants),
+        parts_(room.parts) {
+    variants = variants_.first;
+    all_parts = parts_.first;
+    resolved::lowering(nodes, size, *this).run();
+  }
+
+  resolved::room room;
+
+ private:
+  zeroed_array<resolved::variant> variants_;
+  zeroed_array<resolved::part> parts_;
+};
+using heap_rule = basic_heap_rule<>;
+
+// The pattern of an `all` or an `any`, as the rule of its own that the matcher runs.
+template <class = on_demand>
+class basic_lowered_fit {
+  zeroed_array<syntax> nodes_;
+
+ public:
+  constexpr basic_lowered_fit(const resolved::rule& outer, const resolved::part& fit)
+      : nodes_(fit_size(outer.written, fit)),
+        rule(nodes_.first,
+             static_cast<int>(write_fit(outer.written, outer, fit, nodes_.first) - nodes_.first)) {}
+
+  heap_rule rule;
+};
+using lowered_fit = basic_lowered_fit<>;
+
+}  // namespace graft::detail::check
+
 // ---- graft/check/report.hpp ----
 
 // What a check of a rule set finds: a verdict on each rule.
@@ -28252,20 +31279,21 @@ constexpr rule_table table_for(const Set& rules) {
   return {rules.entries, rules.nodes, rules.rule_count};
 }
 
-// Lowers one rule after another into the same few megabytes.
+// Lowers one rule after another.
 template <class = on_demand>
 class basic_lowering {
  public:
   explicit basic_lowering(const rule_table& rules) : rules_(rules), storage_(1) {}
 
   // Valid until the next call.
-  const resolved::rule& operator()(int index) {
-    return storage_.front().emplace(rules_.nodes, rules_.entries[index]);
+  const heap_rule& operator()(int index) {
+    return storage_.front().emplace(rules_.nodes + rules_.entries[index].first,
+                                    rules_.entries[index].size);
   }
 
  private:
   rule_table rules_;
-  std::vector<std::optional<resolved::stored_rule<>>> storage_;
+  std::vector<std::optional<heap_rule>> storage_;
 };
 using lowering = basic_lowering<>;
 
@@ -28292,6 +31320,524 @@ check_report judge_each(const rule_table& rules, const Judge& judge) {
 
 }  // namespace graft::detail::check
 
+// ---- graft/check/detail/test_values.hpp ----
+
+// The C++ values that a compile-time test's nodes stand for. An arena node holds only a number and
+// a name, so a constant holds its index here, and a node's name lists its fields.
+
+namespace graft::detail::check {
+
+// A value that has no short text is shown by its index.
+template <class T>
+constexpr void append_value(message& out, const T& value, std::size_t index) {
+  if constexpr (number<T>) {
+    return append_scalar(out, scalar_for(value));
+  } else if constexpr (std::convertible_to<const T&, std::string_view>) {
+    const std::string_view letters = value;
+    if (letters.size() <= 40 && letters.find_first_of("[]") == std::string_view::npos)
+      return void(((out += '"') += letters) += '"');
+  }
+  append_digits(out += '#', index);
+}
+
+template <class = on_demand>
+class basic_test_values {
+ public:
+  static constexpr std::uint64_t constants = 0;  // in place of a field's id
+
+  constexpr basic_test_values() = default;
+  constexpr ~basic_test_values() {
+    while (!entries_.empty()) delete entries_.pop();
+  }
+
+  // Equal values get one index, so that equal terms stay one node.
+  template <std::equality_comparable T>
+  constexpr std::size_t intern(std::uint64_t kind, const T& value) {
+    std::size_t at = 0;
+    while (at < entries_.size() && (entries_[at]->kind != kind || !(get<T>(at) == value))) ++at;
+    if (at == entries_.size()) entries_.push(new entry_of<T>(kind, value));
+    return at;
+  }
+
+  template <class T>
+  constexpr const T& get(std::size_t index) const {
+    return static_cast<const entry_of<T>*>(entries_[index])->value;
+  }
+
+  // A field that is not given has its type's default, so that value is not listed.
+  template <class Field>
+  constexpr std::size_t intern_field(const typename Field::type& value) {
+    const std::size_t index = intern(Field::symbol->id, value);
+    message& label = entries_[index]->label;
+    if (label.size() != 0 || value == typename Field::type{}) return index;
+    // Floats are shown roughly, and two labels must differ.
+    append_value(((label += '[') += Field::name) += ' ', value, index);
+    if constexpr (std::floating_point<typename Field::type>) append_digits(label += " #", index);
+    label += ']';
+    return index;
+  }
+
+  template <class Field>
+  constexpr typename Field::type field_in(std::string_view name) const {
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      if (entries_[at]->kind == Field::symbol->id && lists(name, at))
+        return get<typename Field::type>(at);
+    }
+    return {};
+  }
+
+  // The name with that value in place of any other of its field. The order is the table's.
+  constexpr message with_field(std::string_view name, std::size_t index) const {
+    message changed(name.substr(0, name.find('[')));
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      if (entries_[at]->kind == entries_[index]->kind ? at == index : lists(name, at))
+        changed += entries_[at]->label.view();
+    }
+    if (changed.size() == message::capacity) a_test_node_has_too_many_fields();
+    return changed;
+  }
+
+ private:
+  struct entry {
+    constexpr explicit entry(std::uint64_t own) : kind(own) {}
+    // NOLINTNEXTLINE(modernize-use-equals-default): g++ 12 cannot evaluate a defaulted one
+    constexpr virtual ~entry() {}
+
+    std::uint64_t kind;
+    message label;
+  };
+
+  template <class T>
+  struct entry_of final : entry {
+    constexpr entry_of(std::uint64_t own, const T& held) : entry(own), value(held) {}
+    constexpr ~entry_of() override {}
+
+    T value;
+  };
+
+  // Not constexpr: reaching it stops the compiler, which then prints its name.
+  static void a_test_node_has_too_many_fields() {}
+
+  constexpr bool lists(std::string_view name, std::size_t index) const {
+    const std::string_view label = entries_[index]->label.view();
+    for (; !label.empty() && !name.empty(); name.remove_prefix(1)) {
+      if (name.starts_with(label)) return true;
+    }
+    return false;
+  }
+
+  stack<entry*, 4> entries_;
+};
+using test_values = basic_test_values<>;
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/test_ir.hpp ----
+
+// The traits that a compile-time test runs with: the arena's or the user's, with a layer for what
+// an arena cannot hold if the test needs it.
+
+namespace graft::detail::check {
+
+template <class Term>
+constexpr Term named_node(Term neighbour, std::size_t kind, scalar_type type, std::string_view name,
+                          std::span<const Term> operands) {
+  term_store& store = ir_traits<Term>::identity(neighbour).store();
+  return Term(store.intern(kind, type, store.intern(name), operands));
+}
+
+struct table_link {
+  test_values* values = nullptr;
+};
+constexpr test_values& values_of(const table_link& link) { return *link.values; }
+
+template <class Base>
+struct with_table : Base, table_link {};
+
+struct own_constants {};
+
+// For an arithmetic whose values are no scalars.
+template <class Base>
+struct with_own_constants : Base, own_constants {
+  using node = typename Base::node;
+  using own_value = value_t<Base>;
+
+  constexpr own_value value_of(node view) const {
+    return values_of(*this).template get<own_value>(static_cast<std::size_t>(view.value().bits));
+  }
+  constexpr node make_constant(const own_value& value, site<node, scalar_type> where) const {
+    const std::size_t index = values_of(*this).intern(test_values::constants, value);
+    return node(ir_traits<node>::identity(where.origin)
+                    .store()
+                    .template intern<node>(table_of<Base>::index_of(ops::constant.id), where.type,
+                                           static_cast<std::int64_t>(index), {}));
+  }
+};
+
+template <class Base>
+struct with_fields : Base {
+  using node = typename Base::node;
+  using Base::build;
+  using Base::rebuild;
+
+  template <class Field>
+  constexpr typename Field::type payload(Field field, node view) const {
+    if constexpr (requires(const Base& given) { given.payload(field, view); }) {
+      return Base::payload(field, view);
+    } else {
+      return values_of(*this).template field_in<Field>(view.name());
+    }
+  }
+
+  template <class... Fields>
+  constexpr node build(kind_value_t<Base> kind, std::span<node> operands,
+                       site<node, scalar_type> where,
+                       const graft::payload<Fields...>& given) const {
+    return named_node<node>(where.origin, kind, where.type, name_with({}, given).view(), operands);
+  }
+  template <class... Fields>
+  constexpr node rebuild(node old, std::span<node> operands,
+                         const graft::payload<Fields...>& given) const {
+    return named_node<node>(old, ir_traits<node>::kind(old), old.type(),
+                            name_with(old.name(), given).view(), operands);
+  }
+
+ private:
+  template <class... Fields>
+  constexpr message name_with(std::string_view old, const graft::payload<Fields...>& given) const {
+    test_values& table = values_of(*this);
+    message name(old);
+    ((name = table.with_field(name.view(), table.intern_field<Fields>(given[Fields{}]))), ...);
+    return name;
+  }
+};
+
+// The traits name another arithmetic, and leave it to the test to store its values.
+template <class Ir>
+concept needs_own_constants =
+    !std::same_as<value_t<Ir>, scalar> && requires(const Ir& ir, typename Ir::node view) {
+      { ir.value_of(view) } -> std::same_as<scalar>;
+    };
+
+template <class Ir>
+concept has_own_constants = std::derived_from<Ir, own_constants>;
+
+template <class Ir>
+concept has_table = std::derived_from<Ir, table_link>;
+
+template <class Given, bool HasFields>
+constexpr auto test_ir_for() {
+  if constexpr (needs_own_constants<Given>) {
+    using valued = with_own_constants<with_table<Given>>;
+    return std::conditional<HasFields, with_fields<valued>, valued>{};
+  } else {
+    return std::conditional<HasFields, with_fields<with_table<Given>>, Given>{};
+  }
+}
+
+template <class Given, bool HasFields>
+using test_ir = typename decltype(test_ir_for<Given, HasFields>())::type;
+
+// As `append_head`, for a test's traits.
+template <class Ir>
+constexpr void append_test_head(message& out, [[maybe_unused]] const Ir& ir,
+                                typename Ir::node term) {
+  if constexpr (has_own_constants<Ir>) {
+    if (term.is(ops::constant)) {
+      const value_t<Ir> value = ir.value_of(term);
+      // The arithmetic can say only whether a value is a given number.
+      for (int small = -64; !number<value_t<Ir>> && small <= 64; ++small) {
+        if (arithmetic_t<Ir>::is(value, scalar::of(small)))
+          return append_scalar(out, scalar::of(small));
+      }
+      return append_value(out, value, static_cast<std::size_t>(term.value().bits));
+    }
+  }
+  append_head(out, ir_traits<typename Ir::node>{}, term);
+}
+
+}  // namespace graft::detail::check
+
+// ---- graft/lower/term.hpp ----
+
+// Lowers the term of a compile-time test, which is written like a pattern, to typed nodes. It also
+// lists the operators that such a test's arena needs.
+
+namespace graft::detail::resolved {
+
+constexpr bool has_fields(const syntax* nodes, std::size_t size) {
+  for (const syntax* node = nodes; node != nodes + size; ++node) {
+    if (node->what == form::payload) return true;
+  }
+  return false;
+}
+
+constexpr bool has_other_literals(const syntax* nodes, std::size_t size) {
+  for (const syntax* node = nodes; node != nodes + size; ++node) {
+    if (node->what == form::other_literal) return true;
+  }
+  return false;
+}
+
+// Calls `visit(const symbol*)` for each operator that is written, alone or in a list.
+template <class Visit>
+constexpr void for_each_operator(const syntax* nodes, std::size_t size, const Visit& visit) {
+  for (const syntax* node = nodes; node != nodes + size; ++node) {
+    if (node->what == form::op || node->what == form::op_list)
+      for_each_entry(*node->name, [&](const symbol& op) { visit(&node_op(op)); });
+  }
+}
+
+enum class term_kind : std::uint8_t {
+  leaf,
+  number,
+  literal,  // one that is no number: `name` leads to a function that gives it
+  operation,
+  field,  // a node, and then a number or a literal: the value of its field `name`
+};
+
+struct term_part {
+  term_kind kind;
+  const symbol* name;  // of a leaf or an operator
+  int operand_count;
+  int size;      // of the subtree
+  scalar value;  // only a number has more than the type
+};
+
+// Not constexpr: reaching one stops the compiler, which then prints its name.
+inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
+inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
+inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
+inline void a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits() {}
+inline void a_test_term_gives_a_field_only_a_number_or_a_literal() {}
+inline void a_number_in_a_test_term_does_not_fit_its_type() {}
+
+// A term has no root to give it a type, so its types come from its leaves.
+class term_lowering {
+ public:
+  // `out` has room for a part for each node, and gets them in prefix order.
+  constexpr term_lowering(const syntax* nodes, term_part* out) : nodes_(nodes), out_(out) {}
+
+  constexpr void run() { add(0, std::nullopt); }
+
+ private:
+  constexpr void add(int at, std::optional<scalar_type> stated) {
+    const syntax& node = nodes_[at];
+    if (node.what == form::with_type) return add(at + 2, type_literal_of(nodes_[at + 1]));
+    if (node.what == form::op) return add_operation(at, stated);
+    if (node.what == form::payload) return add_field(at, stated);
+    term_part& made = out_[count_++];
+    made = {term_kind::leaf, node.name, 0, 1, {0, stated.value_or(int_type())}};
+    if (node.what == form::capture) return;
+    if (node.name->has(wide_property))
+      a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits();
+    if (node.what == form::other_literal) return void(made.kind = term_kind::literal);
+    if (node.what != form::literal) a_test_term_holds_only_operators_numbers_and_leaves();
+    made.kind = term_kind::number;
+    made.value = literal_of(node);
+    if (stated) convert(made.value, *stated);
+  }
+
+  constexpr void add_field(int at, std::optional<scalar_type> stated) {
+    const int own = count_++;
+    add(at + 1, stated);
+    const int value = operand_at(nodes_, at, 1);
+    if (!is_bare(value)) a_test_term_gives_a_field_only_a_number_or_a_literal();
+    add(value, std::nullopt);
+    out_[own] = {term_kind::field, nodes_[at].name, 2, count_ - own, out_[own + 1].value};
+  }
+
+  constexpr bool is_bare(int at) const {
+    return nodes_[at].what == form::literal || nodes_[at].what == form::other_literal;
+  }
+
+  static constexpr void convert(scalar& number, scalar_type type) {
+    if (!number.to(type)) a_number_in_a_test_term_does_not_fit_its_type();
+    number = *number.to(type);
+  }
+
+  // Bare numbers take the type of their first sibling that is not one, or else of the first number.
+  constexpr void add_operation(int at, std::optional<scalar_type> stated) {
+    const symbol& op = *nodes_[at].name;
+    const int arity = nodes_[at].arity;
+    if (is_chain(op)) a_test_term_is_written_with_the_binary_operator_and_not_its_chain();
+    if (op.arity != variadic && op.arity != arity)
+      a_test_term_has_an_operator_with_the_wrong_number_of_operands();
+    const int own = count_++;
+    for (int i = 0; i < arity; ++i) add(operand_at(nodes_, at, i), std::nullopt);
+    std::optional<scalar_type> sibling;
+    for (const bool numbers : {false, true}) {
+      for (int i = 0, child = own + 1; i < arity; ++i, child += out_[child].size) {
+        const bool is_number = is_bare(operand_at(nodes_, at, i));
+        if (is_number != numbers || (i == 0 && op.has(conditional))) continue;
+        scalar& value = out_[child].value;
+        if (!sibling) sibling = std::optional(value.type);
+        if (is_number && !value.type.is_boolean()) convert(value, *sibling);
+      }
+    }
+    const scalar_type type =
+        stated.value_or(op.has(comparison) ? bool_type() : sibling.value_or(int_type()));
+    out_[own] = {term_kind::operation, &op, arity, count_ - own, {0, type}};
+  }
+
+  const syntax* nodes_;
+  term_part* out_;
+  int count_ = 0;
+};
+
+}  // namespace graft::detail::resolved
+
+// ---- graft/check/detail/test_term_builder.hpp ----
+
+// Builds the term of a compile-time test in its arena.
+
+namespace graft::detail::check {
+
+// Not constexpr: reaching one stops the compiler, which then prints its name.
+inline void the_arithmetic_makes_no_constant_of_a_literal_in_a_test_term() {}
+inline void a_field_in_a_test_term_cannot_hold_its_value() {}
+inline void a_constant_in_a_test_term_can_have_no_field() {}
+
+template <std::size_t Size>
+struct lowered_term {
+  constexpr explicit lowered_term(const expression<Size>& written) {
+    resolved::term_lowering(written.nodes, parts).run();
+  }
+
+  resolved::term_part parts[Size]{};
+};
+
+template <auto Term>
+inline constexpr lowered_term<decltype(as_expression(Term))::size> lowered{as_expression(Term)};
+
+template <class Arena, class Ir>
+class test_term_builder {
+ public:
+  using term = typename Arena::term;
+
+  // What is made ahead for a part, as only a template can find its type.
+  struct prepared {
+    term literal;
+    std::size_t field;  // in the table of values
+  };
+
+  // `ahead` has an element for each part.
+  constexpr test_term_builder(Arena& arena, const Ir& ir, const resolved::term_part* parts,
+                              prepared* ahead)
+      : arena_(arena), ir_(ir), parts_(parts), ahead_(ahead) {}
+
+  template <auto Term, int At = 0>
+  constexpr void prepare() {
+    constexpr resolved::term_part own = lowered<Term>.parts[At];
+    if constexpr (own.kind == resolved::term_kind::literal) {
+      ahead_[At].literal = constant(function_type<own.name>{}(), own.value.type);
+    } else if constexpr (own.kind == resolved::term_kind::field) {
+      prepare<Term, At + 1>();
+      ahead_[At].field = field<function_type<own.name>, Term, At + own.size - 1>();
+    } else {
+      prepare_operands<Term, At + 1, At + own.size>();
+    }
+  }
+
+  // `fields` are those that enclosing parts give it.
+  constexpr term build(int at, std::string_view fields = {}) {
+    using resolved::term_kind;
+    const resolved::term_part& own = parts_[at];
+    if constexpr (has_table<Ir>) {
+      if (own.kind == term_kind::field)
+        return build(at + 1, values_of(ir_).with_field(fields, ahead_[at].field).view());
+      if (own.kind == term_kind::leaf)
+        return arena_.variable((message(own.name->name) += fields).view(), own.value.type);
+    }
+    if (own.kind == term_kind::leaf) return arena_.variable(own.name->name, own.value.type);
+    if (own.kind == term_kind::operation) return operation(at, fields);
+    if (!fields.empty()) a_constant_in_a_test_term_can_have_no_field();
+    if (own.kind == term_kind::literal) return ahead_[at].literal;
+    if constexpr (has_own_constants<Ir>) return constant(own.value, own.value.type);
+    return arena_.constant(own.value);
+  }
+
+ private:
+  template <auto Term, int At, int End>
+  constexpr void prepare_operands() {
+    if constexpr (At != End) {
+      prepare<Term, At>();
+      prepare_operands<Term, At + lowered<Term>.parts[At].size, End>();
+    }
+  }
+
+  template <class Literal>
+  constexpr term constant(const Literal& written, scalar_type type) {
+    std::optional<term> made;
+    if constexpr (number<Literal>) {
+      return constant(scalar_for(written), type);
+    } else if constexpr (std::same_as<Literal, value_t<Ir>> && !std::same_as<Literal, scalar>) {
+      made = std::optional<term>(ir_.make_constant(written, {arena_.constant(0), type}));
+    } else {
+      static_assert(
+          requires { arithmetic_t<Ir>::from_literal(written); },
+          "graft: a test with a graft::literal needs test_traits whose arithmetic has "
+          "`from_literal` for it");
+      if (const auto value = arithmetic_t<Ir>::from_literal(written))
+        made = std::optional<term>(ir_.make_constant(*value, {arena_.constant(0), type}));
+    }
+    if (!made) the_arithmetic_makes_no_constant_of_a_literal_in_a_test_term();
+    return *made;
+  }
+
+  template <class Field, auto Term, int At>
+  constexpr std::size_t field() {
+    using type = typename Field::type;
+    constexpr resolved::term_part given = lowered<Term>.parts[At];
+    const std::optional<type> value = [&] {
+      if constexpr (given.kind == resolved::term_kind::number) {
+        return as_field<type>(untyped{given.value});
+      } else {
+        using literal = function_type<given.name>;
+        return as_field<type>(opaque<decltype(literal{}())>{literal{}()});
+      }
+    }();
+    if (!value) a_field_in_a_test_term_cannot_hold_its_value();
+    return values_of(ir_).template intern_field<Field>(*value);
+  }
+
+  constexpr term operation(int at, std::string_view fields) {
+    const resolved::term_part& own = parts_[at];
+    std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
+    while (std::cmp_less(operands.size(), own.operand_count)) operands.emplace_back();
+    // Numbers come last. Rules can see the order, through `term::id`.
+    for (const bool numbers : {false, true}) {
+      int child = at + 1;
+      for (term& operand : operands) {
+        if ((parts_[child].kind == resolved::term_kind::number) == numbers) operand = build(child);
+        child += parts_[child].size;
+      }
+    }
+    return named_node<term>(arena_.constant(0), table_of<ir_traits<term>>::find(own.name->id),
+                            own.value.type, fields, operands);
+  }
+
+  Arena& arena_;
+  const Ir& ir_;
+  const resolved::term_part* parts_;
+  prepared* ahead_;
+};
+
+template <auto Term, class Arena, class Ir>
+  requires detail::part<decltype(Term)>
+constexpr typename Arena::term build_test_term(Arena& arena, const Ir& ir) {
+  constexpr auto whole = as_expression(Term);
+  const lowered_term<whole.size> own(whole);
+  typename test_term_builder<Arena, Ir>::prepared ahead[whole.size]{};
+  test_term_builder<Arena, Ir> builder(arena, ir, own.parts, ahead);
+  if constexpr (resolved::has_fields(whole.nodes, whole.size) ||
+                resolved::has_other_literals(whole.nodes, whole.size))
+    builder.template prepare<Term>();
+  return builder.build(0);
+}
+
+}  // namespace graft::detail::check
+
 // ---- graft/check/test_options.hpp ----
 
 // Options of the compile-time rule tests, beside a driver's `with_context` and `max_steps`. A test
@@ -28311,6 +31857,22 @@ struct traits_template {
 };
 template <template <class> class Context>
 struct context_template {};
+
+template <auto Condition>
+struct test_condition {};
+
+template <class Option>
+inline constexpr auto condition_in = true;
+template <auto Condition>
+inline constexpr auto condition_in<test_condition<Condition>> = Condition;
+template <class Option>
+struct is_test_condition : std::false_type {};
+template <auto Condition>
+struct is_test_condition<test_condition<Condition>> : std::true_type {};
+
+// What a test assumes; `true` if nothing.
+template <class... Options>
+inline constexpr auto assumed_by = condition_in<option_type<is_test_condition, void, Options...>>;
 
 template <class Option>
 struct is_traits_template : std::false_type {};
@@ -28340,38 +31902,53 @@ struct held_context<context_template<Context>, Ir> {
   Context<Ir> value;
 };
 
+template <class Term>
+struct assuming_traits : ir_traits<Term> {
+  using assumptions = usual_assumptions<>;
+};
+
 // Few enough that a loop is reported by name before the compiler's own limit is reached.
 inline constexpr std::size_t test_steps = 200;
 
 // What a test gives its driver.
-template <class Term, class... Options>
+template <class Term, bool HasFields, class... Options>
 class test_settings {
   template <template <class> class Is>
   static constexpr std::size_t count = (std::size_t{Is<Options>::value} + ... + 0);
   static_assert(count<is_traits_template> <= 1 && count<is_test_context> <= 1 &&
-                    count<is_budget> <= 1 &&
-                    count<is_traits_template> + count<is_test_context> + count<is_budget> ==
+                    count<is_budget> <= 1 && count<is_test_condition> <= 1 &&
+                    count<is_traits_template> + count<is_test_context> + count<is_budget> +
+                            count<is_test_condition> ==
                         sizeof...(Options),
                 "graft: a test's options are at most one each of: test_traits<...>, a budget, "
-                "and with_context(...) or test_context<...>");
+                "test_assuming<...>, and with_context(...) or test_context<...>");
 
-  using traits = typename option_type<is_traits_template, traits_template<ir_traits>,
-                                      Options...>::template on<Term>;
+  using usual_traits = std::conditional_t<count<is_test_condition> == 0, traits_template<ir_traits>,
+                                          traits_template<assuming_traits>>;
+  using given_traits =
+      typename option_type<is_traits_template, usual_traits, Options...>::template on<Term>;
+  using traits = test_ir<given_traits, HasFields>;
   using context_source = option_type<is_test_context, context_option<no_context>, Options...>;
 
  public:
   constexpr explicit test_settings(const Options&... options)
       : context(pick_option<context_source>(options...)),
-        limits(pick_option<budget>(options..., max_steps(test_steps))) {}
+        limits(pick_option<budget>(options..., max_steps(test_steps))) {
+    if constexpr (has_table<traits>) static_cast<table_link&>(ir) = {&table_};
+  }
 
   traits ir{};
   held_context<context_source, traits> context;
   budget limits;
+
+ private:
+  std::conditional_t<has_table<traits>, test_values, no_context> table_;
 };
 
 }  // namespace detail::check
 
 /// The test runs with `Traits<Term>`, which derives from `ir_traits<Term>` for any arena term.
+/// Its `arithmetic` may have any constexpr `value` type with `==`: the test stores those values.
 template <template <class> class Traits>
 inline constexpr detail::check::traits_template<Traits> test_traits{};
 
@@ -28379,97 +31956,12 @@ inline constexpr detail::check::traits_template<Traits> test_traits{};
 template <template <class> class Context>
 inline constexpr detail::check::context_template<Context> test_context{};
 
+/// The test runs under the condition, which is written as its terms are. Without `test_traits`, it
+/// also has the `usual_assumptions`; `test_assuming<true>` gives it those alone.
+template <auto Condition>
+inline constexpr detail::check::test_condition<Condition> test_assuming{};
+
 }  // namespace graft
-
-// ---- graft/lower/term.hpp ----
-
-// Lowers the term of a compile-time test, which is written like a pattern, to typed nodes. It also
-// lists the operators that such a test's arena needs.
-
-namespace graft::detail::resolved {
-
-// Calls `visit(const symbol*)` for each operator that is written, alone or in a list.
-template <class Visit>
-constexpr void for_each_operator(const syntax* nodes, std::size_t size, const Visit& visit) {
-  for (const syntax* node = nodes; node != nodes + size; ++node) {
-    if (node->what == form::op || node->what == form::op_list)
-      for_each_entry(*node->name, [&](const symbol& op) { visit(&node_op(op)); });
-  }
-}
-
-enum class term_kind : std::uint8_t { leaf, number, operation };
-
-struct term_part {
-  term_kind kind;
-  const symbol* name;  // of a leaf or an operator
-  int operand_count;
-  int size;      // of the subtree
-  scalar value;  // only a number has more than the type
-};
-
-// Not constexpr: reaching one stops the compiler, which then prints its name.
-inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
-inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
-inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
-inline void a_number_in_a_test_term_does_not_fit_its_type() {}
-
-// A term has no root to give it a type, so its types come from its leaves.
-class term_lowering {
- public:
-  // `out` has room for a part for each node, and gets them in prefix order.
-  constexpr term_lowering(const syntax* nodes, term_part* out) : nodes_(nodes), out_(out) {}
-
-  constexpr void run() { add(0, std::nullopt); }
-
- private:
-  constexpr void add(int at, std::optional<scalar_type> stated) {
-    const syntax& node = nodes_[at];
-    if (node.what == form::with_type) return add(at + 2, type_literal_of(nodes_[at + 1]));
-    if (node.what == form::op) return add_operation(at, stated);
-    term_part& made = out_[count_++];
-    made = {term_kind::leaf, node.name, 0, 1, {0, stated.value_or(int_type())}};
-    if (node.what == form::capture) return;
-    if (node.what != form::literal) a_test_term_holds_only_operators_numbers_and_leaves();
-    made.kind = term_kind::number;
-    made.value = literal_of(node);
-    if (stated) convert(made.value, *stated);
-  }
-
-  static constexpr void convert(scalar& number, scalar_type type) {
-    if (!number.to(type)) a_number_in_a_test_term_does_not_fit_its_type();
-    number = *number.to(type);
-  }
-
-  // Bare numbers take the type of their first sibling that is not one, or else of the first number.
-  constexpr void add_operation(int at, std::optional<scalar_type> stated) {
-    const symbol& op = *nodes_[at].name;
-    const int arity = nodes_[at].arity;
-    if (is_chain(op)) a_test_term_is_written_with_the_binary_operator_and_not_its_chain();
-    if (op.arity != variadic && op.arity != arity)
-      a_test_term_has_an_operator_with_the_wrong_number_of_operands();
-    const int own = count_++;
-    for (int i = 0; i < arity; ++i) add(operand_at(nodes_, at, i), std::nullopt);
-    std::optional<scalar_type> sibling;
-    for (const bool numbers : {false, true}) {
-      for (int i = 0, child = own + 1; i < arity; ++i, child += out_[child].size) {
-        const bool is_number = nodes_[operand_at(nodes_, at, i)].what == form::literal;
-        if (is_number != numbers || (i == 0 && op.has(conditional))) continue;
-        scalar& value = out_[child].value;
-        if (!sibling) sibling = std::optional(value.type);
-        if (is_number && !value.type.is_boolean()) convert(value, *sibling);
-      }
-    }
-    const scalar_type type =
-        stated.value_or(op.has(comparison) ? bool_type() : sibling.value_or(int_type()));
-    out_[own] = {term_kind::operation, &op, arity, count_ - own, {0, type}};
-  }
-
-  const syntax* nodes_;
-  term_part* out_;
-  int count_ = 0;
-};
-
-}  // namespace graft::detail::resolved
 
 // ---- graft/check/test_term.hpp ----
 
@@ -28496,17 +31988,26 @@ inline constexpr auto d = test_leaf<"d">();
 
 namespace detail {
 
+// Not constexpr: reaching it stops the compiler, which then prints its name.
+inline void a_compile_time_test_has_at_most_4096_operators() {}
+
 // The operators that an arena does not have by itself.
 struct own_operators {
-  const symbol* symbols[256];
+  static constexpr std::size_t capacity = max_kinds - ready_operators;
+
+  const symbol* symbols[capacity];
   std::size_t count;
+  std::uint64_t seen[2 * capacity + 1];  // their ids, as a hash table
 
   constexpr void add(const symbol* op) {
     using ready = kind_table<arena_kinds<>>;
     if (ready::find(op->id) != ready::size) return;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (symbols[i]->id == op->id) return;
+    std::size_t at = op->id % (2 * capacity + 1);
+    for (; seen[at] != 0; at = (at + 1) % (2 * capacity + 1)) {
+      if (seen[at] == op->id) return;
     }
+    if (count == capacity) a_compile_time_test_has_at_most_4096_operators();
+    seen[at] = op->id;
     symbols[count++] = op;
   }
 
@@ -28536,34 +32037,16 @@ template <const auto& Rules, auto... Terms>
 using test_arena = decltype(arena_with<operators_of<Rules, Terms...>>(
     std::make_index_sequence<operators_of<Rules, Terms...>.count>{}));
 
-template <class Arena>
-constexpr typename Arena::term build_term_part(Arena& arena, const resolved::term_part* own) {
-  using term = typename Arena::term;
-  using resolved::term_kind;
-  if (own->kind == term_kind::leaf) return arena.variable(own->name->name, own->value.type);
-  if (own->kind == term_kind::number) return arena.constant(own->value);
-  std::vector<term> operands;  // with libstdc++ 12, clang cannot evaluate the sizing constructor
-  while (std::cmp_less(operands.size(), own->operand_count)) operands.emplace_back();
-  // Numbers come last. Rules can see the order, through `term::id`.
-  for (const bool numbers : {false, true}) {
-    const resolved::term_part* child = own + 1;
-    for (term& operand : operands) {
-      if ((child->kind == term_kind::number) == numbers) operand = build_term_part(arena, child);
-      child += child->size;
-    }
-  }
-  const auto kind =
-      static_cast<kind_value_t<ir_traits<term>>>(table_of<ir_traits<term>>::find(own->name->id));
-  return ir_traits<term>::build(kind, operands, {arena.constant(0), own->value.type});
-}
+template <auto Term>
+inline constexpr bool term_has_fields =
+    resolved::has_fields(as_expression(Term).nodes, as_expression(Term).size);
 
-template <class Arena, part Term>
-constexpr typename Arena::term build_test_term(Arena& arena, const Term& term) {
-  const auto whole = as_expression(term);
-  resolved::term_part parts[decltype(whole)::size]{};
-  resolved::term_lowering(whole.nodes, parts).run();
-  return build_term_part(arena, parts);
-}
+template <const auto& Rules>
+inline constexpr bool rules_have_fields =
+    resolved::has_fields(Rules.nodes, static_cast<std::size_t>(Rules.node_count));
+
+template <const auto& Rules, auto... Terms>
+inline constexpr bool test_has_fields = (rules_have_fields<Rules> || ... || term_has_fields<Terms>);
 
 }  // namespace detail
 }  // namespace graft
@@ -28579,17 +32062,18 @@ namespace graft {
 namespace detail::check {
 
 // Stops with the message, so a shared term costs no more than that.
-template <class Term>
-constexpr void append_test_term(message& out, Term term) {
+template <class Ir>
+constexpr void append_test_term(message& out, const Ir& ir, typename Ir::node term) {
   if (term.arity() != 0) out += '(';
-  append_head(out, ir_traits<Term>{}, term);
+  append_test_head(out, ir, term);
   for (std::size_t i = 0; i < term.arity() && out.size() < message::capacity; ++i)
-    append_test_term(out += ' ', term.operand(i));
+    append_test_term(out += ' ', ir, term.operand(i));
   if (term.arity() != 0) out += ')';
 }
 
-template <class Term>
-constexpr message describe_outcome(const rewrite_result<Term>& result, Term expected) {
+template <class Ir, class Term>
+constexpr message describe_outcome(const Ir& ir, const rewrite_result<Term>& result,
+                                   Term expected) {
   if (result.reason == stop_reason::budget) {
     message loop("no normal form; last rules:");
     for (const std::string_view name : result.last_rules) (loop += ' ') += name;
@@ -28598,43 +32082,56 @@ constexpr message describe_outcome(const rewrite_result<Term>& result, Term expe
   message actual;
   if (result.node == expected) return (actual += "the same, but after ") += result.last_rules[0];
   message wanted;
-  append_test_term(actual, result.node);
-  append_test_term(wanted, expected);
+  append_test_term(actual, ir, result.node);
+  append_test_term(wanted, ir, expected);
   if (actual.view() == wanted.view()) return actual += ", with other types";
   return (actual += ", not ") += wanted.view();
 }
 
+// Gives `drive` the options of a driver.
+template <class... Options, class Arena, class Settings, class Drive>
+constexpr auto with_test_options(Arena& arena, Settings& given, const Drive& drive) {
+  if constexpr ((is_test_condition<Options>::value || ...)) {
+    const auto condition = build_test_term<assumed_by<Options...>>(arena, given.ir);
+    return drive(given.ir, given.limits, with_context(given.context.value), assuming(condition));
+  } else {
+    return drive(given.ir, given.limits, with_context(given.context.value));
+  }
+}
+
 template <const auto& Rules, auto Term, auto Expected, class... Options>
 constexpr message normal_form_unless(bool must_not_fire, const Options&... options) {
-  test_arena<Rules, Term, Expected> arena;
-  const auto term = build_test_term(arena, Term);
-  test_settings<typename decltype(arena)::term, Options...> given(options...);
-  const auto result =
-      graft::rewrite<Rules>(term, given.ir, given.limits, with_context(given.context.value));
-  const auto expected = build_test_term(arena, Expected);
+  test_arena<Rules, Term, Expected, assumed_by<Options...>> arena;
+  test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term, Expected>, Options...>
+  given(options...);
+  const auto term = build_test_term<Term>(arena, given.ir);
+  const auto result = with_test_options<Options...>(
+      arena, given, [&](const auto&... all) { return graft::rewrite<Rules>(term, all...); });
+  const auto expected = build_test_term<Expected>(arena, given.ir);
   if (result.reason == stop_reason::done && result.node == expected &&
       (!must_not_fire || result.steps == 0)) {
     return {};
   }
-  message found = describe_outcome(result, expected);
+  message found = describe_outcome(given.ir, result, expected);
   if (!must_not_fire || result.node == expected || result.reason != stop_reason::done)
-    append_test_term(found += ", for ", term);
+    append_test_term(found += ", for ", given.ir, term);
   return found;
 }
 
 template <const auto& Rules, auto Term, class... Options>
 constexpr message handler_unless(std::string_view name, const Options&... options) {
   if (table_for(Rules).find(name) == Rules.rule_count) return message("no rule is named ") += name;
-  test_arena<Rules, Term> arena;
-  const auto term = build_test_term(arena, Term);
-  test_settings<typename decltype(arena)::term, Options...> given(options...);
-  const auto [result, fired] =
-      fire<Rules>(term, given.ir, given.limits, with_context(given.context.value));
+  test_arena<Rules, Term, assumed_by<Options...>> arena;
+  test_settings<typename decltype(arena)::term, test_has_fields<Rules, Term>, Options...> given(
+      options...);
+  const auto term = build_test_term<Term>(arena, given.ir);
+  const auto [result, fired] = with_test_options<Options...>(
+      arena, given, [&](const auto&... all) { return fire<Rules>(term, all...); });
   if (result && fired == name) return {};
   message found(result ? fired : "no rule");
   (found += ", not ") += name;
-  append_test_term(found += ", for ", term);
-  if (result) append_test_term(found += "; it gives ", *result);
+  append_test_term(found += ", for ", given.ir, term);
+  if (result) append_test_term(found += "; it gives ", given.ir, *result);
   return found;
 }
 
@@ -28658,7 +32155,8 @@ inline constexpr message handler_finding = handler_unless<Rules, Term>(Name.view
 }  // namespace detail::check
 
 /// The normal form of `Term` is `Expected`. The options, in any order, are `test_traits`, a budget
-/// (by default of 200 rewrites), and `test_context` or `with_context` of a constant.
+/// (by default of 200 rewrites), `test_assuming`, and `test_context` or `with_context` of a
+/// constant.
 template <const auto& Rules, auto Term, auto Expected, auto... Options>
   requires any_rule_set<decltype(Rules)>
 inline constexpr bool rewrites_to =
@@ -28684,6 +32182,150 @@ inline constexpr bool handled_by =
     0;
 
 }  // namespace graft
+
+// ---- graft/check/assumptions.hpp ----
+
+// Turns a table of assumptions into rules that are sound just if the table is, for any of the
+// checks.
+//
+//   inline constexpr auto claims = graft::claims_of<Traits::assumptions>();
+//   const graft::check_report found = graft::verify<claims>(semantics);
+
+namespace graft {
+namespace detail::check {
+
+template <std::size_t Index>
+inline constexpr char operand_letter[2] = {static_cast<char>('a' + Index), 0};
+template <std::size_t Index>
+inline constexpr wildcard<operand_letter<Index>> claim_operand{};
+inline constexpr wildcard<"other"> claim_other{};
+
+// As in "select: 0 is true in 1".
+template <class Entry, int Operand>
+inline constexpr auto claim_name = [] {
+  constexpr std::string_view middle =
+      Entry::rule.what == assumed::holds ? ": ? is true in ?" : ": ? is false in ?";
+  constexpr std::size_t length = Entry::op.name.size();
+  char letters[length + middle.size()]{};
+  Entry::op.name.copy(letters, length);
+  middle.copy(letters + length, middle.size());
+  letters[length + 2] = static_cast<char>('0' + Entry::rule.source);
+  letters[sizeof letters - 1] = static_cast<char>('0' + Operand);
+  return text_of<sizeof letters>({letters, sizeof letters});
+}();
+
+// The operand may be anything wherever its assumption is wrong.
+template <class Entry, std::size_t... Index>
+constexpr auto claim_of(std::index_sequence<Index...> /*operands*/) {
+  constexpr std::size_t scoped =
+      Entry::rule.operand < 0 ? sizeof...(Index) - 1 : Entry::rule.operand;
+  constexpr auto condition = claim_operand<Entry::rule.source>;
+  const auto in_pattern = [&]<std::size_t At>(std::integral_constant<std::size_t, At>) {
+    if constexpr (At != scoped) {
+      return claim_operand<At>;
+    } else if constexpr (Entry::rule.what == assumed::holds) {
+      return ops::select(condition, claim_operand<At>, claim_other);
+    } else {
+      return ops::select(condition, claim_other, claim_operand<At>);
+    }
+  };
+  return graft::rules(dsl::rule<claim_name<Entry, scoped>>(
+      Entry::op(in_pattern(std::integral_constant<std::size_t, Index>{})...),
+      Entry::op(claim_operand<Index>...)));
+}
+
+template <class Entry>
+constexpr auto claims_of_entry() {
+  if constexpr (Entry::rule.what == assumed::bound) {
+    return graft::rules();
+  } else {
+    static_assert(Entry::op.arity != variadic && Entry::op.arity <= 10,
+                  "graft: claims_of takes operators of up to ten operands");
+    return claim_of<Entry>(std::make_index_sequence<Entry::op.arity>{});
+  }
+}
+
+template <class... Entries>
+constexpr auto claims_of_table(assumptions<Entries...> /*table*/) {
+  return graft::rules(claims_of_entry<Entries>()...);
+}
+
+}  // namespace detail::check
+
+/// One rule for each `true_in` and `false_in`. A `bound_in` claims nothing: what a binder says of
+/// its names is up to the analysis.
+template <class Assumptions>
+  requires requires { detail::check::claims_of_table(Assumptions{}); }
+constexpr auto claims_of() {
+  return detail::check::claims_of_table(Assumptions{});
+}
+
+}  // namespace graft
+
+// ---- graft/check/detail/chain_laws.hpp ----
+
+// What `graft::associative` claims of an operator. A chain is checked as if it were bracketed from
+// the left, which speaks for the other bracketings only if these laws hold.
+
+namespace graft::detail::check {
+
+// Each law has a term and what may replace it. Traps and poison make the direction matter.
+enum class chain_law : std::uint8_t {
+  regroup_right,
+  regroup_left,
+  left_identity,
+  right_identity,
+  none,
+};
+
+constexpr bool is_about_identity(chain_law law) { return law >= chain_law::left_identity; }
+
+struct chain_use {
+  const symbol* op;
+  scalar_type type;
+
+  // Chains of one operator have one id, whatever their identities are.
+  constexpr bool claims_the_same(const chain_use& other) const {
+    const chain_symbol& own = as_chain(*op);
+    const chain_symbol& theirs = as_chain(*other.op);
+    return own.id == theirs.id && type == other.type && own.has_identity == theirs.has_identity &&
+           own.identity == theirs.identity;
+  }
+};
+
+// One side of a law in prefix order: `o` is the operator, and `e` its identity.
+constexpr std::string_view side_of(chain_law law, bool is_result) {
+  constexpr std::string_view sides[][2] = {
+      {"ooxyz", "oxoyz"}, {"oxoyz", "ooxyz"}, {"x", "oex"}, {"x", "oxe"}};
+  return sides[static_cast<int>(law)][is_result ? 1 : 0];
+}
+
+// Takes one term off the front of `side`.
+template <class Out>
+constexpr void append_side(Out& out, const symbol& chain, std::string_view& side) {
+  const char head = side.front();
+  side.remove_prefix(1);
+  if (head == 'e') return append_scalar(out, as_chain(chain).identity);
+  if (head != 'o') return void(out += head);
+  (out += '(') += chain.name;
+  for (int i = 0; i < 2; ++i) append_side(out += ' ', chain, side);
+  out += ')';
+}
+
+template <class Out>
+constexpr void append_law(Out& out, const symbol& chain, chain_law law, bool is_result) {
+  std::string_view side = side_of(law, is_result);
+  append_side(out, chain, side);
+}
+
+template <class Out>
+constexpr void append_denial(Out& out, const symbol& chain, chain_law law) {
+  if (!is_about_identity(law)) return void((out += chain.name) += " is not associative");
+  append_scalar(out, as_chain(chain).identity);
+  (out += " is no identity of ") += chain.name;
+}
+
+}  // namespace graft::detail::check
 
 // ---- graft/check/detail/formula.hpp ----
 
@@ -28837,225 +32479,6 @@ using formula = basic_formula<>;
 
 }  // namespace graft::detail::check
 
-// ---- graft/check/detail/enumerate.hpp ----
-
-// Tries every assignment of a formula's unknowns within a range. An assumption is tested as soon as
-// its unknowns are set, and the search can pause, to stay within a compiler's limits.
-
-namespace graft::detail::check {
-
-inline constexpr int max_unknowns = 32;
-
-// Where a search is: `digits` are the values of the first `depth` unknowns.
-struct search_position {
-  std::int64_t digits[max_unknowns]{};
-  int depth = 0;
-  bool applied = false;  // some assignment met the assumptions
-};
-
-enum class search_end : std::uint8_t { exhausted, found, paused };
-
-template <class = on_demand>
-class basic_enumerator {
- public:
-  constexpr basic_enumerator(const formula& gates, bool unbounded, std::int64_t least,
-                             std::int64_t most)
-      : gates_(gates), unbounded_(unbounded), least_(least), most_(most) {
-    for (wire at = 0; at < gates.size(); ++at) {
-      cells_.push({gates[at].value, 0, 0, false});
-      can_run_ = can_run_ && gates[at].what < gate::written_value && !gates[at].type.is_float();
-    }
-    cell_ = cells_.data();
-    for (std::size_t i = 0; i < gates.assumptions.size(); ++i)
-      cell_[gates.assumptions[i]].assumed = true;
-    for (int rank = flag_rank; rank <= answer_rank; ++rank) {
-      for (wire at = 0; at < gates.size() && can_run_; ++at) {
-        if (gates[at].what != gate::unknown || gates[at].value != rank) continue;
-        can_run_ = count_ < max_unknowns;
-        if (can_run_) first_[cell_[at].level = ++count_] = at;
-      }
-    }
-    if (can_run_) chain_levels();
-  }
-
-  // False for floats, for meanings in SMT-LIB, and for too many unknowns.
-  constexpr bool can_run() const { return can_run_; }
-  constexpr scalar value_of(wire at) const { return {cell_[at].value, gates_.type_of(at)}; }
-
-  // Looks for an assignment at which `goal` is true. Each gate that is evaluated takes some fuel.
-  constexpr search_end run(wire goal, search_position& at, std::int64_t& fuel) {
-    if (!evaluate_level(0, fuel)) return search_end::exhausted;
-    bool holds = true;
-    for (int level = 1; level <= at.depth; ++level) holds = set(level, at.digits[level - 1], fuel);
-    for (; fuel > 0; holds = set(at.depth, at.digits[at.depth - 1], fuel)) {
-      if (holds && at.depth < count_) {
-        at.digits[at.depth] = lowest(first_[at.depth + 1]);
-        ++at.depth;
-        continue;
-      }
-      at.applied = at.applied || holds;
-      if (holds && cell_[goal].value != 0) return search_end::found;
-      while (at.depth > 0 && at.digits[at.depth - 1] >= highest(first_[at.depth])) --at.depth;
-      if (at.depth == 0) return search_end::exhausted;
-      ++at.digits[at.depth - 1];
-    }
-    return search_end::paused;
-  }
-
- private:
-  struct cell {
-    std::int64_t value;
-    int level;  // of the last unknown that it depends on
-    wire next;  // in the same level; 0 ends
-    bool assumed;
-  };
-
-  constexpr void chain_levels() {
-    wire last[max_unknowns + 1]{};
-    for (int level = 0; level <= count_; ++level) last[level] = first_[level];
-    for (wire at = 1; at < gates_.size(); ++at) {
-      if (gates_[at].what == gate::unknown) continue;
-      int& level = cell_[at].level;
-      for (const wire input : gates_[at].inputs) {
-        if (cell_[input].level > level) level = cell_[input].level;
-      }
-      last[level] = cell_[last[level]].next = at;
-    }
-  }
-
-  constexpr std::int64_t lowest(wire at) const {
-    const scalar_type type = gates_.type_of(at);
-    if (type.is_boolean()) return 0;
-    const std::int64_t limit = type.is_signed() ? -largest(type) - 1 : 0;
-    return least_ < limit ? limit : least_;
-  }
-  constexpr std::int64_t highest(wire at) const {
-    const scalar_type type = gates_.type_of(at);
-    return type.is_boolean() || most_ > largest(type) ? largest(type) : most_;
-  }
-  static constexpr std::int64_t largest(scalar_type type) {
-    const int bits = type.is_signed() || type.bits == 64 ? type.bits - 1 : type.bits;
-    return static_cast<std::int64_t>((std::uint64_t{1} << bits) - 1);
-  }
-
-  constexpr bool set(int level, std::int64_t value, std::int64_t& fuel) {
-    cell_[first_[level]].value = value;
-    return value <= highest(first_[level]) && evaluate_level(level, fuel);
-  }
-
-  constexpr bool evaluate_level(int level, std::int64_t& fuel) {
-    too_large_ = false;
-    wire at = first_[level];
-    do {
-      --fuel;
-      cell& own = cell_[at];
-      own.value = evaluate(gates_[at], own.value);
-      if (too_large_ || (own.assumed && own.value == 0)) return false;
-      at = own.next;
-    } while (at != 0);
-    return true;
-  }
-
-  static constexpr std::int64_t wrapped(std::uint64_t bits, scalar_type type) {
-    const unsigned spare = 64U - type.bits;
-    return type.is_signed() ? static_cast<std::int64_t>(bits << spare) >> spare
-                            : static_cast<std::int64_t>(bits << spare >> spare);
-  }
-
-  // True on overflow. `result` wraps.
-  template <class Integer>
-  static constexpr bool exceeds(gate what, Integer first, Integer second, scalar_type type,
-                                std::int64_t& result) {
-    Integer whole{};
-    const bool overflow = what == gate::add        ? __builtin_add_overflow(first, second, &whole)
-                          : what == gate::subtract ? __builtin_sub_overflow(first, second, &whole)
-                                                   : __builtin_mul_overflow(first, second, &whole);
-    result = wrapped(static_cast<std::uint64_t>(whole), type);
-    return overflow || result != static_cast<std::int64_t>(whole);
-  }
-
-  constexpr bool arithmetic(gate what, std::int64_t first, std::int64_t second, scalar_type type,
-                            std::int64_t& result) const {
-    const auto left = static_cast<std::uint64_t>(first);
-    const auto right = static_cast<std::uint64_t>(second);
-    if (what != gate::quotient && what != gate::remainder) {
-      return type.is_signed() ? exceeds(what, first, second, type, result)
-                              : exceeds(what, left, right, type, result);
-    }
-    const bool quotient = what == gate::quotient;
-    result = 0;
-    if (second == 0) return false;
-    if (!type.is_signed()) {
-      result = static_cast<std::int64_t>(quotient ? left / right : left % right);
-    } else if (second == -1) {
-      return quotient && exceeds<std::int64_t>(gate::subtract, 0, first, type, result);
-    } else if (unbounded_ && first % second < 0) {
-      result = quotient ? first / second + (second < 0 ? 1 : -1)
-                        : (second < 0 ? first % second - second : first % second + second);
-    } else {
-      result = quotient ? first / second : first % second;
-    }
-    return false;
-  }
-
-  constexpr std::int64_t evaluate(const formula_node& node, std::int64_t held) {
-    const std::int64_t first = cell_[node.inputs[0]].value;
-    const std::int64_t second = cell_[node.inputs[1]].value;
-    switch (node.what) {
-      case gate::literal:
-      case gate::unknown:
-        return held;
-      case gate::negation:
-        return 1 - first;
-      case gate::both:
-      case gate::bit_and:
-        return first & second;
-      case gate::either:
-      case gate::bit_or:
-        return first | second;
-      case gate::bit_xor:
-        return first ^ second;
-      case gate::choice:
-        return first != 0 ? second : cell_[node.inputs[2]].value;
-      case gate::same:
-        return first == second ? 1 : 0;
-      case gate::less:
-      case gate::at_most:
-        if (first == second) return node.what == gate::at_most ? 1 : 0;
-        if (gates_.type_of(node.inputs[0]).is_signed()) return first < second ? 1 : 0;
-        return static_cast<std::uint64_t>(first) < static_cast<std::uint64_t>(second) ? 1 : 0;
-      case gate::overflows:
-        return arithmetic(static_cast<gate>(node.value), first, second,
-                          gates_.type_of(node.inputs[0]), held);
-      case gate::shift_left:
-        return wrapped(static_cast<std::uint64_t>(first) << (second & 63), node.type);
-      case gate::shift_right:
-        if (node.type.is_signed()) return first >> (second & 63);
-        return static_cast<std::int64_t>(static_cast<std::uint64_t>(first) >> (second & 63));
-      case gate::resize:
-        if (unbounded_ && !node.type.is_boolean()) return first;
-        return wrapped(static_cast<std::uint64_t>(first), node.type);
-      default:
-        too_large_ = arithmetic(node.what, first, second, node.type, held) && unbounded_;
-        return held;
-    }
-  }
-
-  const formula& gates_;
-  bool unbounded_;
-  std::int64_t least_;
-  std::int64_t most_;
-  stack<cell> cells_;
-  cell* cell_ = nullptr;
-  wire first_[max_unknowns + 1]{};  // of each level: its unknown
-  int count_ = 0;
-  bool can_run_ = true;
-  bool too_large_ = false;  // an unbounded integer left 64 bits, so the assignment is skipped
-};
-using enumerator = basic_enumerator<>;
-
-}  // namespace graft::detail::check
-
 // ---- graft/check/detail/plain_pattern.hpp ----
 
 // Questions about one variant of a rule that all the checks ask, and its text for people.
@@ -29075,6 +32498,13 @@ using resolved::variant;
 constexpr bool is_wildcard(const position& here) { return here.op->id == 0 && !here.open_ended(); }
 constexpr bool is_constant_at(const position& here) { return here.op->id == ops::constant.id; }
 
+// Of the chain at the position. One that has no operator there also matches a lone term.
+constexpr int least_operands(const position& chain) { return chain.op->id == 0 ? 1 : 2; }
+
+constexpr bool is_selection(const part& own) {
+  return own.kind == part_kind::operation && own.name->id == ops::select.id;
+}
+
 constexpr bool is_inside(const variant& pattern, int at, int outer) {
   while (at > outer) at = pattern.positions[at].parent;
   return at == outer;
@@ -29086,7 +32516,7 @@ class stand_ins {
  public:
   // With `by_value`, constants that may differ in type count as equal too.
   constexpr stand_ins(const variant& pattern, bool by_value) : pattern_(pattern) {
-    for (int i = 0; i < pattern.equality_count; ++i) {
+    for (int i = 0; i < pattern.all_equalities; ++i) {
       const equality& same = pattern.equalities[i];
       if (same.how == sameness::by_value && !by_value) continue;
       const int first = of(same.first);
@@ -29105,6 +32535,9 @@ class stand_ins {
     const position& here = pattern_.positions[outer = of(outer)];
     for (int i = 0; i < here.arity; ++i) {
       if (holds(here.first + i, at)) return true;
+    }
+    for (const resolved::list_item& item : pattern_.items_at(outer)) {
+      if (item.rest == none && holds(item.position, at)) return true;
     }
     return outer == at;
   }
@@ -29145,12 +32578,19 @@ constexpr void append_type(Out& out, scalar_type type) {
 }
 
 template <class Out>
+constexpr void append_index(Out& out, int index) {
+  append_digits(out += '[', static_cast<std::uint64_t>(index));
+  out += ']';
+}
+
+template <class Out>
 constexpr void append_pattern(Out& out, const resolved::rule& rule, const variant& pattern,
                               int at = 0) {
   const position& here = pattern.positions[at];
   if (here.has_literal) return append_scalar(out, here.literal());
   if (is_wildcard(here) || is_constant_at(here)) {
     out += capture_name(rule, pattern, at);
+    if ((here.slots & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
     return;
   }
   const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;
@@ -29197,6 +32637,8 @@ constexpr std::string_view word_for(const part& own) {
     case part_kind::define_type:
     case part_kind::define_node:
       return "with";
+    case part_kind::capture:  // that of a pattern's wide number or string has no name
+      return own.name->id == 0 ? "_" : own.name->name;
     default:
       return own.name->id == 0 ? "lambda" : own.name->name;
   }
@@ -29237,8 +32679,8 @@ constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, 
 namespace graft::detail::check {
 
 constexpr bool is_logical(const symbol& op) {
-  return op.id == ops::logical_and.id || op.id == ops::logical_or.id ||
-         op.id == ops::logical_not.id;
+  const std::uint64_t id = node_op(op).id;
+  return id == ops::logical_and.id || id == ops::logical_or.id || id == ops::logical_not.id;
 }
 
 // Conditions and comparisons are boolean, a conversion's operand may have any type, and other
@@ -29248,15 +32690,16 @@ class basic_pattern_typing {
  public:
   static constexpr int max_typings = 512;
 
-  constexpr explicit basic_pattern_typing(const variant& pattern) {
+  // The variant has no list patterns. `booleans` has a bit for each other position that is one.
+  constexpr explicit basic_pattern_typing(const variant& pattern, std::uint64_t booleans = 0) {
     for (int at = 0; at < pattern.position_count; ++at) {
       const position& here = pattern.positions[at];
       const symbol& op = *here.op;
-      if (op.has(comparison) || is_logical(op) ||
+      if (op.has(comparison) || is_logical(op) || (booleans >> at & 1U) != 0 ||
           (here.has_literal && here.literal().type.is_boolean())) {
         join(at, boolean);
       }
-      for (int i = 0; i < here.arity && !op.has(conversion); ++i) {
+      for (int i = 0; i < here.arity && !op.has(conversion) && op.id != fit_root.id; ++i) {
         const bool is_condition = i == 0 && op.has(conditional);
         join(here.first + i, is_condition ? boolean : op.has(comparison) ? here.first : at);
       }
@@ -29284,6 +32727,17 @@ class basic_pattern_typing {
     if (must_be_boolean(at)) return bool_type();
     for (int i = digit_[root(at)]; i > 0; --i) typing /= type_count;
     return types[typing % type_count];
+  }
+
+  // In the pattern of an `all` or an `any`, whose root's operands have the `given` types. Nothing
+  // if those leave it open.
+  constexpr std::optional<scalar_type> type_in_fit(int at, const scalar_type* given,
+                                                   int count) const {
+    if (must_be_boolean(at)) return bool_type();
+    for (int i = 0; i < count; ++i) {
+      if (root(1 + i) == root(at)) return given[i];
+    }
+    return std::nullopt;
   }
 
  private:
@@ -29328,26 +32782,40 @@ namespace graft::detail::resolved {
 // The checks keep the arguments of a meaning in an array.
 inline constexpr int max_parameters = 8;
 
-// The named query or the tag that the call applies to plain captures. Else `no_symbol`.
+constexpr bool is_rest_capture(const syntax& node) {
+  return node.what == form::capture && node.value == static_cast<int>(capture_kind::rest);
+}
+
+// The named query or the tag that the call applies to plain captures, of which the last may be a
+// rest if the tag is variadic. Else `no_symbol`.
 constexpr const symbol& subject_of_call(const syntax* call, bool may_be_tag) {
   bool plain = call->arity <= max_parameters &&
                (call->what == form::function || (call->what == form::op && may_be_tag));
-  for (int at = 1; at < call->size; ++at) plain = plain && call[at].what == form::capture;
-  return plain ? *call->name : no_symbol;
+  for (int at = 1; at < call->size; ++at) {
+    const bool may_be_rest = at + 1 == call->size && call->name->arity == variadic;
+    plain = plain && call[at].what == form::capture && (may_be_rest || !is_rest_capture(call[at]));
+  }
+  return plain && !is_chain(*call->name) ? *call->name : no_symbol;
 }
 
-// The parameters have the first slots, and the answer has the next. The body may be read as a guard
-// or as a result; in a result, the root's type stands for the type that the body is to have.
+inline constexpr int meaning_slots = max_parameters + 2;
+
+// The parameters have the first slots, then comes the answer, and then the element of a map. The
+// body may be read as a guard or as a result; in a result, the root's type stands for the type that
+// the body is to have.
 class meaning {
  public:
   // `answer` is the capture that stands for the answer, or `no_symbol`.
   constexpr meaning(const syntax* call, const symbol& answer)
-      : parameter_count(call->arity), nodes_(call), answer_(answer) {
+      : parameter_count(call->arity),
+        has_rest(is_rest_capture(call[call->arity])),
+        nodes_(call),
+        answer_(answer) {
     const int body = call->size;
     const bool partial = nodes_[body].what == form::guarded;
     add(partial ? body + 1 : body);
     if (partial) domain = add(operand_at(nodes_, body, 1));
-    const slot slots[max_parameters + 1]{};  // all as if matched
+    const slot slots[meaning_slots]{};  // all as if matched
     typer types(slots, parts_.data());
     types.run(value);
     if (partial) types.run(domain);
@@ -29358,6 +32826,7 @@ class meaning {
   static constexpr int value = 0;  // a part
   int domain = none;               // the part for the condition of `value.when(condition)`
   int parameter_count;
+  bool has_rest;    // the last parameter is one
   fault problem{};  // an unbound capture, or a misplaced word
 
  private:
@@ -29366,6 +32835,7 @@ class meaning {
   }
 
   constexpr int slot_of(const symbol& name) {
+    if (name.id == element_) return parameter_count + 1;
     for (int i = 0; i < parameter_count; ++i) {
       if (nodes_[i + 1].name->id == name.id) return i;
     }
@@ -29379,7 +32849,14 @@ class meaning {
     if (node.what == form::must_simplify) return add(at + 1);
     const std::size_t own = parts_.size();
     parts_.push(head_of(at));
-    for (int i = 0; i < parts_[own].operand_count; ++i) add(operand_at(nodes_, at, i));
+    if (node.what == form::map) {
+      if (element_ != 0) fail(mistake::misplaced, "a map in a map");
+      element_ = nodes_[at + 2].name->id;
+      add(at + 3);
+      element_ = 0;
+    } else {
+      for (int i = 0; i < parts_[own].operand_count; ++i) add(operand_at(nodes_, at, i));
+    }
     parts_[own].size = static_cast<int>(parts_.size() - own);
     return static_cast<int>(own);
   }
@@ -29391,8 +32868,15 @@ class meaning {
     made.operand_count = node.arity;
     switch (node.what) {
       case form::capture:
-        made.kind = part_kind::capture;
+        made.kind = is_rest_capture(node) ? part_kind::rest : part_kind::capture;
         made.slot = slot_of(*node.name);
+        break;
+      case form::map:
+      case form::length:
+        made.kind = node.what == form::map ? part_kind::map : part_kind::length;
+        made.operand_count = node.what == form::map ? 1 : 0;
+        made.slot = slot_of(*nodes_[at + 1].name);
+        made.element = parameter_count + 1;
         break;
       case form::literal:
         made.kind = part_kind::literal;
@@ -29440,6 +32924,7 @@ class meaning {
   const symbol& answer_;
   stack<part, 8> parts_;
   int type_count_ = 0;
+  std::uint64_t element_ = 0;  // of the map that is being read
 };
 
 }  // namespace graft::detail::resolved
@@ -29529,6 +33014,7 @@ struct semantic_settings {
   static constexpr int max_types = 8;
   static constexpr int max_meanings = 128;
   static constexpr int max_nodes = 1024;
+  static constexpr int max_rest_limit = 12;
 
   number_model numbers;
   division dividing;
@@ -29539,6 +33025,7 @@ struct semantic_settings {
   bool wrapping_folds;
   nan_policy nans;
   std::optional<std::uint8_t> unbounded_width;
+  int rest_limit;
   meaning meanings[max_meanings];
   int meaning_count;
   syntax nodes[max_nodes];
@@ -29636,6 +33123,18 @@ struct semantics {
     return changed;
   }
 
+  /// Rules on lists and chains are checked for rests of up to this many operands in all. The
+  /// default is 3.
+  [[nodiscard]] constexpr semantics with_rests_up_to(int operands) const {
+    semantics changed = *this;
+    if (operands < 1 || operands > state::max_rest_limit) {
+      changed.settings.misuse = "rests are checked for up to 1 to 12 operands";
+    } else {
+      changed.settings.rest_limit = operands;
+    }
+    return changed;
+  }
+
   /// Wildcards may be poison, which spreads to whatever uses it. A result may replace poison.
   [[nodiscard]] constexpr semantics with_poison() const { return with(&state::has_poison); }
   /// `select`, `&&` and `||` trap if any operand does, as in an SSA form.
@@ -29643,7 +33142,8 @@ struct semantics {
   /// For an IR whose arithmetic wraps in guards and folds, where the ready ones decline.
   [[nodiscard]] constexpr semantics wrapping_folds() const { return with(&state::wrapping_folds); }
 
-  /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere.
+  /// The value of a tag or a query. `value.when(condition)` is undefined elsewhere. The last
+  /// operand of a variadic tag may be a rest: `define(sum(xs), plus(xs))`, where `plus` is a chain.
   template <detail::is_expression Call, detail::part Value>
   [[nodiscard]] constexpr semantics define(const Call& call, const Value& value) const {
     semantics changed = *this;
@@ -29704,6 +33204,7 @@ constexpr semantics semantics_of(number_model numbers, division convention, scal
   semantics made{};
   made.settings.numbers = numbers;
   made.settings.dividing = convention;
+  made.settings.rest_limit = 3;
   made.settings.add(type);
   return made;
 }
@@ -29760,6 +33261,8 @@ struct outcome {
   number_kind kind = number_kind::typed;
   scalar_type home{};          // of a loose number: its type, if the query returns a constant
   wire foreign = formula::no;  // it is a float or beyond 64 signed bits, and `value` says nothing
+  int first = 0;               // of a rest: where its operands are kept
+  int length = 0;
 };
 
 template <class = on_demand>
@@ -29775,7 +33278,7 @@ class basic_ready_meanings {
     if (op.id == ops::select.id) return selection(operands, when);
     if (op.id == ops::logical_and.id || op.id == ops::logical_or.id)
       return connective(op.id == ops::logical_and.id, operands[0], operands[1], when);
-    if (count == 0 || count > 3) return std::nullopt;
+    if (op.arity == variadic || count == 0 || count > 3) return std::nullopt;
     outcome result = strict(operands, count);
     wire inputs[3]{};
     for (int i = 0; i < count; ++i) inputs[i] = operands[i].value;
@@ -30265,10 +33768,34 @@ class given_meanings {
   // The parts of the rule or of a meaning, and what they refer to.
   struct frame {
     const part* parts;
-    const outcome* slots;
+    outcome* slots;
     scalar_type root;
     bool is_meaning;
+    int fit = 0;  // tells apart the matches of an `all` or an `any`
   };
+
+  // The captures and locals that a query can read, beside its arguments.
+  struct query_scope {
+    int fit;
+    int pattern;
+    slot_mask arm_locals;  // two arms may give one name different values
+
+    friend constexpr bool operator==(const query_scope&, const query_scope&) = default;
+  };
+
+  // What a rest capture is bound to.
+  constexpr outcome run_of(const outcome* operands, int count) {
+    outcome run{.first = static_cast<int>(elements_.size()), .length = count};
+    for (int i = 0; i < count; ++i) elements_.push(operands[i]);
+    return run;
+  }
+
+  constexpr bool is_defined_as_logical(const symbol& op) const {
+    const int given = settings_.find(op.id);
+    if (given < 0 || settings_.meanings[given].kind != meaning_kind::definition) return false;
+    const resolved::meaning body(written_call(given), no_symbol);
+    return body.has_rest && is_logical(*body.parts()[body.value].name);
+  }
 
   constexpr wire is_known_to_be(bool holds, const outcome& condition) {
     if (!gates.type_of(condition.value).is_boolean()) inexpressible.note("a number as a condition");
@@ -30364,14 +33891,15 @@ class given_meanings {
   ready_meanings ready_;
   loose_numbers loose_;
   wire declines_ = formula::no;  // a constant in the result cannot be made
-  int scope_ = 0;  // of the query being asked, which may read the captures of that scope
+  query_scope scope_{};          // of the query being asked
+  stack<outcome, 4> elements_;   // of the rests
 
  private:
   constexpr Reader& reader() { return static_cast<Reader&>(*this); }
 
   struct asked {
     const symbol* query;
-    int scope;
+    query_scope scope;
     int first;  // in `asked_about_`
     int count;
     scalar_type type;
@@ -30499,7 +34027,7 @@ class given_meanings {
   }
 
   constexpr bool suits(const resolved::meaning& body, const symbol& subject, int count) {
-    if (body.parameter_count != count)
+    if (body.has_rest ? count + 1 < body.parameter_count : count != body.parameter_count)
       inexpressible.note("no meaning for this many operands of ", subject.name);
     if (body.problem.what == mistake::unbound_capture)
       inexpressible.note("a meaning with the unbound capture ", body.problem.subject);
@@ -30528,7 +34056,7 @@ class given_meanings {
     const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
     if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
     if (!suits(body, query, count) || is_open(given)) return;
-    outcome slots[resolved::max_parameters + 1]{};
+    outcome slots[resolved::meaning_slots]{};
     for (int i = 0; i < count; ++i) slots[i] = values[i];
     slots[count] = answer;
     slots[count].fails = formula::no;
@@ -30571,13 +34099,18 @@ class given_meanings {
                             scalar_type type, stage when) {
     const resolved::meaning body(written_call(given), no_symbol);
     if (!suits(body, op, count)) return {};
+    outcome slots[resolved::meaning_slots]{};
+    const int fixed = body.parameter_count - (body.has_rest ? 1 : 0);
+    for (int i = 0; i < fixed; ++i) slots[i] = operands[i];
+    if (body.has_rest) slots[fixed] = run_of(operands + fixed, count - fixed);
     const auto read = [&](int at, scalar_type expected) {
-      const frame in{body.parts(), operands, expected, true};
+      const frame in{body.parts(), slots, expected, true};
       if (when == stage::term) return reader().term(in, at);
       return expected.is_boolean() ? reader().condition(in, at) : reader().value(in, at, expected);
     };
     const wire declined_before = declines_;
     declines_ = formula::no;
+    const bool ill_typed_before = ill_typed;
     open_.push(given);
     outcome result = read(body.value, type);
     if (body.domain != none) {
@@ -30585,6 +34118,9 @@ class given_meanings {
       result.fails = gates.either(result.fails, gates.negation(is_known_to_be(true, domain)));
     }
     open_.drop();
+    // To pass over such a case would leave the rule checked for the other lengths alone.
+    if (body.has_rest && ill_typed != ill_typed_before)
+      inexpressible.note("a meaning of the wrong type for ", op.name);
     if (declines_ != formula::no) inexpressible.note("a meaning whose constants may not fit");
     declines_ = declined_before;
     return result;
@@ -30631,10 +34167,18 @@ inline constexpr auto is_constant = query<"is_constant">(detail::constant_query{
 
 namespace graft::detail::check {
 
-template <class Unused = on_demand>
-class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
-  using base = given_meanings<basic_interpreter>;
+inline constexpr std::string_view field_remark = "a field of a payload";
+
+// `Reader` derives from this, and reads the patterns that stand in guards.
+template <class Reader>
+class interpreter : public given_meanings<interpreter<Reader>> {
+  using base = given_meanings<interpreter>;
   friend base;
+  friend Reader;
+
+  constexpr interpreter(const resolved::rule& rule, const variant& pattern,
+                        const semantic_settings& settings)
+      : base(settings), rule_(rule), pattern_(pattern) {}
 
  public:
   using base::approximate;
@@ -30642,9 +34186,8 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::ill_typed;
   using base::inexpressible;
 
-  constexpr basic_interpreter(const resolved::rule& rule, const variant& pattern,
-                              const semantic_settings& settings)
-      : base(settings), rule_(rule), pattern_(pattern) {}
+  static constexpr int max_chains = 16;
+  stack<chain_use, 2> chains;  // whose laws the formula rests on
 
  protected:
   using base::any_answer;
@@ -30652,6 +34195,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::apply;
   using base::ask;
   using base::declines_;
+  using base::elements_;
   using base::is_known_to_be;
   using base::loose_;
   using base::max_operands;
@@ -30661,7 +34205,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   using base::unknown_flag;
   using typename base::frame;
 
-  constexpr frame whole_rule() const {
+  constexpr frame whole_rule() {
     return {rule_.parts(pattern_.list_step), slots_, root_type_, false};
   }
 
@@ -30678,9 +34222,17 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::local:
+      case part_kind::local_node:
         return in.slots[own.slot];
       case part_kind::literal:
         return number(own.literal, hint);
+      case part_kind::length:
+        return number(scalar::of(in.slots[own.slot].length), hint);
+      case part_kind::all_fit:
+      case part_kind::any_fits:
+        return static_cast<Reader&>(*this).fit(in, own);
+      case part_kind::payload:
+        return inexpressible.note(field_remark), outcome{};
       case part_kind::operation:
         return computation(in, at, hint);
       case part_kind::call:
@@ -30705,7 +34257,11 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     switch (own.kind) {
       case part_kind::capture:
       case part_kind::shared:
+      case part_kind::element:
+      case part_kind::local_node:
         return in.slots[own.slot];
+      case part_kind::length:  // in a meaning
+        return literal_constant(scalar::of(in.slots[own.slot].length), type_of(in, at));
       case part_kind::local:
         return as_constant(in.slots[own.slot], type_of(in, at));
       case part_kind::literal:
@@ -30717,6 +34273,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       }
       case part_kind::operation:
         if (compares_types(in, at)) return type_comparison(in, at);  // in a meaning
+        if (compares_length(in, at)) return computation(in, at, bool_type());
         return operation(in, at, *own.name);
       case part_kind::copy:
         return copy(in, at);
@@ -30733,12 +34290,70 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     }
   }
 
+  // A node of a term, or a chain, which is bracketed from the left.
+  constexpr outcome node(const symbol& op, const outcome* operands, int count, scalar_type type,
+                         bool in_meaning) {
+    if (!is_chain(op)) return apply(op, operands, count, type, stage::term);
+    if (op.has(comparison | conditional | conversion))
+      return inexpressible.note("a chain whose operands may differ in type: ", op.name), outcome{};
+    // A meaning is a definition, and claims nothing.
+    if (!in_meaning && count != 1) note_chain({&op, type});
+    if (count == 0) return identity(as_chain(op), type, in_meaning);
+    outcome pair[] = {operands[0], {}};
+    for (int i = 1; i < count; ++i) {
+      pair[1] = operands[i];
+      pair[0] = apply(node_op(op), pair, 2, type, stage::term);
+    }
+    return pair[0];
+  }
+
+  constexpr scalar_type named_type(const frame& in, int at) {
+    const part& own = in.parts[at];
+    if (own.kind == part_kind::type_of || own.kind == part_kind::constant_type)
+      return gates.type_of(in.slots[own.slot].value);
+    if (own.kind == part_kind::type_literal) return own.literal.type;
+    if (own.kind == part_kind::local_type) return local_types_[own.stated];
+    if (is_selection(own)) {
+      const outcome test = condition(in, at + 1);
+      if (test.fails == formula::no && test.value <= formula::yes)
+        return named_type(in, operand_at(in.parts, at, test.value == formula::yes ? 1 : 2));
+    }
+    if (own.kind != part_kind::root_type) inexpressible.note("a computed type");
+    return root_type_;
+  }
+
+  // Before the query or the predicate is asked.
+  constexpr void enter_scope(const frame& in, const part& function) {
+    if (in.is_meaning) return;
+    scope_ = {in.fit, function.scope, 0};
+    for (slot_mask left = in.fit == 0 ? function.visible : 0; left != 0; left &= left - 1) {
+      const slot& seen = rule_.slots[first_slot(left)];
+      if (seen.scope != function.scope) scope_.arm_locals |= bit(first_slot(left));
+    }
+  }
+
   const resolved::rule& rule_;
   const variant& pattern_;
   outcome slots_[max_slots]{};
+  scalar_type local_types_[max_types]{};
   scalar_type root_type_{};
 
  private:
+  constexpr void note_chain(const chain_use& used) {
+    for (std::size_t i = 0; i < chains.size(); ++i) {
+      if (chains[i].claims_the_same(used)) return;
+    }
+    if (chains.size() == max_chains) return inexpressible.note("too many chains");
+    chains.push(used);
+  }
+
+  // Without one, a rule declines and a meaning is undefined.
+  constexpr outcome identity(const chain_symbol& chain, scalar_type type, bool in_meaning) {
+    if (chain.has_identity) return literal_constant(chain.identity, type);
+    if (!in_meaning) declines_ = formula::yes;
+    return {gates.literal({0, type}), formula::yes};
+  }
+
   // The type that lowering has given a part of a result.
   constexpr scalar_type type_of(const frame& in, int at) {
     const resolved::type_source source = in.parts[at].type;
@@ -30753,27 +34368,28 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
         while (in.parts[at].kind != part_kind::with_type || in.parts[at].stated != source.index)
           --at;
         return named_type(in, at + 1);
-      default:
-        return in.root;
+      case resolved::type_source::root:
+        break;
     }
+    return in.root;
   }
 
   static constexpr bool names_a_type(const part& own) {
-    return own.kind == part_kind::type_of || own.kind == part_kind::root_type ||
+    return own.kind == part_kind::type_of || own.kind == part_kind::constant_type ||
+           own.kind == part_kind::local_type || own.kind == part_kind::root_type ||
            own.kind == part_kind::type_literal;
-  }
-
-  constexpr scalar_type named_type(const frame& in, int at) {
-    const part& own = in.parts[at];
-    if (own.kind == part_kind::type_of) return gates.type_of(in.slots[own.slot].value);
-    if (own.kind == part_kind::type_literal) return own.literal.type;
-    if (own.kind != part_kind::root_type) inexpressible.note("a computed type");
-    return root_type_;
   }
 
   static constexpr bool compares_types(const frame& in, int at) {
     const std::uint64_t id = in.parts[at].name->id;
     return (id == ops::eq.id || id == ops::ne.id) && names_a_type(in.parts[at + 1]);
+  }
+
+  // In a meaning, a length is compared as in a guard: it need not fit the type of the operands.
+  static constexpr bool compares_length(const frame& in, int at) {
+    return in.parts[at].name->has(comparison) && in.parts[at].operand_count == 2 &&
+           in.parts[at + 1].kind == part_kind::length &&
+           in.parts[at + 2].kind == part_kind::literal;
   }
 
   constexpr outcome type_comparison(const frame& in, int at) {
@@ -30826,8 +34442,8 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return {held};
   }
 
-  constexpr bool has_room_for_operands(const part& own, const symbol& op) {
-    if (own.operand_count > max_operands) inexpressible.note("too many operands of ", op.name);
+  constexpr bool has_room_for(int operands, const symbol& op) {
+    if (operands > max_operands) inexpressible.note("too many operands of ", op.name);
     return !inexpressible.any();
   }
 
@@ -30835,7 +34451,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   constexpr outcome computation(const frame& in, int at, std::optional<scalar_type> hint) {
     const symbol& op = *in.parts[at].name;
     const int count = in.parts[at].operand_count;
-    if (!has_room_for_operands(in.parts[at], op)) return {};
+    if (!has_room_for(count, op)) return {};
     if (compares_types(in, at)) return type_comparison(in, at);
     const int first = op.has(conditional) ? 1 : 0;
     outcome operands[max_operands]{};
@@ -30843,12 +34459,12 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     for (const bool adapting : {false, true}) {
       for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
         const part_kind kind = in.parts[child].kind;
-        if (adapting != (kind == part_kind::literal || kind == part_kind::call)) continue;
+        const bool is_written = kind == part_kind::literal || kind == part_kind::length;
+        if (adapting != (is_written || kind == part_kind::call)) continue;
         const bool is_condition = i < first || is_logical(op);
         operands[i] = is_condition ? condition(in, child) : value(in, child, sibling);
         // Numbers are not narrowed to each other.
-        if (!is_condition && !sibling && kind != part_kind::literal)
-          sibling = gates.type_of(operands[i].value);
+        if (!is_condition && !sibling && !is_written) sibling = gates.type_of(operands[i].value);
       }
     }
     scalar_type type = hint.value_or(root_type_);
@@ -30875,11 +34491,15 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
   // A new node, or a copy of one that has the operator.
   constexpr outcome operation(const frame& in, int at, const symbol& op) {
     const part& own = in.parts[at];
-    const int count = own.operand_count;
-    if (!has_room_for_operands(own, op)) return {};
     outcome operands[max_operands]{};
-    for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size)
-      operands[i] = term(in, child);
+    int count = 0;
+    for (int child = at + 1; child < at + own.size; child += in.parts[child].size) {
+      const bool splices = op.arity == variadic && is_spliced(in.parts[child]);
+      const int length = splices ? in.slots[in.parts[child].slot].length : 1;
+      if (!has_room_for(count + length, op)) return {};
+      for (int i = 0; i < length; ++i)
+        operands[count++] = splices ? spliced(in, child, i) : term(in, child);
+    }
     const scalar_type type = type_of(in, at);
     if (own.kind == part_kind::operation) {
       if (vanishes(op, operands, count, type)) return operands[0];
@@ -30888,7 +34508,16 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
       if (!own.inferred && !op.has(conversion) && first < count)
         expect_type(op.has(comparison) ? outcome{} : operands[first], type);
     }
-    return apply(op, operands, count, type, stage::term);
+    return node(op, operands, count, type, in.is_meaning);
+  }
+
+  // One of the operands that a rest or a map gives.
+  constexpr outcome spliced(const frame& in, int at, int index) {
+    const part& own = in.parts[at];
+    const outcome element = elements_.data()[in.slots[own.slot].first + index];
+    if (own.kind == part_kind::rest) return element;
+    in.slots[own.element] = element;
+    return term(in, at + 1);
   }
 
   // Other rules rewrite a part that the result has named, so its operator is open too.
@@ -30897,7 +34526,7 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     const symbol& op = rule_.slots[own.slot].role == slot_role::matched
                            ? *pattern_.positions[pattern_.slot_position[own.slot]].op
                            : no_symbol;
-    if (op.id == 0 || (op.arity != own.operand_count && op.arity != variadic))
+    if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
       return inexpressible.note("like() of a node whose operator is open"), outcome{};
     if (settings_.has_poison) inexpressible.note("like(), which keeps flags that may give poison");
     return operation(in, at, op);
@@ -30926,6 +34555,9 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
+    if (own.name->has(wide_property))
+      return inexpressible.note("the fraction or wide number ", own.name->name), outcome{};
+    if (own.is_literal) return inexpressible.note("a literal that is no number"), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
     if (same_function(own.name, dsl::is_constant.symbol) && hint == bool_type() &&
@@ -30935,18 +34567,33 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     if (count > max_operands) return inexpressible.note("too many arguments"), outcome{};
     outcome arguments[max_operands]{};
     wire unknown = formula::no;
+    bool are_values = true;
     for (int i = 0, child = at + 1; i < count; ++i, child += in.parts[child].size) {
+      const part_kind kind = in.parts[child].kind;
+      if (kind == part_kind::rest || kind == part_kind::op_value) {
+        are_values = false;
+        arguments[i] = token_for(in, in.parts[child]);
+        continue;
+      }
       const auto sibling = i == 0 ? std::nullopt : std::optional{usual_type(arguments[0])};
       arguments[i] = value(in, child, sibling == bool_type() ? std::nullopt : sibling);
       // A node is passed as it is; only a computed argument can be unknown.
-      if (in.parts[child].kind != part_kind::capture)
+      if (kind != part_kind::capture && kind != part_kind::local_node)
         unknown = gates.either(unknown, arguments[i].fails);
     }
     if (inexpressible.any()) return {};
-    if (!in.is_meaning) scope_ = own.scope;
-    outcome answer = ask(*own.name, arguments, count, hint, is_condition);
+    enter_scope(in, own);
+    outcome answer = are_values
+                         ? ask(*own.name, arguments, count, hint, is_condition)
+                         : this->ask_without_meaning(*own.name, arguments, count, is_condition);
     answer.fails = gates.either(answer.fails, unknown);
     return answer;
+  }
+
+  // Stands for a rest or an operator, only to tell one question from another.
+  constexpr outcome token_for(const frame& in, const part& argument) {
+    if (argument.kind == part_kind::rest) return in.slots[argument.slot];
+    return {gates.literal(scalar::of(static_cast<std::int64_t>(argument.name->id)))};
   }
 
   constexpr outcome about_type(const symbol& query, scalar_type type,
@@ -30969,13 +34616,504 @@ class basic_interpreter : public given_meanings<basic_interpreter<Unused>> {
     return any_answer(query, is_condition);
   }
 };
-using interpreter = basic_interpreter<>;
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/unrolling.hpp ----
+
+// Turns a variant with list patterns into a plain one, for one length of each rest and one order of
+// each `any_order`. The operands of a rest become wildcards, and a chain a variadic operator.
+
+namespace graft::detail::check {
+
+struct list_layout {
+  std::uint8_t lengths[max_slots]{};  // of each rest
+  // Of each `any_order`: one digit for each operand pattern, which counts the places still free.
+  std::uint64_t orders[max_list_patterns]{};
+};
+
+inline constexpr int max_orders = 1000;
+
+constexpr int operand_count(const variant& pattern, int list, const list_layout& layout) {
+  int count = 0;
+  for (const resolved::list_item& item : pattern.items_at(pattern.lists[list].position))
+    count += item.rest == none ? 1 : layout.lengths[item.rest];
+  return count;
+}
+
+// In how many ways the list's operand patterns can stand. More than `max_orders` if too many.
+constexpr int order_count(const variant& pattern, int list, const list_layout& layout) {
+  if (!pattern.lists[list].any_order) return 1;
+  int free = operand_count(pattern, list, layout);
+  int count = 1;
+  for (const resolved::list_item& item : pattern.items_at(pattern.lists[list].position)) {
+    if (item.rest == none && count <= max_orders) count *= free--;
+  }
+  return count;
+}
+
+constexpr bool has_too_many_orders(const variant& pattern, const list_layout& layout) {
+  int count = 1;
+  for (int list = 0; list < pattern.list_count && count <= max_orders; ++list)
+    count *= order_count(pattern, list, layout);
+  return count > max_orders;
+}
+
+// Steps through the layouts in which the `rests` have at most `limit` operands in all. False after
+// the last.
+constexpr bool next_layout(const variant& pattern, slot_mask rests, int limit,
+                           list_layout& layout) {
+  for (int list = 0; list < pattern.list_count; ++list) {
+    if (++layout.orders[list] < static_cast<std::uint64_t>(order_count(pattern, list, layout)))
+      return true;
+    layout.orders[list] = 0;
+  }
+  rests &= pattern.bound;
+  for (slot_mask left = rests; left != 0; left &= left - 1)
+    limit -= layout.lengths[first_slot(left)];
+  for (; rests != 0; rests &= rests - 1) {
+    std::uint8_t& length = layout.lengths[first_slot(rests)];
+    if (limit > 0) return ++length, true;
+    limit += length;
+    length = 0;
+  }
+  return false;
+}
+
+// In an unrolled variant, an operand of a rest is bound to the rest's slot, and its `first` is its
+// index in the rest. Of a repeated rest this finds the earliest. `none` past the last operand.
+constexpr int element_at(const variant& plain, int rest, int index) {
+  for (int at = 0; at < plain.position_count; ++at) {
+    if (plain.positions[at].slots == bit(rest) && plain.positions[at].first == index) return at;
+  }
+  return none;
+}
+
+template <class = on_demand>
+class basic_unrolling {
+ public:
+  constexpr basic_unrolling(const variant& pattern, const list_layout& layout) : written_(pattern) {
+    if (pattern.list_count != 0) unroll(layout);
+  }
+
+  constexpr const variant& plain() const {
+    return written_.list_count == 0 || is_too_large ? written_ : unrolled_;
+  }
+
+  bool is_too_large = false;
+  bool is_matched = true;  // false if a chain would have too few operands
+
+ private:
+  constexpr void unroll(const list_layout& layout) {
+    unrolled_ = written_;
+    unrolled_.position_count = unrolled_.equality_count = 0;
+    unrolled_.list_count = unrolled_.item_count = 0;
+    add_copy(0, 0);
+    for (int at = 0; at < unrolled_.position_count; ++at) {
+      if (source_[at] != none) add_operands(at, layout);
+    }
+    for (int i = 0; i < written_.all_equalities; ++i) {
+      const equality& same = written_.equalities[i];
+      add_equality({image_[same.first], image_[same.second], same.how});
+    }
+    for (slot_mask left = written_.bound; left != 0; left &= left - 1)
+      unrolled_.slot_position[first_slot(left)] = image_[written_.slot_position[first_slot(left)]];
+    unrolled_.all_positions = unrolled_.position_count;
+    unrolled_.all_equalities = unrolled_.equality_count;
+  }
+
+  constexpr void add_operands(int at, const list_layout& layout) {
+    const position& model = written_.positions[source_[at]];
+    position& here = unrolled_.positions[at];
+    here.first = unrolled_.position_count;
+    for (int i = 0; i < model.arity; ++i) add_copy(model.first + i, at);
+    if (model.open_ended()) {
+      const resolved::list_pattern& list = written_.lists[model.list];
+      here.op = list.op;
+      here.list = none;
+      const int count = operand_count(written_, model.list, layout);
+      if (is_chain(*list.op) && count < least_operands(model)) is_matched = false;
+      if (list.any_order) {
+        add_in_some_order(at, count, layout.orders[model.list]);
+      } else {
+        add_in_order(at, layout);
+      }
+    }
+    here.arity = unrolled_.position_count - here.first;
+  }
+
+  constexpr void add_in_order(int at, const list_layout& layout) {
+    for (const resolved::list_item& item : written_.items_at(source_[at])) {
+      if (item.rest == none) add_copy(item.position, at);
+      for (int i = 0; item.rest != none && i < layout.lengths[item.rest]; ++i)
+        add_element(item.rest, i, at);
+    }
+  }
+
+  constexpr void add_in_some_order(int at, int count, std::uint64_t order) {
+    if (count > max_positions) return void(is_too_large = true);
+    int taken_by[max_positions]{};  // an operand pattern, whose position is never 0
+    int rest = none;
+    auto free = static_cast<std::uint64_t>(count);
+    for (const resolved::list_item& item : written_.items_at(source_[at])) {
+      rest = item.rest;
+      if (rest != none) break;
+      int place = 0;
+      for (std::uint64_t skip = order % free; taken_by[place] != 0 || skip-- != 0;) ++place;
+      taken_by[place] = item.position;
+      order /= free--;
+    }
+    for (int place = 0, index = 0; place < count; ++place) {
+      if (taken_by[place] != 0) add_copy(taken_by[place], at);
+      if (taken_by[place] == 0) add_element(rest, index++, at);
+    }
+  }
+
+  constexpr void add_copy(int source, int parent) {
+    image_[source] = add(written_.positions[source], source, parent);
+  }
+
+  constexpr void add_element(int rest, int index, int parent) {
+    const int earlier = element_at(unrolled_, rest, index);
+    const int own =
+        add({&no_symbol, 0, 0, index, 0, none, bit(rest), nullptr, false}, none, parent);
+    if (earlier != none) add_equality({earlier, own, sameness::exact});
+  }
+
+  constexpr int add(position made, int source, int parent) {
+    const int at = unrolled_.position_count;
+    if (at == max_positions) return is_too_large = true, 0;
+    made.parent = parent;
+    made.index = at == 0 ? 0 : at - unrolled_.positions[parent].first;
+    unrolled_.positions[at] = made;
+    source_[at] = source;
+    return unrolled_.position_count++;
+  }
+
+  constexpr void add_equality(const equality& same) {
+    if (unrolled_.equality_count == max_positions) return void(is_too_large = true);
+    unrolled_.equalities[unrolled_.equality_count++] = same;
+  }
+
+  const variant& written_;
+  variant unrolled_{};
+  int source_[max_positions]{};  // of each new position: the written one, or `none` in a rest
+  int image_[max_positions]{};   // the other way
+};
+using unrolling = basic_unrolling<>;
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/match_reader.hpp ----
+
+// Reads into a formula what is known once a pattern has matched and its clauses have run.
+
+namespace graft::detail::check {
+
+template <class Unused = on_demand>
+class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
+  using base = interpreter<basic_match_reader>;
+  friend base;
+
+ public:
+  using base::approximate;
+  using base::gates;
+  using base::inexpressible;
+
+  // The variant has no list patterns.
+  constexpr basic_match_reader(const resolved::rule& rule, const variant& pattern,
+                               const semantic_settings& settings)
+      : base(rule, pattern, settings) {}
+
+ protected:
+  using base::elements_;
+  using base::pattern_;
+  using base::ready_;
+  using base::rule_;
+  using base::settings_;
+  using base::slots_;
+  using base::whole_rule;
+  using typename base::frame;
+
+  constexpr outcome wildcard(scalar_type type, std::string_view name) {
+    const wire value = gates.unknown(type, wildcard_rank, name);
+    return {value, formula::no, settings_.has_poison ? this->unknown_flag() : formula::no};
+  }
+
+  // Gives the matched term, under one of the pattern's typings.
+  constexpr outcome read_pattern(const pattern_typing& typing, int number) {
+    reading own{rule_, pattern_, typing, true};
+    for (int at = 0; at < pattern_.position_count; ++at)
+      own.types[at] = typing.type_at(at, number, settings_.types, settings_.type_count);
+    this->root_type_ = own.types[0];
+    const outcome root = subterm(own, 0);
+    gates.assume(gates.negation(root.fails));
+    bind(own, slots_);
+    gates.assume(own.matches);
+    return root;
+  }
+
+  // Assumes that the rule comes to this arm.
+  constexpr void read_clauses(int chosen) {
+    for (int i = 0; i < pattern_.guard_count && !inexpressible.any(); ++i)
+      gates.assume(clause(whole_rule(), pattern_.guards[i]).holds);
+    for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
+      gates.assume(clause(whole_rule(), rule_.clauses[i]).holds);
+    for (int i = 0; i <= chosen && !gates.contradictory; ++i) {
+      const answer found = arm_clauses(rule_.arms[i]);
+      gates.assume(i == chosen ? found.holds : found.is_false);
+    }
+  }
+
+ private:
+  // A pattern that is being read: the rule's own, or that of an `all` or an `any`.
+  struct reading {
+    const resolved::rule& rule;
+    const variant& pattern;
+    const pattern_typing& typing;
+    bool is_shown;  // a counterexample names its captures
+    stand_ins same{pattern, false};
+    scalar_type types[max_positions]{};
+    outcome terms[max_positions]{};
+    std::uint64_t done = 0;
+    wire matches = formula::yes;
+
+    constexpr void settle(int at, const outcome& term) {
+      terms[at] = term;
+      done |= std::uint64_t{1} << at;
+    }
+    constexpr bool is_settled(int at) const { return (done >> at & 1U) != 0; }
+  };
+
+  // Where neither is true the clause is unknown, and no later arm has its turn.
+  struct answer {
+    wire holds;
+    wire is_false;
+  };
+
+  // Patterns.
+
+  constexpr outcome subterm(reading& own, int at) {
+    at = own.same.of(at);
+    if (!own.is_settled(at)) own.settle(at, new_subterm(own, at));
+    return own.terms[at];
+  }
+
+  constexpr outcome new_subterm(reading& own, int at) {
+    const position& here = own.pattern.positions[at];
+    const scalar_type type = own.types[at];
+    if (here.has_literal) {
+      const auto held = literal_in(here.literal(), type);
+      if (!held) own.matches = formula::no;
+      return {gates.literal(held.value_or(scalar{0, type}))};
+    }
+    const std::string_view name = own.is_shown ? capture_name(own.rule, own.pattern, at) : "";
+    if (is_constant_at(here)) return {gates.unknown(type, constant_rank, name)};
+    if (is_wildcard(here) || here.op->id == ops::variable.id) return wildcard(type, name);
+    if (here.arity > base::max_operands)
+      return inexpressible.note("too many operands of ", here.op->name), outcome{};
+    outcome operands[base::max_operands]{};
+    for (int i = 0; i < here.arity; ++i) operands[i] = subterm(own, here.first + i);
+    outcome result = this->node(*here.op, operands, here.arity, type, false);
+    if (result.fails == formula::yes && here.arity != 0 && own.typing.must_be_boolean(here.first) &&
+        here.op->arity != variadic && !here.op->has(conditional) &&
+        ready_.strict(operands, here.arity).fails != formula::yes) {
+      inexpressible.note("booleans as operands of ", here.op->name);
+    }
+    for (int i = 0; i < own.pattern.guard_count; ++i) {
+      const part& guard = own.rule.parts(own.pattern.list_step)[own.pattern.guards[i]];
+      const int flag = flag_of(guard);
+      if (flag < 0 || own.pattern.slot_position[guard.slot] != at) continue;
+      if (is_chain(*here.op)) inexpressible.note("a flag on a chain of ", here.op->name);
+      const wire poison = this->written(flag, *here.op, operands, here.arity, type).poison;
+      result.poison = gates.either(result.poison, poison);
+    }
+    return result;
+  }
+
+  // The meaning of a pattern's predicate if that is a flag, or -1.
+  constexpr int flag_of(const part& guard) const {
+    const int given = guard.kind == part_kind::predicate ? settings_.find(guard.name->id) : -1;
+    return given >= 0 && settings_.meanings[given].kind == meaning_kind::flag ? given : -1;
+  }
+
+  constexpr void bind(reading& own, outcome* slots) {
+    const variant& pattern = own.pattern;
+    for (int i = 0; i < pattern.equality_count && !inexpressible.any(); ++i) {
+      const wire first = subterm(own, pattern.equalities[i].first).value;
+      const outcome second = subterm(own, pattern.equalities[i].second);
+      if (first == second.value) continue;
+      if (pattern.equalities[i].how != sameness::by_value)
+        approximate.note("two patterns for one capture");
+      own.matches = gates.both(own.matches, ready_.equal_values(first, second.value));
+    }
+    for (slot_mask left = pattern.bound; left != 0; left &= left - 1) {
+      const int bound = first_slot(left);
+      const capture_kind kind = own.rule.slots[bound].kind;
+      if (kind == capture_kind::rest) {
+        slots[bound] = rest(own, bound);
+      } else {
+        slots[bound] = subterm(own, pattern.slot_position[bound]);
+        slots[bound].node = kind == capture_kind::any ? pattern.slot_position[bound] : none;
+      }
+    }
+  }
+
+  constexpr outcome rest(reading& own, int slot) {
+    outcome operands[base::max_operands]{};
+    int count = 0;
+    for (; count < base::max_operands; ++count) {
+      const int at = element_at(own.pattern, slot, count);
+      if (at == none) break;
+      operands[count] = subterm(own, at);
+    }
+    outcome run = this->run_of(operands, count);
+    run.value = subterm(own, own.pattern.slot_position[slot]).value;  // the list, for its type
+    run.node = unmatched_node(slot);
+    return run;
+  }
+
+  // Tells a rest or a local from the nodes at positions, as a query can.
+  static constexpr int unmatched_node(int slot) { return max_positions + slot; }
+
+  // Clauses.
+
+  constexpr answer arm_clauses(const resolved::arm& own) {
+    answer all{formula::yes, formula::no};
+    for (int i = 0; i < own.clause_count && all.holds != formula::no; ++i) {
+      const answer next = clause(whole_rule(), rule_.clauses[own.first_clause + i]);
+      all.is_false = gates.either(all.is_false, gates.both(all.holds, next.is_false));
+      all.holds = gates.both(all.holds, next.holds);
+    }
+    return all;
+  }
+
+  constexpr answer clause(const frame& in, int at) {
+    const part& own = in.parts[at];
+    wire unknown = formula::no;
+    switch (own.kind) {
+      case part_kind::define_local: {
+        outcome& local = in.slots[own.slot] = this->value(in, at + 1, std::nullopt);
+        unknown = std::exchange(local.fails, formula::no);
+        if (local.kind == number_kind::written) local.kind = number_kind::typed;
+        break;
+      }
+      case part_kind::define_type:
+        this->local_types_[own.stated] = this->named_type(in, at + 1);
+        break;
+      case part_kind::define_node:
+        in.slots[own.slot] = local_node(in, at + 1, own.slot, unknown);
+        break;
+      case part_kind::predicate:
+        // Any node may have one user, and a flag is part of its node's meaning.
+        if (flag_of(own) >= 0 || same_function(own.name, sole_use_symbol)) break;
+        this->enter_scope(in, own);
+        return answer_of(this->ask(*own.name, &in.slots[own.slot], 1, bool_type(), true));
+      default:
+        return answer_of(this->condition(in, at));
+    }
+    return {gates.negation(unknown), formula::no};
+  }
+
+  static constexpr const symbol* sole_use_symbol =
+      &function_symbol<"sole_use", has_no_other_user>::value;
+
+  constexpr answer answer_of(const outcome& condition) {
+    const wire holds = this->is_known_to_be(true, condition);
+    return {holds, this->is_known_to_be(false, condition)};
+  }
+
+  // A capture, or a choice among captures that is made while rewriting.
+  constexpr outcome local_node(const frame& in, int at, int slot, wire& unknown) {
+    const part& own = in.parts[at];
+    if (own.kind == part_kind::capture || own.kind == part_kind::local_node)
+      return in.slots[own.slot];
+    if (!is_selection(own)) return inexpressible.note("a computed node"), outcome{};
+    const answer test = answer_of(this->condition(in, at + 1));
+    wire open[2]{};
+    const outcome first = local_node(in, operand_at(in.parts, at, 1), slot, open[0]);
+    const outcome second = local_node(in, operand_at(in.parts, at, 2), slot, open[1]);
+    if (gates.type_of(first.value) != gates.type_of(second.value))
+      inexpressible.note("a local node that has two types");
+    const wire otherwise = gates.choice(test.is_false, open[1], formula::yes);
+    unknown = gates.choice(test.holds, open[0], otherwise);
+    return {gates.choice(test.holds, first.value, second.value),
+            gates.choice(test.holds, first.fails, second.fails),
+            gates.choice(test.holds, first.poison, second.poison), unmatched_node(slot)};
+  }
+
+  // `all` and `any`. An operand that matches has the pattern's value. One that does not may have
+  // any, as matching goes by how a term is written.
+
+  constexpr outcome fit(const frame& in, const part& own) {
+    const lowered_fit inner(rule_, own);
+    if (inner.rule.problem.what != mistake::none)
+      return inexpressible.note("a mistake in the pattern of ", word_for(own)), outcome{};
+    // As the operands of the inner pattern's root.
+    outcome given[1 + max_slots]{};
+    int count = 1;
+    for (slot_mask left = own.visible; left != 0; left &= left - 1)
+      given[count++] = in.slots[first_slot(left)];
+    const bool wants_all = own.kind == part_kind::all_fit;
+    wire found = wants_all ? formula::yes : formula::no;
+    for (int i = 0; i < in.slots[own.slot].length && !inexpressible.any(); ++i) {
+      given[0] = elements_.data()[in.slots[own.slot].first + i];
+      const wire fits = this->unknown_flag();
+      wire can_fit = formula::no;
+      for (int at = 0; at < inner.rule.variant_count; ++at)
+        can_fit = gates.either(can_fit, may_fit(inner.rule, inner.rule.variants[at], given));
+      gates.assume(gates.either(gates.negation(fits), can_fit));
+      found = wants_all ? gates.both(found, fits) : gates.either(found, fits);
+    }
+    return {found};
+  }
+
+  constexpr wire may_fit(const resolved::rule& inner, const variant& pattern,
+                         const outcome* given) {
+    if (pattern.list_count != 0) return approximate.note("a list in all or any"), formula::yes;
+    const int count = pattern.positions[0].arity;
+    scalar_type given_types[1 + max_slots]{};
+    for (int i = 0; i < count; ++i) given_types[i] = gates.type_of(given[i].value);
+    const pattern_typing typing(pattern);
+    reading own{inner, pattern, typing, false};
+    for (int at = 1; at < pattern.position_count; ++at) {
+      const std::optional<scalar_type> type = typing.type_in_fit(at, given_types, count);
+      if (!type && settings_.type_count > 1)
+        return approximate.note("an open type in all or any"), formula::yes;
+      own.types[at] = type.value_or(settings_.types[0]);
+      if (at <= count && own.types[at] != given_types[at - 1]) return formula::no;
+    }
+    for (int i = 1; i < count; ++i) own.settle(own.same.of(1 + i), given[i]);
+    // A bare capture is the operand itself, which spares the search an unknown.
+    if (const int top = own.same.of(1); !own.is_settled(top) && is_capture(pattern.positions[top]))
+      own.settle(top, is_constant_at(pattern.positions[top]) ? outcome{given[0].value} : given[0]);
+    const outcome term = subterm(own, 1);
+    outcome slots[max_slots]{};
+    bind(own, slots);
+    if (inexpressible.any()) return formula::no;
+    wire holds = gates.both(own.matches, gates.negation(term.fails));
+    holds = gates.both(holds, gates.test(gate::same, term.value, given[0].value));
+    holds = gates.both(holds, gates.test(gate::same, term.poison, given[0].poison));
+    const frame in{inner.parts(pattern.list_step), slots, this->root_type_, false, ++fits_};
+    for (int i = 0; i < pattern.guard_count; ++i)
+      holds = gates.both(holds, clause(in, pattern.guards[i]).holds);
+    return holds;
+  }
+
+  static constexpr bool is_capture(const position& here) {
+    return is_wildcard(here) || (is_constant_at(here) && !here.has_literal);
+  }
+
+  int fits_ = 0;
+};
+using match_reader = basic_match_reader<>;
 
 }  // namespace graft::detail::check
 
 // ---- graft/check/detail/obligation.hpp ----
 
-// What must hold for one case of a rule to be sound: one variant, one typing and one arm.
+// What must hold for one case of a rule to be sound: one variant, one layout of its lists, one
+// typing and one arm; or else one law of a chain that the rule uses.
 //
 // The formula's assumptions say that the rule applies and that the matched term does not trap.
 // The case is sound if `wrong` is then never true.
@@ -30984,51 +35122,72 @@ namespace graft::detail::check {
 
 struct rule_case {
   int variant = 0;
+  list_layout layout{};
   int typing = 0;
   int arm = 0;
+  chain_law law = chain_law::none;
+  chain_use chain{};  // of the law
+
+  constexpr bool is_law() const { return law != chain_law::none; }
 };
 
-// The case after this one. Past the last, its variant is the rule's count of them.
-constexpr rule_case next_case(const resolved::rule& rule, const semantic_settings& settings,
-                              rule_case now) {
-  if (now.arm + 1 < rule.arm_count) return {now.variant, now.typing, now.arm + 1};
-  const pattern_typing typing(rule.variants[now.variant]);
-  if (now.typing + 1 < typing.count(settings.type_count)) return {now.variant, now.typing + 1, 0};
-  return {now.variant + 1, 0, 0};
-}
-
 template <class = on_demand>
-class basic_obligation : public interpreter {
+class basic_obligation : unrolling, public match_reader {
  public:
   constexpr basic_obligation(const resolved::rule& rule, const semantic_settings& settings,
-                             rule_case which)
-      : interpreter(rule, rule.variants[which.variant], settings),
-        typing_(pattern_),
-        same_(pattern_, false),
+                             const rule_case& which)
+      : unrolling(rule.variants[which.variant], which.layout),
+        match_reader(rule, plain(), settings),
         which_(which) {
-    if (pattern_.list_count != 0) inexpressible.note("a rest capture");
-    if (typing_.count(settings.type_count) > pattern_typing::max_typings)
-      inexpressible.note("too many combinations of types");
-    if (inexpressible.any()) return;
-    read_pattern();
-    read_guards();
-    // A case that cannot apply needs no meaning for its result.
-    if (!gates.contradictory) read_result();
+    if (which.is_law()) {
+      read_law();
+    } else {
+      read_rule();
+    }
   }
 
   outcome before;
   outcome after;
   wire wrong = formula::no;
+  int typing_count = 1;  // of this variant and layout
+
+  template <class Out>
+  constexpr void append_subject(Out& out) const {
+    if (which_.is_law()) return append_law(out, *which_.chain.op, which_.law, false);
+    append_pattern(out, rule_, pattern_);
+  }
 
   // Names the case and the values. `value_of(wire)` gives a `scalar`.
   template <class Out, class Values>
   constexpr void append_counterexample(Out& out, const Values& value_of) const {
-    append_pattern(out, rule_, pattern_);
+    if (which_.is_law()) append_denial(out, *which_.chain.op, which_.law), out += ": ";
+    append_subject(out);
+    append_unknowns(out, value_of);
+    append_scalar(out += " is ", value_of(before.value));
+    if (value_of(before.poison).bits != 0) out += " (poison)";
+    out += which_.is_law() ? ", but " : ", but the result";
+    if (which_.is_law()) append_law(out, *which_.chain.op, which_.law, true);
+    if (ill_typed) {
+      out += " is ill-typed";
+    } else if (value_of(after.fails).bits != 0) {
+      out += " traps";
+    } else if (value_of(after.poison).bits != 0) {
+      out += " is poison";
+    } else {
+      append_scalar(out += " is ", value_of(after.value));
+    }
+  }
+
+ private:
+  template <class Out, class Values>
+  constexpr void append_unknowns(Out& out, const Values& value_of) const {
     const char* separator = " at ";
     for (wire at = 0; at < gates.size(); ++at) {
       const formula_node& node = gates[at];
       if (node.what != gate::unknown || node.name.empty()) continue;
-      ((out += separator) += node.name) += " = ";
+      (out += separator) += node.name;
+      if (const int index = index_in_rest(at); index != none) append_index(out, index);
+      out += " = ";
       separator = ", ";
       // The flag after a wildcard says that it is poison, and after an answer that there is none.
       const bool flagged =
@@ -31041,121 +35200,71 @@ class basic_obligation : public interpreter {
       if (settings_.type_count > 1 && !ready_.is_unbounded() && !node.type.is_boolean())
         append_type(out += ':', node.type);
     }
-    append_scalar(out += " is ", value_of(before.value));
-    if (value_of(before.poison).bits != 0) out += " (poison)";
-    out += ", but the result ";
-    if (ill_typed) {
-      out += "is ill-typed";
-    } else if (value_of(after.fails).bits != 0) {
-      out += "traps";
-    } else if (value_of(after.poison).bits != 0) {
-      out += "is poison";
-    } else {
-      append_scalar(out += "is ", value_of(after.value));
-    }
   }
 
- private:
-  constexpr scalar_type type_at(int at) const {
-    return typing_.type_at(at, which_.typing, settings_.types, settings_.type_count);
+  constexpr int index_in_rest(wire unknown) const {
+    for (slot_mask left = rule_.rests; left != 0; left &= left - 1) {
+      const outcome& run = slots_[first_slot(left)];
+      for (int i = 0; i < run.length; ++i) {
+        if (elements_.data()[run.first + i].value == unknown) return i;
+      }
+    }
+    return none;
   }
 
-  constexpr outcome subterm(int at) {
-    at = same_.of(at);
-    if ((done_ >> at & 1U) == 0) positions_[at] = new_subterm(at);
-    done_ |= std::uint64_t{1} << at;
-    return positions_[at];
+  // The lists that are defined by `&&` or `||`, and so hold booleans.
+  constexpr std::uint64_t logical_lists() const {
+    std::uint64_t found = 0;
+    for (int at = 0; at < pattern_.position_count; ++at) {
+      const symbol& op = *pattern_.positions[at].op;
+      if (op.arity == variadic && is_defined_as_logical(op)) found |= std::uint64_t{1} << at;
+    }
+    return found;
   }
 
-  constexpr outcome new_subterm(int at) {
-    const position& here = pattern_.positions[at];
-    const scalar_type type = type_at(at);
-    if (here.has_literal) {
-      const auto held = literal_in(here.literal(), type);
-      if (!held) gates.assume(formula::no);
-      return {gates.literal(held.value_or(scalar{0, type}))};
-    }
-    const std::string_view name = capture_name(rule_, pattern_, at);
-    if (is_constant_at(here)) return {gates.unknown(type, constant_rank, name)};
-    if (is_wildcard(here) || here.op->id == ops::variable.id) {
-      const wire value = gates.unknown(type, wildcard_rank, name);
-      return {value, formula::no, settings_.has_poison ? unknown_flag() : formula::no};
-    }
-    if (here.arity > max_operands)
-      return inexpressible.note("too many operands of ", here.op->name), outcome{};
-    outcome operands[max_operands]{};
-    for (int i = 0; i < here.arity; ++i) operands[i] = subterm(here.first + i);
-    outcome result = apply(*here.op, operands, here.arity, type, stage::term);
-    if (result.fails == formula::yes && here.arity != 0 && typing_.must_be_boolean(here.first) &&
-        !here.op->has(conditional) && ready_.strict(operands, here.arity).fails != formula::yes) {
-      inexpressible.note("booleans as operands of ", here.op->name);
-    }
-    for (int i = 0; i < pattern_.guard_count; ++i) {
-      const part& guard = whole_rule().parts[pattern_.guards[i]];
-      const int flag = flag_of(guard);
-      if (flag < 0 || pattern_.slot_position[guard.slot] != at) continue;
-      const wire poison = written(flag, *here.op, operands, here.arity, type).poison;
-      result.poison = gates.either(result.poison, poison);
-    }
-    return result;
-  }
-
-  // The meaning of a pattern's predicate if that is a flag, or -1.
-  constexpr int flag_of(const part& guard) const {
-    const int given = guard.kind == part_kind::predicate ? settings_.find(guard.name->id) : -1;
-    return given >= 0 && settings_.meanings[given].kind == meaning_kind::flag ? given : -1;
-  }
-
-  constexpr void read_pattern() {
-    root_type_ = type_at(0);
-    before = subterm(0);
-    gates.assume(gates.negation(before.fails));
-    for (int i = 0; i < pattern_.equality_count && !inexpressible.any(); ++i) {
-      const wire first = subterm(pattern_.equalities[i].first).value;
-      const outcome second = subterm(pattern_.equalities[i].second);
-      if (first == second.value) continue;
-      if (pattern_.equalities[i].how != sameness::by_value)
-        approximate.note("two patterns for one capture");
-      gates.assume(ready_.equal_values(first, second.value));
-    }
-    for (slot_mask left = pattern_.bound; left != 0; left &= left - 1) {
-      const int bound = first_slot(left);
-      slots_[bound] = subterm(pattern_.slot_position[bound]);
-      const bool is_node = rule_.slots[bound].kind == capture_kind::any;
-      slots_[bound].node = is_node ? pattern_.slot_position[bound] : none;
-    }
-  }
-
-  constexpr void read_guards() {
-    for (int i = 0; i < pattern_.guard_count && !inexpressible.any(); ++i)
-      read_clause(pattern_.guards[i]);
-    for (int i = 0; i < rule_.clause_count && !gates.contradictory; ++i)
-      read_clause(rule_.clauses[i]);
-    for (int i = 0; i <= which_.arm && !gates.contradictory; ++i) {
-      const int guard =
-          rule_.arms[i].clause_count == 0 ? none : rule_.clauses[rule_.arms[i].first_clause];
-      const outcome chosen = guard == none ? outcome{formula::yes} : condition(whole_rule(), guard);
-      gates.assume(is_known_to_be(i == which_.arm, chosen));
-    }
-  }
-
-  constexpr void read_clause(int at) {
-    const frame in = whole_rule();
-    const part& own = in.parts[at];
-    if (own.kind == part_kind::define_local) {
-      outcome& local = slots_[own.slot] = value(in, at + 1, std::nullopt);
-      gates.assume(gates.negation(std::exchange(local.fails, formula::no)));
-      if (local.kind == number_kind::written) local.kind = number_kind::typed;
-    } else if (own.kind != part_kind::predicate) {
-      gates.assume(is_known_to_be(true, condition(in, at)));
-    } else if (flag_of(own) < 0) {
-      scope_ = own.scope;
-      gates.assume(is_known_to_be(true, ask(*own.name, &slots_[own.slot], 1, bool_type(), true)));
-    }
-  }
-
-  constexpr void read_result() {
+  constexpr void read_rule() {
+    if (rule_.field_count != 0) inexpressible.note(field_remark);
+    if (is_too_large) inexpressible.note("a pattern of more than 64 nodes, with its rests");
+    if (has_too_many_orders(rule_.variants[which_.variant], which_.layout))
+      inexpressible.note("too many orders of operands");
+    if (!is_matched) gates.assume(formula::no);
+    if (inexpressible.any() || !is_matched) return;
+    const pattern_typing typing(pattern_, logical_lists());
+    typing_count = typing.count(settings_.type_count);
+    if (typing_count > pattern_typing::max_typings)
+      return inexpressible.note("too many combinations of types");
+    before = read_pattern(typing, which_.typing);
+    read_clauses(which_.arm);
+    // A case that cannot apply needs no meaning for its result.
+    if (gates.contradictory) return;
     after = term(whole_rule(), rule_.arms[which_.arm].result);
+    compare_sides();
+  }
+
+  constexpr void read_law() {
+    root_type_ = which_.chain.type;
+    outcome named[3]{};
+    constexpr std::string_view names[] = {"x", "y", "z"};
+    for (int i = 0; i < (is_about_identity(which_.law) ? 1 : 3); ++i)
+      named[i] = wildcard(root_type_, names[i]);
+    std::string_view side = side_of(which_.law, false);
+    before = read_side(side, named);
+    gates.assume(gates.negation(before.fails));
+    after = read_side(side = side_of(which_.law, true), named);
+    compare_sides();
+  }
+
+  constexpr outcome read_side(std::string_view& side, const outcome* named) {
+    const char head = side.front();
+    side.remove_prefix(1);
+    if (head != 'e' && head != 'o') return named[head - 'x'];
+    outcome operands[2]{};
+    const int count = head == 'e' ? 0 : 2;
+    for (int i = 0; i < count; ++i) operands[i] = read_side(side, named);
+    return node(*which_.chain.op, operands, count, root_type_, false);
+  }
+
+  constexpr void compare_sides() {
     if (inexpressible.any()) return;
     gates.assume(gates.negation(declines_));
     ill_typed = ill_typed || gates.type_of(after.value) != root_type_;
@@ -31168,15 +35277,295 @@ class basic_obligation : public interpreter {
     wrong = gates.either(after.fails, gates.both(gates.negation(before.poison), spoils));
   }
 
-  pattern_typing typing_;
-  stand_ins same_;
   rule_case which_;
-  outcome positions_[max_positions]{};
-  std::uint64_t done_ = 0;
 };
 using obligation = basic_obligation<>;
 
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/case_walk.hpp ----
+
+// Goes through the cases of a rule, for the solver and the exhaustive test alike. The laws of a
+// chain follow the first case that uses it at each type.
+
+namespace graft::detail::check {
+
+template <class = on_demand>
+class basic_case_walk {
+ public:
+  constexpr bool is_over(const resolved::rule& rule) const {
+    return !has_law_due() && next_.variant == rule.variant_count;
+  }
+
+  constexpr rule_case current() const {
+    if (!has_law_due()) return next_;
+    return {.law = static_cast<chain_law>(laws_done_ % laws), .chain = chains_[laws_done_ / laws]};
+  }
+
+  // `done` is the obligation of the current case.
+  constexpr void advance(const resolved::rule& rule, const semantic_settings& settings,
+                         const obligation& done) {
+    if (has_law_due()) return void(++laws_done_);
+    if (!done.gates.contradictory) note_chains(done);
+    if (++next_.arm < rule.arm_count) return;
+    next_.arm = 0;
+    if (++next_.typing < done.typing_count) return;
+    next_.typing = 0;
+    if (!next_layout(rule.variants[next_.variant], rule.rests, settings.rest_limit, next_.layout))
+      ++next_.variant;
+  }
+
+ private:
+  static constexpr int laws = static_cast<int>(chain_law::none);
+
+  constexpr bool has_law_due() const { return laws_done_ < laws * chain_count_; }
+
+  constexpr void note_chains(const obligation& done) {
+    // To forget some only has their laws checked again.
+    if (chain_count_ > obligation::max_chains) chain_count_ = laws_done_ = 0;
+    for (std::size_t i = 0; i < done.chains.size(); ++i) {
+      int at = 0;
+      while (at < chain_count_ && !chains_[at].claims_the_same(done.chains[i])) ++at;
+      if (at == chain_count_) chains_[chain_count_++] = done.chains[i];
+    }
+  }
+
+  rule_case next_;
+  chain_use chains_[2 * obligation::max_chains]{};
+  int chain_count_ = 0;
+  int laws_done_ = 0;
+};
+using case_walk = basic_case_walk<>;
+
 inline constexpr std::string_view never_applies = "it never applies under these semantics";
+
+// What the cases leave out of the rule, or nothing.
+template <class Text = std::string>
+Text bound_of(const resolved::rule& rule, const semantic_settings& settings) {
+  if (!rule.has_lists) return {};
+  Text words = "for rests of up to ";
+  append_digits(words, static_cast<std::uint64_t>(settings.rest_limit));
+  return words += settings.rest_limit == 1 ? " operand in all" : " operands in all";
+}
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/enumerate.hpp ----
+
+// Tries every assignment of a formula's unknowns within a range. An assumption is tested as soon as
+// its unknowns are set, and the search can pause, to stay within a compiler's limits.
+
+namespace graft::detail::check {
+
+inline constexpr int max_unknowns = 32;
+
+// Where a search is: `digits` are the values of the first `depth` unknowns.
+struct search_position {
+  std::int64_t digits[max_unknowns]{};
+  int depth = 0;
+  bool applied = false;  // some assignment met the assumptions
+};
+
+enum class search_end : std::uint8_t { exhausted, found, paused };
+
+template <class = on_demand>
+class basic_enumerator {
+ public:
+  constexpr basic_enumerator(const formula& gates, bool unbounded, std::int64_t least,
+                             std::int64_t most)
+      : gates_(gates), unbounded_(unbounded), least_(least), most_(most) {
+    for (wire at = 0; at < gates.size(); ++at) {
+      cells_.push({gates[at].value, 0, 0, false});
+      can_run_ = can_run_ && gates[at].what < gate::written_value && !gates[at].type.is_float();
+    }
+    cell_ = cells_.data();
+    for (std::size_t i = 0; i < gates.assumptions.size(); ++i)
+      cell_[gates.assumptions[i]].assumed = true;
+    for (int rank = flag_rank; rank <= answer_rank; ++rank) {
+      for (wire at = 0; at < gates.size() && can_run_; ++at) {
+        if (gates[at].what != gate::unknown || gates[at].value != rank) continue;
+        can_run_ = count_ < max_unknowns;
+        if (can_run_) first_[cell_[at].level = ++count_] = at;
+      }
+    }
+    if (can_run_) chain_levels();
+  }
+
+  // False for floats, for meanings in SMT-LIB, and for too many unknowns.
+  constexpr bool can_run() const { return can_run_; }
+  constexpr scalar value_of(wire at) const { return {cell_[at].value, gates_.type_of(at)}; }
+
+  // Looks for an assignment at which `goal` is true. Each gate that is evaluated takes some fuel.
+  constexpr search_end run(wire goal, search_position& at, std::int64_t& fuel) {
+    if (!evaluate_level(0, fuel)) return search_end::exhausted;
+    bool holds = true;
+    for (int level = 1; level <= at.depth; ++level) holds = set(level, at.digits[level - 1], fuel);
+    for (; fuel > 0; holds = set(at.depth, at.digits[at.depth - 1], fuel)) {
+      if (holds && at.depth < count_) {
+        at.digits[at.depth] = lowest(first_[at.depth + 1]);
+        ++at.depth;
+        continue;
+      }
+      at.applied = at.applied || holds;
+      if (holds && cell_[goal].value != 0) return search_end::found;
+      while (at.depth > 0 && at.digits[at.depth - 1] >= highest(first_[at.depth])) --at.depth;
+      if (at.depth == 0) return search_end::exhausted;
+      ++at.digits[at.depth - 1];
+    }
+    return search_end::paused;
+  }
+
+ private:
+  struct cell {
+    std::int64_t value;
+    int level;  // of the last unknown that it depends on
+    wire next;  // in the same level; 0 ends
+    bool assumed;
+  };
+
+  constexpr void chain_levels() {
+    wire last[max_unknowns + 1]{};
+    for (int level = 0; level <= count_; ++level) last[level] = first_[level];
+    for (wire at = 1; at < gates_.size(); ++at) {
+      if (gates_[at].what == gate::unknown) continue;
+      int& level = cell_[at].level;
+      for (const wire input : gates_[at].inputs) {
+        if (cell_[input].level > level) level = cell_[input].level;
+      }
+      last[level] = cell_[last[level]].next = at;
+    }
+  }
+
+  constexpr std::int64_t lowest(wire at) const {
+    const scalar_type type = gates_.type_of(at);
+    if (type.is_boolean()) return 0;
+    const std::int64_t limit = type.is_signed() ? -largest(type) - 1 : 0;
+    return least_ < limit ? limit : least_;
+  }
+  constexpr std::int64_t highest(wire at) const {
+    const scalar_type type = gates_.type_of(at);
+    return type.is_boolean() || most_ > largest(type) ? largest(type) : most_;
+  }
+  static constexpr std::int64_t largest(scalar_type type) {
+    const int bits = type.is_signed() || type.bits == 64 ? type.bits - 1 : type.bits;
+    return static_cast<std::int64_t>((std::uint64_t{1} << bits) - 1);
+  }
+
+  constexpr bool set(int level, std::int64_t value, std::int64_t& fuel) {
+    cell_[first_[level]].value = value;
+    return value <= highest(first_[level]) && evaluate_level(level, fuel);
+  }
+
+  constexpr bool evaluate_level(int level, std::int64_t& fuel) {
+    too_large_ = false;
+    wire at = first_[level];
+    do {
+      --fuel;
+      cell& own = cell_[at];
+      own.value = evaluate(gates_[at], own.value);
+      if (too_large_ || (own.assumed && own.value == 0)) return false;
+      at = own.next;
+    } while (at != 0);
+    return true;
+  }
+
+  static constexpr std::int64_t wrapped(std::uint64_t bits, scalar_type type) {
+    const unsigned spare = 64U - type.bits;
+    return type.is_signed() ? static_cast<std::int64_t>(bits << spare) >> spare
+                            : static_cast<std::int64_t>(bits << spare >> spare);
+  }
+
+  // True on overflow. `result` wraps.
+  template <class Integer>
+  static constexpr bool exceeds(gate what, Integer first, Integer second, scalar_type type,
+                                std::int64_t& result) {
+    Integer whole{};
+    const bool overflow = what == gate::add        ? __builtin_add_overflow(first, second, &whole)
+                          : what == gate::subtract ? __builtin_sub_overflow(first, second, &whole)
+                                                   : __builtin_mul_overflow(first, second, &whole);
+    result = wrapped(static_cast<std::uint64_t>(whole), type);
+    return overflow || result != static_cast<std::int64_t>(whole);
+  }
+
+  constexpr bool arithmetic(gate what, std::int64_t first, std::int64_t second, scalar_type type,
+                            std::int64_t& result) const {
+    const auto left = static_cast<std::uint64_t>(first);
+    const auto right = static_cast<std::uint64_t>(second);
+    if (what != gate::quotient && what != gate::remainder) {
+      return type.is_signed() ? exceeds(what, first, second, type, result)
+                              : exceeds(what, left, right, type, result);
+    }
+    const bool quotient = what == gate::quotient;
+    result = 0;
+    if (second == 0) return false;
+    if (!type.is_signed()) {
+      result = static_cast<std::int64_t>(quotient ? left / right : left % right);
+    } else if (second == -1) {
+      return quotient && exceeds<std::int64_t>(gate::subtract, 0, first, type, result);
+    } else if (unbounded_ && first % second < 0) {
+      result = quotient ? first / second + (second < 0 ? 1 : -1)
+                        : (second < 0 ? first % second - second : first % second + second);
+    } else {
+      result = quotient ? first / second : first % second;
+    }
+    return false;
+  }
+
+  constexpr std::int64_t evaluate(const formula_node& node, std::int64_t held) {
+    const std::int64_t first = cell_[node.inputs[0]].value;
+    const std::int64_t second = cell_[node.inputs[1]].value;
+    switch (node.what) {
+      case gate::literal:
+      case gate::unknown:
+        return held;
+      case gate::negation:
+        return 1 - first;
+      case gate::both:
+      case gate::bit_and:
+        return first & second;
+      case gate::either:
+      case gate::bit_or:
+        return first | second;
+      case gate::bit_xor:
+        return first ^ second;
+      case gate::choice:
+        return first != 0 ? second : cell_[node.inputs[2]].value;
+      case gate::same:
+        return first == second ? 1 : 0;
+      case gate::less:
+      case gate::at_most:
+        if (first == second) return node.what == gate::at_most ? 1 : 0;
+        if (gates_.type_of(node.inputs[0]).is_signed()) return first < second ? 1 : 0;
+        return static_cast<std::uint64_t>(first) < static_cast<std::uint64_t>(second) ? 1 : 0;
+      case gate::overflows:
+        return arithmetic(static_cast<gate>(node.value), first, second,
+                          gates_.type_of(node.inputs[0]), held);
+      case gate::shift_left:
+        return wrapped(static_cast<std::uint64_t>(first) << (second & 63), node.type);
+      case gate::shift_right:
+        if (node.type.is_signed()) return first >> (second & 63);
+        return static_cast<std::int64_t>(static_cast<std::uint64_t>(first) >> (second & 63));
+      case gate::resize:
+        if (unbounded_ && !node.type.is_boolean()) return first;
+        return wrapped(static_cast<std::uint64_t>(first), node.type);
+      default:
+        too_large_ = arithmetic(node.what, first, second, node.type, held) && unbounded_;
+        return held;
+    }
+  }
+
+  const formula& gates_;
+  bool unbounded_;
+  std::int64_t least_;
+  std::int64_t most_;
+  stack<cell> cells_;
+  cell* cell_ = nullptr;
+  wire first_[max_unknowns + 1]{};  // of each level: its unknown
+  int count_ = 0;
+  bool can_run_ = true;
+  bool too_large_ = false;  // an unbounded integer left 64 bits, so the assignment is skipped
+};
+using enumerator = basic_enumerator<>;
 
 }  // namespace graft::detail::check
 
@@ -31193,7 +35582,7 @@ inline constexpr semantics default_semantics = unbounded_integers();
 
 template <class = on_demand>
 struct basic_exhaustive_test {
-  rule_case current;
+  case_walk cases;
   search_position position;
   bool finished = false;
   rule_status status = rule_status::passed;
@@ -31212,7 +35601,7 @@ struct basic_exhaustive_test {
                                           std::int64_t most, std::int64_t fuel) const {
     basic_exhaustive_test test = *this;
     while (!test.finished && fuel > 0) {
-      if (test.current.variant < rule.variant_count) {
+      if (!test.cases.is_over(rule)) {
         test.run_case(rule, settings, least, most, fuel);
       } else if (test.position.applied) {
         test.finished = true;
@@ -31226,6 +35615,7 @@ struct basic_exhaustive_test {
  private:
   constexpr void run_case(const resolved::rule& rule, const semantic_settings& settings,
                           std::int64_t least, std::int64_t most, std::int64_t& fuel) {
+    const rule_case current = cases.current();
     const obligation claim(rule, settings, current);
     if (const remark& gap = claim.inexpressible; gap.any())
       return finish(rule_status::not_expressible, gap.words, gap.subject);
@@ -31234,9 +35624,11 @@ struct basic_exhaustive_test {
       return finish(rule_status::not_expressible,
                     "floats, meanings in SMT-LIB, or more than 32 unknowns");
     }
+    const bool had_applied = position.applied;
     const search_end end = values.run(claim.wrong, position, fuel);
+    if (current.is_law()) position.applied = had_applied;
     if (end == search_end::exhausted) {
-      current = next_case(rule, settings, current);
+      cases.advance(rule, settings, claim);
       position.depth = 0;
       fuel -= 200 + 20 * claim.gates.size();  // for making the formula
     } else if (end == search_end::found && claim.approximate.any()) {
@@ -31328,6 +35720,7 @@ check_report test_exhaustively(const semantics& meanings, std::int64_t least, st
         rule, meanings.settings, least, most, std::numeric_limits<std::int64_t>::max());
     verdict.status = test.status;
     verdict.detail = test.detail.view();
+    if (test.status == rule_status::passed) verdict.detail = bound_of(rule, meanings.settings);
   });
 }
 
@@ -31351,6 +35744,7 @@ struct order_entry {
   int rank = 0;       // in the user's precedence
   int direction = 0;  // 1 from the left, -1 from the right, 0 by default
   bool by_heaviest = false;
+  bool as_multiset = false;
 };
 
 struct vouched_rule {
@@ -31458,6 +35852,15 @@ struct reduction_order {
     return directed({Ops::id...}, -1);
   }
 
+  /// The operands of these are compared without regard to their order or their count: one may give
+  /// way to any number of lesser ones, as when a list is flattened.
+  template <op_tag... Ops>
+  [[nodiscard]] constexpr reduction_order as_multiset(Ops... /*ops*/) const {
+    reduction_order changed = *this;
+    ((changed.settings.edit(Ops::id).as_multiset = true), ...);
+    return changed;
+  }
+
   /// Leaves a rule out of the proof, on your word that it cannot take part in a loop.
   [[nodiscard]] constexpr reduction_order vouch_for(std::string_view rule,
                                                     std::string_view reason = {}) const {
@@ -31508,13 +35911,206 @@ constexpr reduction_order path_order() { return {}; }
 
 }  // namespace graft
 
-// ---- graft/check/detail/orient.hpp ----
+// ---- graft/check/detail/order_terms.hpp ----
 
-// Decides whether one variant of a rule makes every term that it matches smaller.
+// The two sides of a rule as the termination proof sees them, and how their weights compare.
+
+namespace graft::detail::check {
+
+enum class term_shape : std::uint8_t {
+  constant,
+  wildcard,
+  splice,   // its one operand, once for each operand of a rest
+  element,  // that operand of the rest
+  operation,
+  chain,  // a nest of `op`: in any bracketing if it was matched, and else from the left
+};
+
+// What holds of two terms, whatever their captures are.
+enum class relation : std::uint8_t { unknown, at_least, greater };
+
+struct order_term {
+  term_shape what;
+  int matched_at = none;  // its position, if it is a part of the matched term
+  int first = 0;          // of its operands
+  int arity = 0;
+  const symbol* op = nullptr;
+  int weight = 0;
+  bool by_heaviest = false;
+  bool any_order = false;     // its operands may stand otherwise
+  bool has_identity = false;  // a chain without operands is a constant
+  int fewest = 0;             // operands of a chain, whatever its rests hold
+  int rest = none;            // the slot that a splice or an element goes through
+  int element = none;         // tells the elements of two maps apart
+
+  constexpr bool is_splice() const { return what == term_shape::splice; }
+  constexpr bool has_root() const { return what >= term_shape::operation; }
+};
+
+template <class = on_demand>
+class basic_order_terms {
+ public:
+  constexpr explicit basic_order_terms(const order_settings& order) : order_(order) {}
+
+  // Its operands are filled in afterwards.
+  constexpr int add(order_term made) {
+    made.first = static_cast<int>(operands_.size());
+    for (int i = 0; i < made.arity; ++i) operands_.push(0);
+    if (made.has_root()) {
+      const order_entry entry = order_.entry_of(made.op->id);
+      // Even without operands it outweighs a constant.
+      made.weight = entry.weight + (made.op->arity <= 0 ? 1 : 0);
+      made.by_heaviest = entry.by_heaviest;
+    }
+    terms_.push(made);
+    return static_cast<int>(terms_.size()) - 1;
+  }
+  constexpr void set_operand(int parent, int which, int operand) {
+    operands_.data()[(*this)[parent].first + which] = operand;
+  }
+
+  constexpr const order_term& operator[](int index) const { return terms_.data()[index]; }
+  constexpr const order_term& operand(const order_term& parent, int which) const {
+    return terms_.data()[operands_.data()[parent.first + which]];
+  }
+
+  constexpr int fewest_operands(const order_term& list) const {
+    int count = 0;
+    for (int i = 0; i < list.arity; ++i)
+      count += operand(list, i).is_splice() ? least_length[operand(list, i).rest] : 1;
+    return count < list.fewest ? list.fewest : count;
+  }
+  constexpr bool may_be_identity(const order_term& own) const {
+    return own.has_identity && fewest_operands(own) == 0;
+  }
+  constexpr bool is_never_constant(const order_term& wildcard) const {
+    return (never_constant >> wildcard.matched_at & 1U) != 0;
+  }
+
+  // Whichever operands are heaviest on the right, some choice on the left must be as heavy.
+  constexpr relation compare_weights(const order_term& left, const order_term& right) const {
+    if (!order_.weighs) return relation::at_least;
+    const int left_guesses = guesses(left);
+    const int right_guesses = guesses(right);
+    if (right_guesses > max_guesses) return relation::unknown;
+    relation worst = relation::greater;
+    for (int theirs = 0; theirs < right_guesses && worst != relation::unknown; ++theirs) {
+      relation best = relation::unknown;
+      for (int ours = 0; ours < left_guesses && best != relation::greater; ++ours) {
+        balance sum{};
+        int guess = ours;
+        weigh(left, 1, guess, sum, nullptr);
+        guess = theirs;
+        weigh(right, -1, guess, sum, nullptr);
+        if (sum.negatives == 0 && sum.number >= 0)
+          best = sum.number > 0 ? relation::greater : relation::at_least;
+      }
+      if (best < worst) worst = best;
+    }
+    return worst;
+  }
+
+  // What is known of the match.
+  std::uint64_t never_constant = 0;  // by position
+  int least_length[max_slots]{};     // of each rest
+
+ private:
+  static constexpr int max_guesses = 64;
+
+  // One weight less another: a number, plus so many times each of the unknowns, none of which is
+  // negative. Each is the excess of something over the least that it can be.
+  struct balance {
+    int number;
+    int wildcard_weights[max_positions];
+    int lengths[max_slots];
+    int element_weights[max_slots];  // of all in the rest
+    int negatives;
+
+    constexpr void add(int& factor, int more) {
+      negatives += (factor + more < 0 ? 1 : 0) - (factor < 0 ? 1 : 0);
+      factor += more;
+    }
+  };
+
+  // How many ways there are to guess each heaviest operand, and each chain that is empty. Capped:
+  // too many are not tried.
+  constexpr int guesses(const order_term& whole) const {
+    if (whole.is_splice()) return 1;
+    int count = whole.what != term_shape::chain ? (whole.by_heaviest ? whole.arity : 1)
+                : may_be_identity(whole)        ? 2
+                                                : 1;
+    for (int i = 0; i < whole.arity && count <= max_guesses; ++i)
+      count *= guesses(operand(whole, i));
+    return count <= max_guesses ? count : max_guesses + 1;
+  }
+
+  // Adds the number once, or once for each operand that the splice gives.
+  constexpr void add_number(int number, balance& sum, const order_term* splice) const {
+    if (splice != nullptr) sum.add(sum.lengths[splice->rest], number);
+    sum.number += splice == nullptr ? number : number * least_length[splice->rest];
+  }
+
+  // On the left, with `sign` 1, this may fall short of the weight, and on the right exceed it.
+  constexpr void weigh(const order_term& own, int sign, int& guess, balance& sum,
+                       const order_term* splice) const {
+    if (splice != nullptr &&
+        (own.what == term_shape::wildcard || own.is_splice() ||
+         (own.what == term_shape::element && own.element != splice->element))) {
+      ++sum.negatives;  // a product of two unknowns, which only a map makes and nothing outweighs
+    } else if (own.what == term_shape::constant) {
+      add_number(sign, sum, splice);
+    } else if (own.what == term_shape::wildcard) {
+      sum.number += is_never_constant(own) && !order_.has_zero_weight ? 2 * sign : sign;
+      sum.add(sum.wildcard_weights[own.matched_at], sign);
+    } else if (own.what == term_shape::element) {
+      add_number(sign, sum, splice);
+      sum.add(sum.element_weights[own.rest], sign);
+    } else if (own.is_splice()) {
+      weigh(operand(own, 0), sign, guess, sum, &own);
+    } else if (own.what == term_shape::chain) {
+      weigh_chain(own, sign, guess, sum, splice);
+    } else if (own.by_heaviest && splice == nullptr) {  // in a map, no one guess fits all elements
+      sum.number += sign * own.weight;
+      const int heaviest = guess % own.arity;
+      weigh(operand(own, heaviest), sign, guess /= own.arity, sum, nullptr);
+    } else {
+      add_number(sign * own.weight, sum, splice);
+      for (int i = 0; i < own.arity; ++i) weigh(operand(own, i), sign, guess, sum, splice);
+    }
+  }
+
+  // In any bracketing, a nest has one node fewer than operands.
+  constexpr void weigh_chain(const order_term& own, int sign, int& guess, balance& sum,
+                             const order_term* splice) const {
+    const bool is_empty =
+        splice == nullptr && may_be_identity(own) && std::exchange(guess, guess / 2) % 2 != 0;
+    if (is_empty || (own.by_heaviest && sign > 0)) return add_number(sign, sum, splice);
+    add_number(-sign * own.weight, sum, splice);
+    for (int i = 0; i < own.arity; ++i) {
+      const order_term& item = operand(own, i);
+      add_number(sign * own.weight, sum, item.is_splice() ? &item : splice);
+      weigh(item, sign, guess, sum, splice);
+    }
+  }
+
+  const order_settings& order_;
+  stack<order_term> terms_;
+  stack<int> operands_;
+};
+using order_terms = basic_order_terms<>;
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/term_order.hpp ----
+
+// Compares two terms, for all values of their captures.
 //
 // This is a weighted path order: a path order in which each comparison first looks at weights.
 // Weights that add up give the Knuth-Bendix order, and no weights the lexicographic path order.
 // It is well-founded and closed under contexts because no node weighs less than an operand.
+//
+// The order is on the terms that really occur, in which a chain is a nest of binary nodes. So rules
+// on chains and rules on single nodes share one proof.
 
 namespace graft::detail::check {
 
@@ -31526,6 +36122,233 @@ inline constexpr std::uint64_t ready_precedence[] = {
     ops::abs.id,      ops::select.id, ops::logical_or.id, ops::logical_and.id, ops::logical_not.id,
     ops::lt.id,       ops::eq.id,     ops::ne.id,         ops::le.id,          ops::gt.id,
     ops::ge.id,       ops::fma.id,    ops::convert.id};
+
+template <class = on_demand>
+class basic_term_order {
+ public:
+  constexpr basic_term_order(order_terms& terms, const order_settings& order)
+      : terms_(terms), order_(order) {}
+
+  // `left` is a part of the matched term. A splice on the right stands for each of its operands,
+  // and one on the left for whichever of its operands serves.
+  constexpr relation compare(const order_term& left, const order_term& right) {
+    if (right.is_splice()) return compare_with_each(left, right);
+    if (left.is_splice()) {
+      const bool is_own = right.what == term_shape::element && right.rest == left.rest;
+      return is_own ? relation::at_least : relation::unknown;
+    }
+    if (left.matched_at != none && left.matched_at == right.matched_at) return relation::at_least;
+    if (right.what == term_shape::constant) {
+      const bool larger =
+          is_node(left) || (left.what == term_shape::wildcard && terms_.is_never_constant(left));
+      return larger ? relation::greater : relation::at_least;
+    }
+    if (!left.has_root()) return relation::unknown;
+    if (right.has_root()) {
+      const relation weights = terms_.compare_weights(left, right);
+      if (weights != relation::at_least) return weights;
+    }
+    const relation by_operand = compare_as_operand(left, right);
+    if (by_operand == relation::greater || !right.has_root()) return by_operand;
+    const relation by_roots = compare_roots(left, right);
+    return by_roots < by_operand ? by_operand : by_roots;
+  }
+
+ private:
+  // A chain of one operand is only that operand.
+  constexpr bool is_node(const order_term& own) const {
+    return own.what == term_shape::operation ||
+           (own.what == term_shape::chain && terms_.fewest_operands(own) > 1);
+  }
+
+  // If there is an operand to compare with, the rest is not empty.
+  constexpr relation compare_with_each(const order_term& left, const order_term& splice) {
+    int& least = terms_.least_length[splice.rest];
+    const int known = std::exchange(least, least == 0 ? 1 : least);
+    const relation found = compare(left, terms_.operand(splice, 0));
+    least = known;
+    return found;
+  }
+
+  constexpr relation compare_as_operand(const order_term& left, const order_term& right) {
+    relation best = relation::unknown;
+    for (int i = 0; i < left.arity && best == relation::unknown; ++i)
+      best = compare(terms_.operand(left, i), right);
+    return best != relation::unknown && is_node(left) ? relation::greater : best;
+  }
+
+  // Of two terms whose weights may be equal.
+  constexpr relation compare_roots(const order_term& left, const order_term& right) {
+    relation roots = relation::unknown;
+    if (left.op->id != right.op->id) {
+      if (is_node(left) && outranks(*left.op, *right.op)) roots = relation::greater;
+    } else if (left.what == term_shape::chain || right.what == term_shape::chain) {
+      return compare_chains(left, right);
+    } else {
+      roots = order_.entry_of(left.op->id).as_multiset ? compare_multisets(left, right)
+                                                       : compare_sequences(left, right);
+    }
+    for (int i = 0; roots == relation::greater && i < right.arity; ++i) {
+      if (compare(left, terms_.operand(right, i)) != relation::greater) return relation::unknown;
+    }
+    return roots;
+  }
+
+  // The user's precedence, then own operators by name, then the ready ones.
+  constexpr bool outranks(const symbol& first, const symbol& second) const {
+    const auto rank = [&](const symbol& op) {
+      int ready = 0;
+      for (const std::uint64_t id : ready_precedence) {
+        if (id == op.id) break;
+        ++ready;
+      }
+      const int given = order_.entry_of(op.id).rank;
+      return given != 0 ? 1000 + given : ready;
+    };
+    if (const int difference = rank(first) - rank(second); difference != 0) return difference > 0;
+    return first.name != second.name ? first.name > second.name : first.arity > second.arity;
+  }
+
+  constexpr bool goes_backwards(const symbol& op) const {
+    const int given = order_.entry_of(op.id).direction;
+    return given != 0 ? given < 0 : op.commutes() || op.has(conditional);
+  }
+
+  // One operand against one, or a rest against its own operands again.
+  constexpr relation compare_items(const order_term& left, const order_term& right) {
+    if (!left.is_splice() && !right.is_splice()) return compare(left, right);
+    if (!left.is_splice() || !right.is_splice() || left.rest != right.rest)
+      return relation::unknown;
+    const order_term& each = terms_.operand(right, 0);
+    const bool is_kept = each.what == term_shape::element && each.element == right.element;
+    return is_kept ? relation::at_least : relation::unknown;
+  }
+
+  constexpr relation compare_counts(const order_term& left, const order_term& right) const {
+    int rests[max_slots]{};
+    int surplus = 0;
+    for (const int sign : {1, -1}) {
+      const order_term& side = sign > 0 ? left : right;
+      for (int i = 0; i < side.arity; ++i) {
+        const order_term& item = terms_.operand(side, i);
+        surplus += sign * (item.is_splice() ? terms_.least_length[item.rest] : 1);
+        if (!item.is_splice()) continue;
+        rests[item.rest] += sign;
+        if (rests[item.rest] < 0) return relation::unknown;
+      }
+    }
+    return surplus > 0 ? relation::greater : surplus == 0 ? relation::at_least : relation::unknown;
+  }
+
+  // Of two nodes with one operator, the one with more operands comes later in the order.
+  constexpr relation compare_sequences(const order_term& left, const order_term& right) {
+    if (left.op->arity == variadic) {
+      if (const relation counts = compare_counts(left, right); counts != relation::at_least)
+        return counts;
+      if (left.arity != right.arity || left.any_order || right.any_order) return relation::unknown;
+    }
+    const bool backwards = goes_backwards(*left.op);
+    for (int i = 0; i < left.arity; ++i) {
+      const int which = backwards ? left.arity - 1 - i : i;
+      const relation found =
+          is_exchanged(*left.op, which)
+              ? compare_exchanged(left, right)
+              : compare_items(terms_.operand(left, which), terms_.operand(right, which));
+      if (found != relation::at_least) return found;
+    }
+    return relation::at_least;
+  }
+
+  // Whether `goes_before` may show this operand to a pattern in another's place.
+  constexpr bool is_exchanged(const symbol& op, int which) const {
+    return order_.hooks.goes_before && op.commutes() && op.arity > 0 &&
+           (which == op.first_swapped() || which == op.second_swapped());
+  }
+
+  // The two operands that commute, as multisets, so that exchanging them changes no term's place
+  // in the order.
+  constexpr relation compare_exchanged(const order_term& left, const order_term& right) {
+    const int places[] = {left.op->first_swapped(), left.op->second_swapped()};
+    relation each[2][2]{};
+    for (const int i : {0, 1}) {
+      for (const int j : {0, 1})
+        each[i][j] = compare(terms_.operand(left, places[i]), terms_.operand(right, places[j]));
+      if (each[i][0] == relation::greater && each[i][1] == relation::greater)
+        return relation::greater;
+    }
+    relation best = relation::unknown;
+    for (const int j : {0, 1}) {
+      const relation first = each[0][j];
+      const relation second = each[1][1 - j];
+      if (first == relation::unknown || second == relation::unknown) continue;
+      if (first == relation::greater || second == relation::greater) return relation::greater;
+      best = relation::at_least;
+    }
+    return best;
+  }
+
+  // Operands that may be equal cancel in pairs. Each other on the right must be less than one that
+  // is left over.
+  constexpr relation compare_multisets(const order_term& left, const order_term& right) {
+    bool is_paired[2][max_result_nodes]{};
+    for (int j = 0; j < right.arity; ++j) {
+      for (int i = 0; i < left.arity && !is_paired[1][j]; ++i) {
+        if (!is_paired[0][i] &&
+            compare_items(terms_.operand(left, i), terms_.operand(right, j)) == relation::at_least)
+          is_paired[0][i] = is_paired[1][j] = true;
+      }
+    }
+    relation found = relation::at_least;
+    for (int i = 0; i < left.arity; ++i) {
+      const order_term& spare = terms_.operand(left, i);
+      if (is_paired[0][i] || spare.is_splice()) continue;
+      found = relation::greater;
+      for (int j = 0; j < right.arity; ++j)
+        is_paired[1][j] =
+            is_paired[1][j] || compare(spare, terms_.operand(right, j)) == relation::greater;
+    }
+    for (int j = 0; j < right.arity; ++j) {
+      if (!is_paired[1][j]) return relation::unknown;
+    }
+    return found;
+  }
+
+  // Where the last operand is compared first, no bracketing is less than that from the left. So a
+  // new chain is no greater if it has some of the matched operands in their order, or lesser ones.
+  constexpr relation compare_chains(const order_term& left, const order_term& right) {
+    if (left.what != right.what || right.matched_at != none || !goes_backwards(*left.op) ||
+        is_exchanged(*left.op, 0) || order_.entry_of(left.op->id).as_multiset ||
+        (order_.weighs && left.by_heaviest) || (left.any_order && right.arity > 1)) {
+      return relation::unknown;
+    }
+    bool is_less = false;
+    int kept = 0;
+    for (int i = 0; i < left.arity; ++i) {
+      const order_term& item = terms_.operand(left, i);
+      const relation found = kept == right.arity ? relation::unknown
+                                                 : compare_items(item, terms_.operand(right, kept));
+      kept += found == relation::unknown ? 0 : 1;
+      is_less = is_less || (found != relation::at_least && !item.is_splice());
+    }
+    if (kept != right.arity) return relation::unknown;
+    // A lone constant may give way to the identity, which is no less.
+    const bool may_tie = terms_.may_be_identity(right) && !is_node(left);
+    return is_less && !may_tie ? relation::greater : relation::at_least;
+  }
+
+  order_terms& terms_;
+  const order_settings& order_;
+};
+using term_order = basic_term_order<>;
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/orient.hpp ----
+
+// Decides whether one variant of a rule makes every term that it matches smaller. This reads its
+// pattern and its results as terms, and term_order.hpp compares them.
+
+namespace graft::detail::check {
 
 // With the last five, the proof cannot tell what a rewrite really does.
 enum class orientation : std::uint8_t {
@@ -31547,41 +36370,44 @@ class basic_orienter {
         parts_(rule.parts(pattern.list_step)),
         pattern_(pattern),
         order_(order),
-        same_(pattern, true) {
+        same_(pattern, true),
+        terms_(order) {
     for (int i = 0; i < rule.clause_count; ++i) learn(rule.clauses[i], true);
     for (int i = 0; i < pattern.guard_count; ++i) learn(pattern.guards[i], true);
+    for (int i = 0; i < pattern.list_count; ++i) learn_length(pattern.lists[i]);
     left_ = read_pattern(0);
   }
 
   constexpr orientation orient(const resolved::arm& chosen) {
     if (order_.hooks.look_through && !order_.trusts_look_through)
       return orientation::looked_through;
-    const std::uint64_t known_before = never_constant_;
+    const std::uint64_t known_before = terms_.never_constant;
     for (int i = 0; i < chosen.clause_count; ++i)
       learn(rule_.clauses[chosen.first_clause + i], true);
     found_ = orientation::smaller;
-    used_ = repeated_ = 0;
-    const int right = read_result(chosen.result);
-    if (order_.hooks.sequence && drops_an_effect()) found_ = orientation::sequenced;
-    if (order_.hooks.evaluate_once && repeats_an_effect()) found_ = orientation::evaluated_once;
-    if (found_ == orientation::smaller && compare(left_, right) != relation::greater)
-      found_ = orientation::not_smaller;
-    never_constant_ = known_before;
+    for (int choices = 0, count = 1; choices < count && found_ == orientation::smaller; ++choices) {
+      orient_result(chosen.result, choices);
+      if (count < 1 << choices_made_) count = 1 << choices_made_;
+    }
+    terms_.never_constant = known_before;
     return found_;
   }
 
  private:
-  enum class shape : std::uint8_t { constant, wildcard, rest, operation };
-  enum class relation : std::uint8_t { unknown, at_least, greater };
+  static constexpr int max_node_choices = 6;
 
-  struct term {
-    shape what;
-    int index;  // a wildcard's or a rest's position, or the first of the operands
-    int arity;
-    const symbol* op;
-    int weight;
-    bool by_heaviest;
-  };
+  // `choices` has a bit for each `select` of a local node that is come to.
+  constexpr void orient_result(int result, int choices) {
+    used_ = repeated_ = 0;
+    choices_ = choices;
+    choices_made_ = 0;
+    const int right = read_result(result);
+    if (order_.hooks.sequence && drops_an_effect()) found_ = orientation::sequenced;
+    if (order_.hooks.evaluate_once && repeats_an_effect()) found_ = orientation::evaluated_once;
+    if (found_ == orientation::smaller &&
+        term_order(terms_, order_).compare(terms_[left_], terms_[right]) != relation::greater)
+      found_ = orientation::not_smaller;
+  }
 
   // Records the wildcards that cannot be constants if the condition has the value `holds`.
   constexpr void learn(int at, bool holds) {
@@ -31589,7 +36415,7 @@ class basic_orienter {
     if (own.kind == part_kind::call) {
       if (!holds && same_function(own.name, dsl::is_constant.symbol) && own.operand_count == 1 &&
           parts_[at + 1].kind == part_kind::capture) {
-        never_constant_ |= std::uint64_t{1} << same_.of(position_of(parts_[at + 1]));
+        terms_.never_constant |= std::uint64_t{1} << same_.of(position_of(parts_[at + 1]));
       }
     } else if (own.kind == part_kind::operation && own.name->id == ops::logical_not.id) {
       learn(at + 1, !holds);
@@ -31600,41 +36426,63 @@ class basic_orienter {
     }
   }
 
+  // A chain's only rest makes up the operands that its nest must have.
+  constexpr void learn_length(const resolved::list_pattern& list) {
+    int lacking = is_chain(*list.op) ? least_operands(pattern_.positions[list.position]) : 0;
+    int rest = none;
+    for (const resolved::list_item& item : pattern_.items_at(list.position)) {
+      if (item.rest != none && rest != none) return;
+      if (item.rest != none) rest = item.rest;
+      if (item.rest == none) --lacking;
+    }
+    if (rest != none && terms_.least_length[rest] < lacking) terms_.least_length[rest] = lacking;
+  }
+
   constexpr int position_of(const part& use) const { return pattern_.slot_position[use.slot]; }
 
-  constexpr int leaf(shape what, int index = 0) {
-    terms_.push({what, index, 0, nullptr, 0, false});
-    return static_cast<int>(terms_.size()) - 1;
+  constexpr int constant() { return terms_.add({term_shape::constant}); }
+  constexpr int element(int rest, int name) {
+    return terms_.add({.what = term_shape::element, .rest = rest, .element = name});
   }
-
-  // Its operands are filled in afterwards.
-  constexpr int operation(const symbol* op, int arity) {
-    const order_entry entry = order_.entry_of(op->id);
-    // Even without operands it outweighs a constant.
-    const int weight = entry.weight + (op->arity <= 0 ? 1 : 0);
-    terms_.push({shape::operation, static_cast<int>(operands_.size()), arity, op, weight,
-                 entry.by_heaviest});
-    for (int i = 0; i < arity; ++i) operands_.push(0);
-    return static_cast<int>(terms_.size()) - 1;
+  constexpr int splice(int rest, int name, int each) {
+    const int made =
+        terms_.add({.what = term_shape::splice, .arity = 1, .rest = rest, .element = name});
+    terms_.set_operand(made, 0, each);
+    return made;
   }
-
-  constexpr const term& term_at(int index) const { return terms_.data()[index]; }
-  constexpr int& operand_of(const term& parent, int which) {
-    return operands_.data()[parent.index + which];
-  }
+  constexpr int whole_rest(int rest) { return splice(rest, rest, element(rest, rest)); }
 
   constexpr int read_pattern(int at) {
     const position& here = pattern_.positions[at = same_.of(at)];
-    if (is_constant_at(here)) return leaf(shape::constant);
-    repeated_ |= used_ & std::uint64_t{1} << at;
-    used_ |= std::uint64_t{1} << at;
-    if (is_wildcard(here)) return leaf(shape::wildcard, at);
-    const int made = operation(here.op, here.arity + (here.open_ended() ? 1 : 0));
-    for (int i = 0; i < term_at(made).arity; ++i) {
-      const int child = i < here.arity ? read_pattern(here.first + i) : leaf(shape::rest, at);
-      operand_of(term_at(made), i) = child;
+    if (is_constant_at(here)) return constant();
+    // A map may use a capture any number of times, even none.
+    const std::uint64_t own = std::uint64_t{1} << at;
+    repeated_ |= open_maps_ == 0 ? used_ & own : own;
+    used_ |= open_maps_ == 0 ? own : 0;
+    if (is_wildcard(here)) return terms_.add({term_shape::wildcard, at});
+    const int made = terms_.add(matched_node(at));
+    int next = 0;
+    for (; next < here.arity; ++next)
+      terms_.set_operand(made, next, read_pattern(here.first + next));
+    for (const resolved::list_item& item : pattern_.items_at(at)) {
+      terms_.set_operand(made, next++,
+                         item.rest == none ? read_pattern(item.position) : whole_rest(item.rest));
     }
     return made;
+  }
+
+  constexpr order_term matched_node(int at) const {
+    const position& here = pattern_.positions[at];
+    order_term node{term_shape::operation, at, 0, here.arity, here.op};
+    if (!here.open_ended()) return node;
+    const resolved::list_pattern& list = pattern_.lists[here.list];
+    node.arity += list.item_count;
+    node.any_order = list.any_order && list.item_count > 1;
+    if (!is_chain(*list.op)) return node;
+    node.what = term_shape::chain;
+    node.op = &node_op(*list.op);
+    node.fewest = least_operands(here);
+    return node;
   }
 
   // A conversion that vanishes and a part that must simplify only end up smaller than this.
@@ -31644,38 +36492,88 @@ class basic_orienter {
       case part_kind::capture:
         return read_pattern(position_of(own));
       case part_kind::rest:
-        return leaf(shape::rest, position_of(own));
+        return whole_rest(own.slot);
+      case part_kind::map:
+        return read_map(at);
+      case part_kind::element:
+        return element(mapped_rest_[own.slot], own.slot);
       case part_kind::shared:
         return read_result(rule_.slots[own.slot].definition);
+      case part_kind::local_node:
+        return read_local(rule_.slots[own.slot].definition);
       case part_kind::local:
       case part_kind::literal:
       case part_kind::fold:
-        return leaf(shape::constant);
+        return constant();
       case part_kind::named:
       case part_kind::with_type:
       case part_kind::must_simplify:
         return read_result(operand_at(parts_, at, own.operand_count - 1));
       case part_kind::operation:
-        return read_operands(own.name, at);
+        return is_chain(*own.name) ? read_chain(at) : read_operands(own.name, at);
       case part_kind::copy:
         // Other rules rewrite a part before it is copied, and may leave it with any operator.
-        if (rule_.slots[own.slot].role != slot_role::matched)
+        if (rule_.slots[own.slot].role == slot_role::shared)
           return give_up(orientation::copies_new_part);
-        if (const symbol* op = copied_op(own); op->id != 0) return read_operands(op, at);
+        if (const symbol* op = copied_op(at); op->id != 0) return read_operands(op, at);
         [[fallthrough]];
       default:
         return give_up(orientation::computed);
     }
   }
 
+  constexpr int read_map(int at) {
+    const part& own = parts_[at];
+    mapped_rest_[own.element] = own.slot;
+    ++open_maps_;
+    const int each = read_result(at + 1);
+    --open_maps_;
+    return splice(own.slot, own.element, each);
+  }
+
+  constexpr int read_local(int at) {
+    const part& own = parts_[at];
+    if (own.kind == part_kind::capture || own.kind == part_kind::local_node) return read_result(at);
+    if (!is_selection(own) || choices_made_ == max_node_choices)
+      return give_up(orientation::computed);
+    return read_local(operand_at(parts_, at, 1 + (choices_ >> choices_made_++ & 1)));
+  }
+
+  constexpr bool has_splice(int at) const {
+    for (int i = 0; i < parts_[at].operand_count; ++i) {
+      if (is_spliced(parts_[operand_at(parts_, at, i)])) return true;
+    }
+    return false;
+  }
+
+  // Without a rest, its nodes are known one by one.
+  constexpr int read_chain(int at) {
+    const chain_symbol& chain = as_chain(*parts_[at].name);
+    const int count = parts_[at].operand_count;
+    if (has_splice(at)) {
+      return fill(terms_.add({.what = term_shape::chain,
+                              .arity = count,
+                              .op = chain.link,
+                              .has_identity = chain.has_identity}),
+                  at);
+    }
+    int so_far = count == 0 ? constant() : read_result(at + 1);
+    for (int i = 1; i < count; ++i) {
+      const int made = terms_.add({term_shape::operation, none, 0, 2, chain.link});
+      terms_.set_operand(made, 0, std::exchange(so_far, made));
+      terms_.set_operand(made, 1, read_result(operand_at(parts_, at, i)));
+    }
+    return so_far;
+  }
+
   constexpr int give_up(orientation why) {
     found_ = why;
-    return leaf(shape::constant);
+    return constant();
   }
 
   // The positions in a repeated capture, which never have effects.
   constexpr bool is_pure(int at) const {
-    for (int i = 0; i < pattern_.equality_count; ++i) {
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
       const equality& same = pattern_.equalities[i];
       if (is_inside(pattern_, at, same.first) || is_inside(pattern_, at, same.second)) return true;
     }
@@ -31683,7 +36581,7 @@ class basic_orienter {
   }
 
   constexpr bool drops_an_effect() const {
-    for (int at = 0; at < pattern_.position_count; ++at) {
+    for (int at = 0; at < pattern_.all_positions; ++at) {
       const position& here = pattern_.positions[at];
       if (is_wildcard(here) && here.slots != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
         return true;
@@ -31692,211 +36590,49 @@ class basic_orienter {
   }
 
   constexpr bool repeats_an_effect() const {
-    for (int at = 0; at < pattern_.position_count; ++at) {
+    for (int at = 0; at < pattern_.all_positions; ++at) {
       if ((repeated_ >> at & 1U) != 0 && !is_pure(at)) return true;
     }
     return false;
   }
 
-  // `no_symbol` if the pattern leaves it open.
-  constexpr const symbol* copied_op(const part& copy) const {
+  // Of the `like` at `at`. `no_symbol` if the pattern leaves it open.
+  constexpr const symbol* copied_op(int at) const {
+    const part& copy = parts_[at];
+    if (rule_.slots[copy.slot].role != slot_role::matched) return &no_symbol;
     const position& model = pattern_.positions[same_.of(position_of(copy))];
-    const bool fits = model.op->arity == variadic || model.op->arity == copy.operand_count;
+    const bool fits =
+        model.op->arity == variadic || (model.op->arity == copy.operand_count && !has_splice(at));
     return fits && !is_constant_at(model) ? model.op : &no_symbol;
   }
 
   constexpr int read_operands(const symbol* op, int at) {
-    const int count = parts_[at].operand_count;
-    const int made = operation(op, count);
-    for (int i = 0, child = at + 1; i < count; ++i, child += parts_[child].size) {
-      const int read = read_result(child);
-      operand_of(term_at(made), i) = read;
-    }
+    return fill(terms_.add({term_shape::operation, none, 0, parts_[at].operand_count, op}), at);
+  }
+
+  // Gives the term the operands of the part at `at`.
+  constexpr int fill(int made, int at) {
+    for (int i = 0, child = at + 1; i < parts_[at].operand_count; ++i, child += parts_[child].size)
+      terms_.set_operand(made, i, read_result(child));
     return made;
   }
-
-  constexpr bool is_never_constant(int at) const { return (never_constant_ >> at & 1U) != 0; }
-
-  // One weight less another: a number, plus so many times the excess of each unknown weight.
-  struct balance {
-    int number;
-    int excess[2 * max_positions];
-    int negatives;
-  };
-
-  // How many ways there are to guess each heaviest operand. Capped: too many are not tried.
-  constexpr int guesses(const term& whole) {
-    int count = whole.by_heaviest ? whole.arity : 1;
-    for (int i = 0; i < whole.arity && count <= max_guesses; ++i)
-      count *= guesses(term_at(operand_of(whole, i)));
-    return count <= max_guesses ? count : max_guesses + 1;
-  }
-
-  constexpr void weigh(const term& own, int sign, int& guess, balance& sum) {
-    if (own.what == shape::constant) {
-      sum.number += sign;
-    } else if (own.what != shape::operation) {
-      const bool is_rest = own.what == shape::rest;
-      if (!is_rest)
-        sum.number += is_never_constant(own.index) && !order_.has_zero_weight ? 2 * sign : sign;
-      int& excess = sum.excess[2 * own.index + (is_rest ? 1 : 0)];
-      sum.negatives += (excess + sign < 0 ? 1 : 0) - (excess < 0 ? 1 : 0);
-      excess += sign;
-    } else if (own.by_heaviest) {
-      sum.number += sign * own.weight;
-      const int heaviest = guess % own.arity;
-      weigh(term_at(operand_of(own, heaviest)), sign, guess /= own.arity, sum);
-    } else {
-      sum.number += sign * own.weight;
-      for (int i = 0; i < own.arity; ++i) weigh(term_at(operand_of(own, i)), sign, guess, sum);
-    }
-  }
-
-  // Whichever operands are heaviest on the right, some choice on the left must be as heavy.
-  constexpr relation compare_weights(const term& left, const term& right) {
-    if (!order_.weighs) return relation::at_least;
-    const int left_guesses = guesses(left);
-    const int right_guesses = guesses(right);
-    if (right_guesses > max_guesses) return relation::unknown;
-    relation worst = relation::greater;
-    for (int theirs = 0; theirs < right_guesses && worst != relation::unknown; ++theirs) {
-      relation best = relation::unknown;
-      for (int ours = 0; ours < left_guesses && best != relation::greater; ++ours) {
-        balance sum{};
-        int guess = ours;
-        weigh(left, 1, guess, sum);
-        guess = theirs;
-        weigh(right, -1, guess, sum);
-        if (sum.negatives == 0 && sum.number >= 0)
-          best = sum.number > 0 ? relation::greater : relation::at_least;
-      }
-      if (best < worst) worst = best;
-    }
-    return worst;
-  }
-
-  // The user's precedence, then own operators by name, then the ready ones.
-  constexpr bool outranks(const symbol& first, const symbol& second) const {
-    const auto rank = [&](const symbol& op) {
-      int ready = 0;
-      for (const std::uint64_t id : ready_precedence) {
-        if (id == op.id) break;
-        ++ready;
-      }
-      const int given = order_.entry_of(op.id).rank;
-      return given != 0 ? 1000 + given : ready;
-    };
-    if (const int difference = rank(first) - rank(second); difference != 0) return difference > 0;
-    return first.name != second.name ? first.name > second.name : first.arity > second.arity;
-  }
-
-  // Of two nodes with one operator, the one with more operands comes later in the order.
-  constexpr relation compare_operands(const term& left, const term& right) {
-    const term* rest = left.arity == 0 ? nullptr : &term_at(operand_of(left, left.arity - 1));
-    if (rest != nullptr && rest->what != shape::rest) rest = nullptr;
-    int surplus = left.arity - right.arity;
-    bool aligned = rest == nullptr;
-    for (int i = 0; i < right.arity; ++i) {
-      const term& spliced = term_at(operand_of(right, i));
-      if (spliced.what != shape::rest) continue;
-      if (rest == nullptr || rest->index != spliced.index) return relation::unknown;
-      rest = nullptr;
-      aligned = i + 1 == right.arity;
-    }
-    if (rest != nullptr) --surplus;
-    if (surplus > 0) return relation::greater;
-    if (surplus < 0 || !aligned) return relation::unknown;
-
-    const int given = order_.entry_of(left.op->id).direction;
-    const bool backwards =
-        given != 0 ? given < 0 : left.op->commutes() || left.op->has(conditional);
-    for (int i = 0; i < left.arity; ++i) {
-      const int which = backwards ? left.arity - 1 - i : i;
-      const relation found = is_exchanged(*left.op, which)
-                                 ? compare_unordered(left, right)
-                                 : compare(operand_of(left, which), operand_of(right, which));
-      if (found != relation::at_least) return found;
-    }
-    return relation::at_least;
-  }
-
-  // Whether `goes_before` may show this operand to a pattern in another's place.
-  constexpr bool is_exchanged(const symbol& op, int which) const {
-    return order_.hooks.goes_before && op.commutes() && op.arity > 0 &&
-           (which == op.first_swapped() || which == op.second_swapped());
-  }
-
-  // The two operands that commute, as multisets, so that exchanging them changes no term's place
-  // in the order.
-  constexpr relation compare_unordered(const term& left, const term& right) {
-    const int places[] = {left.op->first_swapped(), left.op->second_swapped()};
-    relation each[2][2]{};
-    for (const int i : {0, 1}) {
-      for (const int j : {0, 1})
-        each[i][j] = compare(operand_of(left, places[i]), operand_of(right, places[j]));
-      if (each[i][0] == relation::greater && each[i][1] == relation::greater)
-        return relation::greater;
-    }
-    relation best = relation::unknown;
-    for (const int j : {0, 1}) {
-      const relation first = each[0][j];
-      const relation second = each[1][1 - j];
-      if (first == relation::unknown || second == relation::unknown) continue;
-      if (first == relation::greater || second == relation::greater) return relation::greater;
-      best = relation::at_least;
-    }
-    return best;
-  }
-
-  // A rest stands for each of its operands.
-  constexpr relation compare(int left_index, int right_index) {
-    const term& left = term_at(left_index);
-    const term& right = term_at(right_index);
-    if (right.what == shape::constant && left.what != shape::rest) {
-      const bool larger = left.what == shape::operation ||
-                          (left.what == shape::wildcard && is_never_constant(left.index));
-      return larger ? relation::greater : relation::at_least;
-    }
-    if (left.what != shape::operation) {
-      return left.what == right.what && left.index == right.index ? relation::at_least
-                                                                  : relation::unknown;
-    }
-    if (right.what == shape::operation) {
-      const relation weights = compare_weights(left, right);
-      if (weights != relation::at_least) return weights;
-    }
-    for (int i = 0; i < left.arity; ++i) {
-      if (compare(operand_of(left, i), right_index) != relation::unknown) return relation::greater;
-    }
-    if (right.what != shape::operation) return relation::unknown;
-    relation roots = relation::unknown;
-    if (left.op->id == right.op->id) {
-      roots = compare_operands(left, right);
-    } else if (outranks(*left.op, *right.op)) {
-      roots = relation::greater;
-    }
-    for (int i = 0; roots == relation::greater && i < right.arity; ++i) {
-      if (compare(left_index, operand_of(right, i)) != relation::greater) return relation::unknown;
-    }
-    return roots;
-  }
-
-  static constexpr int max_guesses = 64;
 
   const resolved::rule& rule_;
   const part* parts_;
   const variant& pattern_;
   const order_settings& order_;
   stand_ins same_;
-  stack<term> terms_;
-  stack<int> operands_;
-  std::uint64_t never_constant_ = 0;  // by position
+  order_terms terms_;
   int left_ = 0;
 
   // Of the result that is being read.
   orientation found_ = orientation::smaller;
-  std::uint64_t used_ = 0;      // by position
-  std::uint64_t repeated_ = 0;  // by position
+  std::uint64_t used_ = 0;        // by position
+  std::uint64_t repeated_ = 0;    // by position
+  int mapped_rest_[max_slots]{};  // of each element
+  int open_maps_ = 0;
+  int choices_ = 0;
+  int choices_made_ = 0;
 };
 using orienter = basic_orienter<>;
 
@@ -36974,6 +41710,28 @@ GRAFT_END_COROUTINES
 
 // Cyclic graphs: the rewriter, the variable rewriter, phases and memory threading.
 
+// ---- graft/ir/owned.hpp ----
+
+// Copies and frees owned trees: those whose nodes hold their operands by `std::unique_ptr` or by
+// value. docs/traits.md says how to plug one in.
+
+namespace graft {
+
+/// A deep copy, by the traits' `clone`; or by their `rebuild`, and then at any depth.
+template <class Node, owned_ir Ir = ir_traits<Node>>
+[[nodiscard]] constexpr node_t<Ir> clone(const Node& tree, const Ir& ir = {}) {
+  return detail::clone_view(ir, detail::borrow(ir, tree));
+}
+
+/// Frees a tree that may be too deep for its own destructor.
+template <class Node, owned_ir Ir = ir_traits<Node>>
+  requires(!std::is_reference_v<Node>)
+constexpr void discard(Node&& tree, const Ir& ir = {}) {
+  const detail::held_tree<Ir> last_owner(ir, std::forward<Node>(tree));
+}
+
+}  // namespace graft
+
 // ---- graft/ir/visit.hpp ----
 
 // Calls the handler for a node's kind. A kind that no handler takes is a compile error.
@@ -37125,6 +41883,7 @@ template <const auto& Rules, class Node, class... Options>
 GRAFT_INLINE constexpr const rule_info* first_rule(const Node& node, const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
   using ir = typename settings::traits;
+  static_assert(!detail::assumes<Options...>, "graft: `first_rule` takes no assumptions");
   if constexpr (detail::validated<Rules, ir, typename settings::context_type, false>()) {
     static_assert(!detail::layout_of<Rules>.proves,
                   "graft: provable() builds terms, and first_rule builds nothing");
@@ -37220,13 +41979,13 @@ class match_result {
 
   constexpr explicit match_result(const Ir& ir) : ir_(ir) {}
   constexpr named read() const {
-    return named({&ir_, nullptr, captures_, nullptr, nullptr, nullptr, {}, {}});
+    return named({&ir_, nullptr, captures_, nullptr, nullptr, nullptr, {}, {}, {}});
   }
 
   [[no_unique_address]] Ir ir_;
   bool matched_ = false;
   bool exhausted_ = false;
-  view_t<Ir> captures_[Slots + 1]{};
+  detail::stored<view_t<Ir>> captures_[Slots + 1]{};
   [[no_unique_address]] detail::kept_rests<Ir, Rests> rests_;
 };
 
@@ -37267,6 +42026,7 @@ template <auto Pattern, class Node, class... Options>
 constexpr auto match(Node&& node, const Options&... options) {
   using settings = detail::settings_for<std::remove_cvref_t<Node>, Options...>;
   using ir = typename settings::traits;
+  static_assert(!detail::assumes<Options...>, "graft: `match` takes no assumptions");
   if constexpr (detail::validated<detail::pattern_set<Pattern>, ir, typename settings::context_type,
                                   false>()) {
     static_assert(std::is_lvalue_reference_v<Node> || std::same_as<node_t<ir>, view_t<ir>>,
@@ -37278,6 +42038,226 @@ constexpr auto match(Node&& node, const Options&... options) {
 }
 
 }  // namespace graft
+
+// ---- graft/rewrite/detail/scoped_facts.hpp ----
+
+// The facts of one analysis under the assumptions of one run.
+//
+// A term that no assumption touches has the fact that it has anywhere, from the user's cache.
+
+namespace graft::detail {
+
+// `Cache` is the `graft::facts` of the analysis.
+template <class Analysis, class Cache, class Ir>
+class scoped_facts : scope_tree<Ir>::findings {
+  using findings = typename scope_tree<Ir>::findings;
+  using number = lexical::number;
+  using view = view_t<Ir>;
+
+ public:
+  using fact = typename Analysis::fact;
+
+  static constexpr scoped_facts& in(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
+                                    Cache& cache) {
+    stack<findings*, 2>& all = scopes.all_findings;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (all[i]->owner == &cache) return static_cast<scoped_facts&>(*all[i]);
+    }
+    all.reserve(all.size() + 1);
+    all.push(new scoped_facts(scopes, ir, analysis, cache));
+    return static_cast<scoped_facts&>(*all.top());
+  }
+
+  constexpr fact of(const view& term, scope_number scope) {
+    scope = scopes_.narrowed(scope, term);
+    if (scope == no_scope) return cache_.of(term);
+    learn_up_to(scope);
+    return compute(term, scope);
+  }
+
+  // What the analysis is given with an assumption.
+  class learner {
+   public:
+    constexpr fact of(const view& term) const {
+      // A later fact has a greater place.
+      const std::uint64_t place = all_.place_of_learnt(term, state_);
+      return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
+    }
+    constexpr void learn(const view& term, fact known) {
+      state_.by_shape =
+          all_.keep(state_.by_shape, all_.scopes_.terms.of(term).shape, std::move(known));
+    }
+    constexpr void learn_name(const auto& name, fact known)
+      requires binder_ir<Ir>
+    {
+      state_.by_name =
+          all_.keep(state_.by_name, all_.scopes_.terms.atom_of_name(lexical::key_t<Ir>(name)),
+                    std::move(known));
+    }
+
+   private:
+    friend scoped_facts;
+    constexpr learner(scoped_facts& all, scope_number outer)
+        : all_(all), outer_(outer), state_(all.learnt_[outer]), first_place_(all.facts_.size()) {}
+
+    scoped_facts& all_;
+    scope_number outer_;
+    typename scoped_facts::learnt state_;
+    std::size_t first_place_;
+  };
+
+ private:
+  // Maps to places in `facts_`, which count from 1.
+  struct learnt {
+    number by_shape;
+    number by_name;
+    bool is_ready;
+  };
+  // Keeps a `bool` out of `std::vector<bool>`.
+  struct held {
+    fact value;
+  };
+  struct frame {
+    view term;
+    scope_number scope;
+    std::size_t next;
+    std::size_t count;
+    int nesting;
+  };
+
+  // A query looks this many conditions deep into its term. Below that, assumptions are left out:
+  // in a long chain of them, each level would go through all the rest again.
+  static constexpr int deepest_nesting = 4;
+
+  constexpr scoped_facts(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
+                         Cache& cache)
+      : findings{&cache, [](findings* own) { delete static_cast<scoped_facts*>(own); }},
+        scopes_(scopes),
+        ir_(ir),
+        analysis_(analysis),
+        cache_(cache) {
+    learnt_.push({lexical::name_maps::empty, lexical::name_maps::empty, true});
+  }
+
+  constexpr number keep(number map, number key, fact&& known) {
+    facts_.push_back({std::move(known)});
+    return scopes_.terms.sets.assign(map, key, facts_.size());
+  }
+
+  // 0 if nothing has been.
+  constexpr std::uint64_t place_of_learnt(const view& term, const learnt& state) {
+    term_summaries<Ir>& terms = scopes_.terms;
+    const std::uint64_t place = terms.sets.find(state.by_shape, terms.of(term).shape);
+    if constexpr (binder_ir<Ir>) {
+      if (state.by_name != lexical::name_maps::empty &&
+          lexical::role_of(ir_, term) == lexical::role::variable)
+        return most(place, terms.sets.find(state.by_name,
+                                           terms.atom_of_name(lexical::variable_name(ir_, term))));
+    }
+    return place;
+  }
+
+  // The analysis hears of an assumption only when some fact may depend on it.
+  constexpr void learn_up_to(scope_number scope) {
+    while (learnt_.size() <= scope) learnt_.push({});
+    stack<scope_number> unheard;
+    for (; !learnt_[scope].is_ready; scope = scopes_.parent(scope)) unheard.push(scope);
+    while (!unheard.empty()) {
+      const scope_number next = unheard.pop();
+      learner known(*this, scopes_.parent(next));
+      tell(scopes_.assumed_in(next), known);
+      learnt_[next] = known.state_;
+    }
+  }
+
+  constexpr void tell(const typename scope_tree<Ir>::assumption& own, learner& known) {
+    const view term = scopes_.terms.model(own.term);
+    if constexpr (requires { analysis_.assume(term, true, known); }) {
+      if (own.what != assumed::bound) analysis_.assume(term, own.what == assumed::holds, known);
+    }
+    if constexpr (binder_ir<Ir> &&
+                  requires { analysis_.enter(term, std::span<const view>(), known); }) {
+      if (own.what != assumed::bound) return;
+      stack<view, 4> operands;
+      for (number i = 0; i < own.operand_count; ++i)
+        operands.push(scopes_.terms.model(scopes_.operands[own.first_operand + i]));
+      analysis_.enter(term, std::span<const view>(operands.data(), operands.size()), known);
+    }
+  }
+
+  constexpr std::uint64_t key_of(const view& term, scope_number scope) {
+    return std::uint64_t{scope} << 32U | scopes_.terms.of(term).shape;
+  }
+
+  constexpr fact compute(const view& root, scope_number root_scope) {
+    stack<frame, 16> path;
+    stack<fact, 8> done;
+    const auto enter = [&](const view& term, scope_number scope, int nesting) {
+      if (scope == no_scope) return done.push(cache_.of(term));
+      if (const std::size_t* const place = known_.find(key_of(term, scope)))
+        return done.push(facts_[*place - 1].value);
+      path.push({term, scope, 0, arity(ir_, term), nesting});
+    };
+    for (enter(root, root_scope, 0); !path.empty();) {
+      frame& top = path.top();
+      if (top.next != top.count) {
+        const std::size_t index = top.next++;
+        const view below = operand(ir_, top.term, index);
+        const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
+        const bool is_left_out = nesting > deepest_nesting || is_under_binder(top, index);
+        enter(below, is_left_out ? no_scope : scopes_.narrowed(top.scope, below), nesting);
+        continue;
+      }
+      const std::size_t first = done.size() - top.count;
+      fact found = with_learnt(
+          top, analysis_(top.term, std::span<const fact>(done.data() + first, top.count)));
+      facts_.push_back({found});
+      known_.insert(key_of(top.term, top.scope), facts_.size());
+      done.truncate(first);
+      done.push(std::move(found));
+      take_top(path);
+    }
+    return done.pop();
+  }
+
+  constexpr fact with_learnt(const frame& own, fact&& computed) {
+    const std::uint64_t place = place_of_learnt(own.term, learnt_[own.scope]);
+    if (place == 0) return std::move(computed);
+    const fact& known = facts_[place - 1].value;
+    if constexpr (requires { analysis_.meet(computed, known); }) {
+      return analysis_.meet(computed, known);
+    } else {
+      return known;
+    }
+  }
+
+  constexpr bool is_conditional(const view& term, std::size_t index) const {
+    for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+      if (own.op == symbol_of(ir_, term).id && std::cmp_greater(index, own.source)) return true;
+    }
+    return false;
+  }
+
+  constexpr bool is_under_binder([[maybe_unused]] const frame& own,
+                                 [[maybe_unused]] std::size_t index) const {
+    if constexpr (binder_ir<Ir>) {
+      return lexical::binds(lexical::role_of(ir_, own.term)) &&
+             lexical::binds_any(ir_, own.term, index, own.count,
+                                [](const auto& /*name*/) { return true; });
+    }
+    return false;
+  }
+
+  scope_tree<Ir>& scopes_;
+  const Ir& ir_;
+  const Analysis& analysis_;
+  Cache& cache_;
+  stack<learnt, 8> learnt_;  // by scope
+  std::vector<held> facts_;
+  flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
+};
+
+}  // namespace graft::detail
 
 // ---- graft/rewrite/facts.hpp ----
 
@@ -37351,6 +42331,13 @@ class fact_places<Ir> {
 template <class Analysis, class Function>
 struct fact_reader;
 
+// Null unless something is assumed at the match.
+template <class Bindings>
+GRAFT_INLINE constexpr auto* open_scopes(const Bindings& match) {
+  auto* const scopes = scopes_reader::of(match);
+  return scopes != nullptr && scopes->current != no_scope ? scopes : nullptr;
+}
+
 }  // namespace detail
 
 /// The cache of one analysis. It computes a fact when first asked, at any depth, once for each
@@ -37376,6 +42363,19 @@ class facts {
     } else {
       return at(place_of(detail::borrow(ir_, node)));
     }
+  }
+
+  /// The same in a rule's lambda, under what is assumed where the rule is tried.
+  template <class Bindings>
+  constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
+    using traits = std::remove_cvref_t<decltype(match.traits())>;
+    if constexpr (assuming_ir<traits>) {
+      if (auto* const scopes = detail::open_scopes(match))
+        return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
+                                                                 *this)
+            .of(node, scopes->current);
+    }
+    return of(node);
   }
 
   /// Forgets every fact.
@@ -37472,11 +42472,28 @@ struct fact_reader {
         requires { detail::facts_in<Analysis>(bindings.context()); },
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
-    return read(detail::facts_in<Analysis>(bindings.context()),
-                std::index_sequence_for<Arguments...>{}, arguments...);
+    auto& known = detail::facts_in<Analysis>(bindings.context());
+    if constexpr (assuming_ir<std::remove_cvref_t<decltype(bindings.traits())>>) {
+      if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
+    }
+    return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
   }
 
  private:
+  template <class Ir, class Bindings, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_in_scope(facts<Analysis, Ir>& known,
+                                                     const Bindings& match,
+                                                     const Arguments&... arguments) {
+    const auto present = [&]<class Argument>(const Argument& argument) {
+      if constexpr (std::same_as<Argument, view_t<Ir>>) {
+        return known.of(match, argument);
+      } else {
+        return argument;
+      }
+    };
+    return in_order(Function{}, [&] { return present(arguments); }...);
+  }
+
   // Computing one fact can move the others, so all are computed before any is referred to.
   template <class Ir, std::size_t... Index, class... Arguments>
   GRAFT_NOINLINE static constexpr auto read(facts<Analysis, Ir>& known,
@@ -37527,7 +42544,8 @@ constexpr auto fact_query(Function /*function*/) {
 //   auto result = graft::run(sequence(top_down(once<expand>), normal_form<algebra>), expr);
 //
 // A strategy either changes a term or does not apply. A function from a node to an optional node is
-// a strategy too. One budget covers the whole run.
+// a strategy too; so is, on an owned tree, one that changes a `node&` and says whether it has. One
+// budget covers the whole run.
 
 namespace graft {
 namespace detail {
@@ -37566,6 +42584,24 @@ struct strategy_run {
     if (!result || same_node(ir(), root, borrow(*result)) || !state.spending.spend(function_info))
       return std::nullopt;
     return result;
+  }
+
+  // A change that is made in place cannot be taken back, so the budget is asked first.
+  template <class Function>
+    requires moves_nodes<traits>
+  constexpr outcome call(const Function& function, view root) const {
+    auto& tree = slot_of(root);
+    if constexpr (std::same_as<decltype(function(tree)), bool>) {
+      if (!state.spending.can_spend() || !function(tree)) return std::nullopt;
+      state.spending.spend(function_info);
+    } else {
+      std::optional<node_t<hooks_t<traits>>> result = function(std::as_const(tree));
+      if (!result) return std::nullopt;
+      const view made = ir().adopt(*std::move(result));
+      if (!state.spending.spend(function_info)) return std::nullopt;
+      ir().editor->replace(root, made, true);
+    }
+    return root;
   }
 };
 
@@ -37733,6 +42769,17 @@ constexpr auto chain(First first, Others... others) {
   }
 }
 
+template <class Strategy, class Settings, class Node>
+constexpr rewrite_result<Node> run_strategy(const Strategy& strategy, const Settings& given,
+                                            const Node& root) {
+  run_state<Settings> state(given, true);
+  // The input earns its share of the budget once, however many passes follow.
+  graft::walk(root, [&](auto /*node*/) { state.spending.earn_for_node(); }, given.ir);
+  state.spending.stop_earning();
+  const strategy_run<Settings> running{state};
+  return conclude(state, root, running(strategy, borrow(given.ir, root)));
+}
+
 }  // namespace detail
 
 /// A strategy from `graft::strategies`, or a function that may be one.
@@ -37790,15 +42837,24 @@ template <strategy Strategy, class Node, class... Options>
 constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
                                    const Options&... options) {
   using settings = detail::settings_for<Node, Options...>;
-  static_assert(buildable_ir<typename settings::traits>,
-                "graft: the traits lack the read layer or the build layer");
-  const settings given(options...);
-  detail::run_state<settings> state(given, true);
-  // The input earns its share of the budget once, however many passes follow.
-  graft::walk(root, [&](auto /*node*/) { state.spending.earn_for_node(); }, given.ir);
-  state.spending.stop_earning();
-  const detail::strategy_run<settings> running{state};
-  return detail::conclude(state, root, running(strategy, detail::borrow(given.ir, root)));
+  static_assert(!detail::assumes<Options...>, "graft: `run` takes no assumptions");
+  if constexpr (owned_ir<typename settings::traits>) {
+    static_cast<void>(&detail::error_in_ownership<Node>);
+    return detail::after_error<settings>(root);
+  } else {
+    static_cast<void>(
+        &detail::error_in_traits<detail::lack_in<typename settings::traits, true, false>()>);
+    return detail::run_strategy(strategy, settings(options...), root);
+  }
+}
+
+/// The same on an owned tree, which comes back in `.node`.
+template <strategy Strategy, class Node, class... Options>
+  requires detail::given_tree<Node, Options...>
+[[nodiscard]] constexpr auto run(const Strategy& strategy, Node&& tree, const Options&... options) {
+  return detail::drive_owned(
+      detail::settings_for<Node, Options...>(options...), std::forward<Node>(tree),
+      [&](const auto& given, auto root) { return detail::run_strategy(strategy, given, root); });
 }
 
 }  // namespace graft
@@ -38356,6 +43412,131 @@ struct merged_rows {
 
 }  // namespace graft::detail::check
 
+// ---- graft/check/detail/step_text.hpp ----
+
+// The matcher's steps in words, for the view of the decision tree.
+
+namespace graft::detail::check {
+
+// Whether an operand pattern of a list stands there.
+inline bool is_item(const variant& pattern, int at) {
+  return at != 0 &&
+         pattern.positions[at].index >= pattern.positions[pattern.positions[at].parent].arity;
+}
+
+inline std::string path_to(const variant& pattern, int at) {
+  if (at == 0) return "root";
+  const position& here = pattern.positions[at];
+  if (is_item(pattern, at)) {
+    std::string path = "#";
+    std::uint64_t number = 0;
+    for (int earlier = at; earlier > 0; --earlier) number += is_item(pattern, earlier) ? 1 : 0;
+    append_digits(path, number);
+    return path;
+  }
+  std::string path = here.parent == 0 ? "@" : path_to(pattern, here.parent) + '.';
+  append_digits(path, static_cast<std::uint64_t>(here.index));
+  return path;
+}
+
+// Empty for a step that tests nothing.
+inline std::string test_of(const variant& pattern, const match_step& step) {
+  const position& here = pattern.positions[step.at];
+  std::string test = path_to(pattern, step.at);
+  switch (step.kind) {
+    case step_kind::load:
+      return {};
+    case step_kind::is:
+      return test.append(" is ").append(here.op->name);
+    case step_kind::count:
+      if (step.open_ended && step.number == 0) return {};
+      append_digits(test += step.open_ended ? " has at least " : " has ", step.number);
+      return test += " operands";
+    case step_kind::literal:
+      append_scalar(test += " = ", here.literal());
+      return test;
+    case step_kind::pure:
+      return test += " has no effects";
+    default:
+      return test + " = " + path_to(pattern, step.other);
+  }
+}
+
+// A line for each item of a variant's lists, in the order of the search, with that item's tests.
+class list_step_writer {
+ public:
+  list_step_writer(const resolved::rule& rule, const variant& pattern)
+      : rule_(rule), pattern_(pattern) {}
+
+  std::vector<std::string> run() {
+    add_lists(0);
+    return std::move(lines_);
+  }
+
+ private:
+  // Those at the position, and at the fixed places below it.
+  void add_lists(int at) {
+    const position& here = pattern_.positions[at];
+    for (int i = 0; i < here.arity; ++i) add_lists(here.first + i);
+    if (!here.open_ended()) return;
+    const resolved::list_pattern& list = pattern_.lists[here.list];
+    const std::string path = path_to(pattern_, at);
+    if (is_chain(*list.op))
+      lines_.push_back("flatten the " + std::string(list.op->name) + " at " + path);
+    const auto items = pattern_.items_at(at);
+    bool is_closed = false;
+    for (const resolved::list_item& item : items) {
+      is_closed = item.rest != none && &item + 1 == items.end();
+      if (item.rest == none) {
+        add_operand(item.position,
+                    (list.any_order ? " = any operand of " : " = the next of ") + path);
+        continue;
+      }
+      const char* run = list.any_order ? "the others of "
+                        : is_closed    ? "the rest of "
+                                       : "any run of ";
+      if (item.repeats && !is_closed) run = "the next of ";
+      lines_.push_back(std::string(rule_.slots[item.rest].name->name) +
+                       (item.repeats ? " again = " : " = ") + run + path);
+    }
+    if (!is_closed) lines_.push_back("nothing is left of " + path);
+  }
+
+  void add_operand(int at, const std::string& source) {
+    std::string line = path_to(pattern_, at) + source;
+    append_tests(line, at);
+    lines_.push_back(std::move(line));
+    add_lists(at);
+  }
+
+  void append_tests(std::string& line, int at) const {
+    const position& here = pattern_.positions[at];
+    const auto append = [&](step_kind kind, int other) {
+      match_step step{};
+      step.kind = kind;
+      step.at = static_cast<std::uint8_t>(at);
+      step.other = static_cast<std::uint8_t>(other);
+      step.number = static_cast<std::uint8_t>(here.arity);
+      step.open_ended = here.open_ended();
+      if (const std::string test = test_of(pattern_, step); !test.empty()) (line += ", ") += test;
+    };
+    if (here.op->id != 0) append(step_kind::is, 0);
+    if (here.op->arity == variadic) append(step_kind::count, 0);
+    if (here.has_literal) append(step_kind::literal, 0);
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
+      const equality& same = pattern_.equalities[i];
+      if (same.second == at && same.how != sameness::renamed) append(step_kind::equal, same.first);
+    }
+    for (int i = 0; i < here.arity; ++i) append_tests(line, here.first + i);
+  }
+
+  const resolved::rule& rule_;
+  const variant& pattern_;
+  std::vector<std::string> lines_;
+};
+
+}  // namespace graft::detail::check
+
 // ---- graft/check/dot.hpp ----
 
 // Terms as Graphviz DOT.
@@ -38416,7 +43597,8 @@ std::string to_dot(const Node& root, const Ir& ir = {}) {
 
 namespace graft {
 
-/// A node's children are tried in order, and the search goes on with the next if one fails.
+/// A node's children are tried in order, and the search goes on with the next if one fails. Each
+/// step through a list is a node, and `#1` is the first operand that such a step has taken.
 struct decision_tree {
   struct node {
     std::size_t depth;  ///< 1 for the choice of the root's operator
@@ -38472,36 +43654,6 @@ struct decision_tree {
 
 namespace detail::check {
 
-inline std::string path_to(const resolved::variant& pattern, int at) {
-  if (at == 0) return "root";
-  const resolved::position& here = pattern.positions[at];
-  std::string path = here.parent == 0 ? "@" : path_to(pattern, here.parent) + '.';
-  append_digits(path, static_cast<std::uint64_t>(here.index));
-  return path;
-}
-
-// Empty for a step that tests nothing.
-inline std::string test_of(const resolved::variant& pattern, const match_step& step) {
-  const resolved::position& here = pattern.positions[step.at];
-  std::string test = path_to(pattern, step.at);
-  switch (step.kind) {
-    case step_kind::load:
-      return {};
-    case step_kind::is:
-      return test.append(" is ").append(here.op->name);
-    case step_kind::count:
-      append_digits(test += step.open_ended ? " has at least " : " has ", step.number);
-      return test += " operands";
-    case step_kind::literal:
-      append_scalar(test += " = ", here.literal());
-      return test;
-    case step_kind::pure:
-      return test += " has no effects";
-    default:
-      return test + " = " + path_to(pattern, step.other);
-  }
-}
-
 // Merges the variants with the function that the matcher uses.
 class tree_reader {
  public:
@@ -38511,6 +43663,7 @@ class tree_reader {
       const resolved::rule& rule = lower_rule(i);
       for (int at = 0; at < rule.variant_count; ++at) {
         patterns_.push_back(rule.variants[at]);
+        list_steps_.push_back(list_step_writer(rule, rule.variants[at]).run());
         names_.push_back(std::string(rules.entries[i].info.name) +
                          (has_decision(rule, rule.variants[at]) ? "?" : ""));
       }
@@ -38557,8 +43710,9 @@ class tree_reader {
         if (!part.empty()) test.append(test.empty() ? "" : ", ") += part;
       }
       if (!test.empty()) tree_.nodes.push_back({depth, test, {}});
-      const std::size_t below = test.empty() ? depth : depth + 1;
+      std::size_t below = test.empty() ? depth : depth + 1;
       if (leaf == at) {
+        for (const std::string& step : list_steps_[row]) tree_.nodes.push_back({below++, step, {}});
         tree_.nodes.push_back({below, {}, names_[row]});
       } else {
         add_children(merged, at, below);
@@ -38567,6 +43721,7 @@ class tree_reader {
   }
 
   std::vector<resolved::variant> patterns_;
+  std::vector<std::vector<std::string>> list_steps_;
   std::vector<std::string> names_;
   decision_tree tree_;
 };
@@ -38582,21 +43737,11 @@ decision_tree decision_tree_of() {
 
 }  // namespace graft
 
-// ---- graft/check/detail/instances.hpp ----
+// ---- graft/check/detail/dice.hpp ----
 
-// Random terms that a pattern matches, and their simpler neighbours, apart from any IR.
+// Seeded random numbers and values, for the random tests.
 
 namespace graft::detail::check {
-
-struct sketch_node {
-  const symbol* op;
-  scalar_type type;
-  std::int64_t payload;  // a constant's bits, or a variable's index
-  std::vector<std::size_t> operands;
-};
-
-// Operands come first, and the root last. A repeated capture is one node, used twice.
-using sketch = std::vector<sketch_node>;
 
 // The same numbers with every standard library.
 class dice {
@@ -38641,6 +43786,24 @@ class dice {
   bool extremes_;
 };
 
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/instances.hpp ----
+
+// Random terms that a pattern matches, and their simpler neighbours, apart from any IR.
+
+namespace graft::detail::check {
+
+struct sketch_node {
+  const symbol* op;
+  scalar_type type;
+  std::int64_t payload;  // a constant's bits, or a variable's index
+  std::vector<std::size_t> operands;
+};
+
+// Operands come first, and the root last. A repeated capture is one node, used twice.
+using sketch = std::vector<sketch_node>;
+
 // Variable `i` has the type `types[i / variables]`, or is boolean past those.
 class instance_maker {
  public:
@@ -38669,39 +43832,23 @@ class instance_maker {
   }
 
   sketch make(const resolved::rule& rule) {
-    const auto variants = static_cast<std::size_t>(rule.variant_count);
-    const variant& pattern = rule.variants[dice_.below(variants)];
-    const stand_ins same(pattern, true);
+    const variant& written = pick_variant(rule);
+    const unrolling lists(written, random_layout(rule, written));
+    made_.clear();
+    fillers_.clear();
+    if (lists.is_too_large || !lists.is_matched) return variable(types_[0]), made_;
+    const variant& pattern = lists.plain();
     const pattern_typing typing(pattern);
     const auto type_count = static_cast<int>(types_.size());
     const auto chosen = dice_.below(static_cast<std::size_t>(typing.count(type_count)));
-    made_.clear();
-    fillers_.clear();
     collect_numbers(rule, pattern);
     plain_ = dice_.below(4) == 0;
-
-    std::vector<std::size_t> node_at(max_positions, unmade);
-    const auto build = [&](const auto& self, int at) -> std::size_t {
-      std::size_t& node = node_at[static_cast<std::size_t>(at = same.of(at))];
-      if (node != unmade) return node;
-      const position& here = pattern.positions[at];
-      const scalar_type type =
-          typing.type_at(at, static_cast<int>(chosen), types_.data(), type_count);
-      if (here.has_literal) {
-        const scalar literal = here.literal();
-        return node = constant(literal_in(literal, type).value_or(literal));
-      }
-      if (is_constant_at(here)) return node = constant(related_value(type));
-      if (here.op->id == ops::variable.id) return node = variable(type);
-      if (is_wildcard(here)) return node = fillers_.emplace_back(filler(type, 2));
-      std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
-      int child = here.first;
-      for (std::size_t& operand : operands) operand = self(self, child++);
-      for (std::size_t more = here.open_ended() ? dice_.below(4) : 0; more > 0; --more)
-        operands.push_back(filler(type, 1));
-      return node = add({here.op, type, 0, std::move(operands)});
-    };
-    const sketch_node root = made_[build(build, 0)];
+    draft whole{rule, pattern};
+    for (int at = 0; at < pattern.position_count; ++at)
+      whole.types.push_back(
+          typing.type_at(at, static_cast<int>(chosen), types_.data(), type_count));
+    choose_fit(whole);
+    const sketch_node root = made_[instance(whole, 0)];
     made_.push_back(root);
     return made_;
   }
@@ -38718,6 +43865,11 @@ class instance_maker {
       for (const std::size_t operand : node.operands) {
         used[operand] = true;
         if (from[operand].type == node.type) offer(from[operand]);
+      }
+      for (std::size_t i = 0; node.op->arity == variadic && i < node.operands.size(); ++i) {
+        sketch_node shorter = node;
+        shorter.operands.erase(shorter.operands.begin() + static_cast<std::ptrdiff_t>(i));
+        offer(shorter);
       }
       const bool is_variable = node.op->id == ops::variable.id;
       const auto limit = is_variable ? static_cast<std::size_t>(node.payload) : variable_count();
@@ -38750,6 +43902,105 @@ class instance_maker {
 
  private:
   static constexpr std::size_t unmade = ~std::size_t{0};
+
+  // A pattern without lists, and the nodes that have been made for it.
+  struct draft {
+    const resolved::rule& rule;
+    const variant& pattern;
+    stand_ins same{pattern, true};
+    std::vector<scalar_type> types{};  // by position
+    std::vector<std::size_t> nodes = std::vector<std::size_t>(max_positions, unmade);
+    const part* fit = nullptr;  // an `all` or an `any` that operands of its rest are made to match
+
+    std::size_t& node_at(int at) { return nodes[static_cast<std::size_t>(same.of(at))]; }
+    scalar_type type_at(int at) const { return types[static_cast<std::size_t>(at)]; }
+  };
+
+  const variant& pick_variant(const resolved::rule& rule) {
+    return rule.variants[dice_.below(static_cast<std::size_t>(rule.variant_count))];
+  }
+
+  // Some lists are long, as the engine searches and edits those in another way.
+  list_layout random_layout(const resolved::rule& rule, const variant& pattern) {
+    list_layout layout;
+    for (slot_mask left = rule.rests & pattern.bound; left != 0; left &= left - 1)
+      layout.lengths[first_slot(left)] =
+          static_cast<std::uint8_t>(dice_.below(dice_.below(8) == 0 ? 24 : 4));
+    for (int list = 0; list < pattern.list_count; ++list) layout.orders[list] = dice_.next();
+    return layout;
+  }
+
+  void choose_fit(draft& whole) {
+    std::vector<const part*> fits{nullptr};
+    for (const part& own :
+         std::span(whole.rule.parts(whole.pattern.list_step), whole.rule.part_count)) {
+      if (own.kind == part_kind::all_fit || own.kind == part_kind::any_fits)
+        fits.insert(fits.end(), 2, &own);
+    }
+    if (fits.size() > 1) whole.fit = dice_.pick(fits);
+  }
+
+  std::size_t instance(draft& own, int at) {
+    if (own.node_at(at) == unmade) own.node_at(at) = new_instance(own, own.same.of(at));
+    return own.node_at(at);
+  }
+
+  std::size_t new_instance(draft& own, int at) {
+    const position& here = own.pattern.positions[at];
+    const scalar_type type = own.type_at(at);
+    if (here.has_literal)
+      return constant(literal_in(here.literal(), type).value_or(here.literal()));
+    if (is_constant_at(here)) return constant(related_value(type));
+    if (here.op->id == ops::variable.id) return variable(type);
+    if (own.fit != nullptr && here.slots == bit(own.fit->slot) &&
+        (own.fit->kind == part_kind::all_fit || dice_.below(2) == 0)) {
+      return fitting(own, type);
+    }
+    if (is_wildcard(here))
+      return fillers_.emplace_back(filler(type, (here.slots & own.rule.rests) == 0 ? 2 : 1));
+    std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
+    int child = here.first;
+    for (std::size_t& operand : operands) operand = instance(own, child++);
+    if (is_chain(*here.op)) return nest(node_op(*here.op), type, operands);
+    return add({here.op, type, 0, std::move(operands)});
+  }
+
+  // In a random bracketing.
+  std::size_t nest(const symbol& link, scalar_type type, std::span<const std::size_t> operands) {
+    if (operands.size() == 1) return operands[0];
+    const std::size_t cut = 1 + dice_.below(operands.size() - 1);
+    return add({&link,
+                type,
+                0,
+                {nest(link, type, operands.first(cut)), nest(link, type, operands.subspan(cut))}});
+  }
+
+  // An operand that matches the pattern of the draft's fit.
+  std::size_t fitting(draft& outer, scalar_type type) {
+    // A capture that the two patterns share may hold this very operand.
+    const part* const fit = std::exchange(outer.fit, nullptr);
+    std::vector<std::size_t> shared;
+    std::vector<scalar_type> given{type};
+    for (slot_mask left = fit->visible & outer.pattern.bound; left != 0; left &= left - 1) {
+      shared.push_back(instance(outer, outer.pattern.slot_position[first_slot(left)]));
+      given.push_back(made_[shared.back()].type);
+    }
+    outer.fit = fit;
+    const lowered_fit inner(outer.rule, *fit);
+    if (inner.rule.problem.what != mistake::none) return filler(type, 1);
+    const variant& written = pick_variant(inner.rule);
+    const unrolling lists(written, random_layout(inner.rule, written));
+    if (lists.is_too_large || !lists.is_matched) return filler(type, 1);
+    draft own{inner.rule, lists.plain()};
+    const pattern_typing typing(own.pattern);
+    for (int at = 0; at < own.pattern.position_count; ++at) {
+      own.types.push_back(
+          typing.type_in_fit(at, given.data(), static_cast<int>(given.size())).value_or(types_[0]));
+    }
+    for (std::size_t i = 0; i < shared.size(); ++i)
+      own.node_at(2 + static_cast<int>(i)) = shared[i];
+    return instance(own, 1);
+  }
 
   void collect_numbers(const resolved::rule& rule, const variant& pattern) {
     numbers_.clear();
@@ -38884,10 +44135,8 @@ class random_tester {
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       const resolved::rule& rule = lower_rule(i);
-      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count)) {
-        if (op->entry_count == 0) allow(op);
-        for (int entry = 0; entry < op->entry_count; ++entry) allow(op->entries[entry]);
-      }
+      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count))
+        for_each_entry(*op, [&](const symbol& entry) { allow(&node_op(entry)); });
     }
   }
 
@@ -39442,16 +44691,20 @@ namespace graft {
 
 struct smt_rule {
   rule_info rule;
-  /// One for each variant, typing and arm. The rule is sound if all are `unsat`.
+  /// One for each variant, layout of lists, typing and arm, and for each law of a chain. If all
+  /// are `unsat`, the rule is sound within its `bound`.
   std::vector<std::string> scripts;
   /// Why there are none.
   std::string not_expressible;
+  /// Of a rule on lists or chains: the lengths that the scripts cover. Empty for other rules.
+  std::string bound{};
 };
 
 namespace detail::check {
 
 struct smt_case {
   rule_case which;
+  std::string subject;
   std::string_view logic;
   std::string premises;
   std::string goal;
@@ -39463,14 +44716,20 @@ inline std::string write_cases(const resolved::rule& rule, const semantic_settin
                                std::vector<smt_case>& cases) {
   if (!settings.misuse.empty()) return std::string(settings.misuse);
   if (rule.problem.what != mistake::none) return std::string(malformed_rule);
-  for (rule_case at; at.variant < rule.variant_count; at = next_case(rule, settings, at)) {
+  for (case_walk walk; !walk.is_over(rule);) {
+    const rule_case at = walk.current();
     const obligation claim(rule, settings, at);
     if (const remark& gap = claim.inexpressible; gap.any())
       return std::string(gap.words).append(gap.subject);
+    walk.advance(rule, settings, claim);
     if (claim.gates.contradictory) continue;
     smt_writer writer(claim.gates, settings);
-    cases.push_back(
-        {at, writer.logic(), writer.script(), applied("assert", {wire_name(claim.wrong)}) + '\n'});
+    cases.push_back({at,
+                     {},
+                     writer.logic(),
+                     writer.script(),
+                     applied("assert", {wire_name(claim.wrong)}) + '\n'});
+    claim.append_subject(cases.back().subject);
     if (writer.is_incomplete()) return "a bitwise operator on unbounded integers";
     if (settings.numbers == number_model::unbounded)
       cases.back().lemmas = division_lemmas(claim.gates).script();
@@ -39487,9 +44746,9 @@ inline std::vector<smt_rule> to_smt(const rule_table& rules, const semantic_sett
     exported.push_back({rules.entries[i].info, {}, write_cases(rule, settings, cases)});
     smt_rule& added = exported.back();
     if (!added.not_expressible.empty()) continue;
+    added.bound = bound_of(rule, settings);
     for (const smt_case& one : cases) {
-      std::string title(added.rule.name);
-      append_pattern(title += ": ", rule, rule.variants[one.which.variant]);
+      const std::string title = std::string(added.rule.name) + ": " + one.subject;
       added.scripts.push_back(smt_comment(title) + applied("set-logic", {one.logic}) + '\n' +
                               one.premises + one.goal + one.lemmas + "(check-sat)\n");
     }
@@ -39519,6 +44778,7 @@ std::vector<smt_rule> to_smt(const semantics& meanings) {
 #include <deque>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <set>
 #include <tuple>
 
@@ -40268,7 +45528,7 @@ class building_check {
     const symbol& op = *table::symbols[kind];
     if (op.has(comparison) && !has_boolean_type<Ir>) return;
     operand_list operands = index_.operands_of(donor);
-    operands.resize(static_cast<std::size_t>(op.arity));
+    operands.resize(static_cast<std::size_t>(op.arity), donor.node);
     const type_t<Ir> type = type_of(ir_, operands[0]);
     const scratch_scope<Ir> scratch(ir_, donor.node);
     std::vector<node> handles = index_.handles_of(operands);
@@ -40322,6 +45582,72 @@ class building_check {
   const Ir& ir_;
   sample_index<Ir>& index_;
   std::map<std::pair<std::string_view, std::size_t>, build_history> records_;  // by hook and kind
+};
+
+}  // namespace graft::detail::check
+
+// ---- graft/check/detail/traits_cloning.hpp ----
+
+// Shows an owned tree to `check_traits` as an immutable one, by giving each hook clones.
+
+namespace graft::detail::check {
+
+template <class Traits>
+struct cloning_traits : with_verbatim<Traits> {
+  using tree = node_t<Traits>;
+  using node = std::shared_ptr<const tree>;
+  using view = view_t<Traits>;
+  using site = graft::site<view, type_t<Traits>>;
+  static constexpr bool owns_operands = false;
+
+  static view borrow(const node& handle) { return handle.get(); }
+  static view borrow(const tree& sample) { return std::addressof(sample); }
+  node own(view given) const { return shared(clone_view(base(), given)); }
+
+  node rebuild(view old, std::span<node> operands) const
+    requires buildable_ir<Traits>
+  {
+    return shared(base().rebuild(old, clones_of(operands).span()));
+  }
+  template <class Kind>
+    requires builds_kind<Traits, Kind>
+  auto build(Kind kind, std::span<node> operands, const site& where) const {
+    return shared(base().build(kind, clones_of(operands).span(),
+                               hook_site(base(), where.origin, where.type)));
+  }
+  auto make_constant(const value_t<Traits>& value, const site& where) const
+    requires makes_constants<Traits>
+  {
+    return shared(base().make_constant(value, hook_site(base(), where.origin, where.type)));
+  }
+  node rename_variable(view old, const auto& name) const
+    requires renaming_ir<Traits>
+  {
+    return shared(base().rename_variable(old, name));
+  }
+  node rename_binder(view old, auto names, std::span<node> operands) const
+    requires renaming_ir<Traits>
+  {
+    return shared(base().rename_binder(old, names, clones_of(operands).span()));
+  }
+
+ private:
+  struct operand_copies {
+    std::span<tree> span() { return all; }
+    std::vector<tree> all;
+  };
+
+  const Traits& base() const { return *this; }
+
+  operand_copies clones_of(std::span<node> operands) const {
+    operand_copies copies;
+    for (const node& operand : operands) copies.all.push_back(clone_view(base(), operand.get()));
+    return copies;
+  }
+  static node shared(tree&& made) { return std::make_shared<const tree>(std::move(made)); }
+  static std::optional<node> shared(std::optional<tree>&& made) {
+    return made ? std::optional(shared(*std::move(made))) : std::nullopt;
+  }
 };
 
 }  // namespace graft::detail::check
@@ -40533,6 +45859,14 @@ traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
         {"keeps_root_type", "has no effect without the types layer: `type` and `type_of`"});
   }
   return report;
+}
+
+/// An owned tree's traits must be able to clone. A faulty clone is reported as `own`.
+template <detail::check::sample_range Samples,
+          readable_ir Ir = ir_traits<detail::check::sample_of<Samples>>>
+  requires owned_ir<Ir>
+traits_report check_traits(const Samples& samples, const Ir& ir = {}) {
+  return graft::check_traits(samples, detail::check::cloning_traits<Ir>{{ir}});
 }
 
 template <class Node, readable_ir Ir = ir_traits<Node>>
@@ -41092,6 +46426,8 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
       const transaction<ir> scratch(given.ir);
       run_state<settings> state(given, false);
       engine_for<Source, base> run(given.ir, given.context, state.spending, state.news);
+      start_assuming(run, given.assumed);
+      if constexpr (assuming_ir<ir>) run.scopes.drop_names_bound_in(borrow(given.ir, root));
       const explanation found =
           variant_trial<base>(run, rule, rule.variants[i],
                               loud_deciders<Rules, ir, context>.at[first_rows<Rules>.at[index] + i],
@@ -41115,6 +46451,19 @@ explanation explain_at(const resolved::rule& rule, int index, const Node& root,
   return {obstacle::result, best.progress,
           best.text + (is_searched ? ", but the budget runs out"
                                    : ", but the search function does not find it")};
+}
+
+// Rules are tried for real, so an owned tree is cloned.
+template <const auto& Rules, const auto& Source, class Node, class... Options>
+  requires owned_ir<typename settings_for<Node, Options...>::traits>
+explanation explain_at(const resolved::rule& rule, int index, const Node& root,
+                       const Options&... options) {
+  const settings_for<Node, Options...> given(options...);
+  tree_editor editor(given.ir, clone_view(given.ir, borrow(given.ir, root)));
+  return explain_at<Rules, Source>(
+      rule, index, editor.tree.view(), in_place(given.ir, editor),
+      context_option<typename settings_for<Node, Options...>::context_type>{given.context},
+      given.limits);
 }
 
 template <class Explain>
@@ -41322,12 +46671,15 @@ class z3_prover {
   check_report verify(const rule_table& rules) const {
     std::vector<std::vector<smt_case>> cases(static_cast<std::size_t>(rules.count));
     std::vector<std::string> questions;
+    std::vector<std::string> bounds;
     check_report report;
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       std::vector<smt_case>& own = cases[static_cast<std::size_t>(i)];
-      report.verdicts.push_back({rules.entries[i].info, rule_status::not_expressible,
-                                 write_cases(lower_rule(i), settings_, own)});
+      const resolved::rule& rule = lower_rule(i);
+      report.verdicts.push_back(
+          {rules.entries[i].info, rule_status::not_expressible, write_cases(rule, settings_, own)});
+      bounds.push_back(bound_of(rule, settings_));
       if (!report.verdicts.back().detail.empty()) own.clear();
       if (!own.empty()) questions.push_back(own[0].premises);
       for (const smt_case& one : own) questions.push_back(one.premises + one.goal + one.lemmas);
@@ -41342,6 +46694,8 @@ class z3_prover {
       } else if (verdict.status == rule_status::proved && *next != "sat") {
         require_instance(cases[i], verdict);
       }
+      if (verdict.status == rule_status::proved && !bounds[i].empty())
+        verdict = {verdict.rule, rule_status::passed, bounds[i]};
       next += cases[i].size() + 1;
     }
     return report;
@@ -41437,14 +46791,16 @@ class z3_prover {
   // A rule that never applies has no counterexample either, so a proof stands only once Z3 has
   // found values to which the rule applies. Silence must not pass for that.
   void require_instance(const std::vector<smt_case>& cases, rule_verdict& verdict) const {
-    std::vector<std::string> questions(cases.size());
-    for (std::size_t i = 0; i < cases.size(); ++i) questions[i] = cases[i].premises;
+    std::vector<std::string> questions;
+    for (const smt_case& one : cases) {
+      if (!one.which.is_law()) questions.push_back(one.premises);
+    }
     const std::vector<std::string> glances = glance_at(questions);
     for (const std::string& glance : glances) {
       if (glance == "sat") return;
     }
     rule_verdict without{verdict.rule, rule_status::not_expressible, std::string(never_applies)};
-    for (std::size_t i = 0; i < cases.size(); ++i) {
+    for (std::size_t i = 0; i < questions.size(); ++i) {
       if (glances[i] == "unsat") continue;
       const std::string answer = run_alone(questions[i] + "(check-sat)\n").text;
       if (answer == "sat\n") return;
@@ -41495,7 +46851,8 @@ inline check_report verify(const rule_table& rules, const semantic_settings& set
 
 }  // namespace detail::check
 
-/// Reports each rule as proved, refuted with values, unknown or not expressible. Without a working
+/// Reports each rule as proved, refuted with values, unknown or not expressible. A rule on lists or
+/// chains is checked up to a length, and so at best has passed. Without a working
 /// `z3` the report has an `error`, and no verdicts.
 template <const auto& Rules>
   requires any_rule_set<decltype(Rules)>
@@ -41641,6 +46998,557 @@ struct StringMaker<graft::check_report> {
 }  // namespace Catch
 
 #endif  // GRAFT_DETAIL_CHECK_CATCH2_HPP
+#endif
+
+#if defined(GRAFT_WITH_EXACT) || defined(GRAFT_WITH_WRAPPING)
+#ifndef GRAFT_DETAIL_ADAPT_EXACT_ARITHMETIC_HPP
+#define GRAFT_DETAIL_ADAPT_EXACT_ARITHMETIC_HPP
+
+#include <boost/multiprecision/cpp_int.hpp>
+
+// ---- graft/adapt/detail/big_numbers.hpp ----
+
+// What the arithmetics over big numbers share. It uses only the operators that Boost.Multiprecision
+// and GMP's C++ classes both have. Those give expression templates, so every result is named as an
+// `Integer` at once, and never as `auto`.
+
+namespace graft {
+namespace ops {
+
+/// A base and an exponent. Any other tag with this name and arity is the same operator.
+inline constexpr op<"pow", 2> pow;
+
+}  // namespace ops
+
+/// A signed integer without a bound, such as `boost::multiprecision::cpp_int` or `mpz_class`.
+template <class T>
+concept big_integer = std::copyable<T> && std::is_class_v<T> &&
+                      !std::numeric_limits<T>::is_bounded && requires(const T& a, unsigned n) {
+                        T(1L);
+                        T(a * a % a);
+                        T(~a & a << n);
+                        { a < a } -> std::convertible_to<bool>;
+                      };
+
+namespace detail::big {
+
+using default_integer = boost::multiprecision::cpp_int;
+
+template <class Op>
+concept binary_op = binary_arithmetic<Op> || op_among<Op, ops::pow>;
+
+template <class Integer>
+Integer power_of_two(unsigned exponent) {
+  const Integer one(1);
+  return one << exponent;
+}
+
+// Whether the magnitude is below 2^bits.
+template <class Integer>
+bool fits(const Integer& number, unsigned bits) {
+  Integer high = abs(number);
+  high >>= bits;
+  return high == 0;
+}
+
+// For a number that an `unsigned` holds.
+template <class Integer>
+unsigned as_unsigned(const Integer& number) {
+  if constexpr (requires { number.get_ui(); }) {
+    return static_cast<unsigned>(number.get_ui());
+  } else {
+    return static_cast<unsigned>(number);
+  }
+}
+
+template <class Number>
+std::string text_of(const Number& number) {
+  if constexpr (requires { number.get_str(); }) {
+    return number.get_str();
+  } else {
+    return number.str();
+  }
+}
+
+template <class Integer>
+std::uint64_t hash_of(const Integer& number) {
+  constexpr unsigned largest_32_bit_prime = 4294967291U;
+  const Integer rest = abs(number) % largest_32_bit_prime;
+  return std::uint64_t{as_unsigned(rest)} << 1U | (number < 0 ? 1U : 0U);
+}
+
+// Nothing for a float.
+template <class Integer>
+std::optional<Integer> integer_of(scalar literal) {
+  if (literal.type.is_float()) return std::nullopt;
+  // GMP takes nothing wider than a `long`, which may have 32 bits.
+  if (const auto held = literal.to(int_type(CHAR_BIT * sizeof(long))))
+    return Integer(static_cast<long>(held->bits));
+  const auto bits = static_cast<std::uint64_t>(literal.bits);
+  Integer number(static_cast<unsigned>(bits >> 32U));
+  number <<= 32U;
+  number += static_cast<unsigned>(bits);
+  if (literal.type.is_signed() && literal.bits < 0) number -= power_of_two<Integer>(64);
+  return number;
+}
+
+// The two libraries' own parsers take different arguments, and may throw.
+template <class Integer>
+Integer read_digits(std::string_view digits, unsigned base) {
+  constexpr std::size_t in_a_word = 7;
+  Integer number(0);
+  for (std::size_t at = 0; at < digits.size(); at += in_a_word) {
+    unsigned word = 0;
+    unsigned scale = 1;
+    for (const char letter : digits.substr(at, in_a_word)) {
+      word = word * base + digit_value(letter);
+      scale *= base;
+    }
+    number *= scale;
+    number += word;
+  }
+  return number;
+}
+
+template <class Integer>
+Integer numerator_of(const wide_number& literal) {
+  const Integer magnitude = read_digits<Integer>(literal.digits, literal.base);
+  return literal.negative ? Integer(-magnitude) : magnitude;
+}
+
+template <class Integer>
+Integer denominator_of(const wide_number& literal) {
+  if (literal.denominator.empty()) return Integer(1);
+  return read_digits<Integer>(literal.denominator, literal.base);
+}
+
+// Nothing unless it is a whole number.
+template <class Integer>
+std::optional<Integer> integer_of(const wide_number& literal) {
+  const Integer above = numerator_of<Integer>(literal);
+  const Integer below = denominator_of<Integer>(literal);
+  if (above % below != 0) return std::nullopt;
+  return Integer(above / below);
+}
+
+template <division Division, bool Quotient, class Integer>
+std::optional<Integer> divide(const Integer& dividend, const Integer& divisor) {
+  constexpr bool euclidean = Division == division::euclidean;
+  if (divisor == 0) return euclidean ? std::optional(Integer(0)) : std::nullopt;
+  Integer remainder = dividend % divisor;
+  if (Division == division::cautious && remainder != 0 && (dividend < 0 || divisor < 0))
+    return std::nullopt;
+  if (euclidean && remainder < 0) remainder += abs(divisor);
+  if constexpr (Quotient) return Integer((dividend - remainder) / divisor);
+  return remainder;
+}
+
+// Rounds down. A negative number is not shifted itself, since releases of Boost differ on that.
+template <class Integer>
+Integer shift_right(const Integer& number, unsigned count) {
+  if (number >= 0) return number >> count;
+  Integer inverted = -1 - number;
+  inverted >>= count;
+  return -1 - inverted;
+}
+
+// By squaring. `settle` may reduce each product, and gives up the whole by returning false.
+template <class Integer, class Settle>
+std::optional<Integer> power(Integer base, Integer exponent, const Settle& settle) {
+  // IRs disagree on 0^0.
+  if (exponent < 0 || (exponent == 0 && base == 0)) return std::nullopt;
+  Integer result(1);
+  while (exponent != 0) {
+    // No further square changes these, so a long exponent need not be read.
+    if (base == 0) return base;
+    if (base == 1) break;
+    if (exponent % 2 != 0) result *= base;
+    exponent >>= 1U;
+    if (exponent != 0) base = Integer(base * base);
+    if (!settle(result) || (exponent != 0 && !settle(base))) return std::nullopt;
+  }
+  return result;
+}
+
+template <unary_arithmetic Op, class Number>
+Number compute(const Number& operand) {
+  if constexpr (op_among<Op, ops::neg>) {
+    return -operand;
+  } else if constexpr (op_among<Op, ops::abs>) {
+    return abs(operand);
+  } else {
+    return -1 - operand;
+  }
+}
+
+// The operators that always have a value, of about the size of their operands together.
+template <class Op, class Number>
+Number compute(const Number& first, const Number& second) {
+  if constexpr (op_among<Op, ops::add>) {
+    return first + second;
+  } else if constexpr (op_among<Op, ops::sub>) {
+    return first - second;
+  } else if constexpr (op_among<Op, ops::mul>) {
+    return first * second;
+  } else if constexpr (op_among<Op, ops::min, ops::max>) {
+    return (first < second) == op_among<Op, ops::min> ? first : second;
+  } else if constexpr (op_among<Op, ops::bit_and>) {
+    return first & second;
+  } else if constexpr (op_among<Op, ops::bit_or>) {
+    return first | second;
+  } else {
+    static_assert(op_among<Op, ops::bit_xor>);
+    return first ^ second;
+  }
+}
+
+template <relation Op, class Number>
+bool relate(Op op, const Number& first, const Number& second) {
+  return detail::relate<Op, const Number&>(op, first, second);
+}
+
+}  // namespace detail::big
+}  // namespace graft
+
+// ---- graft/adapt/exact_arithmetic.hpp ----
+
+// Exact arithmetic for guards and folds, on integers and rationals of any size. The numbers are
+// Boost.Multiprecision's, or GMP's if you include <gmpxx.h> and name its classes.
+//
+//   using arithmetic = graft::big_integer_arithmetic<>;       // cpp_int
+//   using arithmetic = graft::rational_arithmetic<mpq_class>;
+
+namespace graft {
+
+/// A fold declines if its result has more bits than this. A few squarings would else fill memory.
+inline constexpr unsigned default_most_bits = 1U << 16U;
+
+/// Integers that never overflow, with 1 for true. Bit operations are those of two's complement.
+template <big_integer Integer = detail::big::default_integer,
+          division Division = division::cautious, unsigned MostBits = default_most_bits>
+struct big_integer_arithmetic {
+  using value = Integer;
+
+  static std::optional<value> from_literal(scalar literal) {
+    return detail::big::integer_of<value>(literal);
+  }
+  static std::optional<value> from_literal(scalar literal, const value& /*sibling*/) {
+    return from_literal(literal);
+  }
+  static std::optional<value> from_literal(const wide_number& literal) {
+    return detail::big::integer_of<value>(literal);
+  }
+  static bool is(const value& constant, scalar literal) {
+    const std::optional<value> wanted = from_literal(literal);
+    return wanted && *wanted == constant;
+  }
+  static std::string to_text(const value& constant) { return detail::big::text_of(constant); }
+  static std::uint64_t hash(const value& constant) { return detail::big::hash_of(constant); }
+
+  template <detail::relation Op>
+  static std::optional<bool> compare(Op op, const value& first, const value& second) {
+    return detail::big::relate(op, first, second);
+  }
+
+  template <detail::unary_arithmetic Op>
+  static std::optional<value> apply(Op /*op*/, const value& operand) {
+    return bounded(detail::big::compute<Op>(operand));
+  }
+
+  template <detail::big::binary_op Op>
+  static std::optional<value> apply(Op /*op*/, const value& first, const value& second) {
+    namespace big = detail::big;
+    using detail::op_among;
+    if constexpr (op_among<Op, ops::div, ops::mod>) {
+      return bounded(big::divide<Division, op_among<Op, ops::div>>(first, second));
+    } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
+      if (second < 0 || second > MostBits) return std::nullopt;
+      const unsigned count = big::as_unsigned(second);
+      return bounded(op_among<Op, ops::shl> ? value(first << count)
+                                            : big::shift_right(first, count));
+    } else if constexpr (op_among<Op, ops::pow>) {
+      return big::power(first, second, is_small);
+    } else {
+      return bounded(big::compute<Op>(first, second));
+    }
+  }
+
+ private:
+  static bool is_small(const value& number) { return detail::big::fits(number, MostBits); }
+  static std::optional<value> bounded(std::optional<value> result) {
+    if (result && !is_small(*result)) result.reset();
+    return result;
+  }
+};
+
+namespace detail::big {
+
+template <class Rational>
+  requires requires(const Rational& number) { numerator(number); }
+auto terms_of(const Rational& number) {
+  using integer = decltype(numerator(number));
+  return std::pair<integer, integer>(numerator(number), denominator(number));
+}
+template <class Rational>
+  requires requires(const Rational& number) { number.get_num(); }
+auto terms_of(const Rational& number) {
+  return std::pair(number.get_num(), number.get_den());
+}
+
+}  // namespace detail::big
+
+/// A fraction of two big integers, such as `boost::multiprecision::cpp_rational` or `mpq_class`.
+template <class T>
+concept big_rational = std::copyable<T> && requires(const T& a) {
+  T(a / a);
+  { detail::big::terms_of(a).first } -> std::convertible_to<T>;
+};
+
+/// Fractions in lowest terms, with 1 for true. `MostBits` bounds the numerator and the denominator.
+/// A float in a rule has no value here, since 0.1 is not a tenth: write `numeral<"1/10">`.
+template <big_rational Rational = boost::multiprecision::cpp_rational,
+          unsigned MostBits = default_most_bits>
+struct rational_arithmetic {
+  using value = Rational;
+
+  static std::optional<value> from_literal(scalar literal) {
+    const std::optional<integer> whole = integers::from_literal(literal);
+    if (!whole) return std::nullopt;
+    return value(*whole);
+  }
+  static std::optional<value> from_literal(scalar literal, const value& /*sibling*/) {
+    return from_literal(literal);
+  }
+  static std::optional<value> from_literal(const wide_number& literal) {
+    return quotient(detail::big::numerator_of<integer>(literal),
+                    detail::big::denominator_of<integer>(literal));
+  }
+  static bool is(const value& constant, scalar literal) {
+    const std::optional<value> wanted = from_literal(literal);
+    return wanted && *wanted == constant;
+  }
+  static std::string to_text(const value& constant) { return detail::big::text_of(constant); }
+  static std::uint64_t hash(const value& constant) {
+    const auto [above, below] = detail::big::terms_of(constant);
+    return detail::mix(3 * integers::hash(above), integers::hash(below));
+  }
+
+  template <detail::relation Op>
+  static std::optional<bool> compare(Op op, const value& first, const value& second) {
+    return detail::big::relate(op, first, second);
+  }
+
+  template <detail::op_among<ops::neg, ops::abs> Op>
+  static std::optional<value> apply(Op /*op*/, const value& operand) {
+    return bounded(detail::big::compute<Op>(operand));
+  }
+
+  template <detail::op_among<ops::add, ops::sub, ops::mul, ops::min, ops::max> Op>
+  static std::optional<value> apply(Op /*op*/, const value& first, const value& second) {
+    return bounded(detail::big::compute<Op>(first, second));
+  }
+
+  template <detail::op_among<ops::div> Op>
+  static std::optional<value> apply(Op /*op*/, const value& first, const value& second) {
+    if (second == 0) return std::nullopt;
+    return bounded(first / second);
+  }
+
+  /// The exponent is a whole number, and may be negative.
+  template <detail::op_among<ops::pow> Op>
+  static std::optional<value> apply(Op op, const value& base, const value& exponent) {
+    const auto [times, root] = detail::big::terms_of(exponent);
+    if (root != 1 || (base == 0 && times < 0)) return std::nullopt;
+    const auto [above, below] = detail::big::terms_of(base);
+    const integer count = abs(times);
+    const std::optional<integer> upper = integers::apply(op, above, count);
+    const std::optional<integer> lower = integers::apply(op, below, count);
+    if (!upper || !lower) return std::nullopt;
+    return times < 0 ? quotient(*lower, *upper) : quotient(*upper, *lower);
+  }
+
+ private:
+  using integer = decltype(detail::big::terms_of(std::declval<const value&>()).first);
+  using integers = big_integer_arithmetic<integer, division::cautious, MostBits>;
+
+  // GMP's constructor from two integers would leave them as they are.
+  static value quotient(const integer& above, const integer& below) {
+    value result(above);
+    result /= value(below);
+    return result;
+  }
+  static std::optional<value> bounded(value result) {
+    const auto [above, below] = detail::big::terms_of(result);
+    if (!detail::big::fits(above, MostBits) || !detail::big::fits(below, MostBits))
+      return std::nullopt;
+    return result;
+  }
+};
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_ADAPT_EXACT_ARITHMETIC_HPP
+#endif
+
+#if defined(GRAFT_WITH_WRAPPING)
+#ifndef GRAFT_DETAIL_ADAPT_WRAPPING_ARITHMETIC_HPP
+#define GRAFT_DETAIL_ADAPT_WRAPPING_ARITHMETIC_HPP
+
+// ---- graft/adapt/wrapping_arithmetic.hpp ----
+
+// Arithmetic modulo 2^width for guards and folds, at any width. The numbers are
+// Boost.Multiprecision's, or GMP's if you include <gmpxx.h> and name `mpz_class`.
+//
+//   using arithmetic = graft::wrapping_arithmetic<>;  // each constant has a width of its own
+//   static graft::bit_vector<> value_of(view n) { return {n->number, {256, false}}; }
+
+namespace graft {
+
+struct bit_format {
+  /// 0 is for a rule's literal that has met no constant yet. It is exact, and does not wrap.
+  unsigned width;
+  bool is_signed;
+
+  friend constexpr bool operator==(bit_format, bit_format) = default;
+};
+
+/// An integer that is always in the range of its format.
+template <big_integer Integer = detail::big::default_integer>
+class bit_vector {
+ public:
+  /// Wraps the number.
+  bit_vector(Integer number, bit_format format) : number_(std::move(number)), format_(format) {
+    if (format.width == 0) return;
+    const Integer modulus = detail::big::power_of_two<Integer>(format.width);
+    number_ &= Integer(modulus - 1);
+    if (format.is_signed && !detail::big::fits(number_, format.width - 1)) number_ -= modulus;
+  }
+
+  const Integer& number() const { return number_; }
+  bit_format format() const { return format_; }
+
+  /// For `make_constant`. Nothing if the format is another, or if a literal does not fit: that
+  /// takes the width's bits as either a signed or an unsigned number, so -1 is all ones.
+  std::optional<bit_vector> to(bit_format target) const {
+    if (target == format_) return *this;
+    if (format_.width != 0 || target.width == 0) return std::nullopt;
+    const bool fits = number_ < 0 ? detail::big::fits(Integer(number_ + 1), target.width - 1)
+                                  : detail::big::fits(number_, target.width);
+    if (!fits) return std::nullopt;
+    return bit_vector(number_, target);
+  }
+
+  friend bool operator==(const bit_vector& first, const bit_vector& second) {
+    return first.format_ == second.format_ && first.number_ == second.number_;
+  }
+
+ private:
+  Integer number_;
+  bit_format format_;
+};
+
+/// Operands share a format, which a literal takes from the other operand. A comparison, a shift
+/// and a power may mix formats. A shift by the width or more declines.
+template <big_integer Integer = detail::big::default_integer,
+          division Division = division::cautious>
+struct wrapping_arithmetic {
+  using value = bit_vector<Integer>;
+
+  static std::optional<value> from_literal(scalar literal) {
+    return in_format(exact::from_literal(literal), unsized);
+  }
+  static std::optional<value> from_literal(scalar literal, const value& /*sibling*/) {
+    return from_literal(literal);
+  }
+  static std::optional<value> from_literal(const wide_number& literal) {
+    return in_format(exact::from_literal(literal), unsized);
+  }
+  static bool is(const value& constant, scalar literal) {
+    const std::optional<value> wanted = from_literal(literal);
+    return wanted && compare(ops::eq, constant, *wanted).value_or(false);
+  }
+  static std::string to_text(const value& constant) { return exact::to_text(constant.number()); }
+  static std::uint64_t hash(const value& constant) { return exact::hash(constant.number()); }
+
+  /// `==` and `!=` read a literal as a pattern does, so -1 equals all ones. Order is by number.
+  template <detail::relation Op>
+  static std::optional<bool> compare(Op op, const value& first, const value& second) {
+    if constexpr (detail::op_among<Op, ops::eq, ops::ne>) {
+      if (const auto both = alike(first, second))
+        return exact::compare(op, both->first.number(), both->second.number());
+    }
+    return exact::compare(op, first.number(), second.number());
+  }
+
+  template <detail::unary_arithmetic Op>
+  static std::optional<value> apply(Op /*op*/, const value& operand) {
+    return value(detail::big::compute<Op>(operand.number()), operand.format());
+  }
+
+  template <detail::big::binary_op Op>
+  static std::optional<value> apply(Op op, const value& first, const value& second) {
+    constexpr bool counts = detail::op_among<Op, ops::shl, ops::shr, ops::pow>;
+    if (first.format().width == 0 && second.format().width == 0)
+      return in_format(exact::apply(op, first.number(), second.number()), unsized);
+    if (counts && first.format().width != 0) return wrapped<Op>(first, second.number());
+    const auto both = alike(first, second);
+    if (!both) return std::nullopt;
+    return wrapped<Op>(both->first, both->second.number());
+  }
+
+ private:
+  using exact = big_integer_arithmetic<Integer, Division>;
+  static constexpr bit_format unsized{0, true};
+
+  static std::optional<value> in_format(std::optional<Integer> number, bit_format format) {
+    if (!number) return std::nullopt;
+    return value(*std::move(number), format);
+  }
+
+  static std::optional<std::pair<value, value>> alike(const value& first, const value& second) {
+    const bit_format format = first.format().width != 0 ? first.format() : second.format();
+    std::optional<value> left = first.to(format);
+    std::optional<value> right = second.to(format);
+    if (!left || !right) return std::nullopt;
+    return std::pair(*std::move(left), *std::move(right));
+  }
+
+  template <class Op>
+  static std::optional<value> wrapped(const value& first, const Integer& right) {
+    namespace big = detail::big;
+    using detail::op_among;
+    const Integer& left = first.number();
+    const bit_format format = first.format();
+    if constexpr (op_among<Op, ops::div, ops::mod>) {
+      // Where the quotient overflows, hardware traps, and on the remainder too.
+      if (Division != division::euclidean && right == -1 && left < 0 &&
+          !big::fits(left, format.width - 1))
+        return std::nullopt;
+      return in_format(big::divide<Division, op_among<Op, ops::div>>(left, right), format);
+    } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
+      if (right < 0 || right >= format.width) return std::nullopt;
+      const unsigned count = big::as_unsigned(right);
+      return value(op_among<Op, ops::shl> ? Integer(left << count) : big::shift_right(left, count),
+                   format);
+    } else if constexpr (op_among<Op, ops::pow>) {
+      const auto wrap = [&](Integer& product) {
+        product = value(product, format).number();
+        return true;
+      };
+      // It takes up to a product for each bit of the exponent.
+      if (!big::fits(right, most_exponent_bits)) return std::nullopt;
+      return in_format(big::power(left, right, wrap), format);
+    } else {
+      return value(big::compute<Op>(left, right), format);
+    }
+  }
+
+  static constexpr unsigned most_exponent_bits = 4096;
+};
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_ADAPT_WRAPPING_ARITHMETIC_HPP
 #endif
 
 #if defined(GRAFT_WITH_HALIDE_OPS) || defined(GRAFT_WITH_HALIDE)

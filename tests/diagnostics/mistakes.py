@@ -41,6 +41,7 @@ struct constants : building {
 struct complete : constants { static constexpr bool pure = true; };
 struct counting : complete { static int use_count(view); };
 struct misspelt : constants { static bool has_side_effects(view); };
+struct no_payload : complete { static void same_payload(); };
 struct no_constants : building { static constexpr bool pure = true; };
 struct no_building : reading { static constexpr bool pure = true; };
 template <> struct graft::ir_traits<Handle> : complete {};
@@ -227,6 +228,23 @@ MISTAKES = [
         "no-constants-layer", ONE_TIME, "no_constants", "complete", '"culprit"', "constants layer"
     ),
     wrong_traits("no-effects-layer", ONE_TIME, "misspelt", "complete", "effects layer"),
+    wrong_traits("one-hook-missing", ONE_TIME, "no_payload", "complete", "`same_payload("),
+    Mistake(
+        "malformed-numeral",
+        '"1/0"',
+        '"1/10"',
+        ("a numeral is like", '"1/0"'),
+        "constexpr auto tenth = graft::numeral<HOLE>;",
+    ),
+    Mistake(
+        "too-many-rules",
+        "4096",
+        "1",
+        ("at_most_4096_rules",),
+        f"""extern const graft::detail::rule_set<HOLE, 1> large;
+            constexpr auto one = graft::rules({rule(ONE_TIME)});
+            constexpr auto set = decltype(large + one){{}};""",
+    ),
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
     wrong_owner("cannot-clone", "(f(x, y), y + y)", "owning", "cloning", '"y"', "clone(view)"),
     wrong_owner("cannot-copy", "(as(z, f(x, y)), like(z, y, x))", "cloning", "rebuilding", "like"),

@@ -131,11 +131,11 @@ template <class Ir, class Context>
 struct captured {
   const Ir* ir;
   Context* context;
-  const view_t<Ir>* captures;
+  const stored<view_t<Ir>>* captures;
   list_state<Ir>* const* lists;  // not read unless the rule has rests
-  const value_t<Ir>* constants;
+  const stored_constant<value_t<Ir>>* constants;
   const type_t<Ir>* types;
-  site<view_t<Ir>, type_t<Ir>> where;
+  site<stored<view_t<Ir>>, type_t<Ir>> where;
   [[no_unique_address]] type_t<Ir> boolean;  // as in `match_state`
   [[no_unique_address]] scopes_pointer<Ir> scopes;
 };
@@ -222,9 +222,9 @@ class bindings {
   constexpr value_t<Ir> value(const Capture& /*capture*/) const {
     if constexpr (constexpr detail::visible_name name = Scope::template of<Capture>();
                   name.is_local) {
-      return match_.constants[name.index];
+      return detail::loaded(match_.constants[name.index]);
     } else {
-      return traits().value_of(match_.captures[name.index]);
+      return traits().value_of(detail::loaded(match_.captures[name.index]));
     }
   }
 
@@ -299,7 +299,7 @@ class bindings {
   friend detail::scopes_reader;
 
   constexpr site_t<hooks> site_for(const type_t<Ir>& made) const {
-    return detail::hook_site(*match_.ir, match_.where.origin, made);
+    return detail::hook_site(*match_.ir, detail::loaded(match_.where.origin), made);
   }
 
   template <class Op>

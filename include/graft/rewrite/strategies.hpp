@@ -313,8 +313,8 @@ constexpr rewrite_result<Node> run(const Strategy& strategy, const Node& root,
     static_cast<void>(&detail::error_in_ownership<Node>);
     return detail::after_error<settings>(root);
   } else {
-    static_assert(buildable_ir<typename settings::traits>,
-                  "graft: the traits lack the read layer or the build layer");
+    static_cast<void>(
+        &detail::error_in_traits<detail::lack_in<typename settings::traits, true, false>()>);
     return detail::run_strategy(strategy, settings(options...), root);
   }
 }

@@ -402,6 +402,8 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
+    if (own.name->has(wide_property))
+      return inexpressible.note("the fraction or wide number ", own.name->name), outcome{};
     if (own.is_literal) return inexpressible.note("a literal that is no number"), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
