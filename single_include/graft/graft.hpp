@@ -6755,12 +6755,12 @@ class mentioned_names {
 
 // Room for an object that is seldom needed. Unlike an optional, it is not filled with zeros.
 template <class T>
-class on_demand {
+class made_later {
  public:
-  constexpr on_demand() = default;
-  on_demand(const on_demand&) = delete;
-  on_demand& operator=(const on_demand&) = delete;
-  constexpr ~on_demand() { delete made_; }
+  constexpr made_later() = default;
+  made_later(const on_demand&) = delete;
+  made_later& operator=(const on_demand&) = delete;
+  constexpr ~made_later() { delete made_; }
 
   constexpr bool exists() const { return made_ != nullptr; }
   constexpr T& get() { return *(exists() ? made_ : made_ = new T); }
@@ -6789,7 +6789,7 @@ class free_name_filter {
  private:
   view_t<Ir> root_;
   int walks_left_ = 8;
-  on_demand<mentioned_names<Ir>> mentioned_;
+  made_later<mentioned_names<Ir>> mentioned_;
 };
 
 template <class Ir>
@@ -6860,7 +6860,7 @@ class map_target {
   const Ir& ir_;
   stack<view_t<Ir>> unread_;
   node_set<Ir> read_;
-  on_demand<mentioned_names<Ir>> brought_;
+  made_later<mentioned_names<Ir>> brought_;
 };
 
 template <class Ir, bool ByIdentity>
