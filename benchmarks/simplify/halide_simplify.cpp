@@ -1,4 +1,6 @@
-// The peer of graft-simplify: prints the processor time that Halide's simplifier takes on a corpus.
+// The peer of graft-simplify: prints the processor time that Halide's simplifier takes on a corpus,
+// and how many of its results are `true` or `false`.
+#include <algorithm>
 #include <cstdio>
 #include <ctime>
 #include <vector>
@@ -20,5 +22,9 @@ int main(int argc, char** argv) {
   const std::clock_t start = std::clock();
   measured_simplify(inputs, results);
   const double milliseconds = 1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  std::printf("%zu expressions, %.3f ms simplifying\n", results.size(), milliseconds);
+  const auto decided = std::ranges::count_if(results, [](const Halide::Expr& result) {
+    return result.type().is_bool() && Halide::Internal::is_const(result);
+  });
+  std::printf("%zu expressions, %td decided, %.3f ms simplifying\n", results.size(), decided,
+              milliseconds);
 }

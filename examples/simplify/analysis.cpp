@@ -49,38 +49,33 @@ alignment one_of(alignment first, alignment second) {
 
 // Trends
 
-trend trend_of_itself(term node) { return {node}; }
+trend trend_of_itself(term node) { return trend::of_itself(node.id()); }
 
-trend checked(term node, term anchor, bound rise, bound run, interval error) {
-  if (!rise.known() || !run.known() || !error.bounded()) return trend_of_itself(node);
-  return {anchor, *rise, *run, error};
+trend checked(term node, const std::optional<combination>& rise, bound run, interval error) {
+  if (!rise || !run.known() || !error.bounded()) return trend_of_itself(node);
+  return {*rise, *run, error};
 }
 
-// The errors of two trends that have one anchor, over a common run.
-struct common_run {
-  common_run(const trend& first, const trend& second)
-      : first_rise(first.rise),
-        second_rise(second.rise),
-        run(first.run),
-        first_error(first.error),
-        second_error(second.error) {
-    if (first.run == second.run) return;
-    first_rise = first_rise * second.run;
-    first_error = first_error * second.run;
-    second_rise = second_rise * first.run;
-    second_error = second_error * first.run;
-    run = run * second.run;
-  }
+trend shifted(term node, const trend& base, interval shift) {
+  return checked(node, base.rise, base.run, base.error + shift * base.run);
+}
 
-  bound first_rise;
-  bound second_rise;
-  bound run;
-  interval first_error;
+// The errors of two trends that rise alike, over a common run.
+struct side_by_side {
+  trend first;
   interval second_error;
 };
 
-trend shifted(term node, const trend& base, interval shift) {
-  return checked(node, base.anchor, base.rise, base.run, base.error + shift * base.run);
+std::optional<side_by_side> in_parallel(const trend& first, const trend& second) {
+  if (first.rise.parts[0].anchor != second.rise.parts[0].anchor) return std::nullopt;
+  if (first.run == second.run)
+    return first.rise == second.rise ? std::optional(side_by_side{first, second.error})
+                                     : std::nullopt;
+  const std::optional<combination> rise = combined(first.rise, second.run, {}, 0);
+  if (!rise || rise != combined(second.rise, first.run, {}, 0)) return std::nullopt;
+  // `combined` has refused any run beyond 32 bits.
+  return side_by_side{{*rise, first.run * second.run, first.error * second.run},
+                      second.error * first.run};
 }
 
 // Whole facts
@@ -91,32 +86,25 @@ value_fact unknown_value(term node) {
 
 value_fact constant_value(term node) {
   const bound value = node.value().bits;
-  return {{value, value}, aligned_to(0, value), trend_of_itself(node)};
+  return {{value, value}, aligned_to(0, value), checked(node, combination{}, 1, {value, value})};
 }
 
-value_fact negated(const value_fact& fact) {
-  const trend& follows = fact.follows;
-  return {-fact.range,
-          aligned_to(fact.aligned.modulus, -fact.aligned.remainder),
-          {follows.anchor, -follows.rise, follows.run, -follows.error}};
-}
+alignment operator-(alignment only) { return aligned_to(only.modulus, -only.remainder); }
 
-value_fact sum(term node, const value_fact& first, const value_fact& second) {
-  value_fact fact{first.range + second.range, first.aligned + second.aligned,
+// `first + second * sign`
+value_fact sum(term node, const value_fact& first, const value_fact& second, std::int64_t sign) {
+  const interval added = sign > 0 ? second.range : -second.range;
+  value_fact fact{first.range + added,
+                  first.aligned + (sign > 0 ? second.aligned : -second.aligned),
                   trend_of_itself(node)};
-  if (second.range.bounded()) {
-    fact.follows = shifted(node, first.follows, second.range);
-  } else if (first.range.bounded()) {
-    fact.follows = shifted(node, second.follows, first.range);
-  } else if (first.follows.anchor == second.follows.anchor) {
-    const common_run both(first.follows, second.follows);
-    const bound rise = both.first_rise + both.second_rise;
-    const interval error = both.first_error + both.second_error;
-    if (rise == 0) {
-      fact.range = {-(-error.low / both.run), error.high / both.run};
-    } else {
-      fact.follows = checked(node, first.follows.anchor, rise, both.run, error);
-    }
+  // Beside a part without bounds, one that has them is only an error.
+  if (added.is_point() || (added.bounded() && !first.range.bounded())) {
+    fact.follows = shifted(node, first.follows, added);
+  } else if (first.range.bounded() && !added.bounded()) {
+    fact.follows = combined(trend{{}, 1, first.range}, second.follows, sign).value_or(fact.follows);
+  } else if (const std::optional<trend> both = combined(first.follows, second.follows, sign)) {
+    fact.follows = *both;
+    if (both->rise.empty()) fact.range = overlap(fact.range, range_of(*both));
   }
   return fact;
 }
@@ -129,8 +117,8 @@ value_fact product(term node, const value_fact& first, const value_fact& second)
   const trend& base = first.follows;
   const std::int64_t shared = common_divisor(base.run, *second.range.low);
   const bound factor = second.range.low / shared;
-  fact.follows =
-      checked(node, base.anchor, factor * base.rise, bound(base.run) / shared, base.error * factor);
+  fact.follows = checked(node, combined(base.rise, *factor, {}, 0), bound(base.run) / shared,
+                         base.error * factor);
   return fact;
 }
 
@@ -146,8 +134,7 @@ value_fact quotient(term node, const value_fact& dividend, const value_fact& div
     fact.aligned = aligned_to(dividend.aligned.modulus / by, dividend.aligned.remainder / by);
   }
   const trend& base = dividend.follows;
-  fact.follows =
-      checked(node, base.anchor, base.rise, by * base.run, base.error + -lost * base.run);
+  fact.follows = checked(node, base.rise, by * base.run, base.error + -lost * base.run);
   return fact;
 }
 
@@ -156,6 +143,8 @@ value_fact modulo(term node, const value_fact& dividend, const value_fact& divis
   if (1 <= divisor.range.low) {
     fact.aligned = common_alignment(dividend.aligned.modulus, divisor.aligned.modulus,
                                     divisor.aligned.remainder, dividend.aligned.remainder);
+    if (fact.aligned.modulus > 1)
+      fact.range = {fact.aligned.remainder, loosest_limit(fact.aligned, fact.range.high + 1) - 1};
   }
   return fact;
 }
@@ -165,42 +154,87 @@ value_fact choice(term node, const value_fact& first, const value_fact& second,
                   interval (&combine)(interval, interval)) {
   value_fact fact{combine(first.range, second.range), one_of(first.aligned, second.aligned),
                   trend_of_itself(node)};
-  if (first.follows.anchor != second.follows.anchor) return fact;
-  const common_run both(first.follows, second.follows);
-  if (both.first_rise == both.second_rise) {
-    fact.follows = checked(node, first.follows.anchor, both.first_rise, both.run,
-                           combine(both.first_error, both.second_error));
+  if (const std::optional<side_by_side> both = in_parallel(first.follows, second.follows)) {
+    fact.follows = checked(node, both->first.rise, both->first.run,
+                           combine(both->first.error, both->second_error));
   }
   return fact;
 }
 
-}  // namespace
+// Proofs only ask for its bounds and its alignment.
+value_fact linear_form(term node, std::span<const value_fact> parts) {
+  return {parts[0].range * parts[1].range + parts[2].range,
+          parts[0].aligned * parts[1].aligned + parts[2].aligned, trend_of_itself(node)};
+}
 
-value_fact value_analysis::operator()(term node, std::span<const value_fact> operands) const {
+bound difference_by_trends(const value_fact& first, const value_fact& second) {
+  const bound by_ranges = first.range.high - second.range.low;
+  const std::optional<side_by_side> both = in_parallel(first.follows, second.follows);
+  if (!both) return by_ranges;
+  const bound most =
+      least_known(by_ranges, (both->first.error.high - both->second_error.low) / both->first.run);
+  // The difference has an alignment too, so the bound can be rounded down to that.
+  const alignment aligned = first.aligned + -second.aligned;
+  if (aligned.modulus <= 1) return most;
+  return least_known(
+      most, (most - aligned.remainder) / aligned.modulus * aligned.modulus + aligned.remainder);
+}
+
+value_fact fact_of(term node, std::span<const value_fact> operands) {
   if (node.is(ops::constant)) return constant_value(node);
-  if (node.is(ops::add)) return sum(node, operands[0], operands[1]);
-  if (node.is(ops::sub)) return sum(node, operands[0], negated(operands[1]));
+  if (node.is(ops::add)) return sum(node, operands[0], operands[1], 1);
+  if (node.is(ops::sub)) return sum(node, operands[0], operands[1], -1);
   if (node.is(ops::mul)) return product(node, operands[0], operands[1]);
   if (node.is(ops::div)) return quotient(node, operands[0], operands[1]);
   if (node.is(ops::mod)) return modulo(node, operands[0], operands[1]);
   if (node.is(ops::min)) return choice(node, operands[0], operands[1], minimum);
   if (node.is(ops::max)) return choice(node, operands[0], operands[1], maximum);
   if (node.is(ops::select)) return choice(node, operands[1], operands[2], hull);
+  if (node.is(working::plus)) return linear_form(node, operands);
   return unknown_value(node);
 }
 
+}  // namespace
+
+value_fact value_analysis::operator()(term node, std::span<const value_fact> operands) const {
+  value_fact fact = fact_of(node, operands);
+  for (const value_fact& operand : operands) {
+    if (fact.orderings == nullptr) fact.orderings = operand.orderings;
+  }
+  return fact;
+}
+
+value_fact value_analysis::meet(const value_fact& computed, const value_fact& learnt) {
+  value_fact fact = computed;
+  fact.range = overlap(computed.range, learnt.range);
+  const std::int64_t modulus = computed.aligned.modulus;
+  if (modulus != 0 && learnt.aligned.modulus % modulus == 0) fact.aligned = learnt.aligned;
+  if (fact.range.is_point()) fact.aligned = aligned_to(0, fact.range.low);
+  if (learnt.orderings != nullptr) fact.orderings = learnt.orderings;
+  return fact;
+}
+
 bound greatest_difference(const value_fact& first, const value_fact& second) {
-  const bound by_ranges = first.range.high - second.range.low;
-  if (first.follows.anchor != second.follows.anchor) return by_ranges;
-  const common_run both(first.follows, second.follows);
-  if (both.first_rise != both.second_rise) return by_ranges;
-  const bound most =
-      least_known(by_ranges, (both.first_error.high - both.second_error.low) / both.run);
-  // The difference has an alignment too, so the bound can be rounded down to that.
-  const alignment aligned = first.aligned + negated(second).aligned;
-  if (aligned.modulus <= 1) return most;
-  return least_known(
-      most, (most - aligned.remainder) / aligned.modulus * aligned.modulus + aligned.remainder);
+  // Older ones are left out, so that a long conjunction is not quadratic.
+  constexpr int orderings_tried = 8;
+  bound most = difference_by_trends(first, second);
+  const ordering* known = first.orderings;
+  for (int i = 0; known != nullptr && i < orderings_tried; ++i, known = known->older) {
+    most = least_known(most, difference_by_trends(first, known->smaller) + known->gap +
+                                 difference_by_trends(known->larger, second));
+  }
+  return most;
+}
+
+bool are_misaligned(const value_fact& first, const value_fact& second) {
+  return (first.aligned + -second.aligned).remainder != 0;
+}
+
+bound loosest_limit(const alignment& aligned, bound limit) {
+  if (aligned.modulus <= 1) return limit;
+  // One more than the greatest value that is below the limit.
+  return (limit - 1 - aligned.remainder) / aligned.modulus * aligned.modulus + aligned.remainder +
+         1;
 }
 
 std::optional<std::int64_t> remainder_of(const alignment& aligned, std::int64_t divisor) {

@@ -77,6 +77,10 @@ constexpr interval operator+(interval first, interval second) {
 constexpr interval hull(interval first, interval second) {
   return {least(first.low, second.low), greatest(first.high, second.high)};
 }
+// Empty where the assumptions contradict each other. Anything is true there.
+constexpr interval overlap(interval first, interval second) {
+  return {greatest_known(first.low, second.low), least_known(first.high, second.high)};
+}
 constexpr interval minimum(interval first, interval second) {
   return {least(first.low, second.low), least_known(first.high, second.high)};
 }

@@ -6,8 +6,6 @@
 
 namespace simplify {
 
-bool search_rules(graft::attempt<traits, value_facts>& attempt) {
-  return graft::search<all_rules>(attempt);
-}
+bool search_basic(attempt& at) { return graft::search<basic_rules>(at); }
 
 }  // namespace simplify

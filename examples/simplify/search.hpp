@@ -1,12 +1,19 @@
-// The rules behind a plain function, so that their decision tree is compiled once.
+// The rules behind plain functions, so that each decision tree is compiled once.
 #pragma once
 
 #include <graft/match/attempt.hpp>
 
-#include "simplify/analysis.hpp"
+#include "simplify/context.hpp"
 
 namespace simplify {
 
-bool search_rules(graft::attempt<traits, value_facts>& attempt);
+using attempt = graft::attempt<traits, context>;
+
+// `basic_rules`
+bool search_basic(attempt& at);
+// `deciding_rules`, and the rules of their proofs
+bool search_deciding(attempt& at);
+
+inline bool search_both(attempt& at) { return search_basic(at) || search_deciding(at); }
 
 }  // namespace simplify

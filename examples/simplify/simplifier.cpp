@@ -1,37 +1,87 @@
 #include "simplify/simplifier.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
-#include <string>
 
 #include <graft/bind/lets.hpp>
-#include <graft/ir/print.hpp>
 #include <graft/ir/walk.hpp>
-#include <graft/rewrite/drivers.hpp>
-
-#include "simplify/search.hpp"
 
 namespace simplify {
 namespace {
 
-// Written out as a tree, a term whose lets were inlined can be exponentially long.
-struct shown_with_lets {
-  term node;
+// Pairs of comparisons merge in one round, so this many rounds merge 256 comparisons of one term.
+constexpr int most_rounds = 8;
 
-  std::string text() const { return graft::to_string(graft::introduce_lets(node, traits{})); }
-};
+// Beyond what the size of the term earns. A sum that shares its parts can be exponentially long.
+constexpr std::size_t gathering_steps = 10'000;
 
-struct relay {
-  observers to;
+// Each case of a proof nests one deeper. Nearly all proofs that succeed are well within these.
+constexpr std::size_t proof_steps = 2000;
+constexpr std::size_t proof_depth = 32;
 
-  void on_rewrite(const graft::rule_info& rule) const {
-    if (to.counts != nullptr) to.counts->on_rewrite(rule);
+std::size_t distinct_operators(term root) {
+  std::size_t count = 0;
+  graft::walk(root, [&](term node) { count += node.arity() != 0 ? 1 : 0; });
+  return count;
+}
+
+// The passes over one term, which share its budget of steps.
+class pipeline {
+ public:
+  pipeline(term input, const pass_options& options)
+      : options_(options), result_(run_basic(input, options)) {
+    options_.limits.proof_steps = proof_steps;
+    options_.limits.proof_depth = proof_depth;
   }
-  void on_rewrite(const graft::rule_info& rule, const graft::shown_term<traits>& before,
-                  const graft::shown_term<traits>& after) const {
-    if (to.trace == nullptr) return;
-    to.trace->on_rewrite(rule, shown_with_lets{before.view}, shown_with_lets{after.view});
+
+  pass_result finish() {
+    decide();
+    for (int round = 0; round < most_rounds && gather(); ++round) {
+    }
+    return result_;
   }
+
+ private:
+  nest nests() const { return options_.facts.nest_facts::of(result_.node); }
+  bool is_stopped() const { return result_.reason != graft::stop_reason::done; }
+
+  std::size_t steps_left() const {
+    return options_.limits.steps - std::min(options_.limits.steps, result_.steps);
+  }
+
+  void apply(pass_result (&pass)(term, const pass_options&), std::size_t most_steps = SIZE_MAX) {
+    if (is_stopped()) return;
+    pass_options own = options_;
+    own.limits.steps = std::min(steps_left(), most_steps);
+    const std::size_t earlier = result_.steps;
+    result_ = pass(result_.node, own);
+    result_.steps += earlier;
+  }
+
+  void decide() {
+    if (nests().has_condition || !options_.assumed.empty()) apply(run_deciding);
+  }
+
+  // Gathering undoes factoring and sharing, so its result is kept only if it is smaller.
+  bool gather() {
+    if (is_stopped() || !nests().repeats_below) return false;
+    const term before = result_.node;
+    const bool has_own_limit = gathering_steps < steps_left();
+    apply(run_gathering, gathering_steps);
+    if (is_stopped() && has_own_limit) {
+      result_ = {before, graft::stop_reason::done, result_.steps, {}};
+      return false;
+    }
+    if (result_.node != before) apply(run_basic);
+    if (result_.node != before) decide();
+    if (!is_stopped() && distinct_operators(result_.node) < distinct_operators(before)) return true;
+    result_.node = before;
+    return false;
+  }
+
+  pass_options options_;
+  pass_result result_;
 };
 
 }  // namespace
@@ -43,21 +93,22 @@ std::size_t node_count(term root) {
 }
 
 void simplifier::clear() {
+  assumed_.clear();
   facts_.clear();
   terms_.clear();
+}
+
+void simplifier::assume(term condition) {
+  // The analysis reads only normal forms.
+  assumed_.push_back(run_basic(graft::inline_lets(condition, traits{}), {facts_, {}, {}, {}}).node);
 }
 
 graft::rewrite_result<term> simplifier::run(term input, const graft::budget& limits,
                                             observers watching) {
   const std::size_t terms_before = terms_.size();
   const term shared = graft::inline_lets(input, traits{});
-  const auto rewrite = [&](const auto&... observer) {
-    return graft::rewrite<search_rules>(shared, traits{}, limits, graft::with_context(facts_),
-                                        observer...);
-  };
-  relay observer{watching};
-  const bool watched = watching.trace != nullptr || watching.counts != nullptr;
-  graft::rewrite_result<term> result = watched ? rewrite(graft::observed_by(observer)) : rewrite();
+  graft::rewrite_result<term> result =
+      pipeline(shared, {facts_, limits, watching, assumed_}).finish();
   result.node = graft::introduce_lets(result.node, traits{});
 
   // Every rule shrinks a tree, but one that looks inside a shared term can undo the sharing. That

@@ -2,21 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
-#include <graft/rewrite/result.hpp>
-#include <graft/rewrite/rule_counts.hpp>
-#include <graft/rewrite/trace.hpp>
-
-#include "simplify/analysis.hpp"
-#include "simplify/ir.hpp"
+#include "simplify/passes.hpp"
 
 namespace simplify {
-
-// Who is told of each rewrite. Either may be null.
-struct observers {
-  graft::trace* trace = nullptr;
-  graft::rule_counts* counts = nullptr;
-};
 
 // As printed: a shared node counts at each use.
 std::size_t node_count(term root);
@@ -25,16 +15,20 @@ class simplifier {
  public:
   // Where the terms to simplify are made.
   arena& terms() { return terms_; }
-  value_facts& facts() { return facts_; }
-  // Forgets every term and every fact.
+  context& facts() { return facts_; }
+  // Forgets every term, fact and assumption.
   void clear();
+
+  // The results of `run` need then equal their inputs only where the condition holds.
+  void assume(term condition);
 
   graft::rewrite_result<term> run(term input, const graft::budget& limits = {},
                                   observers watching = {});
 
  private:
   arena terms_;
-  value_facts facts_;
+  context facts_{terms_};
+  std::vector<term> assumed_;
 };
 
 }  // namespace simplify

@@ -58,12 +58,11 @@ inline constexpr auto comparisons = graft::rules(
     rule<"equal-true">(x == true, x),
     rule<"unequal-false">(x != false, x),
     rule<"equal-false">(either(x == false, x != true), !x),
-    rule<"equality-apart">(comm(equality(x + c0, y)), fold(equality(0, 1))).when(gap(x, y) + c0 < 0 || gap(y, x) < c0),
-    rule<"equality-beyond-remainder">(equality(x % c0, c1), fold(equality(0, 1))).when(c1 < 0 || (c0 > 0 && c1 >= c0)),
+    rule<"equality-never">(equality(x, y), fold(equality(0, 1))).when(is_integer(type_of(x)) && (gap(x, y) < 0 || gap(y, x) < 0 || misaligned(x, y))),
+    rule<"equality-always">(equality(x, y), fold(equality(0, 0))).when(is_integer(type_of(x)) && gap(x, y) <= 0 && gap(y, x) <= 0),
     rule<"equality-own-sum">(comm(equality(comm(x + y), x)), equality(y, 0)),
     rule<"equality-own-difference">(comm(equality(x - y, x)), equality(y, 0)),
     rule<"equality-multiple">(equality(x * c0, c1), equality(x, fold(c1 / c0))).when(c0 != 0 && c1 % c0 == 0),
-    rule<"equality-no-multiple">(equality(x * c0, c1), fold(equality(0, 1))).when(c1 % c0 != 0),
     rule<"equal-to-min">(comm(comm(min(x, y)) == x), x <= y),
     rule<"equal-to-max">(comm(comm(max(x, y)) == x), y <= x));
 // clang-format on

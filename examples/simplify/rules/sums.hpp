@@ -25,6 +25,7 @@ inline constexpr auto sums = graft::rules(
     rule<"factor-term">(plus_minus(comm(x * y), comm(x * z)), x * plus_minus(y, z)),
     rule<"factor-constant-in-sum">(comm(comm(x * c0 + y) + z * c0), (x + z) * c0 + y),
     rule<"add-quotient-and-remainder">(comm(x / c0 * c0 + x % c0), x).when(c0 != 0),
+    rule<"add-halves">(comm(x / 2 + (x + c0) / 2), x + fold(c0 / 2)).when(c0 % 2 == 1),
     rule<"add-min-and-max">(comm(min(x, y) + comm(max(x, y))), x + y),
     rule<"add-cancels-offset-in-extremum">(comm(ext(x + c0, y)) + c1, ext(x, y + c1)).when(c0 + c1 == 0),
     rule<"add-cancels-offset-in-minuend">((comm(ext(x + c0, y)) - z) + c1, ext(x, y + c1) - z).when(c0 + c1 == 0),

@@ -13,6 +13,7 @@
 #include <graft/pattern/rule.hpp>
 
 #include "simplify/analysis.hpp"
+#include "simplify/hunches.hpp"
 
 namespace simplify::rules {
 

@@ -121,7 +121,7 @@ class facts {
   template <class Bindings>
   constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
-    if constexpr (assuming_ir<traits>) {
+    if constexpr (detail::learns<Analysis, facts, traits>) {
       if (auto* const scopes = detail::open_scopes(match))
         return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
                                                                  *this)
@@ -225,7 +225,8 @@ struct fact_reader {
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
-    if constexpr (assuming_ir<std::remove_cvref_t<decltype(bindings.traits())>>) {
+    if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
+                         std::remove_cvref_t<decltype(bindings.traits())>>) {
       if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
     }
     return read(known, std::index_sequence_for<Arguments...>{}, arguments...);

@@ -80,17 +80,6 @@ class basic_name_maps {
     return result;
   }
 
-  // The greatest value in the map; 0 if it is empty.
-  constexpr std::uint64_t greatest(number map) {
-    const tree at = trees_[map];
-    if (at.bit == 0) return at.content;
-    if (const std::uint64_t* known = greatest_.find(map)) return *known;
-    const std::uint64_t low = greatest(at.low());
-    const std::uint64_t high = greatest(at.high());
-    greatest_.insert(map, low < high ? high : low);
-    return low < high ? high : low;
-  }
-
   // Calls `test(name, value)` in order of names, until it accepts one.
   template <class Test>
   constexpr bool any_of(number map, const Test& test) const {
@@ -154,7 +143,6 @@ class basic_name_maps {
   flat_map<std::pair<std::uint64_t, std::uint64_t>, number> numbers_;
   flat_map<std::uint64_t, number> sums_;
   flat_map<std::uint64_t, number> restrictions_;
-  flat_map<number, std::uint64_t> greatest_;
 };
 using name_maps = basic_name_maps<>;
 

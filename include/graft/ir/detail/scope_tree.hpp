@@ -21,7 +21,6 @@ class scope_tree {
   static_assert(identity_ir<Ir> && !transactional_ir<Ir>,
                 "graft: assumptions need the identity layer, and nodes that no rollback frees");
   using number = lexical::number;
-  static constexpr number no_atoms = lexical::name_maps::empty;
 
  public:
   // Its terms are shapes.
@@ -30,8 +29,8 @@ class scope_tree {
     number term;           // the condition, or the binder
     number first_operand;  // those of a binder that come before the one in scope, in `operands`
     number operand_count;
-    number subjects;  // the atoms that it is about
-    number mentions;  // those, and any others that it rests on
+    atom_set subjects;  // the atoms that it is about
+    atom_set mentions;  // those, and any others that it rests on
   };
 
   // What one analysis has learnt in the scopes.
@@ -55,10 +54,8 @@ class scope_tree {
   // be exponential on a shared term, so once there has been too much, nothing more is assumed.
   constexpr scope_number narrowed(scope_number from, const view_t<Ir>& term) {
     if (from == no_scope) return no_scope;
-    const number atoms = terms.of(term).atoms;
-    if (!spend()) return no_scope;
-    return static_cast<scope_number>(
-        terms.sets.greatest(terms.sets.restrict_to(scopes_[from].touched, atoms)));
+    const atom_set atoms = terms.of(term).atoms;
+    return spend() ? innermost_touching(from, atoms) : no_scope;
   }
 
   // An analysis is told of the parts of a conjunction one by one, and never of a negation.
@@ -82,7 +79,7 @@ class scope_tree {
         pending.push({next.condition, next.holds, outer, true});
         pending.push({operand(ir_, next.condition, 1), next.holds, no_scope, false});
         pending.push({operand(ir_, next.condition, 0), next.holds, no_scope, false});
-      } else if (summary.atoms != no_atoms) {
+      } else if (!summary.atoms.empty()) {
         const scope_number inner =
             add(outer, {what, summary.shape, 0, 0, summary.atoms, summary.atoms});
         known_.insert(key_of(std::exchange(outer, inner), what, summary.shape), inner);
@@ -93,9 +90,9 @@ class scope_tree {
 
   // `names` are those that the binder binds in the operand after the `count` that `earlier` gives.
   template <class Earlier>
-  constexpr scope_number with_binder(scope_number outer, const view_t<Ir>& binder, number names,
+  constexpr scope_number with_binder(scope_number outer, const view_t<Ir>& binder, atom_set names,
                                      std::size_t count, const Earlier& earlier) {
-    number mentions = no_atoms;
+    atom_set mentions;
     const auto first = static_cast<number>(operands.size());
     for (std::size_t i = 0; i < count; ++i) {
       if (!is_stable(earlier(i))) return outer;
@@ -104,27 +101,15 @@ class scope_tree {
       operands.push(summary.shape);
     }
     // In `let x = x + 1`, the two would be taken for one.
-    if (names == no_atoms || terms.sets.restrict_to(names, mentions) != no_atoms || !spend())
-      return outer;
+    if (names.empty() || terms.sets.meet(names, mentions) || !spend()) return outer;
     return add(outer, {assumed::bound, terms.of(binder).shape, first, static_cast<number>(count),
                        names, terms.sets.sum(names, mentions)});
   }
 
   // Drops each assumption that mentions one of the names.
-  constexpr scope_number without(scope_number inner, number names) {
-    const number hit = terms.sets.restrict_to(scopes_[inner].first_mentions, names);
-    if (hit == no_atoms) return inner;
-    const std::pair key(std::uint64_t{inner}, std::uint64_t{hit});
-    if (const scope_number* const known = remainders_.find(key)) return *known;
-    const auto first = static_cast<scope_number>(from_the_end - terms.sets.greatest(hit));
-    stack<scope_number> kept;
-    for (; inner != first && spend(); inner = parent(inner)) {
-      if (terms.sets.restrict_to(hit, scopes_[inner].own.mentions) == no_atoms) kept.push(inner);
-    }
-    scope_number outer = parent(first);
-    while (!kept.empty()) outer = add(outer, assumed_in(kept.pop()));
-    remainders_.insert(key, outer);
-    return outer;
+  GRAFT_INLINE constexpr scope_number without(scope_number inner, atom_set names) {
+    const atom_set hit = terms.sets.common(scopes_[inner].all_mentions, names);
+    return hit.empty() ? inner : remainder(inner, hit);
   }
 
   scope_number current = no_scope;
@@ -136,9 +121,12 @@ class scope_tree {
   struct scope {
     scope_number parent;
     assumption own;
-    number touches;  // its subjects, and the atoms that earlier assumptions have tied to those
-    number touched;  // by atom: the innermost scope that touches it
-    number first_mentions;  // by atom: the outermost that mentions it, counted `from_the_end`
+    atom_set touches;  // its subjects, and the atoms that earlier assumptions have tied to those
+    atom_set all_mentions;  // its own, and those of the scopes around it
+    // A search can skip to this outer scope, which is 2^k - 1 levels up: Myers' jump pointers.
+    scope_number jump;
+    number skipped;            // the number of levels
+    atom_set skipped_touches;  // its own among them
   };
   // A condition to assume; or, with `is_done`, one whose parts have been, starting from `outer`.
   struct split {
@@ -147,9 +135,6 @@ class scope_tree {
     scope_number outer;
     bool is_done;
   };
-
-  // A name map can find its greatest value, and not its least.
-  static constexpr std::uint64_t from_the_end = std::uint64_t{1} << 32U;
 
   // Enough to meet each term in a few dozen scopes, and for any small input.
   constexpr bool spend() { return ++work_ <= 32 * terms.size() + 100'000; }
@@ -172,43 +157,59 @@ class scope_tree {
     return !has_effects(ir_, term);
   }
 
+  // In steps that are logarithmic in the depth.
+  constexpr scope_number innermost_touching(scope_number from, atom_set atoms) {
+    while (from != no_scope && !terms.sets.meet(scopes_[from].touches, atoms)) {
+      const scope& own = scopes_[from];
+      from = terms.sets.meet(own.skipped_touches, atoms) ? own.parent : own.jump;
+    }
+    return from;
+  }
+
   // After `p < q`, to assume `q < 5` tells something of `p` too. Only small groups are followed, or
   // a long chain of such ties would be quadratic.
-  constexpr number tied_to(scope_number outer, number subjects) {
+  constexpr atom_set tied_to(scope_number outer, atom_set subjects) {
     constexpr int largest_group = 16;
-    lexical::name_maps& sets = terms.sets;
-    const auto is_large = [&](number group) {
-      int size = 0;
-      return sets.any_of(
-          group, [&](number /*atom*/, std::uint64_t /*one*/) { return ++size > largest_group; });
-    };
-    if (is_large(subjects)) return subjects;
-    number group = subjects;
-    sets.any_of(subjects, [&](number atom, std::uint64_t /*one*/) {
-      group = sets.sum(group, scopes_[sets.find(scopes_[outer].touched, atom)].touches);
-      return false;
-    });
-    return is_large(group) ? subjects : group;
+    atom_set group = subjects;
+    // The innermost scope that touches an atom has all that is tied to it.
+    for (atom_set left = subjects; !terms.sets.is_larger(group, largest_group);) {
+      outer = innermost_touching(outer, left);
+      if (outer == no_scope) return group;
+      group = terms.sets.sum(group, scopes_[outer].touches);
+      left = terms.sets.except(left, scopes_[outer].touches);
+    }
+    return subjects;
   }
 
   constexpr scope_number add(scope_number outer, const assumption& own) {
-    const auto added = static_cast<scope_number>(scopes_.size());
-    lexical::name_maps& sets = terms.sets;
-    scope made{outer, own, tied_to(outer, own.subjects), scopes_[outer].touched,
-               scopes_[outer].first_mentions};
-    const auto note_touch = [&](number atom, std::uint64_t /*one*/) {
-      made.touched = sets.assign(made.touched, atom, added);
-      return !spend();
-    };
-    const auto note_mention = [&](number atom, std::uint64_t /*one*/) {
-      if (sets.find(made.first_mentions, atom) == 0)
-        made.first_mentions = sets.assign(made.first_mentions, atom, from_the_end - added);
-      return !spend();
-    };
-    if (sets.any_of(made.touches, note_touch) || sets.any_of(own.mentions, note_mention))
-      return outer;
+    if (!spend()) return outer;
+    atom_sets& sets = terms.sets;
+    const atom_set touches = tied_to(outer, own.subjects);
+    const scope& around = scopes_[outer];
+    scope made{outer, own, touches, sets.sum(around.all_mentions, own.mentions), outer, 1, touches};
+    if (const scope& next = scopes_[around.jump];
+        outer != no_scope && around.skipped == next.skipped) {
+      made.jump = next.jump;
+      made.skipped += 2 * around.skipped;
+      made.skipped_touches =
+          sets.sum(touches, sets.sum(around.skipped_touches, next.skipped_touches));
+    }
     scopes_.push(made);
-    return added;
+    return static_cast<scope_number>(scopes_.size() - 1);
+  }
+
+  GRAFT_NOINLINE constexpr scope_number remainder(scope_number inner, atom_set names) {
+    const std::pair key(std::uint64_t{inner} << 32U | names.later, names.first);
+    if (const scope_number* const known = remainders_.find(key)) return *known;
+    stack<scope_number> kept;
+    scope_number outer = inner;
+    for (; terms.sets.meet(scopes_[outer].all_mentions, names); outer = parent(outer)) {
+      if (!spend()) return no_scope;
+      if (!terms.sets.meet(names, scopes_[outer].own.mentions)) kept.push(outer);
+    }
+    while (!kept.empty()) outer = add(outer, assumed_in(kept.pop()));
+    remainders_.insert(key, outer);
+    return outer;
   }
 
   const Ir& ir_;

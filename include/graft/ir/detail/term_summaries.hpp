@@ -6,16 +6,16 @@
 #include <cstdint>
 #include <span>
 
-#include <graft/ir/detail/name_maps.hpp>
+#include <graft/ir/detail/atom_sets.hpp>
 #include <graft/ir/equal.hpp>
 
 namespace graft::detail {
 
-// An *atom* is a name, or another leaf that is no constant. Sets of atoms are name maps.
+// An *atom* is a name, or another leaf that is no constant. Atoms are numbered as they are met.
 struct term_summary {
   lexical::number shape;  // the same for equal terms
-  lexical::number atoms;
-  lexical::number bound;  // the names that a binder in the term binds
+  atom_set atoms;
+  atom_set bound;  // the names that a binder in the term binds
 };
 
 template <class Ir>
@@ -35,17 +35,22 @@ class term_summaries {
   // One of those that have the shape.
   constexpr view_t<Ir> model(number shape) const { return models_[shape]; }
 
-  constexpr term_summary of(const view_t<Ir>& term) {
+  // The reference lasts until the next call.
+  GRAFT_INLINE constexpr const term_summary& of(const view_t<Ir>& term) {
     const number* const known = shapes_.find(ir_, term);
     return summaries_[known != nullptr ? *known : compute(term)];
   }
 
   constexpr number atom_of_name(const auto& name) {
     const number found = names_.find(name);
-    return 2 * (found != lexical::none ? found : names_.adopt(name_t<Ir>(name)));
+    if (found != lexical::none) return atoms_of_names_[found];
+    atoms_of_names_.reserve(atoms_of_names_.size() + 1);
+    names_.adopt(name_t<Ir>(name));
+    atoms_of_names_.push(atom_count_);
+    return atom_count_++;
   }
 
-  lexical::name_maps sets;
+  atom_sets sets;
 
  private:
   struct frame {
@@ -112,8 +117,7 @@ class term_summaries {
 
   constexpr term_summary summarise(const view_t<Ir>& term, number shape,
                                    std::span<const number> operands) {
-    term_summary all{shape, sets.empty, sets.empty};
-    if (operands.empty() && !is_constant(ir_, term)) all.atoms = sets.single(2 * shape + 1);
+    term_summary all{shape, {}, {}};
     for (const number operand : operands) {
       all.atoms = sets.sum(all.atoms, summaries_[operand].atoms);
       all.bound = sets.sum(all.bound, summaries_[operand].bound);
@@ -123,13 +127,18 @@ class term_summaries {
         all.atoms = sets.single(atom_of_name(lexical::variable_name(ir_, term)));
       const bool is_binder = lexical::binds(lexical::role_of(ir_, term));
       for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir_, term); ++i)
-        all.bound = sets.assign(all.bound, atom_of_name(lexical::bound_name(ir_, term, i)), 1);
+        all.bound =
+            sets.sum(all.bound, sets.single(atom_of_name(lexical::bound_name(ir_, term, i))));
     }
+    if (operands.empty() && all.atoms.empty() && !is_constant(ir_, term))
+      all.atoms = sets.single(atom_count_++);
     return all;
   }
 
   const Ir& ir_;
   [[no_unique_address]] names_if_any<Ir> names_;
+  stack<number> atoms_of_names_;
+  number atom_count_ = 0;
   node_stack<Ir> models_;  // by shape
   node_map<Ir, number, node_lifetime::unknown> shapes_;
   hashed_stack<entry> table_;

@@ -108,18 +108,18 @@ class scoped_facts : scope_tree<Ir>::findings {
 
   constexpr number keep(number map, number key, fact&& known) {
     facts_.push_back({std::move(known)});
-    return scopes_.terms.sets.assign(map, key, facts_.size());
+    return places_.assign(map, key, facts_.size());
   }
 
   // 0 if nothing has been.
   constexpr std::uint64_t place_of_learnt(const view& term, const learnt& state) {
     term_summaries<Ir>& terms = scopes_.terms;
-    const std::uint64_t place = terms.sets.find(state.by_shape, terms.of(term).shape);
+    const std::uint64_t place = places_.find(state.by_shape, terms.of(term).shape);
     if constexpr (binder_ir<Ir>) {
       if (state.by_name != lexical::name_maps::empty &&
           lexical::role_of(ir_, term) == lexical::role::variable)
-        return most(place, terms.sets.find(state.by_name,
-                                           terms.atom_of_name(lexical::variable_name(ir_, term))));
+        return most(place, places_.find(state.by_name,
+                                        terms.atom_of_name(lexical::variable_name(ir_, term))));
     }
     return place;
   }
@@ -219,9 +219,16 @@ class scoped_facts : scope_tree<Ir>::findings {
   const Ir& ir_;
   const Analysis& analysis_;
   Cache& cache_;
+  lexical::name_maps places_;
   stack<learnt, 8> learnt_;  // by scope
   std::vector<held> facts_;
   flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
 };
+
+// The facts of any other analysis are the same in every scope.
+template <class Analysis, class Cache, class Ir>
+concept learns = assuming_ir<Ir> && (
+    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.assume(term, true, known); } ||
+    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.enter(term, std::span<const view_t<Ir>>(), known); });
 
 }  // namespace graft::detail

@@ -44,14 +44,15 @@ constexpr bool changes_scope([[maybe_unused]] std::size_t kind) {
 
 // The atoms of those names of a binder for which `is_wanted(index)` holds.
 template <class Ir, class Wanted>
-constexpr lexical::number names_bound_by(const Ir& ir, scope_tree<Ir>& scopes,
-                                         const view_t<Ir>& node, const Wanted& is_wanted) {
-  lexical::number names = lexical::name_maps::empty;
+constexpr atom_set names_bound_by(const Ir& ir, scope_tree<Ir>& scopes, const view_t<Ir>& node,
+                                  const Wanted& is_wanted) {
+  atom_set names;
   const bool is_binder = lexical::binds(lexical::role_of(ir, node));
   for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir, node); ++i) {
     if (is_wanted(i))
-      names = scopes.terms.sets.assign(
-          names, scopes.terms.atom_of_name(lexical::bound_name(ir, node, i)), 1);
+      names = scopes.terms.sets.sum(
+          names,
+          scopes.terms.sets.single(scopes.terms.atom_of_name(lexical::bound_name(ir, node, i))));
   }
   return names;
 }
@@ -68,7 +69,7 @@ constexpr scope_number scope_of_operand(Engine& run, const view_t<Ir>& node, std
         return lexical::binds_in(run.ir, node, name, index, count);
       });
     } else {
-      return lexical::name_maps::empty;
+      return atom_set{};
     }
   };
   if (scope != no_scope) scope = run.scopes.tree->without(scope, bound_here());
@@ -77,13 +78,15 @@ constexpr scope_number scope_of_operand(Engine& run, const view_t<Ir>& node, std
     if (own.op != table_of<Ir>::ids[kind] || source >= index ||
         index != (own.operand < 0 ? count - 1 : static_cast<std::size_t>(own.operand)))
       continue;
+    if constexpr (requires { run.ir.worth_assuming(node); }) {
+      if (own.what != assumed::bound && !run.ir.worth_assuming(cells[source].view)) continue;
+    }
     scope_tree<Ir>& scopes = run.scopes.get(run.ir);
-    const lexical::number names = bound_here();
+    const atom_set names = bound_here();
     if (own.what == assumed::bound) {
       scope = scopes.with_binder(scope, node, names, index,
                                  [&](std::size_t at) { return cells[at].view; });
-    } else if (scopes.terms.sets.restrict_to(names, scopes.terms.of(cells[source].view).atoms) ==
-               lexical::name_maps::empty) {
+    } else if (!scopes.terms.sets.meet(names, scopes.terms.of(cells[source].view).atoms)) {
       scope = scopes.with_condition(scope, cells[source].view, own.what == assumed::holds);
     }
   }
@@ -98,7 +101,7 @@ concept drops_bound_names = assuming_ir<Ir> && binder_ir<Ir>;
 template <class Engine, class Subject, class Ir = typename Engine::traits>
 GRAFT_NOINLINE constexpr scope_number without_bound_names(Engine& run, const Subject& root) {
   scope_tree<Ir>& scopes = *run.scopes.tree;
-  lexical::number names = lexical::name_maps::empty;
+  atom_set names;
   if (root.state != root_state::fresh)
     names = names_bound_by(run.ir, scopes, root.origin, [](std::size_t /*name*/) { return true; });
   for (std::size_t i = 0, count = root.count(run.ir); i != count; ++i)

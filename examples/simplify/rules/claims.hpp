@@ -1,0 +1,31 @@
+// How a guard states what the rules of proofs.hpp are to prove.
+#pragma once
+
+#include "simplify/rules/vocabulary.hpp"
+
+namespace simplify::rules {
+
+using namespace working;
+
+// `x + y * factor`, as a linear form.
+constexpr auto sum_of(auto first, auto first_factor, auto second, auto second_factor) {
+  return insert(first, first_factor, insert(second, second_factor, 0));
+}
+constexpr auto at_most(auto smaller, auto larger) {
+  return at_least(sum_of(larger, 1, smaller, -1), 0);
+}
+constexpr auto below(auto smaller, auto larger) {
+  return at_least(sum_of(larger, 1, smaller, -1), 1);
+}
+
+constexpr auto always(auto claim) {
+  return provable(clause(claim, false, with_type(graft::bool_type(), any_of())));
+}
+constexpr auto never_above(auto smaller, auto larger) {
+  return seems_ordered(smaller, larger) && always(at_most(smaller, larger));
+}
+constexpr auto implies(auto premise, auto conclusion) {
+  return seems_ordered(premise, conclusion) && always(denied(premise) || affirmed(conclusion));
+}
+
+}  // namespace simplify::rules
