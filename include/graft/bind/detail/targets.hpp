@@ -46,8 +46,8 @@ template <class T>
 class made_later {
  public:
   constexpr made_later() = default;
-  made_later(const on_demand&) = delete;
-  made_later& operator=(const on_demand&) = delete;
+  made_later(const made_later&) = delete;
+  made_later& operator=(const made_later&) = delete;
   constexpr ~made_later() { delete made_; }
 
   constexpr bool exists() const { return made_ != nullptr; }
