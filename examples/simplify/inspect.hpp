@@ -9,14 +9,14 @@
 #include <graft/check/report.hpp>
 #include <graft/rewrite/rule_counts.hpp>
 
-#include "simplify/analysis.hpp"
+#include "simplify/context.hpp"
 
 namespace simplify {
 
 bool is_rule(std::string_view name);
 
 // For --why: what keeps the rule from firing at the subterm where it gets furthest.
-std::string explain(std::string_view rule, term root, value_facts& facts);
+std::string explain(std::string_view rule, term root, context& facts);
 
 // For --dot.
 std::string tree_as_dot();
