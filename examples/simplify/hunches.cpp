@@ -36,7 +36,7 @@ class dice {
 samples sampled_variable(term node) {
   constexpr std::array<unsigned, samples::count> bits{1, 2, 2, 3, 3, 4,  4,  5,
                                                       5, 6, 7, 8, 9, 10, 12, 14};
-  samples made{.variables = set_of(node)};
+  samples made{.variables = set_of(node), .steering = set_of(node)};
   dice random(node.name());
   for (std::size_t i = 0; i < samples::count; ++i) made.values[i] = random.roll(bits[i]);
   return made;
@@ -55,8 +55,6 @@ std::int64_t divided(std::int64_t first, std::int64_t second) {
   return exact::apply(Op, first, second).value_or(0);
 }
 
-// Nests
-
 bool is_sum(term node) { return node.is(ops::add) || node.is(ops::sub); }
 bool by_constant(term node) { return node.arity() == 2 && node.operand(1).is(ops::constant); }
 bool is_multiple(term node) { return node.is(ops::mul) && by_constant(node); }
@@ -66,6 +64,18 @@ bool is_junction(term node) { return node.is(ops::logical_and) || node.is(ops::l
 bool is_comparison(term node) {
   return node.is(ops::lt) || node.is(ops::le) || node.is(ops::eq) || node.is(ops::ne);
 }
+
+// Whether one has a variable of its own, with which it can be made anything whatever the other is.
+bool are_independent(const samples& first, const samples& second) {
+  return (first.steering & ~second.variables) != 0 || (second.steering & ~first.variables) != 0;
+}
+
+bool passes_steering_on(term node) {
+  return is_sum(node) || node.is(ops::lt) || node.is(ops::le) || is_multiple(node) ||
+         (node.is(ops::div) && by_constant(node));
+}
+
+// Nests
 
 // `x / 3 % 2` is a part of `x`.
 term whole_of(term node) {
@@ -115,23 +125,29 @@ samples sampling::operator()(term node, std::span<const samples> operands) const
       each(ops::select,
            [&](std::size_t i) { return operands[operands[0].values[i] != 0 ? 1 : 2].values[i]; });
   if (!is_known) return made;
+  term_set repeated = 0;
   for (const samples& operand : operands) {
-    made.repeats = made.repeats || operand.repeats || (made.variables & operand.variables) != 0;
+    repeated |= made.variables & operand.variables;
     made.variables |= operand.variables;
+    made.steering |= operand.steering;
+    made.is_tangled = made.is_tangled || operand.is_tangled;
     made.size = std::min(made.size + operand.size, samples::too_large);
   }
+  made.steering = passes_steering_on(node) ? made.steering & ~repeated : 0;
+  made.is_tangled = (made.is_tangled || repeated != 0) &&
+                    !(is_junction(node) && are_independent(operands[0], operands[1]));
   return made;
 }
 
 bool seems_at_most(const samples& first, const samples& second) {
-  return (first.variables & second.variables) != 0 &&
+  return (first.variables & second.variables) != 0 && !are_independent(first, second) &&
          first.size + second.size < samples::too_large &&
          std::ranges::equal(first.values, second.values, std::less_equal{});
 }
 
 std::optional<std::int64_t> seeming_constant(const samples& of) {
   const auto is_first = [&](std::int64_t value) { return value == of.values[0]; };
-  return of.repeats && of.size < samples::too_large && std::ranges::all_of(of.values, is_first)
+  return of.is_tangled && of.size < samples::too_large && std::ranges::all_of(of.values, is_first)
              ? std::optional(of.values[0])
              : std::nullopt;
 }

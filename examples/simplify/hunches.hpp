@@ -25,8 +25,11 @@ struct samples {
 
   std::array<std::int64_t, count> values{};
   term_set variables = 0;  // none in a term that has a working operator at its root
-  // Whether a variable occurs twice. If not, bounds decide all that a proof could.
-  bool repeats = false;
+  // Whether a proof could find more than bounds and the proofs of the operands have.
+  bool is_tangled = false;
+  // Those that occur once, and can alone take an integer beyond any limit, or a condition either
+  // way.
+  term_set steering = 0;
   std::uint32_t size = 1;  // as a tree, but no more than `too_large`
 };
 
@@ -56,9 +59,6 @@ using nest_facts = graft::facts<nesting, traits>;
 
 inline constexpr auto seems_ordered = graft::fact_query<"seems_ordered", sampling>(
     [](const samples& first, const samples& second) { return seems_at_most(first, second); });
-// A boolean counts as 0 or 1.
-inline constexpr auto seeming_value = graft::fact_query<"seeming_value", sampling>(
-    [](const samples& of) { return seeming_constant(of); });
 inline constexpr auto seems_true = graft::fact_query<"seems_true", sampling>(
     [](const samples& of) { return seeming_constant(of) == 1; });
 inline constexpr auto seems_false = graft::fact_query<"seems_false", sampling>(

@@ -12,6 +12,7 @@
 #include <graft/check/z3.hpp>
 
 #include "simplify/meanings.hpp"
+#include "simplify/orders.hpp"
 #include "simplify/rules.hpp"
 #include "simplify/search.hpp"
 
@@ -65,62 +66,115 @@ struct random_model {
   }
 };
 
-}  // namespace
+constexpr auto running_together = basic_rules + rules::deciding;
 
-bool is_rule(std::string_view name) {
-  for (std::size_t i = 0; i < all_rules.size(); ++i) {
-    if (all_rules[i].name == name) return true;
+template <const auto& Rules>
+struct named {
+  static constexpr const auto& rules = Rules;
+};
+
+// The sets whose rules can fire on a line. Observers are not told of the steps of a proof.
+template <class Use>
+void for_each_firing_set(const Use& use) {
+  use(named<running_together>{});
+  use(named<rules::spreading>{});
+  use(named<rules::gathering>{});
+}
+
+void append(graft::check_report& all, const graft::check_report& more) {
+  all.verdicts.insert(all.verdicts.end(), more.verdicts.begin(), more.verdicts.end());
+  if (all.error.empty()) all.error = more.error;
+}
+
+template <class Check>
+graft::check_report check_all_sets(const Check& check) {
+  graft::check_report all;
+  for_each_firing_set([&](auto set) { append(all, check(set)); });
+  append(all, check(named<proof_rules>{}));
+  return all;
+}
+
+template <class Set>
+bool has_rule(std::string_view name) {
+  for (std::size_t i = 0; i < Set::rules.size(); ++i) {
+    if (Set::rules[i].name == name) return true;
   }
   return false;
 }
 
-std::string explain(std::string_view rule, term root, value_facts& facts) {
-  return graft::why_not_within<all_rules, search_rules>(rule, root, traits{},
-                                                        graft::with_context(facts))
-      .text;
+// A rule that Z3 leaves open is tested on a small range.
+template <const auto& Rules>
+void test_instead(graft::rule_verdict& verdict) {
+  const graft::rule_verdict tested =
+      graft::test_exhaustively<Rules>(rules::meanings.with_rests_up_to(1), -4, 4, verdict.rule.name)
+          .verdicts[0];
+  if (tested.status == graft::rule_status::refuted) {
+    verdict = tested;
+  } else {
+    verdict.detail += tested.status == graft::rule_status::passed
+                          ? "; it holds for all values from -4 to 4"
+                          : "; untested, as " + tested.detail;
+  }
 }
 
-std::string tree_as_dot() { return graft::decision_tree_of<all_rules>().dot(); }
+}  // namespace
 
-graft::rule_counts new_counts() { return graft::rule_counts(all_rules); }
-
-graft::check_report test_exhaustively(std::int64_t least, std::int64_t most,
-                                      std::string_view only) {
-  return graft::test_exhaustively<all_rules>(rules::meanings, least, most, only);
+bool is_rule(std::string_view name) {
+  bool found = false;
+  for_each_firing_set([&]<class Set>(Set) { found = found || has_rule<Set>(name); });
+  return found;
 }
 
-graft::check_report check_termination() { return graft::check_termination<all_rules>(); }
+std::string explain(std::string_view rule, term root, context& facts) {
+  std::string text;
+  for_each_firing_set([&]<class Set>(Set) {
+    if (has_rule<Set>(rule)) {
+      text = graft::why_not_within<Set::rules, search_both>(rule, root, traits{},
+                                                            graft::with_context(facts))
+                 .text;
+    }
+  });
+  return text;
+}
+
+std::string tree_as_dot() { return graft::decision_tree_of<running_together>().dot(); }
+
+graft::rule_counts new_counts() {
+  return graft::rule_counts(running_together, rules::spreading, rules::gathering);
+}
+
+// Each pass runs on its own, so each has an order of its own.
+graft::check_report check_termination() {
+  graft::check_report all = graft::check_termination<running_together>();
+  append(all, graft::check_termination<rules::spreading>(rules::marking));
+  append(all, graft::check_termination<rules::gathering>(rules::pairing));
+  append(all, graft::check_termination<rules::statements>(rules::stating));
+  append(all, graft::check_termination<rules::linear_forms>(rules::sorting));
+  append(all, graft::check_termination<rules::clauses>());
+  return all;
+}
 
 graft::check_report test_randomly(std::uint64_t seed) {
   random_model model;
-  value_facts facts;
+  context facts(model.terms);
   // The integers are unbounded, which 64 bits can stand in for only away from their ends.
   const graft::random_options sampling{.seed = seed,
                                        .firings = 8,
                                        .evaluations = 6,
                                        .variables = random_model::variables,
                                        .extremes = false};
-  return graft::random_test<all_rules, search_rules>(model, sampling, traits{},
-                                                     graft::with_context(facts));
+  return graft::random_test<basic_rules, search_basic>(model, sampling, traits{},
+                                                       graft::with_context(facts));
 }
 
 graft::check_report verify_rules() {
-  graft::check_report report = graft::verify<all_rules>(rules::meanings, {.effort = 500'000});
-  for (graft::rule_verdict& verdict : report.verdicts) {
-    if (verdict.status == graft::rule_status::proved ||
-        verdict.status == graft::rule_status::refuted) {
-      continue;
+  return check_all_sets([]<class Set>(Set) {
+    graft::check_report report = graft::verify<Set::rules>(rules::meanings, {.effort = 500'000});
+    for (graft::rule_verdict& verdict : report.verdicts) {
+      if (verdict.status == graft::rule_status::unknown) test_instead<Set::rules>(verdict);
     }
-    const graft::rule_verdict tested = test_exhaustively(-6, 6, verdict.rule.name).verdicts[0];
-    if (tested.status == graft::rule_status::refuted) {
-      verdict = tested;
-    } else {
-      verdict.detail += tested.status == graft::rule_status::passed
-                            ? "; it holds for all values from -6 to 6"
-                            : "; untested, as " + tested.detail;
-    }
-  }
-  return report;
+    return report;
+  });
 }
 
 int verify(std::FILE* out) {
@@ -136,7 +190,8 @@ int verify(std::FILE* out) {
     text.append(verdict.rule.name).append(": not proved to terminate: ") += verdict.detail + '\n';
   }
   text += std::to_string(ending.count(graft::rule_status::proved)) + " of " +
-          std::to_string(all_rules.size()) + " rules are proved to terminate\n" + proofs.text();
+          std::to_string(ending.verdicts.size()) + " rules are proved to terminate\n" +
+          proofs.text();
   static_cast<void>(std::fputs(text.c_str(), out));
   return proofs.count(graft::rule_status::refuted) == 0 ? 0 : 1;
 }

@@ -30,8 +30,6 @@ int verify(std::FILE* out);
 // Z3's verdicts, ending in `P proved, R refuted, U unknown`. A rule that it leaves open is tested
 // on a small range, and stays unknown unless that refutes it.
 graft::check_report verify_rules();
-graft::check_report test_exhaustively(std::int64_t least, std::int64_t most,
-                                      std::string_view only = {});
 graft::check_report check_termination();
 // Runs the rules, with the real analysis, on terms made from their patterns.
 graft::check_report test_randomly(std::uint64_t seed);

@@ -14,13 +14,15 @@ using graft::ops::let;
 // No input or result has these. meanings.hpp defines each.
 namespace working {
 
-// While a sum or a junction is gathered: rules/gathering.hpp.
+// While a nest is gathered: rules/gathering.hpp.
 inline constexpr graft::op<"summed", 2> summed;
 inline constexpr graft::op<"times", 2> times;
+inline constexpr graft::op<"lesser", 2> lesser;
+inline constexpr graft::op<"larger", 2> larger;
 inline constexpr graft::op<"both", 2> both;
 inline constexpr graft::op<"one_of", 2> one_of;
 
-// In proofs: rules/proofs.hpp.
+// In proofs: rules/linear_forms.hpp and rules/clauses.hpp.
 inline constexpr graft::op<"affirmed", 1> affirmed;
 inline constexpr graft::op<"denied", 1> denied;
 inline constexpr graft::op<"plus", 3> plus;
@@ -32,17 +34,22 @@ inline constexpr graft::op<"any_of", graft::variadic> any_of;
 
 }  // namespace working
 
-using arena = graft::arena<let, working::summed, working::times, working::both, working::one_of,
-                           working::affirmed, working::denied, working::plus, working::insert,
-                           working::at_least, working::clause, working::or_else, working::any_of>;
+using arena = graft::arena<let, working::summed, working::times, working::lesser, working::larger,
+                           working::both, working::one_of, working::affirmed, working::denied,
+                           working::plus, working::insert, working::at_least, working::clause,
+                           working::or_else, working::any_of>;
 using term = arena::term;
 
-struct traits : graft::arena_binders<term, graft::let_binder<let>> {
+// For the passes that take lets out and put them back.
+struct let_traits : graft::arena_binders<term, graft::let_binder<let>> {
   // Whether a let, one copy of the value and a name at each use are fewer nodes than the copies.
   static constexpr bool worth_binding(std::size_t uses, std::size_t size) {
     return 1 + size + uses < uses * size;
   }
+};
 
+// For the rules, which run between those two and so meet no binder.
+struct traits : graft::ir_traits<term> {
   using assumptions = graft::usual_assumptions<>;
   constexpr bool worth_assuming(term /*condition*/) const { return assumes; }
 

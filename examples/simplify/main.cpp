@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <graft/ir/print.hpp>
 
@@ -28,13 +29,15 @@ Simplifies the expressions in FILE or standard input, one a line, of up to 64 Mi
   (! a)  (select c a b)  (let name value body)  integers  true  false  names
 A tab or a ';' ends the expression. Division is Euclidean, and by 0 gives 0.
 
+  --assume COND  results need be right only where this condition holds; may be repeated
+  --max-steps N  stop after N rewrites in each line
+These write to standard error:
   --stats        print node counts and the time spent simplifying
   --trace        print each rewrite
   --coverage     print how often each rule fired, and which never did
-  --max-steps N  stop after N rewrites in each line
   --why RULE     say for each line what kept the rule from firing
-These write to standard error. The next ones read no input:
-  --dot          print the rules' decision tree for Graphviz
+These read no input:
+  --dot          print the main rules' decision tree for Graphviz
   --verify       prove the rules with z3; the exit status is 1 if one is refuted
   -h, --help     print this text
 
@@ -46,6 +49,7 @@ struct options {
   bool trace = false;
   bool coverage = false;
   std::optional<std::string_view> why;
+  std::vector<std::string_view> assumed;
   graft::budget limits;
 };
 
@@ -96,6 +100,9 @@ class line_filter {
   void answer(const support::line& line) {
     if (line.too_long) return refuse(line, {1, "the line is longer than the limit of 64 MiB"});
     simplifier_.clear();
+    for (const std::string_view text : options_.assumed) {
+      if (const std::optional<term> condition = parser_.parse(text)) simplifier_.assume(*condition);
+    }
     const std::optional<term> parsed = parser_.parse(line.text);
     if (!parsed) return refuse(line, parser_.error());
 
@@ -160,6 +167,18 @@ int refuse_usage(const std::string& cause) {
   return support::exit_usage;
 }
 
+// Empty if the text is a condition.
+std::string fault_in_assumption(std::string_view text) {
+  // A tab would end the expression, and the rest of the condition would be lost.
+  if (text.find('\t') != std::string_view::npos) return "it holds a tab";
+  arena terms;
+  parser reader(terms);
+  const std::optional<term> parsed = reader.parse(text);
+  if (!parsed)
+    return "column " + std::to_string(reader.error().column) + ": " + reader.error().cause;
+  return parsed->type().is_boolean() ? "" : "it is an integer, not a condition";
+}
+
 int run(support::arguments arguments) {
   if (arguments.flag("--help") || arguments.flag("-h")) {
     support::write(help);
@@ -169,6 +188,7 @@ int run(support::arguments arguments) {
   chosen.stats = arguments.flag("--stats");
   chosen.trace = arguments.flag("--trace");
   chosen.coverage = arguments.flag("--coverage");
+  chosen.assumed = arguments.values("--assume");
   chosen.why = arguments.value("--why");
   if (const auto steps = arguments.count("--max-steps")) chosen.limits = graft::max_steps(*steps);
   const bool wants_tree = arguments.flag("--dot");
@@ -178,6 +198,10 @@ int run(support::arguments arguments) {
   if (chosen.why && !is_rule(*chosen.why)) {
     return refuse_usage("no rule is named " + support::quoted(*chosen.why) +
                         " (--coverage lists them)");
+  }
+  for (const std::string_view text : chosen.assumed) {
+    if (const std::string fault = fault_in_assumption(text); !fault.empty())
+      return refuse_usage("--assume " + support::quoted(text) + ": " + fault);
   }
   if (wants_tree && wants_proofs) return refuse_usage("give --dot or --verify, not both");
 

@@ -3,16 +3,37 @@
 
 #include <graft/check/semantics.hpp>
 
-#include "simplify/rules/vocabulary.hpp"
+#include "simplify/rules/claims.hpp"
 
 namespace simplify::rules {
 
-// The rules are proved for any analysis that keeps these promises.
-inline constexpr auto meanings = graft::unbounded_integers()
-                                     .also(graft::bool_type())
-                                     .guarantee(lower_bound(x), answer <= x)
-                                     .guarantee(upper_bound(x), x <= answer)
-                                     .guarantee(gap(x, y), x - y <= answer)
-                                     .guarantee(residue(x, y), y > 0 && answer == x % y);
+inline constexpr graft::associative<ops::logical_or, false> disjunction;
+
+// clang-format off
+inline constexpr auto meanings = graft::unbounded_integers().also(graft::bool_type())
+    .define(summed(x, y), x + y)
+    .define(times(x, y), x * y)
+    .define(lesser(x, y), min(x, y))
+    .define(larger(x, y), max(x, y))
+    .define(both(x, y), x && y)
+    .define(one_of(x, y), x || y)
+    .define(affirmed(x), !!x)
+    .define(denied(x), !x)
+    .define(plus(x, y, z), x * y + z)
+    .define(insert(x, y, z), x * y + z)
+    .define(at_least(x, y), x >= y)
+    .define(clause(x, y, z), x || y || z)
+    .define(or_else(x, y), x || y)
+    .define(any_of(xs), disjunction(xs))
+
+    // The rules are proved for any analysis that keeps these promises.
+    .guarantee(lower_bound(x), answer <= x)
+    .guarantee(upper_bound(x), x <= answer)
+    .guarantee(gap(x, y), x - y <= answer)
+    .guarantee(residue(x, y), y > 0 && answer == x % y)
+    .guarantee(misaligned(x, y), !answer || x != y)
+    .guarantee(loosest(x, y), (answer <= x) == (y <= x))
+    .guarantee(truth(x), (answer && x) || (!answer && !x));
+// clang-format on
 
 }  // namespace simplify::rules

@@ -3,7 +3,17 @@ simplify_dep = declare_dependency(
   dependencies: example_dep,
   link_with: static_library(
     'simplify',
-    files('analysis.cpp', 'inspect.cpp', 'parser.cpp', 'search.cpp', 'simplifier.cpp'),
+    files(
+      'analysis.cpp',
+      'assuming.cpp',
+      'gathering.cpp',
+      'hunches.cpp',
+      'inspect.cpp',
+      'parser.cpp',
+      'passes.cpp',
+      'search.cpp',
+      'simplifier.cpp',
+    ),
     dependencies: example_dep,
     override_options: example_options,
   ),

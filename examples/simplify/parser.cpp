@@ -15,7 +15,7 @@ struct parser::operator_syntax {
   // A letter for each operand: integer, boolean, any, or the same as the one before.
   std::string_view operands;
   bool binds;
-  term (*make)(arena& terms, std::span<const term> operands, std::string_view name);
+  term (*make)(arena& terms, const term* operands, term name);
 };
 
 namespace {
@@ -25,9 +25,11 @@ namespace ops = graft::ops;
 constexpr term no_term(nullptr);
 
 template <auto Op>
-term make_node(arena& terms, std::span<const term> operands, std::string_view name) {
+[[gnu::flatten]] term make_node(arena& terms, const term* first, term name) {
+  const std::span<const term, Op.arity> operands(first, Op.arity);
   const bool compares = Op.symbol->has(graft::comparison);
-  return terms.make(Op, compares ? graft::bool_type() : operands.back().type(), operands, name);
+  return terms.make(Op, compares ? graft::bool_type() : operands.back().type(), operands,
+                    Op == let ? name.name() : std::string_view{});
 }
 
 template <auto Op>
@@ -103,68 +105,112 @@ bool is_blank(std::string_view line) {
   return first == std::string_view::npos || line[first] == ';';
 }
 
-std::optional<term> parser::parse(std::string_view line) {
+class parser::cursor {
+ public:
+  struct word {
+    std::string_view letters;
+    bool is_name;
+  };
+
+  explicit cursor(std::string_view text) : at_(text.data()), end_(at_ + text.size()) {}
+
+  const char* here() const { return at_; }
+  // The end of the line reads as a `;`.
+  char peek() const { return at_ != end_ ? *at_ : ';'; }
+  bool at_end() const { return peek() == ';' || peek() == '\t'; }
+
+  void advance() { ++at_; }
+  void skip_spaces() {
+    while (peek() == ' ') ++at_;
+  }
+
+  std::string_view next_letters() {
+    const char* const start = at_;
+    while (class_of(peek()) != letter_class::separator) ++at_;
+    return {start, at_};
+  }
+
+  word next_word() {
+    const char* const start = at_;
+    while (class_of(peek()) == letter_class::name) ++at_;
+    const bool is_plain = next_letters().empty();
+    const std::string_view letters(start, at_);
+    return {letters, is_plain && at_ != start && !is_digit(*start) && !is_truth_value(letters)};
+  }
+
+ private:
+  const char* at_;
+  const char* end_;
+};
+
+[[gnu::flatten]] std::optional<term> parser::parse(std::string_view line) {
   text_ = line;
-  at_ = std::min(line.find_first_not_of(" \t"), line.size());
   frames_.clear();
-  operands_.clear();
   boolean_names_.clear();
-  do {
-    if (!step()) return std::nullopt;
-    skip_spaces();
-  } while (!frames_.empty());
-  if (at_end()) return operands_.back();
-  text_[at_] == ')' ? fail_to_close() : fail(at_, "more text after the expression");
-  return std::nullopt;
+  cursor rest(line.substr(std::min(line.find_first_not_of(" \t"), line.size())));
+  for (;; rest.skip_spaces()) {
+    const char* start = rest.here();
+    term made = no_term;
+    if (rest.peek() == '(') {
+      if (open(rest)) continue;
+    } else if (rest.peek() == ')') {
+      if (!frames_.empty()) start = frames_.back().start;
+      made = close(rest);
+    } else if (rest.at_end()) {
+      fail_at_end(start);
+    } else {
+      made = atom(rest);
+    }
+    if (made == no_term) return std::nullopt;
+    if (!frames_.empty()) {
+      if (accept(made, start)) continue;
+      return std::nullopt;
+    }
+    rest.skip_spaces();
+    if (rest.at_end()) return made;
+    rest.peek() == ')' ? fail_to_close(rest.here())
+                       : fail(rest.here(), "more text after the expression");
+    return std::nullopt;
+  }
 }
 
-inline bool parser::step() {
-  if (at_end()) return fail_at_end();
-  if (text_[at_] == '(') return open();
-  const std::size_t start = text_[at_] == ')' && !frames_.empty() ? frames_.back().start : at_;
-  const term made = text_[at_] == ')' ? close() : atom();
-  return made != no_term && accept(made, start);
-}
-
-inline bool parser::open() {
-  const std::size_t start = at_++;
-  skip_spaces();
-  const std::string_view name = next_word().letters;
-  if (name.empty()) return fail(at_, "expected an operator after '('");
+inline bool parser::open(cursor& rest) {
+  const char* const start = rest.here();
+  rest.advance();
+  rest.skip_spaces();
+  const std::string_view name = rest.next_letters();
+  if (name.empty()) return fail(rest.here(), "expected an operator after '('");
   const operator_syntax* op = find_operator(name);
   if (op == nullptr) return fail_word(name, "is not an operator");
   frame& opened = frames_.emplace_back();
   opened.op = op;
   opened.start = start;
-  opened.first_operand = operands_.size();
   if (op->binds) {
-    skip_spaces();
-    const word bound = next_word();
-    if (!bound.is_name) return fail(at_ - bound.letters.size(), "expected a name after 'let'");
+    rest.skip_spaces();
+    const cursor::word bound = rest.next_word();
+    if (!bound.is_name)
+      return fail(rest.here() - bound.letters.size(), "expected a name after 'let'");
     opened.name = terms_.variable(bound.letters);
     opened.hides_a_boolean = is_boolean(opened.name);
   }
   return true;
 }
 
-inline term parser::close() {
-  if (frames_.empty() ||
-      operands_.size() - frames_.back().first_operand < frames_.back().op->operands.size()) {
-    fail_to_close();
+inline term parser::close(cursor& rest) {
+  if (frames_.empty() || frames_.back().count < frames_.back().op->operands.size()) {
+    fail_to_close(rest.here());
     return no_term;
   }
-  ++at_;
+  rest.advance();
   const frame& closed = frames_.back();
   if (closed.op->binds) set_boolean(closed.name, closed.hides_a_boolean);
-  const term made = closed.op->make(terms_, std::span(operands_).subspan(closed.first_operand),
-                                    closed.op->binds ? closed.name.name() : std::string_view{});
-  operands_.resize(closed.first_operand);
+  const term made = closed.op->make(terms_, closed.operands.data(), closed.name);
   frames_.pop_back();
   return made;
 }
 
-inline term parser::atom() {
-  const auto [letters, is_name] = next_word();
+inline term parser::atom(cursor& rest) {
+  const auto [letters, is_name] = rest.next_word();
   if (is_name) {
     const term name = terms_.variable(letters);
     return is_boolean(name) ? terms_.variable(letters, graft::bool_type()) : name;
@@ -179,41 +225,19 @@ inline term parser::atom() {
   return no_term;
 }
 
-inline bool parser::accept(term operand, std::size_t start) {
-  if (!frames_.empty()) {
-    const frame& parent = frames_.back();
-    const std::size_t index = operands_.size() - parent.first_operand;
-    if (index == parent.op->operands.size()) return fail_operand(operand, start);
-    const char wanted = parent.op->operands[index];
-    const bool boolean = operand.type().is_boolean();
-    if (wanted != 'a' &&
-        boolean != (wanted == 's' ? operands_.back().type().is_boolean() : wanted == 'b')) {
-      return fail_operand(operand, start);
-    }
-    if (parent.op->binds && index == 0) set_boolean(parent.name, boolean);
+inline bool parser::accept(term operand, const char* start) {
+  frame& parent = frames_.back();
+  const std::size_t index = parent.count;
+  if (index == parent.op->operands.size()) return fail_operand(operand, start);
+  const char wanted = parent.op->operands[index];
+  const bool boolean = operand.type().is_boolean();
+  if (wanted != 'a' &&
+      boolean != (wanted == 's' ? parent.operands[index - 1].type().is_boolean() : wanted == 'b')) {
+    return fail_operand(operand, start);
   }
-  operands_.push_back(operand);
+  if (parent.op->binds && index == 0) set_boolean(parent.name, boolean);
+  parent.operands[parent.count++] = operand;
   return true;
-}
-
-inline parser::word parser::next_word() {
-  const std::size_t start = at_;
-  std::size_t end = start;
-  while (end < text_.size() && class_of(text_[end]) == letter_class::name) ++end;
-  const std::size_t name_end = end;
-  while (end < text_.size() && class_of(text_[end]) != letter_class::separator) ++end;
-  at_ = end;
-  const std::string_view letters(text_.data() + start, end - start);
-  return {letters,
-          end == name_end && end != start && !is_digit(letters[0]) && !is_truth_value(letters)};
-}
-
-inline void parser::skip_spaces() {
-  while (at_ < text_.size() && text_[at_] == ' ') ++at_;
-}
-
-inline bool parser::at_end() const {
-  return at_ == text_.size() || text_[at_] == '\t' || text_[at_] == ';';
 }
 
 inline bool parser::is_boolean(term name) const {
@@ -226,31 +250,35 @@ void parser::set_boolean(term name, bool boolean) {
   boolean_names_[name.id()] = boolean ? 1 : 0;
 }
 
-bool parser::fail(std::size_t offset, std::string_view cause) {
-  error_ = {offset + 1, std::string(cause)};
+std::size_t parser::column_of(const char* at) const {
+  return static_cast<std::size_t>(at - text_.data()) + 1;
+}
+
+bool parser::fail(const char* at, std::string_view cause) {
+  error_ = {column_of(at), std::string(cause)};
   return false;
 }
 
-// The word has just been read.
 bool parser::fail_word(std::string_view letters, std::string_view complaint) {
-  return fail(at_ - letters.size(), support::quoted(letters) + ' ' + std::string(complaint));
+  return fail(&letters.front(), support::quoted(letters) + ' ' + std::string(complaint));
 }
 
-bool parser::fail_at_end() {
-  if (frames_.empty()) return fail(at_, "expected an expression");
-  const bool tab = at_ < text_.size() && text_[at_] == '\t';
-  return fail(at_, "missing ')' for the '(' at column " + std::to_string(frames_.back().start + 1) +
-                       (tab ? "; a tab ends the expression" : ""));
+bool parser::fail_at_end(const char* at) {
+  if (frames_.empty()) return fail(at, "expected an expression");
+  const bool tab = column_of(at) <= text_.size() && *at == '\t';
+  return fail(at, "missing ')' for the '(' at column " +
+                      std::to_string(column_of(frames_.back().start)) +
+                      (tab ? "; a tab ends the expression" : ""));
 }
 
-bool parser::fail_to_close() {
-  if (frames_.empty()) return fail(at_, "this ')' closes nothing");
-  return fail(at_, "too few operands: " + operand_count_of(*frames_.back().op));
+bool parser::fail_to_close(const char* at) {
+  if (frames_.empty()) return fail(at, "this ')' closes nothing");
+  return fail(at, "too few operands: " + operand_count_of(*frames_.back().op));
 }
 
-bool parser::fail_operand(term operand, std::size_t start) {
+bool parser::fail_operand(term operand, const char* start) {
   const operator_syntax& op = *frames_.back().op;
-  if (operands_.size() - frames_.back().first_operand == op.operands.size()) {
+  if (frames_.back().count == op.operands.size()) {
     return fail(start, "too many operands: " + operand_count_of(op));
   }
   return fail(start, support::quoted(op.name) + (operand.type().is_boolean()

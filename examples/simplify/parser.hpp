@@ -1,6 +1,7 @@
 // Parses and type-checks one expression, at any depth.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -34,42 +35,36 @@ class parser {
   // An open parenthesis.
   struct frame {
     const operator_syntax* op;
-    std::size_t start;
-    std::size_t first_operand;
+    const char* start;
+    std::array<term, 3> operands;
     term name;             // of a `let`, as an integer variable
+    std::uint8_t count;    // of the operands so far
     bool hides_a_boolean;  // what that name was outside the `let`
   };
 
-  struct word {
-    std::string_view letters;
-    bool is_name;
-  };
+  // What is left of the line. It is no member, so that it can stay in registers.
+  class cursor;
 
   // After a failure these give false, or a null term.
-  bool step();
-  bool open();
-  term close();
-  term atom();
-  bool accept(term operand, std::size_t start);
+  bool open(cursor& rest);
+  term close(cursor& rest);
+  term atom(cursor& rest);
+  bool accept(term operand, const char* start);
 
-  word next_word();
-  void skip_spaces();
-  bool at_end() const;
   bool is_boolean(term name) const;
   void set_boolean(term name, bool boolean);
 
   // Each sets the error and gives false. Building the messages apart keeps the rest quick.
-  [[gnu::cold]] bool fail(std::size_t offset, std::string_view cause);
+  [[gnu::cold]] bool fail(const char* at, std::string_view cause);
   [[gnu::cold]] bool fail_word(std::string_view letters, std::string_view complaint);
-  [[gnu::cold]] bool fail_at_end();
-  [[gnu::cold]] bool fail_to_close();
-  [[gnu::cold]] bool fail_operand(term operand, std::size_t start);
+  [[gnu::cold]] bool fail_at_end(const char* at);
+  [[gnu::cold]] bool fail_to_close(const char* at);
+  [[gnu::cold]] bool fail_operand(term operand, const char* start);
+  std::size_t column_of(const char* at) const;
 
   arena& terms_;
   std::string_view text_;
-  std::size_t at_ = 0;
   std::vector<frame> frames_;
-  std::vector<term> operands_;
   std::vector<std::uint8_t> boolean_names_;  // by the id of the name's integer variable
   parse_error error_;
 };

@@ -15,7 +15,7 @@ namespace simplify {
 struct shown_with_lets {
   term node;
 
-  std::string text() const { return graft::to_string(graft::introduce_lets(node, traits{})); }
+  std::string text() const { return graft::to_string(graft::introduce_lets(node, let_traits{})); }
 };
 
 struct relay {

@@ -11,7 +11,7 @@ using attempt = graft::attempt<traits, context>;
 
 // `basic_rules`
 bool search_basic(attempt& at);
-// `deciding_rules`, and the rules of their proofs
+// `deciding_rules`
 bool search_deciding(attempt& at);
 
 inline bool search_both(attempt& at) { return search_basic(at) || search_deciding(at); }

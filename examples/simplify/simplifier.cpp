@@ -10,6 +10,8 @@
 namespace simplify {
 namespace {
 
+namespace ops = graft::ops;
+
 // Pairs of comparisons merge in one round, so this many rounds merge 256 comparisons of one term.
 constexpr int most_rounds = 8;
 
@@ -29,8 +31,8 @@ std::size_t distinct_operators(term root) {
 // The passes over one term, which share its budget of steps.
 class pipeline {
  public:
-  pipeline(term input, const pass_options& options)
-      : options_(options), result_(run_basic(input, options)) {
+  pipeline(arena& terms, term input, const pass_options& options)
+      : terms_(terms), options_(options), result_(run_basic(input, options)) {
     options_.limits.proof_steps = proof_steps;
     options_.limits.proof_depth = proof_depth;
   }
@@ -39,6 +41,7 @@ class pipeline {
     decide();
     for (int round = 0; round < most_rounds && gather(); ++round) {
     }
+    decide_from_premises();
     return result_;
   }
 
@@ -80,6 +83,22 @@ class pipeline {
     return false;
   }
 
+  // A proof reads only the bounds of what is assumed. In the goal itself, it can use all of that.
+  void decide_from_premises() {
+    const term claim = result_.node;
+    if (options_.assumed.empty() || !claim.type().is_boolean() || claim.is(ops::constant)) return;
+    for (const bool value : {true, false}) {
+      term objection = value ? terms_.make(ops::logical_not, claim) : claim;
+      for (const term premise : options_.assumed)
+        objection = terms_.make(ops::logical_and, objection, premise);
+      const pass_options own{options_.facts, options_.limits, {}, {}};
+      if (is_stopped() || run_deciding(objection, own).node != terms_.constant(false)) continue;
+      result_.node = terms_.constant(value);
+      return;
+    }
+  }
+
+  arena& terms_;
   pass_options options_;
   pass_result result_;
 };
@@ -100,16 +119,17 @@ void simplifier::clear() {
 
 void simplifier::assume(term condition) {
   // The analysis reads only normal forms.
-  assumed_.push_back(run_basic(graft::inline_lets(condition, traits{}), {facts_, {}, {}, {}}).node);
+  assumed_.push_back(
+      run_basic(graft::inline_lets(condition, let_traits{}), {facts_, {}, {}, {}}).node);
 }
 
 graft::rewrite_result<term> simplifier::run(term input, const graft::budget& limits,
                                             observers watching) {
   const std::size_t terms_before = terms_.size();
-  const term shared = graft::inline_lets(input, traits{});
+  const term shared = graft::inline_lets(input, let_traits{});
   graft::rewrite_result<term> result =
-      pipeline(shared, {facts_, limits, watching, assumed_}).finish();
-  result.node = graft::introduce_lets(result.node, traits{});
+      pipeline(terms_, shared, {facts_, limits, watching, assumed_}).finish();
+  result.node = graft::introduce_lets(result.node, let_traits{});
 
   // Every rule shrinks a tree, but one that looks inside a shared term can undo the sharing. That
   // takes many new terms, so only then are the nodes counted.

@@ -35,24 +35,30 @@ class arguments {
 
   bool flag(std::string_view name) { return std::erase(words_, name) > 0; }
 
-  // `--name VALUE` or `--name=VALUE`. The last one given wins.
-  std::optional<std::string_view> value(std::string_view name) {
-    std::optional<std::string_view> found;
+  // Each `--name VALUE` or `--name=VALUE`, in order.
+  std::vector<std::string_view> values(std::string_view name) {
+    std::vector<std::string_view> found;
     for (auto at = words_.begin(); at != words_.end();) {
       if (*at == name && at + 1 == words_.end()) {
         fail(std::string(name) + " needs a value");
         at = words_.erase(at);
       } else if (*at == name) {
-        found = at[1];
+        found.push_back(at[1]);
         at = words_.erase(at, at + 2);
       } else if (at->starts_with(std::string(name) + '=')) {
-        found = at->substr(name.size() + 1);
+        found.push_back(at->substr(name.size() + 1));
         at = words_.erase(at);
       } else {
         ++at;
       }
     }
     return found;
+  }
+
+  // The last one given wins.
+  std::optional<std::string_view> value(std::string_view name) {
+    const std::vector<std::string_view> all = values(name);
+    return all.empty() ? std::nullopt : std::optional(all.back());
   }
 
   std::optional<std::size_t> count(std::string_view name) {

@@ -1,4 +1,4 @@
-// How a guard states what the rules of proofs.hpp are to prove.
+// How a guard states what the rules of linear_forms.hpp and clauses.hpp are to prove.
 #pragma once
 
 #include "simplify/rules/vocabulary.hpp"
@@ -20,9 +20,6 @@ constexpr auto below(auto smaller, auto larger) {
 
 constexpr auto always(auto claim) {
   return provable(clause(claim, false, with_type(graft::bool_type(), any_of())));
-}
-constexpr auto never_above(auto smaller, auto larger) {
-  return seems_ordered(smaller, larger) && always(at_most(smaller, larger));
 }
 constexpr auto implies(auto premise, auto conclusion) {
   return seems_ordered(premise, conclusion) && always(denied(premise) || affirmed(conclusion));

@@ -34,7 +34,7 @@ constexpr auto beats(auto winner, auto loser) {
 }
 
 constexpr auto among_atoms(auto... literals) {
-  return clause(false, false, any_order(any_of(literals..., xs)));
+  return affirmed(any_order(any_of(literals..., xs)));
 }
 constexpr auto holds_among(auto literal) { return provable(clause(literal, false, any_of(xs))); }
 
@@ -42,11 +42,13 @@ constexpr auto holds_among(auto literal) { return provable(clause(literal, false
 inline constexpr auto clauses = graft::rules(
     rule<"clause-true">(focus(true), true),
     rule<"clause-next">(clause(false, or_else(x, todo), done), focus(x)),
+    rule<"clause-done">(clause(false, false, done), affirmed(done)),
     rule<"clause-or">(focus(x || y), clause(x, or_else(y, todo), done)),
     rule<"clause-and">(focus(x && y), true).when(holds_with(x) && holds_with(y)),
 
     // The leading term of the focus.
-    rule<"take-atom">(clause(as(y, at_least(plus(x, _, _), _)), todo, any_of(xs)), clause(false, todo, any_of(xs, y))).when(is_atom(x)),
+    rule<"take-atom">(clause(as(y, leading(x, _)), or_else(w, todo), any_of(xs)), clause(w, todo, any_of(xs, y))).when(is_atom(x)),
+    rule<"take-last-atom">(clause(as(y, leading(x, _)), false, any_of(xs)), affirmed(any_of(xs, y))).when(is_atom(x)),
     rule<"split-needing-both">(focus(leading(ext(x, y), c0)), true).when((ext == ops::min) == (c0 > 0) && holds_with(replaced(x, c0)) && holds_with(replaced(y, c0))),
     rule<"split-needing-one">(focus(leading(ext(x, y), c0)), true).when((ext == ops::min) != (c0 > 0) && holds_with(replaced(x, c0) || replaced(y, c0))),
     rule<"split-select">(focus(leading(select(w, x, y), c0)), true).when(holds_either_way(denied(w), affirmed(w), x, y)),
@@ -57,7 +59,7 @@ inline constexpr auto clauses = graft::rules(
     rule<"split-product">(focus(leading(comm(ext(x, y) * w), c0)), true).when(holds_with(replaced(x * w, c0) || beats(y, x)) && holds_with(replaced(y * w, c0) || beats(x, y))),
     rule<"split-selected-product">(focus(leading(comm(select(u, x, y) * w), c0)), true).when(holds_either_way(denied(u), affirmed(u), x * w, y * w)),
     rule<"split-selected-remainder">(focus(leading(select(w, x, y) % c1, c0)), true).when(holds_either_way(denied(w), affirmed(w), x % c1, y % c1)),
-    rule<"bound-remainder">(focus(leading(x % y, c0)), true).when(!is_constant(y) && (c0 > 0 && holds_with(at_least(z, limit)) || c0 < 0 && holds_with(replaced(max(max(y, 0 - y), 1) + -1, c0)))),
+    rule<"bound-remainder">(focus(leading(x % y, c0)), true).when(!is_constant(y) && ((c0 > 0 && holds_with(at_least(z, limit))) || (c0 < 0 && holds_with(replaced(max(max(y, 0 - y), 1) + -1, c0))))),
     rule<"open-rounding">(focus(leading(comm(x / y * y), c0)), true).when(holds_either_way(at_most(y, 0) && at_most(0, y), below(y, 0) || below(0, y), x - x % y, 0)),
     rule<"distribute">(focus(leading(comm(plus_minus(x, y) * w), c0)), true).when(holds_with(at_least(insert(x * w, c0, insert(y * w, fold(plus_minus(0, c0)), z)), limit))),
     rule<"open-product">(focus(leading(comm(x * c1 * w), c0)), true).when(holds_with(replaced(x * w, fold(c0 * c1)))),

@@ -112,7 +112,10 @@ class arena {
  public:
   using term = graft::term<Own...>;
 
-  constexpr term constant(scalar value) { return leaf(ops::constant, value.type, value.bits); }
+  constexpr term constant(scalar value) {
+    return term(store_.intern<term>(detail::arena_kind<kinds, tag<ops::constant>>, value.type,
+                                    value.bits, {}));
+  }
   template <class Number>
     requires std::is_arithmetic_v<Number>
   constexpr term constant(Number value) {
@@ -120,7 +123,7 @@ class arena {
   }
 
   constexpr term variable(std::string_view name, scalar_type type = int_type()) {
-    return leaf(ops::variable, type, store_.intern(name));
+    return term(store_.intern_named(detail::arena_kind<kinds, tag<ops::variable>>, type, name));
   }
 
   /// A comparison is boolean, a select has its arms' type, and the rest have their first operand's.
@@ -143,8 +146,7 @@ class arena {
                       std::string_view name = {}) {
     if (Op::arity != variadic && operands.size() != static_cast<std::size_t>(Op::arity))
       detail::refuse_operand_count(Op::symbol->name, Op::arity, operands.size());
-    return term(store_.intern(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                              store_.intern(name), operands));
+    return term(store_.intern(detail::arena_kind<kinds, Op>, type, store_.intern(name), operands));
   }
 
   /// The number of distinct terms.
@@ -153,11 +155,7 @@ class arena {
   constexpr void clear() { store_.clear(); }
 
  private:
-  template <class Op>
-  constexpr term leaf(Op /*op*/, scalar_type type, std::int64_t payload) {
-    return term(store_.intern<term>(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                                    payload, {}));
-  }
+  using kinds = detail::arena_kinds<Own...>;
 
   detail::term_store store_;
 };

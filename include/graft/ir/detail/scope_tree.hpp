@@ -50,12 +50,14 @@ class scope_tree {
   constexpr scope_number parent(scope_number own) const { return scopes_[own].parent; }
   constexpr assumption assumed_in(scope_number own) const { return scopes_[own].own; }
 
-  // The outermost scope around `from` that says as much about the term. Work under assumptions may
-  // be exponential on a shared term, so once there has been too much, nothing more is assumed.
+  // The outermost scope around `from` that says as much about a term, or about its atoms. Work
+  // under assumptions may be exponential on a shared term, so once there has been too much, nothing
+  // more is assumed.
+  GRAFT_INLINE constexpr scope_number narrowed(scope_number from, atom_set atoms) {
+    return from != no_scope && spend() ? innermost_touching(from, atoms) : no_scope;
+  }
   constexpr scope_number narrowed(scope_number from, const view_t<Ir>& term) {
-    if (from == no_scope) return no_scope;
-    const atom_set atoms = terms.of(term).atoms;
-    return spend() ? innermost_touching(from, atoms) : no_scope;
+    return from != no_scope ? narrowed(from, terms.of(term).atoms) : no_scope;
   }
 
   // An analysis is told of the parts of a conjunction one by one, and never of a negation.

@@ -228,18 +228,17 @@ class term_store {
 
   // Names are numbered from 1; the empty name is 0.
   constexpr std::int64_t intern(std::string_view letters) {
-    if (letters.empty()) return 0;
-    const auto hash = static_cast<std::uint32_t>(hash_text(letters));
-    const name_entry* known =
-        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
-    if (known != nullptr) return known->number;
-    char* copy = letter_memory_.allocate(letters.size());
-    for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
-    name_entry* entry = name_memory_.allocate(1);
-    *entry = {{copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1)};
-    names_by_number_.push(entry);
-    names_.insert(hash, entry);
-    return entry->number;
+    return letters.empty() ? 0 : entry_of(letters).number;
+  }
+
+  // The one leaf with this name. Parsers ask at each use of a name, so it takes one look-up.
+  constexpr term_ref intern_named(std::size_t kind, scalar_type type, std::string_view letters) {
+    const term_head head{static_cast<std::uint16_t>(kind), type, 0};
+    if (letters.empty()) return find_or_add(head, 0);
+    name_entry& entry = entry_of(letters);
+    if (entry.leaf == nullptr || entry.leaf->head.bits() != head.bits())
+      entry.leaf = find_or_add(head, entry.number).words_;
+    return term_ref(entry.leaf);
   }
 
   constexpr std::string_view name(std::int64_t number) const {
@@ -263,7 +262,26 @@ class term_store {
   struct name_entry {
     std::string_view letters;
     std::int64_t number;
+    term_word* leaf;  // the last that was asked for by this name, or null
   };
+
+  GRAFT_INLINE constexpr name_entry& entry_of(std::string_view letters) {
+    const auto hash = static_cast<std::uint32_t>(hash_text(letters));
+    name_entry* const known =
+        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
+    return known != nullptr ? *known : add_name(letters, hash);
+  }
+
+  GRAFT_NOINLINE constexpr name_entry& add_name(std::string_view letters, std::uint32_t hash) {
+    char* copy = letter_memory_.allocate(letters.size());
+    for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
+    name_entry* entry = name_memory_.allocate(1);
+    *entry = {
+        {copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1), nullptr};
+    names_by_number_.push(entry);
+    names_.insert(hash, entry);
+    return *entry;
+  }
 
   template <std::same_as<term_ref>... Nodes>
   GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
@@ -335,7 +353,7 @@ class term_store {
   std::uint32_t size_ = 0;
   block_allocator<term_word> node_memory_;
   intern_table<term_word> nodes_;
-  intern_table<const name_entry> names_;
+  intern_table<name_entry> names_;
   stack<const name_entry*, 8> names_by_number_;
   block_allocator<name_entry> name_memory_;
   block_allocator<char> letter_memory_;

@@ -36,10 +36,12 @@ class scoped_facts : scope_tree<Ir>::findings {
   }
 
   constexpr fact of(const view& term, scope_number scope) {
-    scope = scopes_.narrowed(scope, term);
+    const term_summary summary = scopes_.terms.of(term);
+    scope = scopes_.narrowed(scope, summary.atoms);
     if (scope == no_scope) return cache_.of(term);
+    if (const fact* const known = find(summary.shape, scope)) return *known;
     learn_up_to(scope);
-    return compute(term, scope);
+    return compute({term, summary.shape, scope, 0, arity(ir_, term), 0});
   }
 
   // What the analysis is given with an assumption.
@@ -47,7 +49,8 @@ class scoped_facts : scope_tree<Ir>::findings {
    public:
     constexpr fact of(const view& term) const {
       // A later fact has a greater place.
-      const std::uint64_t place = all_.place_of_learnt(term, state_);
+      const std::uint64_t place =
+          all_.place_of_learnt(term, all_.scopes_.terms.of(term).shape, state_);
       return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
     }
     constexpr void learn(const view& term, fact known) {
@@ -86,6 +89,7 @@ class scoped_facts : scope_tree<Ir>::findings {
   };
   struct frame {
     view term;
+    number shape;
     scope_number scope;
     std::size_t next;
     std::size_t count;
@@ -112,14 +116,14 @@ class scoped_facts : scope_tree<Ir>::findings {
   }
 
   // 0 if nothing has been.
-  constexpr std::uint64_t place_of_learnt(const view& term, const learnt& state) {
-    term_summaries<Ir>& terms = scopes_.terms;
-    const std::uint64_t place = places_.find(state.by_shape, terms.of(term).shape);
+  constexpr std::uint64_t place_of_learnt([[maybe_unused]] const view& term, number shape,
+                                          const learnt& state) {
+    const std::uint64_t place = places_.find(state.by_shape, shape);
     if constexpr (binder_ir<Ir>) {
       if (state.by_name != lexical::name_maps::empty &&
           lexical::role_of(ir_, term) == lexical::role::variable)
-        return most(place, places_.find(state.by_name,
-                                        terms.atom_of_name(lexical::variable_name(ir_, term))));
+        return most(place, places_.find(state.by_name, scopes_.terms.atom_of_name(
+                                                           lexical::variable_name(ir_, term))));
     }
     return place;
   }
@@ -152,43 +156,55 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  constexpr std::uint64_t key_of(const view& term, scope_number scope) {
-    return std::uint64_t{scope} << 32U | scopes_.terms.of(term).shape;
+  static constexpr std::uint64_t key_of(number shape, scope_number scope) {
+    return std::uint64_t{scope} << 32U | shape;
   }
 
-  constexpr fact compute(const view& root, scope_number root_scope) {
+  GRAFT_INLINE constexpr const fact* find(number shape, scope_number scope) {
+    const std::size_t* const place = known_.find(key_of(shape, scope));
+    return place != nullptr ? &facts_[*place - 1].value : nullptr;
+  }
+
+  GRAFT_NOINLINE constexpr fact compute(frame root) {
     stack<frame, 16> path;
-    stack<fact, 8> done;
-    const auto enter = [&](const view& term, scope_number scope, int nesting) {
-      if (scope == no_scope) return done.push(cache_.of(term));
-      if (const std::size_t* const place = known_.find(key_of(term, scope)))
-        return done.push(facts_[*place - 1].value);
-      path.push({term, scope, 0, arity(ir_, term), nesting});
-    };
-    for (enter(root, root_scope, 0); !path.empty();) {
+    operands_.truncate(0);  // an analysis may have thrown
+    for (path.push(std::move(root));;) {
       frame& top = path.top();
       if (top.next != top.count) {
-        const std::size_t index = top.next++;
-        const view below = operand(ir_, top.term, index);
-        const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
-        const bool is_left_out = nesting > deepest_nesting || is_under_binder(top, index);
-        enter(below, is_left_out ? no_scope : scopes_.narrowed(top.scope, below), nesting);
+        descend(path, top.next++);
         continue;
       }
-      const std::size_t first = done.size() - top.count;
-      fact found = with_learnt(
-          top, analysis_(top.term, std::span<const fact>(done.data() + first, top.count)));
-      facts_.push_back({found});
-      known_.insert(key_of(top.term, top.scope), facts_.size());
-      done.truncate(first);
-      done.push(std::move(found));
+      const std::size_t first = operands_.size() - top.count;
+      facts_.push_back({with_learnt(
+          top, analysis_(top.term, std::span<const fact>(operands_.data() + first, top.count)))});
+      known_.insert(key_of(top.shape, top.scope), facts_.size());
       take_top(path);
+      if (path.empty()) return facts_.back().value;
+      operands_.truncate(first);
+      operands_.extend() = facts_.back().value;
     }
-    return done.pop();
+  }
+
+  // Pushes the fact of an operand, or else a frame to compute it.
+  GRAFT_INLINE constexpr void descend(stack<frame, 16>& path, std::size_t index) {
+    const frame& top = path.top();
+    const view below = operand(ir_, top.term, index);
+    const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
+    const term_summary summary = scopes_.terms.of(below);
+    const scope_number scope = nesting > deepest_nesting || is_under_binder(top, index)
+                                   ? no_scope
+                                   : scopes_.narrowed(top.scope, summary.atoms);
+    if (scope == no_scope) {
+      operands_.push(cache_.of(below));
+    } else if (const fact* const known = find(summary.shape, scope)) {
+      operands_.extend() = *known;
+    } else {
+      path.push({below, summary.shape, scope, 0, arity(ir_, below), nesting});
+    }
   }
 
   constexpr fact with_learnt(const frame& own, fact&& computed) {
-    const std::uint64_t place = place_of_learnt(own.term, learnt_[own.scope]);
+    const std::uint64_t place = place_of_learnt(own.term, own.shape, learnt_[own.scope]);
     if (place == 0) return std::move(computed);
     const fact& known = facts_[place - 1].value;
     if constexpr (requires { analysis_.meet(computed, known); }) {
@@ -198,11 +214,21 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  constexpr bool is_conditional(const view& term, std::size_t index) const {
-    for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
-      if (own.op == symbol_of(ir_, term).id && std::cmp_greater(index, own.source)) return true;
+  // For each kind, the first of its operands that is a condition or a bound value, if any is.
+  static constexpr auto first_sources = [] {
+    table<std::size_t, table_of<Ir>::size> all{};
+    for (std::size_t kind = 0; kind <= table_of<Ir>::size; ++kind) {
+      all.at[kind] = SIZE_MAX;
+      for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+        if (own.op == table_of<Ir>::ids[kind])
+          all.at[kind] = least(all.at[kind], static_cast<std::size_t>(own.source));
+      }
     }
-    return false;
+    return all;
+  }();
+
+  constexpr bool is_conditional(const view& term, std::size_t index) const {
+    return index > first_sources.at[operator_index(ir_, term)];
   }
 
   constexpr bool is_under_binder([[maybe_unused]] const frame& own,
@@ -222,6 +248,7 @@ class scoped_facts : scope_tree<Ir>::findings {
   lexical::name_maps places_;
   stack<learnt, 8> learnt_;  // by scope
   std::vector<held> facts_;
+  stack<fact, 8> operands_;                     // those of the terms that `compute` is in
   flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
 };
 
