@@ -106,8 +106,7 @@ bool has_rule(std::string_view name) {
 template <const auto& Rules>
 void test_instead(graft::rule_verdict& verdict) {
   const graft::rule_verdict tested =
-      graft::test_exhaustively<Rules>(rules::meanings.with_rests_up_to(1), -4, 4, verdict.rule.name)
-          .verdicts[0];
+      graft::test_exhaustively<Rules>(rules::meanings, -4, 4, verdict.rule.name).verdicts[0];
   if (tested.status == graft::rule_status::refuted) {
     verdict = tested;
   } else {
@@ -150,7 +149,7 @@ graft::check_report check_termination() {
   append(all, graft::check_termination<rules::gathering>(rules::pairing));
   append(all, graft::check_termination<rules::statements>(rules::stating));
   append(all, graft::check_termination<rules::linear_forms>(rules::sorting));
-  append(all, graft::check_termination<rules::clauses>());
+  append(all, graft::check_termination<rules::clauses>(rules::working_off));
   return all;
 }
 

@@ -105,8 +105,11 @@ constexpr interval operator/(interval dividend, interval divisor) {
   if (divisor.is_point() && 1 <= divisor.low) {
     return {dividend.low / divisor.low, dividend.high / divisor.low};
   }
+  if (divisor.is_point() && divisor.low <= -1) return -(dividend / -divisor);
   // A positive divisor moves the dividend towards 0, and a negative one mirrors that.
-  const interval towards_zero = hull(dividend, {0, 0});
+  const bound least_divisor = greatest_known(divisor.low, 1);
+  const interval towards_zero =
+      hull({dividend.low / least_divisor, dividend.high / least_divisor}, {0, 0});
   return 0 <= divisor.low ? towards_zero : hull(towards_zero, -towards_zero);
 }
 

@@ -23,8 +23,7 @@ inline constexpr graft::op<"both", 2> both;
 inline constexpr graft::op<"one_of", 2> one_of;
 
 // In proofs: rules/linear_forms.hpp and rules/clauses.hpp.
-inline constexpr graft::op<"affirmed", 1> affirmed;
-inline constexpr graft::op<"denied", 1> denied;
+inline constexpr graft::op<"stated", 2> stated;
 inline constexpr graft::op<"plus", 3> plus;
 inline constexpr graft::op<"insert", 3> insert;
 inline constexpr graft::op<"at_least", 2, graft::comparison> at_least;
@@ -34,10 +33,10 @@ inline constexpr graft::op<"any_of", graft::variadic> any_of;
 
 }  // namespace working
 
-using arena = graft::arena<let, working::summed, working::times, working::lesser, working::larger,
-                           working::both, working::one_of, working::affirmed, working::denied,
-                           working::plus, working::insert, working::at_least, working::clause,
-                           working::or_else, working::any_of>;
+using arena =
+    graft::arena<let, working::summed, working::times, working::lesser, working::larger,
+                 working::both, working::one_of, working::stated, working::plus, working::insert,
+                 working::at_least, working::clause, working::or_else, working::any_of>;
 using term = arena::term;
 
 // For the passes that take lets out and put them back.

@@ -11,14 +11,14 @@ inline constexpr graft::associative<ops::logical_or, false> disjunction;
 
 // clang-format off
 inline constexpr auto meanings = graft::unbounded_integers().also(graft::bool_type())
+    .with_rests_up_to(1)  // no rule looks into a rest, so one operand stands for any number
     .define(summed(x, y), x + y)
     .define(times(x, y), x * y)
     .define(lesser(x, y), min(x, y))
     .define(larger(x, y), max(x, y))
     .define(both(x, y), x && y)
     .define(one_of(x, y), x || y)
-    .define(affirmed(x), !!x)
-    .define(denied(x), !x)
+    .define(stated(x, y), (x && y) || (!x && !y))
     .define(plus(x, y, z), x * y + z)
     .define(insert(x, y, z), x * y + z)
     .define(at_least(x, y), x >= y)

@@ -18,12 +18,13 @@ inline constexpr auto marking =
 inline constexpr auto pairing = graft::knuth_bendix_order().weight(both, 2).weight(one_of, 2);
 
 // The stages of a proof. Together with the other rules, only `proof_steps` is sure to end them.
-inline constexpr auto stating = graft::path_order().precedence(affirmed, denied);
+inline constexpr auto stating = graft::path_order().precedence(stated);
 inline constexpr auto sorting = graft::knuth_bendix_order()
                                     .weight(plus, 0)
                                     .weight(insert, 0)
                                     .weight(ops::add, 2)
                                     .weight(ops::sub, 2)
                                     .precedence(insert, plus);
+inline constexpr auto working_off = graft::knuth_bendix_order().weight(clause, 2);
 
 }  // namespace simplify::rules

@@ -9,12 +9,12 @@
 
 namespace simplify {
 
-// Lowest first. Those up to `variable` are *atoms*, which no rule takes apart.
+// Lowest first. Those up to `nonlinear` are *atoms*, which no rule takes apart.
 enum class rank : std::uint8_t {
   remainder,          // x % 8
   shifted_remainder,  // (x + 1) % 8
-  nonlinear,          // x * y, x / y
   variable,
+  nonlinear,          // x * y, x / y
   varying_remainder,  // x % y
   compound,
   constant,

@@ -76,6 +76,19 @@ class Options(unittest.TestCase):
             self.assertEqual((status, output), (2, ""))
             self.assertIn("graft-simplify: ", errors)
 
+    def test_assumptions_hold_for_every_line(self):
+        given = b"(min i n)\n(max i 0)\n(max j 0)\n"
+        self.assertEqual(run("--assume", "(<= 0 i)", "--assume=(< i n)", given=given),
+                         (0, "i\ni\n(max j 0)\n", ""))
+
+    def test_a_bad_assumption_is_a_bad_command_line(self):
+        for condition, cause in (("(< i", "column "), ("(+ i 1)", "an integer, not a condition"),
+                                 ("(< i true)", "needs an integer"), ("", "column 1"),
+                                 ("(< i 0)\t(< j 0)", "a tab")):
+            status, output, errors = run("--assume", condition, given=b"i\n")
+            self.assertEqual((status, output), (2, ""))
+            self.assertIn(cause, errors)
+
     def test_stats(self):
         _, output, errors = run("--stats", given=b"(+ a 0)\n(let b 2 (* a b))\n")
         self.assertEqual(output, "a\n(* a 2)\n")
@@ -120,15 +133,15 @@ class Options(unittest.TestCase):
     def test_verify(self):
         status, output, errors = run("--verify")
         self.assertEqual(status, 0, output + errors)
-        proved, refuted, unknown, inexpressible = (int(count or 0) for count in re.findall(
-            r"(\d+) proved, (\d+) refuted, (\d+) unknown(?:, (\d+) not expressible)?\n$",
-            output)[0])
-        unknown += inexpressible
+        passed, proved, refuted, unknown = map(int, re.findall(
+            r"(\d+) passed, (\d+) proved, (\d+) refuted, (\d+) unknown\n$", output)[0])
+        total = passed + proved + unknown
         self.assertEqual(refuted, 0)
-        self.assertGreaterEqual(proved, 0.98 * (proved + unknown), output)
+        self.assertGreaterEqual(passed + proved, 0.98 * total, output)
+        # Only a rule on a list or a chain passes without a proof for every length.
+        self.assertEqual(output.count(": passed: for rests"), passed, output)
         self.assertEqual(output.count("it holds for all values"), unknown, output)
-        self.assertIn(f"{proved + unknown} of {proved + unknown} rules are proved to terminate",
-                      output)
+        self.assertIn(f"{total} of {total} rules are proved to terminate", output)
 
 
 if __name__ == "__main__":

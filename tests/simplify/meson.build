@@ -2,7 +2,14 @@ test(
   'simplify',
   executable(
     'simplify_tests',
-    files('analysis.cpp', 'exceptions.cpp', 'facts.cpp', 'parser.cpp', 'simplifier.cpp'),
+    files(
+      'analysis.cpp',
+      'deciding.cpp',
+      'exceptions.cpp',
+      'facts.cpp',
+      'parser.cpp',
+      'simplifier.cpp',
+    ),
     dependencies: [test_dep, simplify_dep],
   ),
   suite: 'simplify',

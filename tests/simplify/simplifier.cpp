@@ -2,18 +2,18 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 
 #include <graft/ir/print.hpp>
 
 #include "simplify/inspect.hpp"
-#include "simplify/parser.hpp"
 #include "simplify/reference.hpp"
+#include "simplify/workbench.hpp"
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
 
 namespace simplifier_tests {
 
+using namespace from_text;
 using simplify::term;
 
 // Unoptimised code under AddressSanitizer takes too long over the full depth.
@@ -22,23 +22,6 @@ constexpr std::size_t great_depth = __has_feature(address_sanitizer) ? 100'000 :
 #else
 constexpr std::size_t great_depth = 1'000'000;
 #endif
-
-struct workbench : simplify::simplifier {
-  term parse(std::string_view text) { return simplify::parser(terms()).parse(text).value(); }
-};
-
-std::string simplified(std::string_view text) {
-  workbench bench;
-  const auto result = bench.run(bench.parse(text));
-  REQUIRE(result.reason == graft::stop_reason::done);
-  return graft::to_string(result.node);
-}
-
-std::string repeated(std::string_view text, std::size_t count) {
-  std::string all;
-  for (std::size_t i = 0; i < count; ++i) all += text;
-  return all;
-}
 
 TEST_CASE("-1 / q goes by the sign of q only where q cannot be 0") {
   CHECK(simplified("(/ -1 q)") == "(/ -1 q)");
@@ -137,7 +120,7 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
 TEST_CASE("each rule fires on terms made from its pattern, with the real facts, and is right") {
   const graft::check_report report = simplify::test_randomly(1);
   INFO(report.text());
-  CHECK(report.verdicts.size() >= 263);
+  CHECK(report.verdicts.size() >= 270);
   CHECK(report.all_passed());
 }
 

@@ -7,7 +7,10 @@ namespace simplify::rules {
 
 using namespace working;
 
-// `x + y * factor`, as a linear form.
+constexpr auto affirmed(auto condition) { return stated(condition, true); }
+constexpr auto denied(auto condition) { return stated(condition, false); }
+
+// The sum of two multiples, as a linear form.
 constexpr auto sum_of(auto first, auto first_factor, auto second, auto second_factor) {
   return insert(first, first_factor, insert(second, second_factor, 0));
 }

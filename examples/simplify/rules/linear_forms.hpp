@@ -19,9 +19,6 @@ inline constexpr graft::constant_wildcard<"limit"> limit;
 constexpr auto leading(auto head, auto factor) { return at_least(plus(head, factor, z), limit); }
 constexpr auto replaced(auto head, auto factor) { return at_least(insert(head, factor, z), limit); }
 
-inline constexpr graft::op_list<"polarity", affirmed, denied> stated;
-inline constexpr graft::op_list<"polarity", denied, affirmed> other_stated;
-
 // clang-format off
 inline constexpr auto statements = graft::rules(
     rule<"state-below">(either(affirmed(x < y), denied(y <= x)), below(x, y)),
@@ -30,8 +27,8 @@ inline constexpr auto statements = graft::rules(
     rule<"state-unequal">(either(affirmed(x != y), denied(x == y)), below(x, y) || below(y, x)).when(is_integer(type_of(x))),
     rule<"affirm-junction">(affirmed(junction(x, y)), junction(affirmed(x), affirmed(y))),
     rule<"deny-junction">(denied(junction(x, y)), dual(denied(x), denied(y))),
-    rule<"state-not">(stated(!x), other_stated(x)),
-    rule<"state-select">(stated(select(x, y, z)), (denied(x) || stated(y)) && (affirmed(x) || stated(z))));
+    rule<"state-not">(stated(!x, c0), stated(x, fold(!c0))),
+    rule<"state-select">(stated(select(x, y, z), c0), (denied(x) || stated(y, c0)) && (affirmed(x) || stated(z, c0))));
 
 inline constexpr auto linear_forms = graft::rules(
     rule<"insert-nothing">(either(insert(0, _, z), insert(_, 0, z)), z),
@@ -45,6 +42,7 @@ inline constexpr auto linear_forms = graft::rules(
     rule<"limit-on-offset">(leading(x + c0, c1), at_least(insert(x, c1, z), fold(limit - c0 * c1))),
     rule<"limit-on-sum">(leading(plus_minus(x, y), c0), at_least(insert(x, c0, insert(y, fold(plus_minus(0, c0)), z)), limit)),
     rule<"limit-on-multiple">(leading(x * c0, c1), replaced(x, fold(c0 * c1))),
+    rule<"limit-on-negative-divisor">(leading(x / c0, c1), replaced(x / fold(0 - c0), fold(0 - c1))).when(c0 < 0),
     rule<"limit-reached">(at_least(x, limit), true).when(lower_bound(x) >= limit),
     rule<"limit-out-of-reach">(at_least(x, limit), false).when(upper_bound(x) < limit));
 // clang-format on
