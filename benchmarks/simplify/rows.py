@@ -1,4 +1,4 @@
-"""graft-simplify against Halide's simplifier: processor time, and the size of the results."""
+"""graft-simplify against Halide's simplifier: processor time, results, and goals decided."""
 
 import re
 import resource
@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Iterator, Union
 
 from harness import BOUNDS, Command, Row, instructions, program, run
+from simplify.goals import labelled_goals
 
 ROUNDS = 15
+GOALS = 1500
+GOALS_SEED = 2027  # not one of those whose misses were studied
 
 Term = Union[str, int]  # a leaf, or the number of an operator
 
@@ -69,6 +72,20 @@ def distinct_operators(line: str) -> int:
     return len(reached)
 
 
+def goals_row(ours: Path, peer: Path, file: Path) -> Row:
+    goals = labelled_goals(GOALS, GOALS_SEED)
+    file.write_text("".join(f"{goal}\t{label}\n" for goal, label in goals))
+    answers = zip(run([ours, file]).stdout.splitlines(), goals, strict=True)
+    decided = [(answer, *goal) for answer, goal in answers if answer in ("true", "false")]
+    if wrong := [goal for answer, goal, label in decided if answer != label]:
+        raise SystemExit(f"graft-simplify disagrees with Z3 on {wrong[0]}")
+    theirs = int(re.findall(r"(\d+) decided", run([peer, file]).stdout)[0])
+    possible = sum(label != "open" for _, label in goals)
+    detail = f"{len(decided)} of {possible}; Halide {theirs}, a share of {theirs / possible:.2f}"
+    work = "graft-simplify, generated goals that Z3 decides"
+    return Row(work, "share decided", len(decided) / possible, None, detail)
+
+
 def rows(build: Path) -> Iterator[Row]:
     ours = program(build, "examples/simplify/graft-simplify")
     peer = program(build, "benchmarks/simplify/halide_simplify")
@@ -99,4 +116,5 @@ def rows(build: Path) -> Iterator[Row]:
     theirs_shared = sum(distinct_operators(line[1]) for line in columns)
     detail = f"{ours_shared}; Halide {theirs_shared}"
     measure = "distinct operators, lets inlined"
-    yield Row("graft-simplify, its results", measure, ours_shared / theirs_shared, None, detail)
+    yield Row("graft-simplify, its results", measure, ours_shared / theirs_shared, 0.88, detail)
+    yield goals_row(ours, peer, build / "goals.tsv")

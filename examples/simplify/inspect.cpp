@@ -48,12 +48,15 @@ struct random_model {
     const bool holds = operands[0]->bits != 0;
     if (root.is(ops::logical_not)) return graft::scalar::of(!holds);
     if (root.is(ops::select)) return operands[holds ? 1 : 2];
-    if (root.is(ops::logical_and)) return operands[holds ? 1 : 0];
-    if (root.is(ops::logical_or)) return operands[holds ? 0 : 1];
+    if (root.is(ops::logical_and) || root.is(working::both)) return operands[holds ? 1 : 0];
+    if (root.is(ops::logical_or) || root.is(working::one_of)) return operands[holds ? 0 : 1];
+    const auto applied = [&](auto op) { return arithmetic::apply(op, *operands[0], *operands[1]); };
+    if (root.is(working::summed)) return applied(ops::add);
+    if (root.is(working::times)) return applied(ops::mul);
+    if (root.is(working::lesser)) return applied(ops::min);
+    if (root.is(working::larger)) return applied(ops::max);
     result value;
-    const auto compute = [&](auto... op) {
-      ((value = root.is(op) ? arithmetic::apply(op, *operands[0], *operands[1]) : value), ...);
-    };
+    const auto compute = [&](auto... op) { ((value = root.is(op) ? applied(op) : value), ...); };
     const auto compare = [&](auto... op) {
       ((value = root.is(op)
                     ? graft::scalar::of(*arithmetic::compare(op, *operands[0], *operands[1]))

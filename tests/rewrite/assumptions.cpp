@@ -153,6 +153,19 @@ TEST_CASE("a condition holds in the operands that it guards, and ends with them"
   CHECK(simplified("(+ (min p 9) (min q 9))", {"(< p 4)", "(< q p)"}) == "(+ p q)");
 }
 
+struct choosy_traits : hostile_traits {
+  bool worth_assuming(const graft::view_t<hostile_traits>& condition) const {
+    return ranges<hostile_traits>::is<ops::lt>(condition);
+  }
+};
+
+TEST_CASE("the traits can pass over a condition") {
+  const char* const text = "(+ (select (< p 4) (min p 9) 0) (select (! (< p 4)) 0 (min p 9)))";
+  CHECK(simplified(text) == "(+ (select (< p 4) p 0) (select (! (< p 4)) 0 p))");
+  CHECK(graft::to_string(simplify<choosy_traits>(hostile::parse(text)).node, hostile_traits{}) ==
+        "(+ (select (< p 4) p 0) (select (! (< p 4)) 0 (min p 9)))");
+}
+
 TEST_CASE("a rebound name drops what was assumed of it, and nothing else") {
   CHECK(simplified("(let.p r (+ (min p 9) (min q 9)))", {"(< p 4)", "(< q 4)"}) ==
         "(let p r (+ (min p 9) q))");

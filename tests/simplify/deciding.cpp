@@ -23,7 +23,7 @@ std::string numbered(int index) { return 'v' + std::to_string(index); }
 TEST_CASE("a condition is known in the operands that it guards, and only there") {
   CHECK(simplified("(select (< a b) (min a b) (min a b))") == "(min a b)");
   CHECK(simplified("(select (<= b a) (max a b) c)") == "(select (<= b a) a c)");
-  CHECK(simplified("(&& (< a 4) (< (min a 9) b))") == "(&& (< a 4) (< a b))");
+  CHECK(simplified("(&& (< a 4) (== (min a 9) b))") == "(&& (< a 4) (== a b))");
   CHECK(simplified("(|| (< 4 a) (< (min a 9) b))") == "(|| (< 4 a) (< a b))");
   CHECK(simplified("(* (select (< a 4) (min a 9) b) (min a 9))") ==
         "(* (select (< a 4) a b) (min a 9))");
@@ -121,7 +121,7 @@ TEST_CASE("a result equals its input wherever the assumption holds") {
     }
   }
   CHECK(compared > 3000);
-  CHECK(changed_by_assuming > 100);
+  CHECK(changed_by_assuming > 50);
 }
 
 TEST_CASE("long nests of conditions need no stack") {

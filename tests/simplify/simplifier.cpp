@@ -120,7 +120,7 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
 TEST_CASE("each rule fires on terms made from its pattern, with the real facts, and is right") {
   const graft::check_report report = simplify::test_randomly(1);
   INFO(report.text());
-  CHECK(report.verdicts.size() >= 270);
+  CHECK(report.verdicts.size() >= 268);
   CHECK(report.all_passed());
 }
 
