@@ -4229,17 +4229,6 @@ class basic_name_maps {
     return result;
   }
 
-  // The greatest value in the map; 0 if it is empty.
-  constexpr std::uint64_t greatest(number map) {
-    const tree at = trees_[map];
-    if (at.bit == 0) return at.content;
-    if (const std::uint64_t* known = greatest_.find(map)) return *known;
-    const std::uint64_t low = greatest(at.low());
-    const std::uint64_t high = greatest(at.high());
-    greatest_.insert(map, low < high ? high : low);
-    return low < high ? high : low;
-  }
-
   // Calls `test(name, value)` in order of names, until it accepts one.
   template <class Test>
   constexpr bool any_of(number map, const Test& test) const {
@@ -4303,7 +4292,6 @@ class basic_name_maps {
   flat_map<std::pair<std::uint64_t, std::uint64_t>, number> numbers_;
   flat_map<std::uint64_t, number> sums_;
   flat_map<std::uint64_t, number> restrictions_;
-  flat_map<number, std::uint64_t> greatest_;
 };
 using name_maps = basic_name_maps<>;
 
@@ -4886,18 +4874,17 @@ class term_store {
 
   // Names are numbered from 1; the empty name is 0.
   constexpr std::int64_t intern(std::string_view letters) {
-    if (letters.empty()) return 0;
-    const auto hash = static_cast<std::uint32_t>(hash_text(letters));
-    const name_entry* known =
-        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
-    if (known != nullptr) return known->number;
-    char* copy = letter_memory_.allocate(letters.size());
-    for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
-    name_entry* entry = name_memory_.allocate(1);
-    *entry = {{copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1)};
-    names_by_number_.push(entry);
-    names_.insert(hash, entry);
-    return entry->number;
+    return letters.empty() ? 0 : entry_of(letters).number;
+  }
+
+  // The one leaf with this name. Parsers ask at each use of a name, so it takes one look-up.
+  constexpr term_ref intern_named(std::size_t kind, scalar_type type, std::string_view letters) {
+    const term_head head{static_cast<std::uint16_t>(kind), type, 0};
+    if (letters.empty()) return find_or_add(head, 0);
+    name_entry& entry = entry_of(letters);
+    if (entry.leaf == nullptr || entry.leaf->head.bits() != head.bits())
+      entry.leaf = find_or_add(head, entry.number).words_;
+    return term_ref(entry.leaf);
   }
 
   constexpr std::string_view name(std::int64_t number) const {
@@ -4921,7 +4908,26 @@ class term_store {
   struct name_entry {
     std::string_view letters;
     std::int64_t number;
+    term_word* leaf;  // the last that was asked for by this name, or null
   };
+
+  GRAFT_INLINE constexpr name_entry& entry_of(std::string_view letters) {
+    const auto hash = static_cast<std::uint32_t>(hash_text(letters));
+    name_entry* const known =
+        names_.find(hash, [&](const name_entry* entry) { return entry->letters == letters; });
+    return known != nullptr ? *known : add_name(letters, hash);
+  }
+
+  GRAFT_NOINLINE constexpr name_entry& add_name(std::string_view letters, std::uint32_t hash) {
+    char* copy = letter_memory_.allocate(letters.size());
+    for (std::size_t i = 0; i < letters.size(); ++i) copy[i] = letters[i];
+    name_entry* entry = name_memory_.allocate(1);
+    *entry = {
+        {copy, letters.size()}, static_cast<std::int64_t>(names_by_number_.size() + 1), nullptr};
+    names_by_number_.push(entry);
+    names_.insert(hash, entry);
+    return *entry;
+  }
 
   template <std::same_as<term_ref>... Nodes>
   GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
@@ -4993,7 +4999,7 @@ class term_store {
   std::uint32_t size_ = 0;
   block_allocator<term_word> node_memory_;
   intern_table<term_word> nodes_;
-  intern_table<const name_entry> names_;
+  intern_table<name_entry> names_;
   stack<const name_entry*, 8> names_by_number_;
   block_allocator<name_entry> name_memory_;
   block_allocator<char> letter_memory_;
@@ -5102,7 +5108,10 @@ class arena {
  public:
   using term = graft::term<Own...>;
 
-  constexpr term constant(scalar value) { return leaf(ops::constant, value.type, value.bits); }
+  constexpr term constant(scalar value) {
+    return term(store_.intern<term>(detail::arena_kind<kinds, tag<ops::constant>>, value.type,
+                                    value.bits, {}));
+  }
   template <class Number>
     requires std::is_arithmetic_v<Number>
   constexpr term constant(Number value) {
@@ -5110,7 +5119,7 @@ class arena {
   }
 
   constexpr term variable(std::string_view name, scalar_type type = int_type()) {
-    return leaf(ops::variable, type, store_.intern(name));
+    return term(store_.intern_named(detail::arena_kind<kinds, tag<ops::variable>>, type, name));
   }
 
   /// A comparison is boolean, a select has its arms' type, and the rest have their first operand's.
@@ -5133,8 +5142,7 @@ class arena {
                       std::string_view name = {}) {
     if (Op::arity != variadic && operands.size() != static_cast<std::size_t>(Op::arity))
       detail::refuse_operand_count(Op::symbol->name, Op::arity, operands.size());
-    return term(store_.intern(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                              store_.intern(name), operands));
+    return term(store_.intern(detail::arena_kind<kinds, Op>, type, store_.intern(name), operands));
   }
 
   /// The number of distinct terms.
@@ -5143,11 +5151,7 @@ class arena {
   constexpr void clear() { store_.clear(); }
 
  private:
-  template <class Op>
-  constexpr term leaf(Op /*op*/, scalar_type type, std::int64_t payload) {
-    return term(store_.intern<term>(detail::arena_kind<detail::arena_kinds<Own...>, Op>, type,
-                                    payload, {}));
-  }
+  using kinds = detail::arena_kinds<Own...>;
 
   detail::term_store store_;
 };
@@ -8678,6 +8682,73 @@ struct assumption_rules<assumptions<Entries...>> {
 }  // namespace detail
 }  // namespace graft
 
+// ---- graft/ir/detail/atom_sets.hpp ----
+
+// Immutable sets of small numbers, for the variables of terms.
+
+namespace graft::detail {
+
+// Most terms have few variables, so the first 64 are the bits of a word. The others are in a
+// name map, where large sets share their parts.
+struct atom_set {
+  std::uint64_t first = 0;
+  lexical::number later = lexical::name_maps::empty;
+
+  constexpr bool empty() const { return first == 0 && later == lexical::name_maps::empty; }
+  friend constexpr bool operator==(const atom_set&, const atom_set&) = default;
+};
+
+template <class = on_demand>
+class basic_atom_sets {
+ public:
+  constexpr atom_set single(lexical::number atom) {
+    if (atom < word_bits) return {std::uint64_t{1} << atom};
+    return {0, later_.single(atom)};
+  }
+
+  GRAFT_INLINE constexpr atom_set sum(atom_set one, atom_set other) {
+    const bool is_plain = one.later == none || other.later == none;
+    return {one.first | other.first,
+            is_plain ? one.later + other.later : later_.sum(one.later, other.later)};
+  }
+
+  GRAFT_INLINE constexpr atom_set common(atom_set one, atom_set other) {
+    const bool is_plain = one.later == none || other.later == none;
+    return {one.first & other.first, is_plain ? none : later_.restrict_to(one.later, other.later)};
+  }
+
+  // This goes through each atom of `small`.
+  constexpr atom_set except(atom_set small, atom_set other) {
+    atom_set rest{small.first & ~other.first, small.later};
+    later_.any_of(common(small, other).later, [&](lexical::number atom, std::uint64_t /*one*/) {
+      rest.later = later_.assign(rest.later, atom, 0);
+      return false;
+    });
+    return rest;
+  }
+
+  GRAFT_INLINE constexpr bool meet(atom_set one, atom_set other) {
+    return (one.first & other.first) != 0 || !common(one, other).empty();
+  }
+
+  constexpr bool is_larger(atom_set set, int limit) const {
+    int size = std::popcount(set.first);
+    return size > limit ||
+           later_.any_of(set.later, [&](lexical::number /*atom*/, std::uint64_t /*one*/) {
+             return ++size > limit;
+           });
+  }
+
+ private:
+  static constexpr lexical::number word_bits = 64;
+  static constexpr lexical::number none = lexical::name_maps::empty;
+
+  lexical::name_maps later_;
+};
+using atom_sets = basic_atom_sets<>;
+
+}  // namespace graft::detail
+
 // ---- graft/ir/detail/term_summaries.hpp ----
 
 // What assumptions need to know of a term, cached: which terms equal it, and which leaves and bound
@@ -8685,11 +8756,11 @@ struct assumption_rules<assumptions<Entries...>> {
 
 namespace graft::detail {
 
-// An *atom* is a name, or another leaf that is no constant. Sets of atoms are name maps.
+// An *atom* is a name, or another leaf that is no constant. Atoms are numbered as they are met.
 struct term_summary {
   lexical::number shape;  // the same for equal terms
-  lexical::number atoms;
-  lexical::number bound;  // the names that a binder in the term binds
+  atom_set atoms;
+  atom_set bound;  // the names that a binder in the term binds
 };
 
 template <class Ir>
@@ -8709,17 +8780,22 @@ class term_summaries {
   // One of those that have the shape.
   constexpr view_t<Ir> model(number shape) const { return models_[shape]; }
 
-  constexpr term_summary of(const view_t<Ir>& term) {
+  // The reference lasts until the next call.
+  GRAFT_INLINE constexpr const term_summary& of(const view_t<Ir>& term) {
     const number* const known = shapes_.find(ir_, term);
     return summaries_[known != nullptr ? *known : compute(term)];
   }
 
   constexpr number atom_of_name(const auto& name) {
     const number found = names_.find(name);
-    return 2 * (found != lexical::none ? found : names_.adopt(name_t<Ir>(name)));
+    if (found != lexical::none) return atoms_of_names_[found];
+    atoms_of_names_.reserve(atoms_of_names_.size() + 1);
+    names_.adopt(name_t<Ir>(name));
+    atoms_of_names_.push(atom_count_);
+    return atom_count_++;
   }
 
-  lexical::name_maps sets;
+  atom_sets sets;
 
  private:
   struct frame {
@@ -8786,8 +8862,7 @@ class term_summaries {
 
   constexpr term_summary summarise(const view_t<Ir>& term, number shape,
                                    std::span<const number> operands) {
-    term_summary all{shape, sets.empty, sets.empty};
-    if (operands.empty() && !is_constant(ir_, term)) all.atoms = sets.single(2 * shape + 1);
+    term_summary all{shape, {}, {}};
     for (const number operand : operands) {
       all.atoms = sets.sum(all.atoms, summaries_[operand].atoms);
       all.bound = sets.sum(all.bound, summaries_[operand].bound);
@@ -8797,13 +8872,18 @@ class term_summaries {
         all.atoms = sets.single(atom_of_name(lexical::variable_name(ir_, term)));
       const bool is_binder = lexical::binds(lexical::role_of(ir_, term));
       for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir_, term); ++i)
-        all.bound = sets.assign(all.bound, atom_of_name(lexical::bound_name(ir_, term, i)), 1);
+        all.bound =
+            sets.sum(all.bound, sets.single(atom_of_name(lexical::bound_name(ir_, term, i))));
     }
+    if (operands.empty() && all.atoms.empty() && !is_constant(ir_, term))
+      all.atoms = sets.single(atom_count_++);
     return all;
   }
 
   const Ir& ir_;
   [[no_unique_address]] names_if_any<Ir> names_;
+  stack<number> atoms_of_names_;
+  number atom_count_ = 0;
   node_stack<Ir> models_;  // by shape
   node_map<Ir, number, node_lifetime::unknown> shapes_;
   hashed_stack<entry> table_;
@@ -8829,7 +8909,6 @@ class scope_tree {
   static_assert(identity_ir<Ir> && !transactional_ir<Ir>,
                 "graft: assumptions need the identity layer, and nodes that no rollback frees");
   using number = lexical::number;
-  static constexpr number no_atoms = lexical::name_maps::empty;
 
  public:
   // Its terms are shapes.
@@ -8838,8 +8917,8 @@ class scope_tree {
     number term;           // the condition, or the binder
     number first_operand;  // those of a binder that come before the one in scope, in `operands`
     number operand_count;
-    number subjects;  // the atoms that it is about
-    number mentions;  // those, and any others that it rests on
+    atom_set subjects;  // the atoms that it is about
+    atom_set mentions;  // those, and any others that it rests on
   };
 
   // What one analysis has learnt in the scopes.
@@ -8859,14 +8938,14 @@ class scope_tree {
   constexpr scope_number parent(scope_number own) const { return scopes_[own].parent; }
   constexpr assumption assumed_in(scope_number own) const { return scopes_[own].own; }
 
-  // The outermost scope around `from` that says as much about the term. Work under assumptions may
-  // be exponential on a shared term, so once there has been too much, nothing more is assumed.
+  // The outermost scope around `from` that says as much about a term, or about its atoms. Work
+  // under assumptions may be exponential on a shared term, so once there has been too much, nothing
+  // more is assumed.
+  GRAFT_INLINE constexpr scope_number narrowed(scope_number from, atom_set atoms) {
+    return from != no_scope && spend() ? innermost_touching(from, atoms) : no_scope;
+  }
   constexpr scope_number narrowed(scope_number from, const view_t<Ir>& term) {
-    if (from == no_scope) return no_scope;
-    const number atoms = terms.of(term).atoms;
-    if (!spend()) return no_scope;
-    return static_cast<scope_number>(
-        terms.sets.greatest(terms.sets.restrict_to(scopes_[from].touched, atoms)));
+    return from != no_scope ? narrowed(from, terms.of(term).atoms) : no_scope;
   }
 
   // An analysis is told of the parts of a conjunction one by one, and never of a negation.
@@ -8890,7 +8969,7 @@ class scope_tree {
         pending.push({next.condition, next.holds, outer, true});
         pending.push({operand(ir_, next.condition, 1), next.holds, no_scope, false});
         pending.push({operand(ir_, next.condition, 0), next.holds, no_scope, false});
-      } else if (summary.atoms != no_atoms) {
+      } else if (!summary.atoms.empty()) {
         const scope_number inner =
             add(outer, {what, summary.shape, 0, 0, summary.atoms, summary.atoms});
         known_.insert(key_of(std::exchange(outer, inner), what, summary.shape), inner);
@@ -8901,9 +8980,9 @@ class scope_tree {
 
   // `names` are those that the binder binds in the operand after the `count` that `earlier` gives.
   template <class Earlier>
-  constexpr scope_number with_binder(scope_number outer, const view_t<Ir>& binder, number names,
+  constexpr scope_number with_binder(scope_number outer, const view_t<Ir>& binder, atom_set names,
                                      std::size_t count, const Earlier& earlier) {
-    number mentions = no_atoms;
+    atom_set mentions;
     const auto first = static_cast<number>(operands.size());
     for (std::size_t i = 0; i < count; ++i) {
       if (!is_stable(earlier(i))) return outer;
@@ -8912,27 +8991,15 @@ class scope_tree {
       operands.push(summary.shape);
     }
     // In `let x = x + 1`, the two would be taken for one.
-    if (names == no_atoms || terms.sets.restrict_to(names, mentions) != no_atoms || !spend())
-      return outer;
+    if (names.empty() || terms.sets.meet(names, mentions) || !spend()) return outer;
     return add(outer, {assumed::bound, terms.of(binder).shape, first, static_cast<number>(count),
                        names, terms.sets.sum(names, mentions)});
   }
 
   // Drops each assumption that mentions one of the names.
-  constexpr scope_number without(scope_number inner, number names) {
-    const number hit = terms.sets.restrict_to(scopes_[inner].first_mentions, names);
-    if (hit == no_atoms) return inner;
-    const std::pair key(std::uint64_t{inner}, std::uint64_t{hit});
-    if (const scope_number* const known = remainders_.find(key)) return *known;
-    const auto first = static_cast<scope_number>(from_the_end - terms.sets.greatest(hit));
-    stack<scope_number> kept;
-    for (; inner != first && spend(); inner = parent(inner)) {
-      if (terms.sets.restrict_to(hit, scopes_[inner].own.mentions) == no_atoms) kept.push(inner);
-    }
-    scope_number outer = parent(first);
-    while (!kept.empty()) outer = add(outer, assumed_in(kept.pop()));
-    remainders_.insert(key, outer);
-    return outer;
+  GRAFT_INLINE constexpr scope_number without(scope_number inner, atom_set names) {
+    const atom_set hit = terms.sets.common(scopes_[inner].all_mentions, names);
+    return hit.empty() ? inner : remainder(inner, hit);
   }
 
   scope_number current = no_scope;
@@ -8944,9 +9011,12 @@ class scope_tree {
   struct scope {
     scope_number parent;
     assumption own;
-    number touches;  // its subjects, and the atoms that earlier assumptions have tied to those
-    number touched;  // by atom: the innermost scope that touches it
-    number first_mentions;  // by atom: the outermost that mentions it, counted `from_the_end`
+    atom_set touches;  // its subjects, and the atoms that earlier assumptions have tied to those
+    atom_set all_mentions;  // its own, and those of the scopes around it
+    // A search can skip to this outer scope, which is 2^k - 1 levels up: Myers' jump pointers.
+    scope_number jump;
+    number skipped;            // the number of levels
+    atom_set skipped_touches;  // its own among them
   };
   // A condition to assume; or, with `is_done`, one whose parts have been, starting from `outer`.
   struct split {
@@ -8955,9 +9025,6 @@ class scope_tree {
     scope_number outer;
     bool is_done;
   };
-
-  // A name map can find its greatest value, and not its least.
-  static constexpr std::uint64_t from_the_end = std::uint64_t{1} << 32U;
 
   // Enough to meet each term in a few dozen scopes, and for any small input.
   constexpr bool spend() { return ++work_ <= 32 * terms.size() + 100'000; }
@@ -8980,43 +9047,59 @@ class scope_tree {
     return !has_effects(ir_, term);
   }
 
+  // In steps that are logarithmic in the depth.
+  constexpr scope_number innermost_touching(scope_number from, atom_set atoms) {
+    while (from != no_scope && !terms.sets.meet(scopes_[from].touches, atoms)) {
+      const scope& own = scopes_[from];
+      from = terms.sets.meet(own.skipped_touches, atoms) ? own.parent : own.jump;
+    }
+    return from;
+  }
+
   // After `p < q`, to assume `q < 5` tells something of `p` too. Only small groups are followed, or
   // a long chain of such ties would be quadratic.
-  constexpr number tied_to(scope_number outer, number subjects) {
+  constexpr atom_set tied_to(scope_number outer, atom_set subjects) {
     constexpr int largest_group = 16;
-    lexical::name_maps& sets = terms.sets;
-    const auto is_large = [&](number group) {
-      int size = 0;
-      return sets.any_of(
-          group, [&](number /*atom*/, std::uint64_t /*one*/) { return ++size > largest_group; });
-    };
-    if (is_large(subjects)) return subjects;
-    number group = subjects;
-    sets.any_of(subjects, [&](number atom, std::uint64_t /*one*/) {
-      group = sets.sum(group, scopes_[sets.find(scopes_[outer].touched, atom)].touches);
-      return false;
-    });
-    return is_large(group) ? subjects : group;
+    atom_set group = subjects;
+    // The innermost scope that touches an atom has all that is tied to it.
+    for (atom_set left = subjects; !terms.sets.is_larger(group, largest_group);) {
+      outer = innermost_touching(outer, left);
+      if (outer == no_scope) return group;
+      group = terms.sets.sum(group, scopes_[outer].touches);
+      left = terms.sets.except(left, scopes_[outer].touches);
+    }
+    return subjects;
   }
 
   constexpr scope_number add(scope_number outer, const assumption& own) {
-    const auto added = static_cast<scope_number>(scopes_.size());
-    lexical::name_maps& sets = terms.sets;
-    scope made{outer, own, tied_to(outer, own.subjects), scopes_[outer].touched,
-               scopes_[outer].first_mentions};
-    const auto note_touch = [&](number atom, std::uint64_t /*one*/) {
-      made.touched = sets.assign(made.touched, atom, added);
-      return !spend();
-    };
-    const auto note_mention = [&](number atom, std::uint64_t /*one*/) {
-      if (sets.find(made.first_mentions, atom) == 0)
-        made.first_mentions = sets.assign(made.first_mentions, atom, from_the_end - added);
-      return !spend();
-    };
-    if (sets.any_of(made.touches, note_touch) || sets.any_of(own.mentions, note_mention))
-      return outer;
+    if (!spend()) return outer;
+    atom_sets& sets = terms.sets;
+    const atom_set touches = tied_to(outer, own.subjects);
+    const scope& around = scopes_[outer];
+    scope made{outer, own, touches, sets.sum(around.all_mentions, own.mentions), outer, 1, touches};
+    if (const scope& next = scopes_[around.jump];
+        outer != no_scope && around.skipped == next.skipped) {
+      made.jump = next.jump;
+      made.skipped += 2 * around.skipped;
+      made.skipped_touches =
+          sets.sum(touches, sets.sum(around.skipped_touches, next.skipped_touches));
+    }
     scopes_.push(made);
-    return added;
+    return static_cast<scope_number>(scopes_.size() - 1);
+  }
+
+  GRAFT_NOINLINE constexpr scope_number remainder(scope_number inner, atom_set names) {
+    const std::pair key(std::uint64_t{inner} << 32U | names.later, names.first);
+    if (const scope_number* const known = remainders_.find(key)) return *known;
+    stack<scope_number> kept;
+    scope_number outer = inner;
+    for (; terms.sets.meet(scopes_[outer].all_mentions, names); outer = parent(outer)) {
+      if (!spend()) return no_scope;
+      if (!terms.sets.meet(names, scopes_[outer].own.mentions)) kept.push(outer);
+    }
+    while (!kept.empty()) outer = add(outer, assumed_in(kept.pop()));
+    remainders_.insert(key, outer);
+    return outer;
   }
 
   const Ir& ir_;
@@ -27534,14 +27617,15 @@ constexpr bool changes_scope([[maybe_unused]] std::size_t kind) {
 
 // The atoms of those names of a binder for which `is_wanted(index)` holds.
 template <class Ir, class Wanted>
-constexpr lexical::number names_bound_by(const Ir& ir, scope_tree<Ir>& scopes,
-                                         const view_t<Ir>& node, const Wanted& is_wanted) {
-  lexical::number names = lexical::name_maps::empty;
+constexpr atom_set names_bound_by(const Ir& ir, scope_tree<Ir>& scopes, const view_t<Ir>& node,
+                                  const Wanted& is_wanted) {
+  atom_set names;
   const bool is_binder = lexical::binds(lexical::role_of(ir, node));
   for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir, node); ++i) {
     if (is_wanted(i))
-      names = scopes.terms.sets.assign(
-          names, scopes.terms.atom_of_name(lexical::bound_name(ir, node, i)), 1);
+      names = scopes.terms.sets.sum(
+          names,
+          scopes.terms.sets.single(scopes.terms.atom_of_name(lexical::bound_name(ir, node, i))));
   }
   return names;
 }
@@ -27558,7 +27642,7 @@ constexpr scope_number scope_of_operand(Engine& run, const view_t<Ir>& node, std
         return lexical::binds_in(run.ir, node, name, index, count);
       });
     } else {
-      return lexical::name_maps::empty;
+      return atom_set{};
     }
   };
   if (scope != no_scope) scope = run.scopes.tree->without(scope, bound_here());
@@ -27567,13 +27651,15 @@ constexpr scope_number scope_of_operand(Engine& run, const view_t<Ir>& node, std
     if (own.op != table_of<Ir>::ids[kind] || source >= index ||
         index != (own.operand < 0 ? count - 1 : static_cast<std::size_t>(own.operand)))
       continue;
+    if constexpr (requires { run.ir.worth_assuming(node); }) {
+      if (own.what != assumed::bound && !run.ir.worth_assuming(cells[source].view)) continue;
+    }
     scope_tree<Ir>& scopes = run.scopes.get(run.ir);
-    const lexical::number names = bound_here();
+    const atom_set names = bound_here();
     if (own.what == assumed::bound) {
       scope = scopes.with_binder(scope, node, names, index,
                                  [&](std::size_t at) { return cells[at].view; });
-    } else if (scopes.terms.sets.restrict_to(names, scopes.terms.of(cells[source].view).atoms) ==
-               lexical::name_maps::empty) {
+    } else if (!scopes.terms.sets.meet(names, scopes.terms.of(cells[source].view).atoms)) {
       scope = scopes.with_condition(scope, cells[source].view, own.what == assumed::holds);
     }
   }
@@ -27588,7 +27674,7 @@ concept drops_bound_names = assuming_ir<Ir> && binder_ir<Ir>;
 template <class Engine, class Subject, class Ir = typename Engine::traits>
 GRAFT_NOINLINE constexpr scope_number without_bound_names(Engine& run, const Subject& root) {
   scope_tree<Ir>& scopes = *run.scopes.tree;
-  lexical::number names = lexical::name_maps::empty;
+  atom_set names;
   if (root.state != root_state::fresh)
     names = names_bound_by(run.ir, scopes, root.origin, [](std::size_t /*name*/) { return true; });
   for (std::size_t i = 0, count = root.count(run.ir); i != count; ++i)
@@ -31608,7 +31694,6 @@ struct term_part {
 inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
 inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
 inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
-inline void a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits() {}
 inline void a_test_term_gives_a_field_only_a_number_or_a_literal() {}
 inline void a_number_in_a_test_term_does_not_fit_its_type() {}
 
@@ -31629,8 +31714,6 @@ class term_lowering {
     term_part& made = out_[count_++];
     made = {term_kind::leaf, node.name, 0, 1, {0, stated.value_or(int_type())}};
     if (node.what == form::capture) return;
-    if (node.name->has(wide_property))
-      a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits();
     if (node.what == form::other_literal) return void(made.kind = term_kind::literal);
     if (node.what != form::literal) a_test_term_holds_only_operators_numbers_and_leaves();
     made.kind = term_kind::number;
@@ -32416,6 +32499,23 @@ class basic_formula {
     if (value.type.is_boolean()) return value.bits != 0 ? yes : no;
     return add({gate::literal, value.type, {}, value.bits, {}});
   }
+  // An unbounded integer, as arithmetic on groups of its digits.
+  constexpr wire wide_literal(const wide_number& written, scalar_type type) {
+    constexpr std::size_t group = 15;  // hexadecimal digits that a signed 64-bit number holds
+    has_wide_literal = true;
+    wire whole = literal({0, type});
+    for (std::size_t at = 0; at < written.digits.size(); at += group) {
+      std::int64_t scale = 1;
+      std::int64_t part = 0;
+      for (const char digit : written.digits.substr(at, group)) {
+        scale *= written.base;
+        part = part * written.base + digit_value(digit);
+      }
+      const wire shifted = compute(gate::multiply, whole, literal({scale, type}));
+      whole = compute(gate::add, shifted, literal({written.negative ? -part : part, type}));
+    }
+    return whole;
+  }
   constexpr wire unknown(scalar_type type, unknown_rank rank, std::string_view name = {}) {
     return add({gate::unknown, type, {}, rank, name});
   }
@@ -32471,6 +32571,7 @@ class basic_formula {
   stack<wire> assumptions;
   stack<wire> arguments;  // each value is followed by whether it is poison
   bool contradictory = false;
+  bool has_wide_literal = false;
 
  private:
   stack<formula_node> nodes_;
@@ -34412,6 +34513,14 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     return made;
   }
 
+  // Only an unbounded integer can hold one.
+  constexpr outcome wide_literal(const wide_number& written, std::optional<scalar_type> hint) {
+    const scalar_type type = hint.value_or(int_type());
+    if (!ready_.is_unbounded() || !type.is_integer() || !written.denominator.empty())
+      return inexpressible.note("the fraction or wide number ", written.text), outcome{};
+    return {gates.wide_literal(written, type)};
+  }
+
   constexpr outcome literal_constant(scalar literal, scalar_type type) {
     const std::optional<scalar> held =
         literal.type.is_boolean() ? literal.to(type) : literal_in(literal, type);
@@ -34555,8 +34664,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
-    if (own.name->has(wide_property))
-      return inexpressible.note("the fraction or wide number ", own.name->name), outcome{};
+    if (own.name->has(wide_property)) return wide_literal(wide_number(own.name->name), hint);
     if (own.is_literal) return inexpressible.note("a literal that is no number"), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
@@ -35619,6 +35727,8 @@ struct basic_exhaustive_test {
     const obligation claim(rule, settings, current);
     if (const remark& gap = claim.inexpressible; gap.any())
       return finish(rule_status::not_expressible, gap.words, gap.subject);
+    if (claim.gates.has_wide_literal)
+      return finish(rule_status::not_expressible, "a number beyond 64 bits, which verify can take");
     enumerator values(claim.gates, settings.numbers == number_model::unbounded, least, most);
     if (!values.can_run()) {
       return finish(rule_status::not_expressible,
@@ -42069,10 +42179,12 @@ class scoped_facts : scope_tree<Ir>::findings {
   }
 
   constexpr fact of(const view& term, scope_number scope) {
-    scope = scopes_.narrowed(scope, term);
+    const term_summary summary = scopes_.terms.of(term);
+    scope = scopes_.narrowed(scope, summary.atoms);
     if (scope == no_scope) return cache_.of(term);
+    if (const fact* const known = find(summary.shape, scope)) return *known;
     learn_up_to(scope);
-    return compute(term, scope);
+    return compute({term, summary.shape, scope, 0, arity(ir_, term), 0});
   }
 
   // What the analysis is given with an assumption.
@@ -42080,7 +42192,8 @@ class scoped_facts : scope_tree<Ir>::findings {
    public:
     constexpr fact of(const view& term) const {
       // A later fact has a greater place.
-      const std::uint64_t place = all_.place_of_learnt(term, state_);
+      const std::uint64_t place =
+          all_.place_of_learnt(term, all_.scopes_.terms.of(term).shape, state_);
       return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
     }
     constexpr void learn(const view& term, fact known) {
@@ -42119,6 +42232,7 @@ class scoped_facts : scope_tree<Ir>::findings {
   };
   struct frame {
     view term;
+    number shape;
     scope_number scope;
     std::size_t next;
     std::size_t count;
@@ -42141,18 +42255,18 @@ class scoped_facts : scope_tree<Ir>::findings {
 
   constexpr number keep(number map, number key, fact&& known) {
     facts_.push_back({std::move(known)});
-    return scopes_.terms.sets.assign(map, key, facts_.size());
+    return places_.assign(map, key, facts_.size());
   }
 
   // 0 if nothing has been.
-  constexpr std::uint64_t place_of_learnt(const view& term, const learnt& state) {
-    term_summaries<Ir>& terms = scopes_.terms;
-    const std::uint64_t place = terms.sets.find(state.by_shape, terms.of(term).shape);
+  constexpr std::uint64_t place_of_learnt([[maybe_unused]] const view& term, number shape,
+                                          const learnt& state) {
+    const std::uint64_t place = places_.find(state.by_shape, shape);
     if constexpr (binder_ir<Ir>) {
       if (state.by_name != lexical::name_maps::empty &&
           lexical::role_of(ir_, term) == lexical::role::variable)
-        return most(place, terms.sets.find(state.by_name,
-                                           terms.atom_of_name(lexical::variable_name(ir_, term))));
+        return most(place, places_.find(state.by_name, scopes_.terms.atom_of_name(
+                                                           lexical::variable_name(ir_, term))));
     }
     return place;
   }
@@ -42185,43 +42299,55 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  constexpr std::uint64_t key_of(const view& term, scope_number scope) {
-    return std::uint64_t{scope} << 32U | scopes_.terms.of(term).shape;
+  static constexpr std::uint64_t key_of(number shape, scope_number scope) {
+    return std::uint64_t{scope} << 32U | shape;
   }
 
-  constexpr fact compute(const view& root, scope_number root_scope) {
+  GRAFT_INLINE constexpr const fact* find(number shape, scope_number scope) {
+    const std::size_t* const place = known_.find(key_of(shape, scope));
+    return place != nullptr ? &facts_[*place - 1].value : nullptr;
+  }
+
+  GRAFT_NOINLINE constexpr fact compute(frame root) {
     stack<frame, 16> path;
-    stack<fact, 8> done;
-    const auto enter = [&](const view& term, scope_number scope, int nesting) {
-      if (scope == no_scope) return done.push(cache_.of(term));
-      if (const std::size_t* const place = known_.find(key_of(term, scope)))
-        return done.push(facts_[*place - 1].value);
-      path.push({term, scope, 0, arity(ir_, term), nesting});
-    };
-    for (enter(root, root_scope, 0); !path.empty();) {
+    operands_.truncate(0);  // an analysis may have thrown
+    for (path.push(std::move(root));;) {
       frame& top = path.top();
       if (top.next != top.count) {
-        const std::size_t index = top.next++;
-        const view below = operand(ir_, top.term, index);
-        const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
-        const bool is_left_out = nesting > deepest_nesting || is_under_binder(top, index);
-        enter(below, is_left_out ? no_scope : scopes_.narrowed(top.scope, below), nesting);
+        descend(path, top.next++);
         continue;
       }
-      const std::size_t first = done.size() - top.count;
-      fact found = with_learnt(
-          top, analysis_(top.term, std::span<const fact>(done.data() + first, top.count)));
-      facts_.push_back({found});
-      known_.insert(key_of(top.term, top.scope), facts_.size());
-      done.truncate(first);
-      done.push(std::move(found));
+      const std::size_t first = operands_.size() - top.count;
+      facts_.push_back({with_learnt(
+          top, analysis_(top.term, std::span<const fact>(operands_.data() + first, top.count)))});
+      known_.insert(key_of(top.shape, top.scope), facts_.size());
       take_top(path);
+      if (path.empty()) return facts_.back().value;
+      operands_.truncate(first);
+      operands_.extend() = facts_.back().value;
     }
-    return done.pop();
+  }
+
+  // Pushes the fact of an operand, or else a frame to compute it.
+  GRAFT_INLINE constexpr void descend(stack<frame, 16>& path, std::size_t index) {
+    const frame& top = path.top();
+    const view below = operand(ir_, top.term, index);
+    const int nesting = top.nesting + (is_conditional(top.term, index) ? 1 : 0);
+    const term_summary summary = scopes_.terms.of(below);
+    const scope_number scope = nesting > deepest_nesting || is_under_binder(top, index)
+                                   ? no_scope
+                                   : scopes_.narrowed(top.scope, summary.atoms);
+    if (scope == no_scope) {
+      operands_.push(cache_.of(below));
+    } else if (const fact* const known = find(summary.shape, scope)) {
+      operands_.extend() = *known;
+    } else {
+      path.push({below, summary.shape, scope, 0, arity(ir_, below), nesting});
+    }
   }
 
   constexpr fact with_learnt(const frame& own, fact&& computed) {
-    const std::uint64_t place = place_of_learnt(own.term, learnt_[own.scope]);
+    const std::uint64_t place = place_of_learnt(own.term, own.shape, learnt_[own.scope]);
     if (place == 0) return std::move(computed);
     const fact& known = facts_[place - 1].value;
     if constexpr (requires { analysis_.meet(computed, known); }) {
@@ -42231,11 +42357,21 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  constexpr bool is_conditional(const view& term, std::size_t index) const {
-    for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
-      if (own.op == symbol_of(ir_, term).id && std::cmp_greater(index, own.source)) return true;
+  // For each kind, the first of its operands that is a condition or a bound value, if any is.
+  static constexpr auto first_sources = [] {
+    table<std::size_t, table_of<Ir>::size> all{};
+    for (std::size_t kind = 0; kind <= table_of<Ir>::size; ++kind) {
+      all.at[kind] = SIZE_MAX;
+      for (const assumption_rule& own : assumption_rules<typename Ir::assumptions>::all) {
+        if (own.op == table_of<Ir>::ids[kind])
+          all.at[kind] = least(all.at[kind], static_cast<std::size_t>(own.source));
+      }
     }
-    return false;
+    return all;
+  }();
+
+  constexpr bool is_conditional(const view& term, std::size_t index) const {
+    return index > first_sources.at[operator_index(ir_, term)];
   }
 
   constexpr bool is_under_binder([[maybe_unused]] const frame& own,
@@ -42252,10 +42388,18 @@ class scoped_facts : scope_tree<Ir>::findings {
   const Ir& ir_;
   const Analysis& analysis_;
   Cache& cache_;
+  lexical::name_maps places_;
   stack<learnt, 8> learnt_;  // by scope
   std::vector<held> facts_;
+  stack<fact, 8> operands_;                     // those of the terms that `compute` is in
   flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
 };
+
+// The facts of any other analysis are the same in every scope.
+template <class Analysis, class Cache, class Ir>
+concept learns = assuming_ir<Ir> && (
+    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.assume(term, true, known); } ||
+    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.enter(term, std::span<const view_t<Ir>>(), known); });
 
 }  // namespace graft::detail
 
@@ -42369,7 +42513,7 @@ class facts {
   template <class Bindings>
   constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
-    if constexpr (assuming_ir<traits>) {
+    if constexpr (detail::learns<Analysis, facts, traits>) {
       if (auto* const scopes = detail::open_scopes(match))
         return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
                                                                  *this)
@@ -42473,7 +42617,8 @@ struct fact_reader {
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
-    if constexpr (assuming_ir<std::remove_cvref_t<decltype(bindings.traits())>>) {
+    if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
+                         std::remove_cvref_t<decltype(bindings.traits())>>) {
       if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
     }
     return read(known, std::index_sequence_for<Arguments...>{}, arguments...);

@@ -12,9 +12,11 @@
 #include <gmpxx.h>
 
 #include <graft/adapt/wrapping_arithmetic.hpp>
+#include <graft/check/assertions.hpp>
 #include <graft/check/exhaustive.hpp>
 #include <graft/check/smt.hpp>
 #include <graft/check/termination.hpp>
+#include <graft/check/z3.hpp>
 #include <graft/ir/print.hpp>
 #include <graft/rewrite/drivers.hpp>
 
@@ -354,18 +356,58 @@ inline constexpr auto checked = graft::rules(
     rule<"pattern">(x % two_to_64, x), rule<"guard">(x + c0, x).when(c0 == 0 || c0 > two_to_64),
     rule<"result">(x * 1, x + two_to_64), rule<"small">(x - numeral<"0x0">, x + numeral<"0">));
 
-TEST_CASE("the checks say that they cannot model a wide literal") {
-  for (const graft::semantics& meanings :
-       {graft::unbounded_integers(), graft::wrapping_bit_vectors(graft::int_type(8))}) {
+inline constexpr auto right = graft::rules(
+    rule<"bases">(x * two_to_64, x* numeral<"18446744073709551616">),
+    rule<"negative">(x - numeral<"-100000000000000000000">, x + numeral<"0x56BC75E2D63100000">),
+    rule<"guard">(min(x % two_to_64, c0), x % two_to_64).when(c0 >= two_to_64 - 1),
+    rule<"fold">((x + c0) % two_to_64, (x + fold(c0 - two_to_64)) % two_to_64)
+        .when(c0 > two_to_64));
+inline constexpr auto nearly_right =
+    graft::rules(rule<"bases">(x * two_to_64, x* numeral<"18446744073709551617">),
+                 rule<"guard">(min(x % two_to_64, c0), x % two_to_64).when(c0 >= two_to_64 - 2));
+
+TEST_CASE("verify proves and refutes rules with wide integers") {
+  constexpr graft::semantics meanings = graft::unbounded_integers();
+  const graft::check_report proofs = graft::verify<right>(meanings);
+  INFO(proofs.text());
+  CHECK(proofs.count(graft::rule_status::proved) == 4);
+  CHECK(graft::verify<checked>(meanings).count(graft::rule_status::refuted) == 3);
+  CHECK(graft::verify<nearly_right>(meanings).count(graft::rule_status::refuted) == 2);
+}
+
+TEST_CASE("a check that cannot model a wide literal says so") {
+  constexpr graft::semantics bytes = graft::wrapping_bit_vectors(graft::int_type(8));
+  for (const graft::semantics& meanings : {graft::unbounded_integers(), bytes}) {
     const graft::check_report report = graft::test_exhaustively<checked>(meanings, -3, 3);
-    const std::vector<graft::smt_rule> exported = graft::to_smt<checked>(meanings);
-    for (std::size_t i = 0; i < 3; ++i) {
-      CHECK(report.verdicts.at(i).status == graft::rule_status::not_expressible);
-      CHECK(exported.at(i).not_expressible == "the fraction or wide number 0x10000000000000000");
-    }
+    CHECK(report.count(graft::rule_status::not_expressible) == 3);
     CHECK(report.find("small")->status == graft::rule_status::passed);
   }
+  CHECK(graft::to_smt<checked>(bytes).at(0).not_expressible ==
+        "the fraction or wide number 0x10000000000000000");
 }
+
+// Just enough of an arithmetic on 128 bits for one rule.
+struct long_arithmetic {
+  __extension__ using value = __int128;
+
+  static constexpr std::optional<value> from_literal(graft::scalar literal) { return literal.bits; }
+  static constexpr std::optional<value> from_literal(const graft::wide_number& literal) {
+    value number = 0;
+    for (const char digit : literal.digits) number = number * literal.base + (digit - '0');
+    return number;
+  }
+  static constexpr bool is(value number, graft::scalar literal) { return number == literal.bits; }
+  static constexpr std::optional<value> apply(auto /*add*/, value one, value other) {
+    return one + other;
+  }
+};
+template <class Term>
+struct long_traits : graft::ir_traits<Term> {
+  using arithmetic = long_arithmetic;
+};
+inline constexpr auto adding = graft::rules(rule<"add">(c0 + c1, fold(c0 + c1)));
+static_assert(graft::rewrites_to<adding, two_to_64 + 1, numeral<"18446744073709551617">,
+                                 graft::test_traits<long_traits>>);
 
 inline constexpr auto looping =
     graft::rules(rule<"up">(x + two_to_64, x + numeral<"18446744073709551616">));

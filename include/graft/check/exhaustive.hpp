@@ -58,6 +58,8 @@ struct basic_exhaustive_test {
     const obligation claim(rule, settings, current);
     if (const remark& gap = claim.inexpressible; gap.any())
       return finish(rule_status::not_expressible, gap.words, gap.subject);
+    if (claim.gates.has_wide_literal)
+      return finish(rule_status::not_expressible, "a number beyond 64 bits, which verify can take");
     enumerator values(claim.gates, settings.numbers == number_model::unbounded, least, most);
     if (!values.can_run()) {
       return finish(rule_status::not_expressible,

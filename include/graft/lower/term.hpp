@@ -54,7 +54,6 @@ struct term_part {
 inline void a_test_term_holds_only_operators_numbers_and_leaves() {}
 inline void a_test_term_has_an_operator_with_the_wrong_number_of_operands() {}
 inline void a_test_term_is_written_with_the_binary_operator_and_not_its_chain() {}
-inline void a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits() {}
 inline void a_test_term_gives_a_field_only_a_number_or_a_literal() {}
 inline void a_number_in_a_test_term_does_not_fit_its_type() {}
 
@@ -75,8 +74,6 @@ class term_lowering {
     term_part& made = out_[count_++];
     made = {term_kind::leaf, node.name, 0, 1, {0, stated.value_or(int_type())}};
     if (node.what == form::capture) return;
-    if (node.name->has(wide_property))
-      a_test_term_cannot_hold_a_fraction_or_a_number_beyond_64_bits();
     if (node.what == form::other_literal) return void(made.kind = term_kind::literal);
     if (node.what != form::literal) a_test_term_holds_only_operators_numbers_and_leaves();
     made.kind = term_kind::number;

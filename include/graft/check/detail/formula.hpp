@@ -2,12 +2,14 @@
 // this, so that a rule's meaning is worked out in one place.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 #include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/stack.hpp>
 #include <graft/ir/scalar.hpp>
+#include <graft/ir/wide_number.hpp>
 
 namespace graft::detail::check {
 
@@ -93,6 +95,23 @@ class basic_formula {
     if (value.type.is_boolean()) return value.bits != 0 ? yes : no;
     return add({gate::literal, value.type, {}, value.bits, {}});
   }
+  // An unbounded integer, as arithmetic on groups of its digits.
+  constexpr wire wide_literal(const wide_number& written, scalar_type type) {
+    constexpr std::size_t group = 15;  // hexadecimal digits that a signed 64-bit number holds
+    has_wide_literal = true;
+    wire whole = literal({0, type});
+    for (std::size_t at = 0; at < written.digits.size(); at += group) {
+      std::int64_t scale = 1;
+      std::int64_t part = 0;
+      for (const char digit : written.digits.substr(at, group)) {
+        scale *= written.base;
+        part = part * written.base + digit_value(digit);
+      }
+      const wire shifted = compute(gate::multiply, whole, literal({scale, type}));
+      whole = compute(gate::add, shifted, literal({written.negative ? -part : part, type}));
+    }
+    return whole;
+  }
   constexpr wire unknown(scalar_type type, unknown_rank rank, std::string_view name = {}) {
     return add({gate::unknown, type, {}, rank, name});
   }
@@ -148,6 +167,7 @@ class basic_formula {
   stack<wire> assumptions;
   stack<wire> arguments;  // each value is followed by whether it is poison
   bool contradictory = false;
+  bool has_wide_literal = false;
 
  private:
   stack<formula_node> nodes_;

@@ -259,6 +259,14 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     return made;
   }
 
+  // Only an unbounded integer can hold one.
+  constexpr outcome wide_literal(const wide_number& written, std::optional<scalar_type> hint) {
+    const scalar_type type = hint.value_or(int_type());
+    if (!ready_.is_unbounded() || !type.is_integer() || !written.denominator.empty())
+      return inexpressible.note("the fraction or wide number ", written.text), outcome{};
+    return {gates.wide_literal(written, type)};
+  }
+
   constexpr outcome literal_constant(scalar literal, scalar_type type) {
     const std::optional<scalar> held =
         literal.type.is_boolean() ? literal.to(type) : literal_in(literal, type);
@@ -402,8 +410,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                          bool is_condition) {
     const part& own = in.parts[at];
     const int count = own.operand_count;
-    if (own.name->has(wide_property))
-      return inexpressible.note("the fraction or wide number ", own.name->name), outcome{};
+    if (own.name->has(wide_property)) return wide_literal(wide_number(own.name->name), hint);
     if (own.is_literal) return inexpressible.note("a literal that is no number"), outcome{};
     if (count == 1 && names_a_type(in.parts[at + 1]))
       return about_type(*own.name, named_type(in, at + 1), hint, is_condition);
