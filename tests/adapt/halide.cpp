@@ -4,32 +4,13 @@
 #include <string>
 #include <vector>
 
-#include <graft/adapt/halide.hpp>
-#include <graft/bind/bind.hpp>
 #include <graft/check/traits.hpp>
 #include <graft/ir/visit.hpp>
-#include <graft/rewrite/drivers.hpp>
 
+#include "adapt/halide_support.hpp"
 #include "support/algebra.hpp"
-#include "support/catch.hpp"
 
 namespace halide_test {
-
-using namespace graft::dsl;
-using namespace graft::placeholders;
-using Halide::Expr;
-using Halide::Internal::Stmt;
-namespace hi = Halide::Internal;
-namespace tags = graft::halide_ops;
-
-Expr var(const std::string& name, Halide::Type type = Halide::Int(32)) {
-  return hi::Variable::make(type, name);
-}
-Expr add(const Expr& first, const Expr& second) { return hi::Add::make(first, second); }
-Stmt use(const Expr& value) { return hi::Evaluate::make(value); }
-Stmt loop(const std::string& name, const Expr& extent, const Stmt& body) {
-  return hi::For::make(name, 0, extent, hi::ForType::Parallel, Halide::DeviceAPI::Host, body);
-}
 
 // One node of every class that has operands, with `e` in each place for an expression.
 Stmt everything(const Expr& e) {
@@ -111,6 +92,8 @@ TEST_CASE("payloads and types tell nodes apart") {
   CHECK(graft::equal(load("a", Halide::Int(8)), load("a", Halide::Int(8))));
   CHECK_FALSE(graft::equal(load("a", Halide::Int(8)), load("b", Halide::Int(8))));
   CHECK_FALSE(graft::equal(load("a", Halide::Int(8)), load("a", Halide::UInt(8))));
+  CHECK_FALSE(graft::equal(load("a", Halide::Int(8)), hi::Load::make(Halide::Int(8), "a", 0, {}, {},
+                                                                     hi::const_true(), {4, 0})));
   CHECK_FALSE(graft::equal(var("ap"), var("bp")));
   CHECK_FALSE(graft::equal(Expr(0.0F), Expr(-0.0F)));
   CHECK_FALSE(graft::equal(hi::Broadcast::make(1, 4), hi::Broadcast::make(2, 4)));
@@ -190,6 +173,54 @@ TEST_CASE("lets are inlined and introduced, and a load stays where it is") {
       "t", load,
       hi::Block::make(hi::Store::make("b", 1, 0, {}, hi::const_true(), {}), use(var("t"))));
   CHECK(graft::inline_lets(ordered).same_as(ordered));
+}
+
+Stmt store_to(const std::string& buffer) {
+  return hi::Store::make(buffer, 1, 0, {}, hi::const_true(), {});
+}
+Stmt allocate(const std::string& buffer, const Stmt& body) {
+  return hi::Allocate::make(buffer, Halide::Int(32), Halide::MemoryType::Heap, {4},
+                            hi::const_true(), body);
+}
+
+TEST_CASE("a node that names a buffer uses that name") {
+  const Expr pointer = var("pointer", Halide::Handle());
+  const Stmt stored = hi::LetStmt::make("buffer", pointer, store_to("buffer"));
+  CHECK(graft::inline_lets(stored).same_as(stored));
+  CHECK(graft::simplify_lets(stored).same_as(stored));
+  CHECK(graft::free_variables(store_to("buffer")) == std::vector<std::string>{"buffer"});
+  CHECK(hi::equal(
+      graft::make_names_unique(hi::Block::make(stored, stored)),
+      hi::Block::make(stored, hi::LetStmt::make("buffer_1", pointer, store_to("buffer_1")))));
+
+  // Each name that `everything` binds is bound twice here, so every node that has one is renamed.
+  const Stmt twice = hi::Fork::make(everything(var("p")), everything(var("p")));
+  const Stmt unique = graft::make_names_unique(twice);
+  CHECK(graft::alpha_equal(twice, unique));
+  graft::walk(unique.as<hi::Fork>()->rest, [](const hi::IRNode* node) {
+    const std::string_view name = graft::halide_traits::label(node);
+    CHECK((name != "buffer" && name != "other" && name != "f" && name != "i"));
+  });
+}
+
+TEST_CASE("an allocation binds its name") {
+  const Expr buffer = var("buffer", Halide::Handle());
+  const Stmt inner = allocate("buffer", use(buffer));
+  CHECK(hi::equal(
+      graft::inline_lets(hi::LetStmt::make("buffer", var("pointer", Halide::Handle()), inner)),
+      inner));
+  const auto body = [](const std::string& name, const Expr& used) {
+    return allocate(name, hi::Block::make({use(used), store_to(name), hi::Free::make(name)}));
+  };
+  CHECK(
+      hi::equal(graft::substitute(body("buffer", var("other", Halide::Handle())), "other", buffer),
+                body("buffer_1", buffer)));
+}
+
+TEST_CASE("a new name ends as the old one did") {
+  const std::string name = "f.s0.x.__thread_id_x";
+  const Stmt renamed = graft::substitute(loop(name, 4, use(var("n"))), "n", var(name));
+  CHECK(renamed.as<hi::For>()->name == "f_1.s0.x.__thread_id_x");
 }
 
 // Binds only `p` and `q`, so that a replacement over other names cannot be captured.

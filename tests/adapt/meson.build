@@ -5,4 +5,13 @@ test(
   executable('numbers_tests', 'numbers.cpp', dependencies: [test_dep, gmp_dep], build_by_default: false),
   suite: ['adapt', 'long'],
 )
-test('halide', executable('halide_tests', 'halide.cpp', dependencies: [test_dep, halide_dep]), suite: 'adapt')
+test(
+  'halide',
+  executable(
+    'halide_tests',
+    files('halide.cpp', 'halide_pipelines.cpp', 'halide_vectors.cpp'),
+    dependencies: [test_dep, halide_dep],
+  ),
+  suite: 'adapt',
+  timeout: 300,
+)

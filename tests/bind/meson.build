@@ -8,6 +8,7 @@ test(
       'hostile.cpp',
       'lets.cpp',
       'names.cpp',
+      'references.cpp',
       'rules.cpp',
       'substitute.cpp',
     ),

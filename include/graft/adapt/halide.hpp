@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -16,6 +17,7 @@
 
 #include <graft/adapt/detail/halide_kinds.hpp>
 #include <graft/adapt/detail/halide_nodes.hpp>
+#include <graft/adapt/detail/halide_typing.hpp>
 #include <graft/adapt/halide_ops.hpp>
 #include <graft/adapt/halide_type.hpp>
 #include <graft/ir/binders.hpp>
@@ -48,7 +50,8 @@ struct halide_traits_with {
   using name = std::string;
   using arithmetic = scalar_arithmetic<division::euclidean>;
   using binders = graft::binders<let_binder<halide_ops::let>, let_binder<halide_ops::let_stmt>,
-                                 binder<halide_ops::for_loop, 2>>;
+                                 binder<halide_ops::for_loop, 2>, binder<halide_ops::allocate, -1>,
+                                 binder<halide_ops::realize, -1>>;
   using kinds = detail::halide::all_kinds<Own..., halide_intrinsic<ops::bit_and, Call::bitwise_and>,
                                           halide_intrinsic<ops::bit_or, Call::bitwise_or>,
                                           halide_intrinsic<ops::bit_xor, Call::bitwise_xor>,
@@ -59,6 +62,7 @@ struct halide_traits_with {
   static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
   static constexpr bool exact_arities = true;
+  static constexpr bool keeps_root_type = true;
 
   static view borrow(const node& handle) { return handle.get(); }
   static node own(view n) { return n; }
@@ -114,10 +118,23 @@ struct halide_traits_with {
     });
   }
 
-  static type type_of(view n) {
-    if (!detail::halide::is_expression(n)) [[unlikely]]
-      return Halide::Type();
-    return static_cast<const Halide::Internal::BaseExprNode*>(n)->type;
+  static int payload(field_tag<halide_ops::lanes> /*field*/, view n) {
+    if (n->node_type == node_type::Ramp)
+      return static_cast<const Halide::Internal::Ramp*>(n)->lanes;
+    if (n->node_type != node_type::Broadcast) return type_of(n).lanes();
+    return static_cast<const Halide::Internal::Broadcast*>(n)->lanes;
+  }
+  static std::int64_t payload(field_tag<halide_ops::alignment_modulus> /*field*/, view n) {
+    return alignment_of(n).modulus;
+  }
+  static std::int64_t payload(field_tag<halide_ops::alignment_remainder> /*field*/, view n) {
+    return alignment_of(n).remainder;
+  }
+
+  static type type_of(view n) { return detail::halide::type_of_node(n); }
+  static type with_lanes_of(type element, type model) {
+    if (element.lanes() == 0 || model.lanes() == 0) return element;
+    return Halide::Type(element).with_lanes(model.lanes());
   }
   static type boolean_type(type compared) {
     return Halide::Bool(std::max(1, Halide::Type(compared).lanes()));
@@ -127,6 +144,7 @@ struct halide_traits_with {
     return detail::halide::describe(described);
   }
   static type type_from(scalar_type plain) {
+    if (plain == bfloat_type()) return Halide::BFloat(16);
     return Halide::Type(plain.is_signed()  ? halide_type_int
                         : plain.is_float() ? halide_type_float
                                            : halide_type_uint,
@@ -146,8 +164,11 @@ struct halide_traits_with {
         : lane->is_float()
             ? Expr(hi::FloatImm::make(wanted.element_of(), held->as_double()))
             : Expr(hi::UIntImm::make(wanted.element_of(), static_cast<std::uint64_t>(held->bits)));
-    return wanted.is_scalar() ? std::move(number)
-                              : hi::Broadcast::make(std::move(number), wanted.lanes());
+    // A `scalar` has the range of at least 32 bits, which Halide has just narrowed.
+    if (lane->is_float() && std::isinf(value_of(number.get()).as_double()) &&
+        !std::isinf(held->as_double()))
+      return std::nullopt;
+    return detail::halide::spread(std::move(number), wanted.lanes());
   }
 
   /// A broadcast may become a constant, and a block re-associates.
@@ -155,15 +176,54 @@ struct halide_traits_with {
     return built != node_type::Broadcast && built != node_type::Block;
   }
 
-  template <class Kind>
-    requires detail::halide::makeable<typename Kind::type> || requires { Kind::callee; }
-  static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
-    const detail::halide::operand_list in{operands};
+  template <detail::halide::buildable_kind Kind>
+  GRAFT_INLINE static std::optional<type> type_of_new(Kind /*kind*/, std::span<const view> operands,
+                                                      type expected) {
     if constexpr (requires { Kind::callee; }) {
-      return detail::halide::call_intrinsic(Kind::callee, in, where.type);
+      return detail::halide::type_of_call(Kind::callee, operands, expected);
     } else {
-      return detail::halide::make<typename Kind::type>(in, where.type);
+      return detail::halide::type_of_new<typename Kind::type>(operands, expected);
     }
+  }
+
+  template <detail::halide::buildable_kind Kind>
+  static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
+    namespace own = detail::halide;
+    using Class = typename Kind::type;
+    if constexpr (requires { Kind::callee; }) {
+      return own::call_intrinsic(Kind::callee, {operands}, where.type);
+    } else if constexpr (own::vector_maker<Class>) {
+      const view ends[] = {operands.front().get(), operands.back().get()};
+      const type step = own::step_type_of(ends, where.type.lanes()).value_or(type_of(ends[0]));
+      return own::make_vector<Class>({operands}, step, where.type.lanes() / step.lanes());
+    } else {
+      return own::make_fitted<Class>({operands}, where.type);
+    }
+  }
+
+  template <class Kind>
+    requires detail::halide::vector_maker<typename Kind::type>
+  static std::optional<node> build(Kind /*kind*/, std::span<node> operands,
+                                   const site<view, type>& where,
+                                   const graft::payload<field_tag<halide_ops::lanes>>& given) {
+    const int copies = given[halide_ops::lanes];
+    const view ends[] = {operands.front().get(), operands.back().get()};
+    const std::optional<type> step = detail::halide::step_type_of(ends, where.type.lanes());
+    // A type has 16 bits for its lanes.
+    if (!step || copies < 1 || copies > UINT16_MAX / step->lanes()) return std::nullopt;
+    return detail::halide::make_vector<typename Kind::type>({operands}, *step, copies);
+  }
+
+  static bool accepts_operands(view old, std::span<const view> operands) {
+    bool same = operands.size() == arity(old);
+    for (std::size_t i = 0; same && i < operands.size(); ++i)
+      same = type_of(operands[i]) == type_of(operand(old, i));
+    // The ready intrinsics have the type of their first argument.
+    const bool is_ready_call = old->node_type == node_type::Call &&
+                               !detail::has_op<halide_ops::call.id>(halide_traits_with<>{}, old);
+    return same || (!is_ready_call && detail::halide::with_class(old, [&](const auto& own) {
+             return detail::halide::takes_other_types(own, operands);
+           }));
   }
 
   /// In the other variadic kinds, the payload says how many operands there are.
@@ -178,14 +238,59 @@ struct halide_traits_with {
     return rebuild_other(old, operands);
   }
 
+  /// Gives a load or a store another alignment, or a reduction other lanes. Refuses anything else.
+  template <class... Fields>
+  static std::optional<node> rebuild(view old, std::span<node> operands,
+                                     const graft::payload<Fields...>& given) {
+    namespace hi = Halide::Internal;
+    const detail::halide::operand_list in{operands};
+    if (old->node_type == node_type::VectorReduce && given.has(halide_ops::lanes)) {
+      const int lanes = given.value_or(halide_ops::lanes, 0);
+      const Halide::Type whole = type_of(operands[0].get());
+      const auto& reduction = static_cast<const hi::VectorReduce&>(*old);
+      if (lanes < 1 || whole.lanes() % lanes != 0 ||
+          !detail::halide::same_element(whole, reduction.type))
+        return std::nullopt;
+      return hi::VectorReduce::make(reduction.op, in.expr(0), lanes);
+    }
+    if (old->node_type != node_type::Load && old->node_type != node_type::Store)
+      return std::nullopt;
+    detail::stack<view, 4> views;
+    for (const node& one : operands) views.push(one.get());
+    if (given.has(halide_ops::lanes) || !accepts_operands(old, {views.data(), views.size()}))
+      return std::nullopt;
+    const hi::ModulusRemainder aligned(
+        given.value_or(halide_ops::alignment_modulus, alignment_of(old).modulus),
+        given.value_or(halide_ops::alignment_remainder, 0));
+    if (old->node_type == node_type::Load) {
+      const auto& load = static_cast<const hi::Load&>(*old);
+      return hi::Load::make(load.type, load.name, in.expr(1), load.image, load.param, in.expr(0),
+                            aligned);
+    }
+    const auto& store = static_cast<const hi::Store&>(*old);
+    return hi::Store::make(store.name, in.expr(1), in.expr(2), store.param, in.expr(0), aligned);
+  }
+
   static const std::string& variable_name(view n) {
     return static_cast<const Halide::Internal::Variable*>(n)->name;
   }
-  static const std::string& bound_name(view n, std::size_t /*index*/) {
-    namespace hi = Halide::Internal;
-    if (n->node_type == node_type::Let) return static_cast<const hi::Let*>(n)->name;
-    return n->node_type == node_type::For ? static_cast<const hi::For*>(n)->name
-                                          : static_cast<const hi::LetStmt*>(n)->name;
+  static const std::string& bound_name(view n, std::size_t index) {
+    return *names_of(n).all[index];
+  }
+
+  /// The nodes that name a buffer or a function, such as a load, refer to it.
+  static std::size_t reference_count(view n) {
+    return n->node_type < node_type::Load ? 0 : names_of(n).count;
+  }
+  static const std::string& referenced_name(view n, std::size_t index) {
+    return bound_name(n, index);
+  }
+
+  /// Halide reads meaning from how a name ends, as in `.buffer`, `.stride.1` or `.__thread_id_x`.
+  /// So the number goes before the first dot.
+  static std::string fresh_name(std::string_view base, std::size_t attempt) {
+    return std::string(base).insert(std::min(base.find('.'), base.size()),
+                                    '_' + std::to_string(attempt));
   }
 
   static node rename_variable(view n, const std::string& renamed) {
@@ -194,12 +299,12 @@ struct halide_traits_with {
                                             old.reduction_domain);
   }
   static node rename_binder(view n, std::span<const std::string> names, std::span<node> operands) {
-    if (n->node_type != node_type::For)
-      return make_let(names[0], std::move(operands[0]), std::move(operands[1]));
-    const auto& old = static_cast<const Halide::Internal::For&>(*n);
-    const detail::halide::operand_list in{operands};
-    return Halide::Internal::For::make(names[0], in.expr(0), in.expr(1), old.for_type,
-                                       old.device_api, in.body());
+    return detail::halide::with_class(
+        n, [&](const auto& own) -> node { return detail::halide::remake(own, {operands}, names); });
+  }
+  static node rename_references(view n, std::span<const std::string> names,
+                                std::span<node> operands) {
+    return rename_binder(n, names, operands);
   }
 
   static node make_let(const std::string& bound, node value, node body) {
@@ -229,6 +334,18 @@ struct halide_traits_with {
   }
 
  private:
+  GRAFT_NOINLINE static detail::halide::name_list names_of(view n) {
+    return detail::halide::with_class(
+        n, [](const auto& own) { return detail::halide::names_of(own); });
+  }
+
+  static Halide::Internal::ModulusRemainder alignment_of(view n) {
+    namespace hi = Halide::Internal;
+    if (n->node_type == node_type::Load) return static_cast<const hi::Load*>(n)->alignment;
+    if (n->node_type == node_type::Store) return static_cast<const hi::Store*>(n)->alignment;
+    return {};
+  }
+
   static bool is_constant_vector(view n) {
     return n->node_type == node_type::Broadcast && detail::halide::broadcasts_number(n);
   }

@@ -1,12 +1,16 @@
 // The operator tags of Halide's IR. Rules that use them need no Halide until they are applied.
 #pragma once
 
+#include <cstdint>
+
 #include <graft/ir/op.hpp>
+#include <graft/pattern/field.hpp>
+#include <graft/pattern/query.hpp>
 
 namespace graft::halide_ops {
 
 /// Tags for the nodes that `graft::ops` has none for. A cast is `ops::convert`. In a result, a
-/// broadcast or a ramp takes its lanes from the expected type, as a conversion does.
+/// broadcast or a ramp takes its lanes from the expected type, unless it is given `lanes`.
 inline constexpr op<"string", 0> string;
 inline constexpr op<"broadcast", 1, conversion> broadcast;
 inline constexpr op<"ramp", 2, conversion> ramp;
@@ -33,5 +37,15 @@ inline constexpr op<"evaluate", 1> evaluate;
 inline constexpr op<"prefetch", variadic>
     prefetch;  ///< (min, extent)..., [offset], condition, body
 inline constexpr op<"atomic", 1> atomic;
+
+/// Of a broadcast or a ramp, how many copies or steps it has; so a nested one has more lanes than
+/// this. Of any other expression, the lanes of its type.
+inline constexpr field<"lanes", int> lanes;
+/// The first index of a load or a store is the remainder plus a multiple of the modulus.
+inline constexpr field<"alignment_modulus", std::int64_t> alignment_modulus;
+inline constexpr field<"alignment_remainder", std::int64_t> alignment_remainder;
+
+/// For guards: `lanes_of(type_of(x)) == 1`.
+inline constexpr auto lanes_of = query<"lanes_of">([](const auto& type) { return type.lanes(); });
 
 }  // namespace graft::halide_ops

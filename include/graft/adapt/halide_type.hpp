@@ -1,13 +1,12 @@
 // The type of a node of Halide's IR, as guards and results see it.
 #pragma once
 
-#include <Halide.h>
-
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
 
+#include <graft/adapt/detail/halide_version.hpp>
 #include <graft/ir/detail/config.hpp>
 
 namespace graft {
@@ -23,6 +22,9 @@ struct halide_type {
     std::memcpy(&packed_, &from, sizeof packed_);
   }
   operator Halide::Type() const { return {std::bit_cast<halide_type_t>(packed_), handle_}; }
+
+  /// 1 for a scalar, and 0 for a statement.
+  int lanes() const { return std::bit_cast<halide_type_t>(packed_).lanes; }
 
   friend bool operator==(const halide_type& first, const halide_type& second) {
     return first.packed_ == second.packed_ &&

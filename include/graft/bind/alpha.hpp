@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <graft/bind/detail/numbering.hpp>
 #include <graft/bind/detail/scoped_walk.hpp>
@@ -12,12 +13,14 @@ namespace detail::lexical {
 
 // Calls each bound name by its height: the most names that are bound on a path down from it. That
 // is distinct along any path and, unlike a depth, the same wherever a shared node occurs.
-// `combine(node, results, tag)` gives a node's result.
-template <class Ir, class Combine>
+// `combine(node, results, tag)` gives a node's result. A node with references has a tag that
+// `extend(tag, height, name)` builds up from 0, where a bound name is `none` and a free one has no
+// height.
+template <class Ir, class Combine, class Extend>
 class nameless_pass : public plain_pass {
  public:
-  constexpr nameless_pass(const term_graph<Ir>& graph, const Combine& combine)
-      : graph_(graph), combine_(combine), walk_(graph) {
+  constexpr nameless_pass(const term_graph<Ir>& graph, const Combine& combine, const Extend& extend)
+      : graph_(graph), combine_(combine), extend_(extend), walk_(graph) {
     for (number node = 0; node < graph.size(); ++node) {
       number below = 0;
       for (std::size_t i = 0; i < graph[node].arity; ++i) {
@@ -34,6 +37,7 @@ class nameless_pass : public plain_pass {
     walk_.bind(graph_.name(node, index), heights_.get(node) - index);
   }
   constexpr number leave(number node, numbers operands, numbers notes) {
+    if (graph_.is_referrer(node)) return combine_(node, operands, tag_of_references(node));
     const bool variable = graph_[node].what == role::variable;
     return combine_(
         node, operands,
@@ -41,8 +45,20 @@ class nameless_pass : public plain_pass {
   }
 
  private:
+  constexpr number tag_of_references(number node) const {
+    number tag = 0;
+    bool any_bound = false;
+    for (number i = 0; i < graph_[node].name_count; ++i) {
+      const number height = walk_.meaning(graph_.name(node, i));
+      any_bound |= height != 0;
+      tag = extend_(tag, height, height != 0 ? none : graph_.name(node, i));
+    }
+    return any_bound ? tag : 0;
+  }
+
   const term_graph<Ir>& graph_;
   const Combine& combine_;
+  const Extend& extend_;
   scoped_walk<Ir> walk_;
   number_array<0> heights_;
 };
@@ -63,7 +79,16 @@ constexpr bool alpha_equal(const Node& first, const Node& second, const Ir& ir =
   const auto combine = [&](number node, numbers operands, number tag) {
     return values.of(node, operands, tag);
   };
-  nameless_pass pass(graph, combine);
+  detail::flat_map<std::pair<number, number>, number> tags;
+  number last_tag = 0;
+  const auto pair_up = [&](number one, number other) {
+    if (tags.insert({one, other}, last_tag + 1)) ++last_tag;
+    return *tags.find({one, other});
+  };
+  const auto extend = [&](number tag, number height, number name) {
+    return pair_up(pair_up(tag, height), name);
+  };
+  nameless_pass pass(graph, combine, extend);
   const number value = pass.run(left);
   return value == pass.run(right);
 }
@@ -81,7 +106,10 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
     hashes.push(hash);
     return static_cast<number>(hashes.size() - 1);
   };
-  const number result = nameless_pass(graph, combine).run(top);
+  const auto extend = [](number tag, number height, number /*name*/) {
+    return static_cast<number>(detail::mix(3 * std::uint64_t{tag}, height)) | 1U;
+  };
+  const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];
 }
 

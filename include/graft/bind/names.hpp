@@ -44,9 +44,9 @@ class unique_naming : public plain_pass {
     walk_.bind(graph_.name(node, index), note == none ? 0 : note + 1);
   }
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) != 0)
-      return images_.renamed(node, walk_.meaning(graph_.name(node)) - 1);
-    return images_.rebuilt(node, operands, notes);
+    return images_.rebuilt(node, operands, notes, [&](number name) {
+      return walk_.meaning(name) != 0 ? walk_.meaning(name) - 1 : none;
+    });
   }
 
  private:
@@ -59,7 +59,7 @@ class unique_naming : public plain_pass {
 
 }  // namespace detail::lexical
 
-/// Each free name once, in the order in which variables of those names first appear.
+/// Each free name once, in the order in which they are first used.
 template <class Node, binder_ir Ir = ir_traits<Node>>
 constexpr std::vector<name_t<Ir>> free_variables(const Node& root, const Ir& ir = {}) {
   using namespace detail::lexical;
@@ -81,8 +81,7 @@ constexpr std::size_t count_uses(const Node& root, detail::lexical::key_t<Ir> na
   const auto is_sought = [&](detail::lexical::key_t<Ir> bound) { return bound == name; };
   const auto add_up = [&](view_t<Ir> view, std::span<std::size_t> operands) -> std::size_t {
     const role what = role_of(ir, view);
-    if (what == role::variable) return is_sought(variable_name(ir, view)) ? 1 : 0;
-    std::size_t sum = 0;
+    std::size_t sum = own_uses(ir, view, what, name);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i] == 0 || (binds(what) && binds_any(ir, view, i, operands.size(), is_sought)))
         continue;

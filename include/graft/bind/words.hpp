@@ -70,6 +70,11 @@ struct substitution_word {
     static_assert(renaming_ir<traits>, "graft: `substituted` needs traits that can rename");
     const view_t<traits> named = borrow(ir, binder);
     if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+    // A reference would be left without its binder.
+    for (std::size_t i = 0; has_references<traits> && i < sizeof...(Values); ++i) {
+      if (is_free_below(ir, borrow(ir, body), name_at(ir, named, i), uses_sought::references))
+        return std::nullopt;
+    }
     if constexpr (owned_ir<traits>) {
       return edit_tree(ir, body, [&](const auto& noting, view_t<traits> root) {
         return replace(noting, root, named, values...);
@@ -132,7 +137,7 @@ inline constexpr auto not_free = query<"not_free">(detail::lexical::not_free_wor
 inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_word{});
 
 /// A result: `body` with the values in place of the names of a captured binder or variable. The
-/// rule declines unless there is one value for each name.
+/// rule declines unless there is one value for each name, and only variables use those names.
 template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
   return detail::call_of<detail::lexical::substitution_name, detail::lexical::substitution_word>(

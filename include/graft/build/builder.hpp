@@ -154,6 +154,19 @@ class builder {
     }
   }
 
+  // False if the traits find that the operands do not fit the step's operator.
+  template <class Step>
+  GRAFT_INLINE constexpr bool settle_type([[maybe_unused]] const Step& step,
+                                          [[maybe_unused]] const cell<built>* operands,
+                                          [[maybe_unused]] std::size_t count,
+                                          [[maybe_unused]] type_t<Ir>& type) const {
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type) &&
+             (!step.checks_type || type == match_.type);
+    }
+    return true;
+  }
+
   // The node in the step's cell is what the step gives.
   template <class Step>
   GRAFT_INLINE constexpr flow pass_on(const Step& step) {
@@ -207,6 +220,8 @@ class builder {
   GRAFT_INLINE constexpr flow make_operation(const Step& step, const build_step* row) {
     site_t<Ir> where{match_.origin, type_for(step, row)};
     cell<built>* const operands = cells_ + step.cell;
+    if (!step.general && !settle_type(step, operands, step.count, where.type))
+      return flow::declined;
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
     }
@@ -235,6 +250,12 @@ class builder {
     const site_t<Ir> where{cells_[step.cell].view,
                            saves_types<Ir> ? type_for(step, row) : type_t<Ir>{}};
     if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
+    if constexpr (checks_operands<Ir>) {
+      stack<view_t<Ir>, 4> views;
+      for (std::size_t i = 0; i < count; ++i) views.push(operands[i].view);
+      if (!ir().accepts_operands(where.origin, std::span<const view_t<Ir>>(views.data(), count)))
+        return flow::declined;
+    }
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
                                where, root_state::changed, operands, step.rewrites);

@@ -161,7 +161,8 @@ class list_builder : builder<Ir, Context, Target> {
   }
 
   constexpr flow operation(cell<built>* operands, std::size_t count) {
-    const site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    if (!this->settle_type(*row_, operands, count, where.type)) return flow::declined;
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,
@@ -182,6 +183,11 @@ class list_builder : builder<Ir, Context, Target> {
 
   // A chain of one operand is that operand. The step before it has the identity, if there is one.
   constexpr flow collapse(cell<built>* operands, std::size_t count) {
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      const type_t<Ir> type =
+          count == 1 ? type_of(ir(), operands->view) : this->type_for(*row_, row_);
+      if (row_->checks_type && !(type == match_.type)) return flow::declined;
+    }
     if (count == 1) return this->deliver(*row_, {operands->take(target_.ir()), status::reused});
     if constexpr (constant_ir<Ir> && makes_constants<built>) {
       if (row_ == action_.steps || row_[-1].code != build_code::identity) return flow::declined;
@@ -218,6 +224,9 @@ class list_builder : builder<Ir, Context, Target> {
     if (list.places_used() > 4 * list.size() || !plan_edit(list, plan) ||
         list.size() + plan.added.size() - plan.dropped.size() <= short_list)
       return false;
+    for (std::size_t i = 0; types_new_nodes<Ir> && i < plan.added.size(); ++i) {
+      if (!(type_of(ir(), plan.added[i]) == root->type)) return false;
+    }
     target_.count_operands(plan.added.size());
     for (std::size_t run = 0, next = 0; run < plan.runs.size(); ++run) {
       const list_place before = plan.runs[run].first;

@@ -144,7 +144,7 @@ class program_writer {
                                            false,
                                            false,
                                            false,
-                                           {type_source::root, false, 0}};
+                                           {type_source::root, false, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
   }
@@ -222,12 +222,13 @@ class program_writer {
     return index;
   }
 
-  // A lambda's node is checked when it is there.
+  // A type that only the run can tell is checked by the step that finds it.
   constexpr void require_type() {
     int at = result_;
     while (is_wrapper(at)) at = inner_of(at);
-    if (parts_[at].kind == part_kind::call) {
-      typed_call_ = at;
+    if (parts_[at].kind == part_kind::call ||
+        (types_new_nodes<Ir> && parts_[at].kind == part_kind::operation)) {
+      checked_late_ = at;
     } else {
       part_of_[count_] = at;
       add(build_code::require_type, 0, 0);
@@ -306,7 +307,7 @@ class program_writer {
     build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
     step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
     step.has_fields = parts_[at].has_fields;
-    step.checks_type = at == typed_call_;
+    step.checks_type = at == checked_late_;
     if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
   }
 
@@ -439,6 +440,7 @@ class program_writer {
         write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
     step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
     step.refusable = build_table<Built>::refuses[kind] || family_table<Built>::has[kind];
+    step.checks_type = at == checked_late_;
     step.chain = is_chain(*parts_[at].name);
     if (step.chain || family_table<Built>::has[kind]) step.general = true;
     // What a map builds may not be there afterwards.
@@ -496,7 +498,8 @@ class program_writer {
     }
     left = followed(left);
     right = followed(right);
-    return left.from == right.from && left.index == right.index && left.boolean == right.boolean;
+    return left.from == right.from && left.index == right.index && left.boolean == right.boolean &&
+           left.root_lanes == right.root_lanes;
   }
 
   // Goes past the siblings whose type the IR cannot override.
@@ -504,7 +507,8 @@ class program_writer {
     while (type.from == type_source::sibling &&
            !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
       const type_source next = parts_[type.index].type;
-      type = {next.from, next.index, next.boolean || type.boolean};
+      type = {next.from, next.index, next.boolean || type.boolean,
+              has_lanes<Ir> && next.root_lanes};
     }
     return type;
   }
@@ -525,7 +529,8 @@ class program_writer {
           followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
-      step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
+      step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,
+                   static_cast<std::uint16_t>(index)};
       step.inferred =
           overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
     }
@@ -619,6 +624,7 @@ class program_writer {
     return step.refusable || step.unshares || (step.general && unshares_rest()) ||
            step.code == build_code::end_map || step.code == build_code::copy ||
            step.code == build_code::call ||
+           (types_new_nodes<Ir> && step.code == build_code::operation) ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
   }
 
@@ -640,7 +646,7 @@ class program_writer {
   int open_maps_ = 0;
   slot_mask untried_ = 0;  // captures that may be inner nodes of a nest
   bool inherits_ = false;  // the root may be one
-  int typed_call_ = resolved::none;
+  int checked_late_ = resolved::none;
   program_shape shape_{};
   kept_part kept_[max_result_nodes + max_slots]{};
   int step_of_[max_rule_nodes]{};  // by part, counting from the result

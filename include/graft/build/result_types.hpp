@@ -2,7 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
+#include <utility>
 
+#include <graft/build/cell.hpp>
 #include <graft/build/match_state.hpp>
 #include <graft/ir/detail/stack.hpp>
 
@@ -13,15 +17,55 @@ template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    const type_t<Ir> found =
-        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
-        : source.from == resolved::type_source::root  ? match.type
-                                                      : match.types[source.index];
+    type_t<Ir> found = source.from == resolved::type_source::capture
+                           ? type_of_capture(match, source.index)
+                       : source.from == resolved::type_source::root ? match.type
+                                                                    : match.types[source.index];
+    if constexpr (has_lanes<Ir>) {
+      if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
+    }
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {
     return {};
   }
 }
+
+// For traits that work out a new node's type from its operands, once those are there.
+template <class Ir, class Kinds = typename Ir::kinds>
+struct new_types;
+template <class Ir, class... Kinds>
+struct new_types<Ir, kinds<Kinds...>> {
+  // False if the operands do not fit. `type` comes in as the expected one.
+  template <class Kind>
+  static constexpr bool find([[maybe_unused]] const Ir& ir,
+                             [[maybe_unused]] const cell<Ir>* operands,
+                             [[maybe_unused]] std::size_t count,
+                             [[maybe_unused]] type_t<Ir>& type) {
+    if constexpr (types_new_kind<Ir, Kind>) {
+      const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
+      const auto ask = [&](std::span<view_t<Ir>> views) {
+        return ir.type_of_new(Kind{}, views, type);
+      };
+      std::optional<type_t<Ir>> found;
+      if constexpr (Kind::op.arity == variadic) {
+        found = with_operands<view_t<Ir>>(count, view_at, ask);
+      } else {
+        found = with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
+      }
+      // Each further operand of a chain must give the same.
+      for (std::size_t i = 2; Kind::op.arity == 2 && found && i < count; ++i) {
+        view_t<Ir> pair[] = {view_at(0), view_at(i)};
+        if (ask(pair) != found) return false;
+      }
+      if (!found) return false;
+      type = *found;
+    }
+    return true;
+  }
+
+  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t,
+                                     type_t<Ir>&) = {&find<Kinds>...};
+};
 
 // A spliced rest counts as one operand, with the type of its siblings.
 template <class Ir, class Context>

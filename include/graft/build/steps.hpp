@@ -37,7 +37,8 @@ inline constexpr std::uint16_t no_item = 0xffff;
 // As `resolved::type_source`, but a sibling is a step, counted from the first of its result.
 struct step_type {
   resolved::type_source::origin from;
-  bool boolean;
+  bool boolean : 1;
+  bool root_lanes : 1;
   std::uint16_t index;
 };
 
@@ -51,7 +52,7 @@ struct build_step {
   bool unshares : 1;     // a later step uses the node again, and the IR forbids that
   bool general : 1;      // it is one for `list_builder`
   bool converts : 1;     // it vanishes if its operand has its type
-  bool checks_type : 1;  // a lambda that gives the result must keep the root's type
+  bool checks_type : 1;  // it gives the result, which must turn out to have the root's type
   bool checks_root : 1;  // a lambda that gives the result must not give the subject again
   bool inferred : 1;     // the IR may override its type
   bool refusable : 1;    // the IR may refuse its node

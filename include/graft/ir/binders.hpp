@@ -19,7 +19,8 @@
 namespace graft {
 namespace detail::lexical {
 
-enum class role : std::uint8_t { plain, variable, binder, let, recursive_let };
+// No kind is a `referrer`: that is a plain node which turns out to have references.
+enum class role : std::uint8_t { plain, referrer, variable, binder, let, recursive_let };
 
 constexpr bool binds(role of) { return of >= role::binder; }
 
@@ -189,6 +190,45 @@ GRAFT_INLINE constexpr key_t<Ir> variable_name(const Ir& ir, const view_t<Ir>& v
   return as_key<Ir>(ir.variable_name(view));
 }
 
+// A *reference* is a use of a name in a node's payload, as a load has of its buffer. It is renamed
+// with its binder, but no term can be put in its place.
+template <class Ir>
+concept has_references = requires(const Ir& ir, view_t<Ir> view) { ir.reference_count(view); };
+
+// These two are asked only of plain nodes.
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t reference_count([[maybe_unused]] const Ir& ir,
+                                                   [[maybe_unused]] const view_t<Ir>& view) {
+  if constexpr (has_references<Ir>) return static_cast<std::size_t>(ir.reference_count(view));
+  return 0;
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr key_t<Ir> referenced_name([[maybe_unused]] const Ir& ir,
+                                                 [[maybe_unused]] const view_t<Ir>& view,
+                                                 [[maybe_unused]] std::size_t index) {
+  if constexpr (has_references<Ir>) return as_key<Ir>(ir.referenced_name(view, index));
+  return {};
+}
+
+// Calls `use` with each name that the node itself uses, as a variable or as a reference.
+template <class Ir, class Use>
+GRAFT_INLINE constexpr void for_each_used_name(const Ir& ir, const view_t<Ir>& view, role what,
+                                               const Use& use) {
+  if (what == role::variable) return use(variable_name(ir, view));
+  const std::size_t count = what == role::plain ? reference_count(ir, view) : 0;
+  for (std::size_t i = 0; i < count; ++i) use(referenced_name(ir, view, i));
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t own_uses(const Ir& ir, const view_t<Ir>& view, role what,
+                                            const key_t<Ir>& name) {
+  std::size_t count = 0;
+  for_each_used_name(ir, view, what, [&](key_t<Ir> used) { count += used == name ? 1 : 0; });
+  return count;
+}
+
 // These three are asked only of binders.
 
 template <class Ir>
@@ -242,8 +282,11 @@ GRAFT_INLINE constexpr bool may_be_free(const Ir& ir, view_t<Ir> view, key_t<Ir>
   }
 }
 
+enum class uses_sought : std::uint8_t { all, references };
+
 template <class Ir>
-GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t<Ir> name) {
+GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t<Ir> name,
+                                            uses_sought sought = uses_sought::all) {
   stack<view_t<Ir>> pending;
   // The walk enters no scope of the name, so a node has one answer wherever it occurs.
   node_set<Ir> seen;
@@ -252,7 +295,8 @@ GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t
   for (pending.push(root); !pending.empty();) {
     const view_t<Ir> view = pending.pop();
     const role what = role_of(ir, view);
-    if (what == role::variable && variable_name(ir, view) == name) return true;
+    if ((sought == uses_sought::all || what == role::plain) && own_uses(ir, view, what, name) != 0)
+      return true;
     const std::size_t count = arity(ir, view);
     if (count == 0 || !may_be_free(ir, view, name)) continue;
     if (fuel > 0) {
@@ -270,8 +314,40 @@ GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t
 
 template <class Ir>
 constexpr bool is_free(const Ir& ir, view_t<Ir> root, key_t<Ir> name) {
-  if (role_of(ir, root) == role::variable) return variable_name(ir, root) == name;
-  return arity(ir, root) != 0 && may_be_free(ir, root, name) && is_free_below(ir, root, name);
+  const role what = role_of(ir, root);
+  if (what == role::variable || arity(ir, root) == 0) return own_uses(ir, root, what, name) != 0;
+  return may_be_free(ir, root, name) && is_free_below(ir, root, name);
+}
+
+// The names of any node: those that it binds, or else those that it uses.
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t own_name_count(const Ir& ir, const view_t<Ir>& view, role what) {
+  if (binds(what)) return bound_count(ir, view);
+  return what == role::variable ? 1 : reference_count(ir, view);
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr key_t<Ir> own_name(const Ir& ir, const view_t<Ir>& view, role what,
+                                          std::size_t index) {
+  if (binds(what)) return bound_name(ir, view, index);
+  return has_references<Ir> && what != role::variable ? referenced_name(ir, view, index)
+                                                      : variable_name(ir, view);
+}
+
+template <class Ir>
+constexpr node_t<Ir> with_own_names(const Ir& ir, const view_t<Ir>& old,
+                                    std::span<const name_t<Ir>> names,
+                                    std::span<node_t<Ir>> operands) {
+  const role what = role_of(ir, old);
+  if constexpr (has_references<Ir>) {
+    static_assert(
+        requires { ir.rename_references(old, names, operands); },
+        "graft: traits with `reference_count` need `rename_references` to rename");
+    if (what == role::plain) return ir.rename_references(old, names, operands);
+  }
+  if (what == role::variable) return ir.rename_variable(old, names[0]);
+  return ir.rename_binder(old, names, operands);
 }
 
 }  // namespace detail::lexical

@@ -11,7 +11,13 @@
 
 namespace graft {
 
-enum class scalar_code : std::uint8_t { signed_integer, unsigned_integer, floating, boolean };
+enum class scalar_code : std::uint8_t {
+  signed_integer,
+  unsigned_integer,
+  floating,
+  boolean,
+  brain_floating
+};
 
 struct scalar_type {
   scalar_code code;
@@ -20,7 +26,9 @@ struct scalar_type {
   constexpr bool is_signed() const { return code == scalar_code::signed_integer; }
   constexpr bool is_unsigned() const { return code == scalar_code::unsigned_integer; }
   constexpr bool is_integer() const { return is_signed() || is_unsigned(); }
-  constexpr bool is_float() const { return code == scalar_code::floating; }
+  constexpr bool is_float() const {
+    return code == scalar_code::floating || code == scalar_code::brain_floating;
+  }
   constexpr bool is_boolean() const { return code == scalar_code::boolean; }
   friend constexpr bool operator==(scalar_type first, scalar_type second) {
     return std::bit_cast<std::uint16_t>(first) == std::bit_cast<std::uint16_t>(second);
@@ -47,6 +55,8 @@ constexpr scalar_type uint_type(unsigned bits = 64) {
 constexpr scalar_type float_type(unsigned bits = 64) {
   return {scalar_code::floating, detail::checked_width(bits)};
 }
+/// bfloat16, which has the exponent of a 32-bit float.
+constexpr scalar_type bfloat_type() { return {scalar_code::brain_floating, 16}; }
 constexpr scalar_type bool_type() { return {scalar_code::boolean, 1}; }
 
 /// Equality is exact: the types agree, and `0.0` is not `-0.0`.

@@ -116,12 +116,13 @@ class typer {
     return {type_source::capture, rest, false};
   }
 
-  // A comparison of folds has no expected type to go by, so it takes that of a capture in them.
+  // A comparison of folds or conversions has no expected type to go by, so it takes that of a
+  // capture in them. That may be a scalar under a broadcast, so the lanes are the root's.
   // One of lists takes that of the list that a rest came from.
   constexpr type_source compared_type(int at) const {
     for (int inner = at; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::capture || parts_[inner].kind == part_kind::type_of)
-        return {type_source::capture, parts_[inner].slot, false};
+        return {type_source::capture, parts_[inner].slot, false, true};
     }
     for (int inner = at + 1; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::operation && typing_rest(inner) != none)
@@ -195,10 +196,11 @@ class typer {
                                      : expected;
     own.inferred = !stated && !op.has(conversion);
     own.type = expected;
-    if (own.inferred) own.type = {operands.from, operands.index, operands.boolean || compares};
+    if (own.inferred)
+      own.type = {operands.from, operands.index, operands.boolean || compares, operands.root_lanes};
     int child = at + 1;
     if (own.operand_count != 0 && op.has(conditional)) {
-      assign(child, {operands.from, operands.index, true}, false);
+      assign(child, {operands.from, operands.index, true, operands.root_lanes}, false);
       child += parts_[child].size;
     }
     assign_operands(at, child, operands);

@@ -89,6 +89,7 @@ inline std::optional<scalar_type> describe(const Halide::Type& type) {
   const auto bits = static_cast<unsigned>(type.bits());
   if (type.is_int()) return int_type(bits);
   if (type.is_uint()) return bits == 1 ? bool_type() : uint_type(bits);
+  if (type.is_bfloat()) return bfloat_type();
   return type.is_float() ? std::optional(float_type(bits)) : std::nullopt;
 }
 
@@ -110,6 +111,8 @@ GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
   if (node->node_type == hi::IRNodeType::IntImm) [[likely]]
     return read(node, scalar_code::signed_integer);
   if (node->node_type == hi::IRNodeType::Broadcast) node = broadcast_value(node);
+  if (static_cast<const hi::BaseExprNode*>(node)->type.is_bfloat())
+    return read(node, scalar_code::brain_floating);
   return read(node, node->node_type == hi::IRNodeType::IntImm     ? scalar_code::signed_integer
                     : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
                     : width_of(node) == 1                         ? scalar_code::boolean

@@ -2,15 +2,16 @@
 // how to make it again with other operands.
 #pragma once
 
-#include <Halide.h>
-
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include <graft/adapt/detail/halide_version.hpp>
 #include <graft/ir/detail/config.hpp>
 
 namespace graft::detail::halide {
@@ -137,8 +138,10 @@ auto payload_of([[maybe_unused]] const T& n) {
   using std::tie;
   if constexpr (among<T, hi::StringImm>)
     return tie(n.value);
-  else if constexpr (among<T, hi::Variable, hi::Load, hi::Store, hi::Let, hi::LetStmt, hi::Free>)
+  else if constexpr (among<T, hi::Variable, hi::Let, hi::LetStmt, hi::Free>)
     return tie(n.name);
+  else if constexpr (among<T, hi::Load, hi::Store>)
+    return tie(n.name, n.alignment.modulus, n.alignment.remainder);
   else if constexpr (among<T, hi::Call>)
     return tie(n.name, n.call_type, n.value_index);
   else if constexpr (among<T, hi::Shuffle>)
@@ -199,11 +202,6 @@ GRAFT_INLINE hi::IRHandle make_binary(hi::IRNodeType kind, operand_list in) {
       in.expr(0), in.expr(1));
 }
 
-GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
-                                                  const Halide::Type& type) {
-  return hi::Call::make(type, callee, in.exprs(0, in.all.size()), hi::Call::PureIntrinsic);
-}
-
 // The classes that need nothing but their operands and their type.
 template <class T>
 concept makeable =
@@ -236,49 +234,80 @@ GRAFT_INLINE hi::IRHandle make(operand_list in, [[maybe_unused]] const Halide::T
   }
 }
 
+// The names that a node binds or refers to. Only the first `count` are of something in the program:
+// the others are those of an external function, say.
+struct name_list {
+  std::array<const std::string*, 4> all;
+  std::size_t count;
+};
+
 template <class T>
-GRAFT_INLINE hi::IRHandle remake(const T& n, [[maybe_unused]] operand_list in) {
+GRAFT_INLINE name_list names_of([[maybe_unused]] const T& n) {
+  if constexpr (among<T, hi::Call>)
+    return {{&n.name}, n.call_type == T::Halide || n.call_type == T::Image ? 1U : 0U};
+  else if constexpr (among<T, hi::Atomic>)
+    return {{&n.producer_name, &n.mutex_name}, n.mutex_name.empty() ? 1U : 2U};
+  else if constexpr (among<T, hi::Prefetch>)
+    return {{&n.name, &n.prefetch.name, &n.prefetch.at, &n.prefetch.from}, 4};
+  else if constexpr (requires { n.name; })
+    return {{&n.name}, 1};
+  else
+    return {};
+}
+
+// `names` takes the place of `names_of(n)`, unless it is empty.
+template <class T>
+GRAFT_INLINE hi::IRHandle remake(const T& n, [[maybe_unused]] operand_list in,
+                                 std::span<const std::string> names = {}) {
+  [[maybe_unused]] const auto name = [&](std::size_t index = 0) -> const std::string& {
+    return index < names.size() ? names[index] : *names_of(n).all[index];
+  };
   [[maybe_unused]] const std::size_t count = in.all.size();
   if constexpr (makeable<T> && std::derived_from<T, hi::BaseExprNode>)
     return make<T>(in, n.type);
   else if constexpr (makeable<T>)
     return make<T>(in, {});
   else if constexpr (among<T, hi::Let>)
-    return T::make(n.name, in.expr(0), in.expr(1));
+    return T::make(name(), in.expr(0), in.expr(1));
   else if constexpr (among<T, hi::LetStmt>)
-    return T::make(n.name, in.expr(0), in.body());
+    return T::make(name(), in.expr(0), in.body());
   else if constexpr (among<T, hi::Load>)
-    return T::make(n.type, n.name, in.expr(1), n.image, n.param, in.expr(0), n.alignment);
+    return T::make(n.type, name(), in.expr(1), n.image, n.param, in.expr(0), n.alignment);
   else if constexpr (among<T, hi::Call>)
-    return T::make(n.type, n.name, in.exprs(0, count), n.call_type, n.func, n.value_index, n.image,
+    return T::make(n.type, name(), in.exprs(0, count), n.call_type, n.func, n.value_index, n.image,
                    n.param);
   else if constexpr (among<T, hi::Shuffle>)
     return T::make(in.exprs(0, count), n.indices);
   else if constexpr (among<T, hi::VectorReduce>)
     return T::make(n.op, in.expr(0), n.type.lanes());
   else if constexpr (among<T, hi::ProducerConsumer>)
-    return T::make(n.name, n.is_producer, in.body());
+    return T::make(name(), n.is_producer, in.body());
   else if constexpr (among<T, hi::Atomic>)
-    return T::make(n.producer_name, n.mutex_name, in.body());
+    return T::make(name(), name(1), in.body());
   else if constexpr (among<T, hi::For>)
-    return T::make(n.name, in.expr(0), in.expr(1), n.for_type, n.device_api, in.body());
+    return T::make(name(), in.expr(0), in.expr(1), n.for_type, n.device_api, in.body());
   else if constexpr (among<T, hi::Store>)
-    return T::make(n.name, in.expr(1), in.expr(2), n.param, in.expr(0), n.alignment);
+    return T::make(name(), in.expr(1), in.expr(2), n.param, in.expr(0), n.alignment);
   else if constexpr (among<T, hi::Provide>)
-    return T::make(n.name, in.exprs(1, 1 + n.values.size()), in.exprs(1 + n.values.size(), count),
+    return T::make(name(), in.exprs(1, 1 + n.values.size()), in.exprs(1 + n.values.size(), count),
                    in.expr(0));
   else if constexpr (among<T, hi::Realize>)
-    return T::make(n.name, n.types, n.memory_type, in.region(n.bounds.size()), in.expr(count - 2),
+    return T::make(name(), n.types, n.memory_type, in.region(n.bounds.size()), in.expr(count - 2),
                    in.body());
   else if constexpr (among<T, hi::Allocate>) {
     const std::size_t extents = n.extents.size();
-    return T::make(n.name, n.type, n.memory_type, in.exprs(0, extents), in.expr(extents), in.body(),
+    return T::make(name(), n.type, n.memory_type, in.exprs(0, extents), in.expr(extents), in.body(),
                    n.new_expr.defined() ? in.expr(extents + 1) : Halide::Expr(), n.free_function);
   } else if constexpr (among<T, hi::Prefetch>) {
     hi::PrefetchDirective directive = n.prefetch;
+    directive.name = name(1);
+    directive.at = name(2);
+    directive.from = name(3);
     if (directive.offset.defined()) directive.offset = in.expr(count - 3);
-    return T::make(n.name, n.types, in.region(n.bounds.size()), directive, in.expr(count - 2),
+    return T::make(name(), n.types, in.region(n.bounds.size()), directive, in.expr(count - 2),
                    in.body());
+  } else if constexpr (among<T, hi::Free>) {
+    return T::make(name());
   } else {
     return &n;  // a leaf
   }

@@ -34,13 +34,24 @@ constexpr number sum_operands(const term_graph<Ir>& graph, name_maps& maps, numb
   return maps.sum(outside, inside);
 }
 
+// The map with one more use for each of the node's own references.
+template <class Ir>
+constexpr number with_references(const term_graph<Ir>& graph, name_maps& maps, number node,
+                                 number map) {
+  for (number i = 0; graph.is_referrer(node) && i < graph[node].name_count; ++i)
+    map = maps.sum(map, maps.single(graph.name(node, i)));
+  return map;
+}
+
 inline constexpr auto every_operand = [](std::size_t /*index*/) { return true; };
 
 // The value for a name is its number of uses, up to the limit of the maps.
 template <class Ir>
 class free_maps {
  public:
-  constexpr free_maps(const term_graph<Ir>& graph, name_maps& maps) : graph_(graph), maps_(maps) {}
+  constexpr free_maps(const term_graph<Ir>& graph, name_maps& maps,
+                      uses_sought sought = uses_sought::all)
+      : graph_(graph), maps_(maps), sought_(sought) {}
 
   constexpr number of(number root) {
     stack<number> pending;
@@ -71,10 +82,13 @@ class free_maps {
       const number node = pending.pop();
       const auto& entry = graph_[node];
       if (visited[node]++ != 0) continue;
-      if (entry.what != role::variable) {
-        for (std::size_t i = 0; i < entry.name_count; ++i) bound[graph_.name(node, i)] = 1;
-      } else if (listed[graph_.name(node)]++ == 0) {
-        found.push(graph_.name(node));
+      for (std::size_t i = 0; i < entry.name_count; ++i) {
+        const number name = graph_.name(node, i);
+        if (binds(entry.what)) {
+          bound[name] = 1;
+        } else if (listed[name]++ == 0) {
+          found.push(name);
+        }
       }
       for (std::size_t i = entry.arity; i-- > 0;) pending.push(graph_.operand(node, i));
     }
@@ -85,13 +99,16 @@ class free_maps {
 
  private:
   constexpr number compute(number node) {
-    if (graph_[node].what == role::variable) return maps_.single(graph_.name(node));
+    if (graph_[node].what == role::variable)
+      return sought_ == uses_sought::all ? maps_.single(graph_.name(node)) : name_maps::empty;
     const auto map_of = [&](std::size_t index) { return known_.get(graph_.operand(node, index)); };
-    return sum_operands(graph_, maps_, node, map_of, every_operand);
+    return with_references(graph_, maps_, node,
+                           sum_operands(graph_, maps_, node, map_of, every_operand));
   }
 
   const term_graph<Ir>& graph_;
   name_maps& maps_;
+  uses_sought sought_;
   number_array<none> known_;
 };
 

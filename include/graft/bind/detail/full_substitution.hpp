@@ -74,9 +74,9 @@ class full_substitution : public plain_pass {
   }
 
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) == renamed)
-      return images_->renamed(node, fresh_.get(graph_.name(node)));
-    return images_->rebuilt(node, operands, notes);
+    return images_->rebuilt(node, operands, notes, [&](number name) {
+      return walk_.meaning(name) == renamed ? fresh_.get(name) : none;
+    });
   }
 
  private:
@@ -137,7 +137,7 @@ class full_substitution : public plain_pass {
   }
 
   constexpr bool hides_subterm(number node, std::size_t operand) const {
-    for (std::size_t i = 0; i < graph_[node].name_count; ++i) {
+    for (std::size_t i = 0; binds(graph_[node].what) && i < graph_[node].name_count; ++i) {
       if (hiding_.get(graph_.name(node, i)) != 0 && graph_.binds_in(node, i, operand)) return true;
     }
     return false;

@@ -36,11 +36,22 @@ class images {
     return first_ + static_cast<number>(built_.size() - 1);
   }
 
-  constexpr number renamed(number variable, number name) {
-    return hold(ir_.rename_variable(graph_[variable].node, name_t<Ir>(graph_.names[name])));
+  // As `rebuilt`, where `new_name(name)` gives another for a name that the node uses, or `none`.
+  template <class NewName>
+  constexpr number rebuilt(number entry, numbers operands, numbers names, const NewName& new_name) {
+    if (graph_[entry].what == role::variable) {
+      if (const number name = new_name(graph_.name(entry)); name != none)
+        return hold(ir_.rename_variable(graph_[entry].node, name_t<Ir>(graph_.names[name])));
+    } else if (graph_.is_referrer(entry)) {
+      stack<number, 4> used;
+      for (number i = 0; i < graph_[entry].name_count; ++i)
+        used.push(new_name(graph_.name(entry, i)));
+      return rebuilt(entry, operands, {used.data(), used.size()});
+    }
+    return rebuilt(entry, operands, names);
   }
 
-  // `names` has the new name, or `none`, for each name of a binder.
+  // `names` has the new name, or `none`, for each name of the node.
   constexpr number rebuilt(number entry, numbers operands, numbers names = {}) {
     const number origin = graph_[entry].origin;
     const view_t<Ir> old = graph_[entry].node;
@@ -64,9 +75,11 @@ class images {
  private:
   constexpr node rename(view_t<Ir> old, numbers names, std::span<node> operands) {
     spelled_.clear();
-    for (std::size_t i = 0; i < names.size(); ++i)
-      spelled_.emplace_back(names[i] != none ? graph_.names[names[i]] : bound_name(ir_, old, i));
-    return ir_.rename_binder(old, std::span<const name_t<Ir>>(spelled_), operands);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      spelled_.emplace_back(names[i] != none ? graph_.names[names[i]]
+                                             : own_name(ir_, old, role_of(ir_, old), i));
+    }
+    return with_own_names(ir_, old, std::span<const name_t<Ir>>(spelled_), operands);
   }
 
   const term_graph<Ir>& graph_;

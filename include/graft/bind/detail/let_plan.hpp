@@ -46,8 +46,7 @@ class let_plan {
   constexpr bool remove_movable() {
     for (number node = 0; node < graph_.size(); ++node) {
       if (graph_[node].what != role::let) continue;
-      for (std::size_t i = 0; i < graph_[node].name_count; ++i)
-        mark(node, i, is_movable(graph_.ir, value(node, i)));
+      for (std::size_t i = 0; i < graph_[node].name_count; ++i) mark(node, i, can_inline(node, i));
       settle(node);
     }
     return any_;
@@ -77,6 +76,16 @@ class let_plan {
     return graph_[graph_.operand(node, binding)].node;
   }
 
+  constexpr bool can_inline(number node, std::size_t binding) {
+    for (std::size_t i = 0; has_references<Ir> && i < graph_[node].arity; ++i) {
+      if (graph_.binds_in(node, binding, i) &&
+          reference_maps_.find(references_.of(graph_.operand(node, i)),
+                               graph_.name(node, binding)) != 0)
+        return false;
+    }
+    return is_movable(graph_.ir, value(node, binding));
+  }
+
   constexpr void mark(number node, std::size_t binding, bool removed) {
     removed_[graph_[node].links + binding] = removed ? 1 : 0;
   }
@@ -94,8 +103,8 @@ class let_plan {
 
   constexpr void count(number node, usage& counts) {
     const auto& entry = graph_[node];
-    if (entry.arity == 0) {
-      counts.leaves[node] = node;
+    if (entry.arity == 0) counts.leaves[node] = node;
+    if (entry.arity == 0 && !graph_.is_referrer(node)) {
       if (entry.what == role::variable && counts.tracked.get(graph_.name(node)) != 0)
         counts.uses[node] = counts.maps.single(graph_.name(node));
       return;
@@ -106,9 +115,10 @@ class let_plan {
       if (!settle(node)) gather(node, counts);
       if (removes_all(node)) counts.leaves[node] = leaf_of_let(node, counts);
     }
-    counts.uses[node] = sum_operands(
+    const number below = sum_operands(
         graph_, counts.maps, node, [&](std::size_t index) { return counts.operands[index]; },
         every_operand);
+    counts.uses[node] = with_references(graph_, counts.maps, node, below);
   }
 
   constexpr void gather(number node, usage& counts) const {
@@ -134,9 +144,8 @@ class let_plan {
         counts.operands[i] = counts.maps.assign(counts.operands[i], name, 0);
       }
       const bool trivial = counts.leaves.get(graph_.operand(node, binding)) != none;
-      const bool removed =
-          uses == 0 ? !has_effects(graph_.ir, value(node, binding))
-                    : (uses == 1 || trivial) && is_movable(graph_.ir, value(node, binding));
+      const bool removed = uses == 0 ? !has_effects(graph_.ir, value(node, binding))
+                                     : (uses == 1 || trivial) && can_inline(node, binding);
       mark(node, binding, removed);
       number& added = counts.operands[binding];
       if (removed && uses != 1)
@@ -187,6 +196,8 @@ class let_plan {
   }
 
   const term_graph<Ir>& graph_;
+  name_maps reference_maps_;
+  free_maps<Ir> references_{graph_, reference_maps_, uses_sought::references};
   number_array<0> removed_;
   bool any_ = false;
 };

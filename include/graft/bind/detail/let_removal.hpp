@@ -70,6 +70,7 @@ class inlining_pass : public plain_pass {
   constexpr number leave(number node, numbers operands, numbers notes) {
     const role what = graph_[node].what;
     if (what == role::variable) return variable(node);
+    if (graph_.is_referrer(node)) return referrer(node, operands);
     if (binds(what))
       return plan_.removes_all(node) ? operands.back() : binder(node, operands, notes);
     for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -92,6 +93,18 @@ class inlining_pass : public plain_pass {
     aliases_.used[alias] = 1;
     if (meaning == 0) return node;
     return graph_.derive(graph_[node].node, node, role::variable, {}, {&alias, 1});
+  }
+
+  constexpr number referrer(number node, numbers operands) {
+    stack<number, 4> used;
+    for (number i = 0; i < graph_[node].name_count; ++i) {
+      const number meaning = walk_.meaning(graph_.name(node, i));
+      // Only a value that is dropped can refer to a let that is inlined.
+      used.push(meaning == 0 || meaning % 2 != 0 ? graph_.name(node, i) : meaning / 2);
+      aliases_.used[used.top()] = 1;
+    }
+    return graph_.derive(graph_[node].node, node, role::referrer, operands,
+                         {used.data(), used.size()});
   }
 
   constexpr number binder(number node, numbers operands, numbers notes) {
@@ -153,9 +166,9 @@ class spelling_pass : public plain_pass {
   }
 
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) != 0)
-      return images_.renamed(node, fresh_.get(graph_.name(node)));
-    return images_.rebuilt(node, operands, notes);
+    return images_.rebuilt(node, operands, notes, [&](number alias) {
+      return walk_.meaning(alias) != 0 ? fresh_.get(alias) : none;
+    });
   }
 
  private:

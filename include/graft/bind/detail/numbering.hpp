@@ -16,7 +16,7 @@ template <class Ir>
 concept compares_apart_from_names =
     requires(const Ir& ir, view_t<Ir> view) { ir.same_apart_from_names(view, view); };
 
-// For two variables, or two binders with as many names.
+// For two nodes with as many names.
 template <class Ir>
 constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if (same_head(ir, first, second)) return true;
@@ -31,17 +31,16 @@ constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t
     const auto same_as_first = [&](const node_t<Ir>& copy) {
       return same_head(ir, first, borrow(ir, copy));
     };
-    if (role_of(ir, first) == role::variable)
-      return same_as_first(ir.rename_variable(second, name_t<Ir>(variable_name(ir, first))));
+    const role what = role_of(ir, first);
     std::vector<name_t<Ir>> names;
-    names.reserve(bound_count(ir, first));
-    for (std::size_t i = 0; i < bound_count(ir, first); ++i)
-      names.emplace_back(bound_name(ir, first, i));
+    names.reserve(own_name_count(ir, first, what));
+    for (std::size_t i = 0; i < own_name_count(ir, first, what); ++i)
+      names.emplace_back(own_name(ir, first, what, i));
     return with_operands<node_t<Ir>>(
         arity(ir, second), [&](std::size_t index) { return own(ir, operand(ir, second, index)); },
         [&](std::span<node_t<Ir>> operands) {
           return same_as_first(
-              ir.rename_binder(second, std::span<const name_t<Ir>>(names), operands));
+              with_own_names(ir, second, std::span<const name_t<Ir>>(names), operands));
         });
   }
 }

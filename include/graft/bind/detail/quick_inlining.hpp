@@ -38,6 +38,11 @@ class quick_inlining {
         if (same_name(bindings_[i].name, name)) return share(bindings_[i].image);
       }
     }
+    if (what == role::plain && !bindings_.empty() && reference_count(ir_, at) != 0) {
+      for (std::size_t i = 0; i < bindings_.size(); ++i) {
+        if (own_uses(ir_, at, what, bindings_[i].name) != 0) return outcome::gave_up;
+      }
+    }
     const std::size_t count = arity(ir_, at);
     if (count == 0) {
       images_.push_borrowed(at);

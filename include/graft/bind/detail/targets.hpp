@@ -20,7 +20,7 @@ enum class answer : std::uint8_t { no, yes, unsure };
 
 constexpr answer answer_of(bool holds) { return holds ? answer::yes : answer::no; }
 
-// The names of all variables in some terms, bound or not.
+// The names that some terms use, bound or not.
 template <class Ir>
 class mentioned_names {
  public:
@@ -28,7 +28,8 @@ class mentioned_names {
     stack<view_t<Ir>> pending;
     for (pending.push(root); !pending.empty();) {
       const view_t<Ir> view = pending.pop();
-      if (role_of(ir, view) == role::variable) intern_read<Ir>(names_, variable_name(ir, view));
+      for_each_used_name(ir, view, role_of(ir, view),
+                         [&](key_t<Ir> name) { intern_read<Ir>(names_, name); });
       const std::size_t count = arity(ir, view);
       if (count == 0 || (may_be_shared(ir, view) && !seen_.insert(ir, view))) continue;
       for (std::size_t i = 0; i < count; ++i) pending.push(operand(ir, view, i));

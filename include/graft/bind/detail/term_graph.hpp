@@ -44,6 +44,10 @@ class term_graph {
     return lexical::binds_in(ir, entries_[node].node, name, operand, entries_[node].arity);
   }
 
+  constexpr bool is_referrer(number node) const {
+    return has_references<Ir> && entries_[node].what == role::referrer;
+  }
+
   // A shared node gets one entry, unless it is a leaf.
   constexpr number add(view root) {
     struct frame {
@@ -93,11 +97,11 @@ class term_graph {
  private:
   constexpr number read(view node, numbers operands) {
     const role what = role_of(ir, node);
-    const std::size_t count = binds(what) ? bound_count(ir, node) : what == role::variable ? 1 : 0;
-    const number added = append(node, size(), what, operands, count);
+    const std::size_t count = own_name_count(ir, node, what);
+    const bool refers = has_references<Ir> && what == role::plain && count != 0;
+    const number added = append(node, size(), refers ? role::referrer : what, operands, count);
     for (std::size_t i = 0; i < count; ++i)
-      links_.push(
-          intern_read<Ir>(names, binds(what) ? bound_name(ir, node, i) : variable_name(ir, node)));
+      links_.push(intern_read<Ir>(names, own_name(ir, node, what, i)));
     return added;
   }
 

@@ -75,14 +75,13 @@ class tree_edits {
   }
 
   constexpr node_t<Ir> renamed(const edit& own) const {
-    if (role_of(ir_, own.at) == role::variable) return ir_.rename_variable(own.at, own.names[0]);
     // All are found before any is moved, since a node may not count its null operands.
     std::vector<place> slots(arity(ir_, own.at));
     for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = operand(ir_, own.at, i);
     return with_operands<node_t<Ir>>(
         slots.size(), [&](std::size_t index) { return vacate(ir_, slots[index]); },
         [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
-          return ir_.rename_binder(own.at, std::span<const name_t<Ir>>(own.names), operands);
+          return with_own_names(ir_, own.at, std::span<const name_t<Ir>>(own.names), operands);
         });
   }
 
@@ -105,6 +104,11 @@ struct noting_edits : Traits {
   constexpr node rename_binder(node old, std::span<const name_t<Traits>> to,
                                std::span<node> operands) const {
     return edits->replace_operands(old, operands), edits->rename(old, to), old;
+  }
+
+  constexpr node rename_references(node old, std::span<const name_t<Traits>> to,
+                                   std::span<node> operands) const {
+    return rename_binder(old, to, operands);
   }
 
   constexpr std::size_t checkpoint() const { return edits->size(); }

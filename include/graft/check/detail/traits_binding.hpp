@@ -34,7 +34,7 @@ class binding_check {
       if (!gives_distinct_names()) return;
       for (const entry& one : index_.nodes) {
         const scratch_scope<Ir> scratch(ir_, one.node);
-        if (role_of(one.node) != role::plain) check_renaming(one);
+        check_renaming(one);
         if constexpr (let_making_ir<Ir>) check_new_let(one.node);
         if constexpr (lexical::drops_bindings<Ir>) check_shortening(one);
       }
@@ -57,10 +57,10 @@ class binding_check {
 
   role role_of(const view& at) const { return lexical::role_of(ir_, at); }
 
-  // A variable's name, or those that a binder binds.
+  // Those that a binder binds, or that another node uses.
   std::vector<name> names_of(const view& at) const {
     std::vector<name> names;
-    if (role_of(at) == role::variable) names.emplace_back(lexical::variable_name(ir_, at));
+    lexical::for_each_used_name(ir_, at, role_of(at), [&](key used) { names.emplace_back(used); });
     const std::size_t count = lexical::binds(role_of(at)) ? lexical::bound_count(ir_, at) : 0;
     // `check_let` reports a let with more names than values. The last of them may not exist.
     const std::size_t readable =
@@ -115,6 +115,7 @@ class binding_check {
   }
 
   bool hides(const entry& user, std::size_t operand, key sought) const {
+    if (!lexical::binds(role_of(user.node))) return false;
     const std::vector<name> bound = names_of(user.node);
     for (std::size_t i = 0; i < bound.size(); ++i) {
       if (key(bound[i]) == sought &&
@@ -147,17 +148,18 @@ class binding_check {
   }
 
   node renamed(const view& old, const std::vector<name>& names, const std::vector<view>& operands) {
-    if (role_of(old) == role::variable) return ir_.rename_variable(old, names[0]);
     std::vector<node> handles = index_.handles_of(operands);
-    return ir_.rename_binder(old, std::span<const name>(names), std::span<node>(handles));
+    return lexical::with_own_names(ir_, old, std::span<const name>(names),
+                                   std::span<node>(handles));
   }
 
   void check_renaming(const entry& one) {
     const view& old = one.node;
     const std::vector<name> before = names_of(old);
     if (before.empty() || (role_of(old) >= role::let && !is_whole_let(old))) return;
-    const std::string_view hook =
-        role_of(old) == role::variable ? "rename_variable" : "rename_binder";
+    const std::string_view hook = role_of(old) == role::variable ? "rename_variable"
+                                  : role_of(old) == role::plain  ? "rename_references"
+                                                                 : "rename_binder";
     const std::vector<view> operands = index_.operands_of(one);
     std::vector<name> after;
     after.reserve(before.size());

@@ -50,6 +50,11 @@ struct cloning_traits : with_verbatim<Traits> {
   {
     return shared(base().rename_binder(old, names, clones_of(operands).span()));
   }
+  node rename_references(view old, auto names, std::span<node> operands) const
+    requires renaming_ir<Traits> && lexical::has_references<Traits>
+  {
+    return shared(base().rename_references(old, names, clones_of(operands).span()));
+  }
 
  private:
   struct operand_copies {

@@ -134,6 +134,16 @@ concept forbids_sharing = requires(const Ir& ir, view_t<Ir> view) { ir.unshare(v
 template <class Ir>
 concept keeps_root_type = typed_ir<Ir> && requires { requires Ir::keeps_root_type; };
 
+template <class Ir>
+concept has_lanes =
+    requires(const Ir& ir, const type_t<Ir>& type) { ir.with_lanes_of(type, type); };
+
+template <class Ir>
+concept checks_operands =
+    requires(const Ir& ir, view_t<Ir> view, std::span<const view_t<Ir>> given) {
+      ir.accepts_operands(view, given);
+    };
+
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
 using built_t =
@@ -297,6 +307,18 @@ inline constexpr bool overrides_some_type = false;
 template <class Ir, class... Kinds>
 inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
     boost::mp11::mp_any<boost::mp11::mp_bool<overrides_type<Ir, Kinds>>...>::value;
+
+template <class Ir, class Kind>
+concept types_new_kind =
+    requires(const Ir& ir, std::span<const view_t<Ir>> operands, const type_t<Ir>& expected) {
+      ir.type_of_new(Kind{}, operands, expected);
+    };
+
+template <class Ir, class Kinds = typename Ir::kinds>
+inline constexpr bool types_new_nodes = false;
+template <class Ir, class... Kinds>
+inline constexpr bool types_new_nodes<Ir, kinds<Kinds...>> =
+    boost::mp11::mp_any<boost::mp11::mp_bool<types_new_kind<Ir, Kinds>>...>::value;
 
 template <class Kind, class Ir>
 constexpr type_t<Ir> result_type(const Ir& ir, std::span<const type_t<Ir>> operands,

@@ -46,9 +46,10 @@ class free_name_sets {
         continue;
       }
       const visit done = visits.pop();
-      const bool is_variable = role_of(ir, done.node) == role::variable;
-      const number set =
-          is_variable ? sets_.single(number_of(variable_name(ir, done.node))) : done.free;
+      number set = done.free;
+      for_each_used_name(ir, done.node, role_of(ir, done.node), [&](key_t<Ir> name) {
+        set = sets_.sum(set, sets_.single(number_of(name)));
+      });
       if (done.next != 0) known_.insert(ir, done.node, set);
       if (visits.empty()) return set;
       add_operand(ir, visits.top(), set);

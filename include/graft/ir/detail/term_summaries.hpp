@@ -123,9 +123,11 @@ class term_summaries {
       all.bound = sets.sum(all.bound, summaries_[operand].bound);
     }
     if constexpr (binder_ir<Ir>) {
-      if (is_variable(term))
-        all.atoms = sets.single(atom_of_name(lexical::variable_name(ir_, term)));
-      const bool is_binder = lexical::binds(lexical::role_of(ir_, term));
+      const lexical::role what = lexical::role_of(ir_, term);
+      lexical::for_each_used_name(ir_, term, what, [&](lexical::key_t<Ir> name) {
+        all.atoms = sets.sum(all.atoms, sets.single(atom_of_name(name)));
+      });
+      const bool is_binder = lexical::binds(what);
       for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir_, term); ++i)
         all.bound =
             sets.sum(all.bound, sets.single(atom_of_name(lexical::bound_name(ir_, term, i))));
