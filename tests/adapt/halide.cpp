@@ -194,7 +194,8 @@ TEST_CASE("a node that names a buffer uses that name") {
       hi::Block::make(stored, hi::LetStmt::make("buffer_1", pointer, store_to("buffer_1")))));
 
   // Each name that `everything` binds is bound twice here, so every node that has one is renamed.
-  const Stmt twice = hi::Fork::make(everything(var("p")), everything(var("p")));
+  const Stmt once = allocate("f", everything(var("p")));
+  const Stmt twice = hi::Fork::make(once, once);
   const Stmt unique = graft::make_names_unique(twice);
   CHECK(graft::alpha_equal(twice, unique));
   graft::walk(unique.as<hi::Fork>()->rest, [](const hi::IRNode* node) {

@@ -72,8 +72,8 @@ TEST_CASE("an ill-typed result declines") {
 inline constexpr auto fields_and_floats = graft::rules(
     rule<"next">(as(z, tags::load(x, y))[tags::alignment_modulus(n)], like(z, x, y + 1)[tags::alignment_modulus(1)]).when(n > 1),
     rule<"half">(x.of(graft::float_type(16)) - x, 0),
-    rule<"double">(x * 2, x + x).when(is_float(type_of(x))),
-    rule<"fold">(c0 * c1, fold(c0 * c1)));
+    rule<"double">(x * 2.0, x + x).when(is_float(type_of(x))),
+    rule<"large">(x * x, 262144.0));
 // clang-format on
 
 TEST_CASE("a rule can read and give an alignment") {
@@ -88,17 +88,14 @@ TEST_CASE("bfloat16 is a float, and is not float16") {
   const auto simple = [](const Expr& input) {
     return graft::rewrite<fields_and_floats>(input).node;
   };
-  const auto square = [](Halide::Type type) {
-    return hi::Mul::make(hi::make_const(type, 512), hi::make_const(type, 512));
-  };
   const Expr brain = var("b", Halide::BFloat(16));
   const Expr half = var("h", Halide::Float(16));
   CHECK(hi::is_const_zero(simple(hi::Sub::make(half, half))));
   CHECK(simple(hi::Sub::make(brain, brain)).as<hi::Sub>() != nullptr);
   CHECK(
       hi::equal(simple(hi::Mul::make(brain, hi::make_const(brain.type(), 2))), add(brain, brain)));
-  CHECK(hi::equal(simple(square(brain.type())), hi::make_const(brain.type(), 512 * 512)));
-  CHECK(simple(square(half.type())).as<hi::Mul>() != nullptr);  // beyond its range
+  CHECK(hi::equal(simple(hi::Mul::make(brain, brain)), hi::make_const(brain.type(), 262144)));
+  CHECK(simple(hi::Mul::make(half, half)).as<hi::Mul>() != nullptr);  // beyond its range
 }
 
 // Well-typed terms, in which vectors of up to eight lanes nest.

@@ -15,3 +15,9 @@ test(
   suite: 'adapt',
   timeout: 300,
 )
+test(
+  'halide_version',
+  python,
+  args: [files('halide_version.py'), meson.project_source_root() / 'include', compiler.cmd_array()],
+  suite: 'adapt',
+)

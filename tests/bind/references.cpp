@@ -88,7 +88,9 @@ TEMPLATE_TEST_CASE("a reference counts as a use, and is renamed with its binder"
     const model replaced =
         world.read(graft::substitute(root, world.name("a"), world.make(value), world.ir));
     REQUIRE(de_bruijn{}(replaced) == de_bruijn{{{parse("a"), value}}}(source));
-    renamed += text(replaced).find("n_") != std::string::npos ? 1 : 0;
+    for_each_node(replaced, [&](const model& part) {
+      renamed += is_binder(part.kind) && part.names[0] > generator::names.back() ? 1 : 0;
+    });
 
     for (const handle& result :
          {graft::inline_lets(root, world.ir), graft::simplify_lets(root, world.ir),

@@ -525,8 +525,8 @@ class program_writer {
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
       const bool makes = step.code <= build_code::call;
-      const type_source type =
-          followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
+      const type_source type = followed(
+          makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false, false});
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,

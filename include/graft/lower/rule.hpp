@@ -173,9 +173,9 @@ struct type_source {
   enum origin : std::uint8_t { root, capture, stated, sibling };
 
   origin from;
-  int index;                // the slot, the stated type or the part that `from` speaks of
-  bool boolean;             // not that type itself, but the type of a comparison of it
-  bool root_lanes = false;  // with as many lanes as the root, if the IR has vectors
+  int index;        // the slot, the stated type or the part that `from` speaks of
+  bool boolean;     // not that type itself, but the type of a comparison of it
+  bool root_lanes;  // with as many lanes as the root, if the IR has vectors
 };
 
 // A node of a guard or a result. Parts lie in prefix order. Each kind sets only its own fields.

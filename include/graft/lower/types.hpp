@@ -17,10 +17,10 @@ class typer {
   constexpr typer(const rule& owner, int list_step, part* parts)
       : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
-  constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
+  constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 
  private:
-  static constexpr type_source same_as(int at) { return {type_source::sibling, at, false}; }
+  static constexpr type_source same_as(int at) { return {type_source::sibling, at, false, false}; }
 
   // Whether the part has a type of its own, as opposed to taking the one that is expected.
   constexpr bool is_typed(int at) const {
@@ -112,8 +112,9 @@ class typer {
   // That of the list of `typing_rest(at)`. Below the root, the rest's slot holds that node.
   constexpr type_source list_type(int at) const {
     const int rest = typing_rest(at);
-    if (list_position(rest, node_op(*parts_[at].name)) == 0) return {type_source::root, 0, false};
-    return {type_source::capture, rest, false};
+    if (list_position(rest, node_op(*parts_[at].name)) == 0)
+      return {type_source::root, 0, false, false};
+    return {type_source::capture, rest, false, false};
   }
 
   // A comparison of folds or conversions has no expected type to go by, so it takes that of a
@@ -128,11 +129,11 @@ class typer {
       if (parts_[inner].kind == part_kind::operation && typing_rest(inner) != none)
         return list_type(inner);
     }
-    return {type_source::root, 0, false};
+    return {type_source::root, 0, false, false};
   }
 
   constexpr type_source type_of_slot(int slot, type_source expected) const {
-    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false};
+    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false, false};
     return is_settled(slot) ? same_as(slots_[slot].definition) : expected;
   }
 
@@ -143,7 +144,7 @@ class typer {
       case part_kind::capture:
       case part_kind::element:
       case part_kind::local_node:
-        own.type = {type_source::capture, own.slot, false};
+        own.type = {type_source::capture, own.slot, false, false};
         return;
       case part_kind::operation:
         return assign_operation(at, expected, stated);
@@ -164,7 +165,7 @@ class typer {
         return;
       case part_kind::with_type:
         own.type = same_as(operand_at(parts_, at, 1));
-        return assign(own.type.index, {type_source::stated, own.stated, false}, true);
+        return assign(own.type.index, {type_source::stated, own.stated, false, false}, true);
       case part_kind::copy: {
         const int sibling = typed_operand(at);
         own.type = type_of_slot(own.slot, expected);
