@@ -169,8 +169,8 @@ int refuse_usage(const std::string& cause) {
 
 // Empty if the text is a condition.
 std::string fault_in_assumption(std::string_view text) {
-  // A tab would end the expression, and the rest of the condition would be lost.
-  if (text.find('\t') != std::string_view::npos) return "it holds a tab";
+  // These would end the expression, and the rest of the condition would be lost.
+  if (text.find_first_of("\t;") != std::string_view::npos) return "it holds a tab or a ';'";
   arena terms;
   parser reader(terms);
   const std::optional<term> parsed = reader.parse(text);

@@ -187,7 +187,7 @@ void error_in_rule() {
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
@@ -633,7 +633,13 @@ namespace graft::detail {
 
 namespace graft {
 
-enum class scalar_code : std::uint8_t { signed_integer, unsigned_integer, floating, boolean };
+enum class scalar_code : std::uint8_t {
+  signed_integer,
+  unsigned_integer,
+  floating,
+  boolean,
+  brain_floating
+};
 
 struct scalar_type {
   scalar_code code;
@@ -642,7 +648,9 @@ struct scalar_type {
   constexpr bool is_signed() const { return code == scalar_code::signed_integer; }
   constexpr bool is_unsigned() const { return code == scalar_code::unsigned_integer; }
   constexpr bool is_integer() const { return is_signed() || is_unsigned(); }
-  constexpr bool is_float() const { return code == scalar_code::floating; }
+  constexpr bool is_float() const {
+    return code == scalar_code::floating || code == scalar_code::brain_floating;
+  }
   constexpr bool is_boolean() const { return code == scalar_code::boolean; }
   friend constexpr bool operator==(scalar_type first, scalar_type second) {
     return std::bit_cast<std::uint16_t>(first) == std::bit_cast<std::uint16_t>(second);
@@ -669,6 +677,8 @@ constexpr scalar_type uint_type(unsigned bits = 64) {
 constexpr scalar_type float_type(unsigned bits = 64) {
   return {scalar_code::floating, detail::checked_width(bits)};
 }
+/// bfloat16, which has the exponent of a 32-bit float.
+constexpr scalar_type bfloat_type() { return {scalar_code::brain_floating, 16}; }
 constexpr scalar_type bool_type() { return {scalar_code::boolean, 1}; }
 
 /// Equality is exact: the types agree, and `0.0` is not `-0.0`.
@@ -2252,6 +2262,16 @@ concept forbids_sharing = requires(const Ir& ir, view_t<Ir> view) { ir.unshare(v
 template <class Ir>
 concept keeps_root_type = typed_ir<Ir> && requires { requires Ir::keeps_root_type; };
 
+template <class Ir>
+concept has_lanes =
+    requires(const Ir& ir, const type_t<Ir>& type) { ir.with_lanes_of(type, type); };
+
+template <class Ir>
+concept checks_operands =
+    requires(const Ir& ir, view_t<Ir> view, std::span<const view_t<Ir>> given) {
+      ir.accepts_operands(view, given);
+    };
+
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
 using built_t =
@@ -2415,6 +2435,18 @@ inline constexpr bool overrides_some_type = false;
 template <class Ir, class... Kinds>
 inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
     boost::mp11::mp_any<boost::mp11::mp_bool<overrides_type<Ir, Kinds>>...>::value;
+
+template <class Ir, class Kind>
+concept types_new_kind =
+    requires(const Ir& ir, std::span<const view_t<Ir>> operands, const type_t<Ir>& expected) {
+      ir.type_of_new(Kind{}, operands, expected);
+    };
+
+template <class Ir, class Kinds = typename Ir::kinds>
+inline constexpr bool types_new_nodes = false;
+template <class Ir, class... Kinds>
+inline constexpr bool types_new_nodes<Ir, kinds<Kinds...>> =
+    boost::mp11::mp_any<boost::mp11::mp_bool<types_new_kind<Ir, Kinds>>...>::value;
 
 template <class Kind, class Ir>
 constexpr type_t<Ir> result_type(const Ir& ir, std::span<const type_t<Ir>> operands,
@@ -3087,7 +3119,8 @@ constexpr Node map_operands(const Node& node, Function function, const Ir& ir = 
 namespace graft {
 namespace detail::lexical {
 
-enum class role : std::uint8_t { plain, variable, binder, let, recursive_let };
+// No kind is a `referrer`: that is a plain node which turns out to have references.
+enum class role : std::uint8_t { plain, referrer, variable, binder, let, recursive_let };
 
 constexpr bool binds(role of) { return of >= role::binder; }
 
@@ -3257,6 +3290,45 @@ GRAFT_INLINE constexpr key_t<Ir> variable_name(const Ir& ir, const view_t<Ir>& v
   return as_key<Ir>(ir.variable_name(view));
 }
 
+// A *reference* is a use of a name in a node's payload, as a load has of its buffer. It is renamed
+// with its binder, but no term can be put in its place.
+template <class Ir>
+concept has_references = requires(const Ir& ir, view_t<Ir> view) { ir.reference_count(view); };
+
+// These two are asked only of plain nodes.
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t reference_count([[maybe_unused]] const Ir& ir,
+                                                   [[maybe_unused]] const view_t<Ir>& view) {
+  if constexpr (has_references<Ir>) return static_cast<std::size_t>(ir.reference_count(view));
+  return 0;
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr key_t<Ir> referenced_name([[maybe_unused]] const Ir& ir,
+                                                 [[maybe_unused]] const view_t<Ir>& view,
+                                                 [[maybe_unused]] std::size_t index) {
+  if constexpr (has_references<Ir>) return as_key<Ir>(ir.referenced_name(view, index));
+  return {};
+}
+
+// Calls `use` with each name that the node itself uses, as a variable or as a reference.
+template <class Ir, class Use>
+GRAFT_INLINE constexpr void for_each_used_name(const Ir& ir, const view_t<Ir>& view, role what,
+                                               const Use& use) {
+  if (what == role::variable) return use(variable_name(ir, view));
+  const std::size_t count = what == role::plain ? reference_count(ir, view) : 0;
+  for (std::size_t i = 0; i < count; ++i) use(referenced_name(ir, view, i));
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t own_uses(const Ir& ir, const view_t<Ir>& view, role what,
+                                            const key_t<Ir>& name) {
+  std::size_t count = 0;
+  for_each_used_name(ir, view, what, [&](key_t<Ir> used) { count += used == name ? 1 : 0; });
+  return count;
+}
+
 // These three are asked only of binders.
 
 template <class Ir>
@@ -3310,8 +3382,11 @@ GRAFT_INLINE constexpr bool may_be_free(const Ir& ir, view_t<Ir> view, key_t<Ir>
   }
 }
 
+enum class uses_sought : std::uint8_t { all, references };
+
 template <class Ir>
-GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t<Ir> name) {
+GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t<Ir> name,
+                                            uses_sought sought = uses_sought::all) {
   stack<view_t<Ir>> pending;
   // The walk enters no scope of the name, so a node has one answer wherever it occurs.
   node_set<Ir> seen;
@@ -3320,7 +3395,8 @@ GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t
   for (pending.push(root); !pending.empty();) {
     const view_t<Ir> view = pending.pop();
     const role what = role_of(ir, view);
-    if (what == role::variable && variable_name(ir, view) == name) return true;
+    if ((sought == uses_sought::all || what == role::plain) && own_uses(ir, view, what, name) != 0)
+      return true;
     const std::size_t count = arity(ir, view);
     if (count == 0 || !may_be_free(ir, view, name)) continue;
     if (fuel > 0) {
@@ -3338,8 +3414,40 @@ GRAFT_NOINLINE constexpr bool is_free_below(const Ir& ir, view_t<Ir> root, key_t
 
 template <class Ir>
 constexpr bool is_free(const Ir& ir, view_t<Ir> root, key_t<Ir> name) {
-  if (role_of(ir, root) == role::variable) return variable_name(ir, root) == name;
-  return arity(ir, root) != 0 && may_be_free(ir, root, name) && is_free_below(ir, root, name);
+  const role what = role_of(ir, root);
+  if (what == role::variable || arity(ir, root) == 0) return own_uses(ir, root, what, name) != 0;
+  return may_be_free(ir, root, name) && is_free_below(ir, root, name);
+}
+
+// The names of any node: those that it binds, or else those that it uses.
+
+template <class Ir>
+GRAFT_INLINE constexpr std::size_t own_name_count(const Ir& ir, const view_t<Ir>& view, role what) {
+  if (binds(what)) return bound_count(ir, view);
+  return what == role::variable ? 1 : reference_count(ir, view);
+}
+
+template <class Ir>
+GRAFT_INLINE constexpr key_t<Ir> own_name(const Ir& ir, const view_t<Ir>& view, role what,
+                                          std::size_t index) {
+  if (binds(what)) return bound_name(ir, view, index);
+  return has_references<Ir> && what != role::variable ? referenced_name(ir, view, index)
+                                                      : variable_name(ir, view);
+}
+
+template <class Ir>
+constexpr node_t<Ir> with_own_names(const Ir& ir, const view_t<Ir>& old,
+                                    std::span<const name_t<Ir>> names,
+                                    std::span<node_t<Ir>> operands) {
+  const role what = role_of(ir, old);
+  if constexpr (has_references<Ir>) {
+    static_assert(
+        requires { ir.rename_references(old, names, operands); },
+        "graft: traits with `reference_count` need `rename_references` to rename");
+    if (what == role::plain) return ir.rename_references(old, names, operands);
+  }
+  if (what == role::variable) return ir.rename_variable(old, names[0]);
+  return ir.rename_binder(old, names, operands);
 }
 
 }  // namespace detail::lexical
@@ -3749,6 +3857,10 @@ class term_graph {
     return lexical::binds_in(ir, entries_[node].node, name, operand, entries_[node].arity);
   }
 
+  constexpr bool is_referrer(number node) const {
+    return has_references<Ir> && entries_[node].what == role::referrer;
+  }
+
   // A shared node gets one entry, unless it is a leaf.
   constexpr number add(view root) {
     struct frame {
@@ -3798,11 +3910,11 @@ class term_graph {
  private:
   constexpr number read(view node, numbers operands) {
     const role what = role_of(ir, node);
-    const std::size_t count = binds(what) ? bound_count(ir, node) : what == role::variable ? 1 : 0;
-    const number added = append(node, size(), what, operands, count);
+    const std::size_t count = own_name_count(ir, node, what);
+    const bool refers = has_references<Ir> && what == role::plain && count != 0;
+    const number added = append(node, size(), refers ? role::referrer : what, operands, count);
     for (std::size_t i = 0; i < count; ++i)
-      links_.push(
-          intern_read<Ir>(names, binds(what) ? bound_name(ir, node, i) : variable_name(ir, node)));
+      links_.push(intern_read<Ir>(names, own_name(ir, node, what, i)));
     return added;
   }
 
@@ -4043,7 +4155,7 @@ template <class Ir>
 concept compares_apart_from_names =
     requires(const Ir& ir, view_t<Ir> view) { ir.same_apart_from_names(view, view); };
 
-// For two variables, or two binders with as many names.
+// For two nodes with as many names.
 template <class Ir>
 constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
   if (same_head(ir, first, second)) return true;
@@ -4058,17 +4170,16 @@ constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t
     const auto same_as_first = [&](const node_t<Ir>& copy) {
       return same_head(ir, first, borrow(ir, copy));
     };
-    if (role_of(ir, first) == role::variable)
-      return same_as_first(ir.rename_variable(second, name_t<Ir>(variable_name(ir, first))));
+    const role what = role_of(ir, first);
     std::vector<name_t<Ir>> names;
-    names.reserve(bound_count(ir, first));
-    for (std::size_t i = 0; i < bound_count(ir, first); ++i)
-      names.emplace_back(bound_name(ir, first, i));
+    names.reserve(own_name_count(ir, first, what));
+    for (std::size_t i = 0; i < own_name_count(ir, first, what); ++i)
+      names.emplace_back(own_name(ir, first, what, i));
     return with_operands<node_t<Ir>>(
         arity(ir, second), [&](std::size_t index) { return own(ir, operand(ir, second, index)); },
         [&](std::span<node_t<Ir>> operands) {
           return same_as_first(
-              ir.rename_binder(second, std::span<const name_t<Ir>>(names), operands));
+              with_own_names(ir, second, std::span<const name_t<Ir>>(names), operands));
         });
   }
 }
@@ -4329,13 +4440,24 @@ constexpr number sum_operands(const term_graph<Ir>& graph, name_maps& maps, numb
   return maps.sum(outside, inside);
 }
 
+// The map with one more use for each of the node's own references.
+template <class Ir>
+constexpr number with_references(const term_graph<Ir>& graph, name_maps& maps, number node,
+                                 number map) {
+  for (number i = 0; graph.is_referrer(node) && i < graph[node].name_count; ++i)
+    map = maps.sum(map, maps.single(graph.name(node, i)));
+  return map;
+}
+
 inline constexpr auto every_operand = [](std::size_t /*index*/) { return true; };
 
 // The value for a name is its number of uses, up to the limit of the maps.
 template <class Ir>
 class free_maps {
  public:
-  constexpr free_maps(const term_graph<Ir>& graph, name_maps& maps) : graph_(graph), maps_(maps) {}
+  constexpr free_maps(const term_graph<Ir>& graph, name_maps& maps,
+                      uses_sought sought = uses_sought::all)
+      : graph_(graph), maps_(maps), sought_(sought) {}
 
   constexpr number of(number root) {
     stack<number> pending;
@@ -4366,10 +4488,13 @@ class free_maps {
       const number node = pending.pop();
       const auto& entry = graph_[node];
       if (visited[node]++ != 0) continue;
-      if (entry.what != role::variable) {
-        for (std::size_t i = 0; i < entry.name_count; ++i) bound[graph_.name(node, i)] = 1;
-      } else if (listed[graph_.name(node)]++ == 0) {
-        found.push(graph_.name(node));
+      for (std::size_t i = 0; i < entry.name_count; ++i) {
+        const number name = graph_.name(node, i);
+        if (binds(entry.what)) {
+          bound[name] = 1;
+        } else if (listed[name]++ == 0) {
+          found.push(name);
+        }
       }
       for (std::size_t i = entry.arity; i-- > 0;) pending.push(graph_.operand(node, i));
     }
@@ -4380,13 +4505,16 @@ class free_maps {
 
  private:
   constexpr number compute(number node) {
-    if (graph_[node].what == role::variable) return maps_.single(graph_.name(node));
+    if (graph_[node].what == role::variable)
+      return sought_ == uses_sought::all ? maps_.single(graph_.name(node)) : name_maps::empty;
     const auto map_of = [&](std::size_t index) { return known_.get(graph_.operand(node, index)); };
-    return sum_operands(graph_, maps_, node, map_of, every_operand);
+    return with_references(graph_, maps_, node,
+                           sum_operands(graph_, maps_, node, map_of, every_operand));
   }
 
   const term_graph<Ir>& graph_;
   name_maps& maps_;
+  uses_sought sought_;
   number_array<none> known_;
 };
 
@@ -4581,12 +4709,14 @@ namespace detail::lexical {
 
 // Calls each bound name by its height: the most names that are bound on a path down from it. That
 // is distinct along any path and, unlike a depth, the same wherever a shared node occurs.
-// `combine(node, results, tag)` gives a node's result.
-template <class Ir, class Combine>
+// `combine(node, results, tag)` gives a node's result. A node with references has a tag that
+// `extend(tag, height, name)` builds up from 0, where a bound name is `none` and a free one has no
+// height.
+template <class Ir, class Combine, class Extend>
 class nameless_pass : public plain_pass {
  public:
-  constexpr nameless_pass(const term_graph<Ir>& graph, const Combine& combine)
-      : graph_(graph), combine_(combine), walk_(graph) {
+  constexpr nameless_pass(const term_graph<Ir>& graph, const Combine& combine, const Extend& extend)
+      : graph_(graph), combine_(combine), extend_(extend), walk_(graph) {
     for (number node = 0; node < graph.size(); ++node) {
       number below = 0;
       for (std::size_t i = 0; i < graph[node].arity; ++i) {
@@ -4603,6 +4733,7 @@ class nameless_pass : public plain_pass {
     walk_.bind(graph_.name(node, index), heights_.get(node) - index);
   }
   constexpr number leave(number node, numbers operands, numbers notes) {
+    if (graph_.is_referrer(node)) return combine_(node, operands, tag_of_references(node));
     const bool variable = graph_[node].what == role::variable;
     return combine_(
         node, operands,
@@ -4610,8 +4741,20 @@ class nameless_pass : public plain_pass {
   }
 
  private:
+  constexpr number tag_of_references(number node) const {
+    number tag = 0;
+    bool any_bound = false;
+    for (number i = 0; i < graph_[node].name_count; ++i) {
+      const number height = walk_.meaning(graph_.name(node, i));
+      any_bound |= height != 0;
+      tag = extend_(tag, height, height != 0 ? none : graph_.name(node, i));
+    }
+    return any_bound ? tag : 0;
+  }
+
   const term_graph<Ir>& graph_;
   const Combine& combine_;
+  const Extend& extend_;
   scoped_walk<Ir> walk_;
   number_array<0> heights_;
 };
@@ -4632,7 +4775,16 @@ constexpr bool alpha_equal(const Node& first, const Node& second, const Ir& ir =
   const auto combine = [&](number node, numbers operands, number tag) {
     return values.of(node, operands, tag);
   };
-  nameless_pass pass(graph, combine);
+  detail::flat_map<std::pair<number, number>, number> tags;
+  number last_tag = 0;
+  const auto pair_up = [&](number one, number other) {
+    if (tags.insert({one, other}, last_tag + 1)) ++last_tag;
+    return *tags.find({one, other});
+  };
+  const auto extend = [&](number tag, number height, number name) {
+    return pair_up(pair_up(tag, height), name);
+  };
+  nameless_pass pass(graph, combine, extend);
   const number value = pass.run(left);
   return value == pass.run(right);
 }
@@ -4650,7 +4802,10 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
     hashes.push(hash);
     return static_cast<number>(hashes.size() - 1);
   };
-  const number result = nameless_pass(graph, combine).run(top);
+  const auto extend = [](number tag, number height, number /*name*/) {
+    return static_cast<number>(detail::mix(3 * std::uint64_t{tag}, height)) | 1U;
+  };
+  const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];
 }
 
@@ -5352,11 +5507,22 @@ class images {
     return first_ + static_cast<number>(built_.size() - 1);
   }
 
-  constexpr number renamed(number variable, number name) {
-    return hold(ir_.rename_variable(graph_[variable].node, name_t<Ir>(graph_.names[name])));
+  // As `rebuilt`, where `new_name(name)` gives another for a name that the node uses, or `none`.
+  template <class NewName>
+  constexpr number rebuilt(number entry, numbers operands, numbers names, const NewName& new_name) {
+    if (graph_[entry].what == role::variable) {
+      if (const number name = new_name(graph_.name(entry)); name != none)
+        return hold(ir_.rename_variable(graph_[entry].node, name_t<Ir>(graph_.names[name])));
+    } else if (graph_.is_referrer(entry)) {
+      stack<number, 4> used;
+      for (number i = 0; i < graph_[entry].name_count; ++i)
+        used.push(new_name(graph_.name(entry, i)));
+      return rebuilt(entry, operands, {used.data(), used.size()});
+    }
+    return rebuilt(entry, operands, names);
   }
 
-  // `names` has the new name, or `none`, for each name of a binder.
+  // `names` has the new name, or `none`, for each name of the node.
   constexpr number rebuilt(number entry, numbers operands, numbers names = {}) {
     const number origin = graph_[entry].origin;
     const view_t<Ir> old = graph_[entry].node;
@@ -5380,9 +5546,11 @@ class images {
  private:
   constexpr node rename(view_t<Ir> old, numbers names, std::span<node> operands) {
     spelled_.clear();
-    for (std::size_t i = 0; i < names.size(); ++i)
-      spelled_.emplace_back(names[i] != none ? graph_.names[names[i]] : bound_name(ir_, old, i));
-    return ir_.rename_binder(old, std::span<const name_t<Ir>>(spelled_), operands);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      spelled_.emplace_back(names[i] != none ? graph_.names[names[i]]
+                                             : own_name(ir_, old, role_of(ir_, old), i));
+    }
+    return with_own_names(ir_, old, std::span<const name_t<Ir>>(spelled_), operands);
   }
 
   const term_graph<Ir>& graph_;
@@ -5443,8 +5611,7 @@ class let_plan {
   constexpr bool remove_movable() {
     for (number node = 0; node < graph_.size(); ++node) {
       if (graph_[node].what != role::let) continue;
-      for (std::size_t i = 0; i < graph_[node].name_count; ++i)
-        mark(node, i, is_movable(graph_.ir, value(node, i)));
+      for (std::size_t i = 0; i < graph_[node].name_count; ++i) mark(node, i, can_inline(node, i));
       settle(node);
     }
     return any_;
@@ -5474,6 +5641,16 @@ class let_plan {
     return graph_[graph_.operand(node, binding)].node;
   }
 
+  constexpr bool can_inline(number node, std::size_t binding) {
+    for (std::size_t i = 0; has_references<Ir> && i < graph_[node].arity; ++i) {
+      if (graph_.binds_in(node, binding, i) &&
+          reference_maps_.find(references_.of(graph_.operand(node, i)),
+                               graph_.name(node, binding)) != 0)
+        return false;
+    }
+    return is_movable(graph_.ir, value(node, binding));
+  }
+
   constexpr void mark(number node, std::size_t binding, bool removed) {
     removed_[graph_[node].links + binding] = removed ? 1 : 0;
   }
@@ -5491,8 +5668,8 @@ class let_plan {
 
   constexpr void count(number node, usage& counts) {
     const auto& entry = graph_[node];
-    if (entry.arity == 0) {
-      counts.leaves[node] = node;
+    if (entry.arity == 0) counts.leaves[node] = node;
+    if (entry.arity == 0 && !graph_.is_referrer(node)) {
       if (entry.what == role::variable && counts.tracked.get(graph_.name(node)) != 0)
         counts.uses[node] = counts.maps.single(graph_.name(node));
       return;
@@ -5503,9 +5680,10 @@ class let_plan {
       if (!settle(node)) gather(node, counts);
       if (removes_all(node)) counts.leaves[node] = leaf_of_let(node, counts);
     }
-    counts.uses[node] = sum_operands(
+    const number below = sum_operands(
         graph_, counts.maps, node, [&](std::size_t index) { return counts.operands[index]; },
         every_operand);
+    counts.uses[node] = with_references(graph_, counts.maps, node, below);
   }
 
   constexpr void gather(number node, usage& counts) const {
@@ -5531,9 +5709,8 @@ class let_plan {
         counts.operands[i] = counts.maps.assign(counts.operands[i], name, 0);
       }
       const bool trivial = counts.leaves.get(graph_.operand(node, binding)) != none;
-      const bool removed =
-          uses == 0 ? !has_effects(graph_.ir, value(node, binding))
-                    : (uses == 1 || trivial) && is_movable(graph_.ir, value(node, binding));
+      const bool removed = uses == 0 ? !has_effects(graph_.ir, value(node, binding))
+                                     : (uses == 1 || trivial) && can_inline(node, binding);
       mark(node, binding, removed);
       number& added = counts.operands[binding];
       if (removed && uses != 1)
@@ -5584,6 +5761,8 @@ class let_plan {
   }
 
   const term_graph<Ir>& graph_;
+  name_maps reference_maps_;
+  free_maps<Ir> references_{graph_, reference_maps_, uses_sought::references};
   number_array<0> removed_;
   bool any_ = false;
 };
@@ -5905,6 +6084,7 @@ class inlining_pass : public plain_pass {
   constexpr number leave(number node, numbers operands, numbers notes) {
     const role what = graph_[node].what;
     if (what == role::variable) return variable(node);
+    if (graph_.is_referrer(node)) return referrer(node, operands);
     if (binds(what))
       return plan_.removes_all(node) ? operands.back() : binder(node, operands, notes);
     for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -5927,6 +6107,18 @@ class inlining_pass : public plain_pass {
     aliases_.used[alias] = 1;
     if (meaning == 0) return node;
     return graph_.derive(graph_[node].node, node, role::variable, {}, {&alias, 1});
+  }
+
+  constexpr number referrer(number node, numbers operands) {
+    stack<number, 4> used;
+    for (number i = 0; i < graph_[node].name_count; ++i) {
+      const number meaning = walk_.meaning(graph_.name(node, i));
+      // Only a value that is dropped can refer to a let that is inlined.
+      used.push(meaning == 0 || meaning % 2 != 0 ? graph_.name(node, i) : meaning / 2);
+      aliases_.used[used.top()] = 1;
+    }
+    return graph_.derive(graph_[node].node, node, role::referrer, operands,
+                         {used.data(), used.size()});
   }
 
   constexpr number binder(number node, numbers operands, numbers notes) {
@@ -5988,9 +6180,9 @@ class spelling_pass : public plain_pass {
   }
 
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) != 0)
-      return images_.renamed(node, fresh_.get(graph_.name(node)));
-    return images_.rebuilt(node, operands, notes);
+    return images_.rebuilt(node, operands, notes, [&](number alias) {
+      return walk_.meaning(alias) != 0 ? fresh_.get(alias) : none;
+    });
   }
 
  private:
@@ -6064,6 +6256,11 @@ class quick_inlining {
       const key_t<Ir> name = variable_name(ir_, at);
       for (std::size_t i = bindings_.size(); i-- > 0;) {
         if (same_name(bindings_[i].name, name)) return share(bindings_[i].image);
+      }
+    }
+    if (what == role::plain && !bindings_.empty() && reference_count(ir_, at) != 0) {
+      for (std::size_t i = 0; i < bindings_.size(); ++i) {
+        if (own_uses(ir_, at, what, bindings_[i].name) != 0) return outcome::gave_up;
       }
     }
     const std::size_t count = arity(ir_, at);
@@ -6214,9 +6411,9 @@ class unique_naming : public plain_pass {
     walk_.bind(graph_.name(node, index), note == none ? 0 : note + 1);
   }
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) != 0)
-      return images_.renamed(node, walk_.meaning(graph_.name(node)) - 1);
-    return images_.rebuilt(node, operands, notes);
+    return images_.rebuilt(node, operands, notes, [&](number name) {
+      return walk_.meaning(name) != 0 ? walk_.meaning(name) - 1 : none;
+    });
   }
 
  private:
@@ -6229,7 +6426,7 @@ class unique_naming : public plain_pass {
 
 }  // namespace detail::lexical
 
-/// Each free name once, in the order in which variables of those names first appear.
+/// Each free name once, in the order in which they are first used.
 template <class Node, binder_ir Ir = ir_traits<Node>>
 constexpr std::vector<name_t<Ir>> free_variables(const Node& root, const Ir& ir = {}) {
   using namespace detail::lexical;
@@ -6251,8 +6448,7 @@ constexpr std::size_t count_uses(const Node& root, detail::lexical::key_t<Ir> na
   const auto is_sought = [&](detail::lexical::key_t<Ir> bound) { return bound == name; };
   const auto add_up = [&](view_t<Ir> view, std::span<std::size_t> operands) -> std::size_t {
     const role what = role_of(ir, view);
-    if (what == role::variable) return is_sought(variable_name(ir, view)) ? 1 : 0;
-    std::size_t sum = 0;
+    std::size_t sum = own_uses(ir, view, what, name);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i] == 0 || (binds(what) && binds_any(ir, view, i, operands.size(), is_sought)))
         continue;
@@ -6493,9 +6689,9 @@ class full_substitution : public plain_pass {
   }
 
   constexpr number leave(number node, numbers operands, numbers notes) {
-    if (graph_[node].what == role::variable && walk_.meaning(graph_.name(node)) == renamed)
-      return images_->renamed(node, fresh_.get(graph_.name(node)));
-    return images_->rebuilt(node, operands, notes);
+    return images_->rebuilt(node, operands, notes, [&](number name) {
+      return walk_.meaning(name) == renamed ? fresh_.get(name) : none;
+    });
   }
 
  private:
@@ -6556,7 +6752,7 @@ class full_substitution : public plain_pass {
   }
 
   constexpr bool hides_subterm(number node, std::size_t operand) const {
-    for (std::size_t i = 0; i < graph_[node].name_count; ++i) {
+    for (std::size_t i = 0; binds(graph_[node].what) && i < graph_[node].name_count; ++i) {
       if (hiding_.get(graph_.name(node, i)) != 0 && graph_.binds_in(node, i, operand)) return true;
     }
     return false;
@@ -6665,14 +6861,13 @@ class tree_edits {
   }
 
   constexpr node_t<Ir> renamed(const edit& own) const {
-    if (role_of(ir_, own.at) == role::variable) return ir_.rename_variable(own.at, own.names[0]);
     // All are found before any is moved, since a node may not count its null operands.
     std::vector<place> slots(arity(ir_, own.at));
     for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = operand(ir_, own.at, i);
     return with_operands<node_t<Ir>>(
         slots.size(), [&](std::size_t index) { return vacate(ir_, slots[index]); },
         [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
-          return ir_.rename_binder(own.at, std::span<const name_t<Ir>>(own.names), operands);
+          return with_own_names(ir_, own.at, std::span<const name_t<Ir>>(own.names), operands);
         });
   }
 
@@ -6695,6 +6890,11 @@ struct noting_edits : Traits {
   constexpr node rename_binder(node old, std::span<const name_t<Traits>> to,
                                std::span<node> operands) const {
     return edits->replace_operands(old, operands), edits->rename(old, to), old;
+  }
+
+  constexpr node rename_references(node old, std::span<const name_t<Traits>> to,
+                                   std::span<node> operands) const {
+    return rename_binder(old, to, operands);
   }
 
   constexpr std::size_t checkpoint() const { return edits->size(); }
@@ -6736,7 +6936,7 @@ enum class answer : std::uint8_t { no, yes, unsure };
 
 constexpr answer answer_of(bool holds) { return holds ? answer::yes : answer::no; }
 
-// The names of all variables in some terms, bound or not.
+// The names that some terms use, bound or not.
 template <class Ir>
 class mentioned_names {
  public:
@@ -6744,7 +6944,8 @@ class mentioned_names {
     stack<view_t<Ir>> pending;
     for (pending.push(root); !pending.empty();) {
       const view_t<Ir> view = pending.pop();
-      if (role_of(ir, view) == role::variable) intern_read<Ir>(names_, variable_name(ir, view));
+      for_each_used_name(ir, view, role_of(ir, view),
+                         [&](key_t<Ir> name) { intern_read<Ir>(names_, name); });
       const std::size_t count = arity(ir, view);
       if (count == 0 || (may_be_shared(ir, view) && !seen_.insert(ir, view))) continue;
       for (std::size_t i = 0; i < count; ++i) pending.push(operand(ir, view, i));
@@ -8005,8 +8206,9 @@ struct type_source {
   enum origin : std::uint8_t { root, capture, stated, sibling };
 
   origin from;
-  int index;     // the slot, the stated type or the part that `from` speaks of
-  bool boolean;  // not that type itself, but the type of a comparison of it
+  int index;        // the slot, the stated type or the part that `from` speaks of
+  bool boolean;     // not that type itself, but the type of a comparison of it
+  bool root_lanes;  // with as many lanes as the root, if the IR has vectors
 };
 
 // A node of a guard or a result. Parts lie in prefix order. Each kind sets only its own fields.
@@ -8186,7 +8388,8 @@ inline constexpr std::uint16_t no_item = 0xffff;
 // As `resolved::type_source`, but a sibling is a step, counted from the first of its result.
 struct step_type {
   resolved::type_source::origin from;
-  bool boolean;
+  bool boolean : 1;
+  bool root_lanes : 1;
   std::uint16_t index;
 };
 
@@ -8200,7 +8403,7 @@ struct build_step {
   bool unshares : 1;     // a later step uses the node again, and the IR forbids that
   bool general : 1;      // it is one for `list_builder`
   bool converts : 1;     // it vanishes if its operand has its type
-  bool checks_type : 1;  // a lambda that gives the result must keep the root's type
+  bool checks_type : 1;  // it gives the result, which must turn out to have the root's type
   bool checks_root : 1;  // a lambda that gives the result must not give the subject again
   bool inferred : 1;     // the IR may override its type
   bool refusable : 1;    // the IR may refuse its node
@@ -8516,9 +8719,10 @@ class free_name_sets {
         continue;
       }
       const visit done = visits.pop();
-      const bool is_variable = role_of(ir, done.node) == role::variable;
-      const number set =
-          is_variable ? sets_.single(number_of(variable_name(ir, done.node))) : done.free;
+      number set = done.free;
+      for_each_used_name(ir, done.node, role_of(ir, done.node), [&](key_t<Ir> name) {
+        set = sets_.sum(set, sets_.single(number_of(name)));
+      });
       if (done.next != 0) known_.insert(ir, done.node, set);
       if (visits.empty()) return set;
       add_operand(ir, visits.top(), set);
@@ -8674,6 +8878,7 @@ template <class Table>
 struct assumption_rules;
 template <class... Entries>
 struct assumption_rules<assumptions<Entries...>> {
+  static constexpr bool has_binders = ((Entries::rule.what == assumed::bound) || ...);
   // The last is for no operator, and keeps the array from being empty.
   static constexpr assumption_rule all[sizeof...(Entries) + 1] = {Entries::rule...,
                                                                   {~std::uint64_t{0}, {}, 0, 0}};
@@ -8868,9 +9073,11 @@ class term_summaries {
       all.bound = sets.sum(all.bound, summaries_[operand].bound);
     }
     if constexpr (binder_ir<Ir>) {
-      if (is_variable(term))
-        all.atoms = sets.single(atom_of_name(lexical::variable_name(ir_, term)));
-      const bool is_binder = lexical::binds(lexical::role_of(ir_, term));
+      const lexical::role what = lexical::role_of(ir_, term);
+      lexical::for_each_used_name(ir_, term, what, [&](lexical::key_t<Ir> name) {
+        all.atoms = sets.sum(all.atoms, sets.single(atom_of_name(name)));
+      });
+      const bool is_binder = lexical::binds(what);
       for (std::size_t i = 0; is_binder && i < lexical::bound_count(ir_, term); ++i)
         all.bound =
             sets.sum(all.bound, sets.single(atom_of_name(lexical::bound_name(ir_, term, i))));
@@ -12541,10 +12748,10 @@ class typer {
   constexpr typer(const rule& owner, int list_step, part* parts)
       : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
-  constexpr void run(int result) { assign(result, {type_source::root, 0, false}, false); }
+  constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 
  private:
-  static constexpr type_source same_as(int at) { return {type_source::sibling, at, false}; }
+  static constexpr type_source same_as(int at) { return {type_source::sibling, at, false, false}; }
 
   // Whether the part has a type of its own, as opposed to taking the one that is expected.
   constexpr bool is_typed(int at) const {
@@ -12636,26 +12843,28 @@ class typer {
   // That of the list of `typing_rest(at)`. Below the root, the rest's slot holds that node.
   constexpr type_source list_type(int at) const {
     const int rest = typing_rest(at);
-    if (list_position(rest, node_op(*parts_[at].name)) == 0) return {type_source::root, 0, false};
-    return {type_source::capture, rest, false};
+    if (list_position(rest, node_op(*parts_[at].name)) == 0)
+      return {type_source::root, 0, false, false};
+    return {type_source::capture, rest, false, false};
   }
 
-  // A comparison of folds has no expected type to go by, so it takes that of a capture in them.
+  // A comparison of folds or conversions has no expected type to go by, so it takes that of a
+  // capture in them. That may be a scalar under a broadcast, so the lanes are the root's.
   // One of lists takes that of the list that a rest came from.
   constexpr type_source compared_type(int at) const {
     for (int inner = at; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::capture || parts_[inner].kind == part_kind::type_of)
-        return {type_source::capture, parts_[inner].slot, false};
+        return {type_source::capture, parts_[inner].slot, false, true};
     }
     for (int inner = at + 1; inner < at + parts_[at].size; ++inner) {
       if (parts_[inner].kind == part_kind::operation && typing_rest(inner) != none)
         return list_type(inner);
     }
-    return {type_source::root, 0, false};
+    return {type_source::root, 0, false, false};
   }
 
   constexpr type_source type_of_slot(int slot, type_source expected) const {
-    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false};
+    if (slots_[slot].role != slot_role::shared) return {type_source::capture, slot, false, false};
     return is_settled(slot) ? same_as(slots_[slot].definition) : expected;
   }
 
@@ -12666,7 +12875,7 @@ class typer {
       case part_kind::capture:
       case part_kind::element:
       case part_kind::local_node:
-        own.type = {type_source::capture, own.slot, false};
+        own.type = {type_source::capture, own.slot, false, false};
         return;
       case part_kind::operation:
         return assign_operation(at, expected, stated);
@@ -12687,7 +12896,7 @@ class typer {
         return;
       case part_kind::with_type:
         own.type = same_as(operand_at(parts_, at, 1));
-        return assign(own.type.index, {type_source::stated, own.stated, false}, true);
+        return assign(own.type.index, {type_source::stated, own.stated, false, false}, true);
       case part_kind::copy: {
         const int sibling = typed_operand(at);
         own.type = type_of_slot(own.slot, expected);
@@ -12719,10 +12928,11 @@ class typer {
                                      : expected;
     own.inferred = !stated && !op.has(conversion);
     own.type = expected;
-    if (own.inferred) own.type = {operands.from, operands.index, operands.boolean || compares};
+    if (own.inferred)
+      own.type = {operands.from, operands.index, operands.boolean || compares, operands.root_lanes};
     int child = at + 1;
     if (own.operand_count != 0 && op.has(conditional)) {
-      assign(child, {operands.from, operands.index, true}, false);
+      assign(child, {operands.from, operands.index, true, operands.root_lanes}, false);
       child += parts_[child].size;
     }
     assign_operands(at, child, operands);
@@ -13922,6 +14132,11 @@ struct substitution_word {
     static_assert(renaming_ir<traits>, "graft: `substituted` needs traits that can rename");
     const view_t<traits> named = borrow(ir, binder);
     if (name_count(ir, named) != sizeof...(Values)) return std::nullopt;
+    // A reference would be left without its binder.
+    for (std::size_t i = 0; has_references<traits> && i < sizeof...(Values); ++i) {
+      if (is_free_below(ir, borrow(ir, body), name_at(ir, named, i), uses_sought::references))
+        return std::nullopt;
+    }
     if constexpr (owned_ir<traits>) {
       return edit_tree(ir, body, [&](const auto& noting, view_t<traits> root) {
         return replace(noting, root, named, values...);
@@ -13984,7 +14199,7 @@ inline constexpr auto not_free = query<"not_free">(detail::lexical::not_free_wor
 inline constexpr auto refers_to = query<"refers_to">(detail::lexical::refers_to_word{});
 
 /// A result: `body` with the values in place of the names of a captured binder or variable. The
-/// rule declines unless there is one value for each name.
+/// rule declines unless there is one value for each name, and only variables use those names.
 template <detail::part Body, detail::node_capture Binder, detail::part... Values>
 constexpr auto substituted(const Body& body, const Binder& binder, const Values&... values) {
   return detail::call_of<detail::lexical::substitution_name, detail::lexical::substitution_word>(
@@ -19679,7 +19894,7 @@ class program_writer {
                                            false,
                                            false,
                                            false,
-                                           {type_source::root, false, 0}};
+                                           {type_source::root, false, false, 0}};
     if (cell >= shape_.cells) shape_.cells = static_cast<std::uint16_t>(cell + 1);
     return step;
   }
@@ -19757,12 +19972,13 @@ class program_writer {
     return index;
   }
 
-  // A lambda's node is checked when it is there.
+  // A type that only the run can tell is checked by the step that finds it.
   constexpr void require_type() {
     int at = result_;
     while (is_wrapper(at)) at = inner_of(at);
-    if (parts_[at].kind == part_kind::call) {
-      typed_call_ = at;
+    if (parts_[at].kind == part_kind::call ||
+        (types_new_nodes<Ir> && parts_[at].kind == part_kind::operation)) {
+      checked_late_ = at;
     } else {
       part_of_[count_] = at;
       add(build_code::require_type, 0, 0);
@@ -19841,7 +20057,7 @@ class program_writer {
     build_step& step = write_parent(at, build_code::call, cell, first_cell, function, rewrites);
     step.count = static_cast<std::uint8_t>(step.count + first_cell - cell);
     step.has_fields = parts_[at].has_fields;
-    step.checks_type = at == typed_call_;
+    step.checks_type = at == checked_late_;
     if (at == result_ && !is_condition_) step.checks_root = shape_.checks_root = true;
   }
 
@@ -19974,6 +20190,7 @@ class program_writer {
         write_parent(at, build_code::operation, cell, cell, static_cast<int>(kind), rewrites);
     step.converts = typed_ir<Ir> && op.has(conversion) && step.count == 1;
     step.refusable = build_table<Built>::refuses[kind] || family_table<Built>::has[kind];
+    step.checks_type = at == checked_late_;
     step.chain = is_chain(*parts_[at].name);
     if (step.chain || family_table<Built>::has[kind]) step.general = true;
     // What a map builds may not be there afterwards.
@@ -20031,7 +20248,8 @@ class program_writer {
     }
     left = followed(left);
     right = followed(right);
-    return left.from == right.from && left.index == right.index && left.boolean == right.boolean;
+    return left.from == right.from && left.index == right.index && left.boolean == right.boolean &&
+           left.root_lanes == right.root_lanes;
   }
 
   // Goes past the siblings whose type the IR cannot override.
@@ -20039,7 +20257,8 @@ class program_writer {
     while (type.from == type_source::sibling &&
            !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
       const type_source next = parts_[type.index].type;
-      type = {next.from, next.index, next.boolean || type.boolean};
+      type = {next.from, next.index, next.boolean || type.boolean,
+              has_lanes<Ir> && next.root_lanes};
     }
     return type;
   }
@@ -20056,11 +20275,12 @@ class program_writer {
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
       const bool makes = step.code <= build_code::call;
-      const type_source type =
-          followed(makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false});
+      const type_source type = followed(
+          makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false, false});
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
-      step.type = {type.from, type.boolean, static_cast<std::uint16_t>(index)};
+      step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,
+                   static_cast<std::uint16_t>(index)};
       step.inferred =
           overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
     }
@@ -20154,6 +20374,7 @@ class program_writer {
     return step.refusable || step.unshares || (step.general && unshares_rest()) ||
            step.code == build_code::end_map || step.code == build_code::copy ||
            step.code == build_code::call ||
+           (types_new_nodes<Ir> && step.code == build_code::operation) ||
            (step.code >= build_code::require_leaf && step.code <= build_code::require_names);
   }
 
@@ -20175,7 +20396,7 @@ class program_writer {
   int open_maps_ = 0;
   slot_mask untried_ = 0;  // captures that may be inner nodes of a nest
   bool inherits_ = false;  // the root may be one
-  int typed_call_ = resolved::none;
+  int checked_late_ = resolved::none;
   program_shape shape_{};
   kept_part kept_[max_result_nodes + max_slots]{};
   int step_of_[max_rule_nodes]{};  // by part, counting from the result
@@ -23634,7 +23855,7 @@ auto error_in_traits() {
   static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");
   static_assert(What != lack::operand, "graft: the traits' read layer lacks `operand(view, index)`, static or const");
   static_assert(What != lack::view_of_owned, "graft: traits with `owns_operands` need `using view = const node*`");
-  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one");
+  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one; or, for an owned tree, `owns_operands = true`");
   static_assert(What != lack::own, "graft: traits with a `view` need `own(view)`, static or const, which gives a node");
   static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
   static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
@@ -25392,15 +25613,55 @@ template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    const type_t<Ir> found =
-        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
-        : source.from == resolved::type_source::root  ? match.type
-                                                      : match.types[source.index];
+    type_t<Ir> found = source.from == resolved::type_source::capture
+                           ? type_of_capture(match, source.index)
+                       : source.from == resolved::type_source::root ? match.type
+                                                                    : match.types[source.index];
+    if constexpr (has_lanes<Ir>) {
+      if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
+    }
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {
     return {};
   }
 }
+
+// For traits that work out a new node's type from its operands, once those are there.
+template <class Ir, class Kinds = typename Ir::kinds>
+struct new_types;
+template <class Ir, class... Kinds>
+struct new_types<Ir, kinds<Kinds...>> {
+  // False if the operands do not fit. `type` comes in as the expected one.
+  template <class Kind>
+  static constexpr bool find([[maybe_unused]] const Ir& ir,
+                             [[maybe_unused]] const cell<Ir>* operands,
+                             [[maybe_unused]] std::size_t count,
+                             [[maybe_unused]] type_t<Ir>& type) {
+    if constexpr (types_new_kind<Ir, Kind>) {
+      const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
+      const auto ask = [&](std::span<view_t<Ir>> views) {
+        return ir.type_of_new(Kind{}, views, type);
+      };
+      std::optional<type_t<Ir>> found;
+      if constexpr (Kind::op.arity == variadic) {
+        found = with_operands<view_t<Ir>>(count, view_at, ask);
+      } else {
+        found = with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
+      }
+      // Each further operand of a chain must give the same.
+      for (std::size_t i = 2; Kind::op.arity == 2 && found && i < count; ++i) {
+        view_t<Ir> pair[] = {view_at(0), view_at(i)};
+        if (ask(pair) != found) return false;
+      }
+      if (!found) return false;
+      type = *found;
+    }
+    return true;
+  }
+
+  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t,
+                                     type_t<Ir>&) = {&find<Kinds>...};
+};
 
 // A spliced rest counts as one operand, with the type of its siblings.
 template <class Ir, class Context>
@@ -25578,6 +25839,19 @@ class builder {
     }
   }
 
+  // False if the traits find that the operands do not fit the step's operator.
+  template <class Step>
+  GRAFT_INLINE constexpr bool settle_type([[maybe_unused]] const Step& step,
+                                          [[maybe_unused]] const cell<built>* operands,
+                                          [[maybe_unused]] std::size_t count,
+                                          [[maybe_unused]] type_t<Ir>& type) const {
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type) &&
+             (!step.checks_type || type == match_.type);
+    }
+    return true;
+  }
+
   // The node in the step's cell is what the step gives.
   template <class Step>
   GRAFT_INLINE constexpr flow pass_on(const Step& step) {
@@ -25631,6 +25905,8 @@ class builder {
   GRAFT_INLINE constexpr flow make_operation(const Step& step, const build_step* row) {
     site_t<Ir> where{match_.origin, type_for(step, row)};
     cell<built>* const operands = cells_ + step.cell;
+    if (!step.general && !settle_type(step, operands, step.count, where.type))
+      return flow::declined;
     if constexpr (same_ir && typed_ir<Ir>) {
       if (step.converts && type_of(ir(), operands->view) == where.type) return pass_on(step);
     }
@@ -25659,6 +25935,12 @@ class builder {
     const site_t<Ir> where{cells_[step.cell].view,
                            saves_types<Ir> ? type_for(step, row) : type_t<Ir>{}};
     if (!can_rebuild(ir(), where.origin, count)) return flow::declined;
+    if constexpr (checks_operands<Ir>) {
+      stack<view_t<Ir>, 4> views;
+      for (std::size_t i = 0; i < count; ++i) views.push(operands[i].view);
+      if (!ir().accepts_operands(where.origin, std::span<const view_t<Ir>>(views.data(), count)))
+        return flow::declined;
+    }
     return offer(step, true, [&]() GRAFT_INLINE_LAMBDA {
       return target_.operation(any_operator{fitting(kind_index(ir(), where.origin), count), count},
                                where, root_state::changed, operands, step.rewrites);
@@ -25917,7 +26199,8 @@ class list_builder : builder<Ir, Context, Target> {
   }
 
   constexpr flow operation(cell<built>* operands, std::size_t count) {
-    const site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
+    if (!this->settle_type(*row_, operands, count, where.type)) return flow::declined;
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,
@@ -25938,6 +26221,11 @@ class list_builder : builder<Ir, Context, Target> {
 
   // A chain of one operand is that operand. The step before it has the identity, if there is one.
   constexpr flow collapse(cell<built>* operands, std::size_t count) {
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      const type_t<Ir> type =
+          count == 1 ? type_of(ir(), operands->view) : this->type_for(*row_, row_);
+      if (row_->checks_type && !(type == match_.type)) return flow::declined;
+    }
     if (count == 1) return this->deliver(*row_, {operands->take(target_.ir()), status::reused});
     if constexpr (constant_ir<Ir> && makes_constants<built>) {
       if (row_ == action_.steps || row_[-1].code != build_code::identity) return flow::declined;
@@ -25974,6 +26262,9 @@ class list_builder : builder<Ir, Context, Target> {
     if (list.places_used() > 4 * list.size() || !plan_edit(list, plan) ||
         list.size() + plan.added.size() - plan.dropped.size() <= short_list)
       return false;
+    for (std::size_t i = 0; types_new_nodes<Ir> && i < plan.added.size(); ++i) {
+      if (!(type_of(ir(), plan.added[i]) == root->type)) return false;
+    }
     target_.count_operands(plan.added.size());
     for (std::size_t run = 0, next = 0; run < plan.runs.size(); ++run) {
       const list_place before = plan.runs[run].first;
@@ -26854,9 +27145,10 @@ constexpr std::size_t saturated_product(std::size_t first, std::size_t second) {
 }
 
 // The engine looks at the native stack between slices, so a slice is also how far it can overshoot.
-// Constant evaluation allows only 512 nested calls.
+// Under AddressSanitizer a level takes over 4 KiB. Constant evaluation allows only 512 nested
+// calls.
 constexpr std::size_t rewrites_in_slice() { return std::is_constant_evaluated() ? 4 : 32; }
-constexpr std::ptrdiff_t visits_in_slice() { return std::is_constant_evaluated() ? 16 : 128; }
+constexpr std::ptrdiff_t visits_in_slice() { return std::is_constant_evaluated() ? 16 : 64; }
 
 enum class limit : std::uint8_t { run, pause, proof_steps, proof_depth };
 
@@ -29395,6 +29687,11 @@ GRAFT_INLINE constexpr rewrite_result<Node> conclude(run_state<Settings>& state,
 
 template <const auto& Rules, reach Extent, class Node, class Settings>
 GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const Node& root) {
+  using ir = typename Settings::traits;
+  if constexpr (assuming_ir<ir> && !binder_ir<ir>) {
+    static_assert(!assumption_rules<typename ir::assumptions>::has_binders,
+                  "graft: `bound_in` needs the traits' binders layer");
+  }
   run_state<Settings> state(given, needs_of<Rules>.sees_spare_nodes);
   return conclude(state, root, run_rules<Rules, Extent>(state, borrow(given.ir, root)));
 }
@@ -32516,6 +32813,10 @@ class basic_formula {
     }
     return whole;
   }
+  constexpr wire wide_literal(scalar unsigned_value) {
+    has_wide_literal = true;
+    return resize(literal(unsigned_value), int_type());
+  }
   constexpr wire unknown(scalar_type type, unknown_rank rank, std::string_view name = {}) {
     return add({gate::unknown, type, {}, rank, name});
   }
@@ -34505,6 +34806,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   }
 
   constexpr outcome number(scalar literal, std::optional<scalar_type> hint) {
+    if (hint && is_wide_in(literal, *hint)) return {gates.wide_literal(literal)};
     std::optional<scalar> held;
     if (hint && !literal.type.is_boolean())
       held = settings_.wrapping_folds ? literal_in(literal, *hint) : literal.to(*hint);
@@ -34521,7 +34823,14 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     return {gates.wide_literal(written, type)};
   }
 
+  // From 2^63 on, a literal is unsigned. An unbounded integer holds it all the same.
+  constexpr bool is_wide_in(scalar literal, scalar_type type) const {
+    return ready_.is_unbounded() && type == int_type() && literal.type.is_unsigned() &&
+           literal.bits < 0;
+  }
+
   constexpr outcome literal_constant(scalar literal, scalar_type type) {
+    if (is_wide_in(literal, type)) return {gates.wide_literal(literal)};
     const std::optional<scalar> held =
         literal.type.is_boolean() ? literal.to(type) : literal_in(literal, type);
     if (held) return {gates.literal(*held)};
@@ -35011,6 +35320,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     const position& here = own.pattern.positions[at];
     const scalar_type type = own.types[at];
     if (here.has_literal) {
+      if (this->is_wide_in(here.literal(), type)) return {gates.wide_literal(here.literal())};
       const auto held = literal_in(here.literal(), type);
       if (!held) own.matches = formula::no;
       return {gates.literal(held.value_or(scalar{0, type}))};
@@ -42395,11 +42705,43 @@ class scoped_facts : scope_tree<Ir>::findings {
   flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
 };
 
+// A class that derives from this and from an analysis has two of each member that the analysis has.
+struct learning_members {
+  int assume, enter, meet;
+};
+template <class Analysis>
+struct with_learning_members : Analysis, learning_members {};
+
 // The facts of any other analysis are the same in every scope.
 template <class Analysis, class Cache, class Ir>
-concept learns = assuming_ir<Ir> && (
-    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.assume(term, true, known); } ||
-    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.enter(term, std::span<const view_t<Ir>>(), known); });
+constexpr bool learns() {
+  if constexpr (assuming_ir<Ir>) {
+    using learner = typename scoped_facts<Analysis, Cache, Ir>::learner;
+    constexpr bool assumes = requires(const Analysis& analysis, view_t<Ir> term, learner& known) {
+      analysis.assume(term, true, known);
+    };
+    constexpr bool enters = requires(const Analysis& analysis, view_t<Ir> term, learner& known) {
+      analysis.enter(term, std::span<const view_t<Ir>>(), known);
+    };
+    if constexpr (!std::is_final_v<Analysis>) {
+      using both = with_learning_members<Analysis>;
+      using fact = typename Analysis::fact;
+      constexpr bool meets =
+          requires(const Analysis& analysis, const fact& one) { analysis.meet(one, one); };
+      static_assert(
+          assumes || requires { &both::assume; },
+          "graft: an analysis has `assume(condition, holds, known) const`, or no `assume`");
+      static_assert(
+          enters || requires { &both::enter; },
+          "graft: an analysis has `enter(binder, operands, known) const`, or no `enter`");
+      static_assert(
+          meets || !(assumes || enters) || requires { &both::meet; },
+          "graft: an analysis has `meet(computed, learnt) const`, or no `meet`");
+    }
+    return assumes || enters;
+  }
+  return false;
+}
 
 }  // namespace graft::detail
 
@@ -42494,9 +42836,16 @@ class facts {
  public:
   using fact = typename Analysis::fact;
 
-  constexpr facts() = default;
+  // Asked here first, where a mistake in the analysis gets a short error.
+  constexpr facts()
+    requires std::default_initializable<Analysis> && std::default_initializable<Ir>
+  {
+    detail::learns<Analysis, facts, Ir>();
+  }
   constexpr explicit facts(Analysis analysis, Ir ir = {})
-      : analysis_(std::move(analysis)), ir_(std::move(ir)) {}
+      : analysis_(std::move(analysis)), ir_(std::move(ir)) {
+    detail::learns<Analysis, facts, Ir>();
+  }
 
   template <class Node>
     requires std::convertible_to<Node, node_t<Ir>> || std::same_as<Node, view_t<Ir>>
@@ -42513,7 +42862,7 @@ class facts {
   template <class Bindings>
   constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
-    if constexpr (detail::learns<Analysis, facts, traits>) {
+    if constexpr (detail::learns<Analysis, facts, traits>()) {
       if (auto* const scopes = detail::open_scopes(match))
         return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
                                                                  *this)
@@ -42618,7 +42967,7 @@ struct fact_reader {
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
     if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
-                         std::remove_cvref_t<decltype(bindings.traits())>>) {
+                         std::remove_cvref_t<decltype(bindings.traits())>>()) {
       if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
     }
     return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
@@ -45185,7 +45534,7 @@ class binding_check {
       if (!gives_distinct_names()) return;
       for (const entry& one : index_.nodes) {
         const scratch_scope<Ir> scratch(ir_, one.node);
-        if (role_of(one.node) != role::plain) check_renaming(one);
+        check_renaming(one);
         if constexpr (let_making_ir<Ir>) check_new_let(one.node);
         if constexpr (lexical::drops_bindings<Ir>) check_shortening(one);
       }
@@ -45208,10 +45557,10 @@ class binding_check {
 
   role role_of(const view& at) const { return lexical::role_of(ir_, at); }
 
-  // A variable's name, or those that a binder binds.
+  // Those that a binder binds, or that another node uses.
   std::vector<name> names_of(const view& at) const {
     std::vector<name> names;
-    if (role_of(at) == role::variable) names.emplace_back(lexical::variable_name(ir_, at));
+    lexical::for_each_used_name(ir_, at, role_of(at), [&](key used) { names.emplace_back(used); });
     const std::size_t count = lexical::binds(role_of(at)) ? lexical::bound_count(ir_, at) : 0;
     // `check_let` reports a let with more names than values. The last of them may not exist.
     const std::size_t readable =
@@ -45266,6 +45615,7 @@ class binding_check {
   }
 
   bool hides(const entry& user, std::size_t operand, key sought) const {
+    if (!lexical::binds(role_of(user.node))) return false;
     const std::vector<name> bound = names_of(user.node);
     for (std::size_t i = 0; i < bound.size(); ++i) {
       if (key(bound[i]) == sought &&
@@ -45298,17 +45648,18 @@ class binding_check {
   }
 
   node renamed(const view& old, const std::vector<name>& names, const std::vector<view>& operands) {
-    if (role_of(old) == role::variable) return ir_.rename_variable(old, names[0]);
     std::vector<node> handles = index_.handles_of(operands);
-    return ir_.rename_binder(old, std::span<const name>(names), std::span<node>(handles));
+    return lexical::with_own_names(ir_, old, std::span<const name>(names),
+                                   std::span<node>(handles));
   }
 
   void check_renaming(const entry& one) {
     const view& old = one.node;
     const std::vector<name> before = names_of(old);
     if (before.empty() || (role_of(old) >= role::let && !is_whole_let(old))) return;
-    const std::string_view hook =
-        role_of(old) == role::variable ? "rename_variable" : "rename_binder";
+    const std::string_view hook = role_of(old) == role::variable ? "rename_variable"
+                                  : role_of(old) == role::plain  ? "rename_references"
+                                                                 : "rename_binder";
     const std::vector<view> operands = index_.operands_of(one);
     std::vector<name> after;
     after.reserve(before.size());
@@ -45774,6 +46125,11 @@ struct cloning_traits : with_verbatim<Traits> {
     requires renaming_ir<Traits>
   {
     return shared(base().rename_binder(old, names, clones_of(operands).span()));
+  }
+  node rename_references(view old, auto names, std::span<node> operands) const
+    requires renaming_ir<Traits> && lexical::has_references<Traits>
+  {
+    return shared(base().rename_references(old, names, clones_of(operands).span()));
   }
 
  private:
@@ -47707,7 +48063,7 @@ struct wrapping_arithmetic {
 namespace graft::halide_ops {
 
 /// Tags for the nodes that `graft::ops` has none for. A cast is `ops::convert`. In a result, a
-/// broadcast or a ramp takes its lanes from the expected type, as a conversion does.
+/// broadcast or a ramp takes its lanes from the expected type, unless it is given `lanes`.
 inline constexpr op<"string", 0> string;
 inline constexpr op<"broadcast", 1, conversion> broadcast;
 inline constexpr op<"ramp", 2, conversion> ramp;
@@ -47735,6 +48091,16 @@ inline constexpr op<"prefetch", variadic>
     prefetch;  ///< (min, extent)..., [offset], condition, body
 inline constexpr op<"atomic", 1> atomic;
 
+/// Of a broadcast or a ramp, how many copies or steps it has; so a nested one has more lanes than
+/// this. Of any other expression, the lanes of its type.
+inline constexpr field<"lanes", int> lanes;
+/// The first index of a load or a store is the remainder plus a multiple of the modulus.
+inline constexpr field<"alignment_modulus", std::int64_t> alignment_modulus;
+inline constexpr field<"alignment_remainder", std::int64_t> alignment_remainder;
+
+/// For guards: `lanes_of(type_of(x)) == 1`.
+inline constexpr auto lanes_of = query<"lanes_of">([](const auto& type) { return type.lanes(); });
+
 }  // namespace graft::halide_ops
 
 #endif  // GRAFT_DETAIL_ADAPT_HALIDE_OPS_HPP
@@ -47746,10 +48112,23 @@ inline constexpr op<"atomic", 1> atomic;
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <tuple>
 
 #include <Halide.h>
+
+// ---- graft/adapt/detail/halide_version.hpp ----
+
+// Halide.h, in the one version that the adapter knows. It reads nodes by their kind and layout, so
+// a kind that it has not heard of would be undefined behaviour.
+
+// Halide 14 has no macro for its version. Each later one has more kinds of node.
+static_assert(
+    static_cast<int>(Halide::Internal::IRNodeType::Add) == 7 &&
+        static_cast<int>(Halide::Internal::IRNodeType::LetStmt) == 30 &&
+        static_cast<int>(Halide::Internal::IRNodeType::Atomic) == 45,
+    "graft: the Halide adapter is written for Halide 14, and this Halide has other kinds of node");
 
 // ---- graft/adapt/detail/halide_nodes.hpp ----
 
@@ -47880,8 +48259,10 @@ auto payload_of([[maybe_unused]] const T& n) {
   using std::tie;
   if constexpr (among<T, hi::StringImm>)
     return tie(n.value);
-  else if constexpr (among<T, hi::Variable, hi::Load, hi::Store, hi::Let, hi::LetStmt, hi::Free>)
+  else if constexpr (among<T, hi::Variable, hi::Let, hi::LetStmt, hi::Free>)
     return tie(n.name);
+  else if constexpr (among<T, hi::Load, hi::Store>)
+    return tie(n.name, n.alignment.modulus, n.alignment.remainder);
   else if constexpr (among<T, hi::Call>)
     return tie(n.name, n.call_type, n.value_index);
   else if constexpr (among<T, hi::Shuffle>)
@@ -47942,11 +48323,6 @@ GRAFT_INLINE hi::IRHandle make_binary(hi::IRNodeType kind, operand_list in) {
       in.expr(0), in.expr(1));
 }
 
-GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
-                                                  const Halide::Type& type) {
-  return hi::Call::make(type, callee, in.exprs(0, in.all.size()), hi::Call::PureIntrinsic);
-}
-
 // The classes that need nothing but their operands and their type.
 template <class T>
 concept makeable =
@@ -47979,49 +48355,80 @@ GRAFT_INLINE hi::IRHandle make(operand_list in, [[maybe_unused]] const Halide::T
   }
 }
 
+// The names that a node binds or refers to. Only the first `count` are of something in the program:
+// the others are those of an external function, say.
+struct name_list {
+  std::array<const std::string*, 4> all;
+  std::size_t count;
+};
+
 template <class T>
-GRAFT_INLINE hi::IRHandle remake(const T& n, [[maybe_unused]] operand_list in) {
+GRAFT_INLINE name_list names_of([[maybe_unused]] const T& n) {
+  if constexpr (among<T, hi::Call>)
+    return {{&n.name}, n.call_type == T::Halide || n.call_type == T::Image ? 1U : 0U};
+  else if constexpr (among<T, hi::Atomic>)
+    return {{&n.producer_name, &n.mutex_name}, n.mutex_name.empty() ? 1U : 2U};
+  else if constexpr (among<T, hi::Prefetch>)
+    return {{&n.name, &n.prefetch.name, &n.prefetch.at, &n.prefetch.from}, 4};
+  else if constexpr (requires { n.name; })
+    return {{&n.name}, 1};
+  else
+    return {};
+}
+
+// `names` takes the place of `names_of(n)`, unless it is empty.
+template <class T>
+GRAFT_INLINE hi::IRHandle remake(const T& n, [[maybe_unused]] operand_list in,
+                                 std::span<const std::string> names = {}) {
+  [[maybe_unused]] const auto name = [&](std::size_t index = 0) -> const std::string& {
+    return index < names.size() ? names[index] : *names_of(n).all[index];
+  };
   [[maybe_unused]] const std::size_t count = in.all.size();
   if constexpr (makeable<T> && std::derived_from<T, hi::BaseExprNode>)
     return make<T>(in, n.type);
   else if constexpr (makeable<T>)
     return make<T>(in, {});
   else if constexpr (among<T, hi::Let>)
-    return T::make(n.name, in.expr(0), in.expr(1));
+    return T::make(name(), in.expr(0), in.expr(1));
   else if constexpr (among<T, hi::LetStmt>)
-    return T::make(n.name, in.expr(0), in.body());
+    return T::make(name(), in.expr(0), in.body());
   else if constexpr (among<T, hi::Load>)
-    return T::make(n.type, n.name, in.expr(1), n.image, n.param, in.expr(0), n.alignment);
+    return T::make(n.type, name(), in.expr(1), n.image, n.param, in.expr(0), n.alignment);
   else if constexpr (among<T, hi::Call>)
-    return T::make(n.type, n.name, in.exprs(0, count), n.call_type, n.func, n.value_index, n.image,
+    return T::make(n.type, name(), in.exprs(0, count), n.call_type, n.func, n.value_index, n.image,
                    n.param);
   else if constexpr (among<T, hi::Shuffle>)
     return T::make(in.exprs(0, count), n.indices);
   else if constexpr (among<T, hi::VectorReduce>)
     return T::make(n.op, in.expr(0), n.type.lanes());
   else if constexpr (among<T, hi::ProducerConsumer>)
-    return T::make(n.name, n.is_producer, in.body());
+    return T::make(name(), n.is_producer, in.body());
   else if constexpr (among<T, hi::Atomic>)
-    return T::make(n.producer_name, n.mutex_name, in.body());
+    return T::make(name(), name(1), in.body());
   else if constexpr (among<T, hi::For>)
-    return T::make(n.name, in.expr(0), in.expr(1), n.for_type, n.device_api, in.body());
+    return T::make(name(), in.expr(0), in.expr(1), n.for_type, n.device_api, in.body());
   else if constexpr (among<T, hi::Store>)
-    return T::make(n.name, in.expr(1), in.expr(2), n.param, in.expr(0), n.alignment);
+    return T::make(name(), in.expr(1), in.expr(2), n.param, in.expr(0), n.alignment);
   else if constexpr (among<T, hi::Provide>)
-    return T::make(n.name, in.exprs(1, 1 + n.values.size()), in.exprs(1 + n.values.size(), count),
+    return T::make(name(), in.exprs(1, 1 + n.values.size()), in.exprs(1 + n.values.size(), count),
                    in.expr(0));
   else if constexpr (among<T, hi::Realize>)
-    return T::make(n.name, n.types, n.memory_type, in.region(n.bounds.size()), in.expr(count - 2),
+    return T::make(name(), n.types, n.memory_type, in.region(n.bounds.size()), in.expr(count - 2),
                    in.body());
   else if constexpr (among<T, hi::Allocate>) {
     const std::size_t extents = n.extents.size();
-    return T::make(n.name, n.type, n.memory_type, in.exprs(0, extents), in.expr(extents), in.body(),
+    return T::make(name(), n.type, n.memory_type, in.exprs(0, extents), in.expr(extents), in.body(),
                    n.new_expr.defined() ? in.expr(extents + 1) : Halide::Expr(), n.free_function);
   } else if constexpr (among<T, hi::Prefetch>) {
     hi::PrefetchDirective directive = n.prefetch;
+    directive.name = name(1);
+    directive.at = name(2);
+    directive.from = name(3);
     if (directive.offset.defined()) directive.offset = in.expr(count - 3);
-    return T::make(n.name, n.types, in.region(n.bounds.size()), directive, in.expr(count - 2),
+    return T::make(name(), n.types, in.region(n.bounds.size()), directive, in.expr(count - 2),
                    in.body());
+  } else if constexpr (among<T, hi::Free>) {
+    return T::make(name());
   } else {
     return &n;  // a leaf
   }
@@ -48110,6 +48517,7 @@ inline std::optional<scalar_type> describe(const Halide::Type& type) {
   const auto bits = static_cast<unsigned>(type.bits());
   if (type.is_int()) return int_type(bits);
   if (type.is_uint()) return bits == 1 ? bool_type() : uint_type(bits);
+  if (type.is_bfloat()) return bfloat_type();
   return type.is_float() ? std::optional(float_type(bits)) : std::nullopt;
 }
 
@@ -48131,6 +48539,8 @@ GRAFT_INLINE scalar number_in(const hi::IRNode* node) {
   if (node->node_type == hi::IRNodeType::IntImm) [[likely]]
     return read(node, scalar_code::signed_integer);
   if (node->node_type == hi::IRNodeType::Broadcast) node = broadcast_value(node);
+  if (static_cast<const hi::BaseExprNode*>(node)->type.is_bfloat())
+    return read(node, scalar_code::brain_floating);
   return read(node, node->node_type == hi::IRNodeType::IntImm     ? scalar_code::signed_integer
                     : node->node_type == hi::IRNodeType::FloatImm ? scalar_code::floating
                     : width_of(node) == 1                         ? scalar_code::boolean
@@ -48157,6 +48567,9 @@ struct halide_type {
   }
   operator Halide::Type() const { return {std::bit_cast<halide_type_t>(packed_), handle_}; }
 
+  /// 1 for a scalar, and 0 for a statement.
+  int lanes() const { return std::bit_cast<halide_type_t>(packed_).lanes; }
+
   friend bool operator==(const halide_type& first, const halide_type& second) {
     return first.packed_ == second.packed_ &&
            (first.handle_ == second.handle_ ||
@@ -48177,6 +48590,226 @@ struct halide_type {
 };
 
 }  // namespace graft
+
+// ---- graft/adapt/detail/halide_typing.hpp ----
+
+// The type that a new node of Halide's gets from its operands, or nothing if they do not fit it.
+// Halide's own constructors would throw then.
+//
+// A *uniform* is a number, or a broadcast of a scalar. It means the same in any number of lanes, so
+// it takes those of the place where a rule puts it.
+
+namespace graft::detail::halide {
+
+using operand_views = std::span<const hi::IRNode* const>;
+using found_type = std::optional<halide_type>;
+
+// That of a statement is `Halide::Type()`, which has no lanes.
+GRAFT_INLINE halide_type type_of_node(const hi::IRNode* node) {
+  if (!is_expression(node)) [[unlikely]]
+    return Halide::Type();
+  return static_cast<const hi::BaseExprNode*>(node)->type;
+}
+inline Halide::Type full_type(const hi::IRNode* node) { return type_of_node(node); }
+inline int lanes_in(const hi::IRNode* node) { return type_of_node(node).lanes(); }
+inline bool is_statement(const hi::IRNode* node) { return !is_expression(node); }
+inline bool same_element(const Halide::Type& first, const Halide::Type& second) {
+  return first.element_of() == second.element_of();
+}
+inline bool is_condition_for(const hi::IRNode* node, int lanes) {
+  return full_type(node).is_bool() && (lanes_in(node) == 1 || lanes_in(node) == lanes);
+}
+
+// The scalar in each lane of a uniform; null for another node.
+inline const hi::BaseExprNode* uniform_value(const hi::IRNode* node) {
+  if (is_number(node)) return static_cast<const hi::BaseExprNode*>(node);
+  if (node->node_type != hi::IRNodeType::Broadcast) return nullptr;
+  return broadcast_value(node)->type.is_scalar() ? broadcast_value(node) : nullptr;
+}
+
+inline Halide::Expr spread(Halide::Expr one, int lanes) {
+  return lanes == 1 ? std::move(one) : hi::Broadcast::make(std::move(one), lanes);
+}
+
+// Any other node stays as it is.
+GRAFT_NOINLINE inline void change_lanes(hi::IRHandle& uniform, int lanes) {
+  if (const hi::BaseExprNode* value = uniform_value(uniform.get())) uniform = spread(value, lanes);
+}
+
+GRAFT_INLINE void give_lanes(std::span<hi::IRHandle> operands, int lanes) {
+  for (hi::IRHandle& operand : operands) {
+    if (lanes_in(operand.get()) != lanes) [[unlikely]]
+      change_lanes(operand, lanes);
+  }
+}
+
+// 0 if they cannot agree.
+inline int common_lanes(const hi::IRNode* first, const hi::IRNode* second) {
+  if (is_statement(first) || is_statement(second)) return 0;
+  if (lanes_in(first) == lanes_in(second)) return lanes_in(first);
+  if (uniform_value(second) != nullptr) return lanes_in(first);
+  return uniform_value(first) != nullptr ? lanes_in(second) : 0;
+}
+
+inline found_type with_lanes(const Halide::Type& element, int lanes) {
+  return lanes != 0 ? found_type(element.with_lanes(lanes)) : std::nullopt;
+}
+
+GRAFT_NOINLINE inline found_type common_type_of_others(const hi::IRNode* first,
+                                                       const hi::IRNode* second) {
+  if (!same_element(full_type(first), full_type(second))) return std::nullopt;
+  return with_lanes(full_type(first), common_lanes(first, second));
+}
+
+GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second) {
+  if (is_expression(first) && type_of_node(first) == type_of_node(second)) [[likely]]
+    return type_of_node(first);
+  return common_type_of_others(first, second);
+}
+
+// What a broadcast or a ramp repeats, where a vector of `lanes` is expected.
+inline found_type step_type_of(operand_views in, int lanes) {
+  const found_type step = common_type(in.front(), in.back());
+  // The builder gives a number the type of the whole vector.
+  if (step && step->lanes() == lanes && uniform_value(in.front()) != nullptr &&
+      uniform_value(in.back()) != nullptr)
+    return Halide::Type(*step).element_of();
+  return step;
+}
+
+template <class Kind>
+concept buildable_kind = makeable<typename Kind::type> || requires { Kind::callee; };
+
+template <class T>
+concept vector_maker = among<T, hi::Broadcast, hi::Ramp>;
+
+template <class T>
+concept comparing = among<T, hi::EQ, hi::NE, hi::LT, hi::LE, hi::GT, hi::GE>;
+
+inline bool has_type(const hi::IRNode* node, const Halide::Type& type) {
+  return full_type(node) == type;
+}
+
+// `expected` gives only what the operands cannot: a cast's elements, and a new vector's lanes.
+template <makeable T>
+GRAFT_INLINE found_type type_of_new(operand_views in, halide_type expected) {
+  const auto only_if = [](bool fits, const found_type& type) { return fits ? type : std::nullopt; };
+  const auto statement_if = [&](bool fits) { return only_if(fits, Halide::Type()); };
+  if constexpr (comparing<T>) {
+    const found_type compared = common_type(in[0], in[1]);
+    return compared ? found_type(Halide::Bool(compared->lanes())) : std::nullopt;
+  } else if constexpr (among<T, hi::And, hi::Or, hi::Not>) {
+    return only_if(full_type(in[0]).is_bool(), common_type(in[0], in.back()));
+  } else if constexpr (binary<T>) {
+    return common_type(in[0], in[1]);
+  } else if constexpr (among<T, hi::Select>) {
+    const found_type arms = common_type(in[1], in[2]);
+    if (!arms || !full_type(in[0]).is_bool()) return std::nullopt;
+    if (is_condition_for(in[0], arms->lanes()) || uniform_value(in[0]) != nullptr) return arms;
+    return only_if(uniform_value(in[1]) != nullptr && uniform_value(in[2]) != nullptr,
+                   with_lanes(*arms, lanes_in(in[0])));
+  } else if constexpr (among<T, hi::Cast>) {
+    return only_if(expected.lanes() != 0, with_lanes(expected, lanes_in(in[0])));
+  } else if constexpr (vector_maker<T>) {
+    const found_type step = step_type_of(in, expected.lanes());
+    // A broadcast of one copy is its operand, and the builder leaves it out.
+    const bool fills = step && expected.lanes() % step->lanes() == 0 &&
+                       (among<T, hi::Broadcast> || expected.lanes() > step->lanes());
+    return fills ? with_lanes(*step, expected.lanes()) : std::nullopt;
+  } else if constexpr (among<T, hi::Evaluate>) {
+    return statement_if(is_expression(in[0]));
+  } else if constexpr (among<T, hi::AssertStmt>) {
+    return statement_if(has_type(in[0], Halide::Bool()) && has_type(in[1], Halide::Int(32)));
+  } else if constexpr (among<T, hi::Acquire>) {
+    return statement_if(is_expression(in[0]) && is_expression(in[1]) && is_statement(in[2]));
+  } else if constexpr (among<T, hi::IfThenElse>) {
+    return statement_if((in.size() == 2 || in.size() == 3) && full_type(in[0]).is_bool() &&
+                        is_statement(in[1]) && is_statement(in.back()));
+  } else {
+    return statement_if(is_statement(in[0]) && is_statement(in[1]));
+  }
+}
+
+constexpr bool keeps_type(hi::Call::IntrinsicOp callee) {
+  using call = hi::Call;
+  return callee == call::bitwise_and || callee == call::bitwise_or || callee == call::bitwise_xor ||
+         callee == call::bitwise_not || callee == call::shift_left || callee == call::shift_right ||
+         callee == call::likely;
+}
+
+// Of the intrinsics that a user has named, nothing is known but the expected type.
+GRAFT_NOINLINE inline found_type type_of_call(hi::Call::IntrinsicOp callee, operand_views in,
+                                              halide_type expected) {
+  if (expected.lanes() == 0 || !std::ranges::all_of(in, is_expression)) return std::nullopt;
+  if (!keeps_type(callee)) return expected;
+  if (callee != hi::Call::shift_left && callee != hi::Call::shift_right)
+    return common_type(in.front(), in.back());
+  // The amount may differ in sign.
+  if (full_type(in[0]).bits() != full_type(in[1]).bits()) return std::nullopt;
+  return with_lanes(full_type(in[0]), common_lanes(in[0], in[1]));
+}
+
+// These take operands that fit, and the type that was found for them.
+
+GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
+                                                  const Halide::Type& type) {
+  if (keeps_type(callee)) give_lanes(in.all, type.lanes());
+  return hi::Call::make(type, callee, in.exprs(0, in.all.size()), hi::Call::PureIntrinsic);
+}
+
+template <vector_maker T>
+hi::IRHandle make_vector(operand_list in, halide_type step, int copies) {
+  give_lanes(in.all, step.lanes());
+  if (copies == 1) return in.expr(0);
+  return make<T>(in, Halide::Type(step).with_lanes(step.lanes() * copies));
+}
+
+template <makeable T>
+GRAFT_INLINE hi::IRHandle make_fitted(operand_list in, halide_type type) {
+  if constexpr (binary<T>) give_lanes(in.all, type.lanes());
+  if constexpr (among<T, hi::Select>) {
+    give_lanes(in.all.subspan(1), type.lanes());
+    if (!is_condition_for(in.all[0].get(), type.lanes())) change_lanes(in.all[0], 1);
+  }
+  return make<T>(in, type);
+}
+
+// Whether `remake` gives a well-typed node of the old type, for operands of other types than it
+// had.
+template <class T>
+bool takes_other_types([[maybe_unused]] const T& n, [[maybe_unused]] operand_views in) {
+  if constexpr (comparing<T>) {
+    return full_type(in[0]) == full_type(in[1]) && lanes_in(in[0]) == n.type.lanes();
+  } else if constexpr (among<T, hi::Cast>) {
+    return lanes_in(in[0]) == n.type.lanes();
+  } else if constexpr (among<T, hi::Select>) {
+    return is_condition_for(in[0], n.type.lanes()) && full_type(in[1]) == n.type &&
+           full_type(in[2]) == n.type;
+  } else if constexpr (vector_maker<T>) {
+    return full_type(in[0]) == full_type(in.back()) && same_element(full_type(in[0]), n.type) &&
+           lanes_in(in[0]) < n.type.lanes() && n.type.lanes() % lanes_in(in[0]) == 0;
+  } else if constexpr (among<T, hi::VectorReduce>) {
+    return same_element(full_type(in[0]), n.type) && lanes_in(in[0]) % n.type.lanes() == 0;
+  } else if constexpr (among<T, hi::Store>) {
+    const int lanes = lanes_in(in[1]);
+    return lanes != 0 && full_type(in[0]) == Halide::Bool(lanes) &&
+           full_type(in[2]) == n.index.type().with_lanes(lanes);
+  } else if constexpr (among<T, hi::Call>) {
+    const bool indexes = n.call_type == T::Halide || n.call_type == T::Image;
+    return std::ranges::all_of(in, [&](const hi::IRNode* argument) {
+      if (indexes) return full_type(argument) == Halide::Int(32);
+      return lanes_in(argument) == 1 || lanes_in(argument) == n.type.lanes();
+    });
+  } else if constexpr (among<T, hi::Evaluate>) {
+    return is_expression(in[0]);
+  } else if constexpr (among<T, hi::IfThenElse>) {
+    return full_type(in[0]).is_bool() && is_statement(in[1]) && is_statement(in.back());
+  } else {
+    return false;
+  }
+}
+
+}  // namespace graft::detail::halide
 
 // ---- graft/adapt/halide.hpp ----
 
@@ -48211,7 +48844,8 @@ struct halide_traits_with {
   using name = std::string;
   using arithmetic = scalar_arithmetic<division::euclidean>;
   using binders = graft::binders<let_binder<halide_ops::let>, let_binder<halide_ops::let_stmt>,
-                                 binder<halide_ops::for_loop, 2>>;
+                                 binder<halide_ops::for_loop, 2>, binder<halide_ops::allocate, -1>,
+                                 binder<halide_ops::realize, -1>>;
   using kinds = detail::halide::all_kinds<Own..., halide_intrinsic<ops::bit_and, Call::bitwise_and>,
                                           halide_intrinsic<ops::bit_or, Call::bitwise_or>,
                                           halide_intrinsic<ops::bit_xor, Call::bitwise_xor>,
@@ -48222,6 +48856,7 @@ struct halide_traits_with {
   static constexpr std::size_t kind_count = static_cast<std::size_t>(node_type::Atomic) + 1;
   static constexpr bool pure = true;
   static constexpr bool exact_arities = true;
+  static constexpr bool keeps_root_type = true;
 
   static view borrow(const node& handle) { return handle.get(); }
   static node own(view n) { return n; }
@@ -48277,10 +48912,23 @@ struct halide_traits_with {
     });
   }
 
-  static type type_of(view n) {
-    if (!detail::halide::is_expression(n)) [[unlikely]]
-      return Halide::Type();
-    return static_cast<const Halide::Internal::BaseExprNode*>(n)->type;
+  static int payload(field_tag<halide_ops::lanes> /*field*/, view n) {
+    if (n->node_type == node_type::Ramp)
+      return static_cast<const Halide::Internal::Ramp*>(n)->lanes;
+    if (n->node_type != node_type::Broadcast) return type_of(n).lanes();
+    return static_cast<const Halide::Internal::Broadcast*>(n)->lanes;
+  }
+  static std::int64_t payload(field_tag<halide_ops::alignment_modulus> /*field*/, view n) {
+    return alignment_of(n).modulus;
+  }
+  static std::int64_t payload(field_tag<halide_ops::alignment_remainder> /*field*/, view n) {
+    return alignment_of(n).remainder;
+  }
+
+  static type type_of(view n) { return detail::halide::type_of_node(n); }
+  static type with_lanes_of(type element, type model) {
+    if (element.lanes() == 0 || model.lanes() == 0) return element;
+    return Halide::Type(element).with_lanes(model.lanes());
   }
   static type boolean_type(type compared) {
     return Halide::Bool(std::max(1, Halide::Type(compared).lanes()));
@@ -48290,6 +48938,7 @@ struct halide_traits_with {
     return detail::halide::describe(described);
   }
   static type type_from(scalar_type plain) {
+    if (plain == bfloat_type()) return Halide::BFloat(16);
     return Halide::Type(plain.is_signed()  ? halide_type_int
                         : plain.is_float() ? halide_type_float
                                            : halide_type_uint,
@@ -48309,8 +48958,11 @@ struct halide_traits_with {
         : lane->is_float()
             ? Expr(hi::FloatImm::make(wanted.element_of(), held->as_double()))
             : Expr(hi::UIntImm::make(wanted.element_of(), static_cast<std::uint64_t>(held->bits)));
-    return wanted.is_scalar() ? std::move(number)
-                              : hi::Broadcast::make(std::move(number), wanted.lanes());
+    // A `scalar` has the range of at least 32 bits, which Halide has just narrowed.
+    if (lane->is_float() && std::isinf(value_of(number.get()).as_double()) &&
+        !std::isinf(held->as_double()))
+      return std::nullopt;
+    return detail::halide::spread(std::move(number), wanted.lanes());
   }
 
   /// A broadcast may become a constant, and a block re-associates.
@@ -48318,15 +48970,54 @@ struct halide_traits_with {
     return built != node_type::Broadcast && built != node_type::Block;
   }
 
-  template <class Kind>
-    requires detail::halide::makeable<typename Kind::type> || requires { Kind::callee; }
-  static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
-    const detail::halide::operand_list in{operands};
+  template <detail::halide::buildable_kind Kind>
+  GRAFT_INLINE static std::optional<type> type_of_new(Kind /*kind*/, std::span<const view> operands,
+                                                      type expected) {
     if constexpr (requires { Kind::callee; }) {
-      return detail::halide::call_intrinsic(Kind::callee, in, where.type);
+      return detail::halide::type_of_call(Kind::callee, operands, expected);
     } else {
-      return detail::halide::make<typename Kind::type>(in, where.type);
+      return detail::halide::type_of_new<typename Kind::type>(operands, expected);
     }
+  }
+
+  template <detail::halide::buildable_kind Kind>
+  static node build(Kind /*kind*/, std::span<node> operands, const site<view, type>& where) {
+    namespace own = detail::halide;
+    using Class = typename Kind::type;
+    if constexpr (requires { Kind::callee; }) {
+      return own::call_intrinsic(Kind::callee, {operands}, where.type);
+    } else if constexpr (own::vector_maker<Class>) {
+      const view ends[] = {operands.front().get(), operands.back().get()};
+      const type step = own::step_type_of(ends, where.type.lanes()).value_or(type_of(ends[0]));
+      return own::make_vector<Class>({operands}, step, where.type.lanes() / step.lanes());
+    } else {
+      return own::make_fitted<Class>({operands}, where.type);
+    }
+  }
+
+  template <class Kind>
+    requires detail::halide::vector_maker<typename Kind::type>
+  static std::optional<node> build(Kind /*kind*/, std::span<node> operands,
+                                   const site<view, type>& where,
+                                   const graft::payload<field_tag<halide_ops::lanes>>& given) {
+    const int copies = given[halide_ops::lanes];
+    const view ends[] = {operands.front().get(), operands.back().get()};
+    const std::optional<type> step = detail::halide::step_type_of(ends, where.type.lanes());
+    // A type has 16 bits for its lanes.
+    if (!step || copies < 1 || copies > UINT16_MAX / step->lanes()) return std::nullopt;
+    return detail::halide::make_vector<typename Kind::type>({operands}, *step, copies);
+  }
+
+  static bool accepts_operands(view old, std::span<const view> operands) {
+    bool same = operands.size() == arity(old);
+    for (std::size_t i = 0; same && i < operands.size(); ++i)
+      same = type_of(operands[i]) == type_of(operand(old, i));
+    // The ready intrinsics have the type of their first argument.
+    const bool is_ready_call = old->node_type == node_type::Call &&
+                               !detail::has_op<halide_ops::call.id>(halide_traits_with<>{}, old);
+    return same || (!is_ready_call && detail::halide::with_class(old, [&](const auto& own) {
+             return detail::halide::takes_other_types(own, operands);
+           }));
   }
 
   /// In the other variadic kinds, the payload says how many operands there are.
@@ -48341,14 +49032,59 @@ struct halide_traits_with {
     return rebuild_other(old, operands);
   }
 
+  /// Gives a load or a store another alignment, or a reduction other lanes. Refuses anything else.
+  template <class... Fields>
+  static std::optional<node> rebuild(view old, std::span<node> operands,
+                                     const graft::payload<Fields...>& given) {
+    namespace hi = Halide::Internal;
+    const detail::halide::operand_list in{operands};
+    if (old->node_type == node_type::VectorReduce && given.has(halide_ops::lanes)) {
+      const int lanes = given.value_or(halide_ops::lanes, 0);
+      const Halide::Type whole = type_of(operands[0].get());
+      const auto& reduction = static_cast<const hi::VectorReduce&>(*old);
+      if (lanes < 1 || whole.lanes() % lanes != 0 ||
+          !detail::halide::same_element(whole, reduction.type))
+        return std::nullopt;
+      return hi::VectorReduce::make(reduction.op, in.expr(0), lanes);
+    }
+    if (old->node_type != node_type::Load && old->node_type != node_type::Store)
+      return std::nullopt;
+    detail::stack<view, 4> views;
+    for (const node& one : operands) views.push(one.get());
+    if (given.has(halide_ops::lanes) || !accepts_operands(old, {views.data(), views.size()}))
+      return std::nullopt;
+    const hi::ModulusRemainder aligned(
+        given.value_or(halide_ops::alignment_modulus, alignment_of(old).modulus),
+        given.value_or(halide_ops::alignment_remainder, 0));
+    if (old->node_type == node_type::Load) {
+      const auto& load = static_cast<const hi::Load&>(*old);
+      return hi::Load::make(load.type, load.name, in.expr(1), load.image, load.param, in.expr(0),
+                            aligned);
+    }
+    const auto& store = static_cast<const hi::Store&>(*old);
+    return hi::Store::make(store.name, in.expr(1), in.expr(2), store.param, in.expr(0), aligned);
+  }
+
   static const std::string& variable_name(view n) {
     return static_cast<const Halide::Internal::Variable*>(n)->name;
   }
-  static const std::string& bound_name(view n, std::size_t /*index*/) {
-    namespace hi = Halide::Internal;
-    if (n->node_type == node_type::Let) return static_cast<const hi::Let*>(n)->name;
-    return n->node_type == node_type::For ? static_cast<const hi::For*>(n)->name
-                                          : static_cast<const hi::LetStmt*>(n)->name;
+  static const std::string& bound_name(view n, std::size_t index) {
+    return *names_of(n).all[index];
+  }
+
+  /// The nodes that name a buffer or a function, such as a load, refer to it.
+  static std::size_t reference_count(view n) {
+    return n->node_type < node_type::Load ? 0 : names_of(n).count;
+  }
+  static const std::string& referenced_name(view n, std::size_t index) {
+    return bound_name(n, index);
+  }
+
+  /// Halide reads meaning from how a name ends, as in `.buffer`, `.stride.1` or `.__thread_id_x`.
+  /// So the number goes before the first dot.
+  static std::string fresh_name(std::string_view base, std::size_t attempt) {
+    return std::string(base).insert(std::min(base.find('.'), base.size()),
+                                    '_' + std::to_string(attempt));
   }
 
   static node rename_variable(view n, const std::string& renamed) {
@@ -48357,12 +49093,12 @@ struct halide_traits_with {
                                             old.reduction_domain);
   }
   static node rename_binder(view n, std::span<const std::string> names, std::span<node> operands) {
-    if (n->node_type != node_type::For)
-      return make_let(names[0], std::move(operands[0]), std::move(operands[1]));
-    const auto& old = static_cast<const Halide::Internal::For&>(*n);
-    const detail::halide::operand_list in{operands};
-    return Halide::Internal::For::make(names[0], in.expr(0), in.expr(1), old.for_type,
-                                       old.device_api, in.body());
+    return detail::halide::with_class(
+        n, [&](const auto& own) -> node { return detail::halide::remake(own, {operands}, names); });
+  }
+  static node rename_references(view n, std::span<const std::string> names,
+                                std::span<node> operands) {
+    return rename_binder(n, names, operands);
   }
 
   static node make_let(const std::string& bound, node value, node body) {
@@ -48392,6 +49128,18 @@ struct halide_traits_with {
   }
 
  private:
+  GRAFT_NOINLINE static detail::halide::name_list names_of(view n) {
+    return detail::halide::with_class(
+        n, [](const auto& own) { return detail::halide::names_of(own); });
+  }
+
+  static Halide::Internal::ModulusRemainder alignment_of(view n) {
+    namespace hi = Halide::Internal;
+    if (n->node_type == node_type::Load) return static_cast<const hi::Load*>(n)->alignment;
+    if (n->node_type == node_type::Store) return static_cast<const hi::Store*>(n)->alignment;
+    return {};
+  }
+
   static bool is_constant_vector(view n) {
     return n->node_type == node_type::Broadcast && detail::halide::broadcasts_number(n);
   }

@@ -366,6 +366,23 @@ inline constexpr auto nearly_right =
     graft::rules(rule<"bases">(x * two_to_64, x* numeral<"18446744073709551617">),
                  rule<"guard">(min(x % two_to_64, c0), x % two_to_64).when(c0 >= two_to_64 - 2));
 
+// These numerals fit 64 bits, but only without a sign.
+inline constexpr auto all_ones = numeral<"0xffffffffffffffff">;
+inline constexpr auto unsigned_literals = graft::rules(
+    rule<"right">((x - all_ones) + c0, x + fold(c0 - all_ones)),
+    rule<"right-too">(x + all_ones, x + two_to_64 - 1), rule<"pattern">(x + either(0, all_ones), x),
+    rule<"result">(x* c0, choose(x.when(c0 == 1), (x + all_ones).when(c0 == 7))),
+    rule<"guard">(x - c0, x).when(c0 == 0 || c0 == all_ones));
+
+TEST_CASE("an unbounded integer holds a literal of 2^63 or more") {
+  const graft::check_report proofs = graft::verify<unsigned_literals>(graft::unbounded_integers());
+  INFO(proofs.text());
+  CHECK(proofs.count(graft::rule_status::proved) == 2);
+  CHECK(proofs.count(graft::rule_status::refuted) == 3);
+  CHECK(graft::test_exhaustively<unsigned_literals>(graft::unbounded_integers(), -8, 8)
+            .count(graft::rule_status::passed) == 0);
+}
+
 TEST_CASE("verify proves and refutes rules with wide integers") {
   constexpr graft::semantics meanings = graft::unbounded_integers();
   const graft::check_report proofs = graft::verify<right>(meanings);

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 PRELUDE = """
 #include <graft/rewrite/drivers.hpp>
+#include <graft/rewrite/facts.hpp>
 #include <graft/match/match.hpp>
 #include <graft/ir/visit.hpp>
 using namespace graft::dsl;
@@ -285,6 +286,28 @@ MISTAKES = [
         #pragma GCC diagnostic error "-Wunused-result"
         constexpr auto set = graft::rules({rule(ONE_TIME)});
         auto use(const Handle& e) {{ HOLE graft::rewrite<set>(e); }}""",
+    ),
+    Mistake(
+        "assume-not-const",
+        "",
+        "const",
+        ("`assume(condition, holds, known) const`",),
+        """struct scoped : complete { using assumptions = graft::assumptions<>; };
+        struct analysis {
+          using fact = int;
+          int operator()(const Node*, std::span<const int>) const;
+          void assume(const Node*, bool, auto&) HOLE {}
+        };
+        void use() { graft::facts<analysis, scoped> known; }""",
+    ),
+    Mistake(
+        "bound-in-without-binders",
+        "graft::bound_in<f>",
+        "graft::true_in<f, 0, 1>",
+        ("`bound_in` needs",),
+        f"""struct scoped : complete {{ using assumptions = graft::assumptions<HOLE>; }};
+        constexpr auto set = graft::rules({rule(ONE_TIME)});
+        auto use(Handle e) {{ return graft::rewrite<set>(e, scoped{{}}); }}""",
     ),
     Mistake(
         "temporary-subject",

@@ -84,7 +84,7 @@ class Options(unittest.TestCase):
     def test_a_bad_assumption_is_a_bad_command_line(self):
         for condition, cause in (("(< i", "column "), ("(+ i 1)", "an integer, not a condition"),
                                  ("(< i true)", "needs an integer"), ("", "column 1"),
-                                 ("(< i 0)\t(< j 0)", "a tab")):
+                                 ("(< i 0)\t(< j 0)", "a tab"), ("(< i 0);(< j 0)", "a ';'")):
             status, output, errors = run("--assume", condition, given=b"i\n")
             self.assertEqual((status, output), (2, ""))
             self.assertIn(cause, errors)

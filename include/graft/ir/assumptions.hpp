@@ -73,6 +73,7 @@ template <class Table>
 struct assumption_rules;
 template <class... Entries>
 struct assumption_rules<assumptions<Entries...>> {
+  static constexpr bool has_binders = ((Entries::rule.what == assumed::bound) || ...);
   // The last is for no operator, and keeps the array from being empty.
   static constexpr assumption_rule all[sizeof...(Entries) + 1] = {Entries::rule...,
                                                                   {~std::uint64_t{0}, {}, 0, 0}};

@@ -74,7 +74,7 @@ void error_in_rule() {
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");

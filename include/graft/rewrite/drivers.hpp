@@ -30,6 +30,11 @@ GRAFT_INLINE constexpr rewrite_result<Node> conclude(run_state<Settings>& state,
 
 template <const auto& Rules, reach Extent, class Node, class Settings>
 GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const Node& root) {
+  using ir = typename Settings::traits;
+  if constexpr (assuming_ir<ir> && !binder_ir<ir>) {
+    static_assert(!assumption_rules<typename ir::assumptions>::has_binders,
+                  "graft: `bound_in` needs the traits' binders layer");
+  }
   run_state<Settings> state(given, needs_of<Rules>.sees_spare_nodes);
   return conclude(state, root, run_rules<Rules, Extent>(state, borrow(given.ir, root)));
 }

@@ -102,9 +102,16 @@ class facts {
  public:
   using fact = typename Analysis::fact;
 
-  constexpr facts() = default;
+  // Asked here first, where a mistake in the analysis gets a short error.
+  constexpr facts()
+    requires std::default_initializable<Analysis> && std::default_initializable<Ir>
+  {
+    detail::learns<Analysis, facts, Ir>();
+  }
   constexpr explicit facts(Analysis analysis, Ir ir = {})
-      : analysis_(std::move(analysis)), ir_(std::move(ir)) {}
+      : analysis_(std::move(analysis)), ir_(std::move(ir)) {
+    detail::learns<Analysis, facts, Ir>();
+  }
 
   template <class Node>
     requires std::convertible_to<Node, node_t<Ir>> || std::same_as<Node, view_t<Ir>>
@@ -121,7 +128,7 @@ class facts {
   template <class Bindings>
   constexpr fact of(const Bindings& match, const view_t<Ir>& node) {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
-    if constexpr (detail::learns<Analysis, facts, traits>) {
+    if constexpr (detail::learns<Analysis, facts, traits>()) {
       if (auto* const scopes = detail::open_scopes(match))
         return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
                                                                  *this)
@@ -226,7 +233,7 @@ struct fact_reader {
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
     if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
-                         std::remove_cvref_t<decltype(bindings.traits())>>) {
+                         std::remove_cvref_t<decltype(bindings.traits())>>()) {
       if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
     }
     return read(known, std::index_sequence_for<Arguments...>{}, arguments...);

@@ -112,6 +112,10 @@ class basic_formula {
     }
     return whole;
   }
+  constexpr wire wide_literal(scalar unsigned_value) {
+    has_wide_literal = true;
+    return resize(literal(unsigned_value), int_type());
+  }
   constexpr wire unknown(scalar_type type, unknown_rank rank, std::string_view name = {}) {
     return add({gate::unknown, type, {}, rank, name});
   }

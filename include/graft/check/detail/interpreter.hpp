@@ -251,6 +251,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   }
 
   constexpr outcome number(scalar literal, std::optional<scalar_type> hint) {
+    if (hint && is_wide_in(literal, *hint)) return {gates.wide_literal(literal)};
     std::optional<scalar> held;
     if (hint && !literal.type.is_boolean())
       held = settings_.wrapping_folds ? literal_in(literal, *hint) : literal.to(*hint);
@@ -267,7 +268,14 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     return {gates.wide_literal(written, type)};
   }
 
+  // From 2^63 on, a literal is unsigned. An unbounded integer holds it all the same.
+  constexpr bool is_wide_in(scalar literal, scalar_type type) const {
+    return ready_.is_unbounded() && type == int_type() && literal.type.is_unsigned() &&
+           literal.bits < 0;
+  }
+
   constexpr outcome literal_constant(scalar literal, scalar_type type) {
+    if (is_wide_in(literal, type)) return {gates.wide_literal(literal)};
     const std::optional<scalar> held =
         literal.type.is_boolean() ? literal.to(type) : literal_in(literal, type);
     if (held) return {gates.literal(*held)};

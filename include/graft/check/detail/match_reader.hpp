@@ -106,6 +106,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     const position& here = own.pattern.positions[at];
     const scalar_type type = own.types[at];
     if (here.has_literal) {
+      if (this->is_wide_in(here.literal(), type)) return {gates.wide_literal(here.literal())};
       const auto held = literal_in(here.literal(), type);
       if (!held) own.matches = formula::no;
       return {gates.literal(held.value_or(scalar{0, type}))};

@@ -85,7 +85,7 @@ auto error_in_traits() {
   static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");
   static_assert(What != lack::operand, "graft: the traits' read layer lacks `operand(view, index)`, static or const");
   static_assert(What != lack::view_of_owned, "graft: traits with `owns_operands` need `using view = const node*`");
-  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one");
+  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one; or, for an owned tree, `owns_operands = true`");
   static_assert(What != lack::own, "graft: traits with a `view` need `own(view)`, static or const, which gives a node");
   static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
   static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");

@@ -26,9 +26,10 @@ constexpr std::size_t saturated_product(std::size_t first, std::size_t second) {
 }
 
 // The engine looks at the native stack between slices, so a slice is also how far it can overshoot.
-// Constant evaluation allows only 512 nested calls.
+// Under AddressSanitizer a level takes over 4 KiB. Constant evaluation allows only 512 nested
+// calls.
 constexpr std::size_t rewrites_in_slice() { return std::is_constant_evaluated() ? 4 : 32; }
-constexpr std::ptrdiff_t visits_in_slice() { return std::is_constant_evaluated() ? 16 : 128; }
+constexpr std::ptrdiff_t visits_in_slice() { return std::is_constant_evaluated() ? 16 : 64; }
 
 enum class limit : std::uint8_t { run, pause, proof_steps, proof_depth };
 

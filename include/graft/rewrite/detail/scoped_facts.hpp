@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -252,10 +253,42 @@ class scoped_facts : scope_tree<Ir>::findings {
   flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
 };
 
+// A class that derives from this and from an analysis has two of each member that the analysis has.
+struct learning_members {
+  int assume, enter, meet;
+};
+template <class Analysis>
+struct with_learning_members : Analysis, learning_members {};
+
 // The facts of any other analysis are the same in every scope.
 template <class Analysis, class Cache, class Ir>
-concept learns = assuming_ir<Ir> && (
-    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.assume(term, true, known); } ||
-    requires(const Analysis& analysis, view_t<Ir> term, typename scoped_facts<Analysis, Cache, Ir>::learner& known) { analysis.enter(term, std::span<const view_t<Ir>>(), known); });
+constexpr bool learns() {
+  if constexpr (assuming_ir<Ir>) {
+    using learner = typename scoped_facts<Analysis, Cache, Ir>::learner;
+    constexpr bool assumes = requires(const Analysis& analysis, view_t<Ir> term, learner& known) {
+      analysis.assume(term, true, known);
+    };
+    constexpr bool enters = requires(const Analysis& analysis, view_t<Ir> term, learner& known) {
+      analysis.enter(term, std::span<const view_t<Ir>>(), known);
+    };
+    if constexpr (!std::is_final_v<Analysis>) {
+      using both = with_learning_members<Analysis>;
+      using fact = typename Analysis::fact;
+      constexpr bool meets =
+          requires(const Analysis& analysis, const fact& one) { analysis.meet(one, one); };
+      static_assert(
+          assumes || requires { &both::assume; },
+          "graft: an analysis has `assume(condition, holds, known) const`, or no `assume`");
+      static_assert(
+          enters || requires { &both::enter; },
+          "graft: an analysis has `enter(binder, operands, known) const`, or no `enter`");
+      static_assert(
+          meets || !(assumes || enters) || requires { &both::meet; },
+          "graft: an analysis has `meet(computed, learnt) const`, or no `meet`");
+    }
+    return assumes || enters;
+  }
+  return false;
+}
 
 }  // namespace graft::detail
