@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -40,7 +39,6 @@ template <detail::kind_entry... Own>
 struct halide_traits_with {
  private:
   using Call = Halide::Internal::Call;
-  using Expr = Halide::Expr;
   using node_type = Halide::Internal::IRNodeType;
 
  public:
@@ -154,21 +152,11 @@ struct halide_traits_with {
   GRAFT_INLINE static scalar value_of(view n) { return detail::halide::number_in(n); }
 
   static std::optional<node> make_constant(scalar value, const site<view, type>& where) {
-    namespace hi = Halide::Internal;
     const Halide::Type wanted = where.type;
-    std::optional<scalar_type> lane = describe(wanted);
-    std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
-    if (!held) return std::nullopt;
-    Expr number =
-        lane->is_signed() ? Expr(hi::IntImm::make(wanted.element_of(), held->bits))
-        : lane->is_float()
-            ? Expr(hi::FloatImm::make(wanted.element_of(), held->as_double()))
-            : Expr(hi::UIntImm::make(wanted.element_of(), static_cast<std::uint64_t>(held->bits)));
-    // A `scalar` has the range of at least 32 bits, which Halide has just narrowed.
-    if (lane->is_float() && std::isinf(value_of(number.get()).as_double()) &&
-        !std::isinf(held->as_double()))
-      return std::nullopt;
-    return detail::halide::spread(std::move(number), wanted.lanes());
+    if (wanted.is_int() && wanted.is_scalar() && value.type.is_signed() &&
+        value.to(int_type(static_cast<std::uint8_t>(wanted.bits())))) [[likely]]
+      return Halide::Internal::IntImm::make(wanted, value.bits);
+    return detail::halide::make_number(value, where.type);
   }
 
   /// A broadcast may become a constant, and a block re-associates.

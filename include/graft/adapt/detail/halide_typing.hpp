@@ -6,7 +6,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
@@ -19,11 +21,15 @@ namespace graft::detail::halide {
 using operand_views = std::span<const hi::IRNode* const>;
 using found_type = std::optional<halide_type>;
 
+GRAFT_INLINE const Halide::Type& expression_type(const hi::IRNode* node) {
+  return static_cast<const hi::BaseExprNode*>(node)->type;
+}
+
 // That of a statement is `Halide::Type()`, which has no lanes.
 GRAFT_INLINE halide_type type_of_node(const hi::IRNode* node) {
   if (!is_expression(node)) [[unlikely]]
     return Halide::Type();
-  return static_cast<const hi::BaseExprNode*>(node)->type;
+  return expression_type(node);
 }
 inline Halide::Type full_type(const hi::IRNode* node) { return type_of_node(node); }
 inline int lanes_in(const hi::IRNode* node) { return type_of_node(node).lanes(); }
@@ -46,15 +52,11 @@ inline Halide::Expr spread(Halide::Expr one, int lanes) {
   return lanes == 1 ? std::move(one) : hi::Broadcast::make(std::move(one), lanes);
 }
 
-// Any other node stays as it is.
-GRAFT_NOINLINE inline void change_lanes(hi::IRHandle& uniform, int lanes) {
-  if (const hi::BaseExprNode* value = uniform_value(uniform.get())) uniform = spread(value, lanes);
-}
-
-GRAFT_INLINE void give_lanes(std::span<hi::IRHandle> operands, int lanes) {
+// An operand that is no uniform stays as it is.
+GRAFT_NOINLINE inline void give_lanes(std::span<hi::IRHandle> operands, int lanes) {
   for (hi::IRHandle& operand : operands) {
-    if (lanes_in(operand.get()) != lanes) [[unlikely]]
-      change_lanes(operand, lanes);
+    const hi::BaseExprNode* const value = uniform_value(operand.get());
+    if (value != nullptr && lanes_in(operand.get()) != lanes) operand = spread(value, lanes);
   }
 }
 
@@ -77,8 +79,9 @@ GRAFT_NOINLINE inline found_type common_type_of_others(const hi::IRNode* first,
 }
 
 GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second) {
-  if (is_expression(first) && type_of_node(first) == type_of_node(second)) [[likely]]
-    return type_of_node(first);
+  if (is_expression(first) && is_expression(second) &&
+      halide_type(expression_type(first)) == halide_type(expression_type(second))) [[likely]]
+    return expression_type(first);
   return common_type_of_others(first, second);
 }
 
@@ -164,6 +167,24 @@ GRAFT_NOINLINE inline found_type type_of_call(hi::Call::IntrinsicOp callee, oper
   return with_lanes(full_type(in[0]), common_lanes(in[0], in[1]));
 }
 
+// Nothing if the type cannot hold the value.
+GRAFT_NOINLINE inline std::optional<hi::IRHandle> make_number(scalar value,
+                                                              const Halide::Type& type) {
+  const std::optional<scalar_type> lane = describe(type);
+  const std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
+  if (!held) return std::nullopt;
+  if (held->type.is_signed())
+    return spread(hi::IntImm::make(type.element_of(), held->bits), type.lanes());
+  if (!held->type.is_float())
+    return spread(hi::UIntImm::make(type.element_of(), static_cast<std::uint64_t>(held->bits)),
+                  type.lanes());
+  // A `scalar` has the range of at least 32 bits, and Halide narrows that.
+  Halide::Expr number = hi::FloatImm::make(type.element_of(), held->as_double());
+  if (std::isinf(number_in(number.get()).as_double()) && !std::isinf(held->as_double()))
+    return std::nullopt;
+  return spread(std::move(number), type.lanes());
+}
+
 // These take operands that fit, and the type that was found for them.
 
 GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
@@ -181,10 +202,14 @@ hi::IRHandle make_vector(operand_list in, halide_type step, int copies) {
 
 template <makeable T>
 GRAFT_INLINE hi::IRHandle make_fitted(operand_list in, halide_type type) {
-  if constexpr (binary<T>) give_lanes(in.all, type.lanes());
+  if constexpr (binary<T>) {
+    if (expression_type(in.all[0].get()).lanes() != expression_type(in.all[1].get()).lanes())
+        [[unlikely]]
+      give_lanes(in.all, type.lanes());
+  }
   if constexpr (among<T, hi::Select>) {
     give_lanes(in.all.subspan(1), type.lanes());
-    if (!is_condition_for(in.all[0].get(), type.lanes())) change_lanes(in.all[0], 1);
+    if (!is_condition_for(in.all[0].get(), type.lanes())) give_lanes(in.all.first(1), 1);
   }
   return make<T>(in, type);
 }

@@ -54,10 +54,9 @@ class basic_atom_sets {
 
   constexpr bool is_larger(atom_set set, int limit) const {
     int size = std::popcount(set.first);
-    return size > limit ||
-           later_.any_of(set.later, [&](lexical::number /*atom*/, std::uint64_t /*one*/) {
-             return ++size > limit;
-           });
+    if (size > limit) return true;
+    return later_.any_of(
+        set.later, [&](lexical::number /*atom*/, std::uint64_t /*one*/) { return ++size > limit; });
   }
 
  private:
