@@ -31,6 +31,7 @@ enum class mistake {
   unknown_name,
   needs_clone,
   needs_rebuild,
+  not_for_egraphs,
   // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
@@ -73,6 +74,7 @@ void error_in_rule() {
   static_assert(Mistake != unknown_name, "graft: without() names a rule that is not in the set");
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
+  static_assert(Mistake != not_for_egraphs, "graft: the rule uses something that has no meaning in an e-graph: leave it out with graft::without");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
   static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");

@@ -83,6 +83,14 @@ class fact_places<Ir> {
 template <class Analysis, class Function>
 struct fact_reader;
 
+// Lets an e-graph run the analysis of a cache on its classes.
+struct analysis_reader {
+  template <class Facts>
+  static constexpr const auto& of(const Facts& cache) {
+    return cache.analysis_;
+  }
+};
+
 // Null unless something is assumed at the match.
 template <class Bindings>
 GRAFT_INLINE constexpr auto* open_scopes(const Bindings& match) {
@@ -146,6 +154,7 @@ class facts {
  private:
   template <class, class>
   friend struct detail::fact_reader;
+  friend detail::analysis_reader;
 
   // Has the analysis write its answer in place, and keeps a `bool` out of `std::vector<bool>`.
   struct entry {
@@ -232,21 +241,28 @@ struct fact_reader {
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
-    if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
-                         std::remove_cvref_t<decltype(bindings.traits())>>()) {
-      if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
+    using traits = std::remove_cvref_t<decltype(bindings.traits())>;
+    if constexpr (requires(view_t<traits> node) { fact_of_class(bindings.traits(), known, node); }) {
+      return read_from<traits>(
+          [&](const auto& node) { return fact_of_class(bindings.traits(), known, node); },
+          arguments...);
+    } else {
+      if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>, traits>()) {
+        if (open_scopes(bindings) != nullptr)
+          return read_from<traits>([&](const auto& node) { return known.of(bindings, node); },
+                                   arguments...);
+      }
+      return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
     }
-    return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
   }
 
  private:
-  template <class Ir, class Bindings, class... Arguments>
-  GRAFT_NOINLINE static constexpr auto read_in_scope(facts<Analysis, Ir>& known,
-                                                     const Bindings& match,
-                                                     const Arguments&... arguments) {
+  // For facts that are not the cache's: those under assumptions, or of an e-graph's classes.
+  template <class Ir, class Source, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
     const auto present = [&]<class Argument>(const Argument& argument) {
       if constexpr (std::same_as<Argument, view_t<Ir>>) {
-        return known.of(match, argument);
+        return fact_of(argument);
       } else {
         return argument;
       }

@@ -1,0 +1,37 @@
+// How far equality saturation may go, and what it reports.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace graft {
+
+/// Each limit is for one run, and is checked after each match.
+struct saturation_limits {
+  std::size_t nodes = 100'000;    ///< that the rules may add, those found to be repeats included
+  std::size_t rounds = 30;        ///< each tries every rule on all that is new
+  std::size_t work = 50'000'000;  ///< nodes looked at or built
+  /// A rule that adds more nodes than this in one round rests, and then may add twice as many.
+  std::size_t growth = 1'000;
+};
+
+/// For rules that are known to saturate. With others, the run may not end.
+inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+
+enum class saturation_stop {
+  saturated,  ///< No rule can add anything.
+  proved,     ///< The two terms that were asked about are equal.
+  node_limit,
+  round_limit,
+  work_limit,
+};
+
+struct saturation_report {
+  saturation_stop reason = saturation_stop::saturated;
+  std::size_t rounds = 0;
+  std::size_t matches = 0;  ///< of patterns, whether or not a guard then held
+  std::size_t nodes = 0;    ///< as the limit counts them
+  std::size_t work = 0;     ///< likewise
+};
+
+}  // namespace graft
