@@ -115,10 +115,10 @@ constexpr slot_mask needed_later(const build_step* steps, const program_shape& s
 
 template <class Action, class Ir, class Context, class Target, int... At>
 GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match,
-                                       outcome<Ir>& out,
+                                       outcome<typename Target::traits>& out,
                                        std::integer_sequence<int, At...> /*steps*/) {
   read_ahead(match, Action::shape);
-  cell_array<Ir, Action::shape.cells> cells{};
+  cell_array<typename Target::traits, Action::shape.cells> cells{};
   builder<Ir, Context, Target> steps(target, Action::row, match, cells.at, out);
   flow went = flow::next;
   [[maybe_unused]] int at = 0;
@@ -144,7 +144,8 @@ GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& 
 
 template <is_fixed Action, class Ir, class Context, class Target>
 GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/,
-                                      match_state<Ir, Context>& match, outcome<Ir>& out) {
+                                      match_state<Ir, Context>& match,
+                                      outcome<typename Target::traits>& out) {
   return run_folded<Action>(target, match, out, count_up<step_count(Action::steps)>{});
 }
 

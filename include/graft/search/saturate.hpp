@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <graft/search/egraph.hpp>
+#include <graft/search/provably_equal.hpp>
 
 namespace graft {
 

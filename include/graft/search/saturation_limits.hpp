@@ -11,12 +11,13 @@ struct saturation_limits {
   std::size_t nodes = 100'000;    ///< that the rules may add, those found to be repeats included
   std::size_t rounds = 30;        ///< each tries every rule on all that is new
   std::size_t work = 50'000'000;  ///< nodes looked at or built
-  /// A rule that adds more nodes than this in one round rests, and then may add twice as many.
+  /// The classes that one rule may add in a round, or as many as there are if that is more. Its
+  /// other matches wait for the next round, so this changes only the order of the work.
   std::size_t growth = 1'000;
 };
 
 /// For rules that are known to saturate. With others, the run may not end.
-inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
 enum class saturation_stop {
   saturated,  ///< No rule can add anything.

@@ -12,49 +12,12 @@
 #include <span>
 #include <vector>
 
-#include <graft/build/run_steps.hpp>
 #include <graft/match/detail/given_fields.hpp>
-#include <graft/search/detail/member_index.hpp>
+#include <graft/search/detail/egraph_target.hpp>
 #include <graft/search/detail/rule_facts.hpp>
 #include <graft/search/detail/variant_rows.hpp>
 
 namespace graft::detail::eqsat {
-
-// Has the builder put a result straight into the e-graph. A cell's `leader` is any node.
-template <class Ir>
-struct egraph_target : plain_target<index_traits<Ir>, false, false> {
-  using made = outcome<index_traits<Ir>>;
-
-  GRAFT_INLINE static constexpr made give(id node) {
-    return {{node, no_id}, node != no_id ? status::built : status::declined};
-  }
-  GRAFT_INLINE constexpr made in_slot(std::size_t slot) const {
-    return {{matched[slot_positions[slot]].node.leader, no_id}, status::reused};
-  }
-  constexpr made constant(const value_t<Ir>& value, const site_t<Ir>& where) const {
-    outcome<Ir> built = newly_built<Ir>(graph->ir().make_constant(value, where));
-    return give(built.has_node() ? graph->add_result(built.take(), {}, how) : no_id);
-  }
-  GRAFT_INLINE constexpr made operation(any_operator op, const site_t<Ir>& where,
-                                        root_state /*state*/, cell<index_traits<Ir>>* cells,
-                                        bool /*rewrites*/) const {
-    if (op.count == 2) [[likely]] {
-      id pair[] = {cells[0].view.leader, cells[1].view.leader};
-      return give(graph->add_operation(op.kind, where.type, pair, origin, how));
-    }
-    return give(with_other_operands<id>(
-        op.count, [cells](std::size_t index) { return cells[index].view.leader; },
-        [self = *this, op, type = where.type](std::span<id> operands) {
-          return self.graph->add_operation(op.kind, type, operands, self.origin, self.how);
-        }));
-  }
-
-  term_egraph<Ir>* graph;
-  const match_register<index_traits<Ir>>* matched;
-  const std::uint8_t* slot_positions;
-  id origin;
-  spelling how;
-};
 
 template <class Ir, class Context, class Facts>
 class applier {
@@ -75,11 +38,27 @@ class applier {
     type_ = graph_.head_at(root.head).type;
   }
 
-  GRAFT_INLINE constexpr void apply(const row& variant, const matched_place* matched) {
+  GRAFT_NOINLINE constexpr void apply(const row& variant, const matched_place* matched) {
     match_state<traits, Context> match(shared_, graph_.term_at(origin_), type_);
-    if (variant.needs == sight::nothing) return fire(variant, 0, matched, match);
-    if (variant.needs == sight::heads) return decide_on_heads(variant, matched, match);
-    decide_on_terms(variant, matched, match);
+    if (variant.needs == sight::terms) return decide_on_terms(variant, matched, match);
+    show_heads(variant, matched);
+    decide(variant, matched, match);
+  }
+
+  // For a variant with nothing to decide, whose result is a constant of the program.
+  template <class Action>
+  GRAFT_INLINE constexpr void apply_folded(const row& variant, Action result,
+                                           const matched_place* matched) {
+    match_state<traits, Context> match(shared_, graph_.term_at(origin_), type_);
+    if constexpr (typed_ir<Ir>) {
+      GRAFT_UNROLL
+      for (int slot = 0; slot < variant.slot_count; ++slot)
+        match.nodes[slot] = graph_.model_at(member_at(matched[variant.slot_positions[slot]]).head);
+    }
+    const id made = build_in_graph(variant, result, matched, match, spelling::any);
+    if (!is_news(made, matched)) return;
+    if (graph_.explains()) return apply(variant, matched);
+    graph_.merge(root_, made, {});
   }
 
  private:
@@ -100,13 +79,7 @@ class applier {
     for (int slot = 0; slot < variant.slot_count; ++slot)
       match.nodes[slot] = shown_[variant.slot_positions[slot]].node;
     const int arm = variant.choose_arm != nullptr ? variant.choose_arm(match, shown_) : 0;
-    if (arm != resolved::none) fire_apart(variant, arm, matched, match);
-  }
-
-  GRAFT_NOINLINE constexpr void decide_on_heads(const row& variant, const matched_place* matched,
-                                                state& match) {
-    show_heads(variant, matched);
-    decide(variant, matched, match);
+    if (arm != resolved::none) fire(variant, arm, matched, match);
   }
 
   GRAFT_NOINLINE constexpr void decide_on_terms(const row& variant, const matched_place* matched,
@@ -175,7 +148,8 @@ class applier {
     return node = graph_.respell(member_at(matched[at]).node, {operands.data(), operands.size()});
   }
 
-  GRAFT_INLINE constexpr id build_in_graph(const row& variant, const action<traits, Context>& result,
+  template <class Action>
+  GRAFT_INLINE constexpr id build_in_graph(const row& variant, const Action& result,
                                            const matched_place* matched, state& match,
                                            spelling how) {
     outcome<index_traits<Ir>> out{};
@@ -200,25 +174,24 @@ class applier {
     return graph_.add_result(out.take(), captures, how);
   }
 
-  GRAFT_INLINE constexpr id build(const row& variant, const action<traits, Context>& result,
+  constexpr id build(const row& variant, const action<traits, Context>& result,
                                   const matched_place* matched, state& match, spelling how) {
     return variant.builds_term ? build_as_term(variant, result, matched, match, how)
                                : build_in_graph(variant, result, matched, match, how);
   }
 
-  GRAFT_INLINE constexpr void fire(const row& variant, int arm, const matched_place* matched,
-                                   state& match) {
+  // A result of another type is dropped: the users of the class count on its type.
+  GRAFT_INLINE constexpr bool is_news(id made, const matched_place* matched) {
+    return made != no_id && graph_.find(made) != graph_.find(matched[0].node.leader) &&
+           graph_.head_of(made).type == type_;
+  }
+
+  constexpr void fire(const row& variant, int arm, const matched_place* matched, state& match) {
     const action<traits, Context>& result = actions_[variant.first_action + arm];
     const id made = build(variant, result, matched, match, spelling::any);
-    if (made == no_id || graph_.find(made) == graph_.find(matched[0].node.leader)) return;
-    // Users of the class count on its type.
-    if (!(graph_.head_of(made).type == type_)) return;
+    if (!is_news(made, matched)) return;
     if (graph_.explains()) return merge_with_proof(variant, result, matched, match);
     graph_.merge(root_, made, {});
-  }
-  GRAFT_NOINLINE constexpr void fire_apart(const row& variant, int arm,
-                                           const matched_place* matched, state& match) {
-    fire(variant, arm, matched, match);
   }
 
   // A step of a proof goes from exactly the pattern to exactly the result. Only the few matches

@@ -1,7 +1,7 @@
 // Walks a root's merged tree on an e-graph. The tree and its steps are those of every other search.
 // What differs is that a test of an operator is a choice among the members of a class that have it.
 //
-// A match is reported only if one of its nodes has changed since its rule last ran.
+// A match is reported only if one of its nodes has changed since its root was last searched.
 #pragma once
 
 #include <cstdint>
@@ -21,7 +21,7 @@ constexpr bool chooses(const tree_node* nodes, const match_step* steps, int node
   return false;
 }
 
-// `Run` has `index()`, `since(rule)`, `oldest_since()`, `spend()` and `on_match<Rule, Variant>`.
+// `Run` has `index()`, `since()`, `may_run(rule)`, `spend()` and `on_match`.
 // Each function gives true once the search is over. `newest` is the latest change among the nodes
 // chosen so far.
 template <const auto& Rules, std::uint64_t Root, int First, int Node,
@@ -42,7 +42,7 @@ struct class_search<Rules, Root, First, Node, Tree, std::integer_sequence<int, C
                                           match_register<index_traits<Ir>>* registers,
                                           stamp newest) {
     if constexpr (At == node.tests + node.checks && has_row) {
-      return newest > run.since(rule) && run.template on_match<rule, variant>(registers);
+      return newest > run.since() && run.may_run(rule) && run.template on_match<rule, variant, folding_of<Rules, Root>>(registers);
     } else if constexpr (At == node.tests + node.checks) {
       return (class_search<Rules, Root, First, Tree.child(Node, Child)>::template from<0>(
                   run, root, registers, newest) ||
@@ -69,7 +69,8 @@ struct class_search<Rules, Root, First, Node, Tree, std::integer_sequence<int, C
          own.member != end && index[own.member].key == key; ++own.member) {
       const stamp newer = most(newest, index[own.member].changed);
       // The members that follow are older still.
-      if (is_last && newer <= (has_row ? run.since(rule) : run.oldest_since())) break;
+      if (is_last && newer <= run.since()) break;
+      if (has_row && !run.may_run(rule)) break;
       if (!run.spend() || from<At + 1>(run, root, registers, newer)) return true;
     }
     own.member = no_id;
@@ -84,8 +85,7 @@ constexpr bool search_member(Run& run, place own) {
     match_register<index_traits<Ir>> registers[static_cast<std::size_t>(count)];
     registers[0].node = own;
     const subject<index_traits<Ir>> root = existing_root<index_traits<Ir>>(own, 0);
-    if (class_search<Rules, Root, First, 0>::template from<0>(run, root, registers,
-                                                              run.index()[own.member].changed))
+    if (class_search<Rules, Root, First, 0>::template from<0>(run, root, registers, run.index()[own.member].changed))
       return true;
     if constexpr (First + rows_in_tree < rows_for<Rules, Root>.count)
       return search_member<Rules, Root, Run, Ir, First + rows_in_tree>(run, own);

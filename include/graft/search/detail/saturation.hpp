@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 #include <graft/search/detail/applier.hpp>
 #include <graft/search/detail/class_search.hpp>
@@ -23,6 +24,8 @@ class saturation {
   using facts = rule_facts<Ir, typename analyses_in<Rules>::type>;
   using rule_applier = applier<Ir, Context, facts>;
   using traits = typename rule_applier::traits;
+  using row = typename rule_applier::row;
+  using matched_place = typename rule_applier::matched_place;
 
  public:
   constexpr saturation(term_egraph<Ir>& graph, const saturation_limits& limits, Context* context,
@@ -54,13 +57,22 @@ class saturation {
   // For `class_search`.
 
   constexpr const member_index<Ir>& index() const { return *index_; }
-  GRAFT_INLINE constexpr stamp since(int rule) const { return schedule_.since(rule); }
-  GRAFT_INLINE constexpr stamp oldest_since() const { return schedule_.oldest_since(); }
+  GRAFT_INLINE constexpr stamp since() const { return schedule_.since(); }
+  GRAFT_INLINE constexpr bool may_run(std::size_t rule) { return schedule_.may_run(rule); }
   GRAFT_INLINE constexpr bool spend() { return ++report_.work < limits_.work || within_limits(); }
 
-  template <int Rule, int Variant>
-  GRAFT_INLINE constexpr bool on_match(const typename rule_applier::matched_place* matched) {
-    return apply(row_of<Rules, Rule, Variant, traits, Context>, matched);
+  // Rules without a guard are those that match millions of times, so only their results are folded.
+  template <int Rule, int Variant, folding Folded>
+  GRAFT_INLINE constexpr bool on_match(const matched_place* matched) {
+    constexpr const row& variant = row_of<Rules, Rule, Variant, traits, Context>;
+    if constexpr (Folded == folding::all && variant.needs == sight::nothing) {
+      return count_match(Rule, [&]() GRAFT_INLINE_LAMBDA {
+        applier_.apply_folded(variant, fixed_action<Rules, variant.first_action, traits, Context>{},
+                              matched);
+      });
+    } else {
+      return apply(variant, matched);
+    }
   }
 
  private:
@@ -71,7 +83,7 @@ class saturation {
     return goal_.first != no_id && graph_.find(goal_.first) == graph_.find(goal_.second);
   }
 
-  GRAFT_INLINE constexpr bool within_limits() {
+  constexpr bool within_limits() {
     report_.work += graph_.take_work();
     if (graph_.size() - first_node_ >= limits_.nodes) {
       stop_ = saturation_stop::node_limit;
@@ -81,40 +93,46 @@ class saturation {
     return !stop_;
   }
 
-  GRAFT_NOINLINE constexpr bool apply(const typename rule_applier::row& variant,
-                                      const typename rule_applier::matched_place* matched) {
-    const id before = graph_.size();
+  // Gives true if the run is over.
+  template <class Apply>
+  GRAFT_INLINE constexpr bool count_match(std::size_t rule, const Apply& apply_it) {
+    const id size = graph_.size();
+    const std::size_t classes = graph_.class_count();
     ++report_.matches;
-    applier_.apply(variant, matched);
-    if (graph_.size() != before) schedule_.note_growth(variant.rule, graph_.size() - before);
+    apply_it();
+    if (graph_.size() == size && !graph_.has_worked()) [[likely]]
+      return false;
+    if (graph_.class_count() > classes) schedule_.note_classes(rule, graph_.class_count() - classes);
     return !within_limits();
+  }
+
+  GRAFT_NOINLINE constexpr bool apply(const row& variant, const matched_place* matched) {
+    return count_match(variant.rule, [&]() GRAFT_INLINE_LAMBDA { applier_.apply(variant, matched); });
   }
 
   constexpr void round() {
     ++report_.rounds;
     report_.work += facts_.update(graph_);
     const member_index<Ir> index(graph_, layout_of<Rules>.calls_functions);
-    const stamp seen = graph_.now();
-    const id classes = graph_.size();
+    const id size = graph_.size();
     const std::size_t merges = graph_.merges();
+    const std::vector<id> leaders = schedule_.start_round(graph_);
     graph_.start_round();
-    schedule_.start_round();
     index_ = &index;
-    const bool finished = search(index, classes);
+    const bool finished = search(index, leaders);
     index_ = nullptr;
-    if (!finished) return;
-    const bool all_ran = schedule_.end_round(seen);
-    if (graph_.size() != classes || graph_.merges() != merges) return;
-    if (all_ran) stop_ = saturation_stop::saturated;
-    schedule_.wake_all();
+    // No rule is held back in a round that adds nothing.
+    if (finished && graph_.size() == size && graph_.merges() == merges)
+      stop_ = saturation_stop::saturated;
   }
 
   // False if it was cut short.
-  constexpr bool search(const member_index<Ir>& index, id classes) {
-    for (id leader = 0; leader < classes; ++leader) {
+  constexpr bool search(const member_index<Ir>& index, const std::vector<id>& leaders) {
+    for (const id leader : leaders) {
       for (id at = index.begin(leader); at != index.end(leader); ++at) {
         applier_.set_root(index, index[at]);
         const id entry = graph_.head_at(index[at].head).entry;
+        schedule_.start_root(index[at].node);
         if (!spend() || member_searches<Rules, saturation, Ir>.at[entry](*this, {leader, at}) ||
             is_proved())
           return false;

@@ -1,8 +1,13 @@
-// Says what is new to each rule, and rests those that make the e-graph explode.
+// Says what is new to each root, and holds back the rules that make the e-graph explode.
+//
+// It is new classes that explode, and most turn out to repeat old ones. A rule that has made its
+// share of them waits for the next round, and so do the roots at which it might have matched. Since
+// a round starts with the smallest terms, those fill up first, and larger ones find their parts.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <graft/search/detail/congruence.hpp>
@@ -11,63 +16,56 @@ namespace graft::detail::eqsat {
 
 class schedule {
  public:
-  constexpr schedule(std::size_t rules, std::size_t growth)
-      : rules_(rules, state{.allowance = growth}) {}
+  constexpr schedule(std::size_t rules, std::size_t growth) : made_(rules, 0), growth_(growth) {}
 
-  // A match is new to the rule if a node of it has changed after this.
-  GRAFT_INLINE constexpr stamp since(int rule) const { return at(rule).since; }
-  GRAFT_INLINE constexpr stamp oldest_since() const { return oldest_; }
-
-  constexpr void start_round() {
-    oldest_ = never;
-    for (state& rule : rules_) {
-      rule.since = rule.rest_left == 0 ? rule.finished : never;
-      rule.rest_left -= rule.rest_left == 0 ? 0 : 1;
-      rule.added = 0;
-      oldest_ = least(oldest_, rule.since);
+  // Gives the leaders, in the order to search them.
+  constexpr std::vector<id> start_round(congruence& graph) {
+    seen_ = graph.now();
+    // So that a rule which applies all over a large term needs few rounds.
+    share_ = most(growth_, graph.class_count());
+    made_.assign(made_.size(), 0);
+    searched_.resize(graph.size(), 0);
+    std::vector<std::pair<id, id>> by_size;
+    for (id node = 0; node < graph.size(); ++node) {
+      if (graph.find(node) == node) by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
     }
+    std::sort(by_size.begin(), by_size.end());
+    // So that small terms which never fill up do not keep a rule from the large ones.
+    if (++rounds_ % rounds_between_reversals == 0) std::reverse(by_size.begin(), by_size.end());
+    std::vector<id> leaders;
+    leaders.reserve(by_size.size());
+    for (const auto& [size, leader] : by_size) leaders.push_back(leader);
+    return leaders;
   }
 
-  // What a rule has skipped by resting is still new to it when it is back.
-  constexpr void note_growth(int number, std::size_t nodes) {
-    state& rule = rules_[static_cast<std::size_t>(number)];
-    if ((rule.added += nodes) <= rule.allowance) return;
-    rule.since = never;
-    rule.rest_left = ++rule.rests;
-    rule.allowance += least(most<std::size_t>(rule.allowance, 1), SIZE_MAX - rule.allowance);
+  constexpr void start_root(id node) {
+    root_ = node;
+    since_ = std::exchange(searched_[node], seen_);
   }
+  // A match at this root is new if one of its nodes has changed after this.
+  GRAFT_INLINE constexpr stamp since() const { return since_; }
 
-  // Gives whether every rule has seen all changes up to `seen`.
-  constexpr bool end_round(stamp seen) {
-    bool all_ran = true;
-    for (state& rule : rules_) {
-      if (rule.since != never) rule.finished = seen;
-      all_ran = all_ran && rule.since != never;
-    }
-    return all_ran;
+  // If not, what is new to the root will still be so in the next round.
+  GRAFT_INLINE constexpr bool may_run(std::size_t rule) {
+    if (made_[rule] < share_) [[likely]]
+      return true;
+    searched_[root_] = since_;
+    return false;
   }
-
-  // For when the other rules have nothing left to do.
-  constexpr void wake_all() {
-    for (state& rule : rules_) rule.rest_left = 0;
-  }
+  constexpr void note_classes(std::size_t rule, std::size_t count) { made_[rule] += count; }
 
  private:
-  static constexpr stamp never = ~stamp{0};
+  // Often enough that a short run has one, and seldom enough to keep most of the gain.
+  static constexpr std::size_t rounds_between_reversals = 4;
 
-  struct state {
-    stamp since = 0;
-    stamp finished = 0;
-    std::size_t allowance = 0;
-    std::size_t added = 0;
-    std::size_t rests = 0;  // each is a round longer than the last
-    std::size_t rest_left = 0;
-  };
-
-  constexpr const state& at(int rule) const { return rules_[static_cast<std::size_t>(rule)]; }
-
-  std::vector<state> rules_;
-  stamp oldest_ = 0;
+  std::vector<std::size_t> made_;  // by rule, in this round
+  std::vector<stamp> searched_;    // by node: all changes up to this have been matched there
+  std::size_t growth_;
+  std::size_t share_ = 0;
+  std::size_t rounds_ = 0;
+  id root_ = 0;
+  stamp since_ = 0;
+  stamp seen_ = 0;
 };
 
 }  // namespace graft::detail::eqsat

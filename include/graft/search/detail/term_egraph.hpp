@@ -67,7 +67,8 @@ class term_egraph : public congruence {
   constexpr id origin(id own) const { return sources_[own].origin; }
   constexpr view term_at(id term) const { return terms_[term]; }
   constexpr bool has_term(id own) const { return sources_[own].term != no_id; }
-  // The nodes of terms that have been read or built since the last call.
+  // Work is the nodes of terms that have been read or built since it was last taken.
+  constexpr bool has_worked() const { return work_ != 0; }
   constexpr std::size_t take_work() { return std::exchange(work_, 0); }
 
   constexpr id add_input(node term) {

@@ -12,7 +12,7 @@ namespace graft::detail::eqsat {
 
 // What guards and results get to see of the captures.
 enum class sight : std::uint8_t {
-  nothing,
+  nothing,  // but their types
   heads,  // a node with the right operator, payload and type
   terms,  // a whole term of the class
 };
@@ -26,7 +26,7 @@ struct position_row {
 
 template <class Ir, class Context>
 struct variant_row {
-  int rule;
+  std::size_t rule;
   int first_action;
   decider<Ir, Context> choose_arm;  // null if there is nothing to decide
   const position_row* positions;
@@ -70,8 +70,7 @@ template <const auto& Rules, int Rule, int Variant, class Ir, class Context, int
 constexpr variant_row<Ir, Context> make_row(std::integer_sequence<int, At...> /*positions*/,
                                             std::integer_sequence<int, Slot...> /*slots*/) {
   constexpr bool decides =
-      has_decision(resolved_rule<Rules, Rule>, resolved_rule<Rules, Rule>.variants[Variant]) ||
-      borrows_boolean_type<Ir> || binder_ir<Ir>;
+      !std::same_as<decision_of<Rules, Rule, Variant, Ir>, no_decision::type>;
   decider<Ir, Context> choose_arm = nullptr;
   if constexpr (decides) choose_arm = &decide<decision_of<Rules, Rule, Variant, Ir>, Ir, Context>;
   const resolved::rule& rule = resolved_rule<Rules, Rule>;
@@ -87,7 +86,7 @@ constexpr variant_row<Ir, Context> make_row(std::integer_sequence<int, At...> /*
           sizeof...(Slot),
           static_cast<std::size_t>(rule.local_node_count),
           reads_terms               ? sight::terms
-          : decides || typed_ir<Ir> ? sight::heads
+          : decides ? sight::heads
                                     : sight::nothing,
           builds_term};
 }
