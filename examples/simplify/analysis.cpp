@@ -214,6 +214,17 @@ value_fact value_analysis::meet(const value_fact& computed, const value_fact& le
   return fact;
 }
 
+bool operator==(const value_fact& first, const value_fact& second) {
+  // As bounds, two that are unknown would differ.
+  const auto same = [](const interval& one, const interval& other) {
+    return one.low.get() == other.low.get() && one.high.get() == other.high.get();
+  };
+  return same(first.range, second.range) && first.aligned.modulus == second.aligned.modulus &&
+         first.aligned.remainder == second.aligned.remainder &&
+         first.follows.rise == second.follows.rise && first.follows.run == second.follows.run &&
+         same(first.follows.error, second.follows.error) && first.orderings == second.orderings;
+}
+
 bound greatest_difference(const value_fact& first, const value_fact& second) {
   // Older ones are left out, so that a long conjunction is not quadratic.
   constexpr int orderings_tried = 8;

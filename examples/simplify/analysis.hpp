@@ -32,6 +32,9 @@ struct value_fact {
   const ordering* orderings = nullptr;  // the newest that is assumed of this term or of a part
 };
 
+// Whether the two say the same. With this and `meet`, an e-graph keeps a fact for each class.
+bool operator==(const value_fact& first, const value_fact& second);
+
 // It is assumed that `smaller - larger <= gap`.
 struct ordering {
   value_fact smaller;

@@ -14,6 +14,7 @@
 #include "simplify/meanings.hpp"
 #include "simplify/orders.hpp"
 #include "simplify/rules.hpp"
+#include "simplify/rules/searching.hpp"
 #include "simplify/search.hpp"
 
 namespace simplify {
@@ -94,6 +95,7 @@ graft::check_report check_all_sets(const Check& check) {
   graft::check_report all;
   for_each_firing_set([&](auto set) { append(all, check(set)); });
   append(all, check(named<proof_rules>{}));
+  append(all, check(named<rules::searching>{}));
   return all;
 }
 

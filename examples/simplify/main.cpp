@@ -11,6 +11,7 @@
 
 #include "simplify/inspect.hpp"
 #include "simplify/parser.hpp"
+#include "simplify/saturating.hpp"
 #include "simplify/simplifier.hpp"
 #include "support/arguments.hpp"
 #include "support/input.hpp"
@@ -31,6 +32,8 @@ A tab or a ';' ends the expression. Division is Euclidean, and by 0 gives 0.
 
   --assume COND  results need be right only where this condition holds; may be repeated
   --max-steps N  stop after N rewrites in each line
+  --search       then search an e-graph for a smaller result: at most 4 times a line,
+                 each of up to 1,500 new nodes, 12 rounds and 100,000 steps
 These write to standard error:
   --stats        print node counts and the time spent simplifying
   --trace        print each rewrite
@@ -45,6 +48,7 @@ A bad line prints '?', with its cause on standard error, and the exit status is 
 )";
 
 struct options {
+  bool search = false;
   bool stats = false;
   bool trace = false;
   bool coverage = false;
@@ -119,9 +123,12 @@ class line_filter {
   }
 
   graft::rewrite_result<term> rewrite(term parsed) {
-    return simplifier_.run(parsed, options_.limits,
+    graft::rewrite_result<term> result = simplifier_.run(parsed, options_.limits,
                            {options_.trace ? &trace_ : nullptr,
                             options_.coverage || options_.why ? &counts_ : nullptr});
+    if (options_.search && result.reason == graft::stop_reason::done)
+      result.node = search_for_smaller(result.node, simplifier_.facts());
+    return result;
   }
 
   void say_why(const support::line& line, std::size_t fired, term given, term simplified) {
@@ -185,6 +192,7 @@ int run(support::arguments arguments) {
     return 0;
   }
   options chosen;
+  chosen.search = arguments.flag("--search");
   chosen.stats = arguments.flag("--stats");
   chosen.trace = arguments.flag("--trace");
   chosen.coverage = arguments.flag("--coverage");

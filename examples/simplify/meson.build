@@ -11,6 +11,7 @@ simplify_dep = declare_dependency(
       'inspect.cpp',
       'parser.cpp',
       'passes.cpp',
+      'saturating.cpp',
       'search.cpp',
       'simplifier.cpp',
     ),
