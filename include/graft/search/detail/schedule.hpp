@@ -31,7 +31,9 @@ class schedule {
     }
     std::sort(by_size.begin(), by_size.end());
     // So that small terms which never fill up do not keep a rule from the large ones.
-    if (++rounds_ % rounds_between_reversals == 0) std::reverse(by_size.begin(), by_size.end());
+    held_rounds_ = std::exchange(has_held_, false) ? held_rounds_ + 1 : 0;
+    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1)
+      std::reverse(by_size.begin(), by_size.end());
     std::vector<id> leaders;
     leaders.reserve(by_size.size());
     for (const auto& [size, leader] : by_size) leaders.push_back(leader);
@@ -50,19 +52,21 @@ class schedule {
     if (made_[rule] < share_) [[likely]]
       return true;
     searched_[root_] = since_;
+    has_held_ = true;
     return false;
   }
   constexpr void note_classes(std::size_t rule, std::size_t count) { made_[rule] += count; }
 
  private:
-  // Often enough that a short run has one, and seldom enough to keep most of the gain.
-  static constexpr std::size_t rounds_between_reversals = 4;
+  // While rules are held back, one round in this many starts with the largest terms.
+  static constexpr std::size_t rounds_of_patience = 4;
 
   std::vector<std::size_t> made_;  // by rule, in this round
   std::vector<stamp> searched_;    // by node: all changes up to this have been matched there
   std::size_t growth_;
   std::size_t share_ = 0;
-  std::size_t rounds_ = 0;
+  std::size_t held_rounds_ = 0;  // in a row
+  bool has_held_ = false;
   id root_ = 0;
   stamp since_ = 0;
   stamp seen_ = 0;
