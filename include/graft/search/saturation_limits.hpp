@@ -17,7 +17,7 @@ struct saturation_limits {
 };
 
 /// For rules that are known to saturate. With others, the run may not end.
-inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX};
+inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
 enum class saturation_stop {
   saturated,  ///< No rule can add anything.

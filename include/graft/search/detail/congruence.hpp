@@ -5,6 +5,7 @@
 // *classes* they are the leaders that those had at the last repair.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -118,21 +119,23 @@ class congruence {
   // Merges nodes that have become alike, until there are none. It takes time n log n.
   constexpr void repair() {
     if (!needs_repair_) return;
-    const groups<id> users = find_users();
-    // The leaders of a moment ago that are now in one class form a ring.
-    std::vector<id> ring(size(), 0);
     std::vector<id> pending;
     for (id node = size(); node-- > 0;) {
-      ring[node] = node;
-      if (is_live(node)) pending.push_back(node);
+      if (is_stale(node)) pending.push_back(node);
     }
-    clear_table();
+    // Made when first needed. The leaders of that moment that are now in one class form a ring.
+    groups<id> users;
+    std::vector<id> ring;
     while (!pending.empty()) {
       const id node = pending.back();
       pending.pop_back();
-      const id twin = is_live(node) ? reenter(node) : no_id;
-      const id loser = twin != no_id ? merge(node, twin, {}) : no_id;
-      if (loser == no_id) continue;
+      const id twin = is_stale(node) ? reenter(node) : no_id;
+      if (twin == no_id || find(node) == find(twin)) continue;
+      if (ring.empty()) {
+        users = find_users();
+        for (id own = 0; own < size(); ++own) ring.push_back(own);
+      }
+      const id loser = merge(node, twin, {});
       for (id part = ring[loser];; part = ring[part]) {
         for (const id user : users[part]) pending.push_back(user);
         if (part == loser) break;
@@ -182,9 +185,9 @@ class congruence {
   // Up to two operands are compared without a look at the node. An entry that a merge has made
   // stale has an operand that leads no class, so no key finds it.
   struct key {
-    id head = 0;
     id first = 0;
     id others = 0;  // the second operand, or a hash of all from there on
+    id head = no_id;
 
     friend constexpr bool operator==(const key&, const key&) = default;
   };
@@ -218,8 +221,7 @@ class congruence {
   }
 
   GRAFT_INLINE constexpr key key_of(id head, std::span<const id> operands) {
-    key made{head, operands.empty() ? 0 : find(operands[0]),
-             operands.size() < 2 ? 0 : find(operands[1])};
+    key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]), head};
     for (std::size_t i = 2; i < operands.size(); ++i)
       made.others = static_cast<id>(mix(made.others * golden_ratio, find(operands[i])));
     return made;
@@ -236,19 +238,19 @@ class congruence {
   GRAFT_INLINE constexpr entry& slot_for(const key& wanted, std::span<const id> operands) {
     const std::uint64_t pair = std::uint64_t{wanted.first} << 32U | wanted.others;
     const std::uint64_t hash = mix(pair, wanted.head * golden_ratio) * golden_ratio;
-    const std::size_t mask = table_.size() - 1;
+    entry* const table = table_.data();
     for (auto at = static_cast<std::size_t>(hash >> 32U);; ++at) {
-      entry& found = table_[at & mask];
-      if (found.node == no_id ||
-          (found.own == wanted && (operands.size() <= 2 || has_operands(found.node, operands))))
+      entry& found = table[at & mask_];
+      if ((found.own == wanted && (operands.size() <= 2 || has_operands(found.node, operands))) ||
+          found.node == no_id)
         return found;
     }
   }
 
   // Gives the entry of the node, or of one like it.
   constexpr entry& enter(id node) {
-    // At most five eighths full, which keeps runs of probes short.
-    if (8 * entries_ >= 5 * table_.size()) grow_table();
+    // At most three quarters full, which keeps runs of probes short.
+    if (4 * entries_ >= 3 * table_.size()) renew_table(node);
     const key own = key_of(head(node), classes(node));
     entry& found = slot_for(own, classes(node));
     if (found.node == no_id) {
@@ -258,22 +260,22 @@ class congruence {
     return found;
   }
 
-  constexpr void clear_table() {
-    table_.assign(table_.size(), entry{});
-    entries_ = 0;
+  constexpr bool is_stale(id node) const {
+    if (!is_live(node)) return false;
+    for (const id operand : classes(node)) {
+      if (leaders_[operand] != operand) return true;
+    }
+    return false;
   }
 
-  GRAFT_NOINLINE constexpr void grow_table() {
-    const std::vector<entry> old =
-        std::exchange(table_, std::vector<entry>(2 * table_.size(), entry{}));
+  // Drops the stale entries, and leaves room for half as many again as there are nodes.
+  GRAFT_NOINLINE constexpr void renew_table(id left_out) {
+    table_ = std::vector<entry>();  // first, so that there are never two
+    table_.assign(std::bit_ceil(2 * live_ + smallest_table), entry{});
+    mask_ = table_.size() - 1;
     entries_ = 0;
-    for (const entry& own : old) {
-      if (own.node == no_id || !is_live(own.node)) continue;
-      const std::span<const id> operands = classes(own.node);
-      if (own.own != key_of(own.own.head, operands)) continue;
-      entry& free = slot_for(own.own, operands);
-      entries_ += free.node == no_id ? 1 : 0;
-      free = own;
+    for (id node = 0; node < size(); ++node) {
+      if (node != left_out && is_live(node) && !is_stale(node)) enter(node);
     }
   }
 
@@ -281,14 +283,13 @@ class congruence {
   // one that has been unchanged for longer stays live: its matches have been tried.
   constexpr id reenter(id node) {
     id* operand = classes_.data() + nodes_[node].first_operand;
-    for (std::size_t left = classes(node).size(); left != 0; --left, ++operand) {
-      if (const id leader = find(*operand); std::exchange(*operand, leader) != leader)
-        nodes_[node].changed = now_;
-    }
+    for (std::size_t left = classes(node).size(); left != 0; --left, ++operand)
+      *operand = find(*operand);
+    nodes_[node].changed = now_;
     entry& found = enter(node);
     const id twin = found.node;
     if (twin == node) return no_id;
-    if (std::pair(changed(node), node) < std::pair(changed(twin), twin)) found.node = node;
+    if (changed(twin) == now_ && node < twin) found.node = node;
     nodes_[found.node == node ? twin : node].changed = 0;
     --live_;
     return twin;
@@ -301,6 +302,7 @@ class congruence {
   std::vector<id> classes_;
   std::vector<entry> table_ = std::vector<entry>(smallest_table, entry{});
   proof_forest proofs_;
+  std::size_t mask_ = smallest_table - 1;
   std::size_t entries_ = 0;
   std::size_t live_ = 0;
   std::size_t merges_ = 0;
