@@ -1,14 +1,13 @@
 """One workload of workloads.cpp in egglog. Run it with a Python that has that package.
 
-usage: peer.py sums|products|nothing N
+usage: peer.py sums|products N
 
-It prints what workloads.cpp does. `nothing` only loads egglog, which shows what that costs.
+It prints what workloads.cpp does.
 """
 
+import importlib
 import re
 import sys
-
-from egglog.bindings import EGraph  # type: ignore[import-not-found, import, unused-ignore]
 
 SUMS = """
 (datatype E (Num i64) (Var String) (Add E E) (Mul E E) (Div E E))
@@ -28,9 +27,7 @@ PRODUCTS = """
 
 def main() -> None:
     workload, count = sys.argv[1], int(sys.argv[2])
-    graph = EGraph()
-    if workload == "nothing":
-        return
+    graph = importlib.import_module("egglog.bindings").EGraph()  # the type checker may lack it
     rules, term = SUMS, '(Var "v0")'
     for index in range(1, count):
         term = f'(Add {term} (Var "v{index}"))'

@@ -1,7 +1,7 @@
 // Saturates one of two workloads on the arena, and extracts the smallest term. rows.py gives egglog
 // the same rules and terms.
 //
-//   egraph_workloads sums|products N    prints the classes, the nodes and the best term's size
+//   egraph_workloads sums|products N    prints the number of nodes, and the best term's size
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -17,16 +17,16 @@ using namespace graft::placeholders;
 namespace ops = graft::ops;
 using term = graft::term<>;
 
-constexpr auto sums =
-    graft::rules(rule<"add-commute">(x + y, y + x), rule<"add-associate">((x + y) + z, x + (y + z)));
+constexpr auto sums = graft::rules(rule<"add-commute">(x + y, y + x),
+                                   rule<"add-associate">((x + y) + z, x + (y + z)));
 
 constexpr auto products =
-    sums + graft::rules(rule<"mul-commute">(x * y, y * x), rule<"add-fold">(c0 + c1, fold(c0 + c1)),
-                        rule<"mul-fold">(c0 * c1, fold(c0 * c1)),
-                        rule<"distribute">((x + y) * c0, x * c0 + y * c0),
-                        rule<"factor">(x * c0 + y * c0, (x + y) * c0),
-                        rule<"scale">(x * c0 * c1, x * fold(c0 * c1)),
-                        rule<"divide">(x * c0 / c1, x * fold(c0 / c1)).when(c1 > 0 && c0 % c1 == 0));
+    sums + graft::rules(rule<"mul-commute">(x * y, y* x), rule<"add-fold">(c0 + c1, fold(c0 + c1)),
+                        rule<"mul-fold">(c0* c1, fold(c0* c1)),
+                        rule<"distribute">((x + y) * c0, x* c0 + y * c0),
+                        rule<"factor">(x* c0 + y * c0, (x + y) * c0),
+                        rule<"scale">(x* c0* c1, x* fold(c0* c1)),
+                        rule<"divide">(x* c0 / c1, x* fold(c0 / c1)).when(c1 > 0 && c0 % c1 == 0));
 
 // `v0 + v1 + ...`
 term sum_of_names(graft::arena<>& terms, int count) {
@@ -47,11 +47,9 @@ template <const auto& Rules>
 int measure(term input) {
   graft::egraph<graft::ir_traits<term>> graph;
   const graft::eclass root = graph.add(input);
-  const graft::saturation_report report = graph.saturate<Rules>(graft::unlimited_saturation);
+  graph.saturate<Rules>(graft::unlimited_saturation);
   const std::size_t size = graph.extract(root).cost;
-  std::printf("%zu %zu %zu\n", graph.class_count(), graph.node_count(), size);
-  static_cast<void>(std::fprintf(stderr, "%zu rounds, %zu matches, %zu nodes made\n", report.rounds,
-                                 report.matches, report.nodes));
+  std::printf("%zu %zu\n", graph.node_count(), size);
   return 0;
 }
 

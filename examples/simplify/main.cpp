@@ -123,9 +123,10 @@ class line_filter {
   }
 
   graft::rewrite_result<term> rewrite(term parsed) {
-    graft::rewrite_result<term> result = simplifier_.run(parsed, options_.limits,
-                           {options_.trace ? &trace_ : nullptr,
-                            options_.coverage || options_.why ? &counts_ : nullptr});
+    graft::rewrite_result<term> result =
+        simplifier_.run(parsed, options_.limits,
+                        {options_.trace ? &trace_ : nullptr,
+                         options_.coverage || options_.why ? &counts_ : nullptr});
     if (options_.search && result.reason == graft::stop_reason::done)
       result.node = search_for_smaller(result.node, simplifier_.facts());
     return result;

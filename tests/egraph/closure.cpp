@@ -33,9 +33,8 @@ struct model {
 
   bool alike(const row& first, const row& second) const {
     return first.head == second.head &&
-           std::ranges::equal(first.operands, second.operands, [&](auto one, auto other) {
-             return classes[one] == classes[other];
-           });
+           std::ranges::equal(first.operands, second.operands,
+                              [&](auto one, auto other) { return classes[one] == classes[other]; });
   }
   void merge(std::size_t first, std::size_t second) {
     std::ranges::replace(classes, std::size_t{classes[first]}, std::size_t{classes[second]});
@@ -124,9 +123,9 @@ TEMPLATE_TEST_CASE("classes are those of a naive congruence closure", "", arena_
 
 // Some operators are free, so that a cycle can cost nothing.
 int price_of(const std::string& head) {
-  static const std::map<std::string, int> prices{{"succ", 0}, {"fact", 2}, {"f", 1}, {"+", 0},
-                                                 {"select", 1}, {"p", 9},  {"q", 4}, {"r", 13},
-                                                 {"s", 6}};
+  static const std::map<std::string, int> prices{{"succ", 0}, {"fact", 2},   {"f", 1},
+                                                 {"+", 0},    {"select", 1}, {"p", 9},
+                                                 {"q", 4},    {"r", 13},     {"s", 6}};
   return prices.at(head);
 }
 

@@ -12,6 +12,7 @@
 #include "support/hostile_interpreter.hpp"
 #include "support/owned_tree_ir.hpp"
 #include "support/random.hpp"
+#include "support/ssa_ir.hpp"
 
 namespace hostile_egraph_test {
 
@@ -24,12 +25,13 @@ namespace ops = graft::ops;
 inline constexpr auto algebra = graft::rules(
     rule<"commute">(x + y, y + x), rule<"associate">((x + y) + z, x + (y + z)),
     rule<"fold">(c0 + c1, fold(c0 + c1)), rule<"add-zero">(x + 0, x), rule<"mul-zero">(x * 0, 0),
-    rule<"sub-self">(x - x, 0), rule<"factor">(x * y + x * z, x*(y + z)),
+    rule<"sub-self">(x - x, 0), rule<"factor">(x* y + x * z, x*(y + z)),
     rule<"negated-min">(-min(-x, -y), max(x, y)),
     rule<"sub-negation">(x - -y, [](const auto& m) { return m.make(ops::add, m[x], m[y]); }));
 
-using careful = hostile::traits<with::views | with::wrappers | with::identity | with::types |
-                                with::effects | with::sequence | with::evaluate_once | with::binders>;
+using careful =
+    hostile::traits<with::views | with::wrappers | with::identity | with::types | with::effects |
+                    with::sequence | with::evaluate_once | with::binders>;
 using wilful = hostile::traits<with::handle_views | with::effects | with::unshare | with::refusing |
                                with::normalising | with::binders>;
 
@@ -105,6 +107,14 @@ TEMPLATE_TEST_CASE("values and effects are as before, and nothing leaks", "", ca
   }
   CHECK(changed > 20);
   CHECK(hostile::heap().live_nodes() == live);
+}
+
+TEST_CASE("in SSA form, an operand that is hidden from patterns stays hidden") {
+  support::ssa::Function function("(+ (- ?(+ p 0) p) (* (+ q 0) 0))");
+  function.insertion = function.body.size();
+  const support::ssa::traits traits{&function};
+  const auto result = graft::saturate<algebra>(function.result, graft::term_size{}, traits);
+  CHECK(graft::to_string(result.node, traits) == "(- (+ p 0) p)");
 }
 
 TEST_CASE("an owned tree is read, and a new one is given") {

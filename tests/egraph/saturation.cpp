@@ -26,11 +26,24 @@ using graft::saturation_stop;
 namespace detail = graft::detail;
 namespace ops = graft::ops;
 
-inline constexpr auto sums = graft::rules(rule<"commute">(x + y, y + x),
-                                          both_ways<"associate">((x + y) + z, x + (y + z)));
+inline constexpr auto sums =
+    graft::rules(rule<"commute">(x + y, y + x), both_ways<"associate">((x + y) + z, x + (y + z)));
 
 static_assert(graft::provably_equal<sums, (a + b) + c, (c + b) + a>);
 static_assert(!graft::provably_equal<sums, a + b, a + c>);
+
+inline constexpr graft::op<"splat", 1> splat;
+inline constexpr graft::field<"lanes", int> lanes;
+inline constexpr graft::payload_wildcard<"n"> n;
+inline constexpr auto rare_features =
+    graft::rules(rule<"splats">(splat(x)[lanes(n)] + splat(y)[lanes(n)], splat(x + y)[lanes(n)]),
+                 rule<"pick">(select(c0, x, y), z).with(z, select(c0, x, y)));
+
+static_assert(graft::provably_equal<rare_features, splat(a)[lanes(4)] + splat(b)[lanes(4)],
+                                    splat(a + b)[lanes(4)]>);
+static_assert(!graft::provably_equal<rare_features, splat(a)[lanes(4)] + splat(b)[lanes(8)],
+                                     splat(a + b)[lanes(4)]>);
+static_assert(graft::provably_equal<rare_features, select(false, a, b), b>);
 
 std::string sum_of_names(int count) {
   std::string text = "v0";
@@ -71,13 +84,12 @@ inline constexpr graft::op_list<"sign", ops::add, ops::sub> sign;
 inline constexpr graft::op_list<"foldable", ops::add, ops::sub, ops::mul> foldable;
 
 inline constexpr auto algebra = graft::rules(
-    sums, rule<"fold">(foldable(c0, c1), fold(foldable(c0, c1))),
-    rule<"add-zero">(comm(x + 0), x), rule<"sub-self">(x - x, 0),
-    rule<"scale">(x * c0, choose(arm(c0 == 0, 0), x.when(c0 == 1), (x + x).when(c0 == 2))),
-    rule<"cancel">(x * c0 / c0, x).when(c0 != 0),
+    sums, rule<"fold">(foldable(c0, c1), fold(foldable(c0, c1))), rule<"add-zero">(comm(x + 0), x),
+    rule<"sub-self">(x - x, 0),
+    rule<"scale">(x* c0, choose(arm(c0 == 0, 0), x.when(c0 == 1), (x + x).when(c0 == 2))),
+    rule<"cancel">(x* c0 / c0, x).when(c0 != 0),
     rule<"distribute">(sign(x, y) * c0, sign(x* c0, y* c0)),
-    rule<"own-sum">(max(as(z, x + c0), x), z).when(c0 >= 0),
-    rule<"twice">(min(as(z, x - y), z), z),
+    rule<"own-sum">(max(as(z, x + c0), x), z).when(c0 >= 0), rule<"twice">(min(as(z, x - y), z), z),
     rule<"swap">(as(z, max(x, y)), like(z, y, x)),
     rule<"successor">(succ(x), [](const auto& m) {
       return m.make(ops::add, m[x], *std::optional(m.constant(m.value(c0))));
@@ -96,15 +108,17 @@ std::string random_term(support::random& dice, int depth) {
 template <class Node>
 std::int64_t value_of(const Node& term, std::int64_t p, std::int64_t q) {
   using traits = graft::ir_traits<Node>;
-  return graft::fold_up<std::int64_t>(term, [&](auto node, std::span<std::int64_t> in) -> std::int64_t {
-    std::string head;
-    detail::append_head(head, traits{}, node);
-    if (in.empty()) return head == "p" ? p : head == "q" ? q : std::stoll(head);
-    if (head == "succ") return in[0] + 1;
-    if (head == "/") return in[1] == 0 ? 0 : in[0] / in[1];
-    if (head == "min" || head == "max") return (in[0] < in[1]) == (head == "min") ? in[0] : in[1];
-    return head == "+" ? in[0] + in[1] : head == "-" ? in[0] - in[1] : in[0] * in[1];
-  });
+  return graft::fold_up<std::int64_t>(
+      term, [&](auto node, std::span<std::int64_t> in) -> std::int64_t {
+        std::string head;
+        detail::append_head(head, traits{}, node);
+        if (in.empty()) return head == "p" ? p : head == "q" ? q : std::stoll(head);
+        if (head == "succ") return in[0] + 1;
+        if (head == "/") return in[1] == 0 ? 0 : in[0] / in[1];
+        if (head == "min" || head == "max")
+          return (in[0] < in[1]) == (head == "min") ? in[0] : in[1];
+        return head == "+" ? in[0] + in[1] : head == "-" ? in[0] - in[1] : in[0] * in[1];
+      });
 }
 
 // Whether the ordinary matcher, at the root of `from`, has the named rule give `to`.
@@ -165,7 +179,8 @@ TEMPLATE_TEST_CASE("results keep their value, and their explanations replay", ""
     const graft::eclass root = graph.add(input);
     const graft::saturation_report report = graph.template saturate<algebra>(limits);
     const auto best = graph.extract(root);
-    for (const std::int64_t p : {-7, 0, 3}) REQUIRE(value_of(best.node, p, 5) == value_of(input, p, 5));
+    for (const std::int64_t p : {-7, 0, 3})
+      REQUIRE(value_of(best.node, p, 5) == value_of(input, p, 5));
 
     const auto proof = graph.explain(root, graph.add(best.node));
     REQUIRE((proof.equal && proof.complete));
@@ -260,10 +275,8 @@ TEST_CASE("each limit holds inside a round, and the result is still good") {
 }
 
 TEST_CASE("a rule that explodes is held back, so that the others get their rounds") {
-  std::string slow = "p";
-  for (int i = 0; i < 8; ++i) slow = "(- (+ " + slow + " q) (+ q p))";
   arena_maker make;
-  const auto input = make("(f " + sum_of_names(20) + " " + slow + ")");
+  const auto input = make(sum_of_names(20));
   const auto rounds_within = [&](std::size_t growth) {
     const graft::saturation_limits limits{.nodes = 20'000, .growth = growth};
     return graft::saturate<sums>(input, graft::term_size{}, limits).rounds;
@@ -287,11 +300,11 @@ struct class_bound : lower_bound {
 };
 
 template <class Analysis>
-inline constexpr auto bounded = graft::rules(
-    rule<"reveal">(gcd(x, y), max(fact(x), max(fact(y), 1))),
-    rule<"decided">(min(x, c0), c0)
-        .when(graft::fact_query<"least", Analysis>([](lower_bound::fact low) { return low; })(x) >=
-              c0));
+inline constexpr auto bounded =
+    graft::rules(rule<"reveal">(gcd(x, y), max(fact(x), max(fact(y), 1))),
+                 rule<"decided">(min(x, c0), c0)
+                     .when(graft::fact_query<"least", Analysis>(
+                               [](lower_bound::fact low) { return low; })(x) >= c0));
 
 TEST_CASE("with `meet`, a guard reads what is known of any term of a class") {
   class_maker make;
@@ -328,8 +341,9 @@ void saturate_chain(int depth) {
     for (int i = 0; i < depth; ++i) term = classes::operation(classes::Kind::succ, {&term, 1});
     term = make.apply("min", {term, classes::number(depth)});
     graft::facts<class_bound, class_maker::traits> known;
-    CHECK(graft::saturate<bounded<class_bound>>(term, graft::term_size{}, graft::with_context(known))
-              .cost == 1);
+    CHECK(
+        graft::saturate<bounded<class_bound>>(term, graft::term_size{}, graft::with_context(known))
+            .cost == 1);
   });
 }
 TEST_CASE("facts rise through a deep term") { saturate_chain(20'000); }

@@ -101,6 +101,12 @@ class Options(unittest.TestCase):
             0, "(* a 1)\n", "<stdin>:1:1: stopped after 1 rewrite; last rules: add-zero\n"))
         self.assertEqual(run("--max-steps=2", given=given), (0, "a\n", ""))
 
+    def test_search(self):
+        given = b"(+ (* (/ (- n 1) 32) 32) 32)\n"
+        self.assertEqual(run(given=given)[1], "(+ (* (/ (+ n -1) 32) 32) 32)\n")
+        self.assertEqual(run("--search", given=given), (0, "(* (/ (+ n 31) 32) 32)\n", ""))
+        self.assertEqual(run("--search", "--max-steps=0", given=given)[1], given.decode())
+
     def test_trace(self):
         status, output, errors = run("--trace", given=b"(* (+ a 0) 1)\n")
         self.assertEqual((status, output), (0, "a\n"))
@@ -141,7 +147,10 @@ class Options(unittest.TestCase):
         # Only a rule on a list or a chain passes without a proof for every length.
         self.assertEqual(output.count(": passed: for rests"), passed, output)
         self.assertEqual(output.count("it holds for all values"), unknown, output)
-        self.assertIn(f"{total} of {total} rules are proved to terminate", output)
+        # The rules of --search are not meant to.
+        source = (SAMPLE.parent / "rules" / "searching.hpp").read_text()
+        ending = total - source.count('rule<"') - 2 * source.count('both_ways<"')
+        self.assertIn(f"{ending} of {ending} rules are proved to terminate", output)
 
 
 if __name__ == "__main__":

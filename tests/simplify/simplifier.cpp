@@ -7,6 +7,7 @@
 
 #include "simplify/inspect.hpp"
 #include "simplify/reference.hpp"
+#include "simplify/saturating.hpp"
 #include "simplify/workbench.hpp"
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
@@ -114,6 +115,30 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
   // Only products of huge constants go beyond the reference's 120 bits.
   CHECK(compared >= rounds * samples * (huge_constants ? 95 : 100) / 100);
   CHECK(compared_after_change > compared * 9 / 10);
+}
+
+TEST_CASE("a search keeps the value, and never makes a result larger") {
+  const bool huge_constants = GENERATE(false, true);
+  reference::generator random(3, {.lets = true, .huge_constants = huge_constants});
+  workbench bench;
+  int smaller = 0;
+  for (int round = 0; round < 60; ++round) {
+    bench.clear();
+    const std::string text = round % 3 == 0 ? random.boolean(3) : random.integer(4);
+    const term plain = bench.run(bench.parse(text)).node;
+    const std::string printed = graft::to_string(search_for_smaller(plain, bench.facts()));
+    CAPTURE(text, printed);
+    const term searched = bench.parse(printed);
+    REQUIRE(simplify::node_count(searched) <= simplify::node_count(plain));
+    smaller += searched != plain ? 1 : 0;
+    for (int sample = 0; sample < 20; ++sample) {
+      const reference::environment names = random.values();
+      const reference::value before = reference::evaluate(plain, names);
+      const reference::value after = reference::evaluate(searched, names);
+      if (before && after) REQUIRE((*before == *after));
+    }
+  }
+  CHECK(smaller > 0);
 }
 
 // cli.py has the proofs, which take the facts on trust.

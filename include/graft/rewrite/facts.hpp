@@ -242,7 +242,9 @@ struct fact_reader {
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
     using traits = std::remove_cvref_t<decltype(bindings.traits())>;
-    if constexpr (requires(view_t<traits> node) { fact_of_class(bindings.traits(), known, node); }) {
+    if constexpr (requires(view_t<traits> node) {
+                    fact_of_class(bindings.traits(), known, node);
+                  }) {
       return read_from<traits>(
           [&](const auto& node) { return fact_of_class(bindings.traits(), known, node); },
           arguments...);

@@ -26,7 +26,8 @@ inline constexpr auto reversed_name = [] {
 
 namespace dsl {
 
-/// A set of two rules: `Name`, and `Name-reversed` with the sides exchanged. Its `.when` guards both.
+/// A set of two rules: `Name`, and `Name-reversed` with the sides exchanged. Its `.when` guards
+/// both.
 template <text Name, detail::part Left, detail::part Right>
 constexpr auto both_ways(const Left& left, const Right& right,
                          std::source_location where = std::source_location::current()) {

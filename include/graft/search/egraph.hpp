@@ -50,8 +50,8 @@ inline constexpr rule_info merged_by_user{"merge", "", 0};
 
 }  // namespace detail::eqsat
 
-/// It holds the terms that it is given, so their arena or module must outlive it. One thread uses it
-/// at a time. Each query first repairs what `merge` has left to do, so make merges in batches.
+/// It holds the terms that it is given, so their arena or module must outlive it. One thread uses
+/// it at a time. Each query first repairs what `merge` has left to do, so make merges in batches.
 template <buildable_ir Ir>
   requires(pure_ir<Ir> || effectful_ir<Ir>)
 class egraph {
@@ -67,8 +67,8 @@ class egraph {
     return eclass{graph_.add_input(detail::own(graph_.ir(), detail::borrow(graph_.ir(), term)))};
   }
 
-  /// States that two terms are equal. False, and nothing is merged, if their types differ or one has
-  /// effects. An explanation calls this step "merge".
+  /// States that two terms are equal. False, and nothing is merged, if their types differ or one
+  /// has effects. An explanation calls this step "merge".
   constexpr bool merge(eclass first, eclass second) {
     const auto& one = graph_.head_of(node_of(first));
     const auto& other = graph_.head_of(node_of(second));
@@ -119,8 +119,8 @@ class egraph {
   }
 
   /// The rewrites from one term to the other. The e-graph must be made `with_explanations`.
-  constexpr explanation<node_t<Ir>> explain(eclass from, eclass to,
-                                            std::size_t work = saturation_limits{}.work) {
+  constexpr equality_proof<node_t<Ir>> explain(eclass from, eclass to,
+                                               std::size_t work = saturation_limits{}.work) {
     if (!graph_.explains())
       detail::refuse_argument("graft: `explain` needs an e-graph that is made with_explanations");
     return detail::eqsat::explain(repaired(), node_of(from), node_of(to), work);

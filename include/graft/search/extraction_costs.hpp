@@ -27,14 +27,13 @@ using cost_t = std::remove_cvref_t<std::invoke_result_t<const Function&, view_t<
 }  // namespace detail::eqsat
 
 /// Gives a term's cost from its root and the costs of its operands. The root is a node with the
-/// right operator, payload and type, whose own operands mean nothing. For the best term to be found,
-/// a term must cost no less than any operand, and no less when an operand costs more.
+/// right operator, payload and type, whose own operands mean nothing. For the best term to be
+/// found, a term must cost no less than any operand, and no less when an operand costs more.
 template <class Function, class Ir>
-concept cost_function_for =
-    std::semiregular<detail::eqsat::cost_t<Function, Ir>> &&
-    std::totally_ordered<detail::eqsat::cost_t<Function, Ir>> &&
-    std::invocable<const Function&, view_t<Ir>,
-                   std::span<const detail::eqsat::cost_t<Function, Ir>>>;
+concept cost_function_for = std::semiregular<detail::eqsat::cost_t<Function, Ir>> &&
+                            std::totally_ordered<detail::eqsat::cost_t<Function, Ir>> &&
+                            std::invocable<const Function&, view_t<Ir>,
+                                           std::span<const detail::eqsat::cost_t<Function, Ir>>>;
 
 /// The number of nodes. It stops growing at the largest `std::size_t`.
 struct term_size {
@@ -48,8 +47,8 @@ struct term_size {
 };
 
 /// Has a shared subterm count once: a term costs the sum, over its distinct nodes, of what `cost`
-/// gives for operands that cost nothing. Costs are numbers that are not negative. The best such term
-/// is NP-hard to find, so the search for it ends after `effort` steps.
+/// gives for operands that cost nothing. Costs are numbers that are not negative. The best such
+/// term is NP-hard to find, so the search for it ends after `effort` steps.
 template <class Function>
 struct shared_once {
   Function cost;

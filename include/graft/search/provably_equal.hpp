@@ -19,11 +19,13 @@ constexpr bool meet_when_compiling(const Options&... options) {
   test_arena<Rules, First, Second> arena;
   check::test_settings<typename decltype(arena)::term, test_has_fields<Rules, First, Second>,
                        Options...>
-      given(options...);
+  given(options...);
   egraph<decltype(given.ir)> graph(given.ir);
   const until_equal terms{graph.add(check::build_test_term<First>(arena, given.ir)),
                           graph.add(check::build_test_term<Second>(arena, given.ir))};
-  return graph.template saturate<Rules>(compile_time_limits, terms, with_context(given.context.value))
+  return graph
+             .template saturate<Rules>(compile_time_limits, terms,
+                                       with_context(given.context.value))
              .reason == saturation_stop::proved;
 }
 

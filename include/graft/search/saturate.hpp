@@ -17,7 +17,7 @@ struct saturation_result : extraction<Node, Cost>, saturation_report {};
 
 /// If the terms were not found equal, `saturated` says that the rules cannot show it.
 template <class Node>
-struct equality_result : explanation<Node>, saturation_report {};
+struct equality_result : equality_proof<Node>, saturation_report {};
 
 namespace detail::eqsat {
 
@@ -66,8 +66,8 @@ constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&.
   }
 }
 
-/// Saturates until the two terms meet, and gives the rewrites from the first to the second. It takes
-/// the same options.
+/// Saturates until the two terms meet, and gives the rewrites from the first to the second. It
+/// takes the same options.
 template <const auto& Rules, class Node, class... Options>
   requires any_rule_set<decltype(Rules)>
 constexpr auto prove_equal(const Node& first, const Node& second, const Options&... options) {

@@ -28,7 +28,10 @@ class applier {
 
   constexpr applier(term_egraph<Ir>& graph, Facts& facts, Context* context,
                     const action<traits, Context>* actions)
-      : graph_(graph), facts_(facts), shared_(traits(graph.ir(), facts), context), actions_(actions) {}
+      : graph_(graph),
+        facts_(facts),
+        shared_(traits(graph.ir(), facts), context),
+        actions_(actions) {}
 
   // For the matches that follow.
   constexpr void set_root(const member_index<Ir>& index, const member& root) {
@@ -153,7 +156,8 @@ class applier {
                                            const matched_place* matched, state& match,
                                            spelling how) {
     outcome<index_traits<Ir>> out{};
-    const egraph_target<Ir> target{{&index_}, &graph_, matched, variant.slot_positions, origin_, how};
+    const egraph_target<Ir> target{{&index_}, &graph_, matched, variant.slot_positions,
+                                   origin_,   how};
     return run_steps(target, result, match, out) == flow::done ? out.held.leader : no_id;
   }
 
@@ -175,7 +179,7 @@ class applier {
   }
 
   constexpr id build(const row& variant, const action<traits, Context>& result,
-                                  const matched_place* matched, state& match, spelling how) {
+                     const matched_place* matched, state& match, spelling how) {
     return variant.builds_term ? build_as_term(variant, result, matched, match, how)
                                : build_in_graph(variant, result, matched, match, how);
   }

@@ -1,7 +1,6 @@
 // An analysis of terms as one of classes: a class's fact is the `meet` of those of its nodes.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,19 +9,10 @@
 #include <vector>
 
 #include <graft/rewrite/facts.hpp>
+#include <graft/search/class_analysis.hpp>
 #include <graft/search/detail/term_egraph.hpp>
 
-namespace graft {
-
-/// An analysis whose facts about equal terms can be combined: `meet(first, second)` gives a fact
-/// that holds wherever both do, and facts have `==`.
-template <class Analysis>
-concept class_analysis = std::equality_comparable<typename Analysis::fact> &&
-                         requires(const Analysis& analysis, const typename Analysis::fact& fact) {
-                           { analysis.meet(fact, fact) } -> std::convertible_to<typename Analysis::fact>;
-                         };
-
-namespace detail::eqsat {
+namespace graft::detail::eqsat {
 
 template <class Analysis, class Ir>
 class class_facts {
@@ -107,5 +97,4 @@ class class_facts {
   std::size_t work_ = 0;
 };
 
-}  // namespace detail::eqsat
-}  // namespace graft
+}  // namespace graft::detail::eqsat

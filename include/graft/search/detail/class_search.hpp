@@ -42,7 +42,8 @@ struct class_search<Rules, Root, First, Node, Tree, std::integer_sequence<int, C
                                           match_register<index_traits<Ir>>* registers,
                                           stamp newest) {
     if constexpr (At == node.tests + node.checks && has_row) {
-      return newest > run.since() && run.may_run(rule) && run.template on_match<rule, variant, folding_of<Rules, Root>>(registers);
+      return newest > run.since() && run.may_run(rule) &&
+             run.template on_match<rule, variant, folding_of<Rules, Root>>(registers);
     } else if constexpr (At == node.tests + node.checks) {
       return (class_search<Rules, Root, First, Tree.child(Node, Child)>::template from<0>(
                   run, root, registers, newest) ||
@@ -85,7 +86,8 @@ constexpr bool search_member(Run& run, place own) {
     match_register<index_traits<Ir>> registers[static_cast<std::size_t>(count)];
     registers[0].node = own;
     const subject<index_traits<Ir>> root = existing_root<index_traits<Ir>>(own, 0);
-    if (class_search<Rules, Root, First, 0>::template from<0>(run, root, registers, run.index()[own.member].changed))
+    if (class_search<Rules, Root, First, 0>::template from<0>(run, root, registers,
+                                                              run.index()[own.member].changed))
       return true;
     if constexpr (First + rows_in_tree < rows_for<Rules, Root>.count)
       return search_member<Rules, Root, Run, Ir, First + rows_in_tree>(run, own);

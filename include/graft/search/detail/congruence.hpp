@@ -221,7 +221,8 @@ class congruence {
   }
 
   GRAFT_INLINE constexpr key key_of(id head, std::span<const id> operands) {
-    key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]), head};
+    key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]),
+             head};
     for (std::size_t i = 2; i < operands.size(); ++i)
       made.others = static_cast<id>(mix(made.others * golden_ratio, find(operands[i])));
     return made;

@@ -26,9 +26,8 @@ struct egraph_target : plain_target<index_traits<Ir>, false, false> {
     return give(built.has_node() ? graph->add_result(built.take(), {}, how) : no_id);
   }
   template <class Operator>
-  GRAFT_INLINE constexpr made operation(Operator op, const site_t<Ir>& where,
-                                        root_state /*state*/, cell<index_traits<Ir>>* cells,
-                                        bool /*rewrites*/) const {
+  GRAFT_INLINE constexpr made operation(Operator op, const site_t<Ir>& where, root_state /*state*/,
+                                        cell<index_traits<Ir>>* cells, bool /*rewrites*/) const {
     if (op.count == 2) [[likely]] {
       id pair[] = {cells[0].view.leader, cells[1].view.leader};
       return give(graph->add_operation(op.kind, where.type, pair, origin, how));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <graft/search/detail/term_egraph.hpp>
-#include <graft/search/explanation.hpp>
+#include <graft/search/equality_proof.hpp>
 
 namespace graft::detail::eqsat {
 
@@ -42,9 +42,9 @@ constexpr equality_step<node_t<Ir>> step_at(term_egraph<Ir>& graph,
 }
 
 template <class Ir>
-constexpr explanation<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id to,
-                                          std::size_t most_work) {
-  explanation<node_t<Ir>> found;
+constexpr equality_proof<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id to,
+                                             std::size_t most_work) {
+  equality_proof<node_t<Ir>> found;
   found.equal = graph.find(from) == graph.find(to);
   if (!found.equal) return found;
   std::size_t work = 0;

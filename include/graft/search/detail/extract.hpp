@@ -77,7 +77,8 @@ constexpr auto choose_cheapest(term_egraph<Ir>& graph, const Function& function)
     id node;
   };
   const auto is_worse = [](const offer& first, const offer& second) {
-    return second.price < first.price || (!(first.price < second.price) && second.node < first.node);
+    return second.price < first.price ||
+           (!(first.price < second.price) && second.node < first.node);
   };
   priced_choices<cost> best{choices(graph.size(), no_id), std::vector<cost>(graph.size(), cost{})};
   pricer<Ir, Function> prices(graph, function);
@@ -174,7 +175,7 @@ constexpr node_t<Ir> build_chosen(term_egraph<Ir>& graph, const choices& chosen,
 // Whatever the cost does, the result is never dearer than the term that `root` spells.
 template <class Ir, class Function>
 constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& graph, id root,
-                                                              const Function& function) {
+                                                               const Function& function) {
   using cost = cost_t<Function, Ir>;
   priced_choices<cost> best = choose_cheapest(graph, function);
   const id leader = graph.find(root);

@@ -95,7 +95,8 @@ class shared_search {
  private:
   constexpr void keep_if_best() {
     Cost total{};
-    for (const id leader : chosen_classes(graph_, chosen_, root_)) total += prices_[chosen_[leader]];
+    for (const id leader : chosen_classes(graph_, chosen_, root_))
+      total += prices_[chosen_[leader]];
     if (!best_.empty() && !(total < best_cost_)) return;
     best_ = chosen_;
     best_cost_ = total;
@@ -160,7 +161,7 @@ class shared_search {
 
 template <class Ir, class Function>
 constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& graph, id root,
-                                                              const shared_once<Function>& how) {
+                                                               const shared_once<Function>& how) {
   using cost = cost_t<Function, Ir>;
   pricer<Ir, Function> prices(graph, how.cost);
   std::vector<cost> own_costs;

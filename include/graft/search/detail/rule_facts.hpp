@@ -63,7 +63,8 @@ struct analyses_in;
 template <const auto& Rules, int... Query>
 struct analyses_in<Rules, std::integer_sequence<int, Query...>> {
   using type = boost::mp11::mp_unique<boost::mp11::mp_append<
-      boost::mp11::mp_list<>, typename analyses_read_by<typename query_at<Rules, Query>::type>::type...>>;
+      boost::mp11::mp_list<>,
+      typename analyses_read_by<typename query_at<Rules, Query>::type>::type...>>;
 };
 
 template <class Ir, class Analyses>

@@ -102,12 +102,14 @@ class saturation {
     apply_it();
     if (graph_.size() == size && !graph_.has_worked()) [[likely]]
       return false;
-    if (graph_.class_count() > classes) schedule_.note_classes(rule, graph_.class_count() - classes);
+    if (graph_.class_count() > classes)
+      schedule_.note_classes(rule, graph_.class_count() - classes);
     return !within_limits();
   }
 
   GRAFT_NOINLINE constexpr bool apply(const row& variant, const matched_place* matched) {
-    return count_match(variant.rule, [&]() GRAFT_INLINE_LAMBDA { applier_.apply(variant, matched); });
+    return count_match(variant.rule,
+                       [&]() GRAFT_INLINE_LAMBDA { applier_.apply(variant, matched); });
   }
 
   constexpr void round() {

@@ -27,7 +27,8 @@ class schedule {
     searched_.resize(graph.size(), 0);
     std::vector<std::pair<id, id>> by_size;
     for (id node = 0; node < graph.size(); ++node) {
-      if (graph.find(node) == node) by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
+      if (graph.find(node) == node)
+        by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
     }
     std::sort(by_size.begin(), by_size.end());
     // So that small terms which never fill up do not keep a rule from the large ones.

@@ -210,7 +210,8 @@ class term_egraph : public congruence {
       if (found != no_id) return nodes.push(found);
       frames.push({own, covers, 0, covers == extent::node ? arity(ir_, own) : 0});
     };
-    match_register<Ir> whole{root};
+    match_register<Ir> whole{};
+    whole.node = root;
     if constexpr (looks_through<Ir>) whole.open = true;
     enter(root, extent_of(whole));
     while (!frames.empty()) {
@@ -224,7 +225,8 @@ class term_egraph : public congruence {
       }
       const std::size_t base = nodes.size() - top.count;
       const id before = size();
-      const id made = intern(head_for(top.own, top.covers), {nodes.data() + base, top.count}, 0, how);
+      const id made =
+          intern(head_for(top.own, top.covers), {nodes.data() + base, top.count}, 0, how);
       if (made >= before) {
         sources_[made].origin = terms_.remember(top.own);
         if (is_input) sources_[made].term = origin(made);
@@ -293,7 +295,7 @@ class term_egraph : public congruence {
   [[no_unique_address]] Ir ir_;
   term_shelf<Ir> terms_;
   std::vector<head_info<Ir>> heads_;
-  flat_map<std::uint64_t, id> first_head_;             // by hash
+  flat_map<std::uint64_t, id> first_head_;            // by hash
   std::vector<std::vector<plain_head>> plain_heads_;  // by entry
   std::vector<source> sources_;                       // by node
   std::size_t work_ = 0;

@@ -13,8 +13,8 @@ namespace graft::detail::eqsat {
 // What guards and results get to see of the captures.
 enum class sight : std::uint8_t {
   nothing,  // but their types
-  heads,  // a node with the right operator, payload and type
-  terms,  // a whole term of the class
+  heads,    // a node with the right operator, payload and type
+  terms,    // a whole term of the class
 };
 
 struct position_row {
@@ -69,8 +69,7 @@ inline constexpr std::uint8_t slot_rows[] = {static_cast<std::uint8_t>(Positions
 template <const auto& Rules, int Rule, int Variant, class Ir, class Context, int... At, int... Slot>
 constexpr variant_row<Ir, Context> make_row(std::integer_sequence<int, At...> /*positions*/,
                                             std::integer_sequence<int, Slot...> /*slots*/) {
-  constexpr bool decides =
-      !std::same_as<decision_of<Rules, Rule, Variant, Ir>, no_decision::type>;
+  constexpr bool decides = !std::same_as<decision_of<Rules, Rule, Variant, Ir>, no_decision::type>;
   decider<Ir, Context> choose_arm = nullptr;
   if constexpr (decides) choose_arm = &decide<decision_of<Rules, Rule, Variant, Ir>, Ir, Context>;
   const resolved::rule& rule = resolved_rule<Rules, Rule>;
@@ -85,9 +84,9 @@ constexpr variant_row<Ir, Context> make_row(std::integer_sequence<int, At...> /*
           sizeof...(At),
           sizeof...(Slot),
           static_cast<std::size_t>(rule.local_node_count),
-          reads_terms               ? sight::terms
-          : decides ? sight::heads
-                                    : sight::nothing,
+          reads_terms ? sight::terms
+          : decides   ? sight::heads
+                      : sight::nothing,
           builds_term};
 }
 

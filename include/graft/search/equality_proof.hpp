@@ -17,10 +17,10 @@ struct equality_step {
 };
 
 template <class Node>
-struct explanation {
+struct equality_proof {
   bool equal = false;
-  /// False if the chain was cut short at the limit on work. Where terms share their parts, it can be
-  /// exponentially longer than they are.
+  /// False if the chain was cut short at the limit on work. Where terms share their parts, it can
+  /// be exponentially longer than they are.
   bool complete = true;
   std::vector<equality_step<Node>> steps;
 
