@@ -60,5 +60,5 @@ def rows(build: Path) -> Iterator[Row]:
         for name, size, work in WORKLOADS:
             yield from race(bench, python, name, size, work.format(size))
     else:
-        print(f"{python} has no egglog, so its rows are skipped: set EGGLOG_PYTHON", file=sys.stderr)
+        print(f"{python} has no egglog, so it is skipped: set EGGLOG_PYTHON", file=sys.stderr)
     yield from search_rows(program(build, "examples/simplify/graft-simplify"))

@@ -111,21 +111,21 @@ class rule_facts<Ir, boost::mp11::mp_list<Analyses...>> : class_facts<Analyses, 
 // The traits that guards and results run on. No term that they see has effects.
 template <class Ir, class Facts>
 struct rule_traits : Ir {
-  constexpr rule_traits(const Ir& ir, const Facts& known) : Ir(ir), graft_facts(&known) {}
+  constexpr rule_traits(const Ir& ir, const Facts& known) : Ir(ir), graft_known(&known) {}
 
   void sequence() = delete;
   void evaluate_once() = delete;
 
-  const Facts* graft_facts;
+  const Facts* graft_known;
 };
 
 // `fact_reader` finds this by its arguments.
 template <class Ir, class Facts, class Analysis, class Cached>
   requires(Facts::template has<Analysis>)
-constexpr typename Analysis::fact fact_of_class(const rule_traits<Ir, Facts>& ir,
+constexpr typename Analysis::fact fact_of_class(const rule_traits<Ir, Facts>& traits,
                                                 facts<Analysis, Cached>& cache,
                                                 const view_t<Ir>& term) {
-  const auto* const found = ir.graft_facts->template find<Analysis>(ir, term);
+  const auto* const found = traits.graft_known->template find<Analysis>(traits, term);
   return found != nullptr ? *found : cache.of(term);
 }
 
