@@ -30,7 +30,8 @@ struct fuse {
   static inline long left = -1;
 
   static void tick() {
-    if (left >= 0 && left-- == 0) throw blown{};
+    if (left < 0) return;
+    if (left-- == 0) throw blown{};
   }
 };
 
@@ -125,6 +126,7 @@ struct owned_traits
   static node clone(view n) {
     ++owned::counts().clones;
     std::vector<node> operands;
+    operands.reserve(form::arity(n));
     for (std::size_t i = 0; i < form::arity(n); ++i) operands.push_back(clone(form::operand(n, i)));
     return make(form::head(n), operands);
   }
@@ -183,6 +185,7 @@ struct owned_traits
   }
   static Expr to_shared(const node& tree) {
     std::vector<Expr> operands;
+    operands.reserve(form::arity(&tree));
     for (std::size_t i = 0; i < form::arity(&tree); ++i)
       operands.push_back(to_shared(*form::operand(&tree, i)));
     return make_node(form::head(&tree), operands);
