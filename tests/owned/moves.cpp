@@ -131,8 +131,8 @@ TEMPLATE_TEST_CASE(
   }
   auto tree = TestType::parse("(list" + terms + opposites + ")");
   owned::counts().clones = 0;
-  CHECK(graft::to_string(graft::rewrite<rules>(std::move(tree), TestType{}).node, TestType{}) ==
-        "(list" + left + ")");
+  tree = graft::rewrite<rules>(std::move(tree), TestType{}).node;
+  CHECK(graft::to_string(tree, TestType{}) == "(list" + left + ")");
 
   support::on_small_stack([] {
     // Each map builds the next rule's subject, until the stack is full many times over.

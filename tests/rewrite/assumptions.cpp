@@ -220,6 +220,7 @@ term to_arena(graft::arena<ops::let, succ, loop, support::tick>& arena, const ho
   if (own.kind == hostile::kind_of<ops::constant>) return arena.constant(own.bits);
   if (own.kind == hostile::kind_of<ops::variable>) return arena.variable(own.label);
   std::vector<term> operands;
+  operands.reserve(own.operands.size());
   for (const hostile::Expr& operand : own.operands) operands.push_back(to_arena(arena, operand));
   std::optional<term> made;
   const auto make_if = [&](auto... op) {

@@ -59,7 +59,7 @@ TEST_CASE("a long chain of rewrites at one root") {
     const auto result = graft::rewrite<rotating>(term);
     CHECK(graft::to_string(result.node) == "q");
     CHECK(result.steps == 2 * 10'001 + 1);
-    const auto cut = graft::rewrite<rotating>(term, graft::max_steps(2 * 10'000));
+    const auto cut = graft::rewrite<rotating>(term, graft::max_steps(20'000));
     CHECK(graft::to_string(cut.node) == "(select (succ 0) p q)");
     CHECK(cut.reason == graft::stop_reason::budget);
   });
