@@ -26,11 +26,11 @@ using instruction_list = std::vector<llvm::Instruction*>;
 // For a caller that wants only to know the rule.
 MEASURED void measured_graft(std::span<llvm::Instruction* const> instructions, found_rule* rules) {
   for (llvm::Instruction* instruction : instructions)
-    *rules++ = graft::first_rule<peepholes>(instruction);
+    *rules++ = graft::first_rule<peepholes>(instruction, graft::llvm_full_reader{});
 }
 
 // The plugin's search function. Only a driver can call it.
-MEASURED bool measured_search(graft::attempt<graft::llvm_traits>& attempt) {
+MEASURED bool measured_search(graft::attempt<graft::llvm_full_traits>& attempt) {
   return graft::search<peepholes>(attempt);
 }
 
@@ -58,19 +58,19 @@ void collect_instances(llvm::Module& module, instruction_list& instructions) {
   for (std::size_t index = 0; index < peepholes.size(); ++index) {
     const auto& rule = lower_rule(static_cast<int>(index));
     for (int i = 0; i < 300; ++i) {
-      if (llvm::Function* made = llvm_tests::instance_maker(module, rule, random, 64).make())
+      if (llvm::Function* made = llvm_tests::instance_maker(module, rule, random).make())
         collect(*made, instructions);
     }
   }
 }
 
 bool last_search_found = false;
-bool noting_search(graft::attempt<graft::llvm_traits>& attempt) {
+bool noting_search(graft::attempt<graft::llvm_full_traits>& attempt) {
   return last_search_found = measured_search(attempt);
 }
 
 // With no step to spend, the driver ends the search at the first match and builds nothing.
-bool search_finds_rule(llvm::Value* instruction, const graft::llvm_traits& traits) {
+bool search_finds_rule(llvm::Value* instruction, const graft::llvm_full_traits& traits) {
   last_search_found = false;
   const auto result = graft::rewrite_root<noting_search>(instruction, traits, graft::max_steps(0));
   return result.node == instruction && last_search_found;
@@ -104,16 +104,16 @@ int main(int argc, char** argv) {
     for (std::size_t i = 0; i < instructions.size(); ++i) {
       if (name_of(found[i]) == name_of(expected[i])) continue;
       llvm::errs() << "found " << name_of(found[i]) << ", and the peer " << name_of(expected[i])
-                   << ", for " << graft::to_string(instructions[i]) << '\n';
+                   << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{}) << '\n';
       return 1;
     }
   }
   graft::llvm_editor editor;
-  const graft::llvm_traits traits(editor);
+  const graft::llvm_full_traits traits(editor);
   for (std::size_t i = 0; i < instructions.size(); ++i) {
     if (search_finds_rule(instructions[i], traits) == (expected[i] != peer::no_rule)) continue;
     llvm::errs() << "the search disagrees with the peer, which found " << name_of(expected[i])
-                 << ", for " << graft::to_string(instructions[i]) << '\n';
+                 << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{}) << '\n';
     return 1;
   }
   const auto failures = std::count(expected.begin(), expected.end(), peer::no_rule);

@@ -4,8 +4,11 @@
 #pragma once
 
 #include <string_view>
+#include <tuple>
 #include <utility>
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "llvm_pass/rules.hpp"
@@ -31,6 +34,10 @@ consteval found_rule rule(std::string_view name) {
 inline std::pair<Value*, Value*> constant_second(Value* left, Value* right) {
   if (llvm::isa<llvm::Constant>(left) && !llvm::isa<llvm::Constant>(right)) return {right, left};
   return {left, right};
+}
+
+inline llvm::SimplifyQuery query_at(const Instruction& root) {
+  return {root.getModule()->getDataLayout(), &root};
 }
 
 inline bool is_constant(Value* value) {
@@ -93,7 +100,7 @@ inline found_rule visit_add(llvm::BinaryOperator& root) {
     if (is_constant(left)) return rule("fold-binary");
     if (c->isZero()) return rule("neutral-zero");
     if (match(left, m_WithConstant<Instruction::Add>(m_Value(), m_APInt(inner))))
-      return rule("gather");
+      return rule("gather-sum");
   }
   if (match(left, m_Sub(m_Value(), m_Specific(right))) ||
       match(right, m_Sub(m_Value(), m_Specific(left))))
@@ -134,7 +141,7 @@ inline found_rule visit_mul(llvm::BinaryOperator& root) {
   if (c->isOne()) return rule("neutral-one");
   if (c->isZero()) return rule("times-zero");
   if (match(left, m_WithConstant<Instruction::Mul>(m_Value(), m_APInt(inner))))
-    return rule("gather");
+    return rule("gather-product");
   if (c->isAllOnes()) return rule("times-minus-one");
   return c->isPowerOf2() ? rule("times-power") : no_rule;
 }
@@ -175,6 +182,7 @@ found_rule visit_shift(llvm::BinaryOperator& root) {
     if (in_range && match(left, m_Shl(m_Value(), m_Specific(right)))) return rule("clear-high");
   } else if constexpr (Opcode == Instruction::AShr) {
     if (match(left, m_NSWShl(m_Value(), m_Specific(right)))) return rule("undo-signed-shift");
+    if (llvm::isKnownNonNegative(left, query_at(root))) return rule("shift-non-negative");
   } else {
     if (in_range && match(left, m_Shr(m_Value(), m_Specific(right)))) return rule("clear-low");
   }
@@ -201,6 +209,7 @@ inline found_rule visit_and(llvm::BinaryOperator& root) {
   if (constant && match(left, m_WithConstant<Instruction::Or>(m_Value(), m_APInt(inner))) &&
       !c->intersects(*inner))
     return rule("masked-away");
+  if (constant && llvm::MaskedValueIsZero(left, ~*c, query_at(root))) return rule("needless-mask");
   return no_rule;
 }
 
@@ -249,7 +258,8 @@ inline found_rule visit_xor(llvm::BinaryOperator& root) {
     return rule("undo-xor");
   if (complementary(left, right)) return rule("merge-complement");
   if (any_and_both(left, right)) return rule("any-but-both");
-  return constant && llvm::isa<ICmpInst>(left) ? rule("negate-compare") : no_rule;
+  if (!constant || !llvm::isa<llvm::CmpInst>(left)) return no_rule;
+  return llvm::isa<ICmpInst>(left) ? rule("negate-compare") : rule("negate-real-compare");
 }
 
 inline found_rule visit_equality(ICmpInst& root) {
@@ -294,7 +304,7 @@ inline found_rule visit_compare(ICmpInst& root) {
 inline found_rule visit_select(llvm::SelectInst& root) {
   Value *condition = root.getCondition(), *then = root.getTrueValue(),
         *otherwise = root.getFalseValue();
-  if (!root.getType()->isIntOrIntVectorTy() ||
+  if ((!root.getType()->isIntOrIntVectorTy() && !root.getType()->isFPOrFPVectorTy()) ||
       root.getType()->isVectorTy() != condition->getType()->isVectorTy())
     return no_rule;
   if (const APInt * c; match(condition, m_APInt(c)))
@@ -325,8 +335,50 @@ found_rule visit_cast(llvm::CastInst& root) {
       x->getType() == root.getType())
     return rule("undo-extend");
   if (operand->getValueID() == Value::InstructionVal + Opcode) return rule("resize-twice");
-  return Opcode == Instruction::SExt && match(operand, m_ZExt(m_Value())) ? rule("extend-unsigned")
-                                                                          : no_rule;
+  if (Opcode != Instruction::SExt) return no_rule;
+  if (match(operand, m_ZExt(m_Value()))) return rule("extend-unsigned");
+  return llvm::isKnownNonNegative(operand, query_at(root)) ? rule("extend-non-negative") : no_rule;
+}
+
+inline bool is_real(Value* value) {
+  const llvm::APFloat* constant = nullptr;
+  return match(value, m_APFloat(constant));
+}
+
+// An instruction, and not a subtraction from zero, which `m_FNeg` also takes.
+inline bool is_negation(Value* value) { return llvm::isa<llvm::UnaryOperator>(value); }
+
+template <unsigned Opcode>
+found_rule visit_real(llvm::BinaryOperator& root) {
+  Value *left = root.getOperand(0), *right = root.getOperand(1);
+  if (Opcode == Instruction::FAdd || Opcode == Instruction::FMul)
+    std::tie(left, right) = constant_second(left, right);
+  if (const llvm::APFloat * c; match(right, m_APFloat(c))) {
+    if (is_real(left)) return rule("fold-real");
+    if (Opcode == Instruction::FAdd && c->isNegZero()) return rule("add-negative-zero");
+    if (Opcode == Instruction::FAdd && c->isZero() && root.hasNoSignedZeros())
+      return rule("add-any-zero");
+    if (Opcode == Instruction::FSub && c->isPosZero()) return rule("subtract-zero");
+    if (Opcode == Instruction::FMul && c->isExactlyValue(1.0)) return rule("real-times-one");
+    if (Opcode == Instruction::FMul && c->isExactlyValue(-1.0)) return rule("real-times-minus-one");
+  }
+  if (Opcode != Instruction::FSub) return no_rule;
+  if (left == right && root.hasNoNaNs()) return rule("real-self-difference");
+  return is_negation(right) ? rule("subtract-negative") : no_rule;
+}
+
+inline found_rule visit_real_compare(llvm::FCmpInst& root) {
+  Value *left = root.getOperand(0), *right = root.getOperand(1);
+  if (is_real(left) && is_real(right)) return rule("fold-real-compare");
+  return is_negation(left) && is_negation(right) ? rule("compare-negatives") : no_rule;
+}
+
+inline found_rule visit_real_cast(llvm::CastInst& root) {
+  Value *operand = root.getOperand(0), *x;
+  if (is_real(operand) || is_constant(operand)) return rule("fold-real-cast");
+  return match(&root, m_FPTrunc(m_FPExt(m_Value(x)))) && x->getType() == root.getType()
+             ? rule("undo-real-extend")
+             : no_rule;
 }
 
 template <llvm::Intrinsic::ID Dual>
@@ -352,6 +404,14 @@ inline found_rule visit_call(llvm::CallInst& root) {
       return visit_extremum<llvm::Intrinsic::umax>(root);
     case llvm::Intrinsic::umax:
       return visit_extremum<llvm::Intrinsic::umin>(root);
+    case llvm::Intrinsic::fabs:
+      if (is_real(root.getArgOperand(0))) return rule("fold-sign");
+      return is_negation(root.getArgOperand(0)) || match(root.getArgOperand(0), m_FAbs(m_Value()))
+                 ? rule("ignore-sign")
+                 : no_rule;
+    case llvm::Intrinsic::minnum:
+    case llvm::Intrinsic::maxnum:
+      return root.getArgOperand(0) == root.getArgOperand(1) ? rule("real-idempotent") : no_rule;
     case llvm::Intrinsic::abs:
       return match(root.getArgOperand(0), m_Neg(m_Value())) ? rule("magnitude-of-negation")
                                                             : no_rule;
@@ -400,6 +460,26 @@ inline found_rule first_rule(Instruction& root) {
       return visit_cast<Instruction::ZExt>(cast<llvm::CastInst>(root));
     case Instruction::SExt:
       return visit_cast<Instruction::SExt>(cast<llvm::CastInst>(root));
+    case Instruction::FAdd:
+      return visit_real<Instruction::FAdd>(cast<binary>(root));
+    case Instruction::FSub:
+      return visit_real<Instruction::FSub>(cast<binary>(root));
+    case Instruction::FMul:
+      return visit_real<Instruction::FMul>(cast<binary>(root));
+    case Instruction::FDiv:
+      return visit_real<Instruction::FDiv>(cast<binary>(root));
+    case Instruction::FNeg:
+      if (is_real(root.getOperand(0))) return rule("fold-sign");
+      return is_negation(root.getOperand(0)) ? rule("negate-twice") : no_rule;
+    case Instruction::FCmp:
+      return visit_real_compare(cast<llvm::FCmpInst>(root));
+    case Instruction::FPExt:
+    case Instruction::FPTrunc:
+    case Instruction::FPToSI:
+    case Instruction::FPToUI:
+    case Instruction::SIToFP:
+    case Instruction::UIToFP:
+      return visit_real_cast(cast<llvm::CastInst>(root));
     case Instruction::Call:
       return visit_call(cast<llvm::CallInst>(root));
     default:

@@ -8,14 +8,20 @@
 #include <optional>
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Passes/PassBuilder.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
 #include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include "llvm_pass/rules.hpp"
 
 namespace llvm_pass {
 
-bool search_peepholes(graft::attempt<graft::llvm_traits>& attempt) {
+bool search_peepholes(graft::attempt<graft::llvm_full_traits>& attempt) {
   return graft::search<peepholes>(attempt);
 }
 
@@ -42,12 +48,25 @@ struct peephole_pass : llvm::PassInfoMixin<peephole_pass> {
 
   static llvm::StringRef name() { return pass_name; }
 
+  // For -print-pipeline-passes: the text that `parse_pass` reads.
+  void printPipeline(llvm::raw_ostream& out,
+                     llvm::function_ref<llvm::StringRef(llvm::StringRef)> /*names*/) const {
+    out << pass_name;
+    if (!options.trace && !options.max_steps) return;
+    llvm::ListSeparator separator(";");
+    out << '<';
+    if (options.trace) out << separator << "trace";
+    if (options.max_steps) out << separator << "max-steps=" << *options.max_steps;
+    out << '>';
+  }
+
   llvm::PreservedAnalyses run(llvm::Function& function,
-                              llvm::FunctionAnalysisManager& /*analyses*/) const {
-    graft::llvm_editor editor;
+                              llvm::FunctionAnalysisManager& analyses) const {
+    graft::llvm_editor editor(analyses.getResult<llvm::AssumptionAnalysis>(function),
+                              analyses.getResult<llvm::DominatorTreeAnalysis>(function));
     tracer trace{function, options.trace};
     const graft::in_place_result result = graft::rewrite_in_place<search_peepholes>(
-        graft::llvm_instructions(function), graft::llvm_traits(editor), graft::observed_by(trace),
+        graft::llvm_instructions(function), graft::llvm_full_traits(editor), graft::observed_by(trace),
         options.max_steps ? graft::max_steps(*options.max_steps) : graft::budget{});
     if (result.reason == graft::stop_reason::budget && !options.max_steps) {
       llvm::errs() << pass_name << ": gave up on " << function.getName() << " after";
@@ -83,6 +102,9 @@ std::optional<pass_options> parse_pass(llvm::StringRef text) {
 }
 
 void register_pass(llvm::PassBuilder& builder) {
+  // Options such as -print-after look a pass up in this table.
+  if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks())
+    callbacks->addClassToPassName(peephole_pass::name(), pass_name);
   builder.registerPipelineParsingCallback(
       [](llvm::StringRef text, llvm::FunctionPassManager& passes,
          llvm::ArrayRef<llvm::PassBuilder::PipelineElement> inner) {

@@ -5,6 +5,6 @@
 
 namespace llvm_pass {
 
-bool search_peepholes(graft::attempt<graft::llvm_traits>& attempt);
+bool search_peepholes(graft::attempt<graft::llvm_full_traits>& attempt);
 
 }  // namespace llvm_pass

@@ -1,6 +1,8 @@
 #include <string>
 #include <vector>
 
+#include <llvm/IR/ProfDataUtils.h>
+
 #include <graft/adapt/llvm.hpp>
 #include <graft/check/traits.hpp>
 #include <graft/match/match.hpp>
@@ -12,7 +14,7 @@ namespace llvm_tests::adapter {
 
 using namespace graft::dsl;
 using namespace graft::placeholders;
-using namespace graft::llvm_ops;
+using namespace graft::llvm_dsl;
 using llvm_pass::search_peepholes;
 
 inline constexpr auto odd_rules = graft::rules(
@@ -30,11 +32,17 @@ std::string returning(const std::string& type, const std::string& parameters,
   return "define " + type + " @f(" + parameters + ") {\n" + body + "\nret " + type + " %r }";
 }
 
+// `odd_rules` run on the traits with 64-bit constants, and all others on the full ones.
+template <const auto& Rules>
+struct traits_for : std::type_identity<graft::llvm_full_traits> {};
+template <>
+struct traits_for<odd_rules> : std::type_identity<graft::llvm_traits> {};
+
 template <const auto& Rules = search_peepholes>
 std::string rewritten(const std::string& type, const std::string& parameters,
                       const std::string& body) {
   parsed subject(returning(type, parameters, body));
-  subject.rewrite<Rules>();
+  subject.rewrite<Rules, typename traits_for<Rules>::type>();
   return subject.code();
 }
 
@@ -42,19 +50,24 @@ template <const auto& Rules = search_peepholes>
 bool left_alone(const std::string& type, const std::string& parameters, const std::string& body) {
   parsed subject(returning(type, parameters, body));
   const std::string before = text_of(*subject.module);
-  return !subject.rewrite<Rules>().changed() && text_of(*subject.module) == before;
+  return !subject.rewrite<Rules, typename traits_for<Rules>::type>().changed() && text_of(*subject.module) == before;
 }
 
 TEST_CASE("the adapter's traits agree with themselves, and checking them leaves no trace") {
   parsed subject(returning("i16", "i8 %p, i8 %q",
-                           "%a = add i8 %p, 1  %b = add i8 %p, 1  %m = mul i8 %a, %a"
+                           "%a = add nsw i8 %p, 1  %b = add i8 %p, 1  %m = mul nuw i8 %a, %a"
+                           "  %n = call i8 @llvm.abs.i8(i8 %m, i1 true)  %u = uitofp nneg i8 %n to half"
+                           "  %v = fmul fast half %u, 2.0  %w = fcmp nnan ult half %u, %v"
                            "  %c = icmp slt i8 %m, %q  %s = select i1 %c, i8 %b, i8 %q"
                            "  %r = sext i8 %s to i16"));
   const std::string before = subject.code();
-  const graft::traits_report report = graft::check_traits(
-      graft::llvm_instructions(*subject.function), graft::llvm_traits(subject.editor));
-  INFO(report.text());
-  CHECK(report.passed());
+  const std::vector<llvm::Value*> samples = graft::llvm_instructions(*subject.function);
+  for (const graft::traits_report& report :
+       {graft::check_traits(samples, graft::llvm_traits(subject.editor)),
+        graft::check_traits(samples, graft::llvm_full_traits(subject.editor))}) {
+    INFO(report.text());
+    CHECK(report.passed());
+  }
   CHECK(subject.code() == before);
 }
 
@@ -94,11 +107,179 @@ TEST_CASE("each flag can be asked for") {
   REQUIRE(left_alone("i8", "i8 %p, i8 %q", "%a = shl nsw i8 %p, %q  %r = lshr i8 %a, %q"));
 }
 
-TEST_CASE("new and rebuilt instructions have no flags") {
+TEST_CASE("a new instruction has no flag that its rule does not give it") {
   REQUIRE(rewritten("i8", "i8 %p", "%a = add nsw i8 %p, 100  %r = add nsw i8 %a, 100") ==
           "%r = add i8 %p, -56; ret i8 %r");
   REQUIRE(rewritten<odd_rules>("i8", "i8 %p", "%r = shl nuw nsw i8 %p, 1") ==
           "%r = shl i8 %p, 2; ret i8 %r");
+}
+
+TEST_CASE("the plugin keeps the flags that still hold") {
+  CHECK(rewritten("i32", "i32 %p", "%a = mul nsw i32 %p, 3  %r = mul nsw i32 %a, 2") ==
+        "%r = mul nsw i32 %p, 6; ret i32 %r");
+  CHECK(rewritten("i32", "i32 %p", "%a = mul nuw i32 %p, 3  %r = mul nuw nsw i32 %a, 2") ==
+        "%r = mul nuw i32 %p, 6; ret i32 %r");
+  CHECK(rewritten("i8", "i8 %p", "%r = mul nsw nuw i8 %p, -128") ==
+        "%r = shl nuw i8 %p, 7; ret i8 %r");
+  CHECK(rewritten("i8", "i8 %p", "%r = sub nsw i8 %p, 3") == "%r = add nsw i8 %p, -3; ret i8 %r");
+  CHECK(rewritten("i8", "i8 %p", "%r = sdiv exact i8 %p, 4") ==
+        "%r = ashr exact i8 %p, 2; ret i8 %r");
+  CHECK(rewritten("float", "float %p, float %q",
+                  "%a = fneg float %q  %r = fsub nnan arcp float %p, %a") ==
+        "%r = fadd nnan arcp float %p, %q; ret float %r");
+}
+
+TEST_CASE("every flag of the set is read and written") {
+  for (const char* text :
+       {"add nsw i8 %p, %p", "shl nuw i8 %p, %p", "trunc nuw nsw i8 %p to i1",
+        "udiv exact i8 %p, %p", "or disjoint i8 %p, %p", "zext nneg i8 %p to i9",
+        "call i8 @llvm.cttz.i8(i8 %p, i1 true)", "fneg nnan half %q", "fneg ninf half %q",
+        "fneg nsz half %q", "fneg arcp half %q", "fneg contract half %q", "fneg afn half %q",
+        "fneg reassoc half %q"}) {
+    const parsed subject(std::string("define void @f(i8 %p, half %q) { %r = ") + text + " ret void }");
+    auto& own = *llvm::cast<llvm::Instruction>(subject["r"]);
+    const std::string before = text_of(own);
+    const graft::llvm_flags found = graft::llvm_full_reader::payload(flags, &own);
+    const std::string label = graft::llvm_full_reader::label(&own);
+    CHECK((label == "poison_arg" || label == "nsw nuw" || before.find(' ' + label + ' ') != std::string::npos));
+    graft::detail::set_llvm_flags(own, graft::llvm_flags::none);
+    CHECK(text_of(own) != before);
+    graft::detail::set_llvm_flags(own, found);
+    CHECK(text_of(own) == before);
+  }
+}
+
+inline constexpr graft::op<"freeze", 1> freeze;
+inline constexpr graft::op<"powi", 2> powi;
+inline constexpr graft::op<"lane", 2, graft::conversion> lane;
+
+struct lane_kind : graft::kind<lane, graft::llvm_kind_of(llvm::Instruction::ExtractElement),
+                               llvm::ExtractElementInst> {
+  static llvm::Instruction* create(std::span<llvm::Value*> operands, llvm::Type* /*type*/) {
+    if (!llvm::ExtractElementInst::isValidOperands(operands[0], operands[1])) return nullptr;
+    return llvm::ExtractElementInst::Create(operands[0], operands[1]);
+  }
+};
+
+struct own_traits
+    : graft::llvm_with<graft::llvm_full_traits, graft::llvm_opcode<freeze, llvm::Instruction::Freeze>,
+                       graft::llvm_intrinsic<powi, llvm::Intrinsic::powi>, lane_kind> {
+  using llvm_with::llvm_with;
+};
+
+inline constexpr graft::payload_wildcard<"p"> p;
+
+// clang-format off
+inline constexpr auto own_rules = graft::rules(
+    rule<"like-keeps">(as(z, x << 1), like(z, x, 2)),
+    rule<"like-changes">(as(z, x << 3), like(z, x, 2)[nsw(false)][exact(true)]),
+    rule<"out-of-arm">(select(x, y & c0, y), y & (sext(x ^ true) | c0)),
+    rule<"into-arms">(select(x, y, z) + c0, select(x, y + c0, z + c0)),
+    rule<"invert">(select(x != y, z, w), select(x == y, w, z)),
+    rule<"other-condition">(select(x < y, x, z), select(z < y, z, y)),
+    rule<"wide-numeral">(x ^ graft::numeral<"0x10000000000000000">, x | graft::numeral<"-18446744073709551616">),
+    rule<"literals-wrap">(udiv(x, 3), fold((bits_of(root_type()) << 60) + 0)),
+    rule<"same-value">(fp::div(fp::add(x, c0), by_value(c0)), x),
+    rule<"inexact">(fp::rem(x, 1.0), fp::add(x, 0.1)),
+    rule<"predicate">(zext(icmp(x, y)[predicate(p)]), sext(icmp(y, x)[predicate(swapped(p))])).when(p != graft::llvm_predicate::eq),
+    rule<"mixed-predicate">(sext(fp::cmp(x, y)), zext(fp::cmp(x, y)[predicate(graft::llvm_predicate::slt)])),
+    rule<"disjoint">(x + y, (x | y)[disjoint(true)]).when(no_common_bits(x, y)),
+    rule<"tracked">(umin(x, y), fold(known_ones(x) + sign_bits(y))).when(known_non_zero(x) && known_negative(y)),
+    rule<"no-nan">(fp::maximum(x, y), x).when(never_nan(x)),
+    rule<"freeze-twice">(freeze(freeze(x)), freeze(x)),
+    rule<"powi">(powi(fp::neg(x), c0), powi(x, c0)).when((c0 & 1) == 0),
+    rule<"lane">(lane(fp::neg(x), y), fp::neg(lane(x, y))));
+// clang-format on
+
+template <>
+struct traits_for<own_rules> : std::type_identity<own_traits> {};
+
+TEST_CASE("like keeps flags, and a field changes one") {
+  CHECK(rewritten<own_rules>("i8", "i8 %p", "%r = shl nuw nsw i8 %p, 1") ==
+        "%r = shl nuw nsw i8 %p, 2; ret i8 %r");
+  CHECK(rewritten<own_rules>("i8", "i8 %p", "%r = shl nuw nsw i8 %p, 3") ==
+        "%r = shl nuw i8 %p, 2; ret i8 %r");
+}
+
+TEST_CASE("a constant that leaves a select's arm takes no poison with it") {
+  const std::string code = rewritten<own_rules>(
+      "<2 x i8>", "<2 x i1> %p, <2 x i8> %q",
+      "%a = and <2 x i8> %q, <i8 poison, i8 5>  %r = select <2 x i1> %p, <2 x i8> %a, <2 x i8> %q");
+  CHECK_THAT(code, Catch::Matchers::EndsWith("%3 = or <2 x i8> %2, <i8 5, i8 5>; %r = and <2 x i8> %q, %3; ret <2 x i8> %r"));
+}
+
+template <const auto& Rules>
+std::string weights_after(const std::string& body) {
+  parsed subject(returning("i8", "i1 %c, i8 %p, i8 %q, i8 %s", body) +
+                 R"( !0 = !{!"branch_weights", i32 9, i32 1})");
+  REQUIRE(subject.rewrite<Rules, typename traits_for<Rules>::type>().steps == 1);
+  const auto* made = llvm::cast<llvm::SelectInst>(subject["r"]);
+  std::uint64_t first = 0;
+  std::uint64_t second = 0;
+  if (!llvm::extractBranchWeights(*made, first, second)) return "none";
+  return std::to_string(first) + ':' + std::to_string(second);
+}
+
+TEST_CASE("a rewritten select keeps its weights, the right way round") {
+  CHECK(weights_after<search_peepholes>(
+            "%n = xor i1 %c, true  %r = select i1 %n, i8 %p, i8 %q, !prof !0") == "1:9");
+  CHECK(weights_after<own_rules>(
+            "%n = icmp ne i8 %p, %q  %r = select i1 %n, i8 %p, i8 %s, !prof !0") == "1:9");
+  CHECK(weights_after<own_rules>("%a = select i1 %c, i8 %p, i8 %q, !prof !0  %r = add i8 %a, 1") ==
+        "9:1");
+  CHECK(weights_after<own_rules>(
+            "%n = icmp slt i8 %p, %q  %r = select i1 %n, i8 %p, i8 %s, !prof !0") == "none");
+}
+
+TEST_CASE("a predicate can be captured, tested and given") {
+  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q", "%a = icmp ule i8 %p, %q  %r = zext i1 %a to i8") ==
+        "%1 = icmp uge i8 %q, %p; %r = sext i1 %1 to i8; ret i8 %r");
+  CHECK(left_alone<own_rules>("i8", "i8 %p", "%a = icmp eq i8 %p, %p  %r = zext i1 %a to i8"));
+  CHECK(left_alone<own_rules>("i8", "half %p", "%a = fcmp oeq half %p, %p  %r = sext i1 %a to i8"));
+  CHECK(rewritten("i1", "half %p, half %q", "%a = fcmp ninf olt half %p, %q  %r = xor i1 %a, true") ==
+        "%r = fcmp ninf uge half %p, %q; ret i1 %r");
+}
+
+TEST_CASE("floats keep their zeros apart, and are folded only where every target agrees") {
+  CHECK(rewritten("fp128", "fp128 %p", "%r = fadd nsz fp128 %p, zeroinitializer") == "ret fp128 %p");
+  CHECK(left_alone("float", "float %p", "%r = fadd float %p, 0.0"));
+  CHECK(left_alone("double", "", "%r = fmul double 0x1, 2.0"));
+  CHECK(left_alone("i8", "", "%r = fptosi double 128.0 to i8"));
+  CHECK(left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, -0.0"));
+  CHECK_FALSE(left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, 0.0"));
+  CHECK(left_alone<own_rules>("float", "float %p", "%r = frem float %p, 1.0"));
+  CHECK_FALSE(left_alone<own_rules>("double", "double %p", "%r = frem double %p, 1.0"));
+  parsed strict("define half @f(half %p) strictfp { %r = fmul half %p, -1.0  ret half %r }");
+  CHECK_FALSE(strict.rewrite<search_peepholes>().changed());
+}
+
+TEST_CASE("guards can ask value tracking") {
+  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q", "%a = and i8 %p, 3  %b = and i8 %q, 4  %r = add i8 %a, %b")
+            .ends_with("%r = or disjoint i8 %a, %b; ret i8 %r"));
+  CHECK(left_alone<own_rules>("i8", "i8 %p, i8 %q", "%a = and i8 %p, 3  %r = add i8 %a, %q"));
+  CHECK(rewritten<own_rules>("i128", "i128 %p", "%a = or i128 %p, 18446744073709551616  %b = or i128 %p, -8"
+                             "  %r = call i128 @llvm.umin.i128(i128 %a, i128 %b)") ==
+        "ret i128 18446744073709551741");
+  const std::string call = "  %r = call half @llvm.maximum.f16(half %a, half %p)";
+  CHECK_FALSE(left_alone<own_rules>("half", "half %p, i8 %q", "%a = sitofp i8 %q to half" + call));
+  CHECK(left_alone<own_rules>("half", "half %p", "%a = fneg half %p" + call));
+}
+
+TEST_CASE("derived traits add opcodes and intrinsics") {
+  CHECK(rewritten<own_rules>("i8", "i8 %p", "%a = freeze i8 %p  %r = freeze i8 %a") ==
+        "%r = freeze i8 %p; ret i8 %r");
+  CHECK(rewritten<own_rules>("half", "half %p", "%a = fneg half %p  %r = call half @llvm.powi.f16.i32(half %a, i32 4)") ==
+        "%r = call half @llvm.powi.f16.i32(half %p, i32 4); ret half %r");
+  const std::string extracts = "%a = fneg <2 x half> %p  %r = extractelement <2 x half> %a, i8 1";
+  CHECK(rewritten<own_rules>("half", "<2 x half> %p", extracts) ==
+        "%1 = extractelement <2 x half> %p, i8 1; %r = fneg half %1; ret half %r");
+  parsed subject(returning("half", "<2 x half> %p", extracts));
+  CHECK(graft::to_string(subject["r"], own_traits(subject.editor)) == "(lane (fneg %p) 1)");
+}
+
+TEST_CASE("two loads are not equal terms") {
+  const parsed subject(returning("i8", "ptr %p, ptr %q", "%a = load i8, ptr %p  %r = load i8, ptr %q"));
+  CHECK_FALSE(graft::equal(subject["a"], subject["r"]));
 }
 
 TEST_CASE("a value that may be undef is frozen before a result uses it twice") {
@@ -138,14 +319,14 @@ TEST_CASE("results of the wrong type are refused") {
 
 TEST_CASE("a rule can name a type, and is not misled by one too wide to describe") {
   parsed subject(returning("i8", "i8 %p", "%r = sdiv i8 %p, 5"));
-  subject.rewrite<odd_rules>();
+  subject.rewrite<odd_rules, graft::llvm_traits>();
   REQUIRE(subject.code() ==
           "%1 = sext i8 %p to i16; %2 = sdiv i16 %1, 5; %r = trunc i16 %2 to i8; ret i8 %r");
   REQUIRE(left_alone<odd_rules>("i264", "i264 %p", "%r = sdiv i264 %p, 5"));
   REQUIRE_FALSE(graft::llvm_reader::describe(llvm::Type::getIntNTy(subject.context, 264)));
 }
 
-TEST_CASE("a vector is a constant if all its lanes hold one number") {
+TEST_CASE("a vector of numbers is a constant, and a guard must hold in every lane") {
   REQUIRE(rewritten("<2 x i8>", "<2 x i8> %p",
                     "%a = add <2 x i8> %p, zeroinitializer  %r = mul <2 x i8> %a, <i8 4, i8 4>") ==
           "%r = shl <2 x i8> %p, <i8 2, i8 2>; ret <2 x i8> %r");
@@ -154,17 +335,40 @@ TEST_CASE("a vector is a constant if all its lanes hold one number") {
   REQUIRE(rewritten("<vscale x 2 x i1>", "<vscale x 2 x i8> %p",
                     "%r = icmp ne <vscale x 2 x i8> %p, %p") ==
           "ret <vscale x 2 x i1> zeroinitializer");
-  for (const std::string lanes : {"<i8 4, i8 2>", "<i8 4, i8 undef>", "<i8 poison, i8 4>"})
+  REQUIRE(rewritten("<vscale x 2 x i8>", "<vscale x 2 x i8> %p",
+                    "%a = xor <vscale x 2 x i8> %p, splat (i8 3)"
+                    "  %r = xor <vscale x 2 x i8> %a, splat (i8 3)") == "ret <vscale x 2 x i8> %p");
+  REQUIRE(rewritten("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, <i8 poison, i8 1>") ==
+          "ret <2 x i8> %p");
+  REQUIRE(rewritten("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, <i8 4, i8 2>") ==
+          "%r = shl <2 x i8> %p, <i8 2, i8 1>; ret <2 x i8> %r");
+  REQUIRE(rewritten("<2 x i1>", "", "%r = icmp slt <2 x i8> <i8 1, i8 5>, <i8 3, i8 3>") ==
+          "ret <2 x i1> <i1 true, i1 false>");
+  for (const std::string lanes : {"<i8 4, i8 3>", "<i8 4, i8 undef>", "poison"})
     REQUIRE(left_alone("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, " + lanes));
   REQUIRE(left_alone("<2 x i8>", "i1 %p",
                      "%r = select i1 %p, <2 x i8> <i8 1, i8 1>, <2 x i8> zeroinitializer"));
 }
 
-TEST_CASE("a constant of more than 64 bits is opaque, but a literal can become one") {
-  REQUIRE(left_alone("i128", "i128 %p", "%r = add i128 %p, 18446744073709551616"));
-  REQUIRE(left_alone("i128", "", "%r = zext i64 -1 to i128"));
-  REQUIRE(rewritten("i128", "", "%r = sext i64 -1 to i128") == "ret i128 -1");
-  REQUIRE(rewritten("i128", "i128 %p", "%r = xor i128 %p, %p") == "ret i128 0");
+TEST_CASE("constants have any width") {
+  CHECK(rewritten("i128", "i128 %p", "%r = mul i128 %p, 18446744073709551616") ==
+        "%r = shl i128 %p, 64; ret i128 %r");
+  CHECK(rewritten("i128", "", "%r = zext i64 -1 to i128") == "ret i128 18446744073709551615");
+  CHECK(rewritten("i128", "", "%r = sext i64 -1 to i128") == "ret i128 -1");
+  CHECK(rewritten("i300", "i300 %p", "%r = and i300 %p, -1") == "ret i300 %p");
+  CHECK(rewritten<own_rules>("i128", "i128 %p", "%r = xor i128 %p, 18446744073709551616") ==
+        "%r = or i128 %p, -18446744073709551616; ret i128 %r");
+  CHECK(left_alone<own_rules>("i64", "i64 %p", "%r = xor i64 %p, 0"));
+  CHECK(left_alone<own_rules>("i128", "i128 %p", "%r = udiv i128 %p, 3"));
+}
+
+TEST_CASE("to the traits whose value is an llvm_integer, all other constants are leaves") {
+  STATIC_REQUIRE(std::same_as<graft::value_t<graft::llvm_traits>, graft::llvm_integer>);
+  STATIC_REQUIRE(std::derived_from<graft::llvm_traits, graft::llvm_reader>);
+  CHECK(left_alone<odd_rules>("i128", "i128 %p", "%r = mul i128 %p, 2"));
+  for (const std::string lanes : {"<i8 2, i8 4>", "<i8 poison, i8 2>"})
+    CHECK(left_alone<odd_rules>("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, " + lanes));
+  CHECK_FALSE(left_alone<odd_rules>("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, <i8 2, i8 2>"));
 }
 
 TEST_CASE("equal pointers are not exchanged") {
@@ -255,18 +459,18 @@ struct shown_changes {
 TEST_CASE("an observer sees both sides, and leaves nothing behind") {
   parsed subject(returning("i8", "i8 %p", "%r = mul nuw i8 %p, 8"));
   shown_changes shown;
-  subject.rewrite<search_peepholes>(graft::observed_by(shown));
-  REQUIRE(shown.text == "(* nuw %p 8) -> (<< %p 3)");
-  REQUIRE(subject.code() == "%r = shl i8 %p, 3; ret i8 %r");
+  subject.rewrite<search_peepholes, graft::llvm_full_traits>(graft::observed_by(shown));
+  REQUIRE(shown.text == "(* nuw %p 8) -> (<< nuw %p 3)");
+  REQUIRE(subject.code() == "%r = shl nuw i8 %p, 3; ret i8 %r");
 }
 
 TEST_CASE("the drivers for terms work on one instruction too") {
   parsed subject(returning("i8", "i8 %p, i8 %q", "%a = add i8 %p, 0  %r = mul nsw i8 %a, %q"));
-  const graft::llvm_traits traits(subject.editor);
+  const graft::llvm_full_traits traits(subject.editor);
   traits.move_to(subject["r"]);
   REQUIRE(graft::rewrite_root<search_peepholes>(subject["r"], traits).steps == 0);
   REQUIRE(graft::to_string(graft::rewrite<search_peepholes>(subject["r"], traits).node) ==
-          "(* %p %q)");
+          "(* nsw %p %q)");
   REQUIRE_FALSE(llvm::verifyModule(*subject.module));
 }
 

@@ -1,7 +1,8 @@
-// Runs one block of scalar integer instructions, with poison and undefined behaviour. It computes
-// with `APInt`, and shares nothing with the adapter.
+// Runs one lane of one block of instructions, with poison and undefined behaviour. It computes with
+// `APInt` and the machine's floats, and shares nothing with the adapter.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 #include <vector>
@@ -68,7 +69,7 @@ inline datum run_binary(const llvm::Instruction& own, const APInt& first, const 
 }
 
 inline datum run_cast(const llvm::Instruction& own, const APInt& operand) {
-  const unsigned width = own.getType()->getIntegerBitWidth();
+  const unsigned width = own.getType()->getScalarSizeInBits();
   if (llvm::isa<llvm::SExtInst>(own)) return operand.sext(width);
   if (llvm::isa<llvm::ZExtInst>(own))
     return unless(own.hasNonNeg() && operand.isNegative(), operand.zext(width));
@@ -115,6 +116,73 @@ inline datum run_intrinsic(llvm::Intrinsic::ID id, std::span<const APInt> in) {
   }
 }
 
+// A `double` holds any `float`, and rounding twice changes no sum, product or quotient of two.
+inline double real_in(const APInt& bits) {
+  return bits.getBitWidth() == 32 ? bits.bitsToFloat() : bits.bitsToDouble();
+}
+
+inline double compute_real(const llvm::Instruction& own, double first, double last) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&own)) {
+    if (call->getIntrinsicID() == llvm::Intrinsic::fabs) return std::fabs(first);
+    return call->getIntrinsicID() == llvm::Intrinsic::minnum ? std::fmin(first, last)
+                                                             : std::fmax(first, last);
+  }
+  switch (own.getOpcode()) {
+    case llvm::Instruction::FAdd:
+      return first + last;
+    case llvm::Instruction::FSub:
+      return first - last;
+    case llvm::Instruction::FMul:
+      return first * last;
+    case llvm::Instruction::FDiv:
+      return first / last;
+    case llvm::Instruction::FNeg:
+      return -first;
+    default:
+      return first;
+  }
+}
+
+inline bool is_ruled_out(const llvm::Instruction& own, double number) {
+  return llvm::isa<llvm::FPMathOperator>(own) &&
+         ((own.hasNoNaNs() && std::isnan(number)) || (own.hasNoInfs() && std::isinf(number)));
+}
+
+inline datum run_on_reals(const llvm::Instruction& own, double first, double last) {
+  const unsigned width = own.getType()->getScalarSizeInBits();
+  if (is_ruled_out(own, first) || is_ruled_out(own, last)) return {};
+  if (const auto* compare = llvm::dyn_cast<llvm::FCmpInst>(&own)) {
+    const unsigned outcome = first == last ? 1 : first > last ? 2 : first < last ? 4 : 8;
+    return APInt(1, (compare->getPredicate() & outcome) != 0 ? 1 : 0);
+  }
+  if (llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(own)) {
+    const bool is_signed = llvm::isa<llvm::FPToSIInst>(own);
+    const double limit = std::ldexp(1.0, static_cast<int>(width) - (is_signed ? 1 : 0));
+    const double whole = std::trunc(first);
+    if (!(whole < limit && whole >= (is_signed ? -limit : 0))) return {};
+    return llvm::APIntOps::RoundDoubleToAPInt(whole, 256).trunc(width);
+  }
+  const double exact = compute_real(own, first, last);
+  const APInt bits =
+      width == 32 ? APInt::floatToBits(static_cast<float>(exact)) : APInt::doubleToBits(exact);
+  return unless(is_ruled_out(own, real_in(bits)), bits);
+}
+
+inline datum run_to_real(const llvm::Instruction& own, const APInt& operand) {
+  llvm::APFloat result(own.getType()->getScalarType()->getFltSemantics());
+  const bool is_signed = llvm::isa<llvm::SIToFPInst>(own);
+  result.convertFromAPInt(operand, is_signed, llvm::APFloat::rmNearestTiesToEven);
+  return unless(!is_signed && own.hasNonNeg() && operand.isNegative(), result.bitcastToAPInt());
+}
+
+inline datum lane_of(const llvm::Constant* constant, unsigned lane) {
+  if (constant->getType()->isVectorTy()) constant = constant->getAggregateElement(lane);
+  if (const auto* real = llvm::dyn_cast<llvm::ConstantFP>(constant))
+    return real->getValueAPF().bitcastToAPInt();
+  if (llvm::isa<llvm::PoisonValue>(constant)) return {};
+  return llvm::cast<llvm::ConstantInt>(constant)->getValue();
+}
+
 inline bool is_undefined(const llvm::Instruction& own, std::span<const datum> in) {
   if (!own.isIntDivRem()) return false;
   if (!in[1] || *in[1] == 0) return true;
@@ -125,13 +193,16 @@ inline bool is_undefined(const llvm::Instruction& own, std::span<const datum> in
 
 inline datum run_instruction(const llvm::Instruction& own, std::span<const datum> in) {
   if (llvm::isa<llvm::FreezeInst>(own))
-    return in[0].value_or(APInt(own.getType()->getIntegerBitWidth(), 1));
+    return in[0].value_or(APInt(own.getType()->getScalarSizeInBits(), 1));
   if (llvm::isa<llvm::SelectInst>(own)) return in[0] ? in[*in[0] == 1 ? 1 : 2] : datum{};
   llvm::SmallVector<APInt, 3> values;
   for (const datum& operand : in) {
     if (!operand) return {};
     values.push_back(*operand);
   }
+  if (own.getOperand(0)->getType()->isFPOrFPVectorTy())
+    return run_on_reals(own, real_in(values.front()), real_in(values.back()));
+  if (own.getType()->isFPOrFPVectorTy()) return run_to_real(own, values[0]);
   if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&own))
     return run_intrinsic(call->getIntrinsicID(), values);
   if (const auto* compare = llvm::dyn_cast<llvm::ICmpInst>(&own))
@@ -140,7 +211,7 @@ inline datum run_instruction(const llvm::Instruction& own, std::span<const datum
 }
 
 // Empty for undefined behaviour.
-inline std::optional<datum> run(const llvm::Function& function, std::span<const datum> arguments) {
+inline std::optional<datum> run(const llvm::Function& function, std::span<const datum> arguments, unsigned lane = 0) {
   llvm::SmallDenseMap<const llvm::Value*, datum, 16> known;
   for (const llvm::Argument& argument : function.args()) {
     if (argument.hasAttribute(llvm::Attribute::NoUndef) && !arguments[argument.getArgNo()])
@@ -151,11 +222,9 @@ inline std::optional<datum> run(const llvm::Function& function, std::span<const 
   for (const llvm::Instruction& own : function.front()) {
     operands.clear();
     for (const llvm::Value* operand : own.operand_values()) {
-      if (const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(operand)) {
-        operands.emplace_back(constant->getValue());
-      } else if (!llvm::isa<llvm::Function>(operand)) {
-        operands.push_back(known.at(operand));
-      }
+      if (llvm::isa<llvm::Function>(operand)) continue;
+      const auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
+      operands.push_back(constant != nullptr ? lane_of(constant, lane) : known.at(operand));
     }
     if (is_undefined(own, operands)) return std::nullopt;
     if (!own.isTerminator()) known[&own] = run_instruction(own, operands);

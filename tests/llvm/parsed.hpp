@@ -39,10 +39,10 @@ struct parsed {
     return function->getValueSymbolTable()->lookup(name);
   }
 
-  template <const auto& Rules, class... Options>
+  template <const auto& Rules, class Traits = graft::llvm_full_traits, class... Options>
   graft::in_place_result rewrite(const Options&... options) {
     const graft::in_place_result result = graft::rewrite_in_place<Rules>(
-        graft::llvm_instructions(*function), graft::llvm_traits(editor), options...);
+        graft::llvm_instructions(*function), Traits(editor), options...);
     REQUIRE_FALSE(llvm::verifyModule(*module, &llvm::errs()));
     return result;
   }

@@ -24,9 +24,9 @@ def compile_c(program, flags):
     return run([CLANG, *flags, "-S", "-emit-llvm", "-o", "-", program]).stdout
 
 
-def opt(passes, module, check=True):
+def opt(passes, module, *more, check=True):
     options = [f"-load-pass-plugin={PLUGIN}", f"-passes={passes}", "-verify-each", "-S"]
-    return run([OPT, *options], module, check)
+    return run([OPT, *options, *more], module, check)
 
 
 def printed(module):
@@ -105,6 +105,27 @@ class Options(unittest.TestCase):
         done = opt("graft-peephole<max-steps=1;trace>", self.MODULE)
         self.assertEqual(fired(done), ["neutral-zero"])
         self.assertIn("%b = mul i8 %p, 4", done.stdout)
+
+    def test_the_printed_pipeline_reads_back(self):
+        for options in ["", "<trace>", "<max-steps=0>", "<trace;max-steps=7>"]:
+            pipeline = f"function(graft-peephole{options})"
+            done = opt(pipeline, self.MODULE, "-print-pipeline-passes", "-disable-verify")
+            self.assertEqual(done.stdout.split(",print")[0].strip(), pipeline)
+
+    def test_print_after(self):
+        done = opt("graft-peephole<max-steps=5>", self.MODULE, "-print-after=graft-peephole")
+        self.assertIn("IR Dump After graft-peephole on f", done.stderr)
+        self.assertIn("%b = shl i8 %p, 2", done.stderr)
+
+    def test_assumptions_reach_value_tracking(self):
+        module = """define i16 @f(i8 %p) {
+          %c = icmp sgt i8 %p, 0
+          call void @llvm.assume(i1 %c)
+          %r = sext i8 %p to i16
+          ret i16 %r
+        }"""
+        self.assertIn("zext nneg", opt("graft-peephole", module).stdout)
+        self.assertIn("sext", opt("graft-peephole", module.replace("sgt", "ne")).stdout)
 
     def test_bad_options(self):
         for option in ["loud", "max-steps=", "max-steps=-1", "max-steps=2x"]:

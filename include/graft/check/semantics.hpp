@@ -5,12 +5,14 @@
 //                                        .guarantee(lower_bound(x), answer <= x);
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <graft/ir/arithmetic.hpp>
@@ -35,13 +37,24 @@ struct smt_call {
   std::vector<std::string> operands;  ///< Among bit-vectors, a boolean is one bit.
   std::vector<std::string> poison;    ///< Whether each operand is poison.
 
-  /// Fills in `$0` (an operand), `$p0` (its poison), `$w0` (its width) and `$w` (the result's).
+  // Only for the meaning of a field.
+  std::string field{};  ///< A `Bool`, or a number of 64 bits.
+  std::string value{};  ///< What the node gives without this field.
+  std::string other{};  ///< What `smt_meaning::alternative` is asked about.
+
+  /// Fills in `$0` (an operand), `$p0` (its poison), `$w0` (its width) and `$w` (the result's); and
+  /// `$f`, `$v` and `$o` for the three above.
   std::string format(std::string_view source) const {
     std::string out;
     for (std::size_t at = 0; at < source.size();) {
       const char letter = source[at++];
       if (letter != '$' || at == source.size()) {
         out += letter;
+        continue;
+      }
+      if (source[at] == 'f' || source[at] == 'v' || source[at] == 'o') {
+        out += source[at] == 'f' ? field : source[at] == 'v' ? value : other;
+        ++at;
         continue;
       }
       const char what = source[at] == 'p' || source[at] == 'w' ? source[at++] : '\0';
@@ -64,6 +77,8 @@ struct smt_meaning {
   std::string value{};    ///< A `Bool` for a comparison.
   std::string defined{};  ///< Where this is false the operator traps, or the query has no answer.
   std::string poison{};   ///< Where the result is poison though no operand is.
+  /// Only of a field: where the node is free to give `$o` in place of its value.
+  std::string alternative{};
 };
 
 /// What `min` and `max` of floats give where an operand is NaN. The last two settle `0.0` against
@@ -79,7 +94,7 @@ enum class nan_policy : std::uint8_t {
 namespace detail::check {
 
 enum class number_model : std::uint8_t { unbounded, wrapping, trapping, floating };
-enum class meaning_kind : std::uint8_t { definition, guarantee, smt, flag };
+enum class meaning_kind : std::uint8_t { definition, guarantee, smt, flag, field, unspecified };
 
 struct meaning {
   std::uint64_t id;
@@ -89,6 +104,8 @@ struct meaning {
   std::string_view value{};
   std::string_view defined{};
   std::string_view poison{};
+  scalar_type holds{};      // of a field: what its C++ type can
+  std::string_view name{};  // of a field
 };
 
 struct semantic_settings {
@@ -124,6 +141,19 @@ struct semantic_settings {
     return at;
   }
 
+  constexpr bool has_fields() const {
+    for (int given = 0; given < meaning_count; ++given) {
+      if (meanings[given].kind == meaning_kind::field) return true;
+    }
+    return false;
+  }
+
+  // Whether it is the latest for a field.
+  constexpr bool is_field(int given) const {
+    return given >= 0 && meanings[given].kind == meaning_kind::field &&
+           find(meanings[given].id) == given;
+  }
+
   constexpr void add(const meaning& added) {
     if (meaning_count == max_meanings) {
       misuse = "semantics hold at most 128 meanings";
@@ -148,11 +178,11 @@ struct semantic_settings {
   }
 
   constexpr void add(scalar_type type) {
+    const bool is_vector = type.is_integer() && type.bits >= 1 && type.bits <= 64;
+    // Beside floats, integers are there for conversions.
     const bool suits = numbers == number_model::floating
-                           ? type.is_float() && (type.bits == 32 || type.bits == 64)
-                       : numbers == number_model::unbounded
-                           ? type == int_type()
-                           : type.is_integer() && type.bits >= 1 && type.bits <= 64;
+                           ? (is_vector && type_count != 0) || (type.is_float() && (type.bits == 32 || type.bits == 64))
+                       : numbers == number_model::unbounded ? type == int_type() : is_vector;
     if (!suits && type != bool_type()) {
       misuse = "a type does not suit the semantics";
     } else if (type_count == max_types) {
@@ -165,6 +195,18 @@ struct semantic_settings {
 
 template <class T>
 concept meaningful = requires { T::symbol->id; } && !is_expression<T>;
+
+// The proofs compute with a field as a guard does, in 64 signed bits.
+template <class Field>
+concept small_field = meaningful<Field> && sizeof(typename Field::type) < sizeof(std::int64_t) &&
+                      (std::integral<typename Field::type> || std::is_enum_v<typename Field::type>);
+
+template <class T>
+constexpr scalar_type range_of() {
+  if constexpr (std::is_enum_v<T>) return range_of<std::underlying_type_t<T>>();
+  if (std::same_as<T, bool>) return bool_type();
+  return std::is_signed_v<T> ? int_type(8 * sizeof(T)) : uint_type(8 * sizeof(T));
+}
 
 }  // namespace detail::check
 
@@ -259,6 +301,25 @@ struct semantics {
   [[nodiscard]] constexpr semantics flag(Query /*query*/,
                                          smt_meaning (*write)(const smt_call&)) const {
     return with({Query::symbol->id, kind::flag, 0, write});
+  }
+
+  /// What a field of a payload does to its node, in a pattern and in a result. `write` is given the
+  /// operator, its operands and the field. It may give the node more `poison`, another `value` or
+  /// an `alternative`, and say in `defined` which values the field can have on a matched node.
+  template <detail::check::small_field Field>
+  [[nodiscard]] constexpr semantics field(Field /*field*/,
+                                          smt_meaning (*write)(const smt_call&)) const {
+    return with({.id = Field::symbol->id,
+                 .kind = kind::field,
+                 .write = write,
+                 .holds = detail::check::range_of<typename Field::type>(),
+                 .name = Field::name});
+  }
+
+  /// The tag may give any value, unless the meaning of a field says which.
+  template <op_tag Op>
+  [[nodiscard]] constexpr semantics unspecified(Op /*op*/) const {
+    return with({Op::symbol->id, kind::unspecified});
   }
 
   detail::check::semantic_settings settings;

@@ -2,23 +2,42 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 #include <graft/adapt/detail/llvm_kinds.hpp>
+#include <graft/adapt/detail/llvm_weights.hpp>
 
 namespace graft {
 
-struct llvm_traits;
+namespace detail {
 
-/// The state behind `llvm_traits`: where new instructions go, and which are new.
+template <class Reader>
+struct llvm_writing;
+
+}  // namespace detail
+
+/// The state behind the traits for rewriting: where new instructions go, and which are new.
 class llvm_editor {
+ public:
+  llvm_editor() = default;
+  /// With these, value tracking also knows the function's `llvm.assume`s. Rules change no block,
+  /// so both stay valid.
+  llvm_editor(llvm::AssumptionCache& assumptions, const llvm::DominatorTree& dominators)
+      : assumptions_(&assumptions), dominators_(&dominators) {}
+
  private:
-  friend struct llvm_traits;
+  template <class Reader>
+  friend struct detail::llvm_writing;
+  friend struct llvm_full_traits;
+  using recipe = detail::llvm_kinds::recipe;
   using operand_list = std::span<llvm::Value*>;
 
   struct addition {
@@ -36,57 +55,131 @@ class llvm_editor {
     }
   }
 
-  static bool share_type(operand_list operands) {
-    return llvm::all_of(operands, [&](const llvm::Value* operand) {
-      return operand->getType() == operands[0]->getType();
-    });
-  }
-  static bool are_integers(operand_list operands) {
-    return operands[0]->getType()->isIntOrIntVectorTy() && share_type(operands);
-  }
+  // These give null for an instruction that would not pass the verifier.
 
-  // Null if the instruction would not pass the verifier. Only a cast needs `type`.
-  template <class Kind>
-  llvm::Value* create(operand_list operands, llvm::Type* type, const llvm::Value* origin) {
-    using instruction = typename Kind::type;
+  // Only a cast and an intrinsic need `type`.
+  llvm::Instruction* create(const recipe& wanted, operand_list operands, llvm::Type* type,
+                            const llvm::Value* origin) {
     if (position_ == nullptr) return nullptr;
-    if constexpr (std::same_as<instruction, llvm::BinaryOperator>) {
-      if (!are_integers(operands)) return nullptr;
-      return insert(instruction::Create(Kind::opcode, operands[0], operands[1]), origin);
-    } else if constexpr (std::same_as<instruction, llvm::CastInst>) {
-      if (!instruction::castIsValid(Kind::opcode, operands[0], type)) return nullptr;
-      return insert(instruction::Create(Kind::opcode, operands[0], type), origin);
-    } else if constexpr (std::same_as<instruction, llvm::ICmpInst>) {
-      const bool pointers = operands[0]->getType()->isPtrOrPtrVectorTy() && share_type(operands);
-      if (!pointers && !are_integers(operands)) return nullptr;
-      return insert(
-          instruction::Create(instruction::ICmp, Kind::predicate, operands[0], operands[1]),
-          origin);
-    } else if constexpr (std::same_as<instruction, llvm::SelectInst>) {
-      if (instruction::areInvalidOperands(operands[0], operands[1], operands[2])) return nullptr;
-      return insert(instruction::Create(operands[0], operands[1], operands[2]), origin);
-    } else {
-      return call(Kind::id, operands, origin);
-    }
-  }
-
-  llvm::Value* call(llvm::Intrinsic::ID id, operand_list operands, const llvm::Value* origin) {
-    llvm::Type* type = operands[0]->getType();
-    if (!are_integers(operands)) return nullptr;
-    if (id == llvm::Intrinsic::bswap && type->getScalarSizeInBits() % 16 != 0) return nullptr;
-    llvm::SmallVector<llvm::Value*, 3> arguments(operands.begin(), operands.end());
-    if (detail::llvm_kinds::takes_poison_flag(id))
-      arguments.push_back(llvm::ConstantInt::getFalse(type->getContext()));
-    llvm::Module& module = *position_->getModule();
-    const llvm::Function* last = &module.getFunctionList().back();
-    llvm::Function* callee = llvm::Intrinsic::getDeclaration(&module, id, type);
-    llvm::Value* made = insert(llvm::CallInst::Create(callee, arguments), origin);
-    if (&module.getFunctionList().back() != last) added_.back().declaration = callee;
+    const auto is_real = [](const llvm::Type* own) { return own->isFPOrFPVectorTy(); };
+    // Such a function may compute with floats only through the constrained intrinsics.
+    if (((type != nullptr && is_real(type)) || is_real(operands[0]->getType())) &&
+        position_->getFunction()->hasFnAttribute(llvm::Attribute::StrictFP))
+      return nullptr;
+    if (wanted.opcode == llvm::Instruction::Call)
+      return call(wanted.intrinsic, operands, type, origin);
+    llvm::Instruction* made = insert(detached(wanted, operands, type), origin);
+    if (auto* choice = llvm::dyn_cast_or_null<llvm::SelectInst>(made))
+      detail::inherit_weights(*choice, origin);
     return made;
   }
 
-  llvm::Value* insert(llvm::Instruction* made, const llvm::Value* origin) {
-    made->insertBefore(position_);
+  static llvm::Instruction* detached(const recipe& wanted, operand_list operands,
+                                     llvm::Type* type) {
+    using llvm::Instruction;
+    llvm::Value* first = operands.front();
+    llvm::Value* last = operands.back();
+    const llvm::Type* own = first->getType();
+    if (Instruction::isCast(wanted.opcode)) {
+      const auto opcode = static_cast<Instruction::CastOps>(wanted.opcode);
+      if (!llvm::CastInst::castIsValid(opcode, first, type)) return nullptr;
+      return llvm::CastInst::Create(opcode, first, type);
+    }
+    if (wanted.opcode == Instruction::Select) {
+      if (llvm::SelectInst::areInvalidOperands(first, operands[1], last) != nullptr) return nullptr;
+      return llvm::SelectInst::Create(first, operands[1], last);
+    }
+    if (own != last->getType()) return nullptr;
+    const bool integers = own->isIntOrIntVectorTy();
+    const bool reals = own->isFPOrFPVectorTy();
+    switch (wanted.opcode) {
+      case Instruction::Freeze:
+        return own->isTokenTy() ? nullptr : new llvm::FreezeInst(first);
+      case Instruction::FNeg:
+        return reals ? llvm::UnaryOperator::CreateFNeg(first) : nullptr;
+      case Instruction::ICmp:
+        if (!llvm::CmpInst::isIntPredicate(wanted.predicate)) return nullptr;
+        if (!integers && !own->isPtrOrPtrVectorTy()) return nullptr;
+        return llvm::CmpInst::Create(Instruction::ICmp, wanted.predicate, first, last);
+      case Instruction::FCmp:
+        if (!llvm::CmpInst::isFPPredicate(wanted.predicate) || !reals) return nullptr;
+        return llvm::CmpInst::Create(Instruction::FCmp, wanted.predicate, first, last);
+      case Instruction::FAdd:
+      case Instruction::FSub:
+      case Instruction::FMul:
+      case Instruction::FDiv:
+      case Instruction::FRem:
+        if (!reals) return nullptr;
+        break;
+      default:
+        if (!integers) return nullptr;
+    }
+    return llvm::BinaryOperator::Create(static_cast<Instruction::BinaryOps>(wanted.opcode), first,
+                                        last);
+  }
+
+  // The intrinsic gives `type` if it can, and else its first operand's.
+  llvm::Instruction* call(llvm::Intrinsic::ID id, operand_list operands, llvm::Type* type,
+                          const llvm::Value* origin) {
+    llvm::Type* first = operands[0]->getType();
+    if (id == llvm::Intrinsic::bswap && first->getScalarSizeInBits() % 16 != 0) return nullptr;
+    llvm::SmallVector<llvm::Value*, 3> arguments(operands.begin(), operands.end());
+    if (detail::llvm_kinds::takes_poison_flag(id))
+      arguments.push_back(llvm::ConstantInt::getFalse(first->getContext()));
+    llvm::SmallVector<llvm::Type*, 3> parameters;
+    for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
+    llvm::SmallVector<llvm::Type*, 3> overloads;
+    const auto gives = [&](llvm::Type* result) {
+      overloads.clear();
+      return result != nullptr &&
+             llvm::Intrinsic::getIntrinsicSignature(
+                 id, llvm::FunctionType::get(result, parameters, false), overloads);
+    };
+    if (!gives(type) && !gives(first)) return nullptr;
+    llvm::Module& module = *position_->getModule();
+    const llvm::Function* last = &module.getFunctionList().back();
+#if LLVM_VERSION_MAJOR >= 20
+    llvm::Function* callee = llvm::Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+#else
+    llvm::Function* callee = llvm::Intrinsic::getDeclaration(&module, id, overloads);
+#endif
+    llvm::Instruction* made = insert(llvm::CallInst::Create(callee, arguments), origin);
+    if (&module.getFunctionList().back() != last) added_.back().declaration = callee;
+    for (const llvm::Argument& parameter : callee->args()) {
+      if (parameter.hasAttribute(llvm::Attribute::ImmArg) &&
+          !llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(arguments[parameter.getArgNo()]))
+        return rollback(added_.size() - 1), nullptr;
+    }
+    return made;
+  }
+
+  // Nothing for an instruction that only a user's kind knows how to make.
+  static std::optional<recipe> recipe_of(const llvm::Instruction& model) {
+    const unsigned opcode = model.getOpcode();
+    if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&model))
+      return recipe{opcode, compare->getPredicate()};
+    if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&model))
+      return recipe{.opcode = opcode, .intrinsic = intrinsic->getIntrinsicID()};
+    if (detail::llvm_kinds::is_binary(opcode) || detail::llvm_kinds::is_unary(opcode) ||
+        opcode == llvm::Instruction::Select)
+      return recipe{opcode};
+    return std::nullopt;
+  }
+
+  // Needs operands of the types that the model has.
+  llvm::Instruction* copy(const llvm::Instruction& model, operand_list operands) {
+    for (unsigned i = 0; i < operands.size(); ++i) {
+      if (operands[i]->getType() != model.getOperand(i)->getType()) return nullptr;
+    }
+    llvm::Instruction* made = model.clone();
+    for (unsigned i = 0; i < operands.size(); ++i) made->setOperand(i, operands[i]);
+    return insert(made, &model);
+  }
+
+  llvm::Instruction* insert(llvm::Instruction* made, const llvm::Value* origin) {
+    if (made == nullptr) return nullptr;
+    if (position_ == nullptr) return made->deleteValue(), nullptr;
+    made->insertInto(position_->getParent(), position_->getIterator());
     const auto* located = llvm::dyn_cast_or_null<llvm::Instruction>(origin);
     made->setDebugLoc((located != nullptr ? located : position_)->getDebugLoc());
     added_.push_back({made, nullptr});
@@ -128,13 +221,17 @@ class llvm_editor {
   }
 
   llvm::Value* frozen(llvm::Value* value, llvm::Instruction* first_user) {
-    if (llvm::isGuaranteedNotToBeUndef(value)) return value;
+    if (llvm::isGuaranteedNotToBeUndef(value) ||
+        (llvm::isa<llvm::Constant>(value) && detail::llvm_kinds::holds_numbers(value)))
+      return value;
     auto* freeze = new llvm::FreezeInst(value, "", first_user->getIterator());
     freeze->setDebugLoc(first_user->getDebugLoc());
     added_.push_back({freeze, nullptr});
     return freeze;
   }
 
+  llvm::AssumptionCache* assumptions_ = nullptr;
+  const llvm::DominatorTree* dominators_ = nullptr;
   llvm::Instruction* position_ = nullptr;
   llvm::SmallVector<addition, 8> added_;
 };

@@ -46,6 +46,7 @@ enum class gate : std::uint8_t {
   written_value,
   written_defined,
   written_poison,
+  written_alternative,
 };
 
 // The index of a gate. Inputs come before their users.

@@ -103,7 +103,8 @@ class given_meanings {
   constexpr outcome ask(const symbol& query, const outcome* arguments, int count,
                         std::optional<scalar_type> hint, bool is_condition) {
     const int given = query.id == 0 ? -1 : settings_.find(query.id);
-    if (given < 0 || settings_.meanings[given].kind == meaning_kind::flag)
+    if (given < 0 || settings_.meanings[given].kind == meaning_kind::flag ||
+        settings_.is_field(given))
       return ask_without_meaning(query, arguments, count, is_condition);
     // A meaning speaks of values. Of an argument that has none, the query may say anything.
     outcome values[max_operands]{};
@@ -350,7 +351,9 @@ class given_meanings {
     const bool is_lazy = op.has(lazy) && when == stage::term;
     const outcome inherited = ready_.strict(operands, is_lazy && count > 0 ? 1 : count);
     outcome result;
-    if (settings_.meanings[given].kind == meaning_kind::smt) {
+    if (settings_.meanings[given].kind == meaning_kind::unspecified) {
+      result = anything(type, formula::no);
+    } else if (settings_.meanings[given].kind == meaning_kind::smt) {
       result = written(given, op, operands, count, type);
       if (is_lazy && ready_.strict(operands, count).fails != inherited.fails && !settings_.eager)
         inexpressible.note("a trap in a lazy operand of ", op.name);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <graft/check/detail/chain_laws.hpp>
+#include <graft/check/detail/field_meanings.hpp>
 #include <graft/check/detail/given_meanings.hpp>
 #include <graft/check/is_constant.hpp>
 #include <graft/ir/detail/config.hpp>
@@ -25,7 +26,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   constexpr interpreter(const resolved::rule& rule, const variant& pattern,
                         const semantic_settings& settings)
-      : base(settings), rule_(rule), pattern_(pattern) {}
+      : base(settings), rule_(rule), pattern_(pattern), fields_(this->gates, settings) {}
 
  public:
   using base::approximate;
@@ -79,7 +80,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::any_fits:
         return static_cast<Reader&>(*this).fit(in, own);
       case part_kind::payload:
-        return inexpressible.note(field_remark), outcome{};
+        return field(in, own);
       case part_kind::operation:
         return computation(in, at, hint);
       case part_kind::call:
@@ -181,11 +182,49 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   const resolved::rule& rule_;
   const variant& pattern_;
+  field_meanings fields_;
   outcome slots_[max_slots]{};
   scalar_type local_types_[max_types]{};
   scalar_type root_type_{};
 
  private:
+  constexpr outcome field(const frame& in, const part& own) {
+    const int given = settings_.find(own.name->id);
+    if (in.is_meaning || in.fit != 0 || !settings_.is_field(given))
+      return inexpressible.note(field_remark), outcome{};
+    return {fields_.matched(given, pattern_.slot_position[own.slot])};
+  }
+
+  // The rule declines if the value is unknown, or does not fit the field.
+  constexpr wire field_value(const frame& in, int at, int given) {
+    const scalar_type type = fields_.type_of(given);
+    const outcome computed = type.is_boolean() ? condition(in, at) : value(in, at, type);
+    if (gates.type_of(computed.value) != type) inexpressible.note("a field's value of another type");
+    if (inexpressible.any()) return formula::no;
+    declines_ = gates.either(declines_, computed.fails);
+    declines_ = gates.either(declines_, gates.negation(fields_.holds(given, computed.value)));
+    return computed.value;
+  }
+
+  // A `like` has its model's fields, but for those that the rule gives it.
+  constexpr void give_fields(const frame& in, int at, const field_meanings::node& made) {
+    const part& own = in.parts[at];
+    for (int given = 0; given < settings_.meaning_count && !inexpressible.any(); ++given) {
+      if (!settings_.is_field(given)) continue;
+      std::optional<wire> value;
+      for (int i = 0; i < rule_.field_count; ++i) {
+        const resolved::given_field& one = rule_.fields[i];
+        if (one.node != at || one.field->id != settings_.meanings[given].id) continue;
+        if (value) inexpressible.note("a field that is given twice");
+        value = field_value(in, one.value, given);
+      }
+      if (!value && own.kind == part_kind::copy)
+        value = fields_.matched(given, pattern_.slot_position[own.slot]);
+      if (value && !inexpressible.any())
+        fields_.apply(given, *value, made, field_meanings::role::built);
+    }
+  }
+
   constexpr void note_chain(const chain_use& used) {
     for (std::size_t i = 0; i < chains.size(); ++i) {
       if (chains[i].claims_the_same(used)) return;
@@ -363,7 +402,10 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       if (!own.inferred && !op.has(conversion) && first < count)
         expect_type(op.has(comparison) ? outcome{} : operands[first], type);
     }
-    return node(op, operands, count, type, in.is_meaning);
+    outcome result = node(op, operands, count, type, in.is_meaning);
+    if (!in.is_meaning && (own.has_fields || own.kind == part_kind::copy))
+      give_fields(in, at, {op, operands, count, result});
+    return result;
   }
 
   // One of the operands that a rest or a map gives.
@@ -383,7 +425,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                            : no_symbol;
     if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
       return inexpressible.note("like() of a node whose operator is open"), outcome{};
-    if (settings_.has_poison) inexpressible.note("like(), which keeps flags that may give poison");
+    if (settings_.has_poison && !settings_.has_fields()) inexpressible.note("like(), which keeps flags that may give poison");
     return operation(in, at, op);
   }
 

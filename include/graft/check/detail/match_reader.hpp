@@ -131,7 +131,43 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
       const wire poison = this->written(flag, *here.op, operands, here.arity, type).poison;
       result.poison = gates.either(result.poison, poison);
     }
+    if (own.is_shown && !is_chain(*here.op)) match_fields(at, {*here.op, operands, here.arity, result});
     return result;
+  }
+
+  // A field that the rule does not read only matters if the result can have the node, or a copy.
+  constexpr void match_fields(int at, const field_meanings::node& matched) {
+    using role = field_meanings::role;
+    for (int given = 0; given < settings_.meaning_count && !inexpressible.any(); ++given) {
+      if (!settings_.is_field(given)) continue;
+      const bool is_kept = is_captured(at);
+      if (!is_kept && !is_read(at, settings_.meanings[given].id)) continue;
+      this->fields_.apply(given, this->fields_.matched(given, at), matched,
+                          at == 0 ? role::root : is_kept ? role::reused : role::dropped);
+    }
+  }
+
+  constexpr bool is_read(int at, std::uint64_t field) const {
+    const part* parts = rule_.parts(pattern_.list_step);
+    for (const part* own = parts; own != parts + rule_.part_count; ++own) {
+      if (own->kind == part_kind::payload && own->name->id == field &&
+          pattern_.slot_position[own->slot] == at)
+        return true;
+    }
+    return false;
+  }
+
+  // Whether the node has a name, or lies within one that has and is not the root.
+  constexpr bool is_captured(int at) const {
+    const position& here = pattern_.positions[at];
+    for (slot_mask left = here.slots; left != 0; left &= left - 1) {
+      const resolved::slot& own = rule_.slots[first_slot(left)];
+      if (own.kind == capture_kind::any && own.name->id != 0) return true;
+    }
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      if (pattern_.equalities[i].first == at || pattern_.equalities[i].second == at) return true;
+    }
+    return at != 0 && here.parent != 0 && is_captured(here.parent);
   }
 
   // The meaning of a pattern's predicate if that is a flag, or -1.

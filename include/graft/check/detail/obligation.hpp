@@ -116,7 +116,10 @@ class basic_obligation : unrolling, public match_reader {
   }
 
   constexpr void read_rule() {
-    if (rule_.field_count != 0) inexpressible.note(field_remark);
+    for (int i = 0; i < rule_.field_count; ++i) {
+      if (!settings_.is_field(settings_.find(rule_.fields[i].field->id)))
+        inexpressible.note(field_remark);
+    }
     if (is_too_large) inexpressible.note("a pattern of more than 64 nodes, with its rests");
     if (has_too_many_orders(rule_.variants[which_.variant], which_.layout))
       inexpressible.note("too many orders of operands");
@@ -165,7 +168,8 @@ class basic_obligation : unrolling, public match_reader {
       wrong = formula::yes;
       return;
     }
-    const wire differs = gates.negation(gates.test(gate::same, before.value, after.value));
+    const wire same = gates.test(gate::same, before.value, after.value);
+    const wire differs = gates.negation(gates.either(same, fields_.root_allows(after.value)));
     const wire spoils = gates.either(after.poison, differs);
     wrong = gates.either(after.fails, gates.both(gates.negation(before.poison), spoils));
   }

@@ -183,17 +183,25 @@ class smt_writer {
                                                    extended(node.inputs[1], type, more)})});
   }
 
+  std::string as_operand(wire at) const {
+    const bool is_bit = settings_.has_vectors() && gates_.type_of(at).is_boolean();
+    return is_bit ? resized(at, uint_type(1)) : wire_name(at);
+  }
+
   smt_meaning meaning_of(const formula_node& node, scalar_type type) const {
     smt_call call{node.name, type, {}, {}, {}};
-    for (int i = 0; i < node.inputs[1]; ++i) {
-      const wire* argument = gates_.arguments.data() + node.inputs[0] + 2 * std::ptrdiff_t{i};
+    const wire* argument = gates_.arguments.data() + node.inputs[0];
+    for (int i = 0; i < node.inputs[1]; ++i, argument += 2) {
       call.types.push_back(gates_.type_of(*argument));
-      call.operands.push_back(settings_.has_vectors() && call.types.back().is_boolean()
-                                  ? resized(*argument, uint_type(1))
-                                  : wire_name(*argument));
+      call.operands.push_back(as_operand(*argument));
       call.poison.push_back(wire_name(argument[1]));
     }
     const meaning& given = settings_.meanings[node.value];
+    if (given.kind == meaning_kind::field) {
+      call.field = wire_name(argument[0]);
+      call.value = as_operand(argument[1]);
+      call.other = as_operand(argument[2]);
+    }
     if (given.write != nullptr) return given.write(call);
     return {call.format(given.value), call.format(given.defined), call.format(given.poison)};
   }
@@ -202,7 +210,12 @@ class smt_writer {
     const bool is_value = node.what == gate::written_value;
     smt_meaning given = meaning_of(node, is_value ? node.type : gates_.type_of(node.inputs[2]));
     if (node.what == gate::written_poison) return given.poison.empty() ? "false" : given.poison;
-    if (given.value.empty()) return literal(0, node.type);
+    if (node.what == gate::written_alternative)
+      return given.alternative.empty() ? "false" : given.alternative;
+    const bool is_field = settings_.meanings[node.value].kind == meaning_kind::field;
+    if (given.value.empty() && !is_field) return literal(0, node.type);
+    if (given.value.empty() && is_value)
+      return wire_name(gates_.arguments.data()[node.inputs[0] + 2 * node.inputs[1] + 1]);
     if (!is_value) return given.defined.empty() ? "true" : given.defined;
     const bool is_bit = settings_.has_vectors() && node.type.is_boolean() && node.inputs[2] == 0;
     return is_bit ? applied("= #b1", {given.value}) : given.value;

@@ -45,7 +45,7 @@ template <int Index, class Value>
 struct keep_constant {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    auto value = as_value<ir_of<Match>>(Value::run(match));
+    auto value = as_value<ir_of<Match>>(folded<Value>::run(match));
     if (!value) return truth::unknown;
     match.constants[Index] = *std::move(value);
     return truth::yes;

@@ -433,6 +433,34 @@ struct binary {
   }
 };
 
+// The whole of a fold or a local. A comparison there need not be one truth value: of two vectors it
+// is a vector.
+template <class Value>
+struct folded : Value {};
+
+template <relation Op, class First, class Second>
+struct folded<binary<Op, First, Second>> {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
+    if constexpr (requires(const value_t<ir>& value) {
+                    arithmetic_t<ir>::fold_comparison(Op{}, value, value);
+                    requires needs_arithmetic<decltype(First::run(match)), ir> ||
+                                 needs_arithmetic<decltype(Second::run(match)), ir>;
+                  }) {
+      auto first = First::run(match);
+      auto second = Second::run(match);
+      auto left = as_value<ir>(first, second);
+      auto right = as_value<ir>(second, first);
+      using result = valued<value_t<ir>>;
+      return left && right ? result{arithmetic_t<ir>::fold_comparison(Op{}, *left, *right)}
+                           : result{};
+    } else {
+      return binary<Op, First, Second>::run(match);
+    }
+  }
+};
+
 template <class Op, class... Operands>
 struct operation {
   template <class Match>
