@@ -23,6 +23,7 @@ OPT_IN = {
     "GRAFT_WITH_HALIDE_OPS": "graft/adapt/halide_ops.hpp",
     "GRAFT_WITH_HALIDE": "graft/adapt/halide.hpp",
     "GRAFT_WITH_LLVM_OPS": "graft/adapt/llvm_ops.hpp",
+    "GRAFT_WITH_LLVM_DSL": "graft/adapt/llvm_dsl.hpp",
     "GRAFT_WITH_LLVM": "graft/adapt/llvm.hpp",
 }
 BANNER = """\

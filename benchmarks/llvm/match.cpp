@@ -104,7 +104,8 @@ int main(int argc, char** argv) {
     for (std::size_t i = 0; i < instructions.size(); ++i) {
       if (name_of(found[i]) == name_of(expected[i])) continue;
       llvm::errs() << "found " << name_of(found[i]) << ", and the peer " << name_of(expected[i])
-                   << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{}) << '\n';
+                   << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{})
+                   << '\n';
       return 1;
     }
   }
@@ -113,7 +114,8 @@ int main(int argc, char** argv) {
   for (std::size_t i = 0; i < instructions.size(); ++i) {
     if (search_finds_rule(instructions[i], traits) == (expected[i] != peer::no_rule)) continue;
     llvm::errs() << "the search disagrees with the peer, which found " << name_of(expected[i])
-                 << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{}) << '\n';
+                 << ", for " << graft::to_string(instructions[i], graft::llvm_full_reader{})
+                 << '\n';
     return 1;
   }
   const auto failures = std::count(expected.begin(), expected.end(), peer::no_rule);

@@ -209,7 +209,8 @@ inline found_rule visit_and(llvm::BinaryOperator& root) {
   if (constant && match(left, m_WithConstant<Instruction::Or>(m_Value(), m_APInt(inner))) &&
       !c->intersects(*inner))
     return rule("masked-away");
-  if (constant && llvm::MaskedValueIsZero(left, ~*c, query_at(root))) return rule("needless-mask");
+  if (constant && (*c | llvm::computeKnownBits(left, 0, query_at(root)).Zero).isAllOnes())
+    return rule("needless-mask");
   return no_rule;
 }
 

@@ -18,7 +18,8 @@ using graft::smt_meaning;
 // An instruction wraps if computing it with more bits gives another number.
 inline std::string wraps(std::string_view name, bool is_signed) {
   if (name == "<<")
-    return std::string("(distinct (") + (is_signed ? "bvashr" : "bvlshr") + " (bvshl $0 $1) $1) $0)";
+    return std::string("(distinct (") + (is_signed ? "bvashr" : "bvlshr") +
+           " (bvshl $0 $1) $1) $0)";
   if (name != "+" && name != "-" && name != "*") return {};
   const auto wide = [&](const std::string& term) {
     return std::string(is_signed ? "((_ sign_extend " : "((_ zero_extend ") +
@@ -32,8 +33,7 @@ inline std::string cuts_off(const smt_call& call, bool is_signed) {
   const int lost = call.types[0].bits - call.type.bits;
   if (lost <= 0) return {};
   return std::string("(distinct $0 ((_ ") + (is_signed ? "sign" : "zero") + "_extend " +
-         std::to_string(lost) + ") ((_ extract " + std::to_string(call.type.bits - 1) +
-         " 0) $0)))";
+         std::to_string(lost) + ") ((_ extract " + std::to_string(call.type.bits - 1) + " 0) $0)))";
 }
 
 // Where the flag gives poison on an integer instruction. Empty if that cannot have the flag.

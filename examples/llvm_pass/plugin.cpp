@@ -66,7 +66,8 @@ struct peephole_pass : llvm::PassInfoMixin<peephole_pass> {
                               analyses.getResult<llvm::DominatorTreeAnalysis>(function));
     tracer trace{function, options.trace};
     const graft::in_place_result result = graft::rewrite_in_place<search_peepholes>(
-        graft::llvm_instructions(function), graft::llvm_full_traits(editor), graft::observed_by(trace),
+        graft::llvm_instructions(function), graft::llvm_full_traits(editor),
+        graft::observed_by(trace),
         options.max_steps ? graft::max_steps(*options.max_steps) : graft::budget{});
     if (result.reason == graft::stop_reason::budget && !options.max_steps) {
       llvm::errs() << pass_name << ": gave up on " << function.getName() << " after";

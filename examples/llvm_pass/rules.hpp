@@ -30,8 +30,8 @@ inline constexpr op_list<"compare", ops::ne, ops::lt, ops::gt, ult, ugt> irrefle
 inline constexpr op_list<"compare", ops::eq, ops::ne> equality;
 
 inline constexpr op_list<"op", ops::bit_and, ops::bit_or, ops::bit_xor> logic;
-inline constexpr op_list<"op", ops::add, ops::mul, logic, ops::sub, ops::div, ops::mod, udiv, urem, ops::shl,
-                         ops::shr, lshr>
+inline constexpr op_list<"op", ops::add, ops::mul, logic, ops::sub, ops::div, ops::mod, udiv, urem,
+                         ops::shl, ops::shr, lshr>
     binary;
 inline constexpr op_list<"op", ops::add, ops::sub, ops::bit_or, ops::bit_xor, ops::shl, ops::shr,
                          lshr>
@@ -66,7 +66,8 @@ inline constexpr graft::payload_wildcard<"p"> p;
 using graft::llvm_flags;
 // Keeps the flags, but `nsw` only where the condition holds.
 constexpr auto keep(const auto& old, const auto& signed_too) {
-  return flags(select(signed_too, old & (llvm_flags::nsw | llvm_flags::nuw), old & llvm_flags::nuw));
+  return flags(
+      select(signed_too, old & (llvm_flags::nsw | llvm_flags::nuw), old & llvm_flags::nuw));
 }
 // Only the least number has no negation.
 inline constexpr auto not_least = ssub_fits(c0 & 0, c0);
@@ -192,8 +193,8 @@ inline constexpr auto real_cast_rules = graft::rules(
     rule<"undo-real-extend">(fp::narrow(fp::extend(x)), x).when(type_of(x) == root_type()));
 // clang-format on
 
-inline constexpr auto peepholes =
-    graft::rules(constant_rules, sum_rules, overflow_rules, product_rules, shift_rules, bit_rules, comparison_rules,
-                 select_rules, cast_rules, tracking_rules, real_rules, real_cast_rules);
+inline constexpr auto peepholes = graft::rules(
+    constant_rules, sum_rules, overflow_rules, product_rules, shift_rules, bit_rules,
+    comparison_rules, select_rules, cast_rules, tracking_rules, real_rules, real_cast_rules);
 
 }  // namespace llvm_pass

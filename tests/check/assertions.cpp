@@ -164,4 +164,19 @@ TEST_CASE("a failed assertion about a rule has the actual rule") {
   CHECK(handler_finding<algebra, a + 0, "gathre">.view() == "no rule is named gathre");
 }
 
+// As on vector units, a comparison that is folded gives a mask.
+template <class Term>
+struct with_masks : graft::ir_traits<Term> {
+  struct arithmetic : graft::scalar_arithmetic<> {
+    static constexpr std::optional<value> fold_comparison(auto op, value first, value second) {
+      return value{compare(op, first, second).value() ? -1 : 0, first.type};
+    }
+  };
+};
+
+constexpr auto masks = graft::rules(rule<"mask">(c0 - c1, fold(c0 < c1)).when(c0 != c1));
+static_assert(graft::rewrites_to<masks, ops::sub(1, 2), -1, graft::test_traits<with_masks>>);
+static_assert(graft::leaves_alone<masks, ops::sub(2, 2), graft::test_traits<with_masks>>);
+static_assert(graft::rewrites_to<masks, ops::sub(1, 2), 1>);
+
 }  // namespace check_tests::assertions

@@ -1,4 +1,5 @@
 #include <cstddef>
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -232,6 +233,47 @@ TEST_CASE("scripts set their logic, and keep to the standard") {
   CHECK(without_logic.text.starts_with("(error"));
   CHECK(parse(input).text.empty());
   CHECK(parse(input + "(no-such-command)").text.starts_with("(error"));  // it reads them all
+}
+
+// A shift by a field. If it is `rough`, the lowest bit of what it gives is open.
+constexpr graft::op<"scale", 1> scale;
+constexpr graft::field<"places", std::uint8_t> places;
+constexpr graft::field<"rough", bool> rough;
+constexpr graft::field<"colour", int> colour;
+constexpr graft::payload_wildcard<"m"> m;
+constexpr graft::payload_wildcard<"n"> n;
+
+graft::smt_meaning by_places(const graft::smt_call& call) {
+  if (call.name != "scale") return {};
+  return {call.format("(bvshl $0 ((_ extract 7 0) $f))"), call.format("(bvult $f (_ bv200 64))")};
+}
+graft::smt_meaning roughly(const graft::smt_call& call) {
+  return {.alternative = call.format("(and $f (= $o (bvxor $v #x01)))")};
+}
+
+constexpr auto with_fields = graft::rules(
+    rule<"adds-places">(scale(scale(x)[places(m)])[places(n)], scale(x)[places(m + n)]),
+    rule<"loses-places">(scale(scale(x)[places(m)])[places(n)] + 0, scale(x)[places(n)]),
+    rule<"never-so-many">(scale(x)[places(n)] - 1, x).when(n > 200),
+    rule<"like-inherits">(as(z, scale(x + 0)), like(z, x)),
+    rule<"like-overrides">(as(z, scale(x - 0)), like(z, x)[places(1)]),
+    rule<"uses-licence">((x + 1)[rough(true)], (x + 1) ^ 1),
+    rule<"lacks-licence">((x + 2)[rough(false)], (x + 2) ^ 1),
+    rule<"invents-licence">(x * 2, (x + x)[rough(true)]),
+    rule<"has-no-meaning">(x * 1, (x + 0)[colour(1)]));
+
+TEST_CASE("a field's meaning holds in patterns, in results and in copies") {
+  const auto report = graft::verify<with_fields>(graft::wrapping_bit_vectors(graft::int_type(8))
+                                                     .unspecified(scale)
+                                                     .field(places, by_places)
+                                                     .field(rough, roughly));
+  INFO(report.text());
+  for (const char* name : {"adds-places", "like-inherits", "uses-licence"})
+    CHECK(report.find(name)->status == rule_status::proved);
+  for (const char* name : {"loses-places", "like-overrides", "lacks-licence", "invents-licence"})
+    CHECK(report.find(name)->status == rule_status::refuted);
+  CHECK(report.find("never-so-many")->detail == "it never applies under these semantics");
+  CHECK(report.find("has-no-meaning")->detail == "a field of a payload");
 }
 
 }  // namespace check_tests::semantics

@@ -83,7 +83,8 @@ def hook_faults(root: Path, listed: Reference) -> Iterator[str]:
     sources = (path.read_text(encoding="utf-8") for path in root.rglob("*.hpp"))
     code = re.sub(r"//.*|#include.*", "", "\n".join(sources))
     # The LLVM adapter's queries call members of its traits, which are no hooks.
-    documented = listed.hooks | listed.members["llvm_reader"] | OWN_MEMBERS
+    documented = listed.hooks | OWN_MEMBERS
+    documented |= listed.members["llvm_reader"] | listed.members["llvm_full_reader"]
     for hook in sorted(set(HOOK_USE.findall(code)) - documented - {"template"}):
         yield f"the hook {hook} is used, and not in the reference"
     for hook in sorted(listed.hooks - set(re.findall(r"(?:\.|->|::)(\w+)", code))):

@@ -50,16 +50,18 @@ template <const auto& Rules = search_peepholes>
 bool left_alone(const std::string& type, const std::string& parameters, const std::string& body) {
   parsed subject(returning(type, parameters, body));
   const std::string before = text_of(*subject.module);
-  return !subject.rewrite<Rules, typename traits_for<Rules>::type>().changed() && text_of(*subject.module) == before;
+  return !subject.rewrite<Rules, typename traits_for<Rules>::type>().changed() &&
+         text_of(*subject.module) == before;
 }
 
 TEST_CASE("the adapter's traits agree with themselves, and checking them leaves no trace") {
-  parsed subject(returning("i16", "i8 %p, i8 %q",
-                           "%a = add nsw i8 %p, 1  %b = add i8 %p, 1  %m = mul nuw i8 %a, %a"
-                           "  %n = call i8 @llvm.abs.i8(i8 %m, i1 true)  %u = uitofp nneg i8 %n to half"
-                           "  %v = fmul fast half %u, 2.0  %w = fcmp nnan ult half %u, %v"
-                           "  %c = icmp slt i8 %m, %q  %s = select i1 %c, i8 %b, i8 %q"
-                           "  %r = sext i8 %s to i16"));
+  parsed subject(
+      returning("i16", "i8 %p, i8 %q",
+                "%a = add nsw i8 %p, 1  %b = add i8 %p, 1  %m = mul nuw i8 %a, %a"
+                "  %n = call i8 @llvm.abs.i8(i8 %m, i1 true)  %u = uitofp nneg i8 %n to half"
+                "  %v = fmul fast half %u, 2.0  %w = fcmp nnan ult half %u, %v"
+                "  %c = icmp slt i8 %m, %q  %s = select i1 %c, i8 %b, i8 %q"
+                "  %r = sext i8 %s to i16"));
   const std::string before = subject.code();
   const std::vector<llvm::Value*> samples = graft::llvm_instructions(*subject.function);
   for (const graft::traits_report& report :
@@ -130,18 +132,19 @@ TEST_CASE("the plugin keeps the flags that still hold") {
 }
 
 TEST_CASE("every flag of the set is read and written") {
-  for (const char* text :
-       {"add nsw i8 %p, %p", "shl nuw i8 %p, %p", "trunc nuw nsw i8 %p to i1",
-        "udiv exact i8 %p, %p", "or disjoint i8 %p, %p", "zext nneg i8 %p to i9",
-        "call i8 @llvm.cttz.i8(i8 %p, i1 true)", "fneg nnan half %q", "fneg ninf half %q",
-        "fneg nsz half %q", "fneg arcp half %q", "fneg contract half %q", "fneg afn half %q",
-        "fneg reassoc half %q"}) {
-    const parsed subject(std::string("define void @f(i8 %p, half %q) { %r = ") + text + " ret void }");
+  for (const char* text : {"add nsw i8 %p, %p", "shl nuw i8 %p, %p", "trunc nuw nsw i8 %p to i1",
+                           "udiv exact i8 %p, %p", "or disjoint i8 %p, %p", "zext nneg i8 %p to i9",
+                           "call i8 @llvm.cttz.i8(i8 %p, i1 true)", "fneg nnan half %q",
+                           "fneg ninf half %q", "fneg nsz half %q", "fneg arcp half %q",
+                           "fneg contract half %q", "fneg afn half %q", "fneg reassoc half %q"}) {
+    const parsed subject(std::string("define void @f(i8 %p, half %q) { %r = ") + text +
+                         " ret void }");
     auto& own = *llvm::cast<llvm::Instruction>(subject["r"]);
     const std::string before = text_of(own);
     const graft::llvm_flags found = graft::llvm_full_reader::payload(flags, &own);
     const std::string label = graft::llvm_full_reader::label(&own);
-    CHECK((label == "poison_arg" || label == "nsw nuw" || before.find(' ' + label + ' ') != std::string::npos));
+    CHECK((label == "poison_arg" || label == "nsw nuw" ||
+           before.find(' ' + label + ' ') != std::string::npos));
     graft::detail::set_llvm_flags(own, graft::llvm_flags::none);
     CHECK(text_of(own) != before);
     graft::detail::set_llvm_flags(own, found);
@@ -162,7 +165,8 @@ struct lane_kind : graft::kind<lane, graft::llvm_kind_of(llvm::Instruction::Extr
 };
 
 struct own_traits
-    : graft::llvm_with<graft::llvm_full_traits, graft::llvm_opcode<freeze, llvm::Instruction::Freeze>,
+    : graft::llvm_with<graft::llvm_full_traits,
+                       graft::llvm_opcode<freeze, llvm::Instruction::Freeze>,
                        graft::llvm_intrinsic<powi, llvm::Intrinsic::powi>, lane_kind> {
   using llvm_with::llvm_with;
 };
@@ -176,7 +180,7 @@ inline constexpr auto own_rules = graft::rules(
     rule<"out-of-arm">(select(x, y & c0, y), y & (sext(x ^ true) | c0)),
     rule<"into-arms">(select(x, y, z) + c0, select(x, y + c0, z + c0)),
     rule<"invert">(select(x != y, z, w), select(x == y, w, z)),
-    rule<"other-condition">(select(x < y, x, z), select(z < y, z, y)),
+    rule<"other-condition">(select(x < y, x, z), select(ult(z, y), z, y)),
     rule<"wide-numeral">(x ^ graft::numeral<"0x10000000000000000">, x | graft::numeral<"-18446744073709551616">),
     rule<"literals-wrap">(udiv(x, 3), fold((bits_of(root_type()) << 60) + 0)),
     rule<"same-value">(fp::div(fp::add(x, c0), by_value(c0)), x),
@@ -205,7 +209,9 @@ TEST_CASE("a constant that leaves a select's arm takes no poison with it") {
   const std::string code = rewritten<own_rules>(
       "<2 x i8>", "<2 x i1> %p, <2 x i8> %q",
       "%a = and <2 x i8> %q, <i8 poison, i8 5>  %r = select <2 x i1> %p, <2 x i8> %a, <2 x i8> %q");
-  CHECK_THAT(code, Catch::Matchers::EndsWith("%3 = or <2 x i8> %2, <i8 5, i8 5>; %r = and <2 x i8> %q, %3; ret <2 x i8> %r"));
+  CHECK_THAT(code,
+             Catch::Matchers::EndsWith(
+                 "%3 = or <2 x i8> %2, <i8 5, i8 5>; %r = and <2 x i8> %q, %3; ret <2 x i8> %r"));
 }
 
 template <const auto& Rules>
@@ -232,21 +238,26 @@ TEST_CASE("a rewritten select keeps its weights, the right way round") {
 }
 
 TEST_CASE("a predicate can be captured, tested and given") {
-  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q", "%a = icmp ule i8 %p, %q  %r = zext i1 %a to i8") ==
+  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q",
+                             "%a = icmp ule i8 %p, %q  %r = zext i1 %a to i8") ==
         "%1 = icmp uge i8 %q, %p; %r = sext i1 %1 to i8; ret i8 %r");
   CHECK(left_alone<own_rules>("i8", "i8 %p", "%a = icmp eq i8 %p, %p  %r = zext i1 %a to i8"));
   CHECK(left_alone<own_rules>("i8", "half %p", "%a = fcmp oeq half %p, %p  %r = sext i1 %a to i8"));
-  CHECK(rewritten("i1", "half %p, half %q", "%a = fcmp ninf olt half %p, %q  %r = xor i1 %a, true") ==
-        "%r = fcmp ninf uge half %p, %q; ret i1 %r");
+  CHECK(
+      rewritten("i1", "half %p, half %q", "%a = fcmp ninf olt half %p, %q  %r = xor i1 %a, true") ==
+      "%r = fcmp ninf uge half %p, %q; ret i1 %r");
 }
 
 TEST_CASE("floats keep their zeros apart, and are folded only where every target agrees") {
-  CHECK(rewritten("fp128", "fp128 %p", "%r = fadd nsz fp128 %p, zeroinitializer") == "ret fp128 %p");
+  CHECK(rewritten("fp128", "fp128 %p", "%r = fadd nsz fp128 %p, zeroinitializer") ==
+        "ret fp128 %p");
   CHECK(left_alone("float", "float %p", "%r = fadd float %p, 0.0"));
   CHECK(left_alone("double", "", "%r = fmul double 0x1, 2.0"));
   CHECK(left_alone("i8", "", "%r = fptosi double 128.0 to i8"));
-  CHECK(left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, -0.0"));
-  CHECK_FALSE(left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, 0.0"));
+  CHECK(
+      left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, -0.0"));
+  CHECK_FALSE(
+      left_alone<own_rules>("half", "half %p", "%a = fadd half %p, 0.0  %r = fdiv half %a, 0.0"));
   CHECK(left_alone<own_rules>("float", "float %p", "%r = frem float %p, 1.0"));
   CHECK_FALSE(left_alone<own_rules>("double", "double %p", "%r = frem double %p, 1.0"));
   parsed strict("define half @f(half %p) strictfp { %r = fmul half %p, -1.0  ret half %r }");
@@ -254,10 +265,12 @@ TEST_CASE("floats keep their zeros apart, and are folded only where every target
 }
 
 TEST_CASE("guards can ask value tracking") {
-  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q", "%a = and i8 %p, 3  %b = and i8 %q, 4  %r = add i8 %a, %b")
+  CHECK(rewritten<own_rules>("i8", "i8 %p, i8 %q",
+                             "%a = and i8 %p, 3  %b = and i8 %q, 4  %r = add i8 %a, %b")
             .ends_with("%r = or disjoint i8 %a, %b; ret i8 %r"));
   CHECK(left_alone<own_rules>("i8", "i8 %p, i8 %q", "%a = and i8 %p, 3  %r = add i8 %a, %q"));
-  CHECK(rewritten<own_rules>("i128", "i128 %p", "%a = or i128 %p, 18446744073709551616  %b = or i128 %p, -8"
+  CHECK(rewritten<own_rules>("i128", "i128 %p",
+                             "%a = or i128 %p, 18446744073709551616  %b = or i128 %p, -8"
                              "  %r = call i128 @llvm.umin.i128(i128 %a, i128 %b)") ==
         "ret i128 18446744073709551741");
   const std::string call = "  %r = call half @llvm.maximum.f16(half %a, half %p)";
@@ -268,7 +281,9 @@ TEST_CASE("guards can ask value tracking") {
 TEST_CASE("derived traits add opcodes and intrinsics") {
   CHECK(rewritten<own_rules>("i8", "i8 %p", "%a = freeze i8 %p  %r = freeze i8 %a") ==
         "%r = freeze i8 %p; ret i8 %r");
-  CHECK(rewritten<own_rules>("half", "half %p", "%a = fneg half %p  %r = call half @llvm.powi.f16.i32(half %a, i32 4)") ==
+  CHECK(rewritten<own_rules>(
+            "half", "half %p",
+            "%a = fneg half %p  %r = call half @llvm.powi.f16.i32(half %a, i32 4)") ==
         "%r = call half @llvm.powi.f16.i32(half %p, i32 4); ret half %r");
   const std::string extracts = "%a = fneg <2 x half> %p  %r = extractelement <2 x half> %a, i8 1";
   CHECK(rewritten<own_rules>("half", "<2 x half> %p", extracts) ==
@@ -278,7 +293,8 @@ TEST_CASE("derived traits add opcodes and intrinsics") {
 }
 
 TEST_CASE("two loads are not equal terms") {
-  const parsed subject(returning("i8", "ptr %p, ptr %q", "%a = load i8, ptr %p  %r = load i8, ptr %q"));
+  const parsed subject(
+      returning("i8", "ptr %p, ptr %q", "%a = load i8, ptr %p  %r = load i8, ptr %q"));
   CHECK_FALSE(graft::equal(subject["a"], subject["r"]));
 }
 
@@ -368,7 +384,8 @@ TEST_CASE("to the traits whose value is an llvm_integer, all other constants are
   CHECK(left_alone<odd_rules>("i128", "i128 %p", "%r = mul i128 %p, 2"));
   for (const std::string lanes : {"<i8 2, i8 4>", "<i8 poison, i8 2>"})
     CHECK(left_alone<odd_rules>("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, " + lanes));
-  CHECK_FALSE(left_alone<odd_rules>("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, <i8 2, i8 2>"));
+  CHECK_FALSE(
+      left_alone<odd_rules>("<2 x i8>", "<2 x i8> %p", "%r = mul <2 x i8> %p, <i8 2, i8 2>"));
 }
 
 TEST_CASE("equal pointers are not exchanged") {

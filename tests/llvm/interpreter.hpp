@@ -211,7 +211,8 @@ inline datum run_instruction(const llvm::Instruction& own, std::span<const datum
 }
 
 // Empty for undefined behaviour.
-inline std::optional<datum> run(const llvm::Function& function, std::span<const datum> arguments, unsigned lane = 0) {
+inline std::optional<datum> run(const llvm::Function& function, std::span<const datum> arguments,
+                                unsigned lane = 0) {
   llvm::SmallDenseMap<const llvm::Value*, datum, 16> known;
   for (const llvm::Argument& argument : function.args()) {
     if (argument.hasAttribute(llvm::Attribute::NoUndef) && !arguments[argument.getArgNo()])

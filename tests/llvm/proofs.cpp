@@ -23,10 +23,10 @@ void require_all(graft::rule_status wanted, const graft::semantics& meanings) {
 namespace plugin = llvm_pass;
 using enum graft::rule_status;
 
-inline constexpr auto integer_rules = graft::rules(
-    plugin::constant_rules, plugin::sum_rules, plugin::product_rules, plugin::shift_rules,
-    plugin::bit_rules, plugin::comparison_rules, plugin::select_rules, plugin::cast_rules,
-    plugin::tracking_rules);
+inline constexpr auto integer_rules =
+    graft::rules(plugin::constant_rules, plugin::sum_rules, plugin::product_rules,
+                 plugin::shift_rules, plugin::bit_rules, plugin::comparison_rules,
+                 plugin::select_rules, plugin::cast_rules, plugin::tracking_rules);
 inline constexpr auto on_any_select =
     graft::without<"select-bit", "select-equal", "select-winner", "select-loser",
                    "select-magnitude", "magnitude-of-negation">(plugin::select_rules);
@@ -40,9 +40,9 @@ TEST_CASE("the plugin's integer rules are proved at 1, 8 and 32 bits") {
 }
 
 TEST_CASE("those that keep the flags of a product are proved at 1, 2 and 5 bits") {
-  require_all<plugin::overflow_rules>(
-      proved,
-      plugin::smt::meanings_at(graft::int_type(5)).also(graft::int_type(2)).also(graft::bool_type()));
+  require_all<plugin::overflow_rules>(proved, plugin::smt::meanings_at(graft::int_type(5))
+                                                  .also(graft::int_type(2))
+                                                  .also(graft::bool_type()));
 }
 
 TEST_CASE("the plugin's floating-point rules are proved") {

@@ -45,7 +45,8 @@ bool refines(const llvm::Function& before, const llvm::Function& after, support:
     }
     const std::optional<datum> expected = run(before, arguments, trial % lane_count);
     const std::optional<datum> actual = run(after, arguments, trial % lane_count);
-    if (expected && (!actual || (*expected && !is_allowed(before, **expected, *actual)))) return false;
+    if (expected && (!actual || (*expected && !is_allowed(before, **expected, *actual))))
+      return false;
   }
   return true;
 }
@@ -62,15 +63,16 @@ std::string find_miscompile() {
     for (int tries = 0, hits = 0; hits < wanted; ++tries) {
       if (tries == 400 * wanted) return std::string(Rules[index].name) + " hardly fires";
       llvm::Module module("instance", context);
-      llvm::Function* before = instance_maker(module, rule, random, random.one_in(3) ? lane_count : 0).make();
+      llvm::Function* before =
+          instance_maker(module, rule, random, random.one_in(3) ? lane_count : 0).make();
       if (before == nullptr) continue;
       llvm::ValueToValueMapTy copies;
       llvm::Function* after = llvm::CloneFunction(before, copies);
       fired_rules fired;
       graft::llvm_editor editor;
       const graft::in_place_result result = graft::rewrite_in_place<Search>(
-          graft::llvm_instructions(*after), graft::llvm_full_traits(editor), graft::observed_by(fired),
-          graft::max_steps(50));
+          graft::llvm_instructions(*after), graft::llvm_full_traits(editor),
+          graft::observed_by(fired), graft::max_steps(50));
       if (result.steps == 0) continue;
       if (result.reason != graft::stop_reason::done || llvm::verifyModule(module, &llvm::errs()) ||
           !refines(*before, *after, random))
@@ -193,7 +195,8 @@ int compare_folds(std::size_t kind, full_fold fold, support::random& random) {
     types.push_back(llvm::Type::getIntNTy(context, width));
   const graft::llvm_full_traits traits(subject.editor);
   traits.move_to(&subject.function->front().back());
-  const graft::detail::symbol& op = *graft::detail::table_of<graft::llvm_full_traits>::symbols[kind];
+  const graft::detail::symbol& op =
+      *graft::detail::table_of<graft::llvm_full_traits>::symbols[kind];
   int confirmed = 0;
   for (int trial = 0; trial < 400; ++trial, traits.rollback(0)) {
     llvm::Type* from = random.pick(types);
@@ -212,7 +215,10 @@ int compare_folds(std::size_t kind, full_fold fold, support::random& random) {
     if (fold == nullptr) return 1;
     const llvm::Constant* theirs = llvm::ConstantFoldInstruction(
         llvm::cast<llvm::Instruction>(made), subject.module->getDataLayout());
-    if (theirs == nullptr) continue;
+    // LLVM gives -1 / -1 a value on i1, though it overflows.
+    if (theirs == nullptr ||
+        (llvm::cast<llvm::Instruction>(made)->isIntDivRem() && to->isIntOrIntVectorTy(1)))
+      continue;
     const std::optional<graft::llvm_constant> ours = fold(operands);
     if (!agree(ours ? ours->as(made->getType()) : nullptr, theirs))
       FAIL(text_of(*made) << " is " << text_of(*theirs));

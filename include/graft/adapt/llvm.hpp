@@ -1,6 +1,6 @@
-// Rules on LLVM's IR, in place: integer and floating-point instructions, comparisons, selects, casts
-// and intrinsics, on scalars and vectors. Every other value is an opaque leaf, unless `llvm_with`
-// adds it. docs/llvm.md says how flags, poison and undef are treated.
+// Rules on LLVM's IR, in place: integer and floating-point instructions, comparisons, selects,
+// casts and intrinsics, on scalars and vectors. Every other value is an opaque leaf, unless
+// `llvm_with` adds it. docs/llvm.md says how flags, poison and undef are treated.
 //
 //   graft::llvm_editor editor;
 //   graft::rewrite_in_place<rules>(graft::llvm_instructions(f), graft::llvm_full_traits(editor));
@@ -56,7 +56,7 @@ struct llvm_full_reader : detail::llvm_reading<detail::llvm_kinds::full> {
 #else
     const llvm::KnownBits known = llvm::computeKnownBits(value, 0, *at);
 #endif
-    return llvm_constant(llvm::ConstantInt::get(value->getContext(), ones ? known.One : known.Zero));
+    return llvm_constant(ones ? known.One : known.Zero, value->getContext());
   }
 
   static std::optional<unsigned> sign_bits(const analysis& at, node value) {
@@ -141,6 +141,9 @@ struct llvm_reader : detail::llvm_reading<detail::llvm_kinds::narrow> {
 };
 
 struct llvm_traits : detail::llvm_writing<llvm_reader> {
+  /// Here a `like` has no flags but those that its rule gives it.
+  static constexpr bool rebuild_drops_payload = true;
+
   explicit llvm_traits(llvm_editor& state) : llvm_writing(state) {}
 };
 

@@ -209,8 +209,8 @@ inline constexpr auto inverse =
 inline constexpr auto swapped =
     query<"swapped">([](llvm_predicate given) { return mirror_of(given); });
 /// What a comparison of two constants gives, lane by lane.
-inline constexpr auto compared = query<"compared">(
-    []<class Value>(llvm_predicate how, const Value& first, const Value& second) {
+inline constexpr auto compared =
+    query<"compared">([]<class Value>(llvm_predicate how, const Value& first, const Value& second) {
       return Value::compared(how, first, second);
     });
 

@@ -181,8 +181,10 @@ struct semantic_settings {
     const bool is_vector = type.is_integer() && type.bits >= 1 && type.bits <= 64;
     // Beside floats, integers are there for conversions.
     const bool suits = numbers == number_model::floating
-                           ? (is_vector && type_count != 0) || (type.is_float() && (type.bits == 32 || type.bits == 64))
-                       : numbers == number_model::unbounded ? type == int_type() : is_vector;
+                           ? (is_vector && type_count != 0) ||
+                                 (type.is_float() && (type.bits == 32 || type.bits == 64))
+                       : numbers == number_model::unbounded ? type == int_type()
+                                                            : is_vector;
     if (!suits && type != bool_type()) {
       misuse = "a type does not suit the semantics";
     } else if (type_count == max_types) {

@@ -22,7 +22,7 @@ struct llvm_full_arithmetic;
 class llvm_constant {
  public:
   llvm_constant() = default;
-  GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
+  [[gnu::flatten]] GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
     const auto* own = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (own != nullptr && own->getBitWidth() <= widest_inline) [[likely]] {
       if (own->getBitWidth() == 0) __builtin_unreachable();
@@ -31,6 +31,11 @@ class llvm_constant {
       *this = {reinterpret_cast<std::uintptr_t>(constant), interned};
     }
   }
+
+  llvm_constant(const llvm::APInt& integer, llvm::LLVMContext& owner)
+      : llvm_constant(integer.getBitWidth() <= widest_inline
+                          ? llvm_constant(integer.getZExtValue(), integer.getBitWidth())
+                          : llvm_constant(llvm::ConstantInt::get(owner, integer))) {}
 
   /// The integer or the float that every lane holds.
   std::optional<llvm::APInt> integer() const {
@@ -62,9 +67,10 @@ class llvm_constant {
   static std::optional<llvm_constant> map_lanes(
       llvm::ArrayRef<llvm_constant> operands,
       llvm::function_ref<std::optional<llvm::APInt>(llvm::ArrayRef<llvm::APInt>)> function) {
-    return combine(operands, [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
-             return shape.real == nullptr ? function(in) : std::nullopt;
-           })
+    return combine(operands,
+                   [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
+                     return shape.real == nullptr ? function(in) : std::nullopt;
+                   })
         .if_known();
   }
 
@@ -280,11 +286,11 @@ struct llvm_full_arithmetic {
   }
 
   /// A fold does not know the type that it converts to, so the cast waits until it meets one.
-  template <detail::op_among<llvm_ops::trunc, llvm_ops::zext, llvm_ops::sext, llvm_dsl::fp::extend,
-                             llvm_dsl::fp::narrow, llvm_dsl::fp::to_signed,
-                             llvm_dsl::fp::to_unsigned, llvm_dsl::fp::from_signed,
-                             llvm_dsl::fp::from_unsigned>
-                Op>
+  template <
+      detail::op_among<llvm_ops::trunc, llvm_ops::zext, llvm_ops::sext, llvm_dsl::fp::extend,
+                       llvm_dsl::fp::narrow, llvm_dsl::fp::to_signed, llvm_dsl::fp::to_unsigned,
+                       llvm_dsl::fp::from_signed, llvm_dsl::fp::from_unsigned>
+          Op>
   GRAFT_INLINE static std::optional<value> apply(Op /*op*/, value operand) {
     if (!operand.is_inline() && operand.form_ != value::interned) return std::nullopt;
     return value(operand.word_, value::converted, opcode_of(Op::id) << 8U | operand.form_);
@@ -320,11 +326,11 @@ struct llvm_full_arithmetic {
   }
 
   // LLVM may intern a constant in these, which no caller can see. Without `pure`, a search would
-  // read each node anew after every place that might call one.
+  // read each node anew after every place that might call one. They are not `cold`: g++ would then
+  // take a whole search for cold, and optimise it for size.
 
   template <bool Reals, class... Operands>
-  [[gnu::pure, gnu::cold]] GRAFT_NOINLINE static value fold_lanes(std::uint64_t op,
-                                                                  Operands... operands) {
+  [[gnu::pure]] GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
     return value::combine({operands...}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) -> lane {
       if (Reals != (shape.real != nullptr)) return std::nullopt;
       if constexpr (Reals) return detail::llvm_lanes::fold_reals(op, in, *shape.real);
@@ -332,8 +338,7 @@ struct llvm_full_arithmetic {
     });
   }
 
-  [[gnu::pure, gnu::cold]] GRAFT_NOINLINE static bool is_in_all_lanes(value constant,
-                                                                      scalar literal) {
+  [[gnu::pure]] GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
     const std::optional<value::list> own = constant.lanes();
     const std::optional<value> wanted = from_literal(literal);
     if (!own || !wanted) return false;
@@ -342,8 +347,7 @@ struct llvm_full_arithmetic {
   }
 
   // As C compares. But `by_value` rests on `==`, so that is unknown of 0.0 and -0.0.
-  [[gnu::pure, gnu::cold]] GRAFT_NOINLINE static value relate(std::uint64_t op, value first,
-                                                              value second) {
+  [[gnu::pure]] GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
     using enum llvm_predicate;
     const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
       if (op == ops::eq.id) return equal;

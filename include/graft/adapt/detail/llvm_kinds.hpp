@@ -135,7 +135,7 @@ template <unsigned Id>
 using splat = kind_if<ops::constant, Id, is_splat, llvm::Constant>;
 
 // Whether each lane is a number or poison. `pure` is as above.
-[[gnu::pure, gnu::cold]] GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
+[[gnu::pure]] GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
   return llvm_lanes::read(static_cast<const llvm::Constant*>(value)).has_value();
 }
 
@@ -149,20 +149,73 @@ using numbers = kind<ops::constant, Id, llvm::Constant>;
 template <unsigned Id>
 using maybe_numbers = kind_if<ops::constant, Id, holds_numbers, llvm::Constant>;
 
-using on_integers = kinds<llvm_opcode<ops::add, Instruction::Add>, llvm_opcode<ops::sub, Instruction::Sub>, llvm_opcode<ops::mul, Instruction::Mul>, llvm_opcode<ops::div, Instruction::SDiv>, llvm_opcode<ops::mod, Instruction::SRem>, llvm_opcode<llvm_ops::udiv, Instruction::UDiv>, llvm_opcode<llvm_ops::urem, Instruction::URem>, llvm_opcode<ops::shl, Instruction::Shl>, llvm_opcode<ops::shr, Instruction::AShr>, llvm_opcode<llvm_ops::lshr, Instruction::LShr>, llvm_opcode<ops::bit_and, Instruction::And>, llvm_opcode<ops::bit_or, Instruction::Or>, llvm_opcode<ops::bit_xor, Instruction::Xor>, llvm_opcode<llvm_ops::trunc, Instruction::Trunc>, llvm_opcode<llvm_ops::zext, Instruction::ZExt>, llvm_opcode<llvm_ops::sext, Instruction::SExt>, compare<ops::eq, CmpInst::ICMP_EQ>, compare<ops::ne, CmpInst::ICMP_NE>, compare<ops::lt, CmpInst::ICMP_SLT>, compare<ops::le, CmpInst::ICMP_SLE>, compare<ops::gt, CmpInst::ICMP_SGT>, compare<ops::ge, CmpInst::ICMP_SGE>, compare<llvm_ops::ult, CmpInst::ICMP_ULT>, compare<llvm_ops::ule, CmpInst::ICMP_ULE>, compare<llvm_ops::ugt, CmpInst::ICMP_UGT>, compare<llvm_ops::uge, CmpInst::ICMP_UGE>, llvm_intrinsic<ops::min, intrinsics::smin>, llvm_intrinsic<ops::max, intrinsics::smax>, llvm_intrinsic<ops::abs, intrinsics::abs>, llvm_intrinsic<llvm_ops::umin, intrinsics::umin>, llvm_intrinsic<llvm_ops::umax, intrinsics::umax>, llvm_intrinsic<llvm_ops::uadd_sat, intrinsics::uadd_sat>, llvm_intrinsic<llvm_ops::sadd_sat, intrinsics::sadd_sat>, llvm_intrinsic<llvm_ops::usub_sat, intrinsics::usub_sat>, llvm_intrinsic<llvm_ops::ssub_sat, intrinsics::ssub_sat>, llvm_intrinsic<llvm_ops::ctpop, intrinsics::ctpop>, llvm_intrinsic<llvm_ops::ctlz, intrinsics::ctlz>, llvm_intrinsic<llvm_ops::cttz, intrinsics::cttz>, llvm_intrinsic<llvm_ops::bswap, intrinsics::bswap>, llvm_intrinsic<llvm_ops::bitreverse, intrinsics::bitreverse>, llvm_intrinsic<llvm_ops::fshl, intrinsics::fshl>, llvm_intrinsic<llvm_ops::fshr, intrinsics::fshr>>;
+using on_integers = kinds<
+    llvm_opcode<ops::add, Instruction::Add>, llvm_opcode<ops::sub, Instruction::Sub>,
+    llvm_opcode<ops::mul, Instruction::Mul>, llvm_opcode<ops::div, Instruction::SDiv>,
+    llvm_opcode<ops::mod, Instruction::SRem>, llvm_opcode<llvm_ops::udiv, Instruction::UDiv>,
+    llvm_opcode<llvm_ops::urem, Instruction::URem>, llvm_opcode<ops::shl, Instruction::Shl>,
+    llvm_opcode<ops::shr, Instruction::AShr>, llvm_opcode<llvm_ops::lshr, Instruction::LShr>,
+    llvm_opcode<ops::bit_and, Instruction::And>, llvm_opcode<ops::bit_or, Instruction::Or>,
+    llvm_opcode<ops::bit_xor, Instruction::Xor>, llvm_opcode<llvm_ops::trunc, Instruction::Trunc>,
+    llvm_opcode<llvm_ops::zext, Instruction::ZExt>, llvm_opcode<llvm_ops::sext, Instruction::SExt>,
+    compare<ops::eq, CmpInst::ICMP_EQ>, compare<ops::ne, CmpInst::ICMP_NE>,
+    compare<ops::lt, CmpInst::ICMP_SLT>, compare<ops::le, CmpInst::ICMP_SLE>,
+    compare<ops::gt, CmpInst::ICMP_SGT>, compare<ops::ge, CmpInst::ICMP_SGE>,
+    compare<llvm_ops::ult, CmpInst::ICMP_ULT>, compare<llvm_ops::ule, CmpInst::ICMP_ULE>,
+    compare<llvm_ops::ugt, CmpInst::ICMP_UGT>, compare<llvm_ops::uge, CmpInst::ICMP_UGE>,
+    llvm_intrinsic<ops::min, intrinsics::smin>, llvm_intrinsic<ops::max, intrinsics::smax>,
+    llvm_intrinsic<ops::abs, intrinsics::abs>, llvm_intrinsic<llvm_ops::umin, intrinsics::umin>,
+    llvm_intrinsic<llvm_ops::umax, intrinsics::umax>,
+    llvm_intrinsic<llvm_ops::uadd_sat, intrinsics::uadd_sat>,
+    llvm_intrinsic<llvm_ops::sadd_sat, intrinsics::sadd_sat>,
+    llvm_intrinsic<llvm_ops::usub_sat, intrinsics::usub_sat>,
+    llvm_intrinsic<llvm_ops::ssub_sat, intrinsics::ssub_sat>,
+    llvm_intrinsic<llvm_ops::ctpop, intrinsics::ctpop>,
+    llvm_intrinsic<llvm_ops::ctlz, intrinsics::ctlz>,
+    llvm_intrinsic<llvm_ops::cttz, intrinsics::cttz>,
+    llvm_intrinsic<llvm_ops::bswap, intrinsics::bswap>,
+    llvm_intrinsic<llvm_ops::bitreverse, intrinsics::bitreverse>,
+    llvm_intrinsic<llvm_ops::fshl, intrinsics::fshl>,
+    llvm_intrinsic<llvm_ops::fshr, intrinsics::fshr>>;
 
-using on_reals = kinds<llvm_opcode<fp::add, Instruction::FAdd>, llvm_opcode<fp::sub, Instruction::FSub>, llvm_opcode<fp::mul, Instruction::FMul>, llvm_opcode<fp::div, Instruction::FDiv>, llvm_opcode<fp::rem, Instruction::FRem>, llvm_opcode<fp::neg, Instruction::FNeg>, llvm_opcode<fp::extend, Instruction::FPExt>, llvm_opcode<fp::narrow, Instruction::FPTrunc>, llvm_opcode<fp::to_signed, Instruction::FPToSI>, llvm_opcode<fp::to_unsigned, Instruction::FPToUI>, llvm_opcode<fp::from_signed, Instruction::SIToFP>, llvm_opcode<fp::from_unsigned, Instruction::UIToFP>, compare_reals, llvm_intrinsic<fp::abs, intrinsics::fabs>, llvm_intrinsic<fp::copysign, intrinsics::copysign>, llvm_intrinsic<fp::minnum, intrinsics::minnum>, llvm_intrinsic<fp::maxnum, intrinsics::maxnum>, llvm_intrinsic<fp::minimum, intrinsics::minimum>, llvm_intrinsic<fp::maximum, intrinsics::maximum>, llvm_intrinsic<fp::fma, intrinsics::fma>, llvm_intrinsic<fp::muladd, intrinsics::fmuladd>, llvm_intrinsic<fp::floor, intrinsics::floor>, llvm_intrinsic<fp::ceil, intrinsics::ceil>, llvm_intrinsic<fp::trunc, intrinsics::trunc>, llvm_intrinsic<fp::round, intrinsics::round>, llvm_intrinsic<fp::roundeven, intrinsics::roundeven>, llvm_intrinsic<fp::rint, intrinsics::rint>, llvm_intrinsic<fp::nearbyint, intrinsics::nearbyint>, llvm_intrinsic<fp::sqrt, intrinsics::sqrt>, llvm_intrinsic<fp::pow, intrinsics::pow>, llvm_intrinsic<fp::exp, intrinsics::exp>, llvm_intrinsic<fp::exp2, intrinsics::exp2>, llvm_intrinsic<fp::log, intrinsics::log>, llvm_intrinsic<fp::log2, intrinsics::log2>, llvm_intrinsic<fp::log10, intrinsics::log10>, llvm_intrinsic<fp::sin, intrinsics::sin>, llvm_intrinsic<fp::cos, intrinsics::cos>>;
+using on_reals = kinds<
+    llvm_opcode<fp::add, Instruction::FAdd>, llvm_opcode<fp::sub, Instruction::FSub>,
+    llvm_opcode<fp::mul, Instruction::FMul>, llvm_opcode<fp::div, Instruction::FDiv>,
+    llvm_opcode<fp::rem, Instruction::FRem>, llvm_opcode<fp::neg, Instruction::FNeg>,
+    llvm_opcode<fp::extend, Instruction::FPExt>, llvm_opcode<fp::narrow, Instruction::FPTrunc>,
+    llvm_opcode<fp::to_signed, Instruction::FPToSI>,
+    llvm_opcode<fp::to_unsigned, Instruction::FPToUI>,
+    llvm_opcode<fp::from_signed, Instruction::SIToFP>,
+    llvm_opcode<fp::from_unsigned, Instruction::UIToFP>, compare_reals,
+    llvm_intrinsic<fp::abs, intrinsics::fabs>, llvm_intrinsic<fp::copysign, intrinsics::copysign>,
+    llvm_intrinsic<fp::minnum, intrinsics::minnum>, llvm_intrinsic<fp::maxnum, intrinsics::maxnum>,
+    llvm_intrinsic<fp::minimum, intrinsics::minimum>,
+    llvm_intrinsic<fp::maximum, intrinsics::maximum>, llvm_intrinsic<fp::fma, intrinsics::fma>,
+    llvm_intrinsic<fp::muladd, intrinsics::fmuladd>, llvm_intrinsic<fp::floor, intrinsics::floor>,
+    llvm_intrinsic<fp::ceil, intrinsics::ceil>, llvm_intrinsic<fp::trunc, intrinsics::trunc>,
+    llvm_intrinsic<fp::round, intrinsics::round>,
+    llvm_intrinsic<fp::roundeven, intrinsics::roundeven>,
+    llvm_intrinsic<fp::rint, intrinsics::rint>,
+    llvm_intrinsic<fp::nearbyint, intrinsics::nearbyint>,
+    llvm_intrinsic<fp::sqrt, intrinsics::sqrt>, llvm_intrinsic<fp::pow, intrinsics::pow>,
+    llvm_intrinsic<fp::exp, intrinsics::exp>, llvm_intrinsic<fp::exp2, intrinsics::exp2>,
+    llvm_intrinsic<fp::log, intrinsics::log>, llvm_intrinsic<fp::log2, intrinsics::log2>,
+    llvm_intrinsic<fp::log10, intrinsics::log10>, llvm_intrinsic<fp::sin, intrinsics::sin>,
+    llvm_intrinsic<fp::cos, intrinsics::cos>>;
 
 using narrow = boost::mp11::mp_append<
     kinds<kind_if<ops::constant, unsigned{Value::ConstantIntVal}, is_narrow, llvm::ConstantInt>,
-    splat<Value::ConstantDataVectorVal>, splat<Value::ConstantAggregateZeroVal>,
-    splat<Value::ConstantVectorVal>, select<false>>, on_integers>;
+          splat<Value::ConstantDataVectorVal>, splat<Value::ConstantAggregateZeroVal>,
+          splat<Value::ConstantVectorVal>, select<false>>,
+    on_integers>;
 
 // A scalable splat may be an expression.
 using full = boost::mp11::mp_append<
     kinds<numbers<Value::ConstantIntVal>, numbers<Value::ConstantFPVal>,
-    numbers<Value::ConstantDataVectorVal>, maybe_numbers<Value::ConstantAggregateZeroVal>,
-    maybe_numbers<Value::ConstantVectorVal>, maybe_numbers<Value::ConstantExprVal>, select<true>>, on_integers, on_reals>;
+          numbers<Value::ConstantDataVectorVal>, maybe_numbers<Value::ConstantAggregateZeroVal>,
+          maybe_numbers<Value::ConstantVectorVal>, maybe_numbers<Value::ConstantExprVal>,
+          select<true>>,
+    on_integers, on_reals>;
 
 }  // namespace detail::llvm_kinds
 }  // namespace graft

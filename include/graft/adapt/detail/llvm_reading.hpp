@@ -17,8 +17,8 @@
 namespace graft::detail {
 
 template <class Field>
-concept llvm_flag_field = std::same_as<typename Field::type, bool> &&
-                          llvm_flag_named(Field::name) != llvm_flags::none;
+concept llvm_flag_field =
+    std::same_as<typename Field::type, bool> && llvm_flag_named(Field::name) != llvm_flags::none;
 
 template <class Kinds>
 struct llvm_reading {

@@ -1,7 +1,6 @@
 // The hooks that build, replace and erase LLVM's instructions.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -52,7 +51,7 @@ struct llvm_writing : Reader {
   }
 
   node rebuild(node model, std::span<node> operands) const {
-    const std::optional<node> made = recreate(model, operands, kept(model, operands));
+    const std::optional<node> made = recreate(model, operands, kept(model));
     // This hook cannot refuse, but nothing takes a token for an operand or a replacement.
     return made ? *made : llvm::ConstantTokenNone::get(model->getContext());
   }
@@ -60,7 +59,7 @@ struct llvm_writing : Reader {
   template <llvm_field... Fields>
   std::optional<node> rebuild(node model, std::span<node> operands,
                               const graft::payload<Fields...>& fields) const {
-    return recreate(model, operands, given(kept(model, operands), fields));
+    return recreate(model, operands, given(kept(model), fields));
   }
 
   std::optional<type> type_from(scalar_type described) const {
@@ -134,15 +133,8 @@ struct llvm_writing : Reader {
     return own;
   }
 
-  static bool has_operands(node model, std::span<node> operands) {
-    return std::equal(operands.begin(), operands.end(),
-                      llvm::cast<llvm::User>(model)->value_op_begin());
-  }
-
-  // Rules for `llvm_traits` count on a `like` with other operands having no flags.
-  static details kept(node model, std::span<node> operands) {
-    return {is_full || has_operands(model, operands) ? llvm_flags_of(model) : llvm_flags::none};
-  }
+  // Rules for `llvm_traits` count on a `like` having no flags.
+  static details kept(node model) { return {is_full ? llvm_flags_of(model) : llvm_flags::none}; }
 
   // A rule has seen a number in each lane of a constant, and may have moved it out of a select.
   static node as_rules_see(node value) {
@@ -184,8 +176,6 @@ struct llvm_writing : Reader {
   // Attributes and metadata, such as a range, were claims about the old operands.
   std::optional<node> recreate(node model, std::span<node> operands, const details& own) const {
     const auto& old = *llvm::cast<llvm::Instruction>(model);
-    if (has_operands(model, operands) && !own.predicate)
-      return flagged(editor_->copy(old, operands), own);
     if (const std::optional<llvm_kinds::recipe> wanted = llvm_editor::recipe_of(old))
       return follow(*wanted, operands, {model, model->getType()}, own);
     llvm::SmallVector<node, 3> seen = as_rules_see(operands);

@@ -97,7 +97,8 @@ class basic_field_meanings {
   // Another part of the meaning whose value is that gate.
   constexpr wire part(gate what, wire value) {
     const formula_node own = gates_[value];
-    return gates_.add({what, bool_type(), {own.inputs[0], own.inputs[1], value}, own.value, own.name});
+    return gates_.add(
+        {what, bool_type(), {own.inputs[0], own.inputs[1], value}, own.value, own.name});
   }
 
   formula& gates_;

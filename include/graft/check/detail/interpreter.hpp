@@ -199,7 +199,8 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   constexpr wire field_value(const frame& in, int at, int given) {
     const scalar_type type = fields_.type_of(given);
     const outcome computed = type.is_boolean() ? condition(in, at) : value(in, at, type);
-    if (gates.type_of(computed.value) != type) inexpressible.note("a field's value of another type");
+    if (gates.type_of(computed.value) != type)
+      inexpressible.note("a field's value of another type");
     if (inexpressible.any()) return formula::no;
     declines_ = gates.either(declines_, computed.fails);
     declines_ = gates.either(declines_, gates.negation(fields_.holds(given, computed.value)));
@@ -425,7 +426,8 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                            : no_symbol;
     if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
       return inexpressible.note("like() of a node whose operator is open"), outcome{};
-    if (settings_.has_poison && !settings_.has_fields()) inexpressible.note("like(), which keeps flags that may give poison");
+    if (settings_.has_poison && !settings_.has_fields())
+      inexpressible.note("like(), which keeps flags that may give poison");
     return operation(in, at, op);
   }
 

@@ -131,7 +131,8 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
       const wire poison = this->written(flag, *here.op, operands, here.arity, type).poison;
       result.poison = gates.either(result.poison, poison);
     }
-    if (own.is_shown && !is_chain(*here.op)) match_fields(at, {*here.op, operands, here.arity, result});
+    if (own.is_shown && !is_chain(*here.op))
+      match_fields(at, {*here.op, operands, here.arity, result});
     return result;
   }
 
@@ -143,7 +144,9 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
       const bool is_kept = is_captured(at);
       if (!is_kept && !is_read(at, settings_.meanings[given].id)) continue;
       this->fields_.apply(given, this->fields_.matched(given, at), matched,
-                          at == 0 ? role::root : is_kept ? role::reused : role::dropped);
+                          at == 0   ? role::root
+                          : is_kept ? role::reused
+                                    : role::dropped);
     }
   }
 

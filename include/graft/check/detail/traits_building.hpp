@@ -316,7 +316,9 @@ class building_check {
   }
 
   void check_rebuilt(const entry& one, const view& result) {
-    if (kind_value(ir_, result) != kind_value(ir_, one.node) || !ir_.same_payload(result, one.node))
+    constexpr bool may_drop = requires { requires Ir::rebuild_drops_payload; };
+    if (kind_value(ir_, result) != kind_value(ir_, one.node) ||
+        (!may_drop && !ir_.same_payload(result, one.node)))
       index_.fault("rebuild", one.node, "loses its payload, and comes back as",
                    index_.sketch(result));
     check_unique(one.node, result);

@@ -171,6 +171,12 @@ constexpr std::uint32_t greatest_value_from(std::size_t entry) {
   return found;
 }
 
+template <class Table>
+constexpr bool has_test_from(std::size_t entry) {
+  while (entry != Table::size && !Table::refined[entry]) entry = Table::next_entry[entry];
+  return entry != Table::size;
+}
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -190,8 +196,12 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   } else if constexpr (table::index_of(Id, index + 1) == table::size) {
     return ValueKnown || kind_value(ir, view) == table::values[index];
   } else {
+    // As above, where a later entry has a test.
+    constexpr bool is_bounded = From == 0 && has_test_from<table>(index);
+    constexpr std::uint32_t greatest = greatest_value_from<table>(index);
     return kind_value(ir, view) == table::values[index] ||
-           has_op<Id, ValueKnown, index + 1>(ir, view);
+           ((!is_bounded || kind_value(ir, view) <= greatest) &&
+            has_op<Id, ValueKnown, index + 1>(ir, view));
   }
 }
 
