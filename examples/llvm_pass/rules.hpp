@@ -152,7 +152,7 @@ inline constexpr auto select_rules = graft::rules(
     rule<"select-false">(select(false, x, y), y),
     rule<"select-same">(select(x, y, y), y),
     rule<"select-bit">(select(x, 1, 0), zext(x)),
-    rule<"select-not">(select(x ^ true, y, z), select(x, z, y)),
+    rule<"select-not">(select(x ^ true, y, z)[flags(f)], select(x, z, y)[flags(f)]),
     rule<"select-equal">(select(comm(x == y), x, y), y),
     rule<"select-winner">(select(ordered(x, y), x, y), winner(x, y)),
     rule<"select-loser">(select(ordered(x, y), y, x), loser(x, y)),

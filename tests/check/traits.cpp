@@ -279,14 +279,14 @@ TEST_CASE("each lie of the traits is laid to its hook, and to no other") {
   CHECK(blamed(report_on(lie::never_shared, {hostile::parse("(f (neg p) q)")})) == "is_shared");
 }
 
-struct forgetful : lying {
+struct drops_labels : lying {
   static constexpr bool rebuild_drops_payload = true;
 };
 
 TEST_CASE("traits can say that rebuild drops payload on purpose") {
   std::vector<Expr> made;
   check_passes(
-      graft::check_traits(hostile_samples(), forgetful{{{}, lie::rebuild_loses_payload, &made}}));
+      graft::check_traits(hostile_samples(), drops_labels{{{}, lie::rebuild_loses_payload, &made}}));
 }
 
 TEST_CASE("a report says in words what is wrong, once for each kind of node") {

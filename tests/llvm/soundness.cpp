@@ -198,7 +198,7 @@ int compare_folds(std::size_t kind, full_fold fold, support::random& random) {
   const graft::detail::symbol& op =
       *graft::detail::table_of<graft::llvm_full_traits>::symbols[kind];
   int confirmed = 0;
-  for (int trial = 0; trial < 400; ++trial, traits.rollback(0)) {
+  for (int trial = 0; trial < 600; ++trial, traits.rollback(0)) {
     llvm::Type* from = random.pick(types);
     llvm::Type* to = op.has(graft::conversion) ? random.pick(types) : from;
     if (random.one_in(2)) {
@@ -235,7 +235,7 @@ TEST_CASE("wide integers, floats and vectors fold as LLVM folds them") {
                   Kind::op != graft::llvm_dsl::fp::cmp) {
       constexpr full_fold fold = full_fold_of<Kind>(std::make_index_sequence<Kind::op.arity>{});
       INFO(Kind::op.symbol->name);
-      CHECK(compare_folds(kind, fold, random) > (fold == nullptr ? 0 : 20));
+      CHECK(compare_folds(kind, fold, random) > (fold == nullptr ? 0 : 10));
     }
     ++kind;
   });

@@ -64,6 +64,7 @@ struct llvm_opcode
 
 /// Ties a tag to an intrinsic without side effects, whose arguments are the tag's operands.
 template <op_tag auto Op, llvm::Intrinsic::ID Id>
+  requires(Op.arity > 0)
 struct llvm_intrinsic : kind_if<Op, llvm_kind_of(llvm::Instruction::Call),
                                 detail::llvm_kinds::calls<Id>, llvm::CallInst> {
   static constexpr detail::llvm_kinds::recipe recipe{.opcode = llvm::Instruction::Call,
