@@ -14,7 +14,9 @@ from . import bounds_ir
 PROGRAMS = ["containers", "hashes", "image"]
 
 DRIVER = r"graft::detail::search_function<.*::handled::call\(.*\)"
-TRACKING = r"llvm::computeKnownBits\(llvm::Value const\*, unsigned int, llvm::SimplifyQuery const&\)"
+TRACKING = (
+    r"llvm::computeKnownBits\(llvm::Value const\*, unsigned int, llvm::SimplifyQuery const&\)"
+)
 
 
 def compile_program(name: str, folder: Path) -> Path:

@@ -285,8 +285,8 @@ struct drops_labels : lying {
 
 TEST_CASE("traits can say that rebuild drops payload on purpose") {
   std::vector<Expr> made;
-  check_passes(
-      graft::check_traits(hostile_samples(), drops_labels{{{}, lie::rebuild_loses_payload, &made}}));
+  check_passes(graft::check_traits(hostile_samples(),
+                                   drops_labels{{{}, lie::rebuild_loses_payload, &made}}));
 }
 
 TEST_CASE("a report says in words what is wrong, once for each kind of node") {
