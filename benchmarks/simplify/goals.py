@@ -26,11 +26,19 @@ def modulo(dividend: int, divisor: int) -> int:
     return dividend % abs(divisor) if divisor else 0
 
 
+def quotient(dividend: int, divisor: int) -> int:
+    return (dividend - modulo(dividend, divisor)) // divisor if divisor else 0
+
+
+def select(condition: int, first: int, second: int) -> int:
+    return first if condition else second
+
+
 MEANINGS: dict[Term, Callable[..., int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "%": modulo,
-    "/": lambda a, b: (a - modulo(a, b)) // b if b else 0,
+    "/": quotient,
     "min": min, "max": max, "<": operator.lt, "<=": operator.le, "==": operator.eq,
-    "!=": operator.ne, "&&": operator.and_, "select": lambda c, a, b: a if c else b,
+    "!=": operator.ne, "&&": operator.and_, "select": select,
 }
 
 PRELUDE = f"""(set-option :rlimit {EFFORT})
