@@ -8,6 +8,16 @@
 
 namespace graft::detail {
 
+// That of the whole root if `number` is 0, and otherwise that of one result, counted from 1.
+template <class Ir, class Context>
+GRAFT_INLINE constexpr type_t<Ir> root_type_at(const match_state<Ir, Context>& match,
+                                               [[maybe_unused]] std::size_t number) {
+  if constexpr (requires(const Ir& ir) { ir.type_at(match.type, number); }) {
+    if (number != 0) return match.ir().type_at(match.type, number - 1);
+  }
+  return match.type;
+}
+
 // For a source that is no sibling. Unless the IR has a say in types, no step has one that is.
 template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
@@ -15,7 +25,7 @@ GRAFT_INLINE constexpr type_t<Ir> linked_type(
   if constexpr (typed_ir<Ir>) {
     const type_t<Ir> found =
         source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
-        : source.from == resolved::type_source::root  ? match.type
+        : source.from == resolved::type_source::root  ? root_type_at(match, source.index)
                                                       : match.types[source.index];
     return source.boolean ? comparison_type(match.ir(), found, match.boolean) : found;
   } else {

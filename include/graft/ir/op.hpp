@@ -33,6 +33,9 @@ inline constexpr op_property conditional{1U << 9U};
 inline constexpr op_property conversion{1U << 10U};
 /// Operands after the first are not always evaluated.
 inline constexpr op_property lazy{1U << 11U};
+/// The operands stand for the results of the root, in order, and each is expected to have the type
+/// of its result.
+inline constexpr op_property multiple_results{1U << 12U};
 
 /// The arity of an operator that takes any number of operands.
 inline constexpr int variadic = -1;

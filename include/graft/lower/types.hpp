@@ -33,7 +33,7 @@ class typer {
         return true;
       case part_kind::operation:
         return own.name->has(comparison) ||
-               (!own.name->has(conversion) && typed_operand(at) != none) ||
+               (!own.name->has(conversion | multiple_results) && typed_operand(at) != none) ||
                (is_chain(*own.name) && typing_rest(at) != none);
       case part_kind::named:
       case part_kind::must_simplify:
@@ -183,9 +183,18 @@ class typer {
       assign(child, expected, false);
   }
 
+  // With the root as its source, a type's index is the number of a result, from 1.
+  constexpr void assign_results(int at) {
+    parts_[at].type = {type_source::root, 0, false};
+    int number = 0;
+    for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size)
+      assign(child, {type_source::root, ++number, false}, false);
+  }
+
   constexpr void assign_operation(int at, type_source expected, bool stated) {
     part& own = parts_[at];
     const symbol& op = *own.name;
+    if (op.has(multiple_results)) return assign_results(at);
     const int sibling = typed_operand(at);
     const bool compares = op.has(comparison);
     const type_source operands = sibling != none ? same_as(sibling)

@@ -34,14 +34,15 @@ GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const N
   return conclude(state, root, run_rules<Rules, Extent>(state, borrow(given.ir, root)));
 }
 
-template <const auto& Rules, class Ir, class Context, class Observer>
+template <const auto& Rules, std::size_t Entry = unknown_entry, class Ir, class Context,
+          class Observer>
 GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given,
                                               const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
   std::conditional_t<needs_of<Rules>.nests || needs_of<Rules>.lists, progress, single_step>
       spending(given.limits);
   outcome<Ir> out =
-      given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
+      given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules, Entry>(given, spending, news, root);
   news.finish();
   return out;
 }

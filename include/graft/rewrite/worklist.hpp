@@ -39,6 +39,21 @@ struct in_place_result {
 
 namespace detail {
 
+// A rule replaces a whole instruction, its effect included, and not only a value.
+template <class Ir>
+concept replaces_instructions = requires { requires Ir::replaces_instructions; };
+
+// There an instruction goes when a rule fires, so the rule must have said which it is.
+template <const auto& Rules>
+constexpr bool names_every_root() {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    static_assert(!has_rules_for<Rules, any_root>,
+                  "graft: in this IR a rule replaces its root's effects too, so no pattern may be "
+                  "a bare wildcard");
+  }
+  return true;
+}
+
 // Every use that an instruction makes, also of a kind that patterns take for a leaf.
 template <class Ir, class Function>
 constexpr void for_each_used(const Ir& ir, view_t<Ir> instruction, const Function& function) {
@@ -80,13 +95,15 @@ class ssa_worklist {
     ir_.for_each_user(value, [&](view user) { enqueue(find(user)); });
   }
 
-  // The next instruction that has a use. Dead ones on the way are erased.
+  // The next instruction that is worth a visit. Dead ones on the way are erased.
   constexpr std::optional<view> next() {
     while (head_ < queue_.size()) {
       entry& own = entries_[queue_[head_++]];
       own.queued = false;
       if (own.erased) continue;
-      if (ir_.use_count(own.instruction) != 0) return own.instruction;
+      if (ir_.use_count(own.instruction) != 0 ||
+          (replaces_instructions<Ir> && !ir_.is_removable(own.instruction)))
+        return own.instruction;
       erase_if_dead(own.instruction);
     }
     queue_.clear();
@@ -97,6 +114,11 @@ class ssa_worklist {
   // Also erases what only this instruction kept alive.
   constexpr void erase_if_dead(view instruction) {
     if (const std::size_t number = find(instruction); number != none) erase_dead_at(number);
+  }
+  // The same for one that has been replaced, whatever its effects.
+  constexpr void erase_replaced(view instruction) {
+    erase_with_nested(entries_[find(instruction)]);
+    erase_pending();
   }
   constexpr void erase_dead_from(std::size_t first) {
     for (std::size_t number = first; number < entries_.size(); ++number) erase_dead_at(number);
@@ -140,16 +162,32 @@ class ssa_worklist {
 
   constexpr void erase_dead_at(std::size_t number) {
     pending_.push(number);
+    erase_pending();
+  }
+
+  constexpr void erase_pending() {
     while (!pending_.empty()) {
       entry& own = entries_[pending_.pop()];
       if (own.erased) continue;
       const std::size_t uses = ir_.use_count(own.instruction);
       // Its last user may now pass `single_use`.
       if (uses == 1) enqueue_users(own.instruction);
-      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
-      push_operands(own.instruction);
-      erase(own);
+      if (uses == 0 && ir_.is_removable(own.instruction)) erase_with_nested(own);
     }
+  }
+
+  // What it and the instructions in its regions used is left in `pending_`.
+  constexpr void erase_with_nested(entry& own) {
+    push_operands(own.instruction);
+    for_each_nested(own.instruction, [&](view nested) { push_operands(nested); });
+    erase(own);
+  }
+
+  template <class Function>
+  constexpr void for_each_nested([[maybe_unused]] view instruction,
+                                 [[maybe_unused]] const Function& function) const {
+    if constexpr (requires { ir_.for_each_nested(instruction, function); })
+      ir_.for_each_nested(instruction, function);
   }
 
   constexpr void push_operands(view instruction) {
@@ -182,7 +220,14 @@ class ssa_worklist {
   }
 
   constexpr void erase(entry& own) {
+    for_each_nested(own.instruction, [&](view nested) {
+      if (const std::size_t number = find(nested); number != none) forget(entries_[number]);
+    });
     ir_.erase(own.instruction);
+    forget(own);
+  }
+
+  constexpr void forget(entry& own) {
     own.erased = true;
     ++erased_;
   }
@@ -228,8 +273,24 @@ class in_place_run {
   // Rules that loop at one root would hold a frame for each step until the budget ran out.
   static constexpr std::size_t steps_in_visit = 4096;
 
-  constexpr void visit(view root) {
-    if constexpr (requires { ir_.move_to(root); }) ir_.move_to(root);
+  // Rules are tried on the whole instruction, and then on each of several results that has a use.
+  constexpr void visit(view instruction) {
+    if (replace(instruction, instruction)) return;
+    if constexpr (requires(void (*function)(view)) { ir_.for_each_result(instruction, function); }) {
+      // Gathered first, since a rewrite may erase the instruction.
+      std::vector<view> used;
+      ir_.for_each_result(instruction, [&](view result) {
+        if (ir_.use_count(result) != 0) used.push_back(result);
+      });
+      for (const view& result : used) {
+        if (spending_.exhausted() || replace(instruction, result)) return;
+      }
+    }
+  }
+
+  // `root` is the instruction or one of its results. False if no rule has applied.
+  constexpr bool replace(view instruction, view root) {
+    if constexpr (requires { ir_.move_to(instruction); }) ir_.move_to(instruction);
     // A visit is a trial too: its result may turn out unable to replace the root.
     transaction<Ir> built(ir_);
     const progress::mark start = spending_.here();
@@ -237,7 +298,8 @@ class in_place_run {
     const std::optional<node_t<Ir>> result = rewrite_for_a_while(root);
     if (!result || !can_replace(root, borrow(ir_, *result), built.start)) {
       if (result) spending_.take_back(start);
-      return state_.news.drop_trial(news);
+      state_.news.drop_trial(news);
+      return false;
     }
     state_.news.keep_trial();
     const view replacement = borrow(ir_, *result);
@@ -247,8 +309,21 @@ class in_place_run {
     const std::size_t first_new = list_.size();
     ir_.for_each_new(built.start, [&](view made) { list_.add(made); });
     // The new ones go by number, since an erased instruction may not be asked for its identity.
-    list_.erase_if_dead(root);
+    if (replaces_instructions<Ir> && same_node(ir_, instruction, root)) {
+      list_.erase_replaced(instruction);
+    } else {
+      list_.erase_if_dead(instruction);
+    }
     list_.erase_dead_from(first_new);
+    return true;
+  }
+
+  // One rule, built as it is written. Rewriting its result in the same visit could leave a spare
+  // instruction behind, which would stay if it had an effect.
+  constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root)
+    requires replaces_instructions<Ir>
+  {
+    return run_rules<Rules, reach::once>(state_, root);
   }
 
   constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
@@ -261,6 +336,9 @@ class in_place_run {
 
   // A value of another type cannot stand for the root, nor one that is computed from the root.
   constexpr bool can_replace(view root, view replacement, const checkpoint_t<Ir>& point) const {
+    if constexpr (judges_results<Ir>) {
+      if (!ir_.can_replace(root, replacement)) return false;
+    }
     bool fits =
         !same_node(ir_, root, replacement) && type_of(ir_, root) == type_of(ir_, replacement);
     ir_.for_each_new(point, [&](view made) {
@@ -294,6 +372,7 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
                   "graft: the traits lack the in-place layer: `for_each_user`, `for_each_new`, "
                   "`replace_uses`, `is_removable`, `erase`, `use_count`, `checkpoint`, `rollback`, "
                   "and identity");
+    if constexpr (detail::replaces_instructions<ir>) static_assert(detail::names_every_root<Rules>());
     if constexpr (in_place_ir<ir>) {
       const settings given(options...);
       detail::in_place_run<Rules, settings> runner(given);

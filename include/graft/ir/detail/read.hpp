@@ -171,6 +171,12 @@ constexpr std::uint32_t greatest_value_from(std::size_t entry) {
   return found;
 }
 
+// The traits can test for one kind more quickly than they find which kind a node has.
+template <class Ir>
+concept tests_kinds = requires(const Ir& ir, view_t<Ir> view) {
+  ir.is_kind(typename table_of<Ir>::template at<0>{}, view);
+};
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -178,6 +184,9 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   constexpr std::size_t index = table::index_of(Id, From);
   if constexpr (index == table::size) {
     return false;
+  } else if constexpr (tests_kinds<Ir>) {
+    return ir.is_kind(typename table::template at<index>{}, view) ||
+           has_op<Id, false, index + 1>(ir, view);
   } else if constexpr (constexpr std::size_t first = table::index_of_value(table::values[index]);
                        table::refined[first]) {
     if (kind_value(ir, view) == table::values[index] &&

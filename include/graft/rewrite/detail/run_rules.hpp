@@ -61,6 +61,9 @@ struct single_step {
   GRAFT_INLINE static constexpr void refund(std::size_t /*growth*/) {}
 };
 
+template <class Ir>
+concept judges_results = requires(const Ir& ir, view_t<Ir> view) { ir.can_replace(view, view); };
+
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
 // some result or guard runs the rules. `Computes` is as in `rule_needs`. A search with only one
 // call of its handler can afford to have the builder in line.
@@ -96,7 +99,8 @@ struct first_result {
     news.begin(row, match, root);
     transaction<Ir> built(match.ir(), result.shape.trial);
     if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
-        flow::declined) {
+            flow::declined ||
+        is_refused(match.ir())) {
       spending.refund(result.shape.growth);
       news.withdraw();
       return false;
@@ -104,6 +108,15 @@ struct first_result {
     built.kept = true;
     news.stands(row);
     return true;
+  }
+
+  // Drops a finished result if the traits say that it cannot stand for the root.
+  GRAFT_INLINE constexpr bool is_refused([[maybe_unused]] const Ir& ir) const {
+    if constexpr (judges_results<Ir>) {
+      if (!ir.can_replace(root.origin, borrow(ir, node_in<Ir>(out.held))))
+        return out = {}, true;
+    }
+    return false;
   }
 
   [[no_unique_address]] Spending spending;
@@ -162,18 +175,26 @@ struct first_application {
   [[no_unique_address]] caller_assumes<Ir> assumed;
 };
 
-template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
+inline constexpr std::size_t unknown_entry = ~std::size_t{0};
+
+// `Entry` is the node's in the IR's table, if the caller knows it.
+template <const auto& Rules, std::size_t Entry = unknown_entry, class Ir, class Context,
+          class Observer, class Spending>
 GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Observer>& given,
                                                Spending& spending,
                                                announcer<Ir, Context, Observer>& news,
                                                const view_t<Ir>& node) {
   first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending,
                                                                   news, given.assumed};
-  if constexpr (any_rule_set<decltype(Rules)>) {
+  if constexpr (!any_rule_set<decltype(Rules)>) {
+    subject<Ir> root =
+        existing_root<Ir>(node, Entry == unknown_entry ? operator_index(given.ir, node) : Entry);
+    return apply(nullptr, root);
+  } else if constexpr (Entry == unknown_entry) {
     return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
   } else {
-    subject<Ir> root = existing_root<Ir>(node, operator_index(given.ir, node));
-    return apply(nullptr, root);
+    subject<Ir> root = existing_root<Ir>(node, Entry);
+    return apply(search_of_root<Rules, code_for_kind<Rules, Ir, Entry>>{}, root);
   }
 }
 
