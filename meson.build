@@ -63,6 +63,23 @@ if llvm_config.found()
     )
   endif
 endif
+# MLIR is installed beside its LLVM.
+mlir_dep = disabler()
+mlir_config = find_program('llvm-config-19', required: get_option('mlir'))
+if mlir_config.found()
+  mlir_libdir = run_command(mlir_config, '--libdir', check: true).stdout().strip()
+  mlir_flags = ['-isystem', run_command(mlir_config, '--includedir', check: true).stdout().strip()]
+  if compiler.has_header('mlir/IR/Value.h', args: mlir_flags, required: get_option('mlir'))
+    mlir_dep = declare_dependency(
+      compile_args: mlir_flags,
+      link_args: '-Wl,-rpath,' + mlir_libdir,
+      dependencies: [
+        compiler.find_library('MLIR', dirs: mlir_libdir, required: get_option('mlir'), disabler: true),
+        compiler.find_library('LLVM-19', dirs: mlir_libdir),
+      ],
+    )
+  endif
+endif
 z3_dep = dependency('z3', required: get_option('z3'), disabler: true)
 gmp_dep = dependency('gmpxx', required: get_option('gmp'), disabler: true)
 

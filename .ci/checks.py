@@ -57,7 +57,7 @@ def header_checks(build: Path) -> Iterator[Check]:
 def tidy_preparations(build: Path) -> Iterator[Check]:
     options = (
         "-Dtests=true -Dbenchmarks=true -Dunity=on -Dunity_size=100"
-        " -Dwerror=true -Dhalide=enabled -Dllvm=enabled -Dz3=enabled -Dgmp=enabled"
+        " -Dwerror=true -Dhalide=enabled -Dllvm=enabled -Dmlir=enabled -Dz3=enabled -Dgmp=enabled"
     )
     generated = f"ninja -C {build} -t targets rule CUSTOM_COMMAND | grep '[.][ch]pp$'"
     yield Check(
@@ -106,7 +106,7 @@ def single_header_checks(build: Path) -> Iterator[Check]:
             f"two files with the single header link and run, with {compiler} {BARE}",
             f"{compiler} {flags} {BARE} {first} {second} -o {program} && {program}",
         )
-        parts = ("CATCH2", "HALIDE", "LLVM", "WRAPPING")
+        parts = ("CATCH2", "HALIDE", "LLVM", "MLIR", "WRAPPING")
         libraries = " ".join([PEERS, *(f"-DGRAFT_WITH_{part}" for part in parts)])
         yield Check(
             f"every part of the single header with {compiler}",

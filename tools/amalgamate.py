@@ -24,6 +24,8 @@ OPT_IN = {
     "GRAFT_WITH_HALIDE": "graft/adapt/halide.hpp",
     "GRAFT_WITH_LLVM_OPS": "graft/adapt/llvm_ops.hpp",
     "GRAFT_WITH_LLVM": "graft/adapt/llvm.hpp",
+    "GRAFT_WITH_MLIR_OPS": "graft/adapt/mlir_ops.hpp",
+    "GRAFT_WITH_MLIR": "graft/adapt/mlir.hpp",
 }
 BANNER = """\
 // graft: rewrite rules for your own IR, merged into one decision tree at compile time.

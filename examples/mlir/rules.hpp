@@ -1,6 +1,6 @@
 // The rules of graft-mlir-opt. They hold at every width, lane by lane on vectors, and where an
-// operand is poison. None repeats one of arith's folders, which MLIR's driver runs first. Nothing
-// here includes MLIR.
+// operand is poison. What arith's folders do is left out, since MLIR's driver runs those first.
+// Nothing here includes MLIR.
 #pragma once
 
 #include <graft/adapt/mlir_ops.hpp>

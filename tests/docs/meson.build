@@ -10,6 +10,8 @@ foreach page : pages
     peer_dep = halide_dep
   elif name == 'llvm'
     peer_dep = llvm_dep
+  elif name == 'mlir'
+    peer_dep = mlir_dep
   endif
   source = custom_target(
     name + '_source',
@@ -28,7 +30,7 @@ foreach page : pages
 endforeach
 
 # The names in an adapter's header are compared only where its library is installed.
-peer_flags = [get_variable('halide_flags', []), get_variable('llvm_flags', [])]
+peer_flags = [get_variable('halide_flags', []), get_variable('llvm_flags', []), get_variable('mlir_flags', [])]
 test(
   'reference_names',
   python,

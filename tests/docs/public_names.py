@@ -17,6 +17,7 @@ NEEDS = {
     "adapt/halide.hpp": "Halide.h",
     "adapt/halide_type.hpp": "Halide.h",
     "adapt/llvm.hpp": "llvm/IR/Value.h",
+    "adapt/mlir.hpp": "mlir/IR/Value.h",
 }
 
 # Headers in these folders are internal, though one may define a public name.

@@ -27,7 +27,7 @@ ARITH_SHAPES = """
 ({cmpi.slt|cmpi.sle} (addi.nsw x y) ({addi.nsw|addi.nsw|addi|addi.nuw} x z))
 (select (xori p true) x y); (select p (select {p|q} x y) z)
 (select ({cmpi.slt|cmpi.sle|cmpi.ult} x y) {x y|y x})
-(trunci (extsi ({extui|extsi} x))); ({cmpi.eq|cmpi.ne} ({extsi|extui} x) 0)
+(cmpi.slt (extsi ({extui|extsi} x)) c); ({cmpi.eq|cmpi.ne} ({extsi|extui} x) 0)
 ({addi|subi|muli|xori|shrsi|minui} x y); ({addi|subi|muli|xori|andi|ori} x y)
 """
 # f is the function's flag, and i its index into its cells.
@@ -113,11 +113,11 @@ class Function:
             return self.branch(term)
         if name in ("load", "store"):
             return self.access(term)
-        if name in ("extsi", "extui", "trunci"):
+        if name in ("extsi", "extui"):
             value, kind = self.build(term[1], expected)
             if element(kind) == "index":
                 return value, kind
-            to = self.kind if name == "trunci" else resized(kind, width(kind) + 8)
+            to = resized(kind, width(kind) + 8)
             return self.emit(f"arith.{name} {value} : {kind} to {to}", to)
         operands = []
         for operand in term[1:]:

@@ -82,7 +82,8 @@ class Tool(unittest.TestCase):
         return set(re.findall(r'rule<"(.*?)">', Path(EXAMPLE, "rules.hpp").read_text("utf-8")))
 
     def test_greedy_driver(self):
-        self.assertEqual(self.check_random_module(1, ""), self.rule_names())
+        # The folder of scf.if gets there first.
+        self.assertEqual(self.check_random_module(1, ""), self.rule_names() - {"if-not"})
 
     def test_worklist(self):
         self.assertEqual(self.check_random_module(2, "worklist"), self.rule_names())
@@ -100,7 +101,7 @@ class Tool(unittest.TestCase):
             done = self.rewritten(Path(EXAMPLE, "sample.mlir").read_text("utf-8"), options)
             self.assertEqual(
                 re.findall(r"(?:arith|scf|memref)\.\w+", done.stdout),
-                ["arith.constant", "arith.muli", "arith.muli", "arith.cmpi", "arith.select"],
+                ["arith.constant", "arith.muli", "arith.muli", "arith.maxsi"],
             )
 
     def test_bad_input(self):

@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
     copy_project(project)
     replace_headers(project)
     options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true -Dcpp_args=-DGRAFT_WITH_TOOLS"
-    peers = "-Dhalide=disabled -Dllvm=disabled -Dz3=disabled -Dgmp=disabled"
+    peers = "-Dhalide=disabled -Dllvm=disabled -Dmlir=disabled -Dz3=disabled -Dgmp=disabled"
     subprocess.run(["meson", "setup", build, project, *f"{options} {peers}".split()], check=True)
 
     # One job at a time: other checks run beside this one.

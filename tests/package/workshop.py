@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snapshot import ROOT, copy_project
 
-NOT_NEEDED = "catch2|halide|llvm|z3"
+NOT_NEEDED = "catch2|halide|llvm|mlir|z3"
 # These come first on the include path, and stop the compiler.
 POISONED = ["catch2/catch.hpp", "catch2/catch_test_macros.hpp", "Halide.h", "spawn.h"]
 

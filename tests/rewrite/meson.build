@@ -6,6 +6,7 @@ sources = files(
   'effects.cpp',
   'exceptions.cpp',
   'many_operators.cpp',
+  'several_results.cpp',
   'speed_or_size.cpp',
   'ssa.cpp',
   'strategies.cpp',

@@ -145,7 +145,10 @@ GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, 
 // The part of `equal_views` that needs no call.
 template <class Ir>
 GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  if constexpr (hash_consed_ir<Ir>) {
+  if constexpr (hash_consed_ir<Ir> && duplicates_constants<Ir>) {
+    return same_node(ir, first, second) ||
+           (is_constant(ir, first) && is_constant(ir, second) && equal_leaves(ir, first, second));
+  } else if constexpr (hash_consed_ir<Ir>) {
     return same_node(ir, first, second);
   } else {
     return kind_value(ir, first) == kind_value(ir, second);

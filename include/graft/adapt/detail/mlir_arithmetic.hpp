@@ -37,10 +37,10 @@ struct mlir_constant {
 
   /// The integer at this width, if it can have that. A number may fit as signed or as unsigned.
   std::optional<llvm::APInt> at(unsigned width) const {
+    if (what == sort::integer) return width == bits.getBitWidth() ? std::optional(bits) : std::nullopt;
     const bool fits = what == sort::number
                           ? (bits.isNegative() ? bits.isSignedIntN(width) : bits.isIntN(width))
-                      : what == sort::truncated ? width <= bits.getBitWidth()
-                                                : !format && width == bits.getBitWidth();
+                          : what == sort::truncated && width <= bits.getBitWidth();
     return fits ? std::optional(bits.sextOrTrunc(width)) : std::nullopt;
   }
 
@@ -207,6 +207,9 @@ struct mlir_arithmetic {
   template <class Use>
   static auto on_integers(const value& first, const value& second, const Use& use)
       -> decltype(use(first.bits, second.bits, sort::integer)) {
+    if (first.what == sort::integer && second.what == sort::integer &&
+        first.bits.getBitWidth() == second.bits.getBitWidth())
+      return use(first.bits, second.bits, sort::integer);
     const bool numbers = first.what == sort::number && second.what == sort::number;
     if (!numbers && first.what != sort::integer && second.what != sort::integer) return {};
     const unsigned width = numbers ? first.bits.getBitWidth() + second.bits.getBitWidth()

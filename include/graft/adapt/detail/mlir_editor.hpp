@@ -30,6 +30,11 @@ inline mlir::Type element_of(mlir::Type type) {
   return type;
 }
 
+inline bool is_signless(mlir::Type lane) {
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(lane);
+  return integer ? integer.isSignless() : llvm::isa<mlir::IndexType>(lane);
+}
+
 inline mlir::Type with_element(mlir::Type shape, mlir::Type element) {
   if (llvm::isa<mlir::IntegerType, mlir::IndexType>(shape)) return element;
   auto shaped = llvm::dyn_cast<mlir::ShapedType>(shape);
@@ -43,19 +48,21 @@ inline mlir::Type boolean_like(mlir::Type shape) {
 // Null if the type has no such value.
 inline mlir::Attribute constant_attribute(const mlir_constant& value, mlir::Type type) {
   const mlir::Type element = element_of(type);
-  mlir::Attribute lane;
-  if (element.isSignlessIntOrIndex()) {
-    const unsigned width = llvm::isa<mlir::IndexType>(element)
-                               ? mlir::IndexType::kInternalStorageBitWidth
-                               : element.getIntOrFloatBitWidth();
-    if (const auto bits = value.at(width)) lane = mlir::IntegerAttr::get(element, *bits);
-  } else if (auto format = llvm::dyn_cast<mlir::FloatType>(element)) {
-    if (const auto real = value.in(format.getFloatSemantics()))
-      lane = mlir::FloatAttr::get(element, *real);
+  const auto shaped = element == type ? nullptr : llvm::cast<mlir::ShapedType>(type);
+  if (shaped && !shaped.hasStaticShape()) return {};
+  if (auto format = llvm::dyn_cast<mlir::FloatType>(element)) {
+    const std::optional<llvm::APFloat> real = value.in(format.getFloatSemantics());
+    if (!real) return {};
+    if (shaped) return mlir::DenseElementsAttr::get(shaped, *real);
+    return mlir::FloatAttr::get(type, *real);
   }
-  if (!lane || element == type) return lane;
-  const auto shaped = llvm::cast<mlir::ShapedType>(type);
-  return shaped.hasStaticShape() ? mlir::DenseElementsAttr::get(shaped, lane) : nullptr;
+  if (!is_signless(element)) return {};
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(element);
+  const std::optional<llvm::APInt> bits =
+      value.at(integer ? integer.getWidth() : mlir::IndexType::kInternalStorageBitWidth);
+  if (!bits) return {};
+  if (shaped) return mlir::DenseElementsAttr::get(shaped, *bits);
+  return mlir::IntegerAttr::get(type, *bits);
 }
 
 struct given_attribute {
@@ -119,8 +126,8 @@ class editor {
     bool ends_block = false;
     for (mlir::Operation* made : added_) {
       if (made == nullptr || ends_block) return false;
-      for (const mlir::Value used : made->getOperands()) {
-        if (nodes::owner(used) == root_) return false;
+      for (const mlir::OpOperand& use : made->getOpOperands()) {
+        if (nodes::owner(use.get()) == root_) return false;
       }
       ends_block = is_terminator(made);
     }
@@ -133,7 +140,7 @@ class editor {
     const auto name = mlir::RegisteredOperationName::lookup(id, context());
     if (!name || root_ == nullptr) return std::nullopt;
     mlir::Operation* const made = mlir::Operation::create(
-        root_->getLoc(), *name, type, operands, mlir::NamedAttrList(), properties, {}, 0);
+        root_->getLoc(), *name, type, operands, mlir::DictionaryAttr::get(context()), properties, {}, 0);
     place(made, root_->getIterator());
     return mlir_node(made->getResult(0));
   }
@@ -201,10 +208,14 @@ class editor {
     };
     if (nodes::is_value(root) && nodes::is_value(replacement))
       return fits(root.value(), replacement.value());
-    const mlir::ValueRange olds = root.values();
-    const mlir::ValueRange values = replacement.values();
     return root != replacement && replacement.region() == nullptr &&
-           std::equal(olds.begin(), olds.end(), values.begin(), values.end(), fits);
+           all_pairs(root, replacement, fits);
+  }
+
+  GRAFT_NOINLINE static bool all_pairs(mlir_node first, mlir_node second, auto test) {
+    const mlir::ValueRange left = first.values();
+    const mlir::ValueRange right = second.values();
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(), test);
   }
 
   mlir_node node_for(value_list values) {
@@ -313,7 +324,7 @@ mlir::Type checked_type(operand_list operands, mlir::Type expected) {
   } else if constexpr (Entry::types == signature::floats) {
     return share_type(operands) && llvm::isa<mlir::FloatType>(element_of(first)) ? first : nullptr;
   } else {
-    if (!share_type(operands) || !element_of(first).isSignlessIntOrIndex()) return {};
+    if (!share_type(operands) || !is_signless(element_of(first))) return {};
     return Entry::types == signature::compare ? boolean_like(first) : first;
   }
 }

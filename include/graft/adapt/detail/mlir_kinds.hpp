@@ -63,7 +63,8 @@ concept tie = is_tie<T>;
 
 // Pure, so that the tests for several predicates share one call into the library.
 [[gnu::pure]] GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
-  return arith::CmpIOp(compare).getPredicate();
+  const auto number = llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
+  return static_cast<arith::CmpIPredicate>(number.getValue().getZExtValue());
 }
 
 template <auto Tag, arith::CmpIPredicate Predicate>

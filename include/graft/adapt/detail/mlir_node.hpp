@@ -130,9 +130,12 @@ struct nodes {
   }
 
   // The operation that the node is, or is a result of. Null for anything else.
-  static mlir::Operation* owner(mlir_node node) {
-    if (mlir::Operation* const whole = node.operation()) return whole;
-    return is_value(node) ? node.value().getDefiningOp() : nullptr;
+  GRAFT_INLINE static mlir::Operation* owner(mlir_node node) {
+    return is_value(node) ? owner(node.value()) : node.as<mlir::Operation>(mlir_node::sort::operation);
+  }
+  GRAFT_INLINE static mlir::Operation* owner(mlir::Value value) {
+    if (mlir::Operation* const first = mlir_node(value).first_result_of()) return first;
+    return llvm::isa<mlir::BlockArgument>(value) ? nullptr : value.getDefiningOp();
   }
 };
 

@@ -103,8 +103,9 @@ struct mlir_reader {
 
   /// An operand has been computed already: dropping or repeating a use runs nothing.
   static constexpr bool pure = true;
-  /// A repeated capture is one SSA value.
+  /// A repeated capture is one SSA value, or equal constants.
   static constexpr bool hash_consed = true;
+  static constexpr bool duplicates_constants = true;
   static constexpr bool exact_arities = true;
 
   static std::uint16_t kind(node any) {
@@ -163,7 +164,10 @@ struct mlir_reader {
     mlir::Operation* const operation = first.operation();
     if (operation == nullptr)
       return payload(mlir_ops::result_number, first) == payload(mlir_ops::result_number, second);
-    return operation->getAttrDictionary() == second.operation()->getAttrDictionary();
+    mlir::Operation* const other = second.operation();
+    return operation->getRawDictionaryAttrs() == other->getRawDictionaryAttrs() &&
+           operation->getName().compareOpProperties(operation->getPropertiesStorage(),
+                                                    other->getPropertiesStorage());
   }
 
   /// A field is the attribute of its name.

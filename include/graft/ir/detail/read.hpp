@@ -20,6 +20,10 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
 
+// Such an IR may still have one constant in several nodes, as where constants are instructions.
+template <class Ir>
+concept duplicates_constants = requires { requires Ir::duplicates_constants; };
+
 template <class Ir>
 concept looks_through = requires(const Ir& ir, view_t<Ir> view) {
   { ir.look_through(view) } -> std::same_as<std::optional<view_t<Ir>>>;

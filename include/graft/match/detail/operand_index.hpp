@@ -18,6 +18,9 @@ template <class Ir>
 constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
                                      [[maybe_unused]] std::size_t most_nodes, std::size_t& work) {
   if constexpr (hash_consed_ir<Ir>) {
+    if constexpr (duplicates_constants<Ir>) {
+      if (is_constant(ir, term)) return hash_head(ir, term);
+    }
     return key_hash{}(identity(ir, term));
   } else {
     std::uint64_t hash = 0;
