@@ -15,7 +15,8 @@
 #include "mlir/rules.hpp"
 #include "peer.hpp"
 
-MEASURED bool measured_driver(mlir::ModuleOp module, const mlir::FrozenRewritePatternSet& patterns) {
+MEASURED bool measured_driver(mlir::ModuleOp module,
+                              const mlir::FrozenRewritePatternSet& patterns) {
   return mlir::succeeded(mlir::applyPatternsAndFoldGreedily(module, patterns));
 }
 

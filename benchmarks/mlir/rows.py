@@ -18,7 +18,7 @@ SCOPES = [
 
 
 def functions(text: str) -> list[list[str]]:
-    """The lines of each, sorted: the order of its constants depends on when they were made."""
+    """The lines of each, sorted: the two sides may leave its constants in another order."""
     return [sorted(function.splitlines()) for function in text.split("func.func")]
 
 

@@ -75,7 +75,12 @@ inline constexpr auto probes = graft::rules(
     rule<"taken">(if_else(true, x, _), inlined(x)),
     rule<"region-as-value">(if_else(false, x, _), x),
     rule<"return">(give_back(x, y ^ 5), give_back(x, y)),
-    rule<"no-return">(give_back(_, _ ^ 6), results()));
+    rule<"no-return">(give_back(_, _ ^ 6), results()),
+    rule<"reflexive">(ule(x, x), true),
+    rule<"proved">(floordivsi(x, y), 1).when(provable(ule(x, y))),
+    rule<"simplifies">(shrui(x, y), extui(must_simplify(ule(x, y)))))
+    // The example's rules are folded into code, so these run from tables.
+    .optimised_for(graft::optimise::size);
 // clang-format on
 
 bool search_probes(graft::attempt<traits>& attempt) { return graft::search<probes>(attempt); }
@@ -105,9 +110,10 @@ struct parsed {
     const std::string end = body.find("return") == std::string::npos ? " return %r : " + type : "";
     module = mlir::parseSourceString<mlir::ModuleOp>(
         "func.func @f(%a: i8, %b: i8, %n: i128, %v: vector<4xi8>, %x: f32, %y: f32, %c: i1, "
-        "%i: index, %m: memref<4xi8>, %q: memref<4x4xi8>) -> (" + type + ") {\n" + body + end +
-        "\n} func.func private @twice(i8) -> i8  func.func private @other(i8) -> i8 "
-        "func.func private @three(i8, i128, i1) -> (i128, i32, i8)",
+        "%i: index, %m: memref<4xi8>, %q: memref<4x4xi8>) -> (" +
+            type + ") {\n" + body + end +
+            "\n} func.func private @twice(i8) -> i8  func.func private @other(i8) -> i8 "
+            "func.func private @three(i8, i128, i1) -> (i128, i32, i8)",
         &context());
     REQUIRE(module.get() != nullptr);
   }
@@ -195,7 +201,8 @@ void check_untouched(const std::string& type, const std::string& body) {
   const auto addresses = input.addresses();
   listener heard;
   int diagnostics = 0;
-  const mlir::ScopedDiagnosticHandler counter(&context(), [&](mlir::Diagnostic&) { ++diagnostics; });
+  const mlir::ScopedDiagnosticHandler counter(&context(),
+                                              [&](mlir::Diagnostic&) { ++diagnostics; });
   run_patterns(input, heard);
   CHECK_FALSE(run_worklist(input.function(), heard).changed());
   CHECK(input.text() == text);
@@ -208,18 +215,21 @@ TEST_CASE("MLIR: matching needs no traits, and terms print") {
   const parsed input("i8", R"(%k = arith.constant -3 : i8
       %s = arith.addi %a, %k overflow<nsw> : i8
       %p:2 = arith.mului_extended %s, %b : i8  return %p#1 : i8)");
-  const auto found = graft::match<result<1>(mului_extended(where(x + c0, has_nsw), y))>(input.returned());
+  const auto found =
+      graft::match<result<1>(mului_extended(where(x + c0, has_nsw), y))>(input.returned());
   REQUIRE(found);
   CHECK(found[x] == input.function().getArgument(0));
   CHECK(found.value(c0).bits.getSExtValue() == -3);
   CHECK_FALSE(graft::match<result<0>(mului_extended(x, y))>(input.returned()));
   CHECK_FALSE(graft::match<mului_extended(x, y)>(input.returned()));
   CHECK(graft::match<mului_extended(x, y)>(input.returned().getDefiningOp()));
-  CHECK(graft::to_string(graft::mlir_node(input.returned())) == "(result_of 1 (mului_extended (+ %arg0 -3) %arg1))");
+  CHECK(graft::to_string(graft::mlir_node(input.returned())) ==
+        "(result_of 1 (mului_extended (+ %arg0 -3) %arg1))");
 }
 
 TEST_CASE("MLIR: constants of any width, splats and floats") {
-  check_rewrite("i128", "%k = arith.constant 18446744073709551616 : i128 %r = arith.subi %n, %k : i128",
+  check_rewrite("i128",
+                "%k = arith.constant 18446744073709551616 : i128 %r = arith.subi %n, %k : i128",
                 "%k = arith.constant -18446744073709551617 : i128 %r = arith.xori %n, %k : i128");
   check_untouched("i8", "%k = arith.constant 0 : i8 %r = arith.subi %a, %k : i8");
 
@@ -241,28 +251,33 @@ TEST_CASE("MLIR: constants of any width, splats and floats") {
 }
 
 TEST_CASE("MLIR: attributes are captured, tested and given") {
-  check_rewrite("i1", "%s = arith.negf %x : f32 %t = arith.negf %y : f32 %r = arith.cmpf ule, %s, %t : f32",
-                "%r = arith.cmpf ule, %y, %x : f32");
+  check_rewrite(
+      "i1", "%s = arith.negf %x : f32 %t = arith.negf %y : f32 %r = arith.cmpf ule, %s, %t : f32",
+      "%r = arith.cmpf ule, %y, %x : f32");
   check_rewrite("i8", R"(%k = arith.constant 3 : i8 %one = arith.constant 1 : i8
                          %p = arith.muli %a, %k : i8 %r = arith.shli %p, %one overflow<nuw> : i8)",
                 "%k = arith.constant 6 : i8 %r = arith.muli %a, %k overflow<nuw> : i8");
-  check_rewrite("f32", "%r = arith.remf %x, %x fastmath<fast> : f32", "%r = arith.constant 0.0 : f32");
+  check_rewrite("f32", "%r = arith.remf %x, %x fastmath<fast> : f32",
+                "%r = arith.constant 0.0 : f32");
   check_untouched("f32", "%r = arith.remf %x, %x fastmath<nnan> : f32");
   check_rewrite("i8", R"(%one = arith.constant 1 : index %j = arith.addi %i, %one : index
                          %r = memref.load %m[%j] {nontemporal = true} : memref<4xi8>)",
                 "%r = memref.load %m[%i] {nontemporal = true} : memref<4xi8>");
 
   const auto calls = [](const std::string& inner, const std::string& outer) {
-    return "%t = func.call @" + inner + "(%a) : (i8) -> i8 %r = func.call @" + outer + "(%t) : (i8) -> i8";
+    return "%t = func.call @" + inner + "(%a) : (i8) -> i8 %r = func.call @" + outer +
+           "(%t) : (i8) -> i8";
   };
   // The root goes with its effects. The inner call stays, since it may have some too.
-  check_rewrite("i8", calls("twice", "twice"), "%t = func.call @twice(%a) : (i8) -> i8 return %a : i8");
+  check_rewrite("i8", calls("twice", "twice"),
+                "%t = func.call @twice(%a) : (i8) -> i8 return %a : i8");
   check_untouched("i8", calls("other", "twice"));
   check_untouched("i8", calls("other", "other"));
 }
 
 TEST_CASE("MLIR: like keeps attributes, but no overflow flags") {
-  check_rewrite("i8", "%t = arith.andi %b, %b : i8 %r = arith.subi %a, %t overflow<nsw> {mine = 1} : i8",
+  check_rewrite("i8",
+                "%t = arith.andi %b, %b : i8 %r = arith.subi %a, %t overflow<nsw> {mine = 1} : i8",
                 "%r = arith.subi %a, %b {mine = 1} : i8");
 }
 
@@ -278,8 +293,17 @@ TEST_CASE("MLIR: a rule that declines leaves no trace") {
 }
 
 TEST_CASE("MLIR: after a result of the wrong type, a later rule has its turn") {
-  CHECK(check_rewrite("i8", "%k = arith.constant 7 : i8 %r = arith.minsi %a, %k : i8", "return %a : i8")
+  CHECK(check_rewrite("i8", "%k = arith.constant 7 : i8 %r = arith.minsi %a, %k : i8",
+                      "return %a : i8")
             .empty());
+}
+
+TEST_CASE("MLIR: guards and results that run the rules") {
+  check_rewrite("i8", "%r = arith.floordivsi %a, %a : i8", "%r = arith.constant 1 : i8");
+  check_untouched("i8", "%r = arith.floordivsi %a, %b : i8");
+  check_rewrite("i8", "%r = arith.shrui %a, %a : i8",
+                "%t = arith.constant true %r = arith.extui %t : i1 to i8");
+  check_untouched("i8", "%r = arith.shrui %a, %b : i8");
 }
 
 TEST_CASE("MLIR: several results") {
@@ -312,9 +336,11 @@ TEST_CASE("MLIR: operations with no result, and terminators") {
   const auto put = [](const std::string& value) {
     return " memref.store " + value + ", %m[%i] : memref<4xi8> ";
   };
-  check_rewrite("", "%t = arith.ori %a, %b : i8" + put("%t") + "return", put("%a") + put("%b") + "return");
+  check_rewrite("", "%t = arith.ori %a, %b : i8" + put("%t") + "return",
+                put("%a") + put("%b") + "return");
   const auto returning = [](const std::string& mask) {
-    return "%k = arith.constant " + mask + " : i8 %t = arith.xori %b, %k : i8 return %a, %t : i8, i8";
+    return "%k = arith.constant " + mask +
+           " : i8 %t = arith.xori %b, %k : i8 return %a, %t : i8, i8";
   };
   check_rewrite("i8, i8", returning("5"), "return %a, %b : i8, i8");
   check_untouched("i8, i8", returning("6"));
@@ -322,11 +348,11 @@ TEST_CASE("MLIR: operations with no result, and terminators") {
 
 TEST_CASE("MLIR: an inlined region is announced, and rewritten in its turn") {
   const std::string kept = "scf.if %c { memref.store %a, %m[%i] : memref<4xi8> } ";
-  const auto inserted = check_rewrite(
-      "i8", "%yes = arith.constant true %r = scf.if %yes -> i8 { " + kept + R"(
+  const auto inserted =
+      check_rewrite("i8", "%yes = arith.constant true %r = scf.if %yes -> i8 { " + kept + R"(
           %t = memref.load %q[%i, %i] : memref<4x4xi8>  scf.yield %t : i8
         } else { %t = func.call @other(%b) : (i8) -> i8  scf.yield %t : i8 })",
-      kept + "%r = arith.constant 0 : i8");
+                    kept + "%r = arith.constant 0 : i8");
   CHECK(inserted == std::vector<std::string>{"constant", "if", "store", "yield", "constant"});
 }
 
@@ -355,24 +381,41 @@ struct by_hand : mlir::OpRewritePattern<arith::MulIOp> {
   }
 };
 
-inline constexpr auto relay = graft::rules(
-    rule<"before">(x - y, x* y).when([](const auto& m) { return m.context() == 42; }),
-    rule<"after">(x | y, (x ^ y) + 1));
+inline constexpr auto relay =
+    graft::rules(rule<"before">(x - y, x* y).when([](const auto& m) { return m.context() == 42; }),
+                 rule<"after">(x | y, (x ^ y) + 1));
 
 TEST_CASE("MLIR: rules take turns with other patterns in the greedy driver") {
   const parsed input("i8", "%r = arith.subi %a, %b : i8 loc(\"here\":1:2)");
   const int answer = 42;
   graft::rule_counts counts(relay);
   mlir::RewritePatternSet patterns(&context());
-  graft::add_mlir_patterns<relay>(patterns, 1, graft::with_context(answer), graft::observed_by(counts));
+  graft::add_mlir_patterns<relay>(patterns, 1, graft::with_context(answer),
+                                  graft::observed_by(counts));
   CHECK(patterns.getNativePatterns().size() == 2);
   patterns.add<by_hand>(&context());
   const mlir::Location place = input.returned().getLoc();
-  REQUIRE(mlir::succeeded(mlir::applyPatternsAndFoldGreedily(input.function(), std::move(patterns))));
+  REQUIRE(
+      mlir::succeeded(mlir::applyPatternsAndFoldGreedily(input.function(), std::move(patterns))));
   CHECK(input.text() ==
-        parsed("i8", "%k = arith.constant 1 : i8 %t = arith.xori %a, %b : i8 %r = arith.addi %t, %k : i8").text());
+        parsed("i8",
+               "%k = arith.constant 1 : i8 %t = arith.xori %a, %b : i8 %r = arith.addi %t, %k : i8")
+            .text());
   CHECK(input.returned().getLoc() == place);
   CHECK(counts.never_fired().empty());
+}
+
+inline constexpr auto endless = graft::rules(rule<"swap">(x + y, y + x));
+
+TEST_CASE("MLIR: the worklist stops at its budget, with a valid function") {
+  const parsed input("i8", "%r = arith.addi %a, %b : i8");
+  mlir::IRRewriter rewriter(&context());
+  graft::mlir_editor editor(rewriter);
+  const auto result =
+      graft::rewrite_in_place<endless>(graft::mlir_operations(input.function()),
+                                       graft::mlir_traits<>(editor), graft::max_steps(101));
+  CHECK(result.reason == graft::stop_reason::budget);
+  CHECK(input.text() == parsed("i8", "%r = arith.addi %b, %a : i8").text());
 }
 
 // The reference is the operation's own folder.
@@ -396,7 +439,8 @@ void check_against_folder(support::random& random) {
     mlir::Block arguments;
     const mlir::OwningOpRef<typename Kind::type> operation = builder.create<typename Kind::type>(
         nowhere, arguments.addArgument(type, nowhere), arguments.addArgument(type, nowhere));
-    const mlir::Attribute given[] = {builder.getIntegerAttr(type, left), builder.getIntegerAttr(type, right)};
+    const mlir::Attribute given[] = {builder.getIntegerAttr(type, left),
+                                     builder.getIntegerAttr(type, right)};
     llvm::SmallVector<mlir::OpFoldResult> folded;
     // Its folders negate operands, which goes wrong for the least number.
     if (left.isMinSignedValue() || right.isMinSignedValue() ||
@@ -412,9 +456,12 @@ void check_against_folder(support::random& random) {
 
 TEST_CASE("MLIR: each integer tag folds as its class does") {
   support::random random(1);
-  boost::mp11::mp_for_each<boost::mp11::mp_rename<graft::mlir_reader<>::kinds, boost::mp11::mp_list>>(
+  boost::mp11::mp_for_each<
+      boost::mp11::mp_rename<graft::mlir_reader<>::kinds, boost::mp11::mp_list>>(
       [&]<class Kind>(Kind) {
-        if constexpr (requires { requires Kind::entry::types == graft::detail::mlir_ir::signature::integers; })
+        if constexpr (requires {
+                        requires Kind::entry::types == graft::detail::mlir_ir::signature::integers;
+                      })
           check_against_folder<Kind>(random);
       });
 

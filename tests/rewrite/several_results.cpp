@@ -53,7 +53,8 @@ struct Code {
 
   bool is_instruction(Id id) const {
     const Op op = nodes[id].op;
-    return !nodes[id].erased && op != Op::input && op != Op::first && op != Op::second && op != Op::list;
+    return !nodes[id].erased && op != Op::input && op != Op::first && op != Op::second &&
+           op != Op::list;
   }
   std::vector<Id> instructions() const {
     std::vector<Id> all;
@@ -101,7 +102,9 @@ struct traits {
     for (const Id part : operands) made += op == Op::list ? type_of(part) : "";
     return code->add({op, {operands.begin(), operands.end()}, made});
   }
-  Id rebuild(Id id, std::span<Id> operands) const { return build(kind(id), operands, {id, type_of(id)}); }
+  Id rebuild(Id id, std::span<Id> operands) const {
+    return build(kind(id), operands, {id, type_of(id)});
+  }
   bool can_replace(Id root, Id result) const { return type_of(root) == type_of(result); }
 
   std::size_t checkpoint() const { return code->nodes.size(); }
@@ -141,10 +144,12 @@ struct traits {
 
   void replace_uses(Id id, Id replacement) const {
     if (kind(replacement) == Op::list) {
-      for (std::size_t i = 0; i < arity(replacement); ++i) replace_uses(id + 1 + i, operand(replacement, i));
+      for (std::size_t i = 0; i < arity(replacement); ++i)
+        replace_uses(id + 1 + i, operand(replacement, i));
       return;
     }
-    for (const Id user : code->instructions()) std::ranges::replace(at(user).operands, id, replacement);
+    for (const Id user : code->instructions())
+      std::ranges::replace(at(user).operands, id, replacement);
   }
   bool is_removable(Id id) const {
     bool prints = kind(id) == Op::print;
@@ -190,7 +195,8 @@ TEST_CASE("a repeated capture takes equal constants that are two instructions") 
   for (const std::int64_t divisor : {5, 6}) {
     fixture code;
     const Id dividend = code.constant(5);
-    const Id quotient = code.show(code.add({Op::divmod, {dividend, code.constant(divisor)}, "qr"}) + 1);
+    const Id quotient =
+        code.show(code.add({Op::divmod, {dividend, code.constant(divisor)}, "qr"}) + 1);
     code.simplify();
     CHECK(code.shown_by(quotient).op == (divisor == 5 ? Op::constant : Op::first));
   }

@@ -37,9 +37,9 @@ struct roots {
   using class_kinds = mp::mp_copy_if<all, has_class>;
 
   template <class Class>
-  static constexpr bool tries_results = is_root<Rules, mp::mp_at_c<all, result_form>> &&
-                                        !nodes::has_one_result<Class> &&
-                                        !Class::template hasTrait<mlir::OpTrait::ZeroResults>();
+  static constexpr bool tries_results =
+      is_root<Rules, mp::mp_at_c<all, result_form>> && !nodes::has_one_result<Class> &&
+      !Class::template hasTrait<mlir::OpTrait::ZeroResults>();
 
   template <class Kind>
   using is_tried = mp::mp_bool<is_root<Rules, Kind> || tries_results<typename Kind::type>>;
@@ -120,8 +120,8 @@ void add_mlir_patterns(mlir::RewritePatternSet& patterns, mlir::PatternBenefit b
   if constexpr (detail::validated<Rules, Traits, context>()) {
     static_assert(detail::names_every_root<Rules>());
     [&]<class... Classes>(boost::mp11::mp_list<Classes...> /*classes*/) {
-      (patterns.add<own::pattern<Rules, Traits, Classes, Options...>>(patterns.getContext(), benefit,
-                                                                     options...),
+      (patterns.add<own::pattern<Rules, Traits, Classes, Options...>>(patterns.getContext(),
+                                                                      benefit, options...),
        ...);
     }(typename own::roots<Rules, Traits>::classes{});
   }

@@ -103,7 +103,8 @@ struct overflow_query {
   static constexpr bool names_no_capture = true;
 
   GRAFT_INLINE constexpr bool operator()(const auto& match, const auto& view) const {
-    return (static_cast<std::uint32_t>(match.traits().payload(mlir_ops::overflow, view)) & Bit) != 0;
+    return (static_cast<std::uint32_t>(match.traits().payload(mlir_ops::overflow, view)) & Bit) !=
+           0;
   }
 };
 

@@ -41,8 +41,9 @@ GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observ
   announcer<Ir, Context, Observer> news(given, true);
   std::conditional_t<needs_of<Rules>.nests || needs_of<Rules>.lists, progress, single_step>
       spending(given.limits);
-  outcome<Ir> out =
-      given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules, Entry>(given, spending, news, root);
+  outcome<Ir> out = given.limits.steps == 0
+                        ? outcome<Ir>{}
+                        : apply_first<Rules, Entry>(given, spending, news, root);
   news.finish();
   return out;
 }

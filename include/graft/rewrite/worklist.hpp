@@ -276,7 +276,9 @@ class in_place_run {
   // Rules are tried on the whole instruction, and then on each of several results that has a use.
   constexpr void visit(view instruction) {
     if (replace(instruction, instruction)) return;
-    if constexpr (requires(void (*function)(view)) { ir_.for_each_result(instruction, function); }) {
+    if constexpr (requires(void (*function)(view)) {
+                    ir_.for_each_result(instruction, function);
+                  }) {
       // Gathered first, since a rewrite may erase the instruction.
       std::vector<view> used;
       ir_.for_each_result(instruction, [&](view result) {
@@ -372,7 +374,8 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
                   "graft: the traits lack the in-place layer: `for_each_user`, `for_each_new`, "
                   "`replace_uses`, `is_removable`, `erase`, `use_count`, `checkpoint`, `rollback`, "
                   "and identity");
-    if constexpr (detail::replaces_instructions<ir>) static_assert(detail::names_every_root<Rules>());
+    if constexpr (detail::replaces_instructions<ir>)
+      static_assert(detail::names_every_root<Rules>());
     if constexpr (in_place_ir<ir>) {
       const settings given(options...);
       detail::in_place_run<Rules, settings> runner(given);

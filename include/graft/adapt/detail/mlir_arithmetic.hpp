@@ -37,7 +37,8 @@ struct mlir_constant {
 
   /// The integer at this width, if it can have that. A number may fit as signed or as unsigned.
   std::optional<llvm::APInt> at(unsigned width) const {
-    if (what == sort::integer) return width == bits.getBitWidth() ? std::optional(bits) : std::nullopt;
+    if (what == sort::integer)
+      return width == bits.getBitWidth() ? std::optional(bits) : std::nullopt;
     const bool fits = what == sort::number
                           ? (bits.isNegative() ? bits.isSignedIntN(width) : bits.isIntN(width))
                           : what == sort::truncated && width <= bits.getBitWidth();
@@ -150,10 +151,10 @@ struct mlir_arithmetic {
     return value::of(-llvm::APFloat(*operand.format, operand.bits), operand.what);
   }
 
-  template <detail::op_among<mlir_ops::addf, mlir_ops::subf, mlir_ops::mulf, mlir_ops::divf,
-                             mlir_ops::minimumf, mlir_ops::maximumf, mlir_ops::minnumf,
-                             mlir_ops::maxnumf>
-                Op>
+  template <
+      detail::op_among<mlir_ops::addf, mlir_ops::subf, mlir_ops::mulf, mlir_ops::divf,
+                       mlir_ops::minimumf, mlir_ops::maximumf, mlir_ops::minnumf, mlir_ops::maxnumf>
+          Op>
   static std::optional<value> apply(Op op, const value& first, const value& second) {
     const auto reals = as_floats(first, second);
     if (!reals) return std::nullopt;
@@ -212,8 +213,9 @@ struct mlir_arithmetic {
       return use(first.bits, second.bits, sort::integer);
     const bool numbers = first.what == sort::number && second.what == sort::number;
     if (!numbers && first.what != sort::integer && second.what != sort::integer) return {};
-    const unsigned width = numbers ? first.bits.getBitWidth() + second.bits.getBitWidth()
-                                   : (first.what == sort::integer ? first : second).bits.getBitWidth();
+    const unsigned width = numbers
+                               ? first.bits.getBitWidth() + second.bits.getBitWidth()
+                               : (first.what == sort::integer ? first : second).bits.getBitWidth();
     const std::optional<integer> left = first.at(width);
     const std::optional<integer> right = second.at(width);
     if (!left || !right) return {};

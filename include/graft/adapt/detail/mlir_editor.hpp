@@ -73,7 +73,7 @@ struct given_attribute {
 // An operation of any class, before it is made.
 struct blueprint {
   mlir::OperationName name;
-  mlir::TypeRange types;  // unless the operation infers them
+  mlir::TypeRange types;             // unless the operation infers them
   mlir::Operation* model = nullptr;  // whose attributes and successors it keeps
   llvm::ArrayRef<given_attribute> attributes{};
   // Inference takes the required attributes for granted.
@@ -139,8 +139,9 @@ class editor {
                            mlir::OpaqueProperties properties = nullptr) {
     const auto name = mlir::RegisteredOperationName::lookup(id, context());
     if (!name || root_ == nullptr) return std::nullopt;
-    mlir::Operation* const made = mlir::Operation::create(
-        root_->getLoc(), *name, type, operands, mlir::DictionaryAttr::get(context()), properties, {}, 0);
+    mlir::Operation* const made =
+        mlir::Operation::create(root_->getLoc(), *name, type, operands,
+                                mlir::DictionaryAttr::get(context()), properties, {}, 0);
     place(made, root_->getIterator());
     return mlir_node(made->getResult(0));
   }
@@ -278,10 +279,9 @@ class editor {
     auto inference = llvm::dyn_cast<mlir::InferTypeOpInterface>(made);
     if (!inference) return made;
     llvm::SmallVector<mlir::Type, 4> types;
-    if (mlir::failed(inference.inferReturnTypes(context(), std::nullopt, made->getOperands(),
-                                                made->getRawDictionaryAttrs(),
-                                                made->getPropertiesStorage(), made->getRegions(),
-                                                types)))
+    if (mlir::failed(inference.inferReturnTypes(
+            context(), std::nullopt, made->getOperands(), made->getRawDictionaryAttrs(),
+            made->getPropertiesStorage(), made->getRegions(), types)))
       return nullptr;
     if (llvm::equal(types, made->getResultTypes())) return made;
     mlir::Operation* const typed =

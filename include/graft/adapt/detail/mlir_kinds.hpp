@@ -7,10 +7,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <boost/mp11/algorithm.hpp>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/IR/BuiltinAttributes.h>
 #include <mlir/Interfaces/ControlFlowInterfaces.h>
+#include <boost/mp11/algorithm.hpp>
 
 #include <graft/adapt/detail/mlir_node.hpp>
 #include <graft/adapt/mlir_ops.hpp>
@@ -23,8 +23,8 @@ namespace arith = mlir::arith;
 namespace mp = boost::mp11;
 
 template <class Class>
-concept operation_class = std::derived_from<Class, mlir::OpState> &&
-                          requires { Class::getOperationName(); };
+concept operation_class =
+    std::derived_from<Class, mlir::OpState> && requires { Class::getOperationName(); };
 
 // How the types of an operation are related. `verified` leaves that to its own verifier.
 enum class signature : std::uint8_t { verified, integers, floats, compare, select, cast, constant };
@@ -63,7 +63,8 @@ concept tie = is_tie<T>;
 
 // Pure, so that the tests for several predicates share one call into the library.
 [[gnu::pure]] GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
-  const auto number = llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
+  const auto number =
+      llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
   return static_cast<arith::CmpIPredicate>(number.getValue().getZExtValue());
 }
 

@@ -86,8 +86,8 @@ class mlir_node {
   // An operation lies just after its first result, as Operation.h describes. `getDefiningOp` would
   // be two calls into the library for each node that a pattern looks at.
   GRAFT_INLINE mlir::Operation* after_result() const {
-    auto* const owner = reinterpret_cast<mlir::Operation*>(
-        known_as<mlir::detail::InlineOpResult>(sort::value) + 1);
+    auto* const owner =
+        reinterpret_cast<mlir::Operation*>(known_as<mlir::detail::InlineOpResult>(sort::value) + 1);
     assert(owner == value().getDefiningOp());
     return owner;
   }
@@ -119,8 +119,10 @@ struct nodes {
   // The operation, if the node is one of this class.
   template <class Class>
   GRAFT_INLINE static mlir::Operation* if_class(mlir_node node) {
-    mlir::Operation* const found = has_one_result<Class> ? node.first_result_of() : node.operation();
-    const bool fits = found != nullptr && found->getName().getTypeID() == mlir::TypeID::get<Class>();
+    mlir::Operation* const found =
+        has_one_result<Class> ? node.first_result_of() : node.operation();
+    const bool fits =
+        found != nullptr && found->getName().getTypeID() == mlir::TypeID::get<Class>();
     return fits ? found : nullptr;
   }
   // The same where that is known.
@@ -131,7 +133,8 @@ struct nodes {
 
   // The operation that the node is, or is a result of. Null for anything else.
   GRAFT_INLINE static mlir::Operation* owner(mlir_node node) {
-    return is_value(node) ? owner(node.value()) : node.as<mlir::Operation>(mlir_node::sort::operation);
+    return is_value(node) ? owner(node.value())
+                          : node.as<mlir::Operation>(mlir_node::sort::operation);
   }
   GRAFT_INLINE static mlir::Operation* owner(mlir::Value value) {
     if (mlir::Operation* const first = mlir_node(value).first_result_of()) return first;

@@ -19,8 +19,9 @@ static_assert(static_cast<std::uint32_t>(arith::IntegerOverflowFlags::nsw) == ns
               static_cast<std::uint32_t>(arith::IntegerOverflowFlags::nuw) == nuw_bit);
 
 template <class T>
-using flags_attribute = std::conditional_t<std::same_as<T, arith::FastMathFlags>,
-                                           arith::FastMathFlagsAttr, arith::IntegerOverflowFlagsAttr>;
+using flags_attribute =
+    std::conditional_t<std::same_as<T, arith::FastMathFlags>, arith::FastMathFlagsAttr,
+                       arith::IntegerOverflowFlagsAttr>;
 template <class T>
 concept flag_set =
     std::same_as<T, arith::FastMathFlags> || std::same_as<T, arith::IntegerOverflowFlags>;
@@ -42,7 +43,8 @@ T from_attribute(mlir::Attribute attribute) {
     const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute);
     if (!integer) return static_cast<T>(llvm::isa_and_present<mlir::UnitAttr>(attribute));
     const llvm::APInt bits = integer.getValue();
-    return static_cast<T>((std::is_signed_v<T> ? bits.sextOrTrunc(64) : bits.zextOrTrunc(64)).getZExtValue());
+    return static_cast<T>(
+        (std::is_signed_v<T> ? bits.sextOrTrunc(64) : bits.zextOrTrunc(64)).getZExtValue());
   }
 }
 
@@ -110,7 +112,8 @@ struct mlir_reader {
 
   static std::uint16_t kind(node any) {
     static const detail::mlir_ir::class_index classes{kinds{}};
-    if (mlir::Operation* const operation = any.operation()) return classes.find(operation, unlisted);
+    if (mlir::Operation* const operation = any.operation())
+      return classes.find(operation, unlisted);
     const detail::mlir_ir::form form = detail::mlir_ir::form_of(any);
     return form == detail::mlir_ir::form_count ? unlisted : static_cast<std::uint16_t>(form);
   }
@@ -119,7 +122,8 @@ struct mlir_reader {
   GRAFT_INLINE static bool is_kind(Kind /*kind*/, node any) {
     if constexpr (!detail::mlir_ir::is_class_kind<Kind>) {
       return detail::mlir_ir::form_of(any) == Kind::value;
-    } else if constexpr ((0 + ... + int{std::same_as<typename Ties::operation, typename Kind::type>}) > 1) {
+    } else if constexpr ((0 + ... +
+                          int{std::same_as<typename Ties::operation, typename Kind::type>}) > 1) {
       return kind(any) == Kind::value;  // of several ties of one class, the first that fits has it
     } else {
       mlir::Operation* const found = nodes::if_class<typename Kind::type>(any);
@@ -140,7 +144,8 @@ struct mlir_reader {
     const auto at = static_cast<unsigned>(index);
     if (mlir::Operation* const operation = any.operation()) {
       const unsigned values = operation->getNumOperands();
-      return at < values ? node(operation->getOperand(at)) : node(operation->getRegion(at - values));
+      return at < values ? node(operation->getOperand(at))
+                         : node(operation->getRegion(at - values));
     }
     if (mlir::Region* const region = any.region()) return detail::mlir_ir::yielded_by(*region)[at];
     return nodes::is_value(any) ? node(nodes::owner(any)) : node(any.values()[at]);
@@ -216,7 +221,8 @@ struct mlir_reader {
   /// The type of a lane. `index` has no width until a target is chosen, and no description.
   static std::optional<scalar_type> describe(type described) {
     const type lane = detail::mlir_ir::element_of(described);
-    if (lane.isF16() || lane.isF32() || lane.isF64()) return float_type(lane.getIntOrFloatBitWidth());
+    if (lane.isF16() || lane.isF32() || lane.isF64())
+      return float_type(lane.getIntOrFloatBitWidth());
     const auto integer = llvm::dyn_cast<mlir::IntegerType>(lane);
     if (!integer || integer.getWidth() == 0 || integer.getWidth() > widest_described)
       return std::nullopt;
@@ -226,7 +232,8 @@ struct mlir_reader {
 
   /// Of all results together: 0, 1, or 2 for any more, since MLIR counts by walking a list.
   static std::size_t use_count(node any) {
-    if (const mlir::Value value = any.value()) return value.use_empty() ? 0 : value.hasOneUse() ? 1 : 2;
+    if (const mlir::Value value = any.value())
+      return value.use_empty() ? 0 : value.hasOneUse() ? 1 : 2;
     mlir::Operation* const operation = any.operation();
     if (operation == nullptr) return 1;
     return operation->use_empty() ? 0 : operation->hasOneUse() ? 1 : 2;
@@ -255,12 +262,14 @@ struct mlir_traits : mlir_reader<Ties...> {
   /// New operations go before this one from now on, and those built so far are there to stay.
   void move_to(node operation) const { editor_->move_to(nodes::owner(operation)); }
 
-  std::optional<node> make_constant(const mlir_constant& value, const site<node, type>& where) const {
+  std::optional<node> make_constant(const mlir_constant& value,
+                                    const site<node, type>& where) const {
     return editor_->create_constant(value, where.type);
   }
 
   template <detail::mlir_ir::is_class_kind Kind>
-  std::optional<node> build(Kind own, std::span<node> operands, const site<node, type>& where) const {
+  std::optional<node> build(Kind own, std::span<node> operands,
+                            const site<node, type>& where) const {
     using entry = typename Kind::entry;
     using detail::mlir_ir::signature;
     if constexpr (entry::types == signature::verified || entry::types == signature::constant) {
@@ -302,18 +311,22 @@ struct mlir_traits : mlir_reader<Ties...> {
   }
 
   template <class Kind>
-    requires detail::op_among<tag<Kind::op>, mlir_ops::results, mlir_ops::inlined, mlir_ops::result_of>
-  std::optional<node> build(Kind own, std::span<node> operands, const site<node, type>& where) const {
+    requires detail::op_among<tag<Kind::op>, mlir_ops::results, mlir_ops::inlined,
+                              mlir_ops::result_of>
+  std::optional<node> build(Kind own, std::span<node> operands,
+                            const site<node, type>& where) const {
     if constexpr (Kind::op == mlir_ops::results) return editor_->join_results(operands);
-    if constexpr (Kind::op == mlir_ops::inlined) return editor_->inline_region(operands[0].region());
-    if constexpr (Kind::op == mlir_ops::result_of) return build(own, operands, where, result_field(0));
+    if constexpr (Kind::op == mlir_ops::inlined)
+      return editor_->inline_region(operands[0].region());
+    if constexpr (Kind::op == mlir_ops::result_of)
+      return build(own, operands, where, result_field(0));
   }
 
   template <class Kind>
     requires detail::op_among<tag<Kind::op>, mlir_ops::result_of>
-  static std::optional<node> build(Kind /*kind*/, std::span<node> operands,
-                                   const site<node, type>& /*where*/,
-                                   const graft::payload<field_tag<mlir_ops::result_number>>& fields) {
+  static std::optional<node> build(
+      Kind /*kind*/, std::span<node> operands, const site<node, type>& /*where*/,
+      const graft::payload<field_tag<mlir_ops::result_number>>& fields) {
     return select_result(operands[0], fields[mlir_ops::result_number]);
   }
 

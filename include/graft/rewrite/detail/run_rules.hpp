@@ -113,8 +113,7 @@ struct first_result {
   // Drops a finished result if the traits say that it cannot stand for the root.
   GRAFT_INLINE constexpr bool is_refused([[maybe_unused]] const Ir& ir) const {
     if constexpr (judges_results<Ir>) {
-      if (!ir.can_replace(root.origin, borrow(ir, node_in<Ir>(out.held))))
-        return out = {}, true;
+      if (!ir.can_replace(root.origin, borrow(ir, node_in<Ir>(out.held)))) return out = {}, true;
     }
     return false;
   }
