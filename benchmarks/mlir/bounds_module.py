@@ -51,8 +51,8 @@ class Function:
     def text(self, name: str) -> str:
         kind, value = self.result
         parameters = ", ".join(f"{parameter}: i32" for parameter in self.parameters.values())
-        body = "".join(self.body)
-        return f"func.func @{name}({parameters}) -> {kind} {{\n{body}  return {value} : {kind}\n}}\n"
+        body = "".join([*self.body, f"  return {value} : {kind}\n"])
+        return f"func.func @{name}({parameters}) -> {kind} {{\n{body}}}\n"
 
 
 def module(table: str) -> str:

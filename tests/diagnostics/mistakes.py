@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 PRELUDE = """
-#include <graft/rewrite/drivers.hpp>
+#include <graft/rewrite/worklist.hpp>
 #include <graft/match/match.hpp>
 #include <graft/ir/visit.hpp>
 using namespace graft::dsl;
@@ -248,6 +248,22 @@ MISTAKES = [
     wrong_traits("no-build-layer", "(f(x, x), x)", "no_building", "no_constants", "build layer"),
     wrong_owner("cannot-clone", "(f(x, y), y + y)", "owning", "cloning", '"y"', "clone(view)"),
     wrong_owner("cannot-copy", "(as(z, f(x, y)), like(z, y, x))", "cloning", "rebuilding", "like"),
+    Mistake(
+        "wildcard-erases-effects",
+        "x",
+        "x * 1",
+        ("bare wildcard",),
+        """
+        struct replacing : counting {
+          static constexpr bool replaces_instructions = true;
+          static int checkpoint();
+          static void rollback(int), for_each_new(int, ...), for_each_user(view, ...);
+          static void replace_uses(view, view), erase(view);
+          static bool is_removable(view);
+        };
+        constexpr auto set = graft::rules(rule<"any">(HOLE, 0));
+        void run(std::span<Handle> all) { graft::rewrite_in_place<set>(all, replacing{}); }""",
+    ),
     Mistake(
         "tree-not-moved",
         "e",

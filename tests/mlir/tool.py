@@ -101,7 +101,7 @@ class Tool(unittest.TestCase):
             done = self.rewritten(Path(EXAMPLE, "sample.mlir").read_text("utf-8"), options)
             self.assertEqual(
                 re.findall(r"(?:arith|scf|memref)\.\w+", done.stdout),
-                ["arith.constant", "arith.muli", "arith.muli", "arith.maxsi"],
+                ["arith.constant", "arith.muli", "arith.muli", "arith.minsi"],
             )
 
     def test_bad_input(self):

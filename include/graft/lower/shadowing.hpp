@@ -154,7 +154,8 @@ constexpr bool may_decline(const rule& owner, const variant& pattern, const gene
   if constexpr (unknown || effectful_ir<Ir>) {
     if (effects_may_decline<Ir>(owner, pattern, subjects)) return true;
   }
-  return keeps_root_type<Ir> || lexical::plan_scopes<Ir>(owner, pattern).check_count != 0;
+  return keeps_root_type<Ir> || judges_results<Ir> ||
+         lexical::plan_scopes<Ir>(owner, pattern).check_count != 0;
 }
 
 struct shadow_candidate {

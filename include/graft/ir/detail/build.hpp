@@ -134,6 +134,9 @@ concept forbids_sharing = requires(const Ir& ir, view_t<Ir> view) { ir.unshare(v
 template <class Ir>
 concept keeps_root_type = typed_ir<Ir> && requires { requires Ir::keeps_root_type; };
 
+template <class Ir>
+concept judges_results = requires(const Ir& ir, view_t<Ir> view) { ir.can_replace(view, view); };
+
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
 using built_t =

@@ -61,9 +61,6 @@ struct single_step {
   GRAFT_INLINE static constexpr void refund(std::size_t /*growth*/) {}
 };
 
-template <class Ir>
-concept judges_results = requires(const Ir& ir, view_t<Ir> view) { ir.can_replace(view, view); };
-
 // The handler of a search that builds the first result as it is written. `Shared` is an engine if
 // some result or guard runs the rules. `Computes` is as in `rule_needs`. A search with only one
 // call of its handler can afford to have the builder in line.
