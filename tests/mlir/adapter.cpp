@@ -1,8 +1,10 @@
 // The adapter, on small functions. tool.py tests the example's rules on random ones.
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
@@ -66,6 +68,8 @@ inline constexpr auto probes = graft::rules(
     rule<"unverified">(ceildivui(x, y), select(cmpf(x, y)[predicate(arith::CmpFPredicate::OEQ)], x, y)),
     rule<"twice">(call(call(x)[callee(p)])[callee(p)], x).when(is_named(p)),
     rule<"exchange">(call(x, y, true)[callee(p)], results(y, 1, x)),
+    rule<"needs-arith">(call(x, y), x + y),
+    rule<"recall">(call(x, y, z ^ true)[callee(p)], with_type(root_type(), call(x, y, z)[callee(p)])),
     rule<"miscount">(call(x, y, false), results(y, x)),
     rule<"high">(result<1>(mulsi_extended(x, 1)), x >> 7),
     rule<"make-pair">(remui(x, 3), result<1>(mului_extended(x, x))),
@@ -292,6 +296,84 @@ TEST_CASE("MLIR: a rule that declines leaves no trace") {
       %r = scf.if %no -> i8 { scf.yield %a : i8 } else { scf.yield %b : i8 })");
 }
 
+TEST_CASE("MLIR: a rule declines while the dialect of its result is not loaded") {
+  mlir::MLIRContext bare(mlir::MLIRContext::Threading::DISABLED);
+  bare.loadDialect<mlir::func::FuncDialect>();
+  const auto module = mlir::parseSourceString<mlir::ModuleOp>(
+      "func.func @f(%a: i8) -> i8 { %r = call @g(%a, %a) : (i8, i8) -> i8  return %r : i8 } "
+      "func.func private @g(i8, i8) -> i8",
+      &bare);
+  mlir::IRRewriter rewriter(&bare);
+  graft::mlir_editor editor(rewriter);
+  const auto steps = [&] {
+    return graft::rewrite_in_place<search_probes>(graft::mlir_operations(module.get()),
+                                                  traits(editor))
+        .steps;
+  };
+  CHECK(steps() == 0);
+  bare.loadDialect<arith::ArithDialect>();
+  CHECK(steps() == 1);
+}
+
+// Builds each kind from operands of every type. What is built must verify and read back as that
+// kind, and what is refused must not verify when it is made by hand.
+TEST_CASE("MLIR: each operation of arith has a tag, and is built just where it verifies") {
+  using table = graft::detail::table_of<traits>;
+  const auto module = mlir::parseSourceString<mlir::ModuleOp>(
+      "func.func @f(%0: i1, %1: i8, %2: i32, %3: ui8, %4: index, %5: f32, %6: f64, %7: "
+      "vector<2xi1>,"
+      " %8: vector<2xi8>, %9: vector<3xi32>, %10: vector<2xf32>, %11: tensor<?xi8>) { return }",
+      &context());
+  mlir::Block& body = (*module.get().getOps<mlir::func::FuncOp>().begin()).front();
+  mlir::IRRewriter rewriter(&context());
+  graft::mlir_editor editor(rewriter);
+  const traits own(editor);
+  own.move_to(body.getTerminator());
+  const mlir::ScopedDiagnosticHandler quiet(&context(), [](mlir::Diagnostic&) {});
+
+  std::set<std::string> built = {"constant", "cmpf"};  // other tests build these two
+  for (std::size_t kind = table::find(ops::add.id); kind < table::size; ++kind) {
+    if (table::ids[kind] == cmpf.id) continue;
+    INFO(table::symbols[kind]->name);
+    std::vector<std::pair<mlir::Value, mlir::Value>> refused;
+    mlir::Operation* model = nullptr;
+    const auto operands_from = [&](mlir::Value first, mlir::Value other) {
+      llvm::SmallVector<mlir::Value> values(static_cast<std::size_t>(table::arities[kind]), other);
+      values[0] = first;
+      return values;
+    };
+    for (const mlir::Value first : body.getArguments()) {
+      for (const mlir::Value other : body.getArguments()) {
+        auto operands = llvm::to_vector_of<graft::mlir_node>(operands_from(first, other));
+        const auto made = graft::detail::build(own, kind, operands, {first, other.getType()});
+        if (!made) refused.emplace_back(first, other);
+        if (!made) continue;
+        model = made->operation();
+        REQUIRE(mlir::succeeded(mlir::verify(model)));
+        REQUIRE(traits::kind(*made) == kind);
+      }
+    }
+    REQUIRE(model != nullptr);
+    const std::string name = model->getName().stripDialect().str();
+    built.insert(name);
+    if (kind >= table::find(addf.id)) CHECK(name == table::symbols[kind]->name);
+    for (const auto& [first, other] : refused) {
+      // MLIR's verifier crashes on a select between scalars under a shaped condition.
+      if (name == "select" && !llvm::isa<mlir::ShapedType>(other.getType()) &&
+          llvm::isa<mlir::ShapedType>(first.getType()))
+        continue;
+      const mlir::OwningOpRef<mlir::Operation*> copy = model->clone();
+      copy.get()->setOperands(operands_from(first, other));
+      for (mlir::Value result : copy.get()->getResults()) result.setType(other.getType());
+      CHECK(mlir::failed(copy.get()->getName().verifyInvariants(copy.get())));
+    }
+    own.rollback(0);
+  }
+  for (const mlir::RegisteredOperationName name : context().getRegisteredOperations()) {
+    if (name.getDialectNamespace() == "arith") CHECK(built.contains(name.stripDialect().str()));
+  }
+}
+
 TEST_CASE("MLIR: after a result of the wrong type, a later rule has its turn") {
   CHECK(check_rewrite("i8", "%k = arith.constant 7 : i8 %r = arith.minsi %a, %k : i8",
                       "return %a : i8")
@@ -315,6 +397,12 @@ TEST_CASE("MLIR: several results") {
   check_rewrite("i8, i32, i128", three("true"),
                 "%k = arith.constant 1 : i32 return %a, %k, %n : i8, i32, i128");
   check_untouched("i8, i32, i128", three("false"));
+  const std::string again = " : (i8, i128, i1) -> (i128, i32, i8) return %r#1 : i32";
+  check_rewrite(
+      "i32",
+      "%k = arith.constant true %t = arith.xori %c, %k : i1 %r:3 = func.call @three(%a, %n, %t)" +
+          again,
+      "%r:3 = func.call @three(%a, %n, %c)" + again);
 
   const std::string pair = "%k = arith.constant 1 : i8 %p:2 = arith.mulsi_extended %a, %k : i8 ";
   const std::string sign = "%l = arith.constant 7 : i8 %s = arith.shrsi %a, %l : i8 ";
@@ -395,8 +483,8 @@ TEST_CASE("MLIR: rules take turns with other patterns in the greedy driver") {
   CHECK(patterns.getNativePatterns().size() == 2);
   patterns.add<by_hand>(&context());
   const mlir::Location place = input.returned().getLoc();
-  REQUIRE(
-      mlir::succeeded(mlir::applyPatternsAndFoldGreedily(input.function(), std::move(patterns))));
+  const mlir::FrozenRewritePatternSet frozen(std::move(patterns));
+  REQUIRE(mlir::succeeded(mlir::applyPatternsAndFoldGreedily(input.function(), frozen)));
   CHECK(input.text() ==
         parsed("i8",
                "%k = arith.constant 1 : i8 %t = arith.xori %a, %b : i8 %r = arith.addi %t, %k : i8")

@@ -13,6 +13,7 @@
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/IR/IRMapping.h>
 #include <mlir/IR/PatternMatch.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include <graft/adapt/detail/mlir_arithmetic.hpp>
 #include <graft/adapt/detail/mlir_kinds.hpp>
@@ -33,6 +34,12 @@ inline mlir::Type element_of(mlir::Type type) {
 inline bool is_signless(mlir::Type lane) {
   const auto integer = llvm::dyn_cast<mlir::IntegerType>(lane);
   return integer ? integer.isSignless() : llvm::isa<mlir::IndexType>(lane);
+}
+
+// Such as `ui8`, which `areCastCompatible` lets through and the verifier does not.
+inline bool has_sign(mlir::Type type) {
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(mlir::getElementTypeOrSelf(type));
+  return integer && !integer.isSignless();
 }
 
 inline mlir::Type with_element(mlir::Type shape, mlir::Type element) {
@@ -313,8 +320,8 @@ mlir::Type checked_type(operand_list operands, mlir::Type expected) {
   if (!nodes::is_value(operands[0])) return {};
   const mlir::Type first = operands[0].value().getType();
   if constexpr (Entry::types == signature::cast) {
-    const bool fits = Entry::operation::areCastCompatible(first, expected) &&
-                      boolean_like(first) == boolean_like(expected);
+    const bool fits = Entry::operation::areCastCompatible(first, expected) && !has_sign(first) &&
+                      !has_sign(expected) && boolean_like(first) == boolean_like(expected);
     return fits ? expected : nullptr;
   } else if constexpr (Entry::types == signature::select) {
     if (!share_type(operands.subspan(1))) return {};

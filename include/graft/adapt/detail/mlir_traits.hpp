@@ -299,10 +299,7 @@ struct mlir_traits : mlir_reader<Ties...> {
     attribute_list attributes = attributes_for(fields);
     if constexpr (Kind::entry::types == detail::mlir_ir::signature::compare)
       attributes.push_back({"predicate", predicate_attribute<typename Kind::entry>()});
-    llvm::ArrayRef<type> types = where.type;
-    const auto tuple = llvm::dyn_cast<mlir::TupleType>(where.type);
-    if (tuple && !nodes::template has_one_result<operation>) types = tuple.getTypes();
-    if (operation::template hasTrait<mlir::OpTrait::ZeroResults>()) types = {};
+    const auto types = usual_types<operation>(operands, where.type);
     return editor_->create_verified({.name = *name,
                                      .types = types,
                                      .attributes = attributes,
@@ -436,6 +433,20 @@ struct mlir_traits : mlir_reader<Ties...> {
   static std::optional<node> select_result(node operation, unsigned number) {
     const mlir::ValueRange values = operation.values();
     return number < values.size() ? std::optional<node>(values[number]) : std::nullopt;
+  }
+
+  // The result types of an operation that does not infer them.
+  template <class Class>
+  static llvm::SmallVector<type, 2> usual_types([[maybe_unused]] std::span<node> operands,
+                                                type expected) {
+    if constexpr (std::same_as<Class, mlir::arith::AddUIExtendedOp>) {
+      const type sum = operands.empty() ? expected : mlir_traits::type_of(operands[0]);
+      return {sum, mlir_traits::boolean_type(sum)};
+    }
+    if (Class::template hasTrait<mlir::OpTrait::ZeroResults>()) return {};
+    const auto tuple = llvm::dyn_cast<mlir::TupleType>(expected);
+    if (!tuple || nodes::has_one_result<Class>) return {expected};
+    return llvm::SmallVector<type, 2>(tuple.getTypes());
   }
 
   template <class Class>
