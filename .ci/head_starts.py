@@ -10,7 +10,6 @@ from pathlib import Path
 
 # The largest come first. One that no header includes is left out, so the list may be out of date.
 HEAD_STARTS = {
-    "arith": ["mlir/Dialect/Arith/IR/Arith.h"],
     "engine": ["graft/rewrite/detail/reduce.hpp"],
     "matching": ["graft/build/match_state.hpp"],
     "reading-text": ["string", "vector", "graft/ir/detail/read.hpp"],
