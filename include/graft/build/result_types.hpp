@@ -12,15 +12,25 @@
 
 namespace graft::detail {
 
+// That of the whole root if `number` is 0, and otherwise that of one result, counted from 1.
+template <class Ir, class Context>
+GRAFT_INLINE constexpr type_t<Ir> root_type_at(const match_state<Ir, Context>& match,
+                                               [[maybe_unused]] std::size_t number) {
+  if constexpr (requires(const Ir& ir) { ir.type_at(match.type, number); }) {
+    if (number != 0) return match.ir().type_at(match.type, number - 1);
+  }
+  return match.type;
+}
+
 // For a source that is no sibling. Unless the IR has a say in types, no step has one that is.
 template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    type_t<Ir> found = source.from == resolved::type_source::capture
-                           ? type_of_capture(match, source.index)
-                       : source.from == resolved::type_source::root ? match.type
-                                                                    : match.types[source.index];
+    type_t<Ir> found =
+        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
+        : source.from == resolved::type_source::root  ? root_type_at(match, source.index)
+                                                      : match.types[source.index];
     if constexpr (has_lanes<Ir>) {
       if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
     }
