@@ -3,6 +3,7 @@ example_options = ['cpp_eh=none', 'cpp_rtti=false']
 example_dep = declare_dependency(include_directories: '.', dependencies: graft_dep)
 
 subdir('simplify')
+subdir('lower')
 subdir('lambda')
 subdir('blocks')
 subdir('graph')

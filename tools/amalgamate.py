@@ -18,6 +18,8 @@ OPT_IN = {
     "GRAFT_WITH_TOOLS": "graft/check/tools.hpp",
     "GRAFT_WITH_Z3": "graft/check/z3.hpp",
     "GRAFT_WITH_CATCH2": "graft/check/catch2.hpp",
+    "GRAFT_WITH_EVERY_MATCH": "graft/search/every_match.hpp",
+    "GRAFT_WITH_LOWERING": "graft/search/lowering.hpp",
     "GRAFT_WITH_EXACT": "graft/adapt/exact_arithmetic.hpp",
     "GRAFT_WITH_WRAPPING": "graft/adapt/wrapping_arithmetic.hpp",
     "GRAFT_WITH_HALIDE_OPS": "graft/adapt/halide_ops.hpp",

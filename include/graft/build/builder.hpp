@@ -2,7 +2,8 @@
 // constant, and then folds into straight-line code, or as a row of a table.
 //
 // What becomes of a new node is up to a *target*: `plain_target` builds it, and the engine first
-// offers it to the rules. A target may belong to another IR than the match.
+// offers it to the rules. A target may belong to another IR than the match. Its
+// `translate(slot, index)` then gives the node for a capture, or for one operand of a rest.
 #pragma once
 
 #include <concepts>
@@ -192,7 +193,7 @@ class builder {
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else {
-      return deliver(step, target_.translate(loaded(match_.nodes[step.item])));
+      return deliver(step, target_.translate(step.item, 0));
     }
     if (forbids_sharing<built> && step.unshares &&
         (moves_nodes<built> || (match_.evaluated_once >> step.item & 1U) == 0))

@@ -31,8 +31,9 @@ constexpr bool stays_in_place(const match_state<Ir, Context>& match,
   return units[rest].effects == resolved::treatment::kept;
 }
 
-// The unit of the action's plan whose effects make it decline, or `none`.
-template <class Ir, class Context>
+// The unit of the action's plan whose effects make it decline, or `none`. `Repairs` is false
+// for a result in another IR, which this one's hooks cannot help.
+template <class Ir, class Context, bool Repairs = true>
 constexpr int disturbed_effect(const action<Ir, Context>& result,
                                const match_state<Ir, Context>& match) {
   using resolved::treatment;
@@ -44,8 +45,8 @@ constexpr int disturbed_effect(const action<Ir, Context>& result,
     if ((unit.is_rest && stays_in_place(match, units, i)) || !unit_has_effects(match, unit))
       continue;
     if (unit.effects == treatment::forbidden || unit.rank < rank ||
-        (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
-        (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
+        (unit.effects == treatment::dropped && !(Repairs && sequences_effects<Ir>)) ||
+        (unit.effects == treatment::repeated && !(Repairs && evaluates_once<Ir>))) {
       return static_cast<int>(i);
     }
     rank = unit.rank;

@@ -116,11 +116,12 @@ class list_builder : builder<Ir, Context, Target> {
       } else if (given.code != build_code::rest) {
         next++->hold(target_.ir(), cells_[first_cell() + static_cast<int>(i)].take(target_.ir()));
       } else {
-        for (const view_t<Ir> element : lists().rests[given.item]) {
+        [[maybe_unused]] std::size_t index = 0;
+        for ([[maybe_unused]] const view_t<Ir> element : lists().rests[given.item]) {
           if constexpr (same_ir) {
             next->lend(element);
           } else {
-            next->hold(target_.ir(), target_.translate(element).take());
+            next->hold(target_.ir(), target_.translate(given.item, index++).take());
           }
           if (given.unshares && this->unshare(*next) == flow::declined) return flow::declined;
           ++next;

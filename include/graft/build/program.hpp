@@ -2,6 +2,7 @@
 #pragma once
 
 #include <climits>
+#include <concepts>
 #include <cstdint>
 
 #include <graft/build/moves.hpp>
@@ -97,10 +98,10 @@ class program_writer {
       untried_ = out_.nests.untried_captures(rule_);
       inherits_ = !is_condition && out_.nests.may_fire_inside(rule_);
     }
-    if (keeps_root_type<Ir> && !is_condition) require_type();
-    if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
+    if (same_ir && keeps_root_type<Ir> && !is_condition) require_type();
+    if constexpr (same_ir && evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
     write(result, 0, is_condition);
-    if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
+    if constexpr (same_ir && sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
     if (shape_.kept != 0) place_kept_cells();
@@ -120,6 +121,8 @@ class program_writer {
   constexpr int part_of(int step) const { return part_of_[step]; }
 
  private:
+  // The hooks of one IR know nothing of another's nodes.
+  static constexpr bool same_ir = std::same_as<Ir, Built>;
   // The IR keeps one node for both, and neither can be told from the other by an effect.
   static constexpr bool shares = pure_ir<Ir> && !forbids_sharing<Built>;
 
@@ -531,8 +534,8 @@ class program_writer {
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,
                    static_cast<std::uint16_t>(index)};
-      step.inferred =
-          overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
+      step.inferred = same_ir && overrides_some_type<Ir> && step.code == build_code::operation &&
+                      parts_[at].inferred;
     }
   }
 
