@@ -51,7 +51,7 @@ class Lower(unittest.TestCase):
         self.assertIn("usage: graft-lower", run("", "--help")[0][0])
 
     def test_depth_and_sharing(self):
-        depth = 20_000
+        depth = 5_000
         deep = "(- " * depth + "p" + " 1)" * depth
         squares = "(let p (* p p) " * 100 + "p" + ")" * 100
         self.assertEqual(

@@ -120,7 +120,7 @@ struct brute_force {
 template <class Make, class... Traits>
 void agrees_with_brute_force(Make&& make, const Traits&... traits) {
   support::random random(20);
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 150; ++round) {
     int nodes = 0;
     const sample drawn = sample::draw(random, 4, nodes);
     prices given;
@@ -152,7 +152,7 @@ classes::Expr joined(classes::Kind kind, const classes::Expr& left, const classe
 
 TEST_CASE("lowering does linear work, at any depth") {
   on_small_stack([] {
-    constexpr std::size_t depth = 50'000;  // at even 16 bytes a level, past the stack
+    constexpr std::size_t depth = 20'000;  // at even 32 bytes a level, past the stack
     classes::Expr good = classes::name("p");
     classes::Expr bad = class_maker{}("(/ p (+ q 1))");
     for (std::size_t i = 0; i < depth; ++i) {

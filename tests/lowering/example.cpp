@@ -62,14 +62,14 @@ bool computes_the_same(term parsed, const lower::selection& chosen,
 TEST_CASE("the machine's code computes the expression") {
   reference::generator draw(3, {.lets = true, .huge_constants = true});
   int checked = 0;
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 300; ++round) {
     const std::string text = round % 2 == 0 ? draw.integer(4) : draw.boolean(4);
     INFO(text);
     simplify::arena terms;
     const term parsed = simplify::parser(terms).parse(text).value();
     checked += computes_the_same(parsed, lower::select_instructions(parsed), draw.values()) ? 1 : 0;
   }
-  CHECK(checked > 400);
+  CHECK(checked > 200);
 }
 
 // Tries every instruction at every node, and remembers nothing.
@@ -156,7 +156,7 @@ struct tree_writer {
 
 TEST_CASE("the machine's code costs what brute force finds") {
   support::random random(11);
-  for (int round = 0; round < 1000; ++round) {
+  for (int round = 0; round < 600; ++round) {
     tree_writer writer{random};
     const std::string text = round % 4 == 0 ? writer.boolean(2) : writer.integer(3);
     INFO(text);

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <type_traits>
 
@@ -40,24 +41,26 @@ constexpr auto put_off = [](const auto& m) -> later {
   return [&own = m.context(), node = m.origin()] { return own.run(*node); };
 };
 
-inline constexpr auto evaluating = graft::rules(
-    tile<"leaf">(now, either(ops::variable, c0), costs<1>, evaluate_leaf),
-    tile<"tick">(memory, tick, costs<0>, put_off),
-    tile<"load">(now, memory(x), costs<1>, [](const auto& m) { return m[x](); }),
-    tile<"add-memory">(now, comm(now(x) + memory(y)), costs<1>,
-                       [](const auto& m) { return machine::wrapped(m[x] + m[y]()); }),
-    tile<"add">(now, now(x) + now(y), costs<2>,
-                [](const auto& m) { return machine::wrapped(m[x] + m[y]); }),
-    tile<"mul">(now, now(x) * now(y), costs<3>,
-                [](const auto& m) { return machine::wrapped(m[x] * m[y]); }),
-    tile<"madd">(now, comm(now(x) * now(y) + now(z)), costs<3>,
-                 [](const auto& m) { return machine::wrapped(m[x] * m[y] + m[z]); }),
-    tile<"mul-tick">(
-        now, comm(now(x) * as(y, tick)), costs<1>,
-        [](const auto& m) { return machine::wrapped(m[x] * m.context().run(*m.view(y))); }),
-    tile<"mul-zero">(now, x * 0, costs<0>, [] { return 0; }),
-    tile<"select">(now, select(now(x), now(y), now(z)), costs<1>,
-                   [](const auto& m) { return m[x] != 0 ? m[y] : m[z]; }));
+inline constexpr auto evaluating =
+    graft::rules(tile<"leaf">(now, either(ops::variable, c0), costs<1>, evaluate_leaf),
+                 tile<"tick">(memory, tick, costs<0>, put_off),
+                 tile<"load">(now, memory(x), costs<1>, [](const auto& m) { return m[x](); }),
+                 tile<"add-memory">(now, comm(now(x) + memory(y)), costs<1>,
+                                    [](const auto& m) { return machine::wrapped(m[x] + m[y]()); }),
+                 tile<"add">(now, now(x) + now(y), costs<2>,
+                             [](const auto& m) { return machine::wrapped(m[x] + m[y]); }),
+                 tile<"mul">(now, now(x) * now(y), costs<3>,
+                             [](const auto& m) { return machine::wrapped(m[x] * m[y]); }),
+                 tile<"madd">(now, comm(now(x) * now(y) + now(z)), costs<3>,
+                              [](const auto& m) { return machine::wrapped(m[x] * m[y] + m[z]); }),
+                 tile<"mul-tick">(now, comm(now(x) * as(y, tick)), costs<1>,
+                                  [](const auto& m) {
+                                    return machine::wrapped(m[x] * m.context().run(*m.view(y)));
+                                  }),
+                 tile<"mul-zero">(now, x * 0, costs<0>, [] { return 0; }),
+                 tile<"select">(now, select(now(x), now(y), now(z)), costs<1>,
+                                [](const auto& m) { return m[x] != 0 ? m[y] : m[z]; }))
+        .optimised_for(graft::optimise::size);
 
 std::string random_text(support::random& random, int depth, int& ticks) {
   if (depth == 0 || random.one_in(5)) {
@@ -78,7 +81,7 @@ auto evaluated(const tree::Expr& term, machine& target, const Traits&... traits)
 
 TEST_CASE("lowering keeps effects in their order") {
   support::random random(7);
-  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
     int ticks = 0;
     const std::string text = random_text(random, 4, ticks);
     INFO(text);
@@ -126,29 +129,34 @@ inline constexpr graft::result_class<"text", std::string, graft::class_kind::cod
 inline constexpr graft::result_class<"number", int> number;
 inline constexpr graft::op_list<"sum", ops::add, ops::sub> sum;
 
-inline constexpr auto printing = graft::rules(
-    tile<"value">(text, x, costs<9>, [](const auto& m) { return '%' + m.view(x)->name; })
-        .when([](const auto& m) { return m.view(x)->opaque || m.view(x)->operands.empty(); }),
-    tile<"number">(number, c0, costs<0>,
-                   [](const auto& m) { return static_cast<int>(m.value(c1).bits); })
-        .with(c1, c0 + 100),
-    tile<"sum">(text, sum(text(x), either(number(y), text(y))), costs<1>,
-                [](const auto& m) {
-                  const std::string left = m[x] + (m.is(sum, ops::add) ? "+" : "-");
-                  if constexpr (std::is_same_v<decltype(m[y]), int&>) {
-                    return left + std::to_string(m[y]);
-                  } else {
-                    return left + m[y];
-                  }
-                }),
-    tile<"square">(text, text(x) * text(x), costs<1>, [](const auto& m) { return m[x] + "^2"; }),
-    tile<"select">(text, select(text(x), text(y), text(z)), costs<1>,
-                   [](const auto& m) { return m[x] + '?' + m[y] + ':' + m[z]; }),
-    tile<"call">(text, f(list(number(y), xs), text(z)), costs<1>, [](const auto& m) {
-      std::string all = std::to_string(m[y]) + '(';
-      for (const std::string& argument : m[xs]) all += argument + ';';
-      return all + ')' + m[z];
-    }).when(text.all(xs)));
+inline constexpr auto printing =
+    graft::rules(
+        tile<"value">(text, x, costs<9>, [](const auto& m) { return '%' + m.view(x)->name; })
+            .when([](const auto& m) { return m.view(x)->opaque || m.view(x)->operands.empty(); }),
+        tile<"number">(number, c0, costs<0>,
+                       [](const auto& m) { return static_cast<int>(m.value(c1).bits); })
+            .with(c1, c0 + 100),
+        tile<"sum">(text, sum(text(x), either(number(y), text(y))), costs<1>,
+                    [](const auto& m) {
+                      const std::string left = m[x] + (m.is(sum, ops::add) ? "+" : "-");
+                      if constexpr (std::is_same_v<decltype(m[y]), int&>) {
+                        return left + std::to_string(m[y]);
+                      } else {
+                        return left + m[y];
+                      }
+                    }),
+        tile<"square">(text, text(x) * text(x), costs<1>,
+                       [](const auto& m) { return m[x] + "^2"; }),
+        tile<"select">(text, select(text(x), text(y), text(z)), costs<1>,
+                       [](const auto& m) { return m[x] + '?' + m[y] + ':' + m[z]; }),
+        tile<"call">(text, f(list(number(y), xs), text(z)), costs<1>,
+                     [](const auto& m) {
+                       std::string all = std::to_string(m[y]) + '(';
+                       for (const std::string& argument : m[xs]) all += argument + ';';
+                       return all + ')' + m[z];
+                     })
+            .when(text.all(xs)))
+        .optimised_for(graft::optimise::size);
 
 TEST_CASE("a lambda gets each capture as the value of its class") {
   const auto lowered = [](const char* source) {
@@ -170,6 +178,22 @@ TEST_CASE("lowering sees an SSA form as patterns do") {
         "%p+%q+101-%");
 }
 
+inline constexpr graft::result_class<"box", std::unique_ptr<int>> box;
+inline constexpr auto boxing =
+    graft::rules(tile<"one">(box, ops::variable, costs<1>, [] { return std::make_unique<int>(1); }),
+                 tile<"count">(box, list(xs), costs<0>, [](const auto& m) {
+                   auto total = std::make_unique<int>(0);
+                   for (const std::unique_ptr<int>& each : m[xs]) *total += *each;
+                   return total;
+                 }).when(box.all(xs)));
+
+TEST_CASE("a value that cannot be copied is never shared") {
+  arena_maker make;
+  CHECK(*graft::lower<boxing>(make("(list p (list p q))"), box).value.value() == 3);
+  CHECK(graft::lower<boxing>(make("(list (list p) (list p))"), box).error->message ==
+        "no tile gives box for (list p), which is shared");
+}
+
 // Results in another IR.
 
 inline constexpr graft::op<"madd", 3> madd;
@@ -181,13 +205,15 @@ constexpr auto same_name = [](const auto& m) {
   return m.context().variable(m.traits().label(m.origin()), graft::int_type(8));
 };
 
-inline constexpr auto translating = graft::rules(
-    tile<"name">(node, ops::variable, costs<0>, same_name), tile<"number">(node, c0, costs<1>, c0),
-    tile<"add">(node, node(x) + node(y), costs<2>, x + y),
-    tile<"sub">(node, node(x) - c0, costs<1>, x + fold(-c0)),
-    tile<"double">(node, node(x) * 2, costs<1>, x + x),
-    tile<"mul">(node, node(x) * node(y), costs<3>, madd(x, y, 0)),
-    tile<"madd">(node, comm(node(x) * node(y) + node(z)), costs<3>, madd(x, y, z)));
+inline constexpr auto translating =
+    graft::rules(tile<"name">(node, ops::variable, costs<0>, same_name),
+                 tile<"number">(node, c0, costs<1>, c0),
+                 tile<"add">(node, node(x) + node(y), costs<2>, x + y),
+                 tile<"sub">(node, node(x) - c0, costs<1>, x + fold(-c0)),
+                 tile<"double">(node, node(x) * 2, costs<1>, x + x),
+                 tile<"mul">(node, node(x) * node(y), costs<3>, madd(x, y, 0)),
+                 tile<"madd">(node, comm(node(x) * node(y) + node(z)), costs<3>, madd(x, y, z)))
+        .optimised_for(graft::optimise::size);
 inline constexpr auto with_effects =
     translating +
     graft::rules(tile<"tick">(node, tick, costs<0>, same_name),

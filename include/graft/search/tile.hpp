@@ -58,7 +58,7 @@ inline constexpr wildcard<"the tile's result"> tile_result;
 
 /// What a term can be lowered to, such as a register or an immediate; in a tree grammar, a
 /// nonterminal. It is known by its name. `Value` is what its tiles give.
-template <text Name, std::copy_constructible Value, class_kind Kind = class_kind::computed>
+template <text Name, std::move_constructible Value, class_kind Kind = class_kind::computed>
 struct result_class {
   using value = Value;
   static constexpr std::string_view name = Name.view();

@@ -4,7 +4,7 @@
 //
 // Work that must be done just once, or just here, cannot be left to a user of a folded class. So a
 // node that is shared or has effects gets two rows. The inner one is as usual. The outer one, which
-// users see, starts from computed classes of the inner one: for a shared node, from only one.
+// users see, starts from the other classes of the inner one: for a shared node, from only one.
 #pragma once
 
 #include <algorithm>
@@ -87,7 +87,7 @@ class cover {
     const std::size_t outer = rows_[node] = add_row();
     if (is_cut(node)) return hold_only(best_home(inner, outer), outer);
     for (std::size_t i = 0; i < classes_.size(); ++i) {
-      if (can_hold(inner, i))
+      if (labels_[inner + i].exists() && classes_[i].kind != class_kind::folded)
         labels_[outer + i] = {labels_[inner + i].total, 0, cover_label::from_inner_row};
     }
     close(outer);
@@ -110,7 +110,7 @@ class cover {
   // Whether other users may want the same value.
   bool is_reused(node_number node, std::size_t number) const {
     return term[node].is_shared && number >= rows_[node] &&
-           classes_[number - rows_[node]].kind != class_kind::folded;
+           classes_[number - rows_[node]].can_be_shared();
   }
   bool has_any_label(node_number node) const {
     return std::ranges::any_of(row_at(rows_[node]), &cover_label::exists);
@@ -171,10 +171,6 @@ class cover {
     }
   }
 
-  bool can_hold(std::size_t inner, std::size_t number) const {
-    return labels_[inner + number].exists() && classes_[number].kind != class_kind::folded;
-  }
-
   // The node is paid for whatever its users choose, so it is free to them. `home` may be no class.
   void hold_only(std::size_t home, std::size_t outer) {
     for (std::size_t i = 0; i < classes_.size(); ++i)
@@ -190,7 +186,7 @@ class cover {
     std::size_t most_reached = 0;
     std::uint64_t least_sum = 0;
     for (std::size_t home = 0; home < classes_.size(); ++home) {
-      if (!can_hold(inner, home)) continue;
+      if (!labels_[inner + home].exists() || !classes_[home].can_be_shared()) continue;
       hold_only(home, outer);
       std::size_t reached = 0;
       std::uint64_t sum = 0;

@@ -124,7 +124,7 @@ class selector {
       if (own.next == stage::start) start(own);
       if (own.next == stage::run && !run_tile(own)) return false;
       if (own.next == stage::keep) {
-        kept_.push_back(values_.back());
+        kept_.push_back(copy_of(values_.back()));
         kept_at_[own.label] = kept_.size();
       }
     }
@@ -134,7 +134,8 @@ class selector {
   void start(const task& own) {
     if (cover_.is_reused(own.node, own.label)) {
       kept_at_.resize(cover_.label_count());
-      if (kept_at_[own.label] != 0) return values_.push_back(kept_[kept_at_[own.label] - 1]);
+      if (kept_at_[own.label] != 0)
+        return values_.push_back(copy_of(kept_[kept_at_[own.label] - 1]));
       tasks_.push_back({own.label, own.node, stage::keep});
     }
     const int action = cover_.label(own.label).action;
@@ -201,21 +202,24 @@ class selector {
   };
 
   // An operand with no cover at all that keeps a tile from the node. The smallest such tile is the
-  // nearest to a general one, so its request says best what is missing.
+  // nearest to a general one, so its request says best what is missing; at a tie, one for the class
+  // that the node is wanted in.
   std::optional<request> uncovered_operand(const request& user) {
     std::optional<request> found;
     std::pair<std::size_t, bool> least_rank{SIZE_MAX, true};
     const bool any_class = !cover_.has_any_label(user.node);
     search(user.node, [&](int action, const match_type& match) {
       const tile_plan& plan = cover_.plan_of(action);
-      const std::pair rank{plan.steps.size(), plan.given != user.wanted};
-      if (plan.is_chain() || rank > least_rank || (!any_class && plan.given != user.wanted) ||
+      if (plan.is_chain() || (!any_class && plan.given != user.wanted) ||
           !cost_of(user.node, action, match))
         return false;
       cover_.for_each_operand(user.node, plan, [&](const tile_step& step, node_number operand) {
         if (cover_.has_any_label(operand)) return true;
-        found = {operand, step.asked};
-        least_rank = rank;
+        const std::pair rank{plan.steps.size(), step.asked != user.wanted};
+        if (rank < least_rank) {
+          found = {operand, step.asked};
+          least_rank = rank;
+        }
         return false;
       });
       return false;

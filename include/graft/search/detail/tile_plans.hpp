@@ -2,6 +2,7 @@
 // A tile has one arm and no proof, so the set's actions number its variants.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -35,7 +36,8 @@ using mark_type =
 template <class... Classes>
 struct class_list {
   static constexpr std::size_t count = sizeof...(Classes);
-  static constexpr class_info table[count + 1] = {{Classes::name, Classes::kind}..., {}};
+  static constexpr class_info table[count + 1] = {
+      {Classes::name, Classes::kind, std::copy_constructible<typename Classes::value>}..., {}};
   static constexpr std::span<const class_info> all{table, count};
 };
 

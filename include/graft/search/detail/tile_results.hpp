@@ -28,6 +28,19 @@ struct any_value_of<class_list<Classes...>> {
 template <const auto& Tiles>
 using lowered_value = typename any_value_of<classes_of<Tiles>>::type;
 
+// Of a value whose class `is_copyable`, though others in the variant may not be.
+template <class... Values>
+std::variant<Values...> copy_of(const std::variant<Values...>& value) {
+  using any = std::variant<Values...>;
+  return boost::mp11::mp_with_index<sizeof...(Values)>(value.index(), [&](auto index) -> any {
+    if constexpr (std::copy_constructible<std::variant_alternative_t<index, any>>) {
+      return any(std::in_place_index<index>, std::get<index>(value));
+    } else {
+      __builtin_unreachable();
+    }
+  });
+}
+
 template <class Value>
 struct lowered_captures {
   slot_mask slots = 0;  // those that are lowered
@@ -51,11 +64,13 @@ class tile_bindings : public bindings<Ir, Context, Scope> {
     if constexpr (asked == resolved::none) {
       return base::operator[](capture);
     } else if constexpr (rest_capture<Capture>) {
-      std::vector<std::variant_alternative_t<asked, Value>> values;
+      using element = std::variant_alternative_t<asked, Value>;
+      using taken = std::conditional_t<std::copy_constructible<element>, element&, element&&>;
+      std::vector<element> values;
       const std::size_t count = this->view(capture).size();
       values.reserve(count);
       for (std::size_t i = 0; i < count; ++i)
-        values.push_back(std::get<asked>(lowered_.first[name.index][i]));
+        values.push_back(static_cast<taken>(std::get<asked>(lowered_.first[name.index][i])));
       return values;
     } else {
       return std::get<asked>(*lowered_.first[name.index]);

@@ -15,6 +15,10 @@ namespace graft::detail {
 struct class_info {
   std::string_view name;
   class_kind kind;
+  bool is_copyable;
+
+  // Whether several users can be given one value.
+  constexpr bool can_be_shared() const { return is_copyable && kind != class_kind::folded; }
 };
 
 // The number of a class among those of a set, or `none`.
