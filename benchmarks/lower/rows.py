@@ -19,7 +19,7 @@ def rows(build: Path) -> Iterator[Row]:
         for links in (10_000, 100_000):
             opening = "".join(before.format(n=n) for n in range(links))
             source.write_text(f"{opening}p{after * links}\n", encoding="utf-8")
-            counts.append(instructions([lower, "--cost", source], "lower::select_instructions*"))
+            counts.append(instructions([lower, "--cost", source], "*select_instructions*"))
         detail = f"{counts[1] / links:.0f} instructions a link"
         measure = "instructions, 10^5 links over 10^4"
         yield Row(f"graft-lower on {shape}", measure, counts[1] / counts[0], 12, detail)

@@ -72,9 +72,14 @@ std::string random_text(support::random& random, int depth, int& ticks) {
   return text + random_text(random, depth - 1, ticks) + ')';
 }
 
-template <class... Traits>
-auto evaluated(const tree::Expr& term, machine& target, const Traits&... traits) {
-  auto lowered = graft::lower<evaluating>(term, now, graft::with_context(target), traits...);
+struct sharing_traits : tree::traits {
+  bool is_shared(view own) const { return shares_effects || !has_effects(own); }
+
+  bool shares_effects = true;
+};
+
+auto evaluated(const tree::Expr& term, machine& target, const sharing_traits& traits = {}) {
+  auto lowered = graft::lower<evaluating>(term, now, graft::with_context(target), traits);
   target.state.value = lowered.value.value_or(0);
   return lowered;
 }
@@ -108,10 +113,6 @@ TEST_CASE("a tile covers an effect only where none would overtake it") {
         "no tile gives now for (select p tick1 q), which has effects");
 }
 
-struct runs_each_use : tree::traits {
-  static bool is_shared(view node) { return !has_effects(node); }
-};
-
 TEST_CASE("a shared effect runs once, unless the traits say that it is not shared") {
   tree::Expr twice[] = {tree::parse("tick1"), {}};
   twice[1] = twice[0];
@@ -120,7 +121,7 @@ TEST_CASE("a shared effect runs once, unless the traits say that it is not share
   evaluated(square, once);
   CHECK(once.state == outcome{1, {"tick1"}});
   machine each;
-  evaluated(square, each, runs_each_use{});
+  evaluated(square, each, {{}, false});
   CHECK(each.state == tree::interpreter::run(square, 0));
 }
 
@@ -212,45 +213,37 @@ inline constexpr auto translating =
                  tile<"sub">(node, node(x) - c0, costs<1>, x + fold(-c0)),
                  tile<"double">(node, node(x) * 2, costs<1>, x + x),
                  tile<"mul">(node, node(x) * node(y), costs<3>, madd(x, y, 0)),
-                 tile<"madd">(node, comm(node(x) * node(y) + node(z)), costs<3>, madd(x, y, z)))
+                 tile<"madd">(node, comm(node(x) * node(y) + node(z)), costs<3>, madd(x, y, z)),
+                 tile<"tick">(node, tick, costs<0>, same_name),
+                 tile<"call">(node, call(xs), costs<1>, list(7, xs)).when(node.all(xs)))
         .optimised_for(graft::optimise::size);
-inline constexpr auto with_effects =
-    translating +
-    graft::rules(tile<"tick">(node, tick, costs<0>, same_name),
-                 tile<"call">(node, call(xs), costs<1>, list(7, xs)).when(node.all(xs)));
 
-template <const auto& Tiles, class Node, class... Traits>
-std::string translated(const Node& term, const Traits&... traits) {
+std::string translated(const char* source) {
+  const tree::Expr term = tree::parse(source);
   target_arena arena;
   const auto in_bytes = [&](const auto& /*source*/) {
     return graft::site{arena.constant(0), graft::int_type(8)};
   };
+  // The source's hooks for keeping and sharing effects are of no use in the target.
   const auto result =
-      graft::lower<Tiles>(term, node, graft::into(graft::ir_traits<target_term>{}, in_bytes),
-                          graft::with_context(arena), traits...);
+      graft::lower<translating>(term, node, graft::into(graft::ir_traits<target_term>{}, in_bytes),
+                                graft::with_context(arena), tree::repairing_traits{});
   if (!result) CHECK(result.error->cause == graft::lowering_failure::refused);
   return result ? graft::to_string(*result.value) : result.error->message;
 }
 
 TEST_CASE("results are built in another IR") {
-  const auto lowered = [](const char* source) {
-    return translated<translating>(class_maker{}(source));
-  };
-  CHECK(lowered("(+ (- r 5) (* p (* q 2)))") == "(madd p (+ q q) (+ r -5))");
-  CHECK(lowered("(* p 7)") == "(madd p 7 0)");
-  CHECK(lowered("(+ p 300)") == "the tile number has a result that is refused for 300");
+  CHECK(translated("(+ (- r 5) (* p (* q 2)))") == "(madd p (+ q q) (+ r -5))");
+  CHECK(translated("(* p 7)") == "(madd p 7 0)");
+  CHECK(translated("(+ p 300)") == "the tile number has a result that is refused for 300");
 }
 
 TEST_CASE("a result in another IR neither reorders nor repeats effects") {
-  // The source's hooks for keeping and sharing effects are of no use in the target.
-  const auto lowered = [](const char* source) {
-    return translated<with_effects>(tree::parse(source), tree::repairing_traits{});
-  };
-  CHECK(lowered("(+ p (* tick1 tick2))") == "(madd tick1 tick2 p)");
-  CHECK(lowered("(+ tick1 (* tick2 p))") == "(+ tick1 (madd tick2 p 0))");
-  CHECK(lowered("(* p 2)") == "(+ p p)");
-  CHECK(lowered("(* tick1 2)") == "(madd tick1 2 0)");
-  CHECK(lowered("(call.g tick1 (* p 2) tick2)") == "(list 7 tick1 (+ p p) tick2)");
+  CHECK(translated("(+ p (* tick1 tick2))") == "(madd tick1 tick2 p)");
+  CHECK(translated("(+ tick1 (* tick2 p))") == "(+ tick1 (madd tick2 p 0))");
+  CHECK(translated("(* p 2)") == "(+ p p)");
+  CHECK(translated("(* tick1 2)") == "(madd tick1 2 0)");
+  CHECK(translated("(call.g tick1 (* p 2) tick2)") == "(list 7 tick1 (+ p p) tick2)");
 }
 
 inline constexpr graft::result_class<"expr", classes::Expr> expr;
