@@ -66,6 +66,7 @@ struct owned_traits : Form<owned_head> {
   }
   static Expr to_shared(view n) {
     std::vector<Expr> operands;
+    operands.reserve(form::arity(n));
     for (std::size_t i = 0; i < form::arity(n); ++i)
       operands.push_back(to_shared(form::operand(n, i)));
     return make_node(form::head(n), operands);
