@@ -39,9 +39,11 @@ def main(folder: Path) -> None:
     folder.mkdir()
     copy_project(project)
     replace_headers(project)
-    options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true -Dcpp_args=-DGRAFT_WITH_TOOLS"
+    options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true"
+    parts = "-Dcpp_args=-DGRAFT_WITH_TOOLS -DGRAFT_WITH_EVERY_MATCH"
     peers = "-Dhalide=disabled -Dllvm=disabled -Dz3=disabled -Dgmp=disabled"
-    subprocess.run(["meson", "setup", build, project, *f"{options} {peers}".split()], check=True)
+    setup = ["meson", "setup", str(build), str(project), parts, *f"{options} {peers}".split()]
+    subprocess.run(setup, check=True)
 
     # One job at a time: other checks run beside this one.
     subprocess.run(["ninja", "-C", build, "-j1", *test_programs(build)], check=True)

@@ -5,6 +5,7 @@
 #define GRAFT_WITH_Z3
 #define GRAFT_WITH_HALIDE_OPS
 #define GRAFT_WITH_LLVM_OPS
+#define GRAFT_WITH_LOWERING
 #include <graft/graft.hpp>
 
 // Compiles only if the second include added something.
