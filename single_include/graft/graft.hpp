@@ -7,6 +7,8 @@
 //   GRAFT_WITH_TOOLS       <graft/check/tools.hpp>
 //   GRAFT_WITH_Z3          <graft/check/z3.hpp>
 //   GRAFT_WITH_CATCH2      <graft/check/catch2.hpp>
+//   GRAFT_WITH_EVERY_MATCH <graft/search/every_match.hpp>
+//   GRAFT_WITH_LOWERING    <graft/search/lowering.hpp>
 //   GRAFT_WITH_EXACT       <graft/adapt/exact_arithmetic.hpp>
 //   GRAFT_WITH_WRAPPING    <graft/adapt/wrapping_arithmetic.hpp>
 //   GRAFT_WITH_HALIDE_OPS  <graft/adapt/halide_ops.hpp>
@@ -19890,10 +19892,10 @@ class program_writer {
       untried_ = out_.nests.untried_captures(rule_);
       inherits_ = !is_condition && out_.nests.may_fire_inside(rule_);
     }
-    if (keeps_root_type<Ir> && !is_condition) require_type();
-    if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
+    if (same_ir && keeps_root_type<Ir> && !is_condition) require_type();
+    if constexpr (same_ir && evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
     write(result, 0, is_condition);
-    if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
+    if constexpr (same_ir && sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
     if (shape_.kept != 0) place_kept_cells();
@@ -19913,6 +19915,8 @@ class program_writer {
   constexpr int part_of(int step) const { return part_of_[step]; }
 
  private:
+  // The hooks of one IR know nothing of another's nodes.
+  static constexpr bool same_ir = std::same_as<Ir, Built>;
   // The IR keeps one node for both, and neither can be told from the other by an effect.
   static constexpr bool shares = pure_ir<Ir> && !forbids_sharing<Built>;
 
@@ -20324,8 +20328,8 @@ class program_writer {
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,
                    static_cast<std::uint16_t>(index)};
-      step.inferred =
-          overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
+      step.inferred = same_ir && overrides_some_type<Ir> && step.code == build_code::operation &&
+                      parts_[at].inferred;
     }
   }
 
@@ -25785,7 +25789,8 @@ constexpr type_t<Ir> overridden_type(const match_state<Ir, Context>& match, cons
 // constant, and then folds into straight-line code, or as a row of a table.
 //
 // What becomes of a new node is up to a *target*: `plain_target` builds it, and the engine first
-// offers it to the rules. A target may belong to another IR than the match.
+// offers it to the rules. A target may belong to another IR than the match. Its
+// `translate(slot, index)` then gives the node for a capture, or for one operand of a rest.
 
 namespace graft::detail {
 
@@ -25962,7 +25967,7 @@ class builder {
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else {
-      return deliver(step, target_.translate(loaded(match_.nodes[step.item])));
+      return deliver(step, target_.translate(step.item, 0));
     }
     if (forbids_sharing<built> && step.unshares &&
         (moves_nodes<built> || (match_.evaluated_once >> step.item & 1U) == 0))
@@ -26239,11 +26244,12 @@ class list_builder : builder<Ir, Context, Target> {
       } else if (given.code != build_code::rest) {
         next++->hold(target_.ir(), cells_[first_cell() + static_cast<int>(i)].take(target_.ir()));
       } else {
-        for (const view_t<Ir> element : lists().rests[given.item]) {
+        [[maybe_unused]] std::size_t index = 0;
+        for ([[maybe_unused]] const view_t<Ir> element : lists().rests[given.item]) {
           if constexpr (same_ir) {
             next->lend(element);
           } else {
-            next->hold(target_.ir(), target_.translate(element).take());
+            next->hold(target_.ir(), target_.translate(given.item, index++).take());
           }
           if (given.unshares && this->unshare(*next) == flow::declined) return flow::declined;
           ++next;
@@ -28271,8 +28277,9 @@ constexpr bool stays_in_place(const match_state<Ir, Context>& match,
   return units[rest].effects == resolved::treatment::kept;
 }
 
-// The unit of the action's plan whose effects make it decline, or `none`.
-template <class Ir, class Context>
+// The unit of the action's plan whose effects make it decline, or `none`. `Repairs` is false
+// for a result in another IR, which this one's hooks cannot help.
+template <class Ir, class Context, bool Repairs = true>
 constexpr int disturbed_effect(const action<Ir, Context>& result,
                                const match_state<Ir, Context>& match) {
   using resolved::treatment;
@@ -28284,8 +28291,8 @@ constexpr int disturbed_effect(const action<Ir, Context>& result,
     if ((unit.is_rest && stays_in_place(match, units, i)) || !unit_has_effects(match, unit))
       continue;
     if (unit.effects == treatment::forbidden || unit.rank < rank ||
-        (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
-        (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
+        (unit.effects == treatment::dropped && !(Repairs && sequences_effects<Ir>)) ||
+        (unit.effects == treatment::repeated && !(Repairs && evaluates_once<Ir>))) {
       return static_cast<int>(i);
     }
     rank = unit.rank;
@@ -47958,6 +47965,1738 @@ struct StringMaker<graft::check_report> {
 }  // namespace Catch
 
 #endif  // GRAFT_DETAIL_CHECK_CATCH2_HPP
+#endif
+
+#if defined(GRAFT_WITH_EVERY_MATCH) || defined(GRAFT_WITH_LOWERING)
+#ifndef GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#define GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+
+// ---- graft/search/detail/validate_choices.hpp ----
+
+// Checks a set whose rules are all tried, so that none keeps a later one from firing.
+
+namespace graft::detail {
+
+// `Builds` says that results are built in `Ir`. If not, it need not make constants either.
+template <const auto& Rules, class Ir, bool Builds>
+struct choice_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    if (own.problem.what != mistake::none) return own.problem;
+    const fault missing = missing_from<Ir, Builds>(own);
+    return !Builds && missing.what == mistake::missing_make_constant ? fault{} : missing;
+  }
+};
+
+template <const auto& Rules, class Ir, bool Builds>
+inline constexpr findings choice_findings =
+    joined({check_names(Rules), all_findings<choice_mistakes<Rules, Ir, Builds>>});
+
+// As `validated`.
+template <const auto& Rules, class Ir, bool Builds>
+constexpr bool validated_as_choices() {
+  if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
+    static_cast<void>(&error_in_traits<what>);
+    return false;
+  } else if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (choice_findings<Rules, Ir, Builds>.count != 0) {
+      GRAFT_REPORT_ALL((choice_findings<Rules, Ir, Builds>));
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace graft::detail
+
+#endif  // GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#endif
+
+#if defined(GRAFT_WITH_EVERY_MATCH)
+#ifndef GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+#define GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+
+// ---- graft/search/every_match.hpp ----
+
+// Gives the result of every rule that applies at a root, for a search of your own.
+//
+//   graft::for_each_match<algebra>(expr, [&](const graft::rule_info& rule, Expr result) {
+//     if (size(result) < size(best)) best = result;
+//   });
+
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+
+namespace graft {
+
+struct match_summary {
+  std::size_t results;  ///< how many the visitor was given
+  stop_reason reason;   ///< `budget` if there may be more, which the visitor did not decline
+};
+
+namespace detail {
+
+// Builds each result as `apply` builds the first, and goes on while `visit` gives true.
+template <const auto& Rules, class Ir, class Context, class Visit>
+struct every_application {
+  using news_type = announcer<Ir, Context, no_observer>;
+
+  template <class Search>
+  constexpr bool operator()(const Search& search, subject<Ir>& root) const {
+    news_type news(given, true);
+    if constexpr (needs_of<Rules>.nests) {
+      using shared = engine<Ir, Context, no_observer>;
+      engine_for<Rules, shared> run(given.ir, given.context, spending, news);
+      return in<shared>(run, news, search, root);
+    } else {
+      metered_environment<Ir, Context, progress, needs_of<Rules>.lists> run(given.ir, given.context,
+                                                                            spending);
+      return in<environment<Ir, Context>>(run, news, search, root);
+    }
+  }
+
+  template <class Shared, class Search>
+  constexpr bool in(environment<Ir, Context>& shared, news_type& news,
+                    [[maybe_unused]] const Search& search, subject<Ir>& root) const {
+    start_assuming(shared, given.assumed);
+    if constexpr (assuming_ir<Ir>) shared.scopes.drop_names_bound_in(root.origin);
+    auto on_match = [&](const action<Ir, Context>& result, match_state<Ir, Context>& match) {
+      outcome<Ir> out{};
+      const first_result<Shared, progress&, news_type&, Ir, needs_of<Rules>.computes, true,
+                         has_general_steps<Rules, Ir>>
+          build{spending, news, root, out};
+      if (!build(result, match)) return false;
+      // Without a node, the budget is spent.
+      return !out.has_node() || !visit(*result.rule, out.take());
+    };
+    if constexpr (any_rule_set<decltype(Rules)>) {
+      by_action<Rules, Ir, Context, decltype(on_match)> handler{on_match};
+      return search(shared, root, handler);
+    } else {
+      return search_function<Rules>(shared, root, on_match);
+    }
+  }
+
+  const settings<Ir, Context, no_observer>& given;
+  progress& spending;
+  const Visit& visit;
+};
+
+template <const auto& Rules, class Node, class Ir, class Context, class Visitor>
+constexpr match_summary visit_matches(const settings<Ir, Context, no_observer>& given,
+                                      const Node& root, Visitor& visitor) {
+  std::size_t results = 0;
+  const auto visit = [&](const rule_info& rule, node_t<Ir>&& made) -> bool {
+    ++results;
+    if constexpr (std::is_void_v<std::invoke_result_t<Visitor&, const rule_info&, Node>>) {
+      return visitor(rule, to_sort<Node>(given.ir, std::move(made))), true;
+    } else {
+      return visitor(rule, to_sort<Node>(given.ir, std::move(made)));
+    }
+  };
+  progress spending(given.limits);
+  const every_application<Rules, Ir, Context, decltype(visit)> apply{given, spending, visit};
+  const view_t<Ir> node = borrow(given.ir, root);
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    search_node<Rules, Context, bool>(given.ir, node, apply);
+  } else {
+    subject<Ir> whole = existing_root<Ir>(node, operator_index(given.ir, node));
+    apply(nullptr, whole);
+  }
+  return {results, spending.reason()};
+}
+
+}  // namespace detail
+
+/// Calls `visitor(rule, result)` for each way in which a rule applies at the root, in the order
+/// that `apply` tries them. The visitor may return false to end the search. It takes a rule set or
+/// a search function, and the options of `apply` but for an observer.
+template <const auto& Rules, class Node, std::invocable<const rule_info&, Node> Visitor,
+          class... Options>
+  requires detail::set_or_search<decltype(Rules)>
+constexpr match_summary for_each_match(const Node& root, Visitor&& visitor,
+                                       const Options&... options) {
+  using settings = detail::settings_for<Node, Options...>;
+  using ir = typename settings::traits;
+  static_assert(!detail::observed<Options...>,
+                "graft: for_each_match takes no observer: its visitor is told of each rule");
+  static_assert(!owned_ir<ir>,
+                "graft: for_each_match shares captures among results, which an owned tree cannot");
+  if constexpr (!owned_ir<ir> && !detail::observed<Options...>) {
+    if constexpr (detail::validated_as_choices<Rules, ir, true>())
+      return detail::visit_matches<Rules>(settings(options...), root, visitor);
+  }
+  return {};
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+#endif
+
+#if defined(GRAFT_WITH_LOWERING)
+#ifndef GRAFT_DETAIL_SEARCH_LOWERING_HPP
+#define GRAFT_DETAIL_SEARCH_LOWERING_HPP
+
+#include <algorithm>
+
+// ---- graft/search/detail/numbered_term.hpp ----
+
+// Numbers the distinct nodes of a term, at any depth, with their operands as patterns see them. A
+// capture is then found by its path, so an IR needs no identity.
+
+namespace graft::detail {
+
+using node_number = std::uint32_t;
+
+template <class Ir>
+class numbered_term {
+ public:
+  struct entry {
+    view_t<Ir> view;
+    node_number first_operand;
+    node_number arity;
+    bool is_shared;  // within this term
+    bool is_open;    // patterns may look into it; if not, it counts as a leaf
+  };
+
+  static constexpr node_number root = 0;
+
+  numbered_term(const Ir& ir, const view_t<Ir>& whole) {
+    struct frame {
+      node_number node;
+      node_number next;
+    };
+    node_map<Ir, node_number> known;
+    std::vector<frame> open{{add(ir, whole, true), 0}};
+    while (!open.empty()) {
+      const auto [parent, index] = open.back();
+      if (index == nodes_[parent].arity) {
+        bottom_up_.push_back(parent);
+        open.pop_back();
+        continue;
+      }
+      ++open.back().next;
+      const view_t<Ir>& user = nodes_[parent].view;
+      match_register<Ir> seen =
+          seen_operand(ir, *table_of<Ir>::symbols[operator_index(ir, user)], index,
+                       [&](std::size_t at) -> view_t<Ir> { return detail::operand(ir, user, at); });
+      const view_t<Ir>& view = loaded(seen.node);
+      // The hint does not count the users that see a node through another.
+      const bool may_recur = looks_through<Ir> || may_be_shared(ir, view);
+      const node_number* const earlier = may_recur ? known.find(ir, view) : nullptr;
+      const node_number number = earlier != nullptr ? *earlier : add(ir, view, seen.open);
+      operands_[nodes_[parent].first_operand + index] = number;
+      if (earlier != nullptr) {
+        nodes_[number].is_shared = true;
+        continue;
+      }
+      if (may_recur) known.insert_new(ir, view, number);
+      open.push_back({number, 0});
+    }
+  }
+
+  std::size_t size() const { return nodes_.size(); }
+  const entry& operator[](node_number node) const { return nodes_[node]; }
+  node_number operand(node_number node, std::size_t index) const {
+    return operands_[nodes_[node].first_operand + index];
+  }
+  // Each node comes after its operands.
+  const std::vector<node_number>& bottom_up() const { return bottom_up_; }
+
+ private:
+  node_number add(const Ir& ir, const view_t<Ir>& view, bool is_open) {
+    const auto count = static_cast<node_number>(is_open ? arity(ir, view) : 0);
+    nodes_.push_back({view, static_cast<node_number>(operands_.size()), count, false, is_open});
+    for (node_number i = 0; i < count; ++i) operands_.push_back(root);
+    return static_cast<node_number>(nodes_.size() - 1);
+  }
+
+  std::vector<entry> nodes_;
+  std::vector<node_number> operands_;
+  std::vector<node_number> bottom_up_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/tile.hpp ----
+
+// Tiles: the rules with which `graft::lower` covers a term. Each gives a class of result at a cost,
+// and its captures may ask for classes in turn.
+//
+//   inline constexpr graft::result_class<"reg", Register> reg;
+//   tile<"add">(reg, reg(x) + reg(y), costs<1>, [](const auto& m) { return add(m[x], m[y]); })
+//
+// A tile is an ordinary rule. What it has besides is kept in *marks*: guards that always hold, and
+// whose symbols lead back to their types.
+
+namespace graft {
+
+/// When the work that a class's value stands for is done.
+enum class class_kind : std::uint8_t {
+  computed,  ///< As the tile's lambda runs: a register that it has emitted code for.
+  folded,    ///< By each tile that uses the value: an address, a shifted operand, a condition.
+  code,      ///< Wherever its user puts it, if at all: a list of instructions, a function.
+};
+
+namespace detail {
+
+inline constexpr op_property class_property{1U << 28U};
+inline constexpr op_property tile_property{1U << 27U};
+
+struct class_mark {
+  static constexpr bool names_no_capture = true;
+  constexpr bool operator()(const auto& /*capture*/) const { return true; }
+};
+
+// `Make` is void if the rule's result is built in another IR.
+template <class Class, class Cost, class Make>
+struct tile_mark {
+  using given = Class;
+  using cost = Cost;
+  using make = Make;
+  constexpr bool operator()() const { return true; }
+};
+
+template <std::uint32_t Cost>
+struct fixed_cost {
+  constexpr std::uint32_t operator()() const { return Cost; }
+};
+
+// The result of a rule whose mark has a lambda in its place.
+inline constexpr op<"the value of a lambda", 0> made_by_lambda;
+// Names a result that is built, so that it may be spelt like its pattern.
+inline constexpr wildcard<"the tile's result"> tile_result;
+
+}  // namespace detail
+
+/// What a term can be lowered to, such as a register or an immediate; in a tree grammar, a
+/// nonterminal. It is known by its name. `Value` is what its tiles give.
+template <text Name, std::move_constructible Value, class_kind Kind = class_kind::computed>
+struct result_class {
+  using value = Value;
+  static constexpr std::string_view name = Name.view();
+  static constexpr class_kind kind = Kind;
+
+  /// In a pattern: the capture is lowered to this class. Its cost adds to the tile's.
+  template <detail::node_capture Capture>
+  constexpr auto operator()(const Capture& capture) const {
+    return detail::combine(detail::form::tested, &mark::value, 0, capture);
+  }
+
+  /// As a guard: so is each operand of the rest.
+  template <detail::rest_capture Capture>
+  constexpr auto all(const Capture& rest) const {
+    return detail::combine(detail::form::function, &mark::value, 0, rest);
+  }
+
+ private:
+  using mark = detail::function_symbol<Name, detail::class_mark, detail::class_property>;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_result_class = false;
+template <text Name, class Value, class_kind Kind>
+inline constexpr bool is_result_class<result_class<Name, Value, Kind>> = true;
+
+template <class T>
+concept any_result_class = is_result_class<T>;
+
+}  // namespace detail
+
+namespace dsl {
+
+/// A cost that is the same for every match.
+template <std::uint32_t Cost>
+inline constexpr detail::fixed_cost<Cost> costs{};
+
+/// Where `pattern` matches, the term can be lowered to `Class`. The cost is `costs<N>`, or a lambda
+/// of the bindings. The result is a lambda, which gives the class's value, or an expression, which
+/// is built in another IR.
+template <text Name, detail::any_result_class Class, detail::part Pattern,
+          detail::stateless_function Cost, detail::part Result>
+constexpr auto tile(Class /*given*/, const Pattern& pattern, Cost /*cost*/,
+                    [[maybe_unused]] const Result& result,
+                    std::source_location where = std::source_location::current()) {
+  using namespace detail;
+  constexpr bool is_lambda = stateless_function<Result>;
+  using mark = tile_mark<Class, Cost, std::conditional_t<is_lambda, Result, void>>;
+  // It guards the result and not the rule, so that it sees the locals of any later `.with`.
+  const auto marked = combine(form::function, &function_symbol<"", mark, tile_property>::value, 0);
+  if constexpr (is_lambda) {
+    return rule<Name>(pattern, arm(marked, made_by_lambda), where);
+  } else {
+    return rule<Name>(pattern, arm(marked, as(tile_result, result)), where);
+  }
+}
+
+}  // namespace dsl
+}  // namespace graft
+
+// ---- graft/search/detail/tile_shape.hpp ----
+
+// Reads the marks of a resolved tile: which nodes one variant covers, and which it leaves to other
+// tiles. Also finds the mistakes that only a tile can have.
+
+namespace graft::detail {
+
+struct class_info {
+  std::string_view name;
+  class_kind kind;
+  bool is_copyable;
+
+  // Whether several users can be given one value.
+  constexpr bool can_be_shared() const { return is_copyable && kind != class_kind::folded; }
+};
+
+// The number of a class among those of a set, or `none`.
+constexpr int class_number(std::span<const class_info> classes, std::string_view name) {
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (classes[i].name == name) return static_cast<int>(i);
+  }
+  return resolved::none;
+}
+
+// A variant's steps walk its pattern in the order in which the subject is evaluated.
+struct tile_step {
+  enum role : std::uint8_t {
+    enter,    // a node that the tile covers, other than its root
+    leave,    // the same node, after its operands
+    operand,  // a node that it does not cover
+    rest,     // the same for each operand from `index` on
+  };
+
+  role what;
+  bool is_lazy;  // an operator of the pattern does not always evaluate the node
+  int position;
+  int parent;       // a position; `none` for the root, which only a chain tile has as its operand
+  int index;        // among the parent's operands
+  int asked;        // the class that an operand is lowered to, or `none`
+  slot_mask slots;  // the captures that get its value
+};
+
+// The class that each capture is lowered to, or `none`.
+struct slot_classes {
+  int of[max_slots];
+};
+
+enum class tile_mistake : std::uint8_t {
+  none,
+  not_a_tile,
+  class_named_twice,
+  class_not_given,
+  two_classes,
+  class_on_operator,
+  searches_list,
+  proves,
+  matches_binder,
+  needs_target,
+  not_plain_result,
+  not_lowered,
+  not_a_node,
+  target_lacks_operator,
+  target_lacks_constants,
+};
+
+struct tile_fault {
+  tile_mistake what;
+  std::string_view culprit;
+};
+
+// Reported by taking its address, as `error_in_rule` is.
+template <text Tile, text Culprit, tile_mistake Mistake>
+void error_in_tile() {
+  using enum tile_mistake;
+
+  // clang-format off
+  static_assert(Mistake != not_a_tile, "graft: lowering takes only rules that are written with tile<\"name\">(...)");
+  static_assert(Mistake != class_named_twice, "graft: two different classes of result have the same name");
+  static_assert(Mistake != class_not_given, "graft: a class of result is asked for, and no tile of the set gives it");
+  static_assert(Mistake != two_classes, "graft: the tile asks for one capture in two classes");
+  static_assert(Mistake != class_on_operator, "graft: the tile asks for a node in a class, and also matches its operands");
+  static_assert(Mistake != searches_list, "graft: a tile has a fixed shape: a rest capture stands last, and there is no chain or any_order()");
+  static_assert(Mistake != proves, "graft: provable() rewrites a condition, which tiles cannot do");
+  static_assert(Mistake != matches_binder, "graft: the tile matches a binder, and lowering knows no scopes: remove those first, as graft::inline_lets does");
+  static_assert(Mistake != needs_target, "graft: the tile's result is an expression: pass graft::into(traits) after the class, to say which IR builds it");
+  static_assert(Mistake != not_plain_result, "graft: a result in another IR has only operators, captures, constants and types: for more, make the whole result a lambda");
+  static_assert(Mistake != not_lowered, "graft: the tile's result uses a capture that is no constant, and asks for no class");
+  static_assert(Mistake != not_a_node, "graft: the tile's result is built in another IR, and the class's value is not a node of that IR");
+  static_assert(Mistake != target_lacks_operator, "graft: the tile builds an operator that the traits given to graft::into lack, or cannot build");
+  static_assert(Mistake != target_lacks_constants, "graft: the tile makes a constant, and the traits given to graft::into lack `make_constant`, or take other values");
+  // clang-format on
+}
+
+// The part that is the tile's mark, or `none` for another rule.
+constexpr int mark_of(const resolved::rule& rule) {
+  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
+  const int at = rule.clauses[rule.arms[0].first_clause];
+  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
+}
+
+// A position has at most two steps, and one for its rest.
+constexpr int most_tile_steps(const resolved::variant& pattern) {
+  return 2 * pattern.position_count + pattern.list_count;
+}
+
+template <int Room>
+struct tile_shape {
+  tile_step steps[Room];
+  int step_count;
+  slot_classes asked;
+  int chain_from;   // the class that it asks of its own root, or `none`
+  bool is_general;  // it matches every node with its root's operator
+  tile_fault problem;
+};
+
+template <int Room>
+class shape_reader {
+  static constexpr int none = resolved::none;
+
+ public:
+  constexpr shape_reader(const resolved::rule& rule, int variant,
+                         std::span<const class_info> classes)
+      : rule_(rule),
+        pattern_(rule.variants[variant]),
+        parts_(rule.parts(pattern_.list_step)),
+        classes_(classes) {}
+
+  constexpr tile_shape<Room> run() {
+    for (int& asked : out_.asked.of) asked = none;
+    for (int& asked : asked_at_) asked = none;
+    check_lists();
+    if (out_.problem.what != tile_mistake::none) return out_;
+    read_marks();
+    out_.chain_from = asked_at_[0];
+    out_.is_general = has_only_marks() && is_flat();
+    walk(0, false);
+    return out_;
+  }
+
+ private:
+  constexpr void fail(tile_mistake what, std::string_view culprit) {
+    if (out_.problem.what == tile_mistake::none) out_.problem = {what, culprit};
+  }
+
+  constexpr void check_lists() {
+    for (int i = 0; i < pattern_.list_count; ++i) {
+      const resolved::list_pattern& list = pattern_.lists[i];
+      const resolved::list_item& first = pattern_.items[list.first_item];
+      if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
+        fail(tile_mistake::searches_list, list.op->name);
+    }
+  }
+
+  constexpr bool is_mark(int at) const { return parts_[at].name->has(class_property); }
+  constexpr bool is_bound(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
+
+  constexpr void read_marks() {
+    for (int at = 0; at < rule_.part_count; ++at) {
+      if (!is_mark(at)) continue;
+      const bool of_rest = parts_[at].kind == resolved::part_kind::call;
+      const int slot = parts_[of_rest ? at + 1 : at].slot;
+      if (!is_bound(slot)) continue;
+      const std::string_view name = parts_[at].name->name;
+      const int number = class_number(classes_, name);
+      if (number == none) fail(tile_mistake::class_not_given, name);
+      if (of_rest) {
+        ask(out_.asked.of[slot], number);
+      } else {
+        ask(asked_at_[pattern_.slot_position[slot]], number);
+      }
+    }
+  }
+
+  constexpr void ask(int& asked, int number) {
+    if (asked != none && number != none && asked != number)
+      fail(tile_mistake::two_classes, classes_[static_cast<std::size_t>(number)].name);
+    asked = number;
+  }
+
+  constexpr bool has_only_marks() const {
+    for (int i = 0; i < pattern_.guard_count; ++i) {
+      if (!is_mark(pattern_.guards[i])) return false;
+    }
+    for (int i = 0; i < rule_.clause_count; ++i) {
+      if (!is_mark(rule_.clauses[i])) return false;
+    }
+    return rule_.preparation_count == 0 && pattern_.single_uses == 0;
+  }
+
+  constexpr bool is_flat() const {
+    for (int at = 1; at < pattern_.position_count; ++at) {
+      if (pattern_.positions[at].op->id != 0) return false;
+    }
+    const resolved::position& root = pattern_.positions[0];
+    return pattern_.equality_count == 0 && !root.has_literal &&
+           (root.op->arity != variadic || (root.arity == 0 && root.open_ended()));
+  }
+
+  // The first of the positions that hold one repeated capture.
+  constexpr int first_occurrence(int at) const {
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      const resolved::equality& same = pattern_.equalities[i];
+      if (same.second == at && same.how == sameness::exact) return first_occurrence(same.first);
+    }
+    return at;
+  }
+
+  constexpr tile_step& add(tile_step::role what, int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    return out_.steps[out_.step_count++] = {what,       is_lazy, at, at == 0 ? none : here.parent,
+                                            here.index, none,    0};
+  }
+
+  constexpr void walk(int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    if (asked_at_[at] != none) return add_lowered(at, is_lazy);
+    if (here.op->id == ops::constant.id || (at == 0 && here.op->id == 0)) return;
+    if (here.op->id == 0) return static_cast<void>(add(tile_step::operand, at, is_lazy));
+    if (at != 0) add(tile_step::enter, at, is_lazy);
+    for (int i = 0; i < here.arity; ++i)
+      walk(here.first + i, is_lazy || (i != 0 && here.op->has(lazy)));
+    if (here.open_ended()) {
+      const int slot = pattern_.items_at(at).begin()->rest;
+      out_.steps[out_.step_count++] = {tile_step::rest, is_lazy || here.op->has(lazy), at,       at,
+                                       here.arity,      out_.asked.of[slot],           bit(slot)};
+    }
+    if (at != 0) add(tile_step::leave, at, is_lazy);
+  }
+
+  // A repeated capture is lowered once. It has no effects, so any of its positions will do.
+  constexpr void add_lowered(int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    if (!here.is_whole()) fail(tile_mistake::class_on_operator, here.op->name);
+    slot_mask slots = 0;
+    bool is_new = true;
+    for (int slot = 0; slot < rule_.matched_slots; ++slot) {
+      if (!is_bound(slot) || (rule_.rests & bit(slot)) != 0 ||
+          first_occurrence(pattern_.slot_position[slot]) != first_occurrence(at))
+        continue;
+      is_new = out_.asked.of[slot] == none;
+      ask(out_.asked.of[slot], asked_at_[at]);
+      slots |= bit(slot);
+    }
+    if (!is_new) return;
+    tile_step& step = add(tile_step::operand, at, is_lazy);
+    step.asked = asked_at_[at];
+    step.slots = slots;
+  }
+
+  const resolved::rule& rule_;
+  const resolved::variant& pattern_;
+  const resolved::part* parts_;
+  std::span<const class_info> classes_;
+  int asked_at_[max_positions]{};
+  tile_shape<Room> out_{};
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/detail/tile_plans.hpp ----
+
+// The tables that remain of a set of tiles at run time: its classes, and a plan for each variant.
+// A tile has one arm and no proof, so the set's actions number its variants.
+
+namespace graft::detail {
+
+struct tile_plan {
+  const rule_info* rule;
+  std::span<const tile_step> steps;
+  std::uint64_t root;  // the id of its operator, or `any_root`
+  int given;           // its class
+  int chain_from;      // as in `tile_shape`
+  bool is_general;     // likewise
+  bool is_built;       // its result is an expression
+
+  constexpr bool is_chain() const { return chain_from != resolved::none; }
+};
+
+template <const auto& Tiles, int Rule>
+using mark_type =
+    function_type<resolved_rule<Tiles, Rule>.all_parts[mark_of(resolved_rule<Tiles, Rule>)].name>;
+
+template <class... Classes>
+struct class_list {
+  static constexpr std::size_t count = sizeof...(Classes);
+  static constexpr class_info table[count + 1] = {
+      {Classes::name, Classes::kind, std::copy_constructible<typename Classes::value>}..., {}};
+  static constexpr std::span<const class_info> all{table, count};
+};
+
+template <const auto& Tiles, class Rules = count_up<Tiles.rule_count>>
+struct given_classes;
+template <const auto& Tiles, int... Rule>
+struct given_classes<Tiles, std::integer_sequence<int, Rule...>> {
+  using type = boost::mp11::mp_rename<
+      boost::mp11::mp_unique<boost::mp11::mp_list<typename mark_type<Tiles, Rule>::given...>>,
+      class_list>;
+};
+
+// The classes that the set's tiles give, in the order written.
+template <const auto& Tiles>
+using classes_of = typename given_classes<Tiles>::type;
+
+// All that is known of one variant when compiling.
+template <const auto& Tiles, int Action>
+struct tile_variant {
+  static constexpr int rule = rule_of_action<Tiles>.at[Action];
+  static constexpr int number = Action - layout_of<Tiles>.first_action[rule];
+  static constexpr int list_step = resolved_rule<Tiles, rule>.variants[number].list_step;
+  static constexpr int mark_part =
+      resolved_rule<Tiles, rule>.first_part(list_step) + mark_of(resolved_rule<Tiles, rule>);
+  using mark = mark_type<Tiles, rule>;
+
+  static constexpr auto shape =
+      shape_reader<most_tile_steps(resolved_rule<Tiles, rule>.variants[number])>(
+          resolved_rule<Tiles, rule>, number, classes_of<Tiles>::all)
+          .run();
+  static constexpr tile_plan plan{rule_infos<Tiles>.at + rule,
+                                  {shape.steps, static_cast<std::size_t>(shape.step_count)},
+                                  resolved_rule<Tiles, rule>.variants[number].positions[0].op->id,
+                                  class_number(classes_of<Tiles>::all, mark::given::name),
+                                  shape.chain_from,
+                                  shape.is_general,
+                                  std::is_void_v<typename mark::make>};
+};
+
+template <const auto& Tiles, class Actions = count_up<action_count<Tiles>>>
+struct tile_plans;
+template <const auto& Tiles, int... Action>
+struct tile_plans<Tiles, std::integer_sequence<int, Action...>> {
+  static constexpr std::size_t count = sizeof...(Action);
+  static constexpr tile_plan table[count + 1] = {tile_variant<Tiles, Action>::plan..., {}};
+  static constexpr std::span<const tile_plan> all{table, count};
+
+  static constexpr tile_fault problems[count + 1] = {tile_variant<Tiles, Action>::shape.problem...,
+                                                     {}};
+  static constexpr const slot_classes* asked[count + 1] = {
+      &tile_variant<Tiles, Action>::shape.asked..., nullptr};
+};
+
+struct tile_finding {
+  std::string_view tile;
+  tile_fault problem;
+};
+
+// Reports `Found`, if it is a mistake, and says whether all is well.
+template <const tile_finding& Found>
+constexpr bool passes_check() {
+  if constexpr (Found.problem.what != tile_mistake::none) {
+    static_cast<void>(&error_in_tile<text_of<Found.tile.size()>(Found.tile),
+                                     text_of<Found.problem.culprit.size()>(Found.problem.culprit),
+                                     Found.problem.what>);
+  }
+  return Found.problem.what == tile_mistake::none;
+}
+
+// What keeps the set from having plans at all.
+template <const auto& Tiles>
+inline constexpr tile_finding rule_finding = []() -> tile_finding {
+  for (int i = 0; i < Tiles.rule_count; ++i) {
+    const resolved::rule& rule = *resolved_set<Tiles>::rules[i];
+    const std::string_view name = Tiles.entries[i].info.name;
+    if (mark_of(rule) == resolved::none) return {name, {tile_mistake::not_a_tile, {}}};
+    if (rule.proof_count != 0) return {name, {tile_mistake::proves, {}}};
+  }
+  return {};
+}();
+
+template <const auto& Tiles, class Ir>
+inline constexpr tile_finding shape_finding = []() -> tile_finding {
+  using plans = tile_plans<Tiles>;
+  const std::span<const class_info> classes = classes_of<Tiles>::all;
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (class_number(classes.first(i), classes[i].name) != resolved::none)
+      return {{}, {tile_mistake::class_named_twice, classes[i].name}};
+  }
+  for (std::size_t i = 0; i < plans::count; ++i) {
+    const row& own = all_rows<Tiles>.rows[i];
+    const std::string_view name = Tiles.entries[own.rule].info.name;
+    if (plans::problems[i].what != tile_mistake::none) return {name, plans::problems[i]};
+    for (int at = 0; at < own.pattern->position_count; ++at) {
+      const symbol& op = *own.pattern->positions[at].op;
+      if (is_binder_op<Ir>(op.id)) return {name, {tile_mistake::matches_binder, op.name}};
+    }
+  }
+  return {};
+}();
+
+template <const auto& Tiles, class Class>
+inline constexpr tile_finding goal_finding{
+    {},
+    {boost::mp11::mp_contains<classes_of<Tiles>, Class>::value ? tile_mistake::none
+                                                               : tile_mistake::class_not_given,
+     Class::name}};
+
+// Whether the tiles can run on the IR, and give the classes. If not, the reason is reported.
+template <const auto& Tiles, class Ir, class... Goals>
+constexpr bool validated_tiles() {
+  if constexpr (validated_as_choices<Tiles, Ir, false>()) {
+    if constexpr (passes_check<rule_finding<Tiles>>()) {
+      if constexpr (passes_check<shape_finding<Tiles, Ir>>())
+        return (passes_check<goal_finding<Tiles, Goals>>() && ...);
+    }
+  }
+  return false;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/search/detail/cover.hpp ----
+
+// The cheapest cover, by dynamic programming from the leaves up. Each node gets a *row* of labels:
+// for each class, the tile that gives it at the least cost. A *chain tile* asks for its own root in
+// another class; a row is *closed* once none of those makes a label cheaper.
+//
+// Work that must be done just once, or just here, cannot be left to a user of a folded class. So a
+// node that is shared or has effects gets two rows. The inner one is as usual. The outer one, which
+// users see, starts from the other classes of the inner one: for a shared node, from only one.
+
+namespace graft::detail {
+
+struct cover_label {
+  static constexpr std::uint64_t infinite = UINT64_MAX;
+  static constexpr int from_inner_row = -2;
+
+  constexpr bool exists() const { return total != infinite; }
+
+  // With its operands'. Costs and counts of operands have 32 bits, and a shared node adds only its
+  // chain tiles to a user, so this is far from overflow.
+  std::uint64_t total = infinite;
+  std::uint32_t own = 0;
+  int action = resolved::none;
+};
+
+template <class Ir>
+class cover {
+ public:
+  cover(const Ir& ir, const view_t<Ir>& root, std::span<const tile_plan> plans,
+        std::span<const class_info> classes)
+      : term(ir, root), ir_(ir), plans_(plans), classes_(classes), rows_(term.size()) {
+    labels_.reserve(term.size() * classes.size());
+  }
+
+  bool effects_in(node_number node) const { return has_effects(ir_, term[node].view); }
+  // No tile reaches into such a node. A leaf without effects is no work to share.
+  bool is_cut(node_number node) const {
+    return term[node].is_shared && (term[node].arity != 0 || effects_in(node));
+  }
+
+  // Labelling a node: `begin`, then `offer` for each match that `fits`, then `finish`.
+
+  void begin(node_number node) {
+    rows_[node] = add_row();
+    chains_.clear();
+  }
+
+  // Whether the tile would lower each shared node once, and keep effects in their order.
+  bool fits(node_number node, const tile_plan& plan) const {
+    if (!term[node].is_open && !plan.is_chain() && !plan.steps.empty()) return false;
+    bool has_delayed = false;  // a covered node has effects, which wait for the tile's result
+    return walk(node, plan, [&](const tile_step& step, node_number at) {
+      if (step.what == tile_step::enter) return !is_cut(at);
+      if (!effects_in(at)) return true;
+      if (step.what == tile_step::leave) return has_delayed = true;
+      if (step.asked == resolved::none || has_delayed) return false;
+      return !step.is_lazy || plan.is_built || kind_of(step.asked) == class_kind::code;
+    });
+  }
+
+  void offer(node_number node, int action, std::uint32_t cost) {
+    const tile_plan& plan = plan_of(action);
+    if (plan.is_chain()) return chains_.push_back({0, cost, action});
+    std::uint64_t total = cost;
+    const bool is_complete =
+        for_each_operand(node, plan, [&](const tile_step& step, node_number at) {
+          const cover_label& operand = labels_[label_for(at, step.asked)];
+          total += operand.total;
+          return operand.exists();
+        });
+    cover_label& best = labels_[label_for(node, plan.given)];
+    if (is_complete && total < best.total) best = {total, cost, action};
+  }
+
+  void finish(node_number node) {
+    close(rows_[node]);
+    if (!is_cut(node) && !effects_in(node)) return;
+    const std::size_t inner = rows_[node];
+    const std::size_t outer = rows_[node] = add_row();
+    if (is_cut(node)) return hold_only(best_home(inner, outer), outer);
+    for (std::size_t i = 0; i < classes_.size(); ++i) {
+      if (labels_[inner + i].exists() && classes_[i].kind != class_kind::folded)
+        labels_[outer + i] = {labels_[inner + i].total, 0, cover_label::from_inner_row};
+    }
+    close(outer);
+  }
+
+  // Reading the result. Labels are known by their numbers.
+
+  std::size_t label_count() const { return labels_.size(); }
+  std::size_t label_for(node_number node, int wanted) const {
+    return rows_[node] + static_cast<std::size_t>(wanted);
+  }
+  const cover_label& label(std::size_t number) const { return labels_[number]; }
+  // For one that is `from_inner_row`.
+  std::size_t inner_label(std::size_t number) const { return number - classes_.size(); }
+  // The label that a tile's operand has: a chain tile's is in its own row.
+  std::size_t operand_label(std::size_t user, const tile_step& step, node_number operand) const {
+    if (step.parent != resolved::none) return label_for(operand, step.asked);
+    return user - user % classes_.size() + static_cast<std::size_t>(step.asked);
+  }
+  // Whether other users may want the same value.
+  bool is_reused(node_number node, std::size_t number) const {
+    return term[node].is_shared && number >= rows_[node] &&
+           classes_[number - rows_[node]].can_be_shared();
+  }
+  bool has_any_label(node_number node) const {
+    return std::ranges::any_of(row_at(rows_[node]), &cover_label::exists);
+  }
+  const tile_plan& plan_of(int action) const { return plans_[static_cast<std::size_t>(action)]; }
+
+  // Calls `visit(step, operand)` for each operand that the tile lowers, until it gives false.
+  template <class Visit>
+  bool for_each_operand(node_number node, const tile_plan& plan, const Visit& visit) const {
+    return walk(node, plan, [&](const tile_step& step, node_number at) {
+      return step.asked == resolved::none || visit(step, at);
+    });
+  }
+
+  const numbered_term<Ir> term;
+
+ private:
+  template <class Visit>
+  bool walk(node_number node, const tile_plan& plan, const Visit& visit) const {
+    node_number covered[max_positions];
+    covered[0] = node;
+    for (const tile_step& step : plan.steps) {
+      if (step.parent == resolved::none) return visit(step, node);
+      const node_number parent = covered[step.parent];
+      const auto first = static_cast<std::size_t>(step.index);
+      const std::size_t end = step.what == tile_step::rest ? term[parent].arity : first + 1;
+      for (std::size_t index = first; index < end; ++index) {
+        const node_number at = term.operand(parent, index);
+        if (step.what == tile_step::enter) covered[step.position] = at;
+        if (!visit(step, at)) return false;
+      }
+    }
+    return true;
+  }
+
+  class_kind kind_of(int number) const { return classes_[static_cast<std::size_t>(number)].kind; }
+
+  std::size_t add_row() {
+    for (std::size_t i = 0; i < classes_.size(); ++i) labels_.emplace_back();
+    return labels_.size() - classes_.size();
+  }
+  std::span<const cover_label> row_at(std::size_t row) const {
+    return std::span(labels_).subspan(row, classes_.size());
+  }
+
+  // No cost is negative and only a lower one replaces a label, so chains never form a cycle.
+  void close(std::size_t row) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const cover_label& chain : chains_) {
+        const tile_plan& plan = plan_of(chain.action);
+        const cover_label& from = labels_[row + static_cast<std::size_t>(plan.chain_from)];
+        cover_label& to = labels_[row + static_cast<std::size_t>(plan.given)];
+        if (!from.exists() || from.total + chain.own >= to.total) continue;
+        to = {from.total + chain.own, chain.own, chain.action};
+        changed = true;
+      }
+    }
+  }
+
+  // The node is paid for whatever its users choose, so it is free to them. `home` may be no class.
+  void hold_only(std::size_t home, std::size_t outer) {
+    for (std::size_t i = 0; i < classes_.size(); ++i)
+      labels_[outer + i] =
+          i == home ? cover_label{0, 0, cover_label::from_inner_row} : cover_label{};
+    close(outer);
+  }
+
+  // The class to keep a shared node in: of those that lead to the most classes, the one with which
+  // these cost least. It overwrites the outer row.
+  std::size_t best_home(std::size_t inner, std::size_t outer) {
+    std::size_t best = classes_.size();
+    std::size_t most_reached = 0;
+    std::uint64_t least_sum = 0;
+    for (std::size_t home = 0; home < classes_.size(); ++home) {
+      if (!labels_[inner + home].exists() || !classes_[home].can_be_shared()) continue;
+      hold_only(home, outer);
+      std::size_t reached = 0;
+      std::uint64_t sum = 0;
+      for (const cover_label& own : row_at(outer)) {
+        if (!own.exists()) continue;
+        ++reached;
+        sum += labels_[inner + home].total + own.total;
+      }
+      if (reached < most_reached || (reached == most_reached && sum >= least_sum)) continue;
+      best = home;
+      most_reached = reached;
+      least_sum = sum;
+    }
+    return best;
+  }
+
+  const Ir& ir_;
+  std::span<const tile_plan> plans_;
+  std::span<const class_info> classes_;
+  std::vector<std::size_t> rows_;  // by node: the number of the first label that its users see
+  std::vector<cover_label> labels_;
+  std::vector<cover_label> chains_;  // the chain tiles that match the node being labelled
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/into.hpp ----
+
+// Names the IR in which `graft::lower` builds the results that are expressions.
+//
+//   graft::lower<tiles>(expr, reg, graft::into(MachineTraits{}))
+
+namespace graft {
+namespace detail {
+
+template <class Traits, class Place>
+struct target_option {
+  // A type of their own, so that the builder translates captures even if both IRs are the same.
+  struct traits : Traits {};
+
+  traits ir;
+  Place place;
+};
+
+// For tiles whose results are all lambdas.
+struct no_target {};
+
+template <class T>
+inline constexpr bool is_target = false;
+template <class Traits, class Place>
+inline constexpr bool is_target<target_option<Traits, Place>> = true;
+
+template <class Traits>
+concept target_ir = readable_ir<Traits> && !has_one_owner<Traits> && !forbids_sharing<Traits>;
+
+}  // namespace detail
+
+/// `place` is given the site that a new node would have in the source IR, and gives its site in
+/// this one. The IR must allow shared nodes.
+template <detail::target_ir Traits, class Place>
+constexpr detail::target_option<Traits, Place> into(const Traits& traits, Place place) {
+  return {{traits}, std::move(place)};
+}
+
+/// For an IR whose constructors ignore their site: it has no origin, and the default type.
+template <detail::target_ir Traits>
+constexpr auto into(const Traits& traits) {
+  return into(traits, [](const auto& /*source*/) { return site_t<Traits>{}; });
+}
+
+}  // namespace graft
+
+// ---- graft/search/detail/tile_results.hpp ----
+
+// What a matched tile runs: its cost, and its result, which is a lambda or is built in another IR.
+
+namespace graft::detail {
+
+// A value of any class. Its index is the class's number.
+template <class Classes>
+struct any_value_of;
+template <class... Classes>
+struct any_value_of<class_list<Classes...>> {
+  using type = std::variant<typename Classes::value...>;
+};
+template <const auto& Tiles>
+using lowered_value = typename any_value_of<classes_of<Tiles>>::type;
+
+// Of a value whose class `is_copyable`, though others in the variant may not be.
+template <class... Values>
+std::variant<Values...> copy_of(const std::variant<Values...>& value) {
+  using any = std::variant<Values...>;
+  return boost::mp11::mp_with_index<sizeof...(Values)>(value.index(), [&](auto index) -> any {
+    if constexpr (std::copy_constructible<std::variant_alternative_t<index, any>>) {
+      return any(std::in_place_index<index>, std::get<index>(value));
+    } else {
+      __builtin_unreachable();
+    }
+  });
+}
+
+template <class Value>
+struct lowered_captures {
+  slot_mask slots = 0;  // those that are lowered
+  Value* first[max_slots];
+};
+
+// What a tile's lambda is given: the bindings, in which a lowered capture stands for its value.
+template <class Ir, class Context, class Scope, class Value, slot_classes Asked>
+class tile_bindings : public bindings<Ir, Context, Scope> {
+  using base = bindings<Ir, Context, Scope>;
+
+ public:
+  tile_bindings(const captured<Ir, Context>& match, const lowered_captures<Value>& lowered)
+      : base(match), lowered_(lowered) {}
+
+  template <any_capture Capture>
+  decltype(auto) operator[](const Capture& capture) const {
+    constexpr visible_name name = Scope::template of<Capture>();
+    constexpr int asked =
+        name.is_local || payload_capture<Capture> ? resolved::none : Asked.of[name.index];
+    if constexpr (asked == resolved::none) {
+      return base::operator[](capture);
+    } else if constexpr (rest_capture<Capture>) {
+      using element = std::variant_alternative_t<asked, Value>;
+      using taken = std::conditional_t<std::copy_constructible<element>, element&, element&&>;
+      std::vector<element> values;
+      const std::size_t count = this->view(capture).size();
+      values.reserve(count);
+      for (std::size_t i = 0; i < count; ++i)
+        values.push_back(static_cast<taken>(std::get<asked>(lowered_.first[name.index][i])));
+      return values;
+    } else {
+      return std::get<asked>(*lowered_.first[name.index]);
+    }
+  }
+
+ private:
+  const lowered_captures<Value>& lowered_;
+};
+
+// Nothing if the cost is out of range, which declines.
+template <class Cost, class Scope, class Ir, class Context>
+std::optional<std::uint32_t> call_cost(const match_state<Ir, Context>& match) {
+  const auto cost = call_user<Cost, Scope>(as_captured(match, match.type));
+  static_assert(std::integral<std::remove_const_t<decltype(cost)>>,
+                "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
+  if (!std::in_range<std::uint32_t>(+cost)) return std::nullopt;
+  return static_cast<std::uint32_t>(cost);
+}
+
+template <class Make, class Bindings>
+decltype(auto) call_with_or_without(const Bindings& named) {
+  if constexpr (std::invocable<const Make&>) {
+    return Make{}();
+  } else {
+    return Make{}(named);
+  }
+}
+
+template <class Make, class Scope, slot_classes Asked, std::size_t Given, class Ir, class Context,
+          class Value>
+Value call_result(const match_state<Ir, Context>& match, const lowered_captures<Value>& lowered) {
+  const tile_bindings<Ir, Context, Scope, Value, Asked> named(as_captured(match, match.type),
+                                                              lowered);
+  static_assert(std::convertible_to<decltype(call_with_or_without<Make>(named)),
+                                    std::variant_alternative_t<Given, Value>>,
+                "graft: a tile's lambda does not give the value of the tile's class");
+  return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+}
+
+// By action. Variants that differ only in their patterns share these functions.
+template <const auto& Tiles, class Ir, class Context>
+struct tile_functions {
+  using value = lowered_value<Tiles>;
+  struct entry {
+    std::optional<std::uint32_t> (*cost)(const match_state<Ir, Context>&);
+    value (*result)(const match_state<Ir, Context>&, const lowered_captures<value>&);  // a lambda
+  };
+
+  template <class Variant>
+  static constexpr entry entry_for() {
+    using cost = typename Variant::mark::cost;
+    using make = typename Variant::mark::make;
+    using names = typename scope_of_part<Tiles, Variant::rule, Variant::mark_part>::type;
+    using cost_names = std::conditional_t<std::invocable<const cost&>, without_names::type, names>;
+    entry made{&call_cost<cost, cost_names, Ir, Context>, nullptr};
+    if constexpr (!std::is_void_v<make>)
+      made.result =
+          &call_result<make, names, Variant::shape.asked, Variant::plan.given, Ir, Context, value>;
+    return made;
+  }
+
+  template <int... Action>
+  static constexpr table<entry, sizeof...(Action)> gather(
+      std::integer_sequence<int, Action...> /*actions*/) {
+    return {{entry_for<tile_variant<Tiles, Action>>()...}};
+  }
+};
+
+template <const auto& Tiles, class Ir, class Context>
+inline constexpr auto functions_of_tiles =
+    tile_functions<Tiles, Ir, Context>::gather(count_up<action_count<Tiles>>{});
+
+// Results in another IR.
+
+template <class From>
+concept machine_number = std::is_arithmetic_v<From> || std::same_as<From, scalar>;
+
+template <class Ir, class Built>
+concept takes_constants_of =
+    constant_ir<Ir> && makes_constants<Built> &&
+    (machine_number<value_t<Ir>> || std::constructible_from<value_t<Built>, const value_t<Ir>&>);
+
+// Nothing if the IR has no such value.
+template <class Built, class From>
+std::optional<value_t<Built>> converted_constant(const From& value) {
+  if constexpr (std::same_as<From, value_t<Built>> || !machine_number<From>) {
+    return value_t<Built>(value);
+  } else if constexpr (std::same_as<From, scalar>) {
+    return arithmetic_t<Built>::from_literal(value);
+  } else {
+    return arithmetic_t<Built>::from_literal(scalar::of(value));
+  }
+}
+
+// The builder's target. `General` is as in `plain_target`.
+template <class Ir, class Context, class Option, class Value, bool General>
+struct lowering_target : plain_target<typename Option::traits, false, General> {
+  using Built = typename Option::traits;
+  using plain = plain_target<Built, false, General>;
+
+  // A capture that is not lowered is a constant.
+  outcome<Built> translate(std::size_t slot, std::size_t index) const {
+    if ((lowered->slots >> slot & 1U) != 0) {
+      return std::visit(
+          [](const auto& value) -> outcome<Built> {
+            if constexpr (std::same_as<decltype(value), const node_t<Built>&>)
+              return {value, status::reused};
+            return without_node<Built>(status::declined);  // refused when compiling
+          },
+          lowered->first[slot][index]);
+    }
+    if constexpr (constant_ir<Ir>) {
+      const view_t<Ir>& node = loaded(match->nodes[slot]);
+      return constant(match->ir().value_of(node), {node, type_of(match->ir(), node)});
+    }
+    return without_node<Built>(status::declined);
+  }
+
+  outcome<Built> constant([[maybe_unused]] const value_t<Ir>& value,
+                          [[maybe_unused]] const site<view_t<Ir>, type_t<Ir>>& where) const {
+    if constexpr (takes_constants_of<Ir, Built>) {
+      if (const auto own = converted_constant<Built>(value))
+        return plain::constant(*own, option->place(where));
+    }
+    return without_node<Built>(status::declined);
+  }
+
+  outcome<Built> operation(any_operator op, const site<view_t<Ir>, type_t<Ir>>& where,
+                           root_state state, cell<Built>* operands, bool rewrites) const {
+    const site_t<Built> there = option->place(where);
+    op.kind = choose_member(this->ir(), op.kind, there.type, op.count,
+                            [&](std::size_t index) { return loaded(operands[index].view); });
+    if (op.kind == table_of<Built>::size) return without_node<Built>(status::declined);
+    return plain::operation(op, there, state, operands, rewrites);
+  }
+
+  const Option* option;
+  const match_state<Ir, Context>* match;
+  const lowered_captures<Value>* lowered;
+};
+
+template <const auto& Tiles, class Ir, class Context, class Option>
+struct built_results {
+  using irs = translation<Ir, typename Option::traits>;
+  using node = node_t<typename Option::traits>;
+  using value = lowered_value<Tiles>;
+
+  static bool keeps_effects(int number, const match_state<Ir, Context>& match) {
+    return !effectful_ir<Ir> ||
+           disturbed_effect<Ir, Context, false>(actions_of<Tiles, Ir, Context, irs>.at[number],
+                                                match) == resolved::none;
+  }
+
+  // Nothing if the IR refuses a node.
+  static std::optional<value> build(const Option& option, int number, int given,
+                                    match_state<Ir, Context>& match,
+                                    const lowered_captures<value>& lowered) {
+    const lowering_target<Ir, Context, Option, value, all_items<Tiles, irs>.general_steps != 0>
+        target{{&option.ir}, &option, &match, &lowered};
+    outcome<typename Option::traits> out{};
+    if (run_steps(target, actions_of<Tiles, Ir, Context, irs>.at[number], match, out) != flow::done)
+      return std::nullopt;
+    return boost::mp11::mp_with_index<std::variant_size_v<value>>(
+        static_cast<std::size_t>(given), [&](auto index) -> std::optional<value> {
+          if constexpr (std::same_as<std::variant_alternative_t<index, value>, node>)
+            return value(std::in_place_index<index>, out.take());
+          return std::nullopt;  // refused when compiling
+        });
+  }
+};
+
+// What is wrong with an expression as a result in `Built`.
+template <class Ir, class Built, class... Classes>
+constexpr tile_fault fault_in_result(const row& own, const tile_plan& plan,
+                                     const slot_classes& asked,
+                                     class_list<Classes...> /*classes*/) {
+  using enum resolved::part_kind;
+  using classes = class_list<Classes...>;
+  constexpr bool is_node[] = {std::same_as<typename Classes::value, node_t<Built>>...};
+  if (!is_node[plan.given]) return {tile_mistake::not_a_node, classes::table[plan.given].name};
+  const resolved::part* const parts = own.owner->parts(own.pattern->list_step);
+  for (int at = own.owner->arms[0].result, end = at + parts[at].size; at < end; ++at) {
+    const resolved::part& part = parts[at];
+    bool is_constant = part.kind == literal || part.kind == fold || part.kind == local;
+    if (part.kind == capture || part.kind == rest) {
+      const int number = asked.of[part.slot];
+      if (number != resolved::none && !is_node[number])
+        return {tile_mistake::not_a_node, classes::table[number].name};
+      is_constant = number == resolved::none;
+      if (is_constant && own.owner->slots[part.slot].kind != capture_kind::constant)
+        return {tile_mistake::not_lowered, part.name->name};
+    } else if (part.kind == operation && !part.has_fields && !is_chain(*part.name)) {
+      if (!build_table<Built>::builds[table_of<Built>::find(part.name->id)])
+        return {tile_mistake::target_lacks_operator, part.name->name};
+    } else if (!is_constant && part.kind != named && part.kind != shared &&
+               part.kind != with_type) {
+      return {tile_mistake::not_plain_result, part.name->name};
+    }
+    if (is_constant && !takes_constants_of<Ir, Built>)
+      return {tile_mistake::target_lacks_constants, {}};
+    // What is computed beforehand needs nothing built.
+    if (part.kind == fold || part.kind == with_type) at += parts[at + 1].size;
+  }
+  return {};
+}
+
+template <const auto& Tiles, class Ir, class Option>
+inline constexpr tile_finding result_finding = []() -> tile_finding {
+  using plans = tile_plans<Tiles>;
+  for (std::size_t i = 0; i < plans::count; ++i) {
+    if (!plans::table[i].is_built) continue;
+    tile_fault problem{tile_mistake::needs_target, {}};
+    if constexpr (is_target<Option>)
+      problem = fault_in_result<Ir, typename Option::traits>(
+          all_rows<Tiles>.rows[i], plans::table[i], *plans::asked[i], classes_of<Tiles>{});
+    if (problem.what != tile_mistake::none) return {plans::table[i].rule->name, problem};
+  }
+  return {};
+}();
+
+}  // namespace graft::detail
+
+// ---- graft/search/lowering_result.hpp ----
+
+// What `graft::lower` returns: a value and its cost, or an error that shows the node at fault.
+
+namespace graft {
+
+enum class lowering_failure : std::uint8_t {
+  uncovered,  ///< No tile gives the class for the node. No result has run.
+  refused,    ///< The other IR refused a node or a constant of the chosen tile.
+  unmatched,  ///< The chosen tile no longer matched: a result has changed what its guard reads.
+};
+
+template <class View>
+struct lowering_error {
+  lowering_failure cause;
+  View node;                ///< borrowed from the term
+  std::string_view wanted;  ///< the name of the class
+  const rule_info* tile;    ///< null if the node is uncovered
+  std::string message;      ///< one line, such as `no tile gives reg for (/ p (+ ...))`
+};
+
+template <class Value, class View>
+struct lowering_result {
+  explicit operator bool() const { return value.has_value(); }
+
+  std::optional<Value> value;
+  std::uint64_t cost;  ///< of the tiles whose results have run
+  std::optional<lowering_error<View>> error;
+};
+
+}  // namespace graft
+
+// ---- graft/search/detail/selector.hpp ----
+
+// One run of `graft::lower`: labels the term, and then runs the results of the cheapest cover. A
+// label keeps only the number of its tile, so the node is searched again for that tile's captures.
+
+namespace graft::detail {
+
+// The node and the operators of its operands. The whole term could be vast.
+template <class Ir>
+std::string outline_of(const Ir& ir, const numbered_term<Ir>& term, node_number node) {
+  constexpr std::size_t most_operands = 8;  // enough to know a call by, on one line
+  std::string text;
+  append_head(text, ir, term[node].view);
+  if (term[node].arity == 0) return text;
+  for (std::size_t i = 0; i < term[node].arity && i < most_operands; ++i) {
+    const auto& operand = term[term.operand(node, i)];
+    text += operand.arity == 0 ? " " : " (";
+    append_head(text, ir, operand.view);
+    if (operand.arity != 0) text += " ...)";
+  }
+  return '(' + text + (term[node].arity > most_operands ? " ...)" : ")");
+}
+
+template <const auto& Tiles, class Ir, class Context, class Target>
+class selector {
+  using value = lowered_value<Tiles>;
+  using match_type = match_state<Ir, Context>;
+  using built = built_results<Tiles, Ir, Context, Target>;
+  static constexpr std::span<const class_info> classes = classes_of<Tiles>::all;
+
+ public:
+  selector(const Ir& ir, Context* context, const Target& target, const view_t<Ir>& root)
+      : shared_(ir, context, tries_),
+        target_(target),
+        cover_(shared_.ir, root, tile_plans<Tiles>::all, classes) {}
+
+  template <int Goal>
+  lowering_result<std::variant_alternative_t<Goal, value>, view_t<Ir>> run() {
+    for (const node_number node : cover_.term.bottom_up()) label(node);
+    constexpr node_number root = numbered_term<Ir>::root;
+    const std::size_t goal = cover_.label_for(root, Goal);
+    if (!cover_.label(goal).exists()) {
+      blame(root, Goal);
+    } else if (reduce(root, goal)) {
+      return {std::get<Goal>(std::move(values_.back())), cost_, std::nullopt};
+    }
+    return {std::nullopt, cost_, std::move(error_)};
+  }
+
+ private:
+  // A handler without its type, so that the search is compiled once.
+  struct any_handler {
+    bool operator()(int action, match_type& match) const { return call(handler, action, match); }
+
+    bool (*call)(const void*, int, match_type&);
+    const void* handler;
+  };
+
+  template <class Handler>
+  bool search(node_number node, const Handler& on_match) {
+    return search_with(node, {[](const void* own, int action, match_type& match) -> bool {
+                                return (*static_cast<const Handler*>(own))(action, match);
+                              },
+                              &on_match});
+  }
+  GRAFT_NOINLINE bool search_with(node_number node, any_handler on_match) {
+    return search_node<Tiles, Context, bool>(
+        shared_.ir, cover_.term[node].view, [&](const auto& search_of, subject<Ir>& root) {
+          return search_of(static_cast<environment<Ir, Context>&>(shared_), root, on_match);
+        });
+  }
+
+  static constexpr const auto& functions_for(int action) {
+    return functions_of_tiles<Tiles, Ir, Context>.at[action];
+  }
+
+  // Nothing if the tile cannot be used here.
+  std::optional<std::uint32_t> cost_of(node_number node, int action,
+                                       const match_type& match) const {
+    const tile_plan& plan = cover_.plan_of(action);
+    if (!cover_.fits(node, plan)) return std::nullopt;
+    if constexpr (is_target<Target>) {
+      if (plan.is_built && !built::keeps_effects(action, match)) return std::nullopt;
+    }
+    return functions_for(action).cost(match);
+  }
+
+  void label(node_number node) {
+    cover_.begin(node);
+    search(node, [&](int action, const match_type& match) {
+      if (const auto cost = cost_of(node, action, match)) cover_.offer(node, action, *cost);
+      return false;
+    });
+    cover_.finish(node);
+  }
+
+  // Running results. Each task leaves the value of its label on top of `values_`.
+
+  enum class stage : std::uint8_t { start, run, keep };
+  struct task {
+    std::size_t label;
+    node_number node;
+    stage next;
+  };
+
+  bool reduce(node_number root, std::size_t goal) {
+    tasks_.push_back({goal, root, stage::start});
+    while (!tasks_.empty()) {
+      const task own = tasks_.back();
+      tasks_.pop_back();
+      if (own.next == stage::start) start(own);
+      if (own.next == stage::run && !run_tile(own)) return false;
+      if (own.next == stage::keep) {
+        kept_.push_back(copy_of(values_.back()));
+        kept_at_[own.label] = kept_.size();
+      }
+    }
+    return true;
+  }
+
+  void start(const task& own) {
+    if (cover_.is_reused(own.node, own.label)) {
+      kept_at_.resize(cover_.label_count());
+      if (kept_at_[own.label] != 0)
+        return values_.push_back(copy_of(kept_[kept_at_[own.label] - 1]));
+      tasks_.push_back({own.label, own.node, stage::keep});
+    }
+    const int action = cover_.label(own.label).action;
+    if (action == cover_label::from_inner_row)
+      return tasks_.push_back({cover_.inner_label(own.label), own.node, stage::start});
+    tasks_.push_back({own.label, own.node, stage::run});
+    const auto first = static_cast<std::ptrdiff_t>(tasks_.size());
+    cover_.for_each_operand(
+        own.node, cover_.plan_of(action), [&](const tile_step& step, node_number operand) {
+          tasks_.push_back({cover_.operand_label(own.label, step, operand), operand, stage::start});
+          return true;
+        });
+    std::reverse(tasks_.begin() + first, tasks_.end());
+  }
+
+  // Gives how many values the tile's operands have on top of `values_`.
+  std::size_t find_operands(node_number node, const tile_plan& plan, lowered_captures<value>& out) {
+    std::size_t count = 0;
+    std::size_t offsets[max_slots];
+    cover_.for_each_operand(node, plan, [&](const tile_step& step, node_number /*operand*/) {
+      for (slot_mask left = step.slots & ~out.slots; left != 0; left &= left - 1)
+        offsets[first_slot(left)] = count;
+      out.slots |= step.slots;
+      ++count;
+      return true;
+    });
+    for (slot_mask left = out.slots; left != 0; left &= left - 1)
+      out.first[first_slot(left)] = &values_[values_.size() - count + offsets[first_slot(left)]];
+    return count;
+  }
+
+  bool run_tile(const task& own) {
+    const cover_label& chosen = cover_.label(own.label);
+    const tile_plan& plan = cover_.plan_of(chosen.action);
+    lowered_captures<value> lowered;
+    const std::size_t operands = find_operands(own.node, plan, lowered);
+    std::optional<value> made;
+    const bool matched = search(own.node, [&](int action, match_type& match) {
+      if (action != chosen.action) return false;
+      if (!plan.is_built) {
+        made.emplace(functions_for(action).result(match, lowered));
+      } else if constexpr (is_target<Target>) {
+        if (auto node = built::build(target_, action, plan.given, match, lowered))
+          made.emplace(*std::move(node));
+      }
+      return true;
+    });
+    if (!made) {
+      fail(matched ? lowering_failure::refused : lowering_failure::unmatched, own.node, plan.given,
+           plan.rule);
+      return false;
+    }
+    for (std::size_t i = 0; i < operands; ++i) values_.pop_back();
+    values_.push_back(*std::move(made));
+    cost_ += chosen.own;
+    return true;
+  }
+
+  // Errors.
+
+  struct request {
+    node_number node;
+    int wanted;
+  };
+
+  // An operand with no cover at all that keeps a tile from the node. The smallest such tile is the
+  // nearest to a general one, so its request says best what is missing; at a tie, one for the class
+  // that the node is wanted in.
+  std::optional<request> uncovered_operand(const request& user) {
+    std::optional<request> found;
+    std::pair<std::size_t, bool> least_rank{SIZE_MAX, true};
+    const bool any_class = !cover_.has_any_label(user.node);
+    search(user.node, [&](int action, const match_type& match) {
+      const tile_plan& plan = cover_.plan_of(action);
+      if (plan.is_chain() || (!any_class && plan.given != user.wanted) ||
+          !cost_of(user.node, action, match))
+        return false;
+      cover_.for_each_operand(user.node, plan, [&](const tile_step& step, node_number operand) {
+        if (cover_.has_any_label(operand)) return true;
+        const std::pair rank{plan.steps.size(), step.asked != user.wanted};
+        if (rank < least_rank) {
+          found = {operand, step.asked};
+          least_rank = rank;
+        }
+        return false;
+      });
+      return false;
+    });
+    return found;
+  }
+
+  GRAFT_COLD void blame(node_number root, int goal) {
+    request culprit{root, goal};
+    while (const std::optional<request> deeper = uncovered_operand(culprit)) culprit = *deeper;
+    fail(lowering_failure::uncovered, culprit.node, culprit.wanted, nullptr);
+  }
+
+  GRAFT_COLD void fail(lowering_failure cause, node_number node, int wanted,
+                       const rule_info* tile) {
+    const std::string_view name = classes[static_cast<std::size_t>(wanted)].name;
+    std::string text(tile == nullptr ? "no tile gives " : "the tile ");
+    if (tile == nullptr) {
+      text.append(name).append(" for ");
+    } else {
+      text.append(tile->name)
+          .append(cause == lowering_failure::refused ? " has a result that is refused for "
+                                                     : " no longer matches ");
+    }
+    text += outline_of(shared_.ir, cover_.term, node);
+    // Either may be why a tile that matches is of no use.
+    if (tile == nullptr && cover_.is_cut(node)) {
+      text += ", which is shared";
+    } else if (tile == nullptr && cover_.effects_in(node)) {
+      text += ", which has effects";
+    }
+    error_.emplace(
+        lowering_error<view_t<Ir>>{cause, cover_.term[node].view, name, tile, std::move(text)});
+  }
+
+  // A tile's rest stands last, so there is no search of lists to bound.
+  try_limit tries_{SIZE_MAX};
+  metered_environment<Ir, Context, try_limit, layout_of<Tiles>.has_lists> shared_;
+  const Target& target_;
+  cover<Ir> cover_;
+  std::vector<task> tasks_;
+  std::vector<value> values_;
+  std::vector<value> kept_;           // of shared nodes
+  std::vector<std::size_t> kept_at_;  // by label: one more than its place in `kept_`
+  std::uint64_t cost_ = 0;
+  std::optional<lowering_error<view_t<Ir>>> error_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/tile_coverage.hpp ----
+
+// Lists the operators that a set of tiles may leave uncovered.
+//
+//   static_assert(graft::without_general_tile<tiles, Traits>(reg).empty());
+
+namespace graft {
+namespace detail {
+
+// Whether general chain tiles lead from one class to another, for any node.
+template <std::size_t Classes>
+struct class_paths {
+  constexpr explicit class_paths(std::span<const tile_plan> plans) {
+    for (std::size_t i = 0; i < Classes; ++i) leads[i][i] = true;
+    for (const tile_plan& plan : plans) {
+      if (plan.is_chain() && plan.is_general && plan.root == any_root)
+        leads[plan.chain_from][plan.given] = true;
+    }
+    for (std::size_t via = 0; via < Classes; ++via) {
+      for (auto& from : leads) {
+        for (std::size_t to = 0; from[via] && to < Classes; ++to) from[to] |= leads[via][to];
+      }
+    }
+  }
+
+  // Whether the tile gives a goal for every node of its operator whose operands have one.
+  constexpr bool serves(const tile_plan& plan, std::span<const int> goals) const {
+    bool gives = false;
+    for (const int goal : goals) gives = gives || leads[plan.given][goal];
+    for (const tile_step& step : plan.steps) {
+      bool is_met = step.asked == resolved::none;
+      for (const int goal : goals) is_met = is_met || leads[goal][step.asked];
+      if (!is_met) return false;
+    }
+    return gives && plan.is_general && !plan.is_chain();
+  }
+
+  bool leads[Classes][Classes]{};
+};
+
+}  // namespace detail
+
+/// The names of the IR's operators that have no *general* tile, in the order of its `kinds`. Such a
+/// tile has no guard, and only distinct wildcards as operands. Its class must lead to a goal, and a
+/// goal to each class that it asks for, directly or through general chain tiles.
+template <const auto& Tiles, class Traits, detail::any_result_class... Goals>
+  requires any_rule_set<decltype(Tiles)> && (sizeof...(Goals) > 0)
+constexpr std::vector<std::string_view> without_general_tile(Goals... /*goals*/) {
+  std::vector<std::string_view> names;
+  if constexpr (detail::validated_tiles<Tiles, Traits, Goals...>()) {
+    using classes = detail::classes_of<Tiles>;
+    using kinds = detail::table_of<Traits>;
+    const std::span<const detail::tile_plan> plans = detail::tile_plans<Tiles>::all;
+    const detail::class_paths<classes::count> paths(plans);
+    const int goals[] = {detail::class_number(classes::all, Goals::name)...};
+    for (std::size_t kind = 0; kind < kinds::size; ++kind) {
+      const std::uint64_t op = kinds::ids[kind];
+      bool is_served = kinds::find(op) != kind;  // a later member of a family
+      for (const detail::tile_plan& plan : plans) {
+        if (plan.root == op || plan.root == detail::any_root)
+          is_served = is_served || paths.serves(plan, goals);
+      }
+      if (!is_served) names.push_back(kinds::symbols[kind]->name);
+    }
+  }
+  return names;
+}
+
+}  // namespace graft
+
+// ---- graft/search/lowering.hpp ----
+
+// Instruction selection: covers a term with the cheapest tiles, and runs their results. This header
+// also gives the words for tiles, and the check of their coverage.
+//
+//   const auto lowered = graft::lower<tiles>(expr, reg, graft::with_context(assembler));
+//   if (!lowered) report(lowered.error->message);
+
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+
+namespace graft {
+namespace detail {
+
+template <const auto& Tiles, class Goal, class Node, class Target, class... Options>
+auto lower_to(const Node& root, const Target& target, const Options&... options) {
+  using settings = settings_for<Node, Options...>;
+  using ir = typename settings::traits;
+  static_assert(((is_traits<Options>::value || is_context<Options>::value) && ...),
+                "graft: after the class, `lower` takes into(...), and then a traits object and "
+                "with_context(...)");
+  if constexpr (validated_tiles<Tiles, ir, Goal>()) {
+    if constexpr (passes_check<result_finding<Tiles, ir, Target>>()) {
+      const settings given(options...);
+      return selector<Tiles, ir, typename settings::context_type, Target>(
+                 given.ir, given.context, target, borrow(given.ir, root))
+          .template run<class_number(classes_of<Tiles>::all, Goal::name)>();
+    } else {
+      return lowering_result<typename Goal::value, view_t<ir>>{};
+    }
+  } else {
+    return lowering_result<typename Goal::value, Node>{};
+  }
+}
+
+}  // namespace detail
+
+/// Lowers the term to the class `Goal`, in time linear in its distinct nodes. The results of
+/// operands run before their user's, from left to right, and a shared node's run once. Gives a
+/// `lowering_result`. Options: `into(...)` first, then a traits object and `with_context`.
+template <const auto& Tiles, class Node, detail::any_result_class Goal, class... Options>
+  requires any_rule_set<decltype(Tiles)> && (!detail::is_target<Options> && ...)
+[[nodiscard]] auto lower(const Node& root, Goal /*goal*/, const Options&... options) {
+  return detail::lower_to<Tiles, Goal>(root, detail::no_target{}, options...);
+}
+
+template <const auto& Tiles, class Node, detail::any_result_class Goal, class Target,
+          class... Options>
+  requires any_rule_set<decltype(Tiles)> && detail::is_target<Target>
+[[nodiscard]] auto lower(const Node& root, Goal /*goal*/, const Target& target,
+                         const Options&... options) {
+  return detail::lower_to<Tiles, Goal>(root, target, options...);
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_SEARCH_LOWERING_HPP
 #endif
 
 #if defined(GRAFT_WITH_EXACT) || defined(GRAFT_WITH_WRAPPING)
