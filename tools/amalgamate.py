@@ -19,12 +19,17 @@ OPT_IN = {
     "GRAFT_WITH_Z3": "graft/check/z3.hpp",
     "GRAFT_WITH_CATCH2": "graft/check/catch2.hpp",
     "GRAFT_WITH_EGRAPH": "graft/search/saturate.hpp",
+    "GRAFT_WITH_EVERY_MATCH": "graft/search/every_match.hpp",
+    "GRAFT_WITH_LOWERING": "graft/search/lowering.hpp",
     "GRAFT_WITH_EXACT": "graft/adapt/exact_arithmetic.hpp",
     "GRAFT_WITH_WRAPPING": "graft/adapt/wrapping_arithmetic.hpp",
     "GRAFT_WITH_HALIDE_OPS": "graft/adapt/halide_ops.hpp",
     "GRAFT_WITH_HALIDE": "graft/adapt/halide.hpp",
     "GRAFT_WITH_LLVM_OPS": "graft/adapt/llvm_ops.hpp",
+    "GRAFT_WITH_LLVM_DSL": "graft/adapt/llvm_dsl.hpp",
     "GRAFT_WITH_LLVM": "graft/adapt/llvm.hpp",
+    "GRAFT_WITH_MLIR_OPS": "graft/adapt/mlir_ops.hpp",
+    "GRAFT_WITH_MLIR": "graft/adapt/mlir.hpp",
 }
 BANNER = """\
 // graft: rewrite rules for your own IR, merged into one decision tree at compile time.

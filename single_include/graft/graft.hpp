@@ -7,12 +7,17 @@
 //   GRAFT_WITH_TOOLS       <graft/check/tools.hpp>
 //   GRAFT_WITH_Z3          <graft/check/z3.hpp>
 //   GRAFT_WITH_CATCH2      <graft/check/catch2.hpp>
+//   GRAFT_WITH_EVERY_MATCH <graft/search/every_match.hpp>
+//   GRAFT_WITH_LOWERING    <graft/search/lowering.hpp>
 //   GRAFT_WITH_EXACT       <graft/adapt/exact_arithmetic.hpp>
 //   GRAFT_WITH_WRAPPING    <graft/adapt/wrapping_arithmetic.hpp>
 //   GRAFT_WITH_HALIDE_OPS  <graft/adapt/halide_ops.hpp>
 //   GRAFT_WITH_HALIDE      <graft/adapt/halide.hpp>
 //   GRAFT_WITH_LLVM_OPS    <graft/adapt/llvm_ops.hpp>
+//   GRAFT_WITH_LLVM_DSL    <graft/adapt/llvm_dsl.hpp>
 //   GRAFT_WITH_LLVM        <graft/adapt/llvm.hpp>
+//   GRAFT_WITH_MLIR_OPS    <graft/adapt/mlir_ops.hpp>
+//   GRAFT_WITH_MLIR        <graft/adapt/mlir.hpp>
 
 #ifndef GRAFT_DETAIL_GRAFT_HPP
 #define GRAFT_DETAIL_GRAFT_HPP
@@ -357,6 +362,9 @@ inline constexpr op_property conditional{1U << 9U};
 inline constexpr op_property conversion{1U << 10U};
 /// Operands after the first are not always evaluated.
 inline constexpr op_property lazy{1U << 11U};
+/// The operands stand for the results of the root, in order, and each is expected to have the type
+/// of its result.
+inline constexpr op_property multiple_results{1U << 12U};
 
 /// The arity of an operator that takes any number of operands.
 inline constexpr int variadic = -1;
@@ -1365,6 +1373,10 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
 
+// Such an IR may still have one constant in several nodes, as where constants are instructions.
+template <class Ir>
+concept duplicates_constants = requires { requires Ir::duplicates_constants; };
+
 template <class Ir>
 concept looks_through = requires(const Ir& ir, view_t<Ir> view) {
   { ir.look_through(view) } -> std::same_as<std::optional<view_t<Ir>>>;
@@ -1516,6 +1528,18 @@ constexpr std::uint32_t greatest_value_from(std::size_t entry) {
   return found;
 }
 
+template <class Table>
+constexpr bool has_test_from(std::size_t entry) {
+  while (entry != Table::size && !Table::refined[entry]) entry = Table::next_entry[entry];
+  return entry != Table::size;
+}
+
+// The traits can test for one kind more quickly than they find which kind a node has.
+template <class Ir>
+concept tests_kinds = requires(const Ir& ir, view_t<Ir> view) {
+  ir.is_kind(typename table_of<Ir>::template at<0>{}, view);
+};
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -1523,6 +1547,9 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   constexpr std::size_t index = table::index_of(Id, From);
   if constexpr (index == table::size) {
     return false;
+  } else if constexpr (tests_kinds<Ir>) {
+    return ir.is_kind(typename table::template at<index>{}, view) ||
+           has_op<Id, false, index + 1>(ir, view);
   } else if constexpr (constexpr std::size_t first = table::index_of_value(table::values[index]);
                        table::refined[first]) {
     if (kind_value(ir, view) == table::values[index] &&
@@ -1535,8 +1562,12 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   } else if constexpr (table::index_of(Id, index + 1) == table::size) {
     return ValueKnown || kind_value(ir, view) == table::values[index];
   } else {
+    // As above, where a later entry has a test.
+    constexpr bool is_bounded = From == 0 && has_test_from<table>(index);
+    constexpr std::uint32_t greatest = greatest_value_from<table>(index);
     return kind_value(ir, view) == table::values[index] ||
-           has_op<Id, ValueKnown, index + 1>(ir, view);
+           ((!is_bounded || kind_value(ir, view) <= greatest) &&
+            has_op<Id, ValueKnown, index + 1>(ir, view));
   }
 }
 
@@ -2271,6 +2302,9 @@ concept checks_operands =
     requires(const Ir& ir, view_t<Ir> view, std::span<const view_t<Ir>> given) {
       ir.accepts_operands(view, given);
     };
+
+template <class Ir>
+concept judges_results = requires(const Ir& ir, view_t<Ir> view) { ir.can_replace(view, view); };
 
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
@@ -4084,7 +4118,10 @@ GRAFT_NOINLINE constexpr bool equal_of_one_kind(const Ir& ir, view_t<Ir> first, 
 // The part of `equal_views` that needs no call.
 template <class Ir>
 GRAFT_INLINE constexpr bool may_be_equal(const Ir& ir, view_t<Ir> first, view_t<Ir> second) {
-  if constexpr (hash_consed_ir<Ir>) {
+  if constexpr (hash_consed_ir<Ir> && duplicates_constants<Ir>) {
+    return same_node(ir, first, second) ||
+           (is_constant(ir, first) && is_constant(ir, second) && equal_leaves(ir, first, second));
+  } else if constexpr (hash_consed_ir<Ir>) {
     return same_node(ir, first, second);
   } else {
     return kind_value(ir, first) == kind_value(ir, second);
@@ -8938,10 +8975,9 @@ class basic_atom_sets {
 
   constexpr bool is_larger(atom_set set, int limit) const {
     int size = std::popcount(set.first);
-    return size > limit ||
-           later_.any_of(set.later, [&](lexical::number /*atom*/, std::uint64_t /*one*/) {
-             return ++size > limit;
-           });
+    if (size > limit) return true;
+    return later_.any_of(
+        set.later, [&](lexical::number /*atom*/, std::uint64_t /*one*/) { return ++size > limit; });
   }
 
  private:
@@ -12764,7 +12800,7 @@ class typer {
         return true;
       case part_kind::operation:
         return own.name->has(comparison) ||
-               (!own.name->has(conversion) && typed_operand(at) != none) ||
+               (!own.name->has(conversion | multiple_results) && typed_operand(at) != none) ||
                (is_chain(*own.name) && typing_rest(at) != none);
       case part_kind::named:
       case part_kind::must_simplify:
@@ -12916,9 +12952,18 @@ class typer {
       assign(child, expected, false);
   }
 
+  // With the root as its source, a type's index is the number of a result, from 1.
+  constexpr void assign_results(int at) {
+    parts_[at].type = {type_source::root, 0, false, false};
+    int number = 0;
+    for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size)
+      assign(child, {type_source::root, ++number, false, false}, false);
+  }
+
   constexpr void assign_operation(int at, type_source expected, bool stated) {
     part& own = parts_[at];
     const symbol& op = *own.name;
+    if (op.has(multiple_results)) return assign_results(at);
     const int sibling = typed_operand(at);
     const bool compares = op.has(comparison);
     const type_source operands = sibling != none ? same_as(sibling)
@@ -19847,10 +19892,10 @@ class program_writer {
       untried_ = out_.nests.untried_captures(rule_);
       inherits_ = !is_condition && out_.nests.may_fire_inside(rule_);
     }
-    if (keeps_root_type<Ir> && !is_condition) require_type();
-    if constexpr (evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
+    if (same_ir && keeps_root_type<Ir> && !is_condition) require_type();
+    if constexpr (same_ir && evaluates_once<Ir>) repair(effects, resolved::treatment::repeated);
     write(result, 0, is_condition);
-    if constexpr (sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
+    if constexpr (same_ir && sequences_effects<Ir>) repair(effects, resolved::treatment::dropped);
     if (steps_[count_ - 1].code > build_code::call) add(build_code::finish, 0, 0);
     steps_[count_ - 1].last = true;
     if (shape_.kept != 0) place_kept_cells();
@@ -19870,6 +19915,8 @@ class program_writer {
   constexpr int part_of(int step) const { return part_of_[step]; }
 
  private:
+  // The hooks of one IR know nothing of another's nodes.
+  static constexpr bool same_ir = std::same_as<Ir, Built>;
   // The IR keeps one node for both, and neither can be told from the other by an effect.
   static constexpr bool shares = pure_ir<Ir> && !forbids_sharing<Built>;
 
@@ -20281,8 +20328,8 @@ class program_writer {
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
       step.type = {type.from, type.boolean, has_lanes<Ir> && type.root_lanes,
                    static_cast<std::uint16_t>(index)};
-      step.inferred =
-          overrides_some_type<Ir> && step.code == build_code::operation && parts_[at].inferred;
+      step.inferred = same_ir && overrides_some_type<Ir> && step.code == build_code::operation &&
+                      parts_[at].inferred;
     }
   }
 
@@ -21113,6 +21160,34 @@ struct binary {
   }
 };
 
+// The whole of a fold or a local. A comparison there need not be one truth value: of two vectors it
+// is a vector.
+template <class Value>
+struct folded : Value {};
+
+template <relation Op, class First, class Second>
+struct folded<binary<Op, First, Second>> {
+  template <class Match>
+  GRAFT_INLINE static constexpr auto run(Match& match) {
+    using ir = ir_of<Match>;
+    if constexpr (requires(const value_t<ir>& value) {
+                    arithmetic_t<ir>::fold_comparison(Op{}, value, value);
+                    requires needs_arithmetic<decltype(First::run(match)), ir> ||
+                                 needs_arithmetic<decltype(Second::run(match)), ir>;
+                  }) {
+      auto first = First::run(match);
+      auto second = Second::run(match);
+      auto left = as_value<ir>(first, second);
+      auto right = as_value<ir>(second, first);
+      using result = valued<value_t<ir>>;
+      return left && right ? result{arithmetic_t<ir>::fold_comparison(Op{}, *left, *right)}
+                           : result{};
+    } else {
+      return binary<Op, First, Second>::run(match);
+    }
+  }
+};
+
 template <class Op, class... Operands>
 struct operation {
   template <class Match>
@@ -21615,7 +21690,7 @@ template <int Index, class Value>
 struct keep_constant {
   template <class Match>
   GRAFT_INLINE static constexpr truth run(Match& match) {
-    auto value = as_value<ir_of<Match>>(Value::run(match));
+    auto value = as_value<ir_of<Match>>(folded<Value>::run(match));
     if (!value) return truth::unknown;
     match.constants[Index] = *std::move(value);
     return truth::yes;
@@ -22539,6 +22614,9 @@ template <class Ir>
 constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
                                      [[maybe_unused]] std::size_t most_nodes, std::size_t& work) {
   if constexpr (hash_consed_ir<Ir>) {
+    if constexpr (duplicates_constants<Ir>) {
+      if (is_constant(ir, term)) return hash_head(ir, term);
+    }
     return key_hash{}(identity(ir, term));
   } else {
     std::uint64_t hash = 0;
@@ -24016,7 +24094,8 @@ constexpr bool may_decline(const rule& owner, const variant& pattern, const gene
   if constexpr (unknown || effectful_ir<Ir>) {
     if (effects_may_decline<Ir>(owner, pattern, subjects)) return true;
   }
-  return keeps_root_type<Ir> || lexical::plan_scopes<Ir>(owner, pattern).check_count != 0;
+  return keeps_root_type<Ir> || judges_results<Ir> ||
+         lexical::plan_scopes<Ir>(owner, pattern).check_count != 0;
 }
 
 struct shadow_candidate {
@@ -25608,15 +25687,25 @@ class call_watch<Ir> {
 
 namespace graft::detail {
 
+// That of the whole root if `number` is 0, and otherwise that of one result, counted from 1.
+template <class Ir, class Context>
+GRAFT_INLINE constexpr type_t<Ir> root_type_at(const match_state<Ir, Context>& match,
+                                               [[maybe_unused]] std::size_t number) {
+  if constexpr (requires(const Ir& ir) { ir.type_at(match.type, number); }) {
+    if (number != 0) return match.ir().type_at(match.type, number - 1);
+  }
+  return match.type;
+}
+
 // For a source that is no sibling. Unless the IR has a say in types, no step has one that is.
 template <class Ir, class Context>
 GRAFT_INLINE constexpr type_t<Ir> linked_type(
     [[maybe_unused]] const match_state<Ir, Context>& match, [[maybe_unused]] step_type source) {
   if constexpr (typed_ir<Ir>) {
-    type_t<Ir> found = source.from == resolved::type_source::capture
-                           ? type_of_capture(match, source.index)
-                       : source.from == resolved::type_source::root ? match.type
-                                                                    : match.types[source.index];
+    type_t<Ir> found =
+        source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
+        : source.from == resolved::type_source::root  ? root_type_at(match, source.index)
+                                                      : match.types[source.index];
     if constexpr (has_lanes<Ir>) {
       if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
     }
@@ -25700,7 +25789,8 @@ constexpr type_t<Ir> overridden_type(const match_state<Ir, Context>& match, cons
 // constant, and then folds into straight-line code, or as a row of a table.
 //
 // What becomes of a new node is up to a *target*: `plain_target` builds it, and the engine first
-// offers it to the rules. A target may belong to another IR than the match.
+// offers it to the rules. A target may belong to another IR than the match. Its
+// `translate(slot, index)` then gives the node for a capture, or for one operand of a rest.
 
 namespace graft::detail {
 
@@ -25877,7 +25967,7 @@ class builder {
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
     } else {
-      return deliver(step, target_.translate(loaded(match_.nodes[step.item])));
+      return deliver(step, target_.translate(step.item, 0));
     }
     if (forbids_sharing<built> && step.unshares &&
         (moves_nodes<built> || (match_.evaluated_once >> step.item & 1U) == 0))
@@ -26154,11 +26244,12 @@ class list_builder : builder<Ir, Context, Target> {
       } else if (given.code != build_code::rest) {
         next++->hold(target_.ir(), cells_[first_cell() + static_cast<int>(i)].take(target_.ir()));
       } else {
-        for (const view_t<Ir> element : lists().rests[given.item]) {
+        [[maybe_unused]] std::size_t index = 0;
+        for ([[maybe_unused]] const view_t<Ir> element : lists().rests[given.item]) {
           if constexpr (same_ir) {
             next->lend(element);
           } else {
-            next->hold(target_.ir(), target_.translate(element).take());
+            next->hold(target_.ir(), target_.translate(given.item, index++).take());
           }
           if (given.unshares && this->unshare(*next) == flow::declined) return flow::declined;
           ++next;
@@ -28186,8 +28277,9 @@ constexpr bool stays_in_place(const match_state<Ir, Context>& match,
   return units[rest].effects == resolved::treatment::kept;
 }
 
-// The unit of the action's plan whose effects make it decline, or `none`.
-template <class Ir, class Context>
+// The unit of the action's plan whose effects make it decline, or `none`. `Repairs` is false
+// for a result in another IR, which this one's hooks cannot help.
+template <class Ir, class Context, bool Repairs = true>
 constexpr int disturbed_effect(const action<Ir, Context>& result,
                                const match_state<Ir, Context>& match) {
   using resolved::treatment;
@@ -28199,8 +28291,8 @@ constexpr int disturbed_effect(const action<Ir, Context>& result,
     if ((unit.is_rest && stays_in_place(match, units, i)) || !unit_has_effects(match, unit))
       continue;
     if (unit.effects == treatment::forbidden || unit.rank < rank ||
-        (unit.effects == treatment::dropped && !sequences_effects<Ir>) ||
-        (unit.effects == treatment::repeated && !evaluates_once<Ir>)) {
+        (unit.effects == treatment::dropped && !(Repairs && sequences_effects<Ir>)) ||
+        (unit.effects == treatment::repeated && !(Repairs && evaluates_once<Ir>))) {
       return static_cast<int>(i);
     }
     rank = unit.rank;
@@ -29538,7 +29630,8 @@ struct first_result {
     news.begin(row, match, root);
     transaction<Ir> built(match.ir(), result.shape.trial);
     if (run_steps(plain_target<Ir, false, General>{&match.ir()}, result, match, out) ==
-        flow::declined) {
+            flow::declined ||
+        is_refused(match.ir())) {
       spending.refund(result.shape.growth);
       news.withdraw();
       return false;
@@ -29546,6 +29639,14 @@ struct first_result {
     built.kept = true;
     news.stands(row);
     return true;
+  }
+
+  // Drops a finished result if the traits say that it cannot stand for the root.
+  GRAFT_INLINE constexpr bool is_refused([[maybe_unused]] const Ir& ir) const {
+    if constexpr (judges_results<Ir>) {
+      if (!ir.can_replace(root.origin, borrow(ir, node_in<Ir>(out.held)))) return out = {}, true;
+    }
+    return false;
   }
 
   [[no_unique_address]] Spending spending;
@@ -29604,18 +29705,26 @@ struct first_application {
   [[no_unique_address]] caller_assumes<Ir> assumed;
 };
 
-template <const auto& Rules, class Ir, class Context, class Observer, class Spending>
+inline constexpr std::size_t unknown_entry = ~std::size_t{0};
+
+// `Entry` is the node's in the IR's table, if the caller knows it.
+template <const auto& Rules, std::size_t Entry = unknown_entry, class Ir, class Context,
+          class Observer, class Spending>
 GRAFT_INLINE constexpr outcome<Ir> apply_first(const settings<Ir, Context, Observer>& given,
                                                Spending& spending,
                                                announcer<Ir, Context, Observer>& news,
                                                const view_t<Ir>& node) {
   first_application<Rules, Ir, Context, Observer, Spending> apply{given.ir, given.context, spending,
                                                                   news, given.assumed};
-  if constexpr (any_rule_set<decltype(Rules)>) {
+  if constexpr (!any_rule_set<decltype(Rules)>) {
+    subject<Ir> root =
+        existing_root<Ir>(node, Entry == unknown_entry ? operator_index(given.ir, node) : Entry);
+    return apply(nullptr, root);
+  } else if constexpr (Entry == unknown_entry) {
     return search_node<Rules, Context, outcome<Ir>>(given.ir, node, apply);
   } else {
-    subject<Ir> root = existing_root<Ir>(node, operator_index(given.ir, node));
-    return apply(nullptr, root);
+    subject<Ir> root = existing_root<Ir>(node, Entry);
+    return apply(search_of_root<Rules, code_for_kind<Rules, Ir, Entry>>{}, root);
   }
 }
 
@@ -29696,14 +29805,16 @@ GRAFT_INLINE constexpr rewrite_result<Node> drive(const Settings& given, const N
   return conclude(state, root, run_rules<Rules, Extent>(state, borrow(given.ir, root)));
 }
 
-template <const auto& Rules, class Ir, class Context, class Observer>
+template <const auto& Rules, std::size_t Entry = unknown_entry, class Ir, class Context,
+          class Observer>
 GRAFT_INLINE constexpr outcome<Ir> apply_once(const settings<Ir, Context, Observer>& given,
                                               const view_t<Ir>& root) {
   announcer<Ir, Context, Observer> news(given, true);
   std::conditional_t<needs_of<Rules>.nests || needs_of<Rules>.lists, progress, single_step>
       spending(given.limits);
-  outcome<Ir> out =
-      given.limits.steps == 0 ? outcome<Ir>{} : apply_first<Rules>(given, spending, news, root);
+  outcome<Ir> out = given.limits.steps == 0
+                        ? outcome<Ir>{}
+                        : apply_first<Rules, Entry>(given, spending, news, root);
   news.finish();
   return out;
 }
@@ -32747,6 +32858,7 @@ enum class gate : std::uint8_t {
   written_value,
   written_defined,
   written_poison,
+  written_alternative,
 };
 
 // The index of a gate. Inputs come before their users.
@@ -33356,13 +33468,24 @@ struct smt_call {
   std::vector<std::string> operands;  ///< Among bit-vectors, a boolean is one bit.
   std::vector<std::string> poison;    ///< Whether each operand is poison.
 
-  /// Fills in `$0` (an operand), `$p0` (its poison), `$w0` (its width) and `$w` (the result's).
+  // Only for the meaning of a field.
+  std::string field{};  ///< A `Bool`, or a number of 64 bits.
+  std::string value{};  ///< What the node gives without this field.
+  std::string other{};  ///< What `smt_meaning::alternative` is asked about.
+
+  /// Fills in `$0` (an operand), `$p0` (its poison), `$w0` (its width) and `$w` (the result's); and
+  /// `$f`, `$v` and `$o` for the three above.
   std::string format(std::string_view source) const {
     std::string out;
     for (std::size_t at = 0; at < source.size();) {
       const char letter = source[at++];
       if (letter != '$' || at == source.size()) {
         out += letter;
+        continue;
+      }
+      if (source[at] == 'f' || source[at] == 'v' || source[at] == 'o') {
+        out += source[at] == 'f' ? field : source[at] == 'v' ? value : other;
+        ++at;
         continue;
       }
       const char what = source[at] == 'p' || source[at] == 'w' ? source[at++] : '\0';
@@ -33385,6 +33508,8 @@ struct smt_meaning {
   std::string value{};    ///< A `Bool` for a comparison.
   std::string defined{};  ///< Where this is false the operator traps, or the query has no answer.
   std::string poison{};   ///< Where the result is poison though no operand is.
+  /// Only of a field: where the node is free to give `$o` in place of its value.
+  std::string alternative{};
 };
 
 /// What `min` and `max` of floats give where an operand is NaN. The last two settle `0.0` against
@@ -33400,7 +33525,7 @@ enum class nan_policy : std::uint8_t {
 namespace detail::check {
 
 enum class number_model : std::uint8_t { unbounded, wrapping, trapping, floating };
-enum class meaning_kind : std::uint8_t { definition, guarantee, smt, flag };
+enum class meaning_kind : std::uint8_t { definition, guarantee, smt, flag, field, unspecified };
 
 struct meaning {
   std::uint64_t id;
@@ -33410,6 +33535,8 @@ struct meaning {
   std::string_view value{};
   std::string_view defined{};
   std::string_view poison{};
+  scalar_type holds{};      // of a field: what its C++ type can
+  std::string_view name{};  // of a field
 };
 
 struct semantic_settings {
@@ -33445,6 +33572,19 @@ struct semantic_settings {
     return at;
   }
 
+  constexpr bool has_fields() const {
+    for (int given = 0; given < meaning_count; ++given) {
+      if (meanings[given].kind == meaning_kind::field) return true;
+    }
+    return false;
+  }
+
+  // Whether it is the latest for a field.
+  constexpr bool is_field(int given) const {
+    return given >= 0 && meanings[given].kind == meaning_kind::field &&
+           find(meanings[given].id) == given;
+  }
+
   constexpr void add(const meaning& added) {
     if (meaning_count == max_meanings) {
       misuse = "semantics hold at most 128 meanings";
@@ -33469,11 +33609,13 @@ struct semantic_settings {
   }
 
   constexpr void add(scalar_type type) {
+    const bool is_vector = type.is_integer() && type.bits >= 1 && type.bits <= 64;
+    // Beside floats, integers are there for conversions.
     const bool suits = numbers == number_model::floating
-                           ? type.is_float() && (type.bits == 32 || type.bits == 64)
-                       : numbers == number_model::unbounded
-                           ? type == int_type()
-                           : type.is_integer() && type.bits >= 1 && type.bits <= 64;
+                           ? (is_vector && type_count != 0) ||
+                                 (type.is_float() && (type.bits == 32 || type.bits == 64))
+                       : numbers == number_model::unbounded ? type == int_type()
+                                                            : is_vector;
     if (!suits && type != bool_type()) {
       misuse = "a type does not suit the semantics";
     } else if (type_count == max_types) {
@@ -33486,6 +33628,18 @@ struct semantic_settings {
 
 template <class T>
 concept meaningful = requires { T::symbol->id; } && !is_expression<T>;
+
+// The proofs compute with a field as a guard does, in 64 signed bits.
+template <class Field>
+concept small_field = meaningful<Field> && sizeof(typename Field::type) < sizeof(std::int64_t) &&
+                      (std::integral<typename Field::type> || std::is_enum_v<typename Field::type>);
+
+template <class T>
+constexpr scalar_type range_of() {
+  if constexpr (std::is_enum_v<T>) return range_of<std::underlying_type_t<T>>();
+  if (std::same_as<T, bool>) return bool_type();
+  return std::is_signed_v<T> ? int_type(8 * sizeof(T)) : uint_type(8 * sizeof(T));
+}
 
 }  // namespace detail::check
 
@@ -33580,6 +33734,25 @@ struct semantics {
   [[nodiscard]] constexpr semantics flag(Query /*query*/,
                                          smt_meaning (*write)(const smt_call&)) const {
     return with({Query::symbol->id, kind::flag, 0, write});
+  }
+
+  /// What a field of a payload does to its node, in a pattern and in a result. `write` is given the
+  /// operator, its operands and the field. It may give the node more `poison`, another `value` or
+  /// an `alternative`, and say in `defined` which values the field can have on a matched node.
+  template <detail::check::small_field Field>
+  [[nodiscard]] constexpr semantics field(Field /*field*/,
+                                          smt_meaning (*write)(const smt_call&)) const {
+    return with({.id = Field::symbol->id,
+                 .kind = kind::field,
+                 .write = write,
+                 .holds = detail::check::range_of<typename Field::type>(),
+                 .name = Field::name});
+  }
+
+  /// The tag may give any value, unless the meaning of a field says which.
+  template <op_tag Op>
+  [[nodiscard]] constexpr semantics unspecified(Op /*op*/) const {
+    return with({Op::symbol->id, kind::unspecified});
   }
 
   detail::check::semantic_settings settings;
@@ -33959,6 +34132,113 @@ using ready_meanings = basic_ready_meanings<>;
 
 }  // namespace graft::detail::check
 
+// ---- graft/check/detail/field_meanings.hpp ----
+
+// What the fields of a payload do to their nodes in a formula: flags that give poison, a predicate
+// that decides a value, or a licence to give another.
+
+namespace graft::detail::check {
+
+template <class = on_demand>
+class basic_field_meanings {
+ public:
+  // A node, with what it gives so far.
+  struct node {
+    const symbol& op;
+    const outcome* operands;
+    int count;
+    outcome& result;
+  };
+
+  constexpr basic_field_meanings(formula& gates, const semantic_settings& settings)
+      : gates_(gates), settings_(settings) {}
+
+  constexpr scalar_type type_of(int given) const {
+    return settings_.meanings[given].holds.is_boolean() ? bool_type() : int_type();
+  }
+
+  // The field of the node at a position: any value of its C++ type.
+  constexpr wire matched(int given, int position) {
+    for (std::size_t i = 0; i < matched_.size(); ++i) {
+      if (matched_[i].given == given && matched_[i].position == position) return matched_[i].value;
+    }
+    const meaning& own = settings_.meanings[given];
+    const wire any = gates_.unknown(own.holds, flag_rank, own.name);
+    matched_.push({given, position, gates_.resize(any, type_of(given))});
+    return matched_[matched_.size() - 1].value;
+  }
+
+  // Whether the field's C++ type holds the number.
+  constexpr wire holds(int given, wire value) {
+    const wire held = gates_.resize(value, settings_.meanings[given].holds);
+    return gates_.test(gate::same, gates_.resize(held, type_of(given)), value);
+  }
+
+  // Where a node has an alternative, a rule may count on either at the root, which it replaces. It
+  // must be ready for both in a node that its result has.
+  enum class role : std::uint8_t { root, dropped, reused, built };
+
+  constexpr void apply(int given, wire field, const node& own, role use) {
+    const bool may_vary = use == role::reused || use == role::built;
+    const wire other =
+        may_vary ? gates_.unknown(gates_.type_of(own.result.value), flag_rank) : own.result.value;
+    const int first = static_cast<int>(gates_.arguments.size());
+    for (int i = 0; i < own.count; ++i) {
+      gates_.arguments.push(own.operands[i].value);
+      gates_.arguments.push(own.operands[i].poison);
+    }
+    for (const wire more : {field, own.result.value, other}) gates_.arguments.push(more);
+    const wire value = gates_.add({gate::written_value,
+                                   gates_.type_of(own.result.value),
+                                   {first, own.count, own.op.has(comparison) ? 1 : 0},
+                                   given,
+                                   own.op.name});
+    own.result.poison = gates_.either(own.result.poison, part(gate::written_poison, value));
+    if (use != role::built) gates_.assume(part(gate::written_defined, value));
+    if (use == role::root) at_root_.push(value);
+    own.result.value =
+        may_vary ? gates_.choice(part(gate::written_alternative, value), other, value) : value;
+  }
+
+  // Whether the matched root is free to give this value.
+  constexpr wire root_allows(wire other) {
+    wire allowed = formula::no;
+    for (std::size_t i = 0; i < at_root_.size(); ++i) {
+      formula_node asked = gates_[at_root_[i]];
+      const int first = static_cast<int>(gates_.arguments.size());
+      // The same operands, field and value, and then the one in question.
+      for (int at = 0; at < 2 * asked.inputs[1] + 2; ++at)
+        gates_.arguments.push(wire{gates_.arguments.data()[asked.inputs[0] + at]});
+      gates_.arguments.push(other);
+      asked.inputs[0] = first;
+      allowed = gates_.either(allowed, part(gate::written_alternative, gates_.add(asked)));
+    }
+    return allowed;
+  }
+
+ private:
+  struct matched_field {
+    int given;
+    int position;
+    wire value;
+  };
+
+  // Another part of the meaning whose value is that gate.
+  constexpr wire part(gate what, wire value) {
+    const formula_node own = gates_[value];
+    return gates_.add(
+        {what, bool_type(), {own.inputs[0], own.inputs[1], value}, own.value, own.name});
+  }
+
+  formula& gates_;
+  const semantic_settings& settings_;
+  stack<matched_field, 1> matched_;
+  stack<wire, 1> at_root_;
+};
+using field_meanings = basic_field_meanings<>;
+
+}  // namespace graft::detail::check
+
 // ---- graft/check/detail/loose_numbers.hpp ----
 
 // Guard arithmetic on the answers of queries, whose types the checks cannot know.
@@ -34229,7 +34509,8 @@ class given_meanings {
   constexpr outcome ask(const symbol& query, const outcome* arguments, int count,
                         std::optional<scalar_type> hint, bool is_condition) {
     const int given = query.id == 0 ? -1 : settings_.find(query.id);
-    if (given < 0 || settings_.meanings[given].kind == meaning_kind::flag)
+    if (given < 0 || settings_.meanings[given].kind == meaning_kind::flag ||
+        settings_.is_field(given))
       return ask_without_meaning(query, arguments, count, is_condition);
     // A meaning speaks of values. Of an argument that has none, the query may say anything.
     outcome values[max_operands]{};
@@ -34476,7 +34757,9 @@ class given_meanings {
     const bool is_lazy = op.has(lazy) && when == stage::term;
     const outcome inherited = ready_.strict(operands, is_lazy && count > 0 ? 1 : count);
     outcome result;
-    if (settings_.meanings[given].kind == meaning_kind::smt) {
+    if (settings_.meanings[given].kind == meaning_kind::unspecified) {
+      result = anything(type, formula::no);
+    } else if (settings_.meanings[given].kind == meaning_kind::smt) {
       result = written(given, op, operands, count, type);
       if (is_lazy && ready_.strict(operands, count).fails != inherited.fails && !settings_.eager)
         inexpressible.note("a trap in a lazy operand of ", op.name);
@@ -34580,7 +34863,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   constexpr interpreter(const resolved::rule& rule, const variant& pattern,
                         const semantic_settings& settings)
-      : base(settings), rule_(rule), pattern_(pattern) {}
+      : base(settings), rule_(rule), pattern_(pattern), fields_(this->gates, settings) {}
 
  public:
   using base::approximate;
@@ -34634,7 +34917,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::any_fits:
         return static_cast<Reader&>(*this).fit(in, own);
       case part_kind::payload:
-        return inexpressible.note(field_remark), outcome{};
+        return field(in, own);
       case part_kind::operation:
         return computation(in, at, hint);
       case part_kind::call:
@@ -34736,11 +35019,50 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   const resolved::rule& rule_;
   const variant& pattern_;
+  field_meanings fields_;
   outcome slots_[max_slots]{};
   scalar_type local_types_[max_types]{};
   scalar_type root_type_{};
 
  private:
+  constexpr outcome field(const frame& in, const part& own) {
+    const int given = settings_.find(own.name->id);
+    if (in.is_meaning || in.fit != 0 || !settings_.is_field(given))
+      return inexpressible.note(field_remark), outcome{};
+    return {fields_.matched(given, pattern_.slot_position[own.slot])};
+  }
+
+  // The rule declines if the value is unknown, or does not fit the field.
+  constexpr wire field_value(const frame& in, int at, int given) {
+    const scalar_type type = fields_.type_of(given);
+    const outcome computed = type.is_boolean() ? condition(in, at) : value(in, at, type);
+    if (gates.type_of(computed.value) != type)
+      inexpressible.note("a field's value of another type");
+    if (inexpressible.any()) return formula::no;
+    declines_ = gates.either(declines_, computed.fails);
+    declines_ = gates.either(declines_, gates.negation(fields_.holds(given, computed.value)));
+    return computed.value;
+  }
+
+  // A `like` has its model's fields, but for those that the rule gives it.
+  constexpr void give_fields(const frame& in, int at, const field_meanings::node& made) {
+    const part& own = in.parts[at];
+    for (int given = 0; given < settings_.meaning_count && !inexpressible.any(); ++given) {
+      if (!settings_.is_field(given)) continue;
+      std::optional<wire> value;
+      for (int i = 0; i < rule_.field_count; ++i) {
+        const resolved::given_field& one = rule_.fields[i];
+        if (one.node != at || one.field->id != settings_.meanings[given].id) continue;
+        if (value) inexpressible.note("a field that is given twice");
+        value = field_value(in, one.value, given);
+      }
+      if (!value && own.kind == part_kind::copy)
+        value = fields_.matched(given, pattern_.slot_position[own.slot]);
+      if (value && !inexpressible.any())
+        fields_.apply(given, *value, made, field_meanings::role::built);
+    }
+  }
+
   constexpr void note_chain(const chain_use& used) {
     for (std::size_t i = 0; i < chains.size(); ++i) {
       if (chains[i].claims_the_same(used)) return;
@@ -34926,7 +35248,10 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       if (!own.inferred && !op.has(conversion) && first < count)
         expect_type(op.has(comparison) ? outcome{} : operands[first], type);
     }
-    return node(op, operands, count, type, in.is_meaning);
+    outcome result = node(op, operands, count, type, in.is_meaning);
+    if (!in.is_meaning && (own.has_fields || own.kind == part_kind::copy))
+      give_fields(in, at, {op, operands, count, result});
+    return result;
   }
 
   // One of the operands that a rest or a map gives.
@@ -34946,7 +35271,8 @@ class interpreter : public given_meanings<interpreter<Reader>> {
                            : no_symbol;
     if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
       return inexpressible.note("like() of a node whose operator is open"), outcome{};
-    if (settings_.has_poison) inexpressible.note("like(), which keeps flags that may give poison");
+    if (settings_.has_poison && !settings_.has_fields())
+      inexpressible.note("like(), which keeps flags that may give poison");
     return operation(in, at, op);
   }
 
@@ -35346,7 +35672,46 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
       const wire poison = this->written(flag, *here.op, operands, here.arity, type).poison;
       result.poison = gates.either(result.poison, poison);
     }
+    if (own.is_shown && !is_chain(*here.op))
+      match_fields(at, {*here.op, operands, here.arity, result});
     return result;
+  }
+
+  // A field that the rule does not read only matters if the result can have the node, or a copy.
+  constexpr void match_fields(int at, const field_meanings::node& matched) {
+    using role = field_meanings::role;
+    for (int given = 0; given < settings_.meaning_count && !inexpressible.any(); ++given) {
+      if (!settings_.is_field(given)) continue;
+      const bool is_kept = is_captured(at);
+      if (!is_kept && !is_read(at, settings_.meanings[given].id)) continue;
+      this->fields_.apply(given, this->fields_.matched(given, at), matched,
+                          at == 0   ? role::root
+                          : is_kept ? role::reused
+                                    : role::dropped);
+    }
+  }
+
+  constexpr bool is_read(int at, std::uint64_t field) const {
+    const part* parts = rule_.parts(pattern_.list_step);
+    for (const part* own = parts; own != parts + rule_.part_count; ++own) {
+      if (own->kind == part_kind::payload && own->name->id == field &&
+          pattern_.slot_position[own->slot] == at)
+        return true;
+    }
+    return false;
+  }
+
+  // Whether the node has a name, or lies within one that has and is not the root.
+  constexpr bool is_captured(int at) const {
+    const position& here = pattern_.positions[at];
+    for (slot_mask left = here.slots; left != 0; left &= left - 1) {
+      const resolved::slot& own = rule_.slots[first_slot(left)];
+      if (own.kind == capture_kind::any && own.name->id != 0) return true;
+    }
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      if (pattern_.equalities[i].first == at || pattern_.equalities[i].second == at) return true;
+    }
+    return at != 0 && here.parent != 0 && is_captured(here.parent);
   }
 
   // The meaning of a pattern's predicate if that is a flag, or -1.
@@ -35641,7 +36006,10 @@ class basic_obligation : unrolling, public match_reader {
   }
 
   constexpr void read_rule() {
-    if (rule_.field_count != 0) inexpressible.note(field_remark);
+    for (int i = 0; i < rule_.field_count; ++i) {
+      if (!settings_.is_field(settings_.find(rule_.fields[i].field->id)))
+        inexpressible.note(field_remark);
+    }
     if (is_too_large) inexpressible.note("a pattern of more than 64 nodes, with its rests");
     if (has_too_many_orders(rule_.variants[which_.variant], which_.layout))
       inexpressible.note("too many orders of operands");
@@ -35690,7 +36058,8 @@ class basic_obligation : unrolling, public match_reader {
       wrong = formula::yes;
       return;
     }
-    const wire differs = gates.negation(gates.test(gate::same, before.value, after.value));
+    const wire same = gates.test(gate::same, before.value, after.value);
+    const wire differs = gates.negation(gates.either(same, fields_.root_allows(after.value)));
     const wire spoils = gates.either(after.poison, differs);
     wrong = gates.either(after.fails, gates.both(gates.negation(before.poison), spoils));
   }
@@ -43583,6 +43952,21 @@ struct in_place_result {
 
 namespace detail {
 
+// A rule replaces a whole instruction, its effect included, and not only a value.
+template <class Ir>
+concept replaces_instructions = requires { requires Ir::replaces_instructions; };
+
+// There an instruction goes when a rule fires, so the rule must have said which it is.
+template <const auto& Rules>
+constexpr bool names_every_root() {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    static_assert(!has_rules_for<Rules, any_root>,
+                  "graft: in this IR a rule replaces its root's effects too, so no pattern may be "
+                  "a bare wildcard");
+  }
+  return true;
+}
+
 // Every use that an instruction makes, also of a kind that patterns take for a leaf.
 template <class Ir, class Function>
 constexpr void for_each_used(const Ir& ir, view_t<Ir> instruction, const Function& function) {
@@ -43624,13 +44008,15 @@ class ssa_worklist {
     ir_.for_each_user(value, [&](view user) { enqueue(find(user)); });
   }
 
-  // The next instruction that has a use. Dead ones on the way are erased.
+  // The next instruction that is worth a visit. Dead ones on the way are erased.
   constexpr std::optional<view> next() {
     while (head_ < queue_.size()) {
       entry& own = entries_[queue_[head_++]];
       own.queued = false;
       if (own.erased) continue;
-      if (ir_.use_count(own.instruction) != 0) return own.instruction;
+      if (ir_.use_count(own.instruction) != 0 ||
+          (replaces_instructions<Ir> && !ir_.is_removable(own.instruction)))
+        return own.instruction;
       erase_if_dead(own.instruction);
     }
     queue_.clear();
@@ -43641,6 +44027,11 @@ class ssa_worklist {
   // Also erases what only this instruction kept alive.
   constexpr void erase_if_dead(view instruction) {
     if (const std::size_t number = find(instruction); number != none) erase_dead_at(number);
+  }
+  // The same for one that has been replaced, whatever its effects.
+  constexpr void erase_replaced(view instruction) {
+    erase_with_nested(entries_[find(instruction)]);
+    erase_pending();
   }
   constexpr void erase_dead_from(std::size_t first) {
     for (std::size_t number = first; number < entries_.size(); ++number) erase_dead_at(number);
@@ -43684,16 +44075,32 @@ class ssa_worklist {
 
   constexpr void erase_dead_at(std::size_t number) {
     pending_.push(number);
+    erase_pending();
+  }
+
+  constexpr void erase_pending() {
     while (!pending_.empty()) {
       entry& own = entries_[pending_.pop()];
       if (own.erased) continue;
       const std::size_t uses = ir_.use_count(own.instruction);
       // Its last user may now pass `single_use`.
       if (uses == 1) enqueue_users(own.instruction);
-      if (uses != 0 || !ir_.is_removable(own.instruction)) continue;
-      push_operands(own.instruction);
-      erase(own);
+      if (uses == 0 && ir_.is_removable(own.instruction)) erase_with_nested(own);
     }
+  }
+
+  // What it and the instructions in its regions used is left in `pending_`.
+  constexpr void erase_with_nested(entry& own) {
+    push_operands(own.instruction);
+    for_each_nested(own.instruction, [&](view nested) { push_operands(nested); });
+    erase(own);
+  }
+
+  template <class Function>
+  constexpr void for_each_nested([[maybe_unused]] view instruction,
+                                 [[maybe_unused]] const Function& function) const {
+    if constexpr (requires { ir_.for_each_nested(instruction, function); })
+      ir_.for_each_nested(instruction, function);
   }
 
   constexpr void push_operands(view instruction) {
@@ -43726,7 +44133,14 @@ class ssa_worklist {
   }
 
   constexpr void erase(entry& own) {
+    for_each_nested(own.instruction, [&](view nested) {
+      if (const std::size_t number = find(nested); number != none) forget(entries_[number]);
+    });
     ir_.erase(own.instruction);
+    forget(own);
+  }
+
+  constexpr void forget(entry& own) {
     own.erased = true;
     ++erased_;
   }
@@ -43772,8 +44186,26 @@ class in_place_run {
   // Rules that loop at one root would hold a frame for each step until the budget ran out.
   static constexpr std::size_t steps_in_visit = 4096;
 
-  constexpr void visit(view root) {
-    if constexpr (requires { ir_.move_to(root); }) ir_.move_to(root);
+  // Rules are tried on the whole instruction, and then on each of several results that has a use.
+  constexpr void visit(view instruction) {
+    if (replace(instruction, instruction)) return;
+    if constexpr (requires(void (*function)(view)) {
+                    ir_.for_each_result(instruction, function);
+                  }) {
+      // Gathered first, since a rewrite may erase the instruction.
+      std::vector<view> used;
+      ir_.for_each_result(instruction, [&](view result) {
+        if (ir_.use_count(result) != 0) used.push_back(result);
+      });
+      for (const view& result : used) {
+        if (spending_.exhausted() || replace(instruction, result)) return;
+      }
+    }
+  }
+
+  // `root` is the instruction or one of its results. False if no rule has applied.
+  constexpr bool replace(view instruction, view root) {
+    if constexpr (requires { ir_.move_to(instruction); }) ir_.move_to(instruction);
     // A visit is a trial too: its result may turn out unable to replace the root.
     transaction<Ir> built(ir_);
     const progress::mark start = spending_.here();
@@ -43781,7 +44213,8 @@ class in_place_run {
     const std::optional<node_t<Ir>> result = rewrite_for_a_while(root);
     if (!result || !can_replace(root, borrow(ir_, *result), built.start)) {
       if (result) spending_.take_back(start);
-      return state_.news.drop_trial(news);
+      state_.news.drop_trial(news);
+      return false;
     }
     state_.news.keep_trial();
     const view replacement = borrow(ir_, *result);
@@ -43791,8 +44224,21 @@ class in_place_run {
     const std::size_t first_new = list_.size();
     ir_.for_each_new(built.start, [&](view made) { list_.add(made); });
     // The new ones go by number, since an erased instruction may not be asked for its identity.
-    list_.erase_if_dead(root);
+    if (replaces_instructions<Ir> && same_node(ir_, instruction, root)) {
+      list_.erase_replaced(instruction);
+    } else {
+      list_.erase_if_dead(instruction);
+    }
     list_.erase_dead_from(first_new);
+    return true;
+  }
+
+  // One rule, built as it is written. Rewriting its result in the same visit could leave a spare
+  // instruction behind, which would stay if it had an effect.
+  constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root)
+    requires replaces_instructions<Ir>
+  {
+    return run_rules<Rules, reach::once>(state_, root);
   }
 
   constexpr std::optional<node_t<Ir>> rewrite_for_a_while(view root) {
@@ -43805,6 +44251,9 @@ class in_place_run {
 
   // A value of another type cannot stand for the root, nor one that is computed from the root.
   constexpr bool can_replace(view root, view replacement, const checkpoint_t<Ir>& point) const {
+    if constexpr (judges_results<Ir>) {
+      if (!ir_.can_replace(root, replacement)) return false;
+    }
     bool fits =
         !same_node(ir_, root, replacement) && type_of(ir_, root) == type_of(ir_, replacement);
     ir_.for_each_new(point, [&](view made) {
@@ -43838,6 +44287,8 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
                   "graft: the traits lack the in-place layer: `for_each_user`, `for_each_new`, "
                   "`replace_uses`, `is_removable`, `erase`, `use_count`, `checkpoint`, `rollback`, "
                   "and identity");
+    if constexpr (detail::replaces_instructions<ir>)
+      static_assert(detail::names_every_root<Rules>());
     if constexpr (in_place_ir<ir>) {
       const settings given(options...);
       detail::in_place_run<Rules, settings> runner(given);
@@ -45013,17 +45464,25 @@ class smt_writer {
                                                    extended(node.inputs[1], type, more)})});
   }
 
+  std::string as_operand(wire at) const {
+    const bool is_bit = settings_.has_vectors() && gates_.type_of(at).is_boolean();
+    return is_bit ? resized(at, uint_type(1)) : wire_name(at);
+  }
+
   smt_meaning meaning_of(const formula_node& node, scalar_type type) const {
     smt_call call{node.name, type, {}, {}, {}};
-    for (int i = 0; i < node.inputs[1]; ++i) {
-      const wire* argument = gates_.arguments.data() + node.inputs[0] + 2 * std::ptrdiff_t{i};
+    const wire* argument = gates_.arguments.data() + node.inputs[0];
+    for (int i = 0; i < node.inputs[1]; ++i, argument += 2) {
       call.types.push_back(gates_.type_of(*argument));
-      call.operands.push_back(settings_.has_vectors() && call.types.back().is_boolean()
-                                  ? resized(*argument, uint_type(1))
-                                  : wire_name(*argument));
+      call.operands.push_back(as_operand(*argument));
       call.poison.push_back(wire_name(argument[1]));
     }
     const meaning& given = settings_.meanings[node.value];
+    if (given.kind == meaning_kind::field) {
+      call.field = wire_name(argument[0]);
+      call.value = as_operand(argument[1]);
+      call.other = as_operand(argument[2]);
+    }
     if (given.write != nullptr) return given.write(call);
     return {call.format(given.value), call.format(given.defined), call.format(given.poison)};
   }
@@ -45032,7 +45491,12 @@ class smt_writer {
     const bool is_value = node.what == gate::written_value;
     smt_meaning given = meaning_of(node, is_value ? node.type : gates_.type_of(node.inputs[2]));
     if (node.what == gate::written_poison) return given.poison.empty() ? "false" : given.poison;
-    if (given.value.empty()) return literal(0, node.type);
+    if (node.what == gate::written_alternative)
+      return given.alternative.empty() ? "false" : given.alternative;
+    const bool is_field = settings_.meanings[node.value].kind == meaning_kind::field;
+    if (given.value.empty() && !is_field) return literal(0, node.type);
+    if (given.value.empty() && is_value)
+      return wire_name(gates_.arguments.data()[node.inputs[0] + 2 * node.inputs[1] + 1]);
     if (!is_value) return given.defined.empty() ? "true" : given.defined;
     const bool is_bit = settings_.has_vectors() && node.type.is_boolean() && node.inputs[2] == 0;
     return is_bit ? applied("= #b1", {given.value}) : given.value;
@@ -46042,7 +46506,9 @@ class building_check {
   }
 
   void check_rebuilt(const entry& one, const view& result) {
-    if (kind_value(ir_, result) != kind_value(ir_, one.node) || !ir_.same_payload(result, one.node))
+    constexpr bool may_drop = requires { requires Ir::rebuild_drops_payload; };
+    if (kind_value(ir_, result) != kind_value(ir_, one.node) ||
+        (!may_drop && !ir_.same_payload(result, one.node)))
       index_.fault("rebuild", one.node, "loses its payload, and comes back as",
                    index_.sketch(result));
     check_unique(one.node, result);
@@ -47501,6 +47967,1738 @@ struct StringMaker<graft::check_report> {
 #endif  // GRAFT_DETAIL_CHECK_CATCH2_HPP
 #endif
 
+#if defined(GRAFT_WITH_EVERY_MATCH) || defined(GRAFT_WITH_LOWERING)
+#ifndef GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#define GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+
+// ---- graft/search/detail/validate_choices.hpp ----
+
+// Checks a set whose rules are all tried, so that none keeps a later one from firing.
+
+namespace graft::detail {
+
+// `Builds` says that results are built in `Ir`. If not, it need not make constants either.
+template <const auto& Rules, class Ir, bool Builds>
+struct choice_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    if (own.problem.what != mistake::none) return own.problem;
+    const fault missing = missing_from<Ir, Builds>(own);
+    return !Builds && missing.what == mistake::missing_make_constant ? fault{} : missing;
+  }
+};
+
+template <const auto& Rules, class Ir, bool Builds>
+inline constexpr findings choice_findings =
+    joined({check_names(Rules), all_findings<choice_mistakes<Rules, Ir, Builds>>});
+
+// As `validated`.
+template <const auto& Rules, class Ir, bool Builds>
+constexpr bool validated_as_choices() {
+  if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
+    static_cast<void>(&error_in_traits<what>);
+    return false;
+  } else if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (choice_findings<Rules, Ir, Builds>.count != 0) {
+      GRAFT_REPORT_ALL((choice_findings<Rules, Ir, Builds>));
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace graft::detail
+
+#endif  // GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#endif
+
+#if defined(GRAFT_WITH_EVERY_MATCH)
+#ifndef GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+#define GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+
+// ---- graft/search/every_match.hpp ----
+
+// Gives the result of every rule that applies at a root, for a search of your own.
+//
+//   graft::for_each_match<algebra>(expr, [&](const graft::rule_info& rule, Expr result) {
+//     if (size(result) < size(best)) best = result;
+//   });
+
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+
+namespace graft {
+
+struct match_summary {
+  std::size_t results;  ///< how many the visitor was given
+  stop_reason reason;   ///< `budget` if there may be more, which the visitor did not decline
+};
+
+namespace detail {
+
+// Builds each result as `apply` builds the first, and goes on while `visit` gives true.
+template <const auto& Rules, class Ir, class Context, class Visit>
+struct every_application {
+  using news_type = announcer<Ir, Context, no_observer>;
+
+  template <class Search>
+  constexpr bool operator()(const Search& search, subject<Ir>& root) const {
+    news_type news(given, true);
+    if constexpr (needs_of<Rules>.nests) {
+      using shared = engine<Ir, Context, no_observer>;
+      engine_for<Rules, shared> run(given.ir, given.context, spending, news);
+      return in<shared>(run, news, search, root);
+    } else {
+      metered_environment<Ir, Context, progress, needs_of<Rules>.lists> run(given.ir, given.context,
+                                                                            spending);
+      return in<environment<Ir, Context>>(run, news, search, root);
+    }
+  }
+
+  template <class Shared, class Search>
+  constexpr bool in(environment<Ir, Context>& shared, news_type& news,
+                    [[maybe_unused]] const Search& search, subject<Ir>& root) const {
+    start_assuming(shared, given.assumed);
+    if constexpr (assuming_ir<Ir>) shared.scopes.drop_names_bound_in(root.origin);
+    auto on_match = [&](const action<Ir, Context>& result, match_state<Ir, Context>& match) {
+      outcome<Ir> out{};
+      const first_result<Shared, progress&, news_type&, Ir, needs_of<Rules>.computes, true,
+                         has_general_steps<Rules, Ir>>
+          build{spending, news, root, out};
+      if (!build(result, match)) return false;
+      // Without a node, the budget is spent.
+      return !out.has_node() || !visit(*result.rule, out.take());
+    };
+    if constexpr (any_rule_set<decltype(Rules)>) {
+      by_action<Rules, Ir, Context, decltype(on_match)> handler{on_match};
+      return search(shared, root, handler);
+    } else {
+      return search_function<Rules>(shared, root, on_match);
+    }
+  }
+
+  const settings<Ir, Context, no_observer>& given;
+  progress& spending;
+  const Visit& visit;
+};
+
+template <const auto& Rules, class Node, class Ir, class Context, class Visitor>
+constexpr match_summary visit_matches(const settings<Ir, Context, no_observer>& given,
+                                      const Node& root, Visitor& visitor) {
+  std::size_t results = 0;
+  const auto visit = [&](const rule_info& rule, node_t<Ir>&& made) -> bool {
+    ++results;
+    if constexpr (std::is_void_v<std::invoke_result_t<Visitor&, const rule_info&, Node>>) {
+      return visitor(rule, to_sort<Node>(given.ir, std::move(made))), true;
+    } else {
+      return visitor(rule, to_sort<Node>(given.ir, std::move(made)));
+    }
+  };
+  progress spending(given.limits);
+  const every_application<Rules, Ir, Context, decltype(visit)> apply{given, spending, visit};
+  const view_t<Ir> node = borrow(given.ir, root);
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    search_node<Rules, Context, bool>(given.ir, node, apply);
+  } else {
+    subject<Ir> whole = existing_root<Ir>(node, operator_index(given.ir, node));
+    apply(nullptr, whole);
+  }
+  return {results, spending.reason()};
+}
+
+}  // namespace detail
+
+/// Calls `visitor(rule, result)` for each way in which a rule applies at the root, in the order
+/// that `apply` tries them. The visitor may return false to end the search. It takes a rule set or
+/// a search function, and the options of `apply` but for an observer.
+template <const auto& Rules, class Node, std::invocable<const rule_info&, Node> Visitor,
+          class... Options>
+  requires detail::set_or_search<decltype(Rules)>
+constexpr match_summary for_each_match(const Node& root, Visitor&& visitor,
+                                       const Options&... options) {
+  using settings = detail::settings_for<Node, Options...>;
+  using ir = typename settings::traits;
+  static_assert(!detail::observed<Options...>,
+                "graft: for_each_match takes no observer: its visitor is told of each rule");
+  static_assert(!owned_ir<ir>,
+                "graft: for_each_match shares captures among results, which an owned tree cannot");
+  if constexpr (!owned_ir<ir> && !detail::observed<Options...>) {
+    if constexpr (detail::validated_as_choices<Rules, ir, true>())
+      return detail::visit_matches<Rules>(settings(options...), root, visitor);
+  }
+  return {};
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
+#endif
+
+#if defined(GRAFT_WITH_LOWERING)
+#ifndef GRAFT_DETAIL_SEARCH_LOWERING_HPP
+#define GRAFT_DETAIL_SEARCH_LOWERING_HPP
+
+#include <algorithm>
+
+// ---- graft/search/detail/numbered_term.hpp ----
+
+// Numbers the distinct nodes of a term, at any depth, with their operands as patterns see them. A
+// capture is then found by its path, so an IR needs no identity.
+
+namespace graft::detail {
+
+using node_number = std::uint32_t;
+
+template <class Ir>
+class numbered_term {
+ public:
+  struct entry {
+    view_t<Ir> view;
+    node_number first_operand;
+    node_number arity;
+    bool is_shared;  // within this term
+    bool is_open;    // patterns may look into it; if not, it counts as a leaf
+  };
+
+  static constexpr node_number root = 0;
+
+  numbered_term(const Ir& ir, const view_t<Ir>& whole) {
+    struct frame {
+      node_number node;
+      node_number next;
+    };
+    node_map<Ir, node_number> known;
+    std::vector<frame> open{{add(ir, whole, true), 0}};
+    while (!open.empty()) {
+      const auto [parent, index] = open.back();
+      if (index == nodes_[parent].arity) {
+        bottom_up_.push_back(parent);
+        open.pop_back();
+        continue;
+      }
+      ++open.back().next;
+      const view_t<Ir>& user = nodes_[parent].view;
+      match_register<Ir> seen =
+          seen_operand(ir, *table_of<Ir>::symbols[operator_index(ir, user)], index,
+                       [&](std::size_t at) -> view_t<Ir> { return detail::operand(ir, user, at); });
+      const view_t<Ir>& view = loaded(seen.node);
+      // The hint does not count the users that see a node through another.
+      const bool may_recur = looks_through<Ir> || may_be_shared(ir, view);
+      const node_number* const earlier = may_recur ? known.find(ir, view) : nullptr;
+      const node_number number = earlier != nullptr ? *earlier : add(ir, view, seen.open);
+      operands_[nodes_[parent].first_operand + index] = number;
+      if (earlier != nullptr) {
+        nodes_[number].is_shared = true;
+        continue;
+      }
+      if (may_recur) known.insert_new(ir, view, number);
+      open.push_back({number, 0});
+    }
+  }
+
+  std::size_t size() const { return nodes_.size(); }
+  const entry& operator[](node_number node) const { return nodes_[node]; }
+  node_number operand(node_number node, std::size_t index) const {
+    return operands_[nodes_[node].first_operand + index];
+  }
+  // Each node comes after its operands.
+  const std::vector<node_number>& bottom_up() const { return bottom_up_; }
+
+ private:
+  node_number add(const Ir& ir, const view_t<Ir>& view, bool is_open) {
+    const auto count = static_cast<node_number>(is_open ? arity(ir, view) : 0);
+    nodes_.push_back({view, static_cast<node_number>(operands_.size()), count, false, is_open});
+    for (node_number i = 0; i < count; ++i) operands_.push_back(root);
+    return static_cast<node_number>(nodes_.size() - 1);
+  }
+
+  std::vector<entry> nodes_;
+  std::vector<node_number> operands_;
+  std::vector<node_number> bottom_up_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/tile.hpp ----
+
+// Tiles: the rules with which `graft::lower` covers a term. Each gives a class of result at a cost,
+// and its captures may ask for classes in turn.
+//
+//   inline constexpr graft::result_class<"reg", Register> reg;
+//   tile<"add">(reg, reg(x) + reg(y), costs<1>, [](const auto& m) { return add(m[x], m[y]); })
+//
+// A tile is an ordinary rule. What it has besides is kept in *marks*: guards that always hold, and
+// whose symbols lead back to their types.
+
+namespace graft {
+
+/// When the work that a class's value stands for is done.
+enum class class_kind : std::uint8_t {
+  computed,  ///< As the tile's lambda runs: a register that it has emitted code for.
+  folded,    ///< By each tile that uses the value: an address, a shifted operand, a condition.
+  code,      ///< Wherever its user puts it, if at all: a list of instructions, a function.
+};
+
+namespace detail {
+
+inline constexpr op_property class_property{1U << 28U};
+inline constexpr op_property tile_property{1U << 27U};
+
+struct class_mark {
+  static constexpr bool names_no_capture = true;
+  constexpr bool operator()(const auto& /*capture*/) const { return true; }
+};
+
+// `Make` is void if the rule's result is built in another IR.
+template <class Class, class Cost, class Make>
+struct tile_mark {
+  using given = Class;
+  using cost = Cost;
+  using make = Make;
+  constexpr bool operator()() const { return true; }
+};
+
+template <std::uint32_t Cost>
+struct fixed_cost {
+  constexpr std::uint32_t operator()() const { return Cost; }
+};
+
+// The result of a rule whose mark has a lambda in its place.
+inline constexpr op<"the value of a lambda", 0> made_by_lambda;
+// Names a result that is built, so that it may be spelt like its pattern.
+inline constexpr wildcard<"the tile's result"> tile_result;
+
+}  // namespace detail
+
+/// What a term can be lowered to, such as a register or an immediate; in a tree grammar, a
+/// nonterminal. It is known by its name. `Value` is what its tiles give.
+template <text Name, std::move_constructible Value, class_kind Kind = class_kind::computed>
+struct result_class {
+  using value = Value;
+  static constexpr std::string_view name = Name.view();
+  static constexpr class_kind kind = Kind;
+
+  /// In a pattern: the capture is lowered to this class. Its cost adds to the tile's.
+  template <detail::node_capture Capture>
+  constexpr auto operator()(const Capture& capture) const {
+    return detail::combine(detail::form::tested, &mark::value, 0, capture);
+  }
+
+  /// As a guard: so is each operand of the rest.
+  template <detail::rest_capture Capture>
+  constexpr auto all(const Capture& rest) const {
+    return detail::combine(detail::form::function, &mark::value, 0, rest);
+  }
+
+ private:
+  using mark = detail::function_symbol<Name, detail::class_mark, detail::class_property>;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_result_class = false;
+template <text Name, class Value, class_kind Kind>
+inline constexpr bool is_result_class<result_class<Name, Value, Kind>> = true;
+
+template <class T>
+concept any_result_class = is_result_class<T>;
+
+}  // namespace detail
+
+namespace dsl {
+
+/// A cost that is the same for every match.
+template <std::uint32_t Cost>
+inline constexpr detail::fixed_cost<Cost> costs{};
+
+/// Where `pattern` matches, the term can be lowered to `Class`. The cost is `costs<N>`, or a lambda
+/// of the bindings. The result is a lambda, which gives the class's value, or an expression, which
+/// is built in another IR.
+template <text Name, detail::any_result_class Class, detail::part Pattern,
+          detail::stateless_function Cost, detail::part Result>
+constexpr auto tile(Class /*given*/, const Pattern& pattern, Cost /*cost*/,
+                    [[maybe_unused]] const Result& result,
+                    std::source_location where = std::source_location::current()) {
+  using namespace detail;
+  constexpr bool is_lambda = stateless_function<Result>;
+  using mark = tile_mark<Class, Cost, std::conditional_t<is_lambda, Result, void>>;
+  // It guards the result and not the rule, so that it sees the locals of any later `.with`.
+  const auto marked = combine(form::function, &function_symbol<"", mark, tile_property>::value, 0);
+  if constexpr (is_lambda) {
+    return rule<Name>(pattern, arm(marked, made_by_lambda), where);
+  } else {
+    return rule<Name>(pattern, arm(marked, as(tile_result, result)), where);
+  }
+}
+
+}  // namespace dsl
+}  // namespace graft
+
+// ---- graft/search/detail/tile_shape.hpp ----
+
+// Reads the marks of a resolved tile: which nodes one variant covers, and which it leaves to other
+// tiles. Also finds the mistakes that only a tile can have.
+
+namespace graft::detail {
+
+struct class_info {
+  std::string_view name;
+  class_kind kind;
+  bool is_copyable;
+
+  // Whether several users can be given one value.
+  constexpr bool can_be_shared() const { return is_copyable && kind != class_kind::folded; }
+};
+
+// The number of a class among those of a set, or `none`.
+constexpr int class_number(std::span<const class_info> classes, std::string_view name) {
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (classes[i].name == name) return static_cast<int>(i);
+  }
+  return resolved::none;
+}
+
+// A variant's steps walk its pattern in the order in which the subject is evaluated.
+struct tile_step {
+  enum role : std::uint8_t {
+    enter,    // a node that the tile covers, other than its root
+    leave,    // the same node, after its operands
+    operand,  // a node that it does not cover
+    rest,     // the same for each operand from `index` on
+  };
+
+  role what;
+  bool is_lazy;  // an operator of the pattern does not always evaluate the node
+  int position;
+  int parent;       // a position; `none` for the root, which only a chain tile has as its operand
+  int index;        // among the parent's operands
+  int asked;        // the class that an operand is lowered to, or `none`
+  slot_mask slots;  // the captures that get its value
+};
+
+// The class that each capture is lowered to, or `none`.
+struct slot_classes {
+  int of[max_slots];
+};
+
+enum class tile_mistake : std::uint8_t {
+  none,
+  not_a_tile,
+  class_named_twice,
+  class_not_given,
+  two_classes,
+  class_on_operator,
+  searches_list,
+  proves,
+  matches_binder,
+  needs_target,
+  not_plain_result,
+  not_lowered,
+  not_a_node,
+  target_lacks_operator,
+  target_lacks_constants,
+};
+
+struct tile_fault {
+  tile_mistake what;
+  std::string_view culprit;
+};
+
+// Reported by taking its address, as `error_in_rule` is.
+template <text Tile, text Culprit, tile_mistake Mistake>
+void error_in_tile() {
+  using enum tile_mistake;
+
+  // clang-format off
+  static_assert(Mistake != not_a_tile, "graft: lowering takes only rules that are written with tile<\"name\">(...)");
+  static_assert(Mistake != class_named_twice, "graft: two different classes of result have the same name");
+  static_assert(Mistake != class_not_given, "graft: a class of result is asked for, and no tile of the set gives it");
+  static_assert(Mistake != two_classes, "graft: the tile asks for one capture in two classes");
+  static_assert(Mistake != class_on_operator, "graft: the tile asks for a node in a class, and also matches its operands");
+  static_assert(Mistake != searches_list, "graft: a tile has a fixed shape: a rest capture stands last, and there is no chain or any_order()");
+  static_assert(Mistake != proves, "graft: provable() rewrites a condition, which tiles cannot do");
+  static_assert(Mistake != matches_binder, "graft: the tile matches a binder, and lowering knows no scopes: remove those first, as graft::inline_lets does");
+  static_assert(Mistake != needs_target, "graft: the tile's result is an expression: pass graft::into(traits) after the class, to say which IR builds it");
+  static_assert(Mistake != not_plain_result, "graft: a result in another IR has only operators, captures, constants and types: for more, make the whole result a lambda");
+  static_assert(Mistake != not_lowered, "graft: the tile's result uses a capture that is no constant, and asks for no class");
+  static_assert(Mistake != not_a_node, "graft: the tile's result is built in another IR, and the class's value is not a node of that IR");
+  static_assert(Mistake != target_lacks_operator, "graft: the tile builds an operator that the traits given to graft::into lack, or cannot build");
+  static_assert(Mistake != target_lacks_constants, "graft: the tile makes a constant, and the traits given to graft::into lack `make_constant`, or take other values");
+  // clang-format on
+}
+
+// The part that is the tile's mark, or `none` for another rule.
+constexpr int mark_of(const resolved::rule& rule) {
+  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
+  const int at = rule.clauses[rule.arms[0].first_clause];
+  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
+}
+
+// A position has at most two steps, and one for its rest.
+constexpr int most_tile_steps(const resolved::variant& pattern) {
+  return 2 * pattern.position_count + pattern.list_count;
+}
+
+template <int Room>
+struct tile_shape {
+  tile_step steps[Room];
+  int step_count;
+  slot_classes asked;
+  int chain_from;   // the class that it asks of its own root, or `none`
+  bool is_general;  // it matches every node with its root's operator
+  tile_fault problem;
+};
+
+template <int Room>
+class shape_reader {
+  static constexpr int none = resolved::none;
+
+ public:
+  constexpr shape_reader(const resolved::rule& rule, int variant,
+                         std::span<const class_info> classes)
+      : rule_(rule),
+        pattern_(rule.variants[variant]),
+        parts_(rule.parts(pattern_.list_step)),
+        classes_(classes) {}
+
+  constexpr tile_shape<Room> run() {
+    for (int& asked : out_.asked.of) asked = none;
+    for (int& asked : asked_at_) asked = none;
+    check_lists();
+    if (out_.problem.what != tile_mistake::none) return out_;
+    read_marks();
+    out_.chain_from = asked_at_[0];
+    out_.is_general = has_only_marks() && is_flat();
+    walk(0, false);
+    return out_;
+  }
+
+ private:
+  constexpr void fail(tile_mistake what, std::string_view culprit) {
+    if (out_.problem.what == tile_mistake::none) out_.problem = {what, culprit};
+  }
+
+  constexpr void check_lists() {
+    for (int i = 0; i < pattern_.list_count; ++i) {
+      const resolved::list_pattern& list = pattern_.lists[i];
+      const resolved::list_item& first = pattern_.items[list.first_item];
+      if (list.item_count != 1 || first.rest == none || first.repeats || is_chain(*list.op))
+        fail(tile_mistake::searches_list, list.op->name);
+    }
+  }
+
+  constexpr bool is_mark(int at) const { return parts_[at].name->has(class_property); }
+  constexpr bool is_bound(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
+
+  constexpr void read_marks() {
+    for (int at = 0; at < rule_.part_count; ++at) {
+      if (!is_mark(at)) continue;
+      const bool of_rest = parts_[at].kind == resolved::part_kind::call;
+      const int slot = parts_[of_rest ? at + 1 : at].slot;
+      if (!is_bound(slot)) continue;
+      const std::string_view name = parts_[at].name->name;
+      const int number = class_number(classes_, name);
+      if (number == none) fail(tile_mistake::class_not_given, name);
+      if (of_rest) {
+        ask(out_.asked.of[slot], number);
+      } else {
+        ask(asked_at_[pattern_.slot_position[slot]], number);
+      }
+    }
+  }
+
+  constexpr void ask(int& asked, int number) {
+    if (asked != none && number != none && asked != number)
+      fail(tile_mistake::two_classes, classes_[static_cast<std::size_t>(number)].name);
+    asked = number;
+  }
+
+  constexpr bool has_only_marks() const {
+    for (int i = 0; i < pattern_.guard_count; ++i) {
+      if (!is_mark(pattern_.guards[i])) return false;
+    }
+    for (int i = 0; i < rule_.clause_count; ++i) {
+      if (!is_mark(rule_.clauses[i])) return false;
+    }
+    return rule_.preparation_count == 0 && pattern_.single_uses == 0;
+  }
+
+  constexpr bool is_flat() const {
+    for (int at = 1; at < pattern_.position_count; ++at) {
+      if (pattern_.positions[at].op->id != 0) return false;
+    }
+    const resolved::position& root = pattern_.positions[0];
+    return pattern_.equality_count == 0 && !root.has_literal &&
+           (root.op->arity != variadic || (root.arity == 0 && root.open_ended()));
+  }
+
+  // The first of the positions that hold one repeated capture.
+  constexpr int first_occurrence(int at) const {
+    for (int i = 0; i < pattern_.equality_count; ++i) {
+      const resolved::equality& same = pattern_.equalities[i];
+      if (same.second == at && same.how == sameness::exact) return first_occurrence(same.first);
+    }
+    return at;
+  }
+
+  constexpr tile_step& add(tile_step::role what, int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    return out_.steps[out_.step_count++] = {what,       is_lazy, at, at == 0 ? none : here.parent,
+                                            here.index, none,    0};
+  }
+
+  constexpr void walk(int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    if (asked_at_[at] != none) return add_lowered(at, is_lazy);
+    if (here.op->id == ops::constant.id || (at == 0 && here.op->id == 0)) return;
+    if (here.op->id == 0) return static_cast<void>(add(tile_step::operand, at, is_lazy));
+    if (at != 0) add(tile_step::enter, at, is_lazy);
+    for (int i = 0; i < here.arity; ++i)
+      walk(here.first + i, is_lazy || (i != 0 && here.op->has(lazy)));
+    if (here.open_ended()) {
+      const int slot = pattern_.items_at(at).begin()->rest;
+      out_.steps[out_.step_count++] = {tile_step::rest, is_lazy || here.op->has(lazy), at,       at,
+                                       here.arity,      out_.asked.of[slot],           bit(slot)};
+    }
+    if (at != 0) add(tile_step::leave, at, is_lazy);
+  }
+
+  // A repeated capture is lowered once. It has no effects, so any of its positions will do.
+  constexpr void add_lowered(int at, bool is_lazy) {
+    const resolved::position& here = pattern_.positions[at];
+    if (!here.is_whole()) fail(tile_mistake::class_on_operator, here.op->name);
+    slot_mask slots = 0;
+    bool is_new = true;
+    for (int slot = 0; slot < rule_.matched_slots; ++slot) {
+      if (!is_bound(slot) || (rule_.rests & bit(slot)) != 0 ||
+          first_occurrence(pattern_.slot_position[slot]) != first_occurrence(at))
+        continue;
+      is_new = out_.asked.of[slot] == none;
+      ask(out_.asked.of[slot], asked_at_[at]);
+      slots |= bit(slot);
+    }
+    if (!is_new) return;
+    tile_step& step = add(tile_step::operand, at, is_lazy);
+    step.asked = asked_at_[at];
+    step.slots = slots;
+  }
+
+  const resolved::rule& rule_;
+  const resolved::variant& pattern_;
+  const resolved::part* parts_;
+  std::span<const class_info> classes_;
+  int asked_at_[max_positions]{};
+  tile_shape<Room> out_{};
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/detail/tile_plans.hpp ----
+
+// The tables that remain of a set of tiles at run time: its classes, and a plan for each variant.
+// A tile has one arm and no proof, so the set's actions number its variants.
+
+namespace graft::detail {
+
+struct tile_plan {
+  const rule_info* rule;
+  std::span<const tile_step> steps;
+  std::uint64_t root;  // the id of its operator, or `any_root`
+  int given;           // its class
+  int chain_from;      // as in `tile_shape`
+  bool is_general;     // likewise
+  bool is_built;       // its result is an expression
+
+  constexpr bool is_chain() const { return chain_from != resolved::none; }
+};
+
+template <const auto& Tiles, int Rule>
+using mark_type =
+    function_type<resolved_rule<Tiles, Rule>.all_parts[mark_of(resolved_rule<Tiles, Rule>)].name>;
+
+template <class... Classes>
+struct class_list {
+  static constexpr std::size_t count = sizeof...(Classes);
+  static constexpr class_info table[count + 1] = {
+      {Classes::name, Classes::kind, std::copy_constructible<typename Classes::value>}..., {}};
+  static constexpr std::span<const class_info> all{table, count};
+};
+
+template <const auto& Tiles, class Rules = count_up<Tiles.rule_count>>
+struct given_classes;
+template <const auto& Tiles, int... Rule>
+struct given_classes<Tiles, std::integer_sequence<int, Rule...>> {
+  using type = boost::mp11::mp_rename<
+      boost::mp11::mp_unique<boost::mp11::mp_list<typename mark_type<Tiles, Rule>::given...>>,
+      class_list>;
+};
+
+// The classes that the set's tiles give, in the order written.
+template <const auto& Tiles>
+using classes_of = typename given_classes<Tiles>::type;
+
+// All that is known of one variant when compiling.
+template <const auto& Tiles, int Action>
+struct tile_variant {
+  static constexpr int rule = rule_of_action<Tiles>.at[Action];
+  static constexpr int number = Action - layout_of<Tiles>.first_action[rule];
+  static constexpr int list_step = resolved_rule<Tiles, rule>.variants[number].list_step;
+  static constexpr int mark_part =
+      resolved_rule<Tiles, rule>.first_part(list_step) + mark_of(resolved_rule<Tiles, rule>);
+  using mark = mark_type<Tiles, rule>;
+
+  static constexpr auto shape =
+      shape_reader<most_tile_steps(resolved_rule<Tiles, rule>.variants[number])>(
+          resolved_rule<Tiles, rule>, number, classes_of<Tiles>::all)
+          .run();
+  static constexpr tile_plan plan{rule_infos<Tiles>.at + rule,
+                                  {shape.steps, static_cast<std::size_t>(shape.step_count)},
+                                  resolved_rule<Tiles, rule>.variants[number].positions[0].op->id,
+                                  class_number(classes_of<Tiles>::all, mark::given::name),
+                                  shape.chain_from,
+                                  shape.is_general,
+                                  std::is_void_v<typename mark::make>};
+};
+
+template <const auto& Tiles, class Actions = count_up<action_count<Tiles>>>
+struct tile_plans;
+template <const auto& Tiles, int... Action>
+struct tile_plans<Tiles, std::integer_sequence<int, Action...>> {
+  static constexpr std::size_t count = sizeof...(Action);
+  static constexpr tile_plan table[count + 1] = {tile_variant<Tiles, Action>::plan..., {}};
+  static constexpr std::span<const tile_plan> all{table, count};
+
+  static constexpr tile_fault problems[count + 1] = {tile_variant<Tiles, Action>::shape.problem...,
+                                                     {}};
+  static constexpr const slot_classes* asked[count + 1] = {
+      &tile_variant<Tiles, Action>::shape.asked..., nullptr};
+};
+
+struct tile_finding {
+  std::string_view tile;
+  tile_fault problem;
+};
+
+// Reports `Found`, if it is a mistake, and says whether all is well.
+template <const tile_finding& Found>
+constexpr bool passes_check() {
+  if constexpr (Found.problem.what != tile_mistake::none) {
+    static_cast<void>(&error_in_tile<text_of<Found.tile.size()>(Found.tile),
+                                     text_of<Found.problem.culprit.size()>(Found.problem.culprit),
+                                     Found.problem.what>);
+  }
+  return Found.problem.what == tile_mistake::none;
+}
+
+// What keeps the set from having plans at all.
+template <const auto& Tiles>
+inline constexpr tile_finding rule_finding = []() -> tile_finding {
+  for (int i = 0; i < Tiles.rule_count; ++i) {
+    const resolved::rule& rule = *resolved_set<Tiles>::rules[i];
+    const std::string_view name = Tiles.entries[i].info.name;
+    if (mark_of(rule) == resolved::none) return {name, {tile_mistake::not_a_tile, {}}};
+    if (rule.proof_count != 0) return {name, {tile_mistake::proves, {}}};
+  }
+  return {};
+}();
+
+template <const auto& Tiles, class Ir>
+inline constexpr tile_finding shape_finding = []() -> tile_finding {
+  using plans = tile_plans<Tiles>;
+  const std::span<const class_info> classes = classes_of<Tiles>::all;
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (class_number(classes.first(i), classes[i].name) != resolved::none)
+      return {{}, {tile_mistake::class_named_twice, classes[i].name}};
+  }
+  for (std::size_t i = 0; i < plans::count; ++i) {
+    const row& own = all_rows<Tiles>.rows[i];
+    const std::string_view name = Tiles.entries[own.rule].info.name;
+    if (plans::problems[i].what != tile_mistake::none) return {name, plans::problems[i]};
+    for (int at = 0; at < own.pattern->position_count; ++at) {
+      const symbol& op = *own.pattern->positions[at].op;
+      if (is_binder_op<Ir>(op.id)) return {name, {tile_mistake::matches_binder, op.name}};
+    }
+  }
+  return {};
+}();
+
+template <const auto& Tiles, class Class>
+inline constexpr tile_finding goal_finding{
+    {},
+    {boost::mp11::mp_contains<classes_of<Tiles>, Class>::value ? tile_mistake::none
+                                                               : tile_mistake::class_not_given,
+     Class::name}};
+
+// Whether the tiles can run on the IR, and give the classes. If not, the reason is reported.
+template <const auto& Tiles, class Ir, class... Goals>
+constexpr bool validated_tiles() {
+  if constexpr (validated_as_choices<Tiles, Ir, false>()) {
+    if constexpr (passes_check<rule_finding<Tiles>>()) {
+      if constexpr (passes_check<shape_finding<Tiles, Ir>>())
+        return (passes_check<goal_finding<Tiles, Goals>>() && ...);
+    }
+  }
+  return false;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/search/detail/cover.hpp ----
+
+// The cheapest cover, by dynamic programming from the leaves up. Each node gets a *row* of labels:
+// for each class, the tile that gives it at the least cost. A *chain tile* asks for its own root in
+// another class; a row is *closed* once none of those makes a label cheaper.
+//
+// Work that must be done just once, or just here, cannot be left to a user of a folded class. So a
+// node that is shared or has effects gets two rows. The inner one is as usual. The outer one, which
+// users see, starts from the other classes of the inner one: for a shared node, from only one.
+
+namespace graft::detail {
+
+struct cover_label {
+  static constexpr std::uint64_t infinite = UINT64_MAX;
+  static constexpr int from_inner_row = -2;
+
+  constexpr bool exists() const { return total != infinite; }
+
+  // With its operands'. Costs and counts of operands have 32 bits, and a shared node adds only its
+  // chain tiles to a user, so this is far from overflow.
+  std::uint64_t total = infinite;
+  std::uint32_t own = 0;
+  int action = resolved::none;
+};
+
+template <class Ir>
+class cover {
+ public:
+  cover(const Ir& ir, const view_t<Ir>& root, std::span<const tile_plan> plans,
+        std::span<const class_info> classes)
+      : term(ir, root), ir_(ir), plans_(plans), classes_(classes), rows_(term.size()) {
+    labels_.reserve(term.size() * classes.size());
+  }
+
+  bool effects_in(node_number node) const { return has_effects(ir_, term[node].view); }
+  // No tile reaches into such a node. A leaf without effects is no work to share.
+  bool is_cut(node_number node) const {
+    return term[node].is_shared && (term[node].arity != 0 || effects_in(node));
+  }
+
+  // Labelling a node: `begin`, then `offer` for each match that `fits`, then `finish`.
+
+  void begin(node_number node) {
+    rows_[node] = add_row();
+    chains_.clear();
+  }
+
+  // Whether the tile would lower each shared node once, and keep effects in their order.
+  bool fits(node_number node, const tile_plan& plan) const {
+    if (!term[node].is_open && !plan.is_chain() && !plan.steps.empty()) return false;
+    bool has_delayed = false;  // a covered node has effects, which wait for the tile's result
+    return walk(node, plan, [&](const tile_step& step, node_number at) {
+      if (step.what == tile_step::enter) return !is_cut(at);
+      if (!effects_in(at)) return true;
+      if (step.what == tile_step::leave) return has_delayed = true;
+      if (step.asked == resolved::none || has_delayed) return false;
+      return !step.is_lazy || plan.is_built || kind_of(step.asked) == class_kind::code;
+    });
+  }
+
+  void offer(node_number node, int action, std::uint32_t cost) {
+    const tile_plan& plan = plan_of(action);
+    if (plan.is_chain()) return chains_.push_back({0, cost, action});
+    std::uint64_t total = cost;
+    const bool is_complete =
+        for_each_operand(node, plan, [&](const tile_step& step, node_number at) {
+          const cover_label& operand = labels_[label_for(at, step.asked)];
+          total += operand.total;
+          return operand.exists();
+        });
+    cover_label& best = labels_[label_for(node, plan.given)];
+    if (is_complete && total < best.total) best = {total, cost, action};
+  }
+
+  void finish(node_number node) {
+    close(rows_[node]);
+    if (!is_cut(node) && !effects_in(node)) return;
+    const std::size_t inner = rows_[node];
+    const std::size_t outer = rows_[node] = add_row();
+    if (is_cut(node)) return hold_only(best_home(inner, outer), outer);
+    for (std::size_t i = 0; i < classes_.size(); ++i) {
+      if (labels_[inner + i].exists() && classes_[i].kind != class_kind::folded)
+        labels_[outer + i] = {labels_[inner + i].total, 0, cover_label::from_inner_row};
+    }
+    close(outer);
+  }
+
+  // Reading the result. Labels are known by their numbers.
+
+  std::size_t label_count() const { return labels_.size(); }
+  std::size_t label_for(node_number node, int wanted) const {
+    return rows_[node] + static_cast<std::size_t>(wanted);
+  }
+  const cover_label& label(std::size_t number) const { return labels_[number]; }
+  // For one that is `from_inner_row`.
+  std::size_t inner_label(std::size_t number) const { return number - classes_.size(); }
+  // The label that a tile's operand has: a chain tile's is in its own row.
+  std::size_t operand_label(std::size_t user, const tile_step& step, node_number operand) const {
+    if (step.parent != resolved::none) return label_for(operand, step.asked);
+    return user - user % classes_.size() + static_cast<std::size_t>(step.asked);
+  }
+  // Whether other users may want the same value.
+  bool is_reused(node_number node, std::size_t number) const {
+    return term[node].is_shared && number >= rows_[node] &&
+           classes_[number - rows_[node]].can_be_shared();
+  }
+  bool has_any_label(node_number node) const {
+    return std::ranges::any_of(row_at(rows_[node]), &cover_label::exists);
+  }
+  const tile_plan& plan_of(int action) const { return plans_[static_cast<std::size_t>(action)]; }
+
+  // Calls `visit(step, operand)` for each operand that the tile lowers, until it gives false.
+  template <class Visit>
+  bool for_each_operand(node_number node, const tile_plan& plan, const Visit& visit) const {
+    return walk(node, plan, [&](const tile_step& step, node_number at) {
+      return step.asked == resolved::none || visit(step, at);
+    });
+  }
+
+  const numbered_term<Ir> term;
+
+ private:
+  template <class Visit>
+  bool walk(node_number node, const tile_plan& plan, const Visit& visit) const {
+    node_number covered[max_positions];
+    covered[0] = node;
+    for (const tile_step& step : plan.steps) {
+      if (step.parent == resolved::none) return visit(step, node);
+      const node_number parent = covered[step.parent];
+      const auto first = static_cast<std::size_t>(step.index);
+      const std::size_t end = step.what == tile_step::rest ? term[parent].arity : first + 1;
+      for (std::size_t index = first; index < end; ++index) {
+        const node_number at = term.operand(parent, index);
+        if (step.what == tile_step::enter) covered[step.position] = at;
+        if (!visit(step, at)) return false;
+      }
+    }
+    return true;
+  }
+
+  class_kind kind_of(int number) const { return classes_[static_cast<std::size_t>(number)].kind; }
+
+  std::size_t add_row() {
+    for (std::size_t i = 0; i < classes_.size(); ++i) labels_.emplace_back();
+    return labels_.size() - classes_.size();
+  }
+  std::span<const cover_label> row_at(std::size_t row) const {
+    return std::span(labels_).subspan(row, classes_.size());
+  }
+
+  // No cost is negative and only a lower one replaces a label, so chains never form a cycle.
+  void close(std::size_t row) {
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const cover_label& chain : chains_) {
+        const tile_plan& plan = plan_of(chain.action);
+        const cover_label& from = labels_[row + static_cast<std::size_t>(plan.chain_from)];
+        cover_label& to = labels_[row + static_cast<std::size_t>(plan.given)];
+        if (!from.exists() || from.total + chain.own >= to.total) continue;
+        to = {from.total + chain.own, chain.own, chain.action};
+        changed = true;
+      }
+    }
+  }
+
+  // The node is paid for whatever its users choose, so it is free to them. `home` may be no class.
+  void hold_only(std::size_t home, std::size_t outer) {
+    for (std::size_t i = 0; i < classes_.size(); ++i)
+      labels_[outer + i] =
+          i == home ? cover_label{0, 0, cover_label::from_inner_row} : cover_label{};
+    close(outer);
+  }
+
+  // The class to keep a shared node in: of those that lead to the most classes, the one with which
+  // these cost least. It overwrites the outer row.
+  std::size_t best_home(std::size_t inner, std::size_t outer) {
+    std::size_t best = classes_.size();
+    std::size_t most_reached = 0;
+    std::uint64_t least_sum = 0;
+    for (std::size_t home = 0; home < classes_.size(); ++home) {
+      if (!labels_[inner + home].exists() || !classes_[home].can_be_shared()) continue;
+      hold_only(home, outer);
+      std::size_t reached = 0;
+      std::uint64_t sum = 0;
+      for (const cover_label& own : row_at(outer)) {
+        if (!own.exists()) continue;
+        ++reached;
+        sum += labels_[inner + home].total + own.total;
+      }
+      if (reached < most_reached || (reached == most_reached && sum >= least_sum)) continue;
+      best = home;
+      most_reached = reached;
+      least_sum = sum;
+    }
+    return best;
+  }
+
+  const Ir& ir_;
+  std::span<const tile_plan> plans_;
+  std::span<const class_info> classes_;
+  std::vector<std::size_t> rows_;  // by node: the number of the first label that its users see
+  std::vector<cover_label> labels_;
+  std::vector<cover_label> chains_;  // the chain tiles that match the node being labelled
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/into.hpp ----
+
+// Names the IR in which `graft::lower` builds the results that are expressions.
+//
+//   graft::lower<tiles>(expr, reg, graft::into(MachineTraits{}))
+
+namespace graft {
+namespace detail {
+
+template <class Traits, class Place>
+struct target_option {
+  // A type of their own, so that the builder translates captures even if both IRs are the same.
+  struct traits : Traits {};
+
+  traits ir;
+  Place place;
+};
+
+// For tiles whose results are all lambdas.
+struct no_target {};
+
+template <class T>
+inline constexpr bool is_target = false;
+template <class Traits, class Place>
+inline constexpr bool is_target<target_option<Traits, Place>> = true;
+
+template <class Traits>
+concept target_ir = readable_ir<Traits> && !has_one_owner<Traits> && !forbids_sharing<Traits>;
+
+}  // namespace detail
+
+/// `place` is given the site that a new node would have in the source IR, and gives its site in
+/// this one. The IR must allow shared nodes.
+template <detail::target_ir Traits, class Place>
+constexpr detail::target_option<Traits, Place> into(const Traits& traits, Place place) {
+  return {{traits}, std::move(place)};
+}
+
+/// For an IR whose constructors ignore their site: it has no origin, and the default type.
+template <detail::target_ir Traits>
+constexpr auto into(const Traits& traits) {
+  return into(traits, [](const auto& /*source*/) { return site_t<Traits>{}; });
+}
+
+}  // namespace graft
+
+// ---- graft/search/detail/tile_results.hpp ----
+
+// What a matched tile runs: its cost, and its result, which is a lambda or is built in another IR.
+
+namespace graft::detail {
+
+// A value of any class. Its index is the class's number.
+template <class Classes>
+struct any_value_of;
+template <class... Classes>
+struct any_value_of<class_list<Classes...>> {
+  using type = std::variant<typename Classes::value...>;
+};
+template <const auto& Tiles>
+using lowered_value = typename any_value_of<classes_of<Tiles>>::type;
+
+// Of a value whose class `is_copyable`, though others in the variant may not be.
+template <class... Values>
+std::variant<Values...> copy_of(const std::variant<Values...>& value) {
+  using any = std::variant<Values...>;
+  return boost::mp11::mp_with_index<sizeof...(Values)>(value.index(), [&](auto index) -> any {
+    if constexpr (std::copy_constructible<std::variant_alternative_t<index, any>>) {
+      return any(std::in_place_index<index>, std::get<index>(value));
+    } else {
+      __builtin_unreachable();
+    }
+  });
+}
+
+template <class Value>
+struct lowered_captures {
+  slot_mask slots = 0;  // those that are lowered
+  Value* first[max_slots];
+};
+
+// What a tile's lambda is given: the bindings, in which a lowered capture stands for its value.
+template <class Ir, class Context, class Scope, class Value, slot_classes Asked>
+class tile_bindings : public bindings<Ir, Context, Scope> {
+  using base = bindings<Ir, Context, Scope>;
+
+ public:
+  tile_bindings(const captured<Ir, Context>& match, const lowered_captures<Value>& lowered)
+      : base(match), lowered_(lowered) {}
+
+  template <any_capture Capture>
+  decltype(auto) operator[](const Capture& capture) const {
+    constexpr visible_name name = Scope::template of<Capture>();
+    constexpr int asked =
+        name.is_local || payload_capture<Capture> ? resolved::none : Asked.of[name.index];
+    if constexpr (asked == resolved::none) {
+      return base::operator[](capture);
+    } else if constexpr (rest_capture<Capture>) {
+      using element = std::variant_alternative_t<asked, Value>;
+      using taken = std::conditional_t<std::copy_constructible<element>, element&, element&&>;
+      std::vector<element> values;
+      const std::size_t count = this->view(capture).size();
+      values.reserve(count);
+      for (std::size_t i = 0; i < count; ++i)
+        values.push_back(static_cast<taken>(std::get<asked>(lowered_.first[name.index][i])));
+      return values;
+    } else {
+      return std::get<asked>(*lowered_.first[name.index]);
+    }
+  }
+
+ private:
+  const lowered_captures<Value>& lowered_;
+};
+
+// Nothing if the cost is out of range, which declines.
+template <class Cost, class Scope, class Ir, class Context>
+std::optional<std::uint32_t> call_cost(const match_state<Ir, Context>& match) {
+  const auto cost = call_user<Cost, Scope>(as_captured(match, match.type));
+  static_assert(std::integral<std::remove_const_t<decltype(cost)>>,
+                "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
+  if (!std::in_range<std::uint32_t>(+cost)) return std::nullopt;
+  return static_cast<std::uint32_t>(cost);
+}
+
+template <class Make, class Bindings>
+decltype(auto) call_with_or_without(const Bindings& named) {
+  if constexpr (std::invocable<const Make&>) {
+    return Make{}();
+  } else {
+    return Make{}(named);
+  }
+}
+
+template <class Make, class Scope, slot_classes Asked, std::size_t Given, class Ir, class Context,
+          class Value>
+Value call_result(const match_state<Ir, Context>& match, const lowered_captures<Value>& lowered) {
+  const tile_bindings<Ir, Context, Scope, Value, Asked> named(as_captured(match, match.type),
+                                                              lowered);
+  static_assert(std::convertible_to<decltype(call_with_or_without<Make>(named)),
+                                    std::variant_alternative_t<Given, Value>>,
+                "graft: a tile's lambda does not give the value of the tile's class");
+  return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+}
+
+// By action. Variants that differ only in their patterns share these functions.
+template <const auto& Tiles, class Ir, class Context>
+struct tile_functions {
+  using value = lowered_value<Tiles>;
+  struct entry {
+    std::optional<std::uint32_t> (*cost)(const match_state<Ir, Context>&);
+    value (*result)(const match_state<Ir, Context>&, const lowered_captures<value>&);  // a lambda
+  };
+
+  template <class Variant>
+  static constexpr entry entry_for() {
+    using cost = typename Variant::mark::cost;
+    using make = typename Variant::mark::make;
+    using names = typename scope_of_part<Tiles, Variant::rule, Variant::mark_part>::type;
+    using cost_names = std::conditional_t<std::invocable<const cost&>, without_names::type, names>;
+    entry made{&call_cost<cost, cost_names, Ir, Context>, nullptr};
+    if constexpr (!std::is_void_v<make>)
+      made.result =
+          &call_result<make, names, Variant::shape.asked, Variant::plan.given, Ir, Context, value>;
+    return made;
+  }
+
+  template <int... Action>
+  static constexpr table<entry, sizeof...(Action)> gather(
+      std::integer_sequence<int, Action...> /*actions*/) {
+    return {{entry_for<tile_variant<Tiles, Action>>()...}};
+  }
+};
+
+template <const auto& Tiles, class Ir, class Context>
+inline constexpr auto functions_of_tiles =
+    tile_functions<Tiles, Ir, Context>::gather(count_up<action_count<Tiles>>{});
+
+// Results in another IR.
+
+template <class From>
+concept machine_number = std::is_arithmetic_v<From> || std::same_as<From, scalar>;
+
+template <class Ir, class Built>
+concept takes_constants_of =
+    constant_ir<Ir> && makes_constants<Built> &&
+    (machine_number<value_t<Ir>> || std::constructible_from<value_t<Built>, const value_t<Ir>&>);
+
+// Nothing if the IR has no such value.
+template <class Built, class From>
+std::optional<value_t<Built>> converted_constant(const From& value) {
+  if constexpr (std::same_as<From, value_t<Built>> || !machine_number<From>) {
+    return value_t<Built>(value);
+  } else if constexpr (std::same_as<From, scalar>) {
+    return arithmetic_t<Built>::from_literal(value);
+  } else {
+    return arithmetic_t<Built>::from_literal(scalar::of(value));
+  }
+}
+
+// The builder's target. `General` is as in `plain_target`.
+template <class Ir, class Context, class Option, class Value, bool General>
+struct lowering_target : plain_target<typename Option::traits, false, General> {
+  using Built = typename Option::traits;
+  using plain = plain_target<Built, false, General>;
+
+  // A capture that is not lowered is a constant.
+  outcome<Built> translate(std::size_t slot, std::size_t index) const {
+    if ((lowered->slots >> slot & 1U) != 0) {
+      return std::visit(
+          [](const auto& value) -> outcome<Built> {
+            if constexpr (std::same_as<decltype(value), const node_t<Built>&>)
+              return {value, status::reused};
+            return without_node<Built>(status::declined);  // refused when compiling
+          },
+          lowered->first[slot][index]);
+    }
+    if constexpr (constant_ir<Ir>) {
+      const view_t<Ir>& node = loaded(match->nodes[slot]);
+      return constant(match->ir().value_of(node), {node, type_of(match->ir(), node)});
+    }
+    return without_node<Built>(status::declined);
+  }
+
+  outcome<Built> constant([[maybe_unused]] const value_t<Ir>& value,
+                          [[maybe_unused]] const site<view_t<Ir>, type_t<Ir>>& where) const {
+    if constexpr (takes_constants_of<Ir, Built>) {
+      if (const auto own = converted_constant<Built>(value))
+        return plain::constant(*own, option->place(where));
+    }
+    return without_node<Built>(status::declined);
+  }
+
+  outcome<Built> operation(any_operator op, const site<view_t<Ir>, type_t<Ir>>& where,
+                           root_state state, cell<Built>* operands, bool rewrites) const {
+    const site_t<Built> there = option->place(where);
+    op.kind = choose_member(this->ir(), op.kind, there.type, op.count,
+                            [&](std::size_t index) { return loaded(operands[index].view); });
+    if (op.kind == table_of<Built>::size) return without_node<Built>(status::declined);
+    return plain::operation(op, there, state, operands, rewrites);
+  }
+
+  const Option* option;
+  const match_state<Ir, Context>* match;
+  const lowered_captures<Value>* lowered;
+};
+
+template <const auto& Tiles, class Ir, class Context, class Option>
+struct built_results {
+  using irs = translation<Ir, typename Option::traits>;
+  using node = node_t<typename Option::traits>;
+  using value = lowered_value<Tiles>;
+
+  static bool keeps_effects(int number, const match_state<Ir, Context>& match) {
+    return !effectful_ir<Ir> ||
+           disturbed_effect<Ir, Context, false>(actions_of<Tiles, Ir, Context, irs>.at[number],
+                                                match) == resolved::none;
+  }
+
+  // Nothing if the IR refuses a node.
+  static std::optional<value> build(const Option& option, int number, int given,
+                                    match_state<Ir, Context>& match,
+                                    const lowered_captures<value>& lowered) {
+    const lowering_target<Ir, Context, Option, value, all_items<Tiles, irs>.general_steps != 0>
+        target{{&option.ir}, &option, &match, &lowered};
+    outcome<typename Option::traits> out{};
+    if (run_steps(target, actions_of<Tiles, Ir, Context, irs>.at[number], match, out) != flow::done)
+      return std::nullopt;
+    return boost::mp11::mp_with_index<std::variant_size_v<value>>(
+        static_cast<std::size_t>(given), [&](auto index) -> std::optional<value> {
+          if constexpr (std::same_as<std::variant_alternative_t<index, value>, node>)
+            return value(std::in_place_index<index>, out.take());
+          return std::nullopt;  // refused when compiling
+        });
+  }
+};
+
+// What is wrong with an expression as a result in `Built`.
+template <class Ir, class Built, class... Classes>
+constexpr tile_fault fault_in_result(const row& own, const tile_plan& plan,
+                                     const slot_classes& asked,
+                                     class_list<Classes...> /*classes*/) {
+  using enum resolved::part_kind;
+  using classes = class_list<Classes...>;
+  constexpr bool is_node[] = {std::same_as<typename Classes::value, node_t<Built>>...};
+  if (!is_node[plan.given]) return {tile_mistake::not_a_node, classes::table[plan.given].name};
+  const resolved::part* const parts = own.owner->parts(own.pattern->list_step);
+  for (int at = own.owner->arms[0].result, end = at + parts[at].size; at < end; ++at) {
+    const resolved::part& part = parts[at];
+    bool is_constant = part.kind == literal || part.kind == fold || part.kind == local;
+    if (part.kind == capture || part.kind == rest) {
+      const int number = asked.of[part.slot];
+      if (number != resolved::none && !is_node[number])
+        return {tile_mistake::not_a_node, classes::table[number].name};
+      is_constant = number == resolved::none;
+      if (is_constant && own.owner->slots[part.slot].kind != capture_kind::constant)
+        return {tile_mistake::not_lowered, part.name->name};
+    } else if (part.kind == operation && !part.has_fields && !is_chain(*part.name)) {
+      if (!build_table<Built>::builds[table_of<Built>::find(part.name->id)])
+        return {tile_mistake::target_lacks_operator, part.name->name};
+    } else if (!is_constant && part.kind != named && part.kind != shared &&
+               part.kind != with_type) {
+      return {tile_mistake::not_plain_result, part.name->name};
+    }
+    if (is_constant && !takes_constants_of<Ir, Built>)
+      return {tile_mistake::target_lacks_constants, {}};
+    // What is computed beforehand needs nothing built.
+    if (part.kind == fold || part.kind == with_type) at += parts[at + 1].size;
+  }
+  return {};
+}
+
+template <const auto& Tiles, class Ir, class Option>
+inline constexpr tile_finding result_finding = []() -> tile_finding {
+  using plans = tile_plans<Tiles>;
+  for (std::size_t i = 0; i < plans::count; ++i) {
+    if (!plans::table[i].is_built) continue;
+    tile_fault problem{tile_mistake::needs_target, {}};
+    if constexpr (is_target<Option>)
+      problem = fault_in_result<Ir, typename Option::traits>(
+          all_rows<Tiles>.rows[i], plans::table[i], *plans::asked[i], classes_of<Tiles>{});
+    if (problem.what != tile_mistake::none) return {plans::table[i].rule->name, problem};
+  }
+  return {};
+}();
+
+}  // namespace graft::detail
+
+// ---- graft/search/lowering_result.hpp ----
+
+// What `graft::lower` returns: a value and its cost, or an error that shows the node at fault.
+
+namespace graft {
+
+enum class lowering_failure : std::uint8_t {
+  uncovered,  ///< No tile gives the class for the node. No result has run.
+  refused,    ///< The other IR refused a node or a constant of the chosen tile.
+  unmatched,  ///< The chosen tile no longer matched: a result has changed what its guard reads.
+};
+
+template <class View>
+struct lowering_error {
+  lowering_failure cause;
+  View node;                ///< borrowed from the term
+  std::string_view wanted;  ///< the name of the class
+  const rule_info* tile;    ///< null if the node is uncovered
+  std::string message;      ///< one line, such as `no tile gives reg for (/ p (+ ...))`
+};
+
+template <class Value, class View>
+struct lowering_result {
+  explicit operator bool() const { return value.has_value(); }
+
+  std::optional<Value> value;
+  std::uint64_t cost;  ///< of the tiles whose results have run
+  std::optional<lowering_error<View>> error;
+};
+
+}  // namespace graft
+
+// ---- graft/search/detail/selector.hpp ----
+
+// One run of `graft::lower`: labels the term, and then runs the results of the cheapest cover. A
+// label keeps only the number of its tile, so the node is searched again for that tile's captures.
+
+namespace graft::detail {
+
+// The node and the operators of its operands. The whole term could be vast.
+template <class Ir>
+std::string outline_of(const Ir& ir, const numbered_term<Ir>& term, node_number node) {
+  constexpr std::size_t most_operands = 8;  // enough to know a call by, on one line
+  std::string text;
+  append_head(text, ir, term[node].view);
+  if (term[node].arity == 0) return text;
+  for (std::size_t i = 0; i < term[node].arity && i < most_operands; ++i) {
+    const auto& operand = term[term.operand(node, i)];
+    text += operand.arity == 0 ? " " : " (";
+    append_head(text, ir, operand.view);
+    if (operand.arity != 0) text += " ...)";
+  }
+  return '(' + text + (term[node].arity > most_operands ? " ...)" : ")");
+}
+
+template <const auto& Tiles, class Ir, class Context, class Target>
+class selector {
+  using value = lowered_value<Tiles>;
+  using match_type = match_state<Ir, Context>;
+  using built = built_results<Tiles, Ir, Context, Target>;
+  static constexpr std::span<const class_info> classes = classes_of<Tiles>::all;
+
+ public:
+  selector(const Ir& ir, Context* context, const Target& target, const view_t<Ir>& root)
+      : shared_(ir, context, tries_),
+        target_(target),
+        cover_(shared_.ir, root, tile_plans<Tiles>::all, classes) {}
+
+  template <int Goal>
+  lowering_result<std::variant_alternative_t<Goal, value>, view_t<Ir>> run() {
+    for (const node_number node : cover_.term.bottom_up()) label(node);
+    constexpr node_number root = numbered_term<Ir>::root;
+    const std::size_t goal = cover_.label_for(root, Goal);
+    if (!cover_.label(goal).exists()) {
+      blame(root, Goal);
+    } else if (reduce(root, goal)) {
+      return {std::get<Goal>(std::move(values_.back())), cost_, std::nullopt};
+    }
+    return {std::nullopt, cost_, std::move(error_)};
+  }
+
+ private:
+  // A handler without its type, so that the search is compiled once.
+  struct any_handler {
+    bool operator()(int action, match_type& match) const { return call(handler, action, match); }
+
+    bool (*call)(const void*, int, match_type&);
+    const void* handler;
+  };
+
+  template <class Handler>
+  bool search(node_number node, const Handler& on_match) {
+    return search_with(node, {[](const void* own, int action, match_type& match) -> bool {
+                                return (*static_cast<const Handler*>(own))(action, match);
+                              },
+                              &on_match});
+  }
+  GRAFT_NOINLINE bool search_with(node_number node, any_handler on_match) {
+    return search_node<Tiles, Context, bool>(
+        shared_.ir, cover_.term[node].view, [&](const auto& search_of, subject<Ir>& root) {
+          return search_of(static_cast<environment<Ir, Context>&>(shared_), root, on_match);
+        });
+  }
+
+  static constexpr const auto& functions_for(int action) {
+    return functions_of_tiles<Tiles, Ir, Context>.at[action];
+  }
+
+  // Nothing if the tile cannot be used here.
+  std::optional<std::uint32_t> cost_of(node_number node, int action,
+                                       const match_type& match) const {
+    const tile_plan& plan = cover_.plan_of(action);
+    if (!cover_.fits(node, plan)) return std::nullopt;
+    if constexpr (is_target<Target>) {
+      if (plan.is_built && !built::keeps_effects(action, match)) return std::nullopt;
+    }
+    return functions_for(action).cost(match);
+  }
+
+  void label(node_number node) {
+    cover_.begin(node);
+    search(node, [&](int action, const match_type& match) {
+      if (const auto cost = cost_of(node, action, match)) cover_.offer(node, action, *cost);
+      return false;
+    });
+    cover_.finish(node);
+  }
+
+  // Running results. Each task leaves the value of its label on top of `values_`.
+
+  enum class stage : std::uint8_t { start, run, keep };
+  struct task {
+    std::size_t label;
+    node_number node;
+    stage next;
+  };
+
+  bool reduce(node_number root, std::size_t goal) {
+    tasks_.push_back({goal, root, stage::start});
+    while (!tasks_.empty()) {
+      const task own = tasks_.back();
+      tasks_.pop_back();
+      if (own.next == stage::start) start(own);
+      if (own.next == stage::run && !run_tile(own)) return false;
+      if (own.next == stage::keep) {
+        kept_.push_back(copy_of(values_.back()));
+        kept_at_[own.label] = kept_.size();
+      }
+    }
+    return true;
+  }
+
+  void start(const task& own) {
+    if (cover_.is_reused(own.node, own.label)) {
+      kept_at_.resize(cover_.label_count());
+      if (kept_at_[own.label] != 0)
+        return values_.push_back(copy_of(kept_[kept_at_[own.label] - 1]));
+      tasks_.push_back({own.label, own.node, stage::keep});
+    }
+    const int action = cover_.label(own.label).action;
+    if (action == cover_label::from_inner_row)
+      return tasks_.push_back({cover_.inner_label(own.label), own.node, stage::start});
+    tasks_.push_back({own.label, own.node, stage::run});
+    const auto first = static_cast<std::ptrdiff_t>(tasks_.size());
+    cover_.for_each_operand(
+        own.node, cover_.plan_of(action), [&](const tile_step& step, node_number operand) {
+          tasks_.push_back({cover_.operand_label(own.label, step, operand), operand, stage::start});
+          return true;
+        });
+    std::reverse(tasks_.begin() + first, tasks_.end());
+  }
+
+  // Gives how many values the tile's operands have on top of `values_`.
+  std::size_t find_operands(node_number node, const tile_plan& plan, lowered_captures<value>& out) {
+    std::size_t count = 0;
+    std::size_t offsets[max_slots];
+    cover_.for_each_operand(node, plan, [&](const tile_step& step, node_number /*operand*/) {
+      for (slot_mask left = step.slots & ~out.slots; left != 0; left &= left - 1)
+        offsets[first_slot(left)] = count;
+      out.slots |= step.slots;
+      ++count;
+      return true;
+    });
+    for (slot_mask left = out.slots; left != 0; left &= left - 1)
+      out.first[first_slot(left)] = &values_[values_.size() - count + offsets[first_slot(left)]];
+    return count;
+  }
+
+  bool run_tile(const task& own) {
+    const cover_label& chosen = cover_.label(own.label);
+    const tile_plan& plan = cover_.plan_of(chosen.action);
+    lowered_captures<value> lowered;
+    const std::size_t operands = find_operands(own.node, plan, lowered);
+    std::optional<value> made;
+    const bool matched = search(own.node, [&](int action, match_type& match) {
+      if (action != chosen.action) return false;
+      if (!plan.is_built) {
+        made.emplace(functions_for(action).result(match, lowered));
+      } else if constexpr (is_target<Target>) {
+        if (auto node = built::build(target_, action, plan.given, match, lowered))
+          made.emplace(*std::move(node));
+      }
+      return true;
+    });
+    if (!made) {
+      fail(matched ? lowering_failure::refused : lowering_failure::unmatched, own.node, plan.given,
+           plan.rule);
+      return false;
+    }
+    for (std::size_t i = 0; i < operands; ++i) values_.pop_back();
+    values_.push_back(*std::move(made));
+    cost_ += chosen.own;
+    return true;
+  }
+
+  // Errors.
+
+  struct request {
+    node_number node;
+    int wanted;
+  };
+
+  // An operand with no cover at all that keeps a tile from the node. The smallest such tile is the
+  // nearest to a general one, so its request says best what is missing; at a tie, one for the class
+  // that the node is wanted in.
+  std::optional<request> uncovered_operand(const request& user) {
+    std::optional<request> found;
+    std::pair<std::size_t, bool> least_rank{SIZE_MAX, true};
+    const bool any_class = !cover_.has_any_label(user.node);
+    search(user.node, [&](int action, const match_type& match) {
+      const tile_plan& plan = cover_.plan_of(action);
+      if (plan.is_chain() || (!any_class && plan.given != user.wanted) ||
+          !cost_of(user.node, action, match))
+        return false;
+      cover_.for_each_operand(user.node, plan, [&](const tile_step& step, node_number operand) {
+        if (cover_.has_any_label(operand)) return true;
+        const std::pair rank{plan.steps.size(), step.asked != user.wanted};
+        if (rank < least_rank) {
+          found = {operand, step.asked};
+          least_rank = rank;
+        }
+        return false;
+      });
+      return false;
+    });
+    return found;
+  }
+
+  GRAFT_COLD void blame(node_number root, int goal) {
+    request culprit{root, goal};
+    while (const std::optional<request> deeper = uncovered_operand(culprit)) culprit = *deeper;
+    fail(lowering_failure::uncovered, culprit.node, culprit.wanted, nullptr);
+  }
+
+  GRAFT_COLD void fail(lowering_failure cause, node_number node, int wanted,
+                       const rule_info* tile) {
+    const std::string_view name = classes[static_cast<std::size_t>(wanted)].name;
+    std::string text(tile == nullptr ? "no tile gives " : "the tile ");
+    if (tile == nullptr) {
+      text.append(name).append(" for ");
+    } else {
+      text.append(tile->name)
+          .append(cause == lowering_failure::refused ? " has a result that is refused for "
+                                                     : " no longer matches ");
+    }
+    text += outline_of(shared_.ir, cover_.term, node);
+    // Either may be why a tile that matches is of no use.
+    if (tile == nullptr && cover_.is_cut(node)) {
+      text += ", which is shared";
+    } else if (tile == nullptr && cover_.effects_in(node)) {
+      text += ", which has effects";
+    }
+    error_.emplace(
+        lowering_error<view_t<Ir>>{cause, cover_.term[node].view, name, tile, std::move(text)});
+  }
+
+  // A tile's rest stands last, so there is no search of lists to bound.
+  try_limit tries_{SIZE_MAX};
+  metered_environment<Ir, Context, try_limit, layout_of<Tiles>.has_lists> shared_;
+  const Target& target_;
+  cover<Ir> cover_;
+  std::vector<task> tasks_;
+  std::vector<value> values_;
+  std::vector<value> kept_;           // of shared nodes
+  std::vector<std::size_t> kept_at_;  // by label: one more than its place in `kept_`
+  std::uint64_t cost_ = 0;
+  std::optional<lowering_error<view_t<Ir>>> error_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/search/tile_coverage.hpp ----
+
+// Lists the operators that a set of tiles may leave uncovered.
+//
+//   static_assert(graft::without_general_tile<tiles, Traits>(reg).empty());
+
+namespace graft {
+namespace detail {
+
+// Whether general chain tiles lead from one class to another, for any node.
+template <std::size_t Classes>
+struct class_paths {
+  constexpr explicit class_paths(std::span<const tile_plan> plans) {
+    for (std::size_t i = 0; i < Classes; ++i) leads[i][i] = true;
+    for (const tile_plan& plan : plans) {
+      if (plan.is_chain() && plan.is_general && plan.root == any_root)
+        leads[plan.chain_from][plan.given] = true;
+    }
+    for (std::size_t via = 0; via < Classes; ++via) {
+      for (auto& from : leads) {
+        for (std::size_t to = 0; from[via] && to < Classes; ++to) from[to] |= leads[via][to];
+      }
+    }
+  }
+
+  // Whether the tile gives a goal for every node of its operator whose operands have one.
+  constexpr bool serves(const tile_plan& plan, std::span<const int> goals) const {
+    bool gives = false;
+    for (const int goal : goals) gives = gives || leads[plan.given][goal];
+    for (const tile_step& step : plan.steps) {
+      bool is_met = step.asked == resolved::none;
+      for (const int goal : goals) is_met = is_met || leads[goal][step.asked];
+      if (!is_met) return false;
+    }
+    return gives && plan.is_general && !plan.is_chain();
+  }
+
+  bool leads[Classes][Classes]{};
+};
+
+}  // namespace detail
+
+/// The names of the IR's operators that have no *general* tile, in the order of its `kinds`. Such a
+/// tile has no guard, and only distinct wildcards as operands. Its class must lead to a goal, and a
+/// goal to each class that it asks for, directly or through general chain tiles.
+template <const auto& Tiles, class Traits, detail::any_result_class... Goals>
+  requires any_rule_set<decltype(Tiles)> && (sizeof...(Goals) > 0)
+constexpr std::vector<std::string_view> without_general_tile(Goals... /*goals*/) {
+  std::vector<std::string_view> names;
+  if constexpr (detail::validated_tiles<Tiles, Traits, Goals...>()) {
+    using classes = detail::classes_of<Tiles>;
+    using kinds = detail::table_of<Traits>;
+    const std::span<const detail::tile_plan> plans = detail::tile_plans<Tiles>::all;
+    const detail::class_paths<classes::count> paths(plans);
+    const int goals[] = {detail::class_number(classes::all, Goals::name)...};
+    for (std::size_t kind = 0; kind < kinds::size; ++kind) {
+      const std::uint64_t op = kinds::ids[kind];
+      bool is_served = kinds::find(op) != kind;  // a later member of a family
+      for (const detail::tile_plan& plan : plans) {
+        if (plan.root == op || plan.root == detail::any_root)
+          is_served = is_served || paths.serves(plan, goals);
+      }
+      if (!is_served) names.push_back(kinds::symbols[kind]->name);
+    }
+  }
+  return names;
+}
+
+}  // namespace graft
+
+// ---- graft/search/lowering.hpp ----
+
+// Instruction selection: covers a term with the cheapest tiles, and runs their results. This header
+// also gives the words for tiles, and the check of their coverage.
+//
+//   const auto lowered = graft::lower<tiles>(expr, reg, graft::with_context(assembler));
+//   if (!lowered) report(lowered.error->message);
+
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+
+namespace graft {
+namespace detail {
+
+template <const auto& Tiles, class Goal, class Node, class Target, class... Options>
+auto lower_to(const Node& root, const Target& target, const Options&... options) {
+  using settings = settings_for<Node, Options...>;
+  using ir = typename settings::traits;
+  static_assert(((is_traits<Options>::value || is_context<Options>::value) && ...),
+                "graft: after the class, `lower` takes into(...), and then a traits object and "
+                "with_context(...)");
+  if constexpr (validated_tiles<Tiles, ir, Goal>()) {
+    if constexpr (passes_check<result_finding<Tiles, ir, Target>>()) {
+      const settings given(options...);
+      return selector<Tiles, ir, typename settings::context_type, Target>(
+                 given.ir, given.context, target, borrow(given.ir, root))
+          .template run<class_number(classes_of<Tiles>::all, Goal::name)>();
+    } else {
+      return lowering_result<typename Goal::value, view_t<ir>>{};
+    }
+  } else {
+    return lowering_result<typename Goal::value, Node>{};
+  }
+}
+
+}  // namespace detail
+
+/// Lowers the term to the class `Goal`, in time linear in its distinct nodes. The results of
+/// operands run before their user's, from left to right, and a shared node's run once. Gives a
+/// `lowering_result`. Options: `into(...)` first, then a traits object and `with_context`.
+template <const auto& Tiles, class Node, detail::any_result_class Goal, class... Options>
+  requires any_rule_set<decltype(Tiles)> && (!detail::is_target<Options> && ...)
+[[nodiscard]] auto lower(const Node& root, Goal /*goal*/, const Options&... options) {
+  return detail::lower_to<Tiles, Goal>(root, detail::no_target{}, options...);
+}
+
+template <const auto& Tiles, class Node, detail::any_result_class Goal, class Target,
+          class... Options>
+  requires any_rule_set<decltype(Tiles)> && detail::is_target<Target>
+[[nodiscard]] auto lower(const Node& root, Goal /*goal*/, const Target& target,
+                         const Options&... options) {
+  return detail::lower_to<Tiles, Goal>(root, target, options...);
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_SEARCH_LOWERING_HPP
+#endif
+
 #if defined(GRAFT_WITH_EXACT) || defined(GRAFT_WITH_WRAPPING)
 #ifndef GRAFT_DETAIL_ADAPT_EXACT_ARITHMETIC_HPP
 #define GRAFT_DETAIL_ADAPT_EXACT_ARITHMETIC_HPP
@@ -48604,11 +50802,15 @@ namespace graft::detail::halide {
 using operand_views = std::span<const hi::IRNode* const>;
 using found_type = std::optional<halide_type>;
 
+GRAFT_INLINE const Halide::Type& expression_type(const hi::IRNode* node) {
+  return static_cast<const hi::BaseExprNode*>(node)->type;
+}
+
 // That of a statement is `Halide::Type()`, which has no lanes.
 GRAFT_INLINE halide_type type_of_node(const hi::IRNode* node) {
   if (!is_expression(node)) [[unlikely]]
     return Halide::Type();
-  return static_cast<const hi::BaseExprNode*>(node)->type;
+  return expression_type(node);
 }
 inline Halide::Type full_type(const hi::IRNode* node) { return type_of_node(node); }
 inline int lanes_in(const hi::IRNode* node) { return type_of_node(node).lanes(); }
@@ -48631,15 +50833,11 @@ inline Halide::Expr spread(Halide::Expr one, int lanes) {
   return lanes == 1 ? std::move(one) : hi::Broadcast::make(std::move(one), lanes);
 }
 
-// Any other node stays as it is.
-GRAFT_NOINLINE inline void change_lanes(hi::IRHandle& uniform, int lanes) {
-  if (const hi::BaseExprNode* value = uniform_value(uniform.get())) uniform = spread(value, lanes);
-}
-
-GRAFT_INLINE void give_lanes(std::span<hi::IRHandle> operands, int lanes) {
+// An operand that is no uniform stays as it is.
+GRAFT_NOINLINE inline void give_lanes(std::span<hi::IRHandle> operands, int lanes) {
   for (hi::IRHandle& operand : operands) {
-    if (lanes_in(operand.get()) != lanes) [[unlikely]]
-      change_lanes(operand, lanes);
+    const hi::BaseExprNode* const value = uniform_value(operand.get());
+    if (value != nullptr && lanes_in(operand.get()) != lanes) operand = spread(value, lanes);
   }
 }
 
@@ -48662,8 +50860,9 @@ GRAFT_NOINLINE inline found_type common_type_of_others(const hi::IRNode* first,
 }
 
 GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second) {
-  if (is_expression(first) && type_of_node(first) == type_of_node(second)) [[likely]]
-    return type_of_node(first);
+  if (is_expression(first) && is_expression(second) &&
+      halide_type(expression_type(first)) == halide_type(expression_type(second))) [[likely]]
+    return expression_type(first);
   return common_type_of_others(first, second);
 }
 
@@ -48749,6 +50948,24 @@ GRAFT_NOINLINE inline found_type type_of_call(hi::Call::IntrinsicOp callee, oper
   return with_lanes(full_type(in[0]), common_lanes(in[0], in[1]));
 }
 
+// Nothing if the type cannot hold the value.
+GRAFT_NOINLINE inline std::optional<hi::IRHandle> make_number(scalar value,
+                                                              const Halide::Type& type) {
+  const std::optional<scalar_type> lane = describe(type);
+  const std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
+  if (!held) return std::nullopt;
+  if (held->type.is_signed())
+    return spread(hi::IntImm::make(type.element_of(), held->bits), type.lanes());
+  if (!held->type.is_float())
+    return spread(hi::UIntImm::make(type.element_of(), static_cast<std::uint64_t>(held->bits)),
+                  type.lanes());
+  // A `scalar` has the range of at least 32 bits, and Halide narrows that.
+  Halide::Expr number = hi::FloatImm::make(type.element_of(), held->as_double());
+  if (std::isinf(number_in(number.get()).as_double()) && !std::isinf(held->as_double()))
+    return std::nullopt;
+  return spread(std::move(number), type.lanes());
+}
+
 // These take operands that fit, and the type that was found for them.
 
 GRAFT_NOINLINE inline hi::IRHandle call_intrinsic(hi::Call::IntrinsicOp callee, operand_list in,
@@ -48766,10 +50983,14 @@ hi::IRHandle make_vector(operand_list in, halide_type step, int copies) {
 
 template <makeable T>
 GRAFT_INLINE hi::IRHandle make_fitted(operand_list in, halide_type type) {
-  if constexpr (binary<T>) give_lanes(in.all, type.lanes());
+  if constexpr (binary<T>) {
+    if (expression_type(in.all[0].get()).lanes() != expression_type(in.all[1].get()).lanes())
+        [[unlikely]]
+      give_lanes(in.all, type.lanes());
+  }
   if constexpr (among<T, hi::Select>) {
     give_lanes(in.all.subspan(1), type.lanes());
-    if (!is_condition_for(in.all[0].get(), type.lanes())) change_lanes(in.all[0], 1);
+    if (!is_condition_for(in.all[0].get(), type.lanes())) give_lanes(in.all.first(1), 1);
   }
   return make<T>(in, type);
 }
@@ -48834,7 +51055,6 @@ template <detail::kind_entry... Own>
 struct halide_traits_with {
  private:
   using Call = Halide::Internal::Call;
-  using Expr = Halide::Expr;
   using node_type = Halide::Internal::IRNodeType;
 
  public:
@@ -48948,21 +51168,11 @@ struct halide_traits_with {
   GRAFT_INLINE static scalar value_of(view n) { return detail::halide::number_in(n); }
 
   static std::optional<node> make_constant(scalar value, const site<view, type>& where) {
-    namespace hi = Halide::Internal;
     const Halide::Type wanted = where.type;
-    std::optional<scalar_type> lane = describe(wanted);
-    std::optional<scalar> held = lane ? value.to(*lane) : std::nullopt;
-    if (!held) return std::nullopt;
-    Expr number =
-        lane->is_signed() ? Expr(hi::IntImm::make(wanted.element_of(), held->bits))
-        : lane->is_float()
-            ? Expr(hi::FloatImm::make(wanted.element_of(), held->as_double()))
-            : Expr(hi::UIntImm::make(wanted.element_of(), static_cast<std::uint64_t>(held->bits)));
-    // A `scalar` has the range of at least 32 bits, which Halide has just narrowed.
-    if (lane->is_float() && std::isinf(value_of(number.get()).as_double()) &&
-        !std::isinf(held->as_double()))
-      return std::nullopt;
-    return detail::halide::spread(std::move(number), wanted.lanes());
+    if (wanted.is_int() && wanted.is_scalar() && value.type.is_signed() &&
+        value.to(int_type(static_cast<std::uint8_t>(wanted.bits())))) [[likely]]
+      return Halide::Internal::IntImm::make(wanted, value.bits);
+    return detail::halide::make_number(value, where.type);
   }
 
   /// A broadcast may become a constant, and a block re-associates.
@@ -49193,7 +51403,7 @@ struct graft::ir_traits<Halide::Internal::IRHandle> : graft::halide_traits {};
 #endif  // GRAFT_DETAIL_ADAPT_HALIDE_HPP
 #endif
 
-#if defined(GRAFT_WITH_LLVM_OPS) || defined(GRAFT_WITH_LLVM)
+#if defined(GRAFT_WITH_LLVM_OPS) || defined(GRAFT_WITH_LLVM_DSL) || defined(GRAFT_WITH_LLVM)
 #ifndef GRAFT_DETAIL_ADAPT_LLVM_OPS_HPP
 #define GRAFT_DETAIL_ADAPT_LLVM_OPS_HPP
 
@@ -49469,54 +51679,907 @@ struct llvm_arithmetic {
 #endif  // GRAFT_DETAIL_ADAPT_LLVM_OPS_HPP
 #endif
 
+#if defined(GRAFT_WITH_LLVM_DSL) || defined(GRAFT_WITH_LLVM)
+#ifndef GRAFT_DETAIL_ADAPT_LLVM_DSL_HPP
+#define GRAFT_DETAIL_ADAPT_LLVM_DSL_HPP
+
+#include <iterator>
+
+// ---- graft/adapt/llvm_dsl.hpp ----
+
+// All the words of rules for LLVM IR: those of llvm_ops.hpp, and floating point, flags, predicates
+// and value tracking. This header includes nothing of LLVM, so rules can be proved without it.
+//
+//   using namespace graft::llvm_dsl;
+//   rule<"double">((x * 2)[nsw(f)], (x << 1)[nsw(f)])
+//   rule<"add-zero">(fp::add(x, 0.0)[nsz(true)], x)
+
+namespace graft {
+
+/// A set of an instruction's flags. `poison_arg` is the last argument of `abs`, `ctlz` and `cttz`.
+enum class llvm_flags : std::uint16_t {
+  none = 0,
+  nsw = 1U << 0U,
+  nuw = 1U << 1U,
+  exact = 1U << 2U,
+  disjoint = 1U << 3U,
+  nneg = 1U << 4U,
+  poison_arg = 1U << 5U,
+  nnan = 1U << 6U,
+  ninf = 1U << 7U,
+  nsz = 1U << 8U,
+  arcp = 1U << 9U,
+  contract = 1U << 10U,
+  afn = 1U << 11U,
+  reassoc = 1U << 12U,
+  fast = nnan | ninf | nsz | arcp | contract | afn | reassoc,
+};
+
+constexpr llvm_flags operator|(llvm_flags first, llvm_flags second) {
+  return static_cast<llvm_flags>(static_cast<unsigned>(first) | static_cast<unsigned>(second));
+}
+constexpr llvm_flags operator&(llvm_flags first, llvm_flags second) {
+  return static_cast<llvm_flags>(static_cast<unsigned>(first) & static_cast<unsigned>(second));
+}
+
+/// With LLVM's numbers. Those of `fcmp` have a bit each for equal, greater, less and unordered.
+// clang-format off
+enum class llvm_predicate : std::uint8_t {
+  never, oeq, ogt, oge, olt, ole, one, ord, uno, ueq, fugt, fuge, fult, fule, une, always,
+  eq = 32, ne, ugt, uge, ult, ule, sgt, sge, slt, sle,
+};
+// clang-format on
+
+/// Holds where the given one does not.
+constexpr llvm_predicate inverse_of(llvm_predicate given) {
+  using enum llvm_predicate;
+  const auto number = static_cast<unsigned>(given);
+  if (given <= always) return static_cast<llvm_predicate>(number ^ static_cast<unsigned>(always));
+  if (given > sle || given < eq) return given;
+  constexpr llvm_predicate inverses[] = {ne, eq, ule, ult, uge, ugt, sle, slt, sge, sgt};
+  return inverses[number - static_cast<unsigned>(eq)];
+}
+
+/// Says the same of exchanged operands.
+constexpr llvm_predicate mirror_of(llvm_predicate given) {
+  using enum llvm_predicate;
+  const auto number = static_cast<unsigned>(given);
+  if (given <= always) {
+    constexpr unsigned orders = static_cast<unsigned>(one);  // greater and less
+    const bool has_one_order = (number & orders) != 0 && (number & orders) != orders;
+    return has_one_order ? static_cast<llvm_predicate>(number ^ orders) : given;
+  }
+  if (given > sle || given < eq) return given;
+  constexpr llvm_predicate mirrors[] = {eq, ne, ult, ule, ugt, uge, slt, sle, sgt, sge};
+  return mirrors[number - static_cast<unsigned>(eq)];
+}
+
+namespace detail {
+
+// In the order of their bits.
+inline constexpr std::string_view llvm_flag_names[] = {
+    "nsw",  "nuw", "exact", "disjoint", "nneg", "poison_arg", "nnan",
+    "ninf", "nsz", "arcp",  "contract", "afn",  "reassoc"};
+
+constexpr llvm_flags llvm_flag_named(std::string_view name) {
+  for (unsigned place = 0; place < std::size(llvm_flag_names); ++place) {
+    if (llvm_flag_names[place] == name) return static_cast<llvm_flags>(1U << place);
+  }
+  return llvm_flags::none;
+}
+
+// `Ask` is given the traits, their view of the program at the root, and the query's arguments.
+template <class Ask>
+struct llvm_analysis_query {
+  static constexpr bool names_no_capture = true;
+
+  template <class Match, class... Views>
+    requires requires(const Match& match) { match.traits(); }
+  GRAFT_INLINE constexpr auto operator()(const Match& match, const Views&... views) const {
+    return Ask{}(match.traits(), match.traits().analysis_at(match.origin()), views...);
+  }
+};
+
+template <text Name, class Ask>
+constexpr auto llvm_analysis(Ask /*ask*/) {
+  return query<Name>(llvm_analysis_query<Ask>{});
+}
+
+template <op_tag auto Op, bool Signed>
+struct llvm_fits_query {
+  template <class Value>
+  constexpr bool operator()(const Value& first, const Value& second) const {
+    return Value::in_all_lanes({first, second}, [](auto lane) {
+      bool wraps = false;
+      if constexpr (Op == ops::add) {
+        static_cast<void>(Signed ? lane[0].sadd_ov(lane[1], wraps)
+                                 : lane[0].uadd_ov(lane[1], wraps));
+      } else if constexpr (Op == ops::sub) {
+        static_cast<void>(Signed ? lane[0].ssub_ov(lane[1], wraps)
+                                 : lane[0].usub_ov(lane[1], wraps));
+      } else {
+        static_cast<void>(Signed ? lane[0].smul_ov(lane[1], wraps)
+                                 : lane[0].umul_ov(lane[1], wraps));
+      }
+      return !wraps;
+    });
+  }
+};
+
+}  // namespace detail
+
+namespace llvm_dsl {
+
+using namespace llvm_ops;
+
+/// Write these with their `fp::`, since the C library has most of the names, and `fadd` too.
+namespace fp {
+
+inline constexpr op<"fadd", 2, commutative> add;
+inline constexpr op<"fsub", 2> sub;
+inline constexpr op<"fmul", 2, commutative> mul;
+inline constexpr op<"fdiv", 2> div;
+inline constexpr op<"frem", 2> rem;
+inline constexpr op<"fneg", 1> neg;
+/// With any `predicate`. A result must give one.
+inline constexpr op<"fcmp", 2, comparison> cmp;
+
+inline constexpr op<"fpext", 1, conversion> extend;
+inline constexpr op<"fptrunc", 1, conversion> narrow;
+inline constexpr op<"fptosi", 1, conversion> to_signed;
+inline constexpr op<"fptoui", 1, conversion> to_unsigned;
+inline constexpr op<"sitofp", 1, conversion> from_signed;
+inline constexpr op<"uitofp", 1, conversion> from_unsigned;
+
+inline constexpr op<"fabs", 1> abs;
+inline constexpr op<"copysign", 2> copysign;
+inline constexpr op<"minnum", 2, commutative> minnum;
+inline constexpr op<"maxnum", 2, commutative> maxnum;
+inline constexpr op<"minimum", 2, commutative> minimum;
+inline constexpr op<"maximum", 2, commutative> maximum;
+inline constexpr op<"ffma", 3, commutative> fma;
+inline constexpr op<"fmuladd", 3, commutative> muladd;
+inline constexpr op<"floor", 1> floor;
+inline constexpr op<"ceil", 1> ceil;
+inline constexpr op<"ftrunc", 1> trunc;
+inline constexpr op<"round", 1> round;
+inline constexpr op<"roundeven", 1> roundeven;
+inline constexpr op<"rint", 1> rint;
+inline constexpr op<"nearbyint", 1> nearbyint;
+inline constexpr op<"sqrt", 1> sqrt;
+inline constexpr op<"fpow", 2> pow;
+inline constexpr op<"exp", 1> exp;
+inline constexpr op<"exp2", 1> exp2;
+inline constexpr op<"log", 1> log;
+inline constexpr op<"log2", 1> log2;
+inline constexpr op<"log10", 1> log10;
+inline constexpr op<"sin", 1> sin;
+inline constexpr op<"cos", 1> cos;
+
+}  // namespace fp
+
+// Fields. A value has no flag that its instruction cannot have, and giving it one does nothing.
+inline constexpr field<"flags", llvm_flags> flags;
+inline constexpr field<"nsw", bool> nsw;
+inline constexpr field<"nuw", bool> nuw;
+inline constexpr field<"exact", bool> exact;
+inline constexpr field<"disjoint", bool> disjoint;
+inline constexpr field<"nneg", bool> nneg;
+inline constexpr field<"poison_arg", bool> poison_arg;
+inline constexpr field<"nnan", bool> nnan;
+inline constexpr field<"ninf", bool> ninf;
+inline constexpr field<"nsz", bool> nsz;
+inline constexpr field<"arcp", bool> arcp;
+inline constexpr field<"contract", bool> contract;
+inline constexpr field<"afn", bool> afn;
+inline constexpr field<"reassoc", bool> reassoc;
+
+/// Of `icmp` and `fp::cmp`. In a result it takes the place of the one that the tag stands for.
+inline constexpr field<"predicate", llvm_predicate> predicate;
+
+/// Any integer comparison. Two in one pattern have one predicate, unless their groups differ.
+template <text Group>
+inline constexpr op_list<Group, ops::eq, ops::ne, ugt, uge, ult, ule, ops::gt, ops::ge, ops::lt,
+                         ops::le>
+    icmp_in;
+inline constexpr auto icmp = icmp_in<"icmp">;
+
+inline constexpr auto inverse =
+    query<"inverse">([](llvm_predicate given) { return inverse_of(given); });
+inline constexpr auto swapped =
+    query<"swapped">([](llvm_predicate given) { return mirror_of(given); });
+/// What a comparison of two constants gives, lane by lane.
+inline constexpr auto compared =
+    query<"compared">([]<class Value>(llvm_predicate how, const Value& first, const Value& second) {
+      return Value::compared(how, first, second);
+    });
+
+// Of two constants: whether the operation wraps in no lane.
+inline constexpr auto sadd_fits = query<"sadd_fits">(detail::llvm_fits_query<ops::add, true>{});
+inline constexpr auto uadd_fits = query<"uadd_fits">(detail::llvm_fits_query<ops::add, false>{});
+inline constexpr auto ssub_fits = query<"ssub_fits">(detail::llvm_fits_query<ops::sub, true>{});
+inline constexpr auto usub_fits = query<"usub_fits">(detail::llvm_fits_query<ops::sub, false>{});
+inline constexpr auto smul_fits = query<"smul_fits">(detail::llvm_fits_query<ops::mul, true>{});
+inline constexpr auto umul_fits = query<"umul_fits">(detail::llvm_fits_query<ops::mul, false>{});
+
+// What LLVM's value tracking shows of every lane, where the root is. False means "not known".
+inline constexpr auto known_zeros = detail::llvm_analysis<"known_zeros">(
+    [](const auto& ir, const auto& at, auto view) { return ir.known_mask(at, view, false); });
+inline constexpr auto known_ones = detail::llvm_analysis<"known_ones">(
+    [](const auto& ir, const auto& at, auto view) { return ir.known_mask(at, view, true); });
+inline constexpr auto sign_bits = detail::llvm_analysis<"sign_bits">(
+    [](const auto& ir, const auto& at, auto view) { return ir.sign_bits(at, view); });
+inline constexpr auto known_negative = detail::llvm_analysis<"known_negative">(
+    [](const auto& ir, const auto& at, auto view) { return ir.known_sign(at, view, true); });
+inline constexpr auto known_non_negative = detail::llvm_analysis<"known_non_negative">(
+    [](const auto& ir, const auto& at, auto view) { return ir.known_sign(at, view, false); });
+inline constexpr auto known_non_zero = detail::llvm_analysis<"known_non_zero">(
+    [](const auto& ir, const auto& at, auto view) { return ir.known_non_zero(at, view); });
+inline constexpr auto no_common_bits = detail::llvm_analysis<"no_common_bits">(
+    [](const auto& ir, const auto& at, auto first, auto second) {
+      return ir.no_common_bits(at, first, second);
+    });
+inline constexpr auto never_nan = detail::llvm_analysis<"never_nan">(
+    [](const auto& ir, const auto& at, auto view) { return ir.never_nan(at, view); });
+
+}  // namespace llvm_dsl
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_ADAPT_LLVM_DSL_HPP
+#endif
+
 #if defined(GRAFT_WITH_LLVM)
 #ifndef GRAFT_DETAIL_ADAPT_LLVM_HPP
 #define GRAFT_DETAIL_ADAPT_LLVM_HPP
 
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/APSInt.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Transforms/Utils/Local.h>
+
+// ---- graft/adapt/detail/llvm_lanes.hpp ----
+
+// LLVM's constants as lists of lanes, and what each operator does to one lane.
+
+namespace graft::detail::llvm_lanes {
+
+using llvm::APFloat;
+using llvm::APInt;
+namespace fp = llvm_dsl::fp;
+
+// A float is kept as its bits.
+using lane = std::optional<APInt>;
+
+struct format {
+  unsigned width;
+  const llvm::fltSemantics* real;  // null for an integer
+
+  friend bool operator==(const format&, const format&) = default;
+};
+
+inline std::optional<format> format_of(const llvm::Type* type) {
+  const llvm::Type* own = type->getScalarType();
+  if (!own->isIntegerTy() && !own->isFloatingPointTy()) return std::nullopt;
+  return format{own->getScalarSizeInBits(), own->isIntegerTy() ? nullptr : &own->getFltSemantics()};
+}
+
+struct list {
+  llvm::SmallVector<APInt, 4> bits;  // just one if all lanes are alike
+  format shape;
+
+  const APInt& operator[](std::size_t index) const { return bits[bits.size() == 1 ? 0 : index]; }
+  void merge_if_alike() {
+    if (llvm::all_equal(bits)) bits.truncate(1);
+  }
+};
+
+inline lane bits_in(const llvm::Constant* element) {
+  if (const auto* integer = llvm::dyn_cast_or_null<llvm::ConstantInt>(element))
+    return integer->getValue();
+  if (const auto* real = llvm::dyn_cast_or_null<llvm::ConstantFP>(element))
+    return real->getValueAPF().bitcastToAPInt();
+  return std::nullopt;
+}
+
+// A lane that is poison may be given any value, and takes that of the first that is not. Nothing
+// if a lane is undef or an expression.
+inline std::optional<list> read(const llvm::Constant* constant) {
+  const std::optional<format> shape = format_of(constant->getType());
+  if (!shape) return std::nullopt;
+  if (const lane only = bits_in(constant)) return list{{*only}, *shape};
+  if (!constant->getType()->isVectorTy()) return std::nullopt;
+  if (const lane only = bits_in(constant->getSplatValue())) return list{{*only}, *shape};
+  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(constant->getType());
+  if (vector == nullptr) return std::nullopt;
+  lane filler;
+  for (unsigned i = 0; i < vector->getNumElements() && !filler; ++i)
+    filler = bits_in(constant->getAggregateElement(i));
+  list found{{}, *shape};
+  for (unsigned i = 0; i < vector->getNumElements(); ++i) {
+    const llvm::Constant* element = constant->getAggregateElement(i);
+    const lane own = llvm::isa_and_nonnull<llvm::PoisonValue>(element) ? filler : bits_in(element);
+    if (!own) return std::nullopt;
+    found.bits.push_back(*own);
+  }
+  found.merge_if_alike();
+  return found;
+}
+
+// A scalar if the lanes are alike.
+inline llvm::Constant* write(const list& lanes, llvm::LLVMContext& context) {
+  llvm::SmallVector<llvm::Constant*, 4> elements;
+  for (const APInt& bits : lanes.bits) {
+    if (lanes.shape.real == nullptr) {
+      elements.push_back(llvm::ConstantInt::get(context, bits));
+    } else {
+      elements.push_back(llvm::ConstantFP::get(context, APFloat(*lanes.shape.real, bits)));
+    }
+  }
+  return elements.size() == 1 ? elements[0] : llvm::ConstantVector::get(elements);
+}
+
+// A signed number stands for its low bits, if it fits as a signed or an unsigned one.
+inline lane fit_integer(const APInt& number, format to) {
+  if (to.real != nullptr) return std::nullopt;
+  const bool fits = number.isNegative() ? number.isSignedIntN(to.width) : number.isIntN(to.width);
+  return fits ? lane(number.sextOrTrunc(to.width)) : std::nullopt;
+}
+
+inline lane fit_real(double number, format to) {
+  if (to.real == nullptr) return std::nullopt;
+  APFloat held(number);
+  bool rounded = false;
+  held.convert(*to.real, APFloat::rmNearestTiesToEven, &rounded);
+  return rounded ? std::nullopt : lane(held.bitcastToAPInt());
+}
+
+// What these give depends on the target: it may flush a denormal, and may or may not quiet a NaN.
+inline bool is_portable(const APFloat& number) {
+  return !number.isDenormal() && !number.isSignaling();
+}
+
+// Nothing where the cast is invalid or gives poison. One to the same type does nothing.
+inline lane cast(unsigned opcode, const APInt& bits, format from, format to) {
+  using llvm::Instruction;
+  if (from == to) return bits;
+  const bool widens = to.width > from.width;
+  if (from.real == nullptr && to.real == nullptr) {
+    if (opcode == Instruction::Trunc && !widens) return bits.trunc(to.width);
+    if (opcode == Instruction::ZExt && widens) return bits.zext(to.width);
+    if (opcode == Instruction::SExt && widens) return bits.sext(to.width);
+    return std::nullopt;
+  }
+  if (from.real == nullptr) {
+    if (opcode != Instruction::SIToFP && opcode != Instruction::UIToFP) return std::nullopt;
+    APFloat result(*to.real);
+    result.convertFromAPInt(bits, opcode == Instruction::SIToFP, APFloat::rmNearestTiesToEven);
+    return result.bitcastToAPInt();
+  }
+  APFloat number(*from.real, bits);
+  bool ignored = false;
+  if (to.real == nullptr) {
+    if (opcode != Instruction::FPToSI && opcode != Instruction::FPToUI) return std::nullopt;
+    llvm::APSInt result(to.width, opcode == Instruction::FPToUI);
+    if (number.convertToInteger(result, APFloat::rmTowardZero, &ignored) == APFloat::opInvalidOp)
+      return std::nullopt;
+    return APInt(result);
+  }
+  if (opcode != (widens ? Instruction::FPExt : Instruction::FPTrunc) || to.width == from.width ||
+      !is_portable(number))
+    return std::nullopt;
+  number.convert(*to.real, APFloat::rmNearestTiesToEven, &ignored);
+  return number.bitcastToAPInt();
+}
+
+inline lane compare(llvm_predicate how, const APInt& first, const APInt& second, format shape) {
+  const auto own = static_cast<llvm::CmpInst::Predicate>(how);
+  if (shape.real == nullptr) {
+    if (!llvm::CmpInst::isIntPredicate(own)) return std::nullopt;
+    return APInt(1, llvm::ICmpInst::compare(first, second, own) ? 1 : 0);
+  }
+  const APFloat left(*shape.real, first);
+  const APFloat right(*shape.real, second);
+  if (!llvm::CmpInst::isFPPredicate(own) || left.isDenormal() || right.isDenormal())
+    return std::nullopt;
+  return APInt(1, llvm::FCmpInst::compare(left, right, own) ? 1 : 0);
+}
+
+// Nothing where the instruction gives poison or is undefined, as in `llvm_arithmetic`.
+inline lane fold_integers(std::uint64_t op, llvm::ArrayRef<APInt> in) {
+  const APInt& first = in.front();
+  const APInt& last = in.back();
+  const unsigned width = first.getBitWidth();
+  if ((op == ops::shl.id || op == ops::shr.id || op == llvm_ops::lshr.id) && last.uge(width))
+    return std::nullopt;
+  const bool divides_signed = op == ops::div.id || op == ops::mod.id;
+  if ((divides_signed || op == llvm_ops::udiv.id || op == llvm_ops::urem.id) && last.isZero())
+    return std::nullopt;
+  if (divides_signed && first.isMinSignedValue() && last.isAllOnes()) return std::nullopt;
+  const auto truth = [](bool holds) { return APInt(1, holds ? 1 : 0); };
+  // clang-format off
+  switch (op) {
+    case ops::neg.id: return -first;
+    case ops::bit_not.id: return ~first;
+    case ops::abs.id: return first.abs();
+    case ops::add.id: return first + last;
+    case ops::sub.id: return first - last;
+    case ops::mul.id: return first * last;
+    case ops::div.id: return first.sdiv(last);
+    case ops::mod.id: return first.srem(last);
+    case ops::bit_and.id: return first & last;
+    case ops::bit_or.id: return first | last;
+    case ops::bit_xor.id: return first ^ last;
+    case ops::shl.id: return first.shl(last);
+    case ops::shr.id: return first.ashr(last);
+    case ops::min.id: return llvm::APIntOps::smin(first, last);
+    case ops::max.id: return llvm::APIntOps::smax(first, last);
+    case llvm_ops::udiv.id: return first.udiv(last);
+    case llvm_ops::urem.id: return first.urem(last);
+    case llvm_ops::lshr.id: return first.lshr(last);
+    case llvm_ops::umin.id: return llvm::APIntOps::umin(first, last);
+    case llvm_ops::umax.id: return llvm::APIntOps::umax(first, last);
+    case llvm_ops::uadd_sat.id: return first.uadd_sat(last);
+    case llvm_ops::sadd_sat.id: return first.sadd_sat(last);
+    case llvm_ops::usub_sat.id: return first.usub_sat(last);
+    case llvm_ops::ssub_sat.id: return first.ssub_sat(last);
+    case llvm_ops::ult.id: return truth(first.ult(last));
+    case llvm_ops::ule.id: return truth(first.ule(last));
+    case llvm_ops::ugt.id: return truth(first.ugt(last));
+    case llvm_ops::uge.id: return truth(first.uge(last));
+    case llvm_ops::ctpop.id: return APInt(width, first.popcount());
+    case llvm_ops::ctlz.id: return APInt(width, first.countl_zero());
+    case llvm_ops::cttz.id: return APInt(width, first.countr_zero());
+    case llvm_ops::bitreverse.id: return first.reverseBits();
+    case llvm_ops::bswap.id: return width % 16 == 0 ? lane(first.byteSwap()) : std::nullopt;
+    case llvm_ops::fshl.id: return first.concat(in[1]).extractBits(width, width - static_cast<unsigned>(last.urem(width)));
+    case llvm_ops::fshr.id: return first.concat(in[1]).extractBits(width, static_cast<unsigned>(last.urem(width)));
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+template <class Op>
+concept folds_reals =
+    op_among<Op, fp::add, fp::sub, fp::mul, fp::div, fp::rem, fp::neg, fp::abs, fp::copysign,
+             fp::minnum, fp::maxnum, fp::minimum, fp::maximum, fp::fma, fp::muladd, fp::floor,
+             fp::ceil, fp::trunc, fp::round, fp::roundeven, fp::rint, fp::nearbyint>;
+
+inline lane fold_reals(std::uint64_t op, llvm::ArrayRef<APInt> bits,
+                       const llvm::fltSemantics& real) {
+  constexpr auto nearest = APFloat::rmNearestTiesToEven;
+  llvm::SmallVector<APFloat, 3> in;
+  for (const APInt& own : bits) in.emplace_back(real, own);
+  const bool only_sets_sign = op == fp::neg.id || op == fp::abs.id || op == fp::copysign.id;
+  if (!only_sets_sign && !llvm::all_of(in, is_portable)) return std::nullopt;
+  APFloat result = in[0];
+  // clang-format off
+  switch (op) {
+    case fp::neg.id: result.changeSign(); break;
+    case fp::abs.id: result.clearSign(); break;
+    case fp::copysign.id: result.copySign(in[1]); break;
+    case fp::add.id: result.add(in[1], nearest); break;
+    case fp::sub.id: result.subtract(in[1], nearest); break;
+    case fp::mul.id: result.multiply(in[1], nearest); break;
+    case fp::div.id: result.divide(in[1], nearest); break;
+    case fp::rem.id: result.mod(in[1]); break;
+    case fp::minnum.id: result = llvm::minnum(in[0], in[1]); break;
+    case fp::maxnum.id: result = llvm::maxnum(in[0], in[1]); break;
+    case fp::minimum.id: result = llvm::minimum(in[0], in[1]); break;
+    case fp::maximum.id: result = llvm::maximum(in[0], in[1]); break;
+    case fp::fma.id:
+    case fp::muladd.id: result.fusedMultiplyAdd(in[1], in[2], nearest); break;
+    case fp::floor.id: result.roundToIntegral(APFloat::rmTowardNegative); break;
+    case fp::ceil.id: result.roundToIntegral(APFloat::rmTowardPositive); break;
+    case fp::trunc.id: result.roundToIntegral(APFloat::rmTowardZero); break;
+    case fp::round.id: result.roundToIntegral(APFloat::rmNearestTiesToAway); break;
+    case fp::roundeven.id:
+    case fp::rint.id:
+    case fp::nearbyint.id: result.roundToIntegral(nearest); break;
+    default: return std::nullopt;
+  }
+  // clang-format on
+  return result.bitcastToAPInt();
+}
+
+}  // namespace graft::detail::llvm_lanes
+
+// ---- graft/adapt/detail/llvm_constant.hpp ----
+
+// The value of any of LLVM's numeric constants, and the arithmetic of guards and folds on those.
+
+namespace graft {
+
+struct llvm_full_arithmetic;
+
+/// An integer of any width, a float, or a vector of either; or else a literal or a folded cast,
+/// which takes the type of what it meets. Like an `APInt`, it holds an integer of up to 64 bits
+/// itself. Anything else is kept by the `LLVMContext`, so a copy is two words.
+class llvm_constant {
+ public:
+  llvm_constant() = default;
+  [[gnu::flatten]] GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
+    const auto* own = llvm::dyn_cast<llvm::ConstantInt>(constant);
+    if (own != nullptr && own->getBitWidth() <= widest_inline) [[likely]] {
+      if (own->getBitWidth() == 0) __builtin_unreachable();
+      *this = {own->getZExtValue(), own->getBitWidth()};
+    } else {
+      *this = {reinterpret_cast<std::uintptr_t>(constant), interned};
+    }
+  }
+
+  llvm_constant(const llvm::APInt& integer, llvm::LLVMContext& owner)
+      : llvm_constant(integer.getBitWidth() <= widest_inline
+                          ? llvm_constant(integer.getZExtValue(), integer.getBitWidth())
+                          : llvm_constant(llvm::ConstantInt::get(owner, integer))) {}
+
+  /// The integer or the float that every lane holds.
+  std::optional<llvm::APInt> integer() const {
+    const std::optional<list> own = lanes();
+    if (!own || own->bits.size() != 1 || own->shape.real != nullptr) return std::nullopt;
+    return own->bits[0];
+  }
+  std::optional<llvm::APFloat> real() const {
+    const std::optional<list> own = lanes();
+    if (!own || own->bits.size() != 1 || own->shape.real == nullptr) return std::nullopt;
+    return llvm::APFloat(*own->shape.real, own->bits[0]);
+  }
+
+  /// This value as a constant of the type, with no lane that is poison; or null.
+  llvm::Constant* as(llvm::Type* type) const {
+    if (is_inline() && type->isIntOrIntVectorTy(form_)) return llvm::ConstantInt::get(type, word_);
+    const std::optional<format> shape = detail::llvm_lanes::format_of(type);
+    const std::optional<list> own = shape ? lanes_in(*shape) : std::nullopt;
+    if (!own) return nullptr;
+    llvm::Constant* made = detail::llvm_lanes::write(*own, type->getContext());
+    if (const auto* vector = llvm::dyn_cast<llvm::VectorType>(type);
+        vector != nullptr && own->bits.size() == 1)
+      return llvm::ConstantVector::getSplat(vector->getElementCount(), made);
+    return made->getType() == type ? made : nullptr;
+  }
+
+  /// Calls `function` with the integers in each lane of the operands, and collects its answers.
+  /// These must have the operands' width, or one bit. Nothing if any is missing.
+  static std::optional<llvm_constant> map_lanes(
+      llvm::ArrayRef<llvm_constant> operands,
+      llvm::function_ref<std::optional<llvm::APInt>(llvm::ArrayRef<llvm::APInt>)> function) {
+    return combine(operands,
+                   [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
+                     return shape.real == nullptr ? function(in) : std::nullopt;
+                   })
+        .if_known();
+  }
+
+  /// Whether `test` accepts the integers in each lane of the operands.
+  static bool in_all_lanes(llvm::ArrayRef<llvm_constant> operands,
+                           llvm::function_ref<bool(llvm::ArrayRef<llvm::APInt>)> test) {
+    const auto passed = [&](llvm::ArrayRef<llvm::APInt> in) {
+      return test(in) ? lane(llvm::APInt(1, 1)) : std::nullopt;
+    };
+    return map_lanes(operands, passed).has_value();
+  }
+
+  /// What `icmp` or `fcmp` gives.
+  static std::optional<llvm_constant> compared(llvm_predicate how, llvm_constant first,
+                                               llvm_constant second) {
+    return combine({first, second},
+                   [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
+                     return detail::llvm_lanes::compare(how, in[0], in[1], shape);
+                   })
+        .if_known();
+  }
+
+ private:
+  friend struct llvm_full_arithmetic;
+  using format = detail::llvm_lanes::format;
+  using lane = detail::llvm_lanes::lane;
+  using list = detail::llvm_lanes::list;
+
+  // What `word_` is. Up to `widest_inline`, the form is the width of an `llvm_integer`.
+  enum : unsigned {
+    signed_literal = llvm_integer::number,
+    widest_inline = 64,
+    interned,          // a pointer to LLVM's constant
+    unsigned_literal,  // beyond the signed ones
+    real_literal,      // a double
+    numeral,           // a pointer to the text of a `wide_number`, whose length is `extra_`
+    converted,         // as the form in the low byte of `extra_`; the next has the cast's opcode
+    unknown,           // so that a result is returned in registers
+  };
+
+  GRAFT_INLINE llvm_constant(std::uint64_t word, unsigned form, unsigned extra = 0)
+      : word_(word), form_(form), extra_(extra) {}
+
+  GRAFT_INLINE bool is_inline() const { return form_ - 1 < widest_inline; }
+  GRAFT_INLINE llvm_integer small() const { return {word_, form_}; }
+  GRAFT_INLINE std::optional<llvm_constant> if_known() const {
+    return form_ == unknown ? std::nullopt : std::optional(llvm_constant(word_, form_, extra_));
+  }
+  llvm_constant before_cast() const { return {word_, extra_ & 0xffU}; }
+
+  template <class T>
+  const T* pointer() const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a union would keep the value out of registers
+    return reinterpret_cast<const T*>(static_cast<std::uintptr_t>(word_));
+  }
+
+  llvm::LLVMContext* context() const {
+    if (form_ == converted) return before_cast().context();
+    return form_ == interned ? &pointer<llvm::Constant>()->getContext() : nullptr;
+  }
+
+  // Nothing for a value without a type of its own.
+  std::optional<list> lanes() const {
+    if (is_inline()) return list{{llvm::APInt(form_, word_)}, {form_, nullptr}};
+    if (form_ == interned) return detail::llvm_lanes::read(pointer<llvm::Constant>());
+    return std::nullopt;
+  }
+
+  lane literal_in(format shape) const {
+    if (form_ == real_literal)
+      return detail::llvm_lanes::fit_real(std::bit_cast<double>(word_), shape);
+    if (form_ == signed_literal || form_ == unsigned_literal) {
+      const llvm::APInt number(widest_inline, word_);
+      return detail::llvm_lanes::fit_integer(
+          form_ == signed_literal ? number : number.zext(widest_inline + 1), shape);
+    }
+    const wide_number written({pointer<char>(), extra_});
+    // Four bits hold a digit of either base, and one more the sign.
+    const llvm::APInt number(static_cast<unsigned>(4 * written.digits.size() + 1), written.digits,
+                             static_cast<std::uint8_t>(written.base));
+    return detail::llvm_lanes::fit_integer(written.negative ? -number : number, shape);
+  }
+
+  std::optional<list> lanes_in(format shape) const {
+    if (is_inline() || form_ == interned) {
+      std::optional<list> own = lanes();
+      return own && own->shape == shape ? own : std::nullopt;
+    }
+    if (form_ != converted) {
+      const lane only = literal_in(shape);
+      return only ? std::optional(list{{*only}, shape}) : std::nullopt;
+    }
+    const std::optional<list> source = before_cast().lanes();
+    if (!source) return std::nullopt;
+    list result{{}, shape};
+    for (const llvm::APInt& bits : source->bits) {
+      const lane own = detail::llvm_lanes::cast(extra_ >> 8U, bits, source->shape, shape);
+      if (!own) return std::nullopt;
+      result.bits.push_back(*own);
+    }
+    result.merge_if_alike();
+    return result;
+  }
+
+  // The operands take the format of the first that has one.
+  static llvm_constant combine(
+      llvm::ArrayRef<llvm_constant> operands,
+      llvm::function_ref<lane(llvm::ArrayRef<llvm::APInt>, format)> function) {
+    const llvm_constant nothing(0, unknown);
+    std::optional<list> typed;
+    llvm::LLVMContext* owner = nullptr;
+    for (const llvm_constant& operand : operands) {
+      if (!typed) typed = operand.lanes();
+      if (owner == nullptr) owner = operand.context();
+    }
+    if (!typed) return nothing;
+    llvm::SmallVector<list, 3> lists;
+    std::size_t count = 1;
+    for (const llvm_constant& operand : operands) {
+      std::optional<list> own = operand.lanes_in(typed->shape);
+      if (!own || (count != 1 && own->bits.size() != 1 && own->bits.size() != count))
+        return nothing;
+      if (count == 1) count = own->bits.size();
+      lists.push_back(*std::move(own));
+    }
+    list result{{}, typed->shape};
+    for (std::size_t index = 0; index < count; ++index) {
+      llvm::SmallVector<llvm::APInt, 3> in;
+      for (const list& own : lists) in.push_back(own[index]);
+      const lane out = function(in, typed->shape);
+      if (index == 0 && out && out->getBitWidth() == 1) result.shape = {1, nullptr};
+      if (!out || out->getBitWidth() != result.shape.width) return nothing;
+      result.bits.push_back(*out);
+    }
+    result.merge_if_alike();
+    if (result.bits.size() == 1 && result.shape.real == nullptr &&
+        result.shape.width <= widest_inline)
+      return {result.bits[0].getZExtValue(), result.shape.width};
+    // Such a result has an operand that is not inline, and so there is a context.
+    return owner == nullptr ? nothing : llvm_constant(detail::llvm_lanes::write(result, *owner));
+  }
+
+  std::uint64_t word_;
+  unsigned form_;
+  unsigned extra_;
+};
+
+/// `llvm_arithmetic` at any width and lane by lane, and IEEE 754 arithmetic for the `fp` tags.
+/// A comparison is unknown unless all lanes agree.
+struct llvm_full_arithmetic {
+  using value = llvm_constant;
+
+  GRAFT_INLINE static std::optional<value> from_literal(scalar literal) {
+    const auto word = static_cast<std::uint64_t>(literal.bits);
+    if (literal.type.is_float()) return value(word, value::real_literal);
+    if (literal.type.is_boolean()) return value(word, 1);
+    const bool is_large = literal.type.is_unsigned() && literal.bits < 0;
+    return value(word, is_large ? value::unsigned_literal : value::signed_literal);
+  }
+  GRAFT_INLINE static std::optional<value> from_literal(scalar literal, value /*sibling*/) {
+    return from_literal(literal);
+  }
+  /// The text must outlive the value, as that of a rule's numeral does.
+  static std::optional<value> from_literal(const wide_number& literal) {
+    if (!literal.denominator.empty()) return std::nullopt;
+    return value(reinterpret_cast<std::uintptr_t>(literal.text.data()), value::numeral,
+                 static_cast<unsigned>(literal.text.size()));
+  }
+
+  GRAFT_INLINE static bool is(value constant, scalar literal) {
+    if (constant.form_ <= value::widest_inline) [[likely]]
+      return llvm_arithmetic::is(constant.small(), literal);
+    return is_in_all_lanes(constant, literal);
+  }
+
+  template <detail::relation Op>
+  GRAFT_INLINE static std::optional<bool> compare(Op op, value first, value second) {
+    if (first.form_ <= value::widest_inline && second.form_ <= value::widest_inline) [[likely]]
+      return llvm_arithmetic::compare(op, first.small(), second.small());
+    const value answers = relate(Op::id, first, second);
+    return answers.is_inline() ? std::optional(answers.word_ != 0) : std::nullopt;
+  }
+
+  template <detail::relation Op>
+  GRAFT_INLINE static std::optional<value> fold_comparison(Op op, value first, value second) {
+    if (first.form_ > value::widest_inline || second.form_ > value::widest_inline) [[unlikely]]
+      return relate(Op::id, first, second).if_known();
+    const std::optional<bool> holds = llvm_arithmetic::compare(op, first.small(), second.small());
+    return holds ? from_literal(scalar::of(*holds)) : std::nullopt;
+  }
+
+  template <class Op, std::same_as<value>... Others>
+    requires(!Op::symbol->has(conversion)) && requires(Op op, value first, Others... others) {
+      llvm_arithmetic::apply(op, first.small(), others.small()...);
+    }
+  GRAFT_INLINE static std::optional<value> apply(Op op, value first, Others... others) {
+    if (((first.form_ <= value::widest_inline) && ... && (others.form_ <= value::widest_inline)))
+        [[likely]] {
+      if ((first.form_ | ... | others.form_) == value::signed_literal)
+        return apply_to_literals(op, first, others...);
+      std::optional<llvm_integer> result =
+          llvm_arithmetic::apply(op, first.small(), others.small()...);
+      if (!result) return std::nullopt;
+      if (result->width - 1 >= value::widest_inline) __builtin_unreachable();
+      return value(result->bits, result->width);
+    }
+    return fold_lanes<false>(Op::id, first, others...).if_known();
+  }
+
+  template <detail::llvm_lanes::folds_reals Op, std::same_as<value>... Operands>
+  static std::optional<value> apply(Op /*op*/, Operands... operands) {
+    return fold_lanes<true>(Op::id, operands...).if_known();
+  }
+
+  /// A fold does not know the type that it converts to, so the cast waits until it meets one.
+  template <
+      detail::op_among<llvm_ops::trunc, llvm_ops::zext, llvm_ops::sext, llvm_dsl::fp::extend,
+                       llvm_dsl::fp::narrow, llvm_dsl::fp::to_signed, llvm_dsl::fp::to_unsigned,
+                       llvm_dsl::fp::from_signed, llvm_dsl::fp::from_unsigned>
+          Op>
+  GRAFT_INLINE static std::optional<value> apply(Op /*op*/, value operand) {
+    if (!operand.is_inline() && operand.form_ != value::interned) return std::nullopt;
+    return value(operand.word_, value::converted, opcode_of(Op::id) << 8U | operand.form_);
+  }
+
+ private:
+  using lane = value::lane;
+  using format = value::format;
+
+  static constexpr unsigned opcode_of(std::uint64_t cast) {
+    namespace fp = llvm_dsl::fp;
+    using llvm::Instruction;
+    return cast == llvm_ops::trunc.id   ? Instruction::Trunc
+           : cast == llvm_ops::zext.id  ? Instruction::ZExt
+           : cast == llvm_ops::sext.id  ? Instruction::SExt
+           : cast == fp::extend.id      ? Instruction::FPExt
+           : cast == fp::narrow.id      ? Instruction::FPTrunc
+           : cast == fp::to_signed.id   ? Instruction::FPToSI
+           : cast == fp::to_unsigned.id ? Instruction::FPToUI
+           : cast == fp::from_signed.id ? Instruction::SIToFP
+                                        : Instruction::UIToFP;
+  }
+
+  // The result may yet meet a wider type, so it must not wrap.
+  template <class Op, class... Operands>
+  GRAFT_INLINE static std::optional<value> apply_to_literals(Op op, Operands... operands) {
+    using exact = integer_arithmetic<std::int64_t, division::truncating>;
+    if constexpr (requires { exact::apply(op, static_cast<std::int64_t>(operands.word_)...); }) {
+      if (auto result = exact::apply(op, static_cast<std::int64_t>(operands.word_)...))
+        return value(static_cast<std::uint64_t>(*result), value::signed_literal);
+    }
+    return std::nullopt;
+  }
+
+  // LLVM may intern a constant in these, which no caller can see. Without `pure`, a search would
+  // read each node anew after every place that might call one. They are not `cold`: g++ would then
+  // take a whole search for cold, and optimise it for size.
+
+  template <bool Reals, class... Operands>
+  [[gnu::pure]] GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
+    return value::combine({operands...}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) -> lane {
+      if (Reals != (shape.real != nullptr)) return std::nullopt;
+      if constexpr (Reals) return detail::llvm_lanes::fold_reals(op, in, *shape.real);
+      return detail::llvm_lanes::fold_integers(op, in);
+    });
+  }
+
+  [[gnu::pure]] GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
+    const std::optional<value::list> own = constant.lanes();
+    const std::optional<value> wanted = from_literal(literal);
+    if (!own || !wanted) return false;
+    const std::optional<value::list> fitted = wanted->lanes_in(own->shape);
+    return fitted && fitted->bits == own->bits;
+  }
+
+  // As C compares. But `by_value` rests on `==`, so that is unknown of 0.0 and -0.0.
+  [[gnu::pure]] GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
+    using enum llvm_predicate;
+    const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
+      if (op == ops::eq.id) return equal;
+      if (op == ops::ne.id) return inverse_of(equal);
+      const llvm_predicate upwards = op == ops::lt.id || op == ops::gt.id ? less : at_most;
+      return op == ops::lt.id || op == ops::le.id ? upwards : mirror_of(upwards);
+    };
+    return value::combine({first, second}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
+      const llvm_predicate how = shape.real == nullptr ? pick(eq, slt, sle) : pick(oeq, olt, ole);
+      const lane answer = detail::llvm_lanes::compare(how, in[0], in[1], shape);
+      return how == oeq && answer && answer->isOne() && in[0] != in[1] ? lane() : answer;
+    });
+  }
+};
+
+}  // namespace graft
 
 // ---- graft/adapt/detail/llvm_kinds.hpp ----
 
 // Which LLVM value is which operator. A kind's value is `Value::getValueID()`, one byte of the
 // node. Comparisons and intrinsics share theirs, and are told apart by a test.
 
-namespace graft::detail::llvm_kinds {
+namespace graft {
 
-constexpr unsigned id_of(unsigned opcode) { return llvm::Value::InstructionVal + opcode; }
+/// The value in a `graft::kind` for instructions with this opcode.
+constexpr unsigned llvm_kind_of(unsigned opcode) { return llvm::Value::InstructionVal + opcode; }
 
-// Each kind below names the class that holds its operands, and what it takes to build one.
+namespace detail::llvm_kinds {
 
-template <auto Op, llvm::Instruction::BinaryOps Opcode>
-struct binary : kind<Op, id_of(Opcode), llvm::BinaryOperator> {
-  static constexpr auto opcode = Opcode;
+// What it takes to build an instruction, beside its operands and its type.
+struct recipe {
+  unsigned opcode;
+  llvm::CmpInst::Predicate predicate = llvm::CmpInst::BAD_ICMP_PREDICATE;
+  llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;
 };
 
-template <auto Op, llvm::Instruction::CastOps Opcode>
-struct cast : kind<Op, id_of(Opcode), llvm::CastInst> {
-  static constexpr auto opcode = Opcode;
-};
-
-template <llvm::CmpInst::Predicate Predicate>
-bool has_predicate(const llvm::Value* value) {
-  return static_cast<const llvm::ICmpInst*>(value)->getPredicate() == Predicate;
+constexpr bool is_binary(unsigned opcode) {
+  return opcode >= llvm::Instruction::BinaryOpsBegin && opcode < llvm::Instruction::BinaryOpsEnd;
 }
-
-template <auto Op, llvm::CmpInst::Predicate Predicate>
-struct compare
-    : kind_if<Op, id_of(llvm::Instruction::ICmp), has_predicate<Predicate>, llvm::ICmpInst> {
-  static constexpr auto predicate = Predicate;
-};
+constexpr bool is_unary(unsigned opcode) {
+  return opcode == llvm::Instruction::FNeg || opcode == llvm::Instruction::Freeze ||
+         (opcode >= llvm::Instruction::CastOpsBegin && opcode < llvm::Instruction::CastOpsEnd);
+}
 
 GRAFT_INLINE llvm::Intrinsic::ID intrinsic_of(const llvm::Value* call) {
   const auto* callee =
@@ -49535,19 +52598,71 @@ constexpr bool takes_poison_flag(llvm::Intrinsic::ID id) {
   return id == llvm::Intrinsic::abs || id == llvm::Intrinsic::ctlz || id == llvm::Intrinsic::cttz;
 }
 
-template <auto Op, llvm::Intrinsic::ID Id>
-struct intrinsic : kind_if<Op, id_of(llvm::Instruction::Call), calls<Id>, llvm::CallInst> {
-  static constexpr auto id = Id;
+}  // namespace detail::llvm_kinds
+
+/// Ties a tag to a binary operator, a cast, `fneg` or `freeze`.
+template <op_tag auto Op, unsigned Opcode>
+  requires(Op.arity == 2 ? detail::llvm_kinds::is_binary(Opcode)
+                         : Op.arity == 1 && detail::llvm_kinds::is_unary(Opcode))
+struct llvm_opcode
+    : kind<Op, llvm_kind_of(Opcode),
+           std::conditional_t<Op.arity == 2, llvm::BinaryOperator, llvm::UnaryInstruction>> {
+  static constexpr detail::llvm_kinds::recipe recipe{Opcode};
+};
+
+/// Ties a tag to an intrinsic without side effects, whose arguments are the tag's operands.
+template <op_tag auto Op, llvm::Intrinsic::ID Id>
+  requires(Op.arity > 0)
+struct llvm_intrinsic : kind_if<Op, llvm_kind_of(llvm::Instruction::Call),
+                                detail::llvm_kinds::calls<Id>, llvm::CallInst> {
+  static constexpr detail::llvm_kinds::recipe recipe{.opcode = llvm::Instruction::Call,
+                                                     .intrinsic = Id};
+};
+
+namespace detail::llvm_kinds {
+
+using llvm::CmpInst;
+using llvm::Instruction;
+using llvm::Value;
+namespace intrinsics = llvm::Intrinsic;
+namespace fp = llvm_dsl::fp;
+
+static_assert(static_cast<unsigned>(llvm_predicate::fugt) == CmpInst::FCMP_UGT &&
+              static_cast<unsigned>(llvm_predicate::always) == CmpInst::FCMP_TRUE &&
+              static_cast<unsigned>(llvm_predicate::eq) == CmpInst::ICMP_EQ &&
+              static_cast<unsigned>(llvm_predicate::sle) == CmpInst::ICMP_SLE);
+
+template <CmpInst::Predicate Predicate>
+bool has_predicate(const Value* value) {
+  return static_cast<const llvm::ICmpInst*>(value)->getPredicate() == Predicate;
+}
+
+template <auto Op, CmpInst::Predicate Predicate>
+struct compare
+    : kind_if<Op, llvm_kind_of(Instruction::ICmp), has_predicate<Predicate>, llvm::ICmpInst> {
+  static constexpr llvm_kinds::recipe recipe{Instruction::ICmp, Predicate};
+};
+
+struct compare_reals : kind<fp::cmp, llvm_kind_of(Instruction::FCmp), llvm::FCmpInst> {
+  static constexpr llvm_kinds::recipe recipe{Instruction::FCmp};
 };
 
 // Equal pointers need not be interchangeable, and one bit that chooses between whole vectors is no
 // operand for a rule that works lane by lane. Such selects stay opaque.
-inline bool selects_integers(const llvm::Value* value) {
+template <bool WithReals>
+bool selects_lanes(const Value* value) {
   const llvm::Type* type = value->getType();
   if (type->isIntegerTy()) return true;
-  return type->isIntOrIntVectorTy() &&
-         static_cast<const llvm::SelectInst*>(value)->getCondition()->getType()->isVectorTy();
+  return (type->isIntOrIntVectorTy() || (WithReals && type->isFPOrFPVectorTy())) &&
+         static_cast<const llvm::SelectInst*>(value)->getCondition()->getType()->isVectorTy() ==
+             type->isVectorTy();
 }
+
+template <bool WithReals>
+struct select : kind_if<ops::select, llvm_kind_of(Instruction::Select), selects_lanes<WithReals>,
+                        llvm::SelectInst> {
+  static constexpr llvm_kinds::recipe recipe{Instruction::Select};
+};
 
 inline bool is_narrow(const llvm::Value* value) {
   return static_cast<const llvm::ConstantInt*>(value)->getBitWidth() <= 64;
@@ -49568,42 +52683,141 @@ inline bool is_splat(const llvm::Value* value) { return repeated_integer(value) 
 template <unsigned Id>
 using splat = kind_if<ops::constant, Id, is_splat, llvm::Constant>;
 
-using all = kinds<
-    kind_if<ops::constant, unsigned{llvm::Value::ConstantIntVal}, is_narrow, llvm::ConstantInt>,
-    splat<llvm::Value::ConstantDataVectorVal>, splat<llvm::Value::ConstantAggregateZeroVal>,
-    splat<llvm::Value::ConstantVectorVal>, binary<ops::add, llvm::Instruction::Add>,
-    binary<ops::sub, llvm::Instruction::Sub>, binary<ops::mul, llvm::Instruction::Mul>,
-    binary<ops::div, llvm::Instruction::SDiv>, binary<ops::mod, llvm::Instruction::SRem>,
-    binary<llvm_ops::udiv, llvm::Instruction::UDiv>,
-    binary<llvm_ops::urem, llvm::Instruction::URem>, binary<ops::shl, llvm::Instruction::Shl>,
-    binary<ops::shr, llvm::Instruction::AShr>, binary<llvm_ops::lshr, llvm::Instruction::LShr>,
-    binary<ops::bit_and, llvm::Instruction::And>, binary<ops::bit_or, llvm::Instruction::Or>,
-    binary<ops::bit_xor, llvm::Instruction::Xor>, cast<llvm_ops::trunc, llvm::Instruction::Trunc>,
-    cast<llvm_ops::zext, llvm::Instruction::ZExt>, cast<llvm_ops::sext, llvm::Instruction::SExt>,
-    compare<ops::eq, llvm::CmpInst::ICMP_EQ>, compare<ops::ne, llvm::CmpInst::ICMP_NE>,
-    compare<ops::lt, llvm::CmpInst::ICMP_SLT>, compare<ops::le, llvm::CmpInst::ICMP_SLE>,
-    compare<ops::gt, llvm::CmpInst::ICMP_SGT>, compare<ops::ge, llvm::CmpInst::ICMP_SGE>,
-    compare<llvm_ops::ult, llvm::CmpInst::ICMP_ULT>,
-    compare<llvm_ops::ule, llvm::CmpInst::ICMP_ULE>,
-    compare<llvm_ops::ugt, llvm::CmpInst::ICMP_UGT>,
-    compare<llvm_ops::uge, llvm::CmpInst::ICMP_UGE>,
-    kind_if<ops::select, id_of(llvm::Instruction::Select), selects_integers, llvm::SelectInst>,
-    intrinsic<ops::min, llvm::Intrinsic::smin>, intrinsic<ops::max, llvm::Intrinsic::smax>,
-    intrinsic<ops::abs, llvm::Intrinsic::abs>, intrinsic<llvm_ops::umin, llvm::Intrinsic::umin>,
-    intrinsic<llvm_ops::umax, llvm::Intrinsic::umax>,
-    intrinsic<llvm_ops::uadd_sat, llvm::Intrinsic::uadd_sat>,
-    intrinsic<llvm_ops::sadd_sat, llvm::Intrinsic::sadd_sat>,
-    intrinsic<llvm_ops::usub_sat, llvm::Intrinsic::usub_sat>,
-    intrinsic<llvm_ops::ssub_sat, llvm::Intrinsic::ssub_sat>,
-    intrinsic<llvm_ops::ctpop, llvm::Intrinsic::ctpop>,
-    intrinsic<llvm_ops::ctlz, llvm::Intrinsic::ctlz>,
-    intrinsic<llvm_ops::cttz, llvm::Intrinsic::cttz>,
-    intrinsic<llvm_ops::bswap, llvm::Intrinsic::bswap>,
-    intrinsic<llvm_ops::bitreverse, llvm::Intrinsic::bitreverse>,
-    intrinsic<llvm_ops::fshl, llvm::Intrinsic::fshl>,
-    intrinsic<llvm_ops::fshr, llvm::Intrinsic::fshr>>;
+// Whether each lane is a number or poison. `pure` is as above.
+[[gnu::pure]] GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
+  return llvm_lanes::read(static_cast<const llvm::Constant*>(value)).has_value();
+}
 
-}  // namespace graft::detail::llvm_kinds
+inline bool has_poison_lane(const Value* value) {
+  const auto* vector = llvm::dyn_cast<llvm::ConstantVector>(value);
+  return vector != nullptr && vector->containsPoisonElement();
+}
+
+template <unsigned Id>
+using numbers = kind<ops::constant, Id, llvm::Constant>;
+template <unsigned Id>
+using maybe_numbers = kind_if<ops::constant, Id, holds_numbers, llvm::Constant>;
+
+using on_integers = kinds<
+    llvm_opcode<ops::add, Instruction::Add>, llvm_opcode<ops::sub, Instruction::Sub>,
+    llvm_opcode<ops::mul, Instruction::Mul>, llvm_opcode<ops::div, Instruction::SDiv>,
+    llvm_opcode<ops::mod, Instruction::SRem>, llvm_opcode<llvm_ops::udiv, Instruction::UDiv>,
+    llvm_opcode<llvm_ops::urem, Instruction::URem>, llvm_opcode<ops::shl, Instruction::Shl>,
+    llvm_opcode<ops::shr, Instruction::AShr>, llvm_opcode<llvm_ops::lshr, Instruction::LShr>,
+    llvm_opcode<ops::bit_and, Instruction::And>, llvm_opcode<ops::bit_or, Instruction::Or>,
+    llvm_opcode<ops::bit_xor, Instruction::Xor>, llvm_opcode<llvm_ops::trunc, Instruction::Trunc>,
+    llvm_opcode<llvm_ops::zext, Instruction::ZExt>, llvm_opcode<llvm_ops::sext, Instruction::SExt>,
+    compare<ops::eq, CmpInst::ICMP_EQ>, compare<ops::ne, CmpInst::ICMP_NE>,
+    compare<ops::lt, CmpInst::ICMP_SLT>, compare<ops::le, CmpInst::ICMP_SLE>,
+    compare<ops::gt, CmpInst::ICMP_SGT>, compare<ops::ge, CmpInst::ICMP_SGE>,
+    compare<llvm_ops::ult, CmpInst::ICMP_ULT>, compare<llvm_ops::ule, CmpInst::ICMP_ULE>,
+    compare<llvm_ops::ugt, CmpInst::ICMP_UGT>, compare<llvm_ops::uge, CmpInst::ICMP_UGE>,
+    llvm_intrinsic<ops::min, intrinsics::smin>, llvm_intrinsic<ops::max, intrinsics::smax>,
+    llvm_intrinsic<ops::abs, intrinsics::abs>, llvm_intrinsic<llvm_ops::umin, intrinsics::umin>,
+    llvm_intrinsic<llvm_ops::umax, intrinsics::umax>,
+    llvm_intrinsic<llvm_ops::uadd_sat, intrinsics::uadd_sat>,
+    llvm_intrinsic<llvm_ops::sadd_sat, intrinsics::sadd_sat>,
+    llvm_intrinsic<llvm_ops::usub_sat, intrinsics::usub_sat>,
+    llvm_intrinsic<llvm_ops::ssub_sat, intrinsics::ssub_sat>,
+    llvm_intrinsic<llvm_ops::ctpop, intrinsics::ctpop>,
+    llvm_intrinsic<llvm_ops::ctlz, intrinsics::ctlz>,
+    llvm_intrinsic<llvm_ops::cttz, intrinsics::cttz>,
+    llvm_intrinsic<llvm_ops::bswap, intrinsics::bswap>,
+    llvm_intrinsic<llvm_ops::bitreverse, intrinsics::bitreverse>,
+    llvm_intrinsic<llvm_ops::fshl, intrinsics::fshl>,
+    llvm_intrinsic<llvm_ops::fshr, intrinsics::fshr>>;
+
+using on_reals = kinds<
+    llvm_opcode<fp::add, Instruction::FAdd>, llvm_opcode<fp::sub, Instruction::FSub>,
+    llvm_opcode<fp::mul, Instruction::FMul>, llvm_opcode<fp::div, Instruction::FDiv>,
+    llvm_opcode<fp::rem, Instruction::FRem>, llvm_opcode<fp::neg, Instruction::FNeg>,
+    llvm_opcode<fp::extend, Instruction::FPExt>, llvm_opcode<fp::narrow, Instruction::FPTrunc>,
+    llvm_opcode<fp::to_signed, Instruction::FPToSI>,
+    llvm_opcode<fp::to_unsigned, Instruction::FPToUI>,
+    llvm_opcode<fp::from_signed, Instruction::SIToFP>,
+    llvm_opcode<fp::from_unsigned, Instruction::UIToFP>, compare_reals,
+    llvm_intrinsic<fp::abs, intrinsics::fabs>, llvm_intrinsic<fp::copysign, intrinsics::copysign>,
+    llvm_intrinsic<fp::minnum, intrinsics::minnum>, llvm_intrinsic<fp::maxnum, intrinsics::maxnum>,
+    llvm_intrinsic<fp::minimum, intrinsics::minimum>,
+    llvm_intrinsic<fp::maximum, intrinsics::maximum>, llvm_intrinsic<fp::fma, intrinsics::fma>,
+    llvm_intrinsic<fp::muladd, intrinsics::fmuladd>, llvm_intrinsic<fp::floor, intrinsics::floor>,
+    llvm_intrinsic<fp::ceil, intrinsics::ceil>, llvm_intrinsic<fp::trunc, intrinsics::trunc>,
+    llvm_intrinsic<fp::round, intrinsics::round>,
+    llvm_intrinsic<fp::roundeven, intrinsics::roundeven>,
+    llvm_intrinsic<fp::rint, intrinsics::rint>,
+    llvm_intrinsic<fp::nearbyint, intrinsics::nearbyint>,
+    llvm_intrinsic<fp::sqrt, intrinsics::sqrt>, llvm_intrinsic<fp::pow, intrinsics::pow>,
+    llvm_intrinsic<fp::exp, intrinsics::exp>, llvm_intrinsic<fp::exp2, intrinsics::exp2>,
+    llvm_intrinsic<fp::log, intrinsics::log>, llvm_intrinsic<fp::log2, intrinsics::log2>,
+    llvm_intrinsic<fp::log10, intrinsics::log10>, llvm_intrinsic<fp::sin, intrinsics::sin>,
+    llvm_intrinsic<fp::cos, intrinsics::cos>>;
+
+using narrow = boost::mp11::mp_append<
+    kinds<kind_if<ops::constant, unsigned{Value::ConstantIntVal}, is_narrow, llvm::ConstantInt>,
+          splat<Value::ConstantDataVectorVal>, splat<Value::ConstantAggregateZeroVal>,
+          splat<Value::ConstantVectorVal>, select<false>>,
+    on_integers>;
+
+// A scalable splat may be an expression.
+using full = boost::mp11::mp_append<
+    kinds<numbers<Value::ConstantIntVal>, numbers<Value::ConstantFPVal>,
+          numbers<Value::ConstantDataVectorVal>, maybe_numbers<Value::ConstantAggregateZeroVal>,
+          maybe_numbers<Value::ConstantVectorVal>, maybe_numbers<Value::ConstantExprVal>,
+          select<true>>,
+    on_integers, on_reals>;
+
+}  // namespace detail::llvm_kinds
+}  // namespace graft
+
+// ---- graft/adapt/detail/llvm_weights.hpp ----
+
+// Carries the branch weights of a select over to one that a rule builds in its place.
+
+namespace graft::detail {
+
+inline bool is_complement_of(const llvm::Value* value, const llvm::Value* other) {
+  const auto* own = llvm::dyn_cast<llvm::BinaryOperator>(value);
+  if (own == nullptr || own->getOpcode() != llvm::Instruction::Xor) return false;
+  const auto* mask = llvm::dyn_cast<llvm::Constant>(own->getOperand(own->getOperand(0) == other));
+  return llvm::is_contained(own->operands(), other) && mask != nullptr && mask->isAllOnesValue();
+}
+
+inline bool are_opposite_conditions(const llvm::Value* first, const llvm::Value* second) {
+  if (is_complement_of(first, second) || is_complement_of(second, first)) return true;
+  const auto* one = llvm::dyn_cast<llvm::CmpInst>(first);
+  const auto* other = llvm::dyn_cast<llvm::CmpInst>(second);
+  return one != nullptr && other != nullptr &&
+         one->getPredicate() == other->getInversePredicate() &&
+         one->getOperand(0) == other->getOperand(0) && one->getOperand(1) == other->getOperand(1);
+}
+
+// Weights are about a condition. The root's are also taken where the arms show which way it goes.
+inline bool take_weights(llvm::SelectInst& made, const llvm::Value* source, bool is_root) {
+  const auto* old = llvm::dyn_cast<llvm::SelectInst>(source);
+  if (old == nullptr || !old->hasMetadataOtherThanDebugLoc()) return false;
+  bool reversed = are_opposite_conditions(made.getCondition(), old->getCondition());
+  if (!reversed && made.getCondition() != old->getCondition()) {
+    reversed =
+        made.getTrueValue() == old->getFalseValue() && made.getFalseValue() == old->getTrueValue();
+    const bool same_arms =
+        made.getTrueValue() == old->getTrueValue() && made.getFalseValue() == old->getFalseValue();
+    if (!is_root || (!reversed && !same_arms)) return false;
+  }
+  made.copyMetadata(*old, {llvm::LLVMContext::MD_prof, llvm::LLVMContext::MD_unpredictable});
+  if (reversed) made.swapProfMetadata();
+  return true;
+}
+
+// Looks at the root and its operands, since a rule may move an operator into a select's arms.
+inline void inherit_weights(llvm::SelectInst& made, const llvm::Value* root) {
+  const auto* own = llvm::dyn_cast_or_null<llvm::Instruction>(root);
+  if (own == nullptr || take_weights(made, own, true)) return;
+  for (const llvm::Value* operand : own->operand_values()) {
+    if (take_weights(made, operand, false)) return;
+  }
+}
+
+}  // namespace graft::detail
 
 // ---- graft/adapt/detail/llvm_editor.hpp ----
 
@@ -49611,12 +52825,27 @@ using all = kinds<
 
 namespace graft {
 
-struct llvm_traits;
+namespace detail {
 
-/// The state behind `llvm_traits`: where new instructions go, and which are new.
+template <class Reader>
+struct llvm_writing;
+
+}  // namespace detail
+
+/// The state behind the traits for rewriting: where new instructions go, and which are new.
 class llvm_editor {
+ public:
+  llvm_editor() = default;
+  /// With these, value tracking also knows the function's `llvm.assume`s. Rules change no block,
+  /// so both stay valid.
+  llvm_editor(llvm::AssumptionCache& assumptions, const llvm::DominatorTree& dominators)
+      : assumptions_(&assumptions), dominators_(&dominators) {}
+
  private:
-  friend struct llvm_traits;
+  template <class Reader>
+  friend struct detail::llvm_writing;
+  friend struct llvm_full_traits;
+  using recipe = detail::llvm_kinds::recipe;
   using operand_list = std::span<llvm::Value*>;
 
   struct addition {
@@ -49634,57 +52863,131 @@ class llvm_editor {
     }
   }
 
-  static bool share_type(operand_list operands) {
-    return llvm::all_of(operands, [&](const llvm::Value* operand) {
-      return operand->getType() == operands[0]->getType();
-    });
-  }
-  static bool are_integers(operand_list operands) {
-    return operands[0]->getType()->isIntOrIntVectorTy() && share_type(operands);
-  }
+  // These give null for an instruction that would not pass the verifier.
 
-  // Null if the instruction would not pass the verifier. Only a cast needs `type`.
-  template <class Kind>
-  llvm::Value* create(operand_list operands, llvm::Type* type, const llvm::Value* origin) {
-    using instruction = typename Kind::type;
+  // Only a cast and an intrinsic need `type`.
+  llvm::Instruction* create(const recipe& wanted, operand_list operands, llvm::Type* type,
+                            const llvm::Value* origin) {
     if (position_ == nullptr) return nullptr;
-    if constexpr (std::same_as<instruction, llvm::BinaryOperator>) {
-      if (!are_integers(operands)) return nullptr;
-      return insert(instruction::Create(Kind::opcode, operands[0], operands[1]), origin);
-    } else if constexpr (std::same_as<instruction, llvm::CastInst>) {
-      if (!instruction::castIsValid(Kind::opcode, operands[0], type)) return nullptr;
-      return insert(instruction::Create(Kind::opcode, operands[0], type), origin);
-    } else if constexpr (std::same_as<instruction, llvm::ICmpInst>) {
-      const bool pointers = operands[0]->getType()->isPtrOrPtrVectorTy() && share_type(operands);
-      if (!pointers && !are_integers(operands)) return nullptr;
-      return insert(
-          instruction::Create(instruction::ICmp, Kind::predicate, operands[0], operands[1]),
-          origin);
-    } else if constexpr (std::same_as<instruction, llvm::SelectInst>) {
-      if (instruction::areInvalidOperands(operands[0], operands[1], operands[2])) return nullptr;
-      return insert(instruction::Create(operands[0], operands[1], operands[2]), origin);
-    } else {
-      return call(Kind::id, operands, origin);
-    }
-  }
-
-  llvm::Value* call(llvm::Intrinsic::ID id, operand_list operands, const llvm::Value* origin) {
-    llvm::Type* type = operands[0]->getType();
-    if (!are_integers(operands)) return nullptr;
-    if (id == llvm::Intrinsic::bswap && type->getScalarSizeInBits() % 16 != 0) return nullptr;
-    llvm::SmallVector<llvm::Value*, 3> arguments(operands.begin(), operands.end());
-    if (detail::llvm_kinds::takes_poison_flag(id))
-      arguments.push_back(llvm::ConstantInt::getFalse(type->getContext()));
-    llvm::Module& module = *position_->getModule();
-    const llvm::Function* last = &module.getFunctionList().back();
-    llvm::Function* callee = llvm::Intrinsic::getDeclaration(&module, id, type);
-    llvm::Value* made = insert(llvm::CallInst::Create(callee, arguments), origin);
-    if (&module.getFunctionList().back() != last) added_.back().declaration = callee;
+    const auto is_real = [](const llvm::Type* own) { return own->isFPOrFPVectorTy(); };
+    // Such a function may compute with floats only through the constrained intrinsics.
+    if (((type != nullptr && is_real(type)) || is_real(operands[0]->getType())) &&
+        position_->getFunction()->hasFnAttribute(llvm::Attribute::StrictFP))
+      return nullptr;
+    if (wanted.opcode == llvm::Instruction::Call)
+      return call(wanted.intrinsic, operands, type, origin);
+    llvm::Instruction* made = insert(detached(wanted, operands, type), origin);
+    if (auto* choice = llvm::dyn_cast_or_null<llvm::SelectInst>(made))
+      detail::inherit_weights(*choice, origin);
     return made;
   }
 
-  llvm::Value* insert(llvm::Instruction* made, const llvm::Value* origin) {
-    made->insertBefore(position_);
+  static llvm::Instruction* detached(const recipe& wanted, operand_list operands,
+                                     llvm::Type* type) {
+    using llvm::Instruction;
+    llvm::Value* first = operands.front();
+    llvm::Value* last = operands.back();
+    const llvm::Type* own = first->getType();
+    if (Instruction::isCast(wanted.opcode)) {
+      const auto opcode = static_cast<Instruction::CastOps>(wanted.opcode);
+      if (!llvm::CastInst::castIsValid(opcode, first, type)) return nullptr;
+      return llvm::CastInst::Create(opcode, first, type);
+    }
+    if (wanted.opcode == Instruction::Select) {
+      if (llvm::SelectInst::areInvalidOperands(first, operands[1], last) != nullptr) return nullptr;
+      return llvm::SelectInst::Create(first, operands[1], last);
+    }
+    if (own != last->getType()) return nullptr;
+    const bool integers = own->isIntOrIntVectorTy();
+    const bool reals = own->isFPOrFPVectorTy();
+    switch (wanted.opcode) {
+      case Instruction::Freeze:
+        return own->isTokenTy() ? nullptr : new llvm::FreezeInst(first);
+      case Instruction::FNeg:
+        return reals ? llvm::UnaryOperator::CreateFNeg(first) : nullptr;
+      case Instruction::ICmp:
+        if (!llvm::CmpInst::isIntPredicate(wanted.predicate)) return nullptr;
+        if (!integers && !own->isPtrOrPtrVectorTy()) return nullptr;
+        return llvm::CmpInst::Create(Instruction::ICmp, wanted.predicate, first, last);
+      case Instruction::FCmp:
+        if (!llvm::CmpInst::isFPPredicate(wanted.predicate) || !reals) return nullptr;
+        return llvm::CmpInst::Create(Instruction::FCmp, wanted.predicate, first, last);
+      case Instruction::FAdd:
+      case Instruction::FSub:
+      case Instruction::FMul:
+      case Instruction::FDiv:
+      case Instruction::FRem:
+        if (!reals) return nullptr;
+        break;
+      default:
+        if (!integers) return nullptr;
+    }
+    return llvm::BinaryOperator::Create(static_cast<Instruction::BinaryOps>(wanted.opcode), first,
+                                        last);
+  }
+
+  // The intrinsic gives `type` if it can, and else its first operand's.
+  llvm::Instruction* call(llvm::Intrinsic::ID id, operand_list operands, llvm::Type* type,
+                          const llvm::Value* origin) {
+    llvm::Type* first = operands[0]->getType();
+    if (id == llvm::Intrinsic::bswap && first->getScalarSizeInBits() % 16 != 0) return nullptr;
+    llvm::SmallVector<llvm::Value*, 3> arguments(operands.begin(), operands.end());
+    if (detail::llvm_kinds::takes_poison_flag(id))
+      arguments.push_back(llvm::ConstantInt::getFalse(first->getContext()));
+    llvm::SmallVector<llvm::Type*, 3> parameters;
+    for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
+    llvm::SmallVector<llvm::Type*, 3> overloads;
+    const auto gives = [&](llvm::Type* result) {
+      overloads.clear();
+      return result != nullptr &&
+             llvm::Intrinsic::getIntrinsicSignature(
+                 id, llvm::FunctionType::get(result, parameters, false), overloads);
+    };
+    if (!gives(type) && !gives(first)) return nullptr;
+    llvm::Module& module = *position_->getModule();
+    const llvm::Function* last = &module.getFunctionList().back();
+#if LLVM_VERSION_MAJOR >= 20
+    llvm::Function* callee = llvm::Intrinsic::getOrInsertDeclaration(&module, id, overloads);
+#else
+    llvm::Function* callee = llvm::Intrinsic::getDeclaration(&module, id, overloads);
+#endif
+    llvm::Instruction* made = insert(llvm::CallInst::Create(callee, arguments), origin);
+    if (&module.getFunctionList().back() != last) added_.back().declaration = callee;
+    for (const llvm::Argument& parameter : callee->args()) {
+      if (parameter.hasAttribute(llvm::Attribute::ImmArg) &&
+          !llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(arguments[parameter.getArgNo()]))
+        return rollback(added_.size() - 1), nullptr;
+    }
+    return made;
+  }
+
+  // Nothing for an instruction that only a user's kind knows how to make.
+  static std::optional<recipe> recipe_of(const llvm::Instruction& model) {
+    const unsigned opcode = model.getOpcode();
+    if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&model))
+      return recipe{opcode, compare->getPredicate()};
+    if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&model))
+      return recipe{.opcode = opcode, .intrinsic = intrinsic->getIntrinsicID()};
+    if (detail::llvm_kinds::is_binary(opcode) || detail::llvm_kinds::is_unary(opcode) ||
+        opcode == llvm::Instruction::Select)
+      return recipe{opcode};
+    return std::nullopt;
+  }
+
+  // Needs operands of the types that the model has.
+  llvm::Instruction* copy(const llvm::Instruction& model, operand_list operands) {
+    for (unsigned i = 0; i < operands.size(); ++i) {
+      if (operands[i]->getType() != model.getOperand(i)->getType()) return nullptr;
+    }
+    llvm::Instruction* made = model.clone();
+    for (unsigned i = 0; i < operands.size(); ++i) made->setOperand(i, operands[i]);
+    return insert(made, &model);
+  }
+
+  llvm::Instruction* insert(llvm::Instruction* made, const llvm::Value* origin) {
+    if (made == nullptr) return nullptr;
+    if (position_ == nullptr) return made->deleteValue(), nullptr;
+    made->insertInto(position_->getParent(), position_->getIterator());
     const auto* located = llvm::dyn_cast_or_null<llvm::Instruction>(origin);
     made->setDebugLoc((located != nullptr ? located : position_)->getDebugLoc());
     added_.push_back({made, nullptr});
@@ -49726,38 +53029,128 @@ class llvm_editor {
   }
 
   llvm::Value* frozen(llvm::Value* value, llvm::Instruction* first_user) {
-    if (llvm::isGuaranteedNotToBeUndef(value)) return value;
+    if (llvm::isGuaranteedNotToBeUndef(value) ||
+        (llvm::isa<llvm::Constant>(value) && detail::llvm_kinds::holds_numbers(value)))
+      return value;
     auto* freeze = new llvm::FreezeInst(value, "", first_user->getIterator());
     freeze->setDebugLoc(first_user->getDebugLoc());
     added_.push_back({freeze, nullptr});
     return freeze;
   }
 
+  llvm::AssumptionCache* assumptions_ = nullptr;
+  const llvm::DominatorTree* dominators_ = nullptr;
   llvm::Instruction* position_ = nullptr;
   llvm::SmallVector<addition, 8> added_;
 };
 
 }  // namespace graft
 
-// ---- graft/adapt/llvm.hpp ----
+// ---- graft/adapt/detail/llvm_flags.hpp ----
 
-// Rules on LLVM 19's IR, in place: integer instructions, comparisons, selects, casts and
-// intrinsics, on scalars and vectors. Every other value is an opaque leaf. docs/llvm.md says how
-// flags, poison and undef are treated.
-//
-//   if (auto m = graft::match<x * c0>(value)) use(m[x], m.value(c0));
-//
-//   graft::llvm_editor editor;
-//   graft::rewrite_in_place<rules>(graft::llvm_instructions(function), graft::llvm_traits(editor));
+// Reads and sets the flags of any LLVM instruction as one `llvm_flags`.
 
-namespace graft {
+namespace graft::detail {
 
-/// The traits that matching needs. They have no state, and are the default for LLVM's values.
-struct llvm_reader {
+constexpr bool contains(llvm_flags set, llvm_flags some) {
+  return (set & some) != llvm_flags::none;
+}
+
+constexpr llvm_flags with_flag(llvm_flags set, llvm_flags flag, bool on) {
+  return on ? set | flag
+            : static_cast<llvm_flags>(static_cast<unsigned>(set) & ~static_cast<unsigned>(flag));
+}
+
+inline bool has_poison_argument(const llvm::Value* value) {
+  return llvm::isa<llvm::CallInst>(value) &&
+         llvm_kinds::takes_poison_flag(llvm_kinds::intrinsic_of(value));
+}
+
+// Inlined, so that a test of one flag leaves only the code for that.
+GRAFT_INLINE llvm_flags llvm_flags_among(const llvm::Value* value, llvm_flags wanted) {
+  using enum llvm_flags;
+  const auto* own = llvm::dyn_cast<llvm::Instruction>(value);
+  llvm_flags found = none;
+  if (own == nullptr) return found;
+  const auto note = [&](llvm_flags flag, bool on) GRAFT_INLINE_LAMBDA {
+    if (contains(wanted, flag) && on) found = found | flag;
+  };
+  if (const auto* wrapping = llvm::dyn_cast<llvm::OverflowingBinaryOperator>(own)) {
+    note(nsw, wrapping->hasNoSignedWrap());
+    note(nuw, wrapping->hasNoUnsignedWrap());
+  } else if (const auto* cut = llvm::dyn_cast<llvm::TruncInst>(own)) {
+    note(nsw, cut->hasNoSignedWrap());
+    note(nuw, cut->hasNoUnsignedWrap());
+  } else if (const auto* division = llvm::dyn_cast<llvm::PossiblyExactOperator>(own)) {
+    note(exact, division->isExact());
+  } else if (const auto* either = llvm::dyn_cast<llvm::PossiblyDisjointInst>(own)) {
+    note(disjoint, either->isDisjoint());
+  } else if (contains(wanted, nneg) && llvm::isa<llvm::PossiblyNonNegInst>(own)) {
+    note(nneg, own->hasNonNeg());
+  } else if (contains(wanted, poison_arg) && has_poison_argument(own)) {
+    note(poison_arg, llvm::cast<llvm::ConstantInt>(own->getOperand(1))->isOne());
+  } else if (contains(wanted, fast) && llvm::isa<llvm::FPMathOperator>(own)) {
+    const llvm::FastMathFlags math = llvm::cast<llvm::FPMathOperator>(own)->getFastMathFlags();
+    note(nnan, math.noNaNs());
+    note(ninf, math.noInfs());
+    note(nsz, math.noSignedZeros());
+    note(arcp, math.allowReciprocal());
+    note(contract, math.allowContract());
+    note(afn, math.approxFunc());
+    note(reassoc, math.allowReassoc());
+  }
+  return found;
+}
+
+inline llvm_flags llvm_flags_of(const llvm::Value* value) {
+  using enum llvm_flags;
+  return llvm_flags_among(value, nsw | nuw | exact | disjoint | nneg | poison_arg | fast);
+}
+
+// Those that the instruction cannot have are passed over.
+inline void set_llvm_flags(llvm::Instruction& own, llvm_flags set) {
+  using enum llvm_flags;
+  if (llvm::isa<llvm::OverflowingBinaryOperator, llvm::TruncInst>(own)) {
+    own.setHasNoSignedWrap(contains(set, nsw));
+    own.setHasNoUnsignedWrap(contains(set, nuw));
+  } else if (llvm::isa<llvm::PossiblyExactOperator>(own)) {
+    own.setIsExact(contains(set, exact));
+  } else if (auto* either = llvm::dyn_cast<llvm::PossiblyDisjointInst>(&own)) {
+    either->setIsDisjoint(contains(set, disjoint));
+  } else if (llvm::isa<llvm::PossiblyNonNegInst>(own)) {
+    own.setNonNeg(contains(set, nneg));
+  } else if (has_poison_argument(&own)) {
+    own.setOperand(1, llvm::ConstantInt::getBool(own.getContext(), contains(set, poison_arg)));
+  } else if (llvm::isa<llvm::FPMathOperator>(own)) {
+    llvm::FastMathFlags math;
+    math.setNoNaNs(contains(set, nnan));
+    math.setNoInfs(contains(set, ninf));
+    math.setNoSignedZeros(contains(set, nsz));
+    math.setAllowReciprocal(contains(set, arcp));
+    math.setAllowContract(contains(set, contract));
+    math.setApproxFunc(contains(set, afn));
+    math.setAllowReassoc(contains(set, reassoc));
+    own.copyFastMathFlags(math);
+  }
+}
+
+}  // namespace graft::detail
+
+// ---- graft/adapt/detail/llvm_reading.hpp ----
+
+// The hooks that read LLVM's values, whichever of them are constants and operators.
+
+namespace graft::detail {
+
+template <class Field>
+concept llvm_flag_field =
+    std::same_as<typename Field::type, bool> && llvm_flag_named(Field::name) != llvm_flags::none;
+
+template <class Kinds>
+struct llvm_reading {
   using node = llvm::Value*;
   using type = llvm::Type*;
-  using kinds = detail::llvm_kinds::all;
-  using arithmetic = llvm_arithmetic;
+  using kinds = Kinds;
 
   /// An operand has been computed already: dropping or repeating a use runs nothing.
   static constexpr bool pure = true;
@@ -49782,46 +53175,45 @@ struct llvm_reader {
 
   static bool same_payload(node first, node second) {
     if (first == second) return true;
-    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(first);
-    return instruction != nullptr && first->hasSameSubclassOptionalData(second) &&
-           instruction->isSameOperationAs(llvm::cast<llvm::Instruction>(second)) &&
+    // Two leaves, such as loads, may be alike in all but operands that no caller compares.
+    return arity(llvm_reading{}, first) != 0 && llvm::isa<llvm::Instruction>(second) &&
+           first->hasSameSubclassOptionalData(second) &&
+           llvm::cast<llvm::Instruction>(first)->isSameOperationAs(
+               llvm::cast<llvm::Instruction>(second)) &&
+           llvm_flags_of(first) == llvm_flags_of(second) &&
            has_flag(first, llvm_flag::any) == has_flag(second, llvm_flag::any);
   }
 
   /// An operator's flags, or a leaf as LLVM writes it.
   static std::string label(node value) {
     std::string text;
-    if (detail::arity(llvm_reader{}, value) == 0) {
+    if (arity(llvm_reading{}, value) == 0) {
       llvm::raw_string_ostream out(text);
       value->printAsOperand(out, false);
       return text;
     }
-    unsigned flag = 0;
-    for (const char* name : {"nsw", "nuw", "exact", "disjoint", "nneg"}) {
-      if (has_flag(value, static_cast<llvm_flag>(flag++)))
-        text.append(text.empty() ? "" : " ") += name;
+    if (const auto* compare = llvm::dyn_cast<llvm::FCmpInst>(value))
+      text = llvm::CmpInst::getPredicateName(compare->getPredicate()).str();
+    const llvm_flags own = llvm_flags_of(value);
+    for (const std::string_view name : llvm_flag_names) {
+      if (contains(own, llvm_flag_named(name))) text.append(text.empty() ? "" : " ") += name;
     }
     return text;
   }
 
-  GRAFT_INLINE static llvm_integer value_of(node constant) {
-    const llvm::ConstantInt* integer = llvm::dyn_cast<llvm::ConstantInt>(constant);
-    if (integer == nullptr) [[unlikely]]
-      integer = detail::llvm_kinds::repeated_integer(constant);
-    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) __builtin_unreachable();
-    return {integer->getZExtValue(), integer->getBitWidth()};
+  template <llvm_flag_field Field>
+  GRAFT_INLINE static bool payload(Field /*field*/, node value) {
+    constexpr llvm_flags flag = llvm_flag_named(Field::name);
+    return llvm_flags_among(value, flag) == flag;
   }
-
-  static std::optional<node> make_constant(llvm_integer value, const site<node, type>& where) {
-    if (!where.type->isIntOrIntVectorTy()) return std::nullopt;
-    const unsigned width = where.type->getScalarSizeInBits();
-    if (width > 64) {
-      if (value.width != llvm_integer::number) return std::nullopt;
-      return llvm::ConstantInt::getSigned(where.type, value.as_signed());
-    }
-    const std::optional<llvm_integer> fitted = value.at(width);
-    if (!fitted) return std::nullopt;
-    return llvm::ConstantInt::get(where.type, fitted->bits);
+  static llvm_flags payload(field_tag<llvm_dsl::flags> /*field*/, node value) {
+    return llvm_flags_of(value);
+  }
+  /// What is no comparison has a number that no predicate has.
+  GRAFT_INLINE static llvm_predicate payload(field_tag<llvm_dsl::predicate> /*field*/, node value) {
+    const auto* compare = llvm::dyn_cast<llvm::CmpInst>(value);
+    return static_cast<llvm_predicate>(compare != nullptr ? compare->getPredicate()
+                                                          : llvm::CmpInst::BAD_ICMP_PREDICATE);
   }
 
   static type type_of(node value) { return value->getType(); }
@@ -49841,24 +53233,10 @@ struct llvm_reader {
   }
 
   GRAFT_INLINE static bool has_flag(node value, llvm_flag flag) {
-    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
-    if (instruction == nullptr) return false;
-    switch (flag) {
-      case llvm_flag::nsw:
-      case llvm_flag::nuw:
-        return forbids_wrap<llvm::OverflowingBinaryOperator>(instruction, flag) ||
-               forbids_wrap<llvm::TruncInst>(instruction, flag);
-      case llvm_flag::exact:
-        return llvm::isa<llvm::PossiblyExactOperator>(instruction) &&
-               llvm::cast<llvm::PossiblyExactOperator>(instruction)->isExact();
-      case llvm_flag::disjoint:
-        return llvm::isa<llvm::PossiblyDisjointInst>(value) &&
-               llvm::cast<llvm::PossiblyDisjointInst>(value)->isDisjoint();
-      case llvm_flag::nneg:
-        return llvm::isa<llvm::PossiblyNonNegInst>(value) && instruction->hasNonNeg();
-      default:
-        return instruction->hasPoisonGeneratingAnnotations() || sets_poison_flag(value);
-    }
+    if (flag == llvm_flag::any) return may_add_poison(value);
+    // The two enumerations list these flags in one order.
+    const auto wanted = static_cast<llvm_flags>(1U << static_cast<unsigned>(flag));
+    return llvm_flags_among(value, wanted) == wanted;
   }
 
   static bool never_poison(node value) { return llvm::isGuaranteedNotToBePoison(value); }
@@ -49872,51 +53250,78 @@ struct llvm_reader {
   }
 
  private:
-  template <class Wrapping>
-  static bool forbids_wrap(const llvm::Instruction* instruction, llvm_flag flag) {
-    const auto* own = llvm::dyn_cast<Wrapping>(instruction);
+  static bool may_add_poison(node value) {
+    const auto* own = llvm::dyn_cast<llvm::Instruction>(value);
     return own != nullptr &&
-           (flag == llvm_flag::nsw ? own->hasNoSignedWrap() : own->hasNoUnsignedWrap());
-  }
-  static bool sets_poison_flag(node value) {
-    const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
-    return call != nullptr && detail::llvm_kinds::takes_poison_flag(call->getIntrinsicID()) &&
-           llvm::cast<llvm::ConstantInt>(call->getArgOperand(1))->isOne();
+           (own->hasPoisonGeneratingAnnotations() || llvm_flags_of(own) != llvm_flags::none ||
+            llvm::any_of(own->operand_values(), llvm_kinds::has_poison_lane));
   }
 };
 
-template <class Value>
-  requires std::convertible_to<Value*, llvm::Value*>
-struct ir_traits<Value*> : llvm_reader {};
+}  // namespace graft::detail
 
-/// The traits for rewriting. New instructions have no flags, and one of the wrong types is refused.
-struct llvm_traits : llvm_reader {
-  explicit llvm_traits(llvm_editor& editor) : editor_(&editor) {}
+// ---- graft/adapt/detail/llvm_writing.hpp ----
+
+// The hooks that build, replace and erase LLVM's instructions.
+
+namespace graft::detail {
+
+template <class Kind>
+concept llvm_own_kind = requires(std::span<llvm::Value*> operands, llvm::Type* type) {
+  { Kind::create(operands, type) } -> std::convertible_to<llvm::Instruction*>;
+};
+
+template <class Kind>
+concept llvm_buildable_kind = llvm_own_kind<Kind> || requires { Kind::recipe; };
+
+template <class Field>
+concept llvm_field = llvm_flag_field<Field> || std::same_as<Field, field_tag<llvm_dsl::flags>> ||
+                     std::same_as<Field, field_tag<llvm_dsl::predicate>>;
+
+template <class Reader>
+struct llvm_writing : Reader {
+  using node = llvm::Value*;
+  using type = llvm::Type*;
+
+  explicit llvm_writing(llvm_editor& editor) : editor_(&editor) {}
 
   /// New instructions go before this one from now on, and those built so far are there to stay.
   void move_to(node instruction) const {
     editor_->move_to(llvm::dyn_cast<llvm::Instruction>(instruction));
   }
 
-  template <class Kind>
-    requires std::derived_from<typename Kind::type, llvm::Instruction>
-  std::optional<node> build(Kind /*kind*/, std::span<node> operands,
+  template <llvm_buildable_kind Kind>
+  std::optional<node> build(Kind kind, std::span<node> operands,
                             const site<node, type>& where) const {
-    const node made = editor_->create<Kind>(operands, where.type, where.origin);
-    return made != nullptr ? std::optional{made} : std::nullopt;
+    return create(kind, operands, where, {});
   }
 
-  /// Flags are dropped here too: they were claims about the old operands.
+  template <llvm_buildable_kind Kind, llvm_field... Fields>
+  std::optional<node> build(Kind kind, std::span<node> operands, const site<node, type>& where,
+                            const graft::payload<Fields...>& fields) const {
+    return create(kind, operands, where, given({}, fields));
+  }
+
   node rebuild(node model, std::span<node> operands) const {
-    const std::optional<node> made =
-        detail::build(*this, detail::kind_index(*this, model), operands, {model, model->getType()});
+    const std::optional<node> made = recreate(model, operands, kept(model));
     // This hook cannot refuse, but nothing takes a token for an operand or a replacement.
     return made ? *made : llvm::ConstantTokenNone::get(model->getContext());
   }
 
+  template <llvm_field... Fields>
+  std::optional<node> rebuild(node model, std::span<node> operands,
+                              const graft::payload<Fields...>& fields) const {
+    return recreate(model, operands, given(kept(model), fields));
+  }
+
   std::optional<type> type_from(scalar_type described) const {
-    if (editor_->position_ == nullptr || described.is_float()) return std::nullopt;
-    return llvm::Type::getIntNTy(editor_->position_->getContext(), described.bits);
+    if (editor_->position_ == nullptr) return std::nullopt;
+    llvm::LLVMContext& context = editor_->position_->getContext();
+    if (!described.is_float()) return llvm::Type::getIntNTy(context, described.bits);
+    if (is_full && described.bits == 16) return llvm::Type::getHalfTy(context);
+    if (is_full && described.bits == 32) return llvm::Type::getFloatTy(context);
+    if (is_full && described.bits == 64) return llvm::Type::getDoubleTy(context);
+    return std::nullopt;
   }
 
   std::size_t checkpoint() const { return editor_->added_.size(); }
@@ -49939,7 +53344,7 @@ struct llvm_traits : llvm_reader {
       editor_->freeze_repeated_operands(replacement);
       replacement->takeName(instruction);
     }
-    instruction->replaceAllUsesWith(replacement);
+    instruction->replaceAllUsesWith(as_rules_see(replacement));
   }
 
   static bool is_removable(node instruction) {
@@ -49955,8 +53360,245 @@ struct llvm_traits : llvm_reader {
     instruction->eraseFromParent();
   }
 
+ protected:
+  const llvm_editor& editor() const { return *editor_; }
+
  private:
+  static constexpr bool is_full = std::same_as<value_t<Reader>, llvm_constant>;
+
+  struct details {
+    llvm_flags flags = llvm_flags::none;
+    std::optional<llvm_predicate> predicate{};
+  };
+
+  template <class... Fields>
+  static details given(details own, const graft::payload<Fields...>& fields) {
+    fields.for_each([&]<class Field>(Field /*field*/, auto value) {
+      if constexpr (llvm_flag_field<Field>) {
+        own.flags = with_flag(own.flags, llvm_flag_named(Field::name), value);
+      } else if constexpr (std::same_as<decltype(value), llvm_flags>) {
+        own.flags = value;
+      } else {
+        own.predicate = value;
+      }
+    });
+    return own;
+  }
+
+  // Rules for `llvm_traits` count on a `like` having no flags.
+  static details kept(node model) { return {is_full ? llvm_flags_of(model) : llvm_flags::none}; }
+
+  // A rule has seen a number in each lane of a constant, and may have moved it out of a select.
+  static node as_rules_see(node value) {
+    if (!is_full || !llvm_kinds::has_poison_lane(value)) return value;
+    const node filled = llvm_constant(llvm::cast<llvm::Constant>(value)).as(value->getType());
+    return filled != nullptr ? filled : value;
+  }
+
+  static llvm::SmallVector<node, 3> as_rules_see(std::span<node> operands) {
+    llvm::SmallVector<node, 3> seen;
+    for (const node operand : operands) seen.push_back(as_rules_see(operand));
+    return seen;
+  }
+
+  static std::optional<node> flagged(llvm::Instruction* made, const details& own) {
+    if (made == nullptr) return std::nullopt;
+    set_llvm_flags(*made, own.flags);
+    return made;
+  }
+
+  std::optional<node> follow(llvm_kinds::recipe wanted, std::span<node> operands,
+                             const site<node, type>& where, const details& own) const {
+    if (own.predicate) wanted.predicate = static_cast<llvm::CmpInst::Predicate>(*own.predicate);
+    llvm::SmallVector<node, 3> seen = as_rules_see(operands);
+    return flagged(editor_->create(wanted, seen, where.type, where.origin), own);
+  }
+
+  template <class Kind>
+  std::optional<node> create(Kind /*kind*/, std::span<node> operands, const site<node, type>& where,
+                             const details& own) const {
+    if constexpr (llvm_own_kind<Kind>) {
+      llvm::SmallVector<node, 3> seen = as_rules_see(operands);
+      return flagged(editor_->insert(Kind::create(seen, where.type), where.origin), own);
+    } else {
+      return follow(Kind::recipe, operands, where, own);
+    }
+  }
+
+  // Attributes and metadata, such as a range, were claims about the old operands.
+  std::optional<node> recreate(node model, std::span<node> operands, const details& own) const {
+    const auto& old = *llvm::cast<llvm::Instruction>(model);
+    if (const std::optional<llvm_kinds::recipe> wanted = llvm_editor::recipe_of(old))
+      return follow(*wanted, operands, {model, model->getType()}, own);
+    llvm::SmallVector<node, 3> seen = as_rules_see(operands);
+    llvm::Instruction* made = editor_->copy(old, seen);
+    if (made != nullptr) {
+      made->dropPoisonGeneratingAnnotations();
+      made->dropUBImplyingAttrsAndMetadata();
+    }
+    return flagged(made, own);
+  }
+
   llvm_editor* editor_;
+};
+
+}  // namespace graft::detail
+
+// ---- graft/adapt/llvm.hpp ----
+
+// Rules on LLVM's IR, in place: integer and floating-point instructions, comparisons, selects,
+// casts and intrinsics, on scalars and vectors. Every other value is an opaque leaf, unless
+// `llvm_with` adds it. docs/llvm.md says how flags, poison and undef are treated.
+//
+//   graft::llvm_editor editor;
+//   graft::rewrite_in_place<rules>(graft::llvm_instructions(f), graft::llvm_full_traits(editor));
+
+namespace graft {
+
+/// The traits that matching needs, for all of LLVM's arithmetic. They have no state.
+struct llvm_full_reader : detail::llvm_reading<detail::llvm_kinds::full> {
+  using arithmetic = llvm_full_arithmetic;
+
+  GRAFT_INLINE static llvm_constant value_of(node constant) {
+    return llvm_constant(static_cast<const llvm::Constant*>(constant));
+  }
+
+  static std::optional<node> make_constant(llvm_constant value, const site<node, type>& where) {
+    const node made = value.as(where.type);
+    return made != nullptr ? std::optional{made} : std::nullopt;
+  }
+
+  /// The type of a lane: `half`, `float`, `double`, or an integer of at most 255 bits.
+  static std::optional<scalar_type> describe(type described) {
+    const llvm::Type* lane = described->getScalarType();
+    if (!lane->isIntegerTy() && (lane->isHalfTy() || lane->isFloatTy() || lane->isDoubleTy()))
+      return float_type(lane->getScalarSizeInBits());
+    return llvm_reading::describe(described);
+  }
+
+  /// What value tracking may use at the root. Outside a function it can use nothing.
+  using analysis = std::optional<llvm::SimplifyQuery>;
+  static analysis analysis_at(node root) {
+    const auto* own = llvm::dyn_cast<llvm::Instruction>(root);
+    if (own == nullptr || own->getParent() == nullptr) return std::nullopt;
+    return llvm::SimplifyQuery(own->getModule()->getDataLayout(), own);
+  }
+
+  static std::optional<llvm_constant> known_mask(const analysis& at, node value, bool ones) {
+    if (!at || !holds_integers(value)) return std::nullopt;
+#if LLVM_VERSION_MAJOR >= 21
+    const llvm::KnownBits known = llvm::computeKnownBits(value, *at);
+#else
+    const llvm::KnownBits known = llvm::computeKnownBits(value, 0, *at);
+#endif
+    return llvm_constant(ones ? known.One : known.Zero, value->getContext());
+  }
+
+  static std::optional<unsigned> sign_bits(const analysis& at, node value) {
+    if (!at || !holds_integers(value)) return std::nullopt;
+#if LLVM_VERSION_MAJOR >= 21
+    return llvm::ComputeNumSignBits(value, at->DL, at->AC, at->CxtI, at->DT);
+#else
+    return llvm::ComputeNumSignBits(value, at->DL, 0, at->AC, at->CxtI, at->DT);
+#endif
+  }
+
+  static bool known_sign(const analysis& at, node value, bool negative) {
+    return at && holds_integers(value) &&
+           (negative ? llvm::isKnownNegative(value, *at) : llvm::isKnownNonNegative(value, *at));
+  }
+
+  static bool known_non_zero(const analysis& at, node value) {
+    return at && (holds_integers(value) || value->getType()->isPtrOrPtrVectorTy()) &&
+           llvm::isKnownNonZero(value, *at);
+  }
+
+  static bool no_common_bits(const analysis& at, const llvm::Value* first,
+                             const llvm::Value* second) {
+    return at && holds_integers(first) && first->getType() == second->getType() &&
+           llvm::haveNoCommonBitsSet(first, second, *at);
+  }
+
+  static bool never_nan(const analysis& at, node value) {
+    if (!at || !value->getType()->isFPOrFPVectorTy()) return false;
+#if LLVM_VERSION_MAJOR >= 21
+    return llvm::isKnownNeverNaN(value, *at);
+#else
+    return llvm::isKnownNeverNaN(value, 0, *at);
+#endif
+  }
+
+ private:
+  static bool holds_integers(const llvm::Value* value) {
+    return value->getType()->isIntOrIntVectorTy();
+  }
+};
+
+/// The traits for rewriting. A new instruction has the flags that its rule gives it, and one of the
+/// wrong types is refused.
+struct llvm_full_traits : detail::llvm_writing<llvm_full_reader> {
+  explicit llvm_full_traits(llvm_editor& state) : llvm_writing(state) {}
+
+  analysis analysis_at(node root) const {
+    analysis found = llvm_full_reader::analysis_at(root);
+    if (found) {
+      found->AC = editor().assumptions_;
+      found->DT = editor().dominators_;
+    }
+    return found;
+  }
+};
+
+/// The same two for integers only, where a constant is an `llvm_integer`: at most 64 bits, and the
+/// same in every lane. The reader is the default for pointers to LLVM's values.
+struct llvm_reader : detail::llvm_reading<detail::llvm_kinds::narrow> {
+  using arithmetic = llvm_arithmetic;
+
+  GRAFT_INLINE static llvm_integer value_of(node constant) {
+    const llvm::ConstantInt* integer = llvm::dyn_cast<llvm::ConstantInt>(constant);
+    if (integer == nullptr) [[unlikely]]
+      integer = detail::llvm_kinds::repeated_integer(constant);
+    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) __builtin_unreachable();
+    return {integer->getZExtValue(), integer->getBitWidth()};
+  }
+
+  static std::optional<node> make_constant(llvm_integer value, const site<node, type>& where) {
+    if (!where.type->isIntOrIntVectorTy()) return std::nullopt;
+    const unsigned width = where.type->getScalarSizeInBits();
+    if (width > 64) {
+      if (value.width != llvm_integer::number) return std::nullopt;
+      return llvm::ConstantInt::getSigned(where.type, value.as_signed());
+    }
+    const std::optional<llvm_integer> fitted = value.at(width);
+    if (!fitted) return std::nullopt;
+    return llvm::ConstantInt::get(where.type, fitted->bits);
+  }
+};
+
+struct llvm_traits : detail::llvm_writing<llvm_reader> {
+  /// Here a `like` has no flags but those that its rule gives it.
+  static constexpr bool rebuild_drops_payload = true;
+
+  explicit llvm_traits(llvm_editor& state) : llvm_writing(state) {}
+};
+
+template <class Value>
+  requires std::convertible_to<Value*, llvm::Value*>
+struct ir_traits<Value*> : llvm_reader {};
+
+/// Any of those four with more kinds, which come before their own: `llvm_opcode`s,
+/// `llvm_intrinsic`s, or kinds with a `static llvm::Instruction* create(operands, type)`.
+template <class Traits, detail::kind_entry... Kinds>
+  requires std::same_as<node_t<Traits>, llvm::Value*>
+struct llvm_with : Traits {
+  using Traits::Traits;
+  using kinds = boost::mp11::mp_append<graft::kinds<Kinds...>, typename Traits::kinds>;
+
+  // These two tell operators from leaves.
+  static bool same_payload(llvm::Value* first, llvm::Value* second) {
+    return detail::llvm_reading<kinds>::same_payload(first, second);
+  }
+  static std::string label(llvm::Value* value) { return detail::llvm_reading<kinds>::label(value); }
 };
 
 /// The instructions of the reachable blocks, definitions before uses. Unreachable code is left out
@@ -49973,4 +53615,1719 @@ inline std::vector<llvm::Value*> llvm_instructions(llvm::Function& function) {
 }  // namespace graft
 
 #endif  // GRAFT_DETAIL_ADAPT_LLVM_HPP
+#endif
+
+#if defined(GRAFT_WITH_MLIR_OPS) || defined(GRAFT_WITH_MLIR)
+#ifndef GRAFT_DETAIL_ADAPT_MLIR_OPS_HPP
+#define GRAFT_DETAIL_ADAPT_MLIR_OPS_HPP
+
+// ---- graft/adapt/mlir_ops.hpp ----
+
+// The words of rules for MLIR: tags for the `arith` dialect, for several results and for regions,
+// and the fields of arith's attributes. This header includes nothing of MLIR, so rule sets can be
+// checked and proved without it.
+//
+// The usual tags are the signed integer operations: `+` is addi, `/` divsi, `>>` shrsi, `<` is
+// `cmpi slt`, and `min` is minsi. Floats have tags of their own, so no integer rule meets one.
+
+// Arith.h has the enumerators.
+namespace mlir::arith {
+enum class CmpFPredicate : std::uint64_t;
+enum class FastMathFlags : std::uint32_t;
+enum class IntegerOverflowFlags : std::uint32_t;
+}  // namespace mlir::arith
+
+namespace graft {
+namespace mlir_ops {
+
+inline constexpr op<"divui", 2> divui;
+inline constexpr op<"remui", 2> remui;
+inline constexpr op<"ceildivsi", 2> ceildivsi;
+inline constexpr op<"ceildivui", 2> ceildivui;
+inline constexpr op<"floordivsi", 2> floordivsi;
+inline constexpr op<"shrui", 2> shrui;
+inline constexpr op<"minui", 2, commutative> minui;
+inline constexpr op<"maxui", 2, commutative> maxui;
+
+inline constexpr op<"ult", 2, comparison, "ugt"> ult;
+inline constexpr op<"ule", 2, comparison, "uge"> ule;
+inline constexpr op<"ugt", 2, comparison, "ult"> ugt;
+inline constexpr op<"uge", 2, comparison, "ule"> uge;
+
+inline constexpr op<"addf", 2, commutative> addf;
+inline constexpr op<"subf", 2> subf;
+inline constexpr op<"mulf", 2, commutative> mulf;
+inline constexpr op<"divf", 2> divf;
+inline constexpr op<"remf", 2> remf;
+inline constexpr op<"negf", 1> negf;
+inline constexpr op<"minimumf", 2, commutative> minimumf;
+inline constexpr op<"maximumf", 2, commutative> maximumf;
+inline constexpr op<"minnumf", 2, commutative> minnumf;
+inline constexpr op<"maxnumf", 2, commutative> maxnumf;
+inline constexpr op<"cmpf", 2, comparison> cmpf;
+
+inline constexpr op<"extsi", 1, conversion> extsi;
+inline constexpr op<"extui", 1, conversion> extui;
+inline constexpr op<"trunci", 1, conversion> trunci;
+inline constexpr op<"extf", 1, conversion> extf;
+inline constexpr op<"truncf", 1, conversion> truncf;
+inline constexpr op<"sitofp", 1, conversion> sitofp;
+inline constexpr op<"uitofp", 1, conversion> uitofp;
+inline constexpr op<"fptosi", 1, conversion> fptosi;
+inline constexpr op<"fptoui", 1, conversion> fptoui;
+inline constexpr op<"index_cast", 1, conversion> index_cast;
+inline constexpr op<"index_castui", 1, conversion> index_castui;
+inline constexpr op<"bitcast", 1, conversion> bitcast;
+
+// These have two results.
+inline constexpr op<"addui_extended", 2, commutative> addui_extended;
+inline constexpr op<"mulsi_extended", 2, commutative> mulsi_extended;
+inline constexpr op<"mului_extended", 2, commutative> mului_extended;
+
+/// In a result: a value for each result of the root. `results()` erases a root that has none. An
+/// operand with several results, or none, stands for all that it has.
+inline constexpr op<"results", variadic, multiple_results> results;
+
+/// One result of an operation that has several. `result_number` says which.
+inline constexpr op<"result_of", 1> result_of;
+inline constexpr field<"result_number", unsigned> result_number;
+
+/// Short for `result_of(operation)[result_number(Number)]`.
+template <unsigned Number>
+constexpr auto result(const detail::part auto& operation) {
+  return result_of(operation)[result_number(Number)];
+}
+
+/// In a pattern: a region that does nothing but yield these values from outside it.
+inline constexpr op<"yields", variadic> yields;
+/// In a result: a captured region's operations, run in the root's place, and what they yield.
+inline constexpr op<"inlined", 1> inlined;
+
+inline constexpr field<"predicate", mlir::arith::CmpFPredicate> predicate;
+inline constexpr field<"fastmath", mlir::arith::FastMathFlags> fastmath;
+inline constexpr field<"overflowFlags", mlir::arith::IntegerOverflowFlags> overflow;
+
+}  // namespace mlir_ops
+
+namespace detail::mlir_ir {
+
+// The bits of `IntegerOverflowFlags`.
+inline constexpr std::uint32_t nsw_bit = 1;
+inline constexpr std::uint32_t nuw_bit = 2;
+
+template <std::uint32_t Bit>
+struct overflow_query {
+  static constexpr bool names_no_capture = true;
+
+  GRAFT_INLINE constexpr bool operator()(const auto& match, const auto& view) const {
+    return (static_cast<std::uint32_t>(match.traits().payload(mlir_ops::overflow, view)) & Bit) !=
+           0;
+  }
+};
+
+}  // namespace detail::mlir_ir
+
+namespace mlir_ops {
+
+// A pattern matches whatever the flags. To ask for one in a way that proofs can follow:
+// `where(x + y, has_nsw)`.
+inline constexpr auto has_nsw =
+    query<"has_nsw">(detail::mlir_ir::overflow_query<detail::mlir_ir::nsw_bit>{});
+inline constexpr auto has_nuw =
+    query<"has_nuw">(detail::mlir_ir::overflow_query<detail::mlir_ir::nuw_bit>{});
+
+}  // namespace mlir_ops
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_ADAPT_MLIR_OPS_HPP
+#endif
+
+#if defined(GRAFT_WITH_MLIR)
+#ifndef GRAFT_DETAIL_ADAPT_MLIR_HPP
+#define GRAFT_DETAIL_ADAPT_MLIR_HPP
+
+#include <algorithm>
+#include <cassert>
+#include <forward_list>
+#include <memory>
+#include <thread>
+#include <tuple>
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/APInt.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Config/llvm-config.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/IR/BuiltinAttributes.h>
+#include <mlir/IR/Diagnostics.h>
+#include <mlir/IR/IRMapping.h>
+#include <mlir/IR/OpDefinition.h>
+#include <mlir/IR/PatternMatch.h>
+#include <mlir/IR/TypeUtilities.h>
+#include <mlir/Interfaces/ControlFlowInterfaces.h>
+
+// ---- graft/adapt/detail/mlir_arithmetic.hpp ----
+
+// The values of MLIR's constants, and the arithmetic of guards and folds on them.
+
+namespace graft {
+
+/// An integer of any width or a float, or the element that a splat repeats.
+struct mlir_constant {
+  enum class sort : std::uint8_t {
+    integer,
+    floating,
+    number,       ///< an integer literal, which takes the width of what it meets if it fits
+    truncated,    ///< a folded `trunci`, which is cut to the width of what it meets
+    real_number,  ///< a float literal, which takes the format of what it meets if that is exact
+  };
+
+  llvm::APInt bits = llvm::APInt();
+  sort what = sort::integer;
+  const llvm::fltSemantics* format = nullptr;  ///< of a float
+
+  static mlir_constant of(const llvm::APFloat& real, sort what = sort::floating) {
+    return {real.bitcastToAPInt(), what, &real.getSemantics()};
+  }
+
+  /// The integer at this width, if it can have that. A number may fit as signed or as unsigned.
+  std::optional<llvm::APInt> at(unsigned width) const {
+    if (what == sort::integer)
+      return width == bits.getBitWidth() ? std::optional(bits) : std::nullopt;
+    const bool fits = what == sort::number
+                          ? (bits.isNegative() ? bits.isSignedIntN(width) : bits.isIntN(width))
+                          : what == sort::truncated && width <= bits.getBitWidth();
+    return fits ? std::optional(bits.sextOrTrunc(width)) : std::nullopt;
+  }
+
+  /// The float in this format, if it can have that.
+  std::optional<llvm::APFloat> in(const llvm::fltSemantics& wanted) const {
+    if (format == nullptr || (what == sort::floating && format != &wanted)) return std::nullopt;
+    llvm::APFloat real(*format, bits);
+    bool inexact = false;
+    if (format != &wanted) real.convert(wanted, llvm::APFloat::rmNearestTiesToEven, &inexact);
+    return inexact ? std::nullopt : std::optional(std::move(real));
+  }
+};
+
+/// Computes as arith's operations do without flags. There is no result where the operation gives
+/// poison or is undefined: a shift by the width or more, division by 0, and `MIN / -1`.
+struct mlir_arithmetic {
+  using value = mlir_constant;
+
+  static std::optional<value> from_literal(scalar literal) {
+    if (literal.type.is_float())
+      return value::of(llvm::APFloat(literal.as_double()), sort::real_number);
+    const auto bits = static_cast<std::uint64_t>(literal.bits);
+    if (literal.type.is_boolean()) return truth(bits != 0);
+    // A number's top bit is its sign, so a large unsigned one needs one more.
+    const bool large = literal.type.is_unsigned() && literal.bits < 0;
+    return value{llvm::APInt(large ? 65 : 64, bits), sort::number};
+  }
+  static std::optional<value> from_literal(scalar literal, const value& /*sibling*/) {
+    return from_literal(literal);
+  }
+  static std::optional<value> from_literal(const wide_number& literal) {
+    if (!literal.denominator.empty()) return std::nullopt;
+    // Four bits hold a digit of either base, and one more the sign.
+    const auto width = static_cast<unsigned>(4 * literal.digits.size() + 1);
+    const llvm::APInt size(width, literal.digits, static_cast<std::uint8_t>(literal.base));
+    return value{literal.negative ? -size : size, sort::number};
+  }
+
+  /// `true` and `false` match only i1. Both 255 and -1 match an i8 with all bits set.
+  GRAFT_INLINE static bool is(const value& constant, scalar literal) {
+    if (literal.type.is_float()) return is_real(constant, literal);
+    if (constant.format != nullptr) return false;
+    if (literal.type.is_boolean() && constant.bits.getBitWidth() != 1) return false;
+    if (literal.bits < 0 && !literal.type.is_unsigned())
+      return constant.bits.trySExtValue() == literal.bits;
+    return constant.bits == static_cast<std::uint64_t>(literal.bits);
+  }
+
+  /// Integers are compared as signed, and floats as in C++.
+  template <detail::relation Op>
+  static std::optional<bool> compare(Op op, const value& first, const value& second) {
+    if (const auto reals = as_floats(first, second)) {
+      const llvm::APFloat::cmpResult order = reals->first.compare(reals->second);
+      if (order == llvm::APFloat::cmpUnordered) return op == ops::ne;
+      return detail::relate(op, order, llvm::APFloat::cmpEqual);
+    }
+    return on_integers(first, second, [&](const integer& left, const integer& right, sort) {
+      return std::optional(detail::relate(op, left.slt(right) ? -1 : int{left != right}, 0));
+    });
+  }
+
+  template <detail::unary_arithmetic Op>
+  static std::optional<value> apply(Op op, const value& operand) {
+    if (operand.what != sort::integer && operand.what != sort::number) return std::nullopt;
+    const integer& bits = operand.bits;
+    if (op == ops::bit_not) return value{~bits, operand.what};
+    if (op == ops::abs && !bits.isNegative()) return operand;
+    const bool grows = operand.what == sort::number && bits.isMinSignedValue();
+    return value{-bits.sext(bits.getBitWidth() + (grows ? 1 : 0)), operand.what};
+  }
+
+  /// A fold does not know the type that it converts to, so the result has no width yet.
+  template <detail::op_among<mlir_ops::extsi, mlir_ops::extui, mlir_ops::trunci> Op>
+  static std::optional<value> apply(Op op, const value& operand) {
+    if (operand.what != sort::integer) return std::nullopt;
+    if (op == mlir_ops::trunci) return value{operand.bits, sort::truncated};
+    if (op == mlir_ops::extsi) return value{operand.bits, sort::number};
+    return value{operand.bits.zext(operand.bits.getBitWidth() + 1), sort::number};
+  }
+
+  template <detail::op_among<mlir_ops::ult, mlir_ops::ule, mlir_ops::ugt, mlir_ops::uge> Op>
+  static std::optional<value> apply(Op op, const value& first, const value& second) {
+    return on_integers(first, second, [&](const integer& left, const integer& right, sort) {
+      const bool below = op == mlir_ops::ult || op == mlir_ops::ule;
+      const bool equal = op == mlir_ops::ule || op == mlir_ops::uge;
+      return std::optional(truth(left == right ? equal : left.ult(right) == below));
+    });
+  }
+
+  template <class Op>
+    requires detail::binary_arithmetic<Op> ||
+             detail::op_among<Op, mlir_ops::divui, mlir_ops::remui, mlir_ops::ceildivsi,
+                              mlir_ops::ceildivui, mlir_ops::floordivsi, mlir_ops::shrui,
+                              mlir_ops::minui, mlir_ops::maxui>
+  static std::optional<value> apply(Op op, const value& first, const value& second) {
+    return on_integers(
+        first, second,
+        [&](const integer& left, const integer& right, sort what) -> std::optional<value> {
+          if (!is_defined(op, left, right) || (what == sort::number && !is_exact(op, left, right)))
+            return std::nullopt;
+          return value{compute<Op>(left, right), what};
+        });
+  }
+
+  static std::optional<value> apply(tag<mlir_ops::negf> /*op*/, const value& operand) {
+    if (operand.format == nullptr) return std::nullopt;
+    return value::of(-llvm::APFloat(*operand.format, operand.bits), operand.what);
+  }
+
+  template <
+      detail::op_among<mlir_ops::addf, mlir_ops::subf, mlir_ops::mulf, mlir_ops::divf,
+                       mlir_ops::minimumf, mlir_ops::maximumf, mlir_ops::minnumf, mlir_ops::maxnumf>
+          Op>
+  static std::optional<value> apply(Op op, const value& first, const value& second) {
+    const auto reals = as_floats(first, second);
+    if (!reals) return std::nullopt;
+    const auto& [left, right] = *reals;
+    return value::of(op == mlir_ops::addf       ? left + right
+                     : op == mlir_ops::subf     ? left - right
+                     : op == mlir_ops::mulf     ? left * right
+                     : op == mlir_ops::divf     ? left / right
+                     : op == mlir_ops::minimumf ? llvm::minimum(left, right)
+                     : op == mlir_ops::maximumf ? llvm::maximum(left, right)
+                     : op == mlir_ops::minnumf  ? llvm::minnum(left, right)
+                                                : llvm::maxnum(left, right),
+                     first.what == second.what ? first.what : sort::floating);
+  }
+
+  static std::string to_text(const value& constant) {
+    llvm::SmallString<32> text;
+    if (constant.format != nullptr) {
+      llvm::APFloat(*constant.format, constant.bits).toString(text);
+    } else {
+      constant.bits.toString(text, 10, constant.bits.getBitWidth() != 1);
+    }
+    return std::string(text);
+  }
+  static std::uint64_t hash(const value& constant) { return llvm::hash_value(constant.bits); }
+
+ private:
+  using sort = value::sort;
+  using integer = llvm::APInt;
+
+  static value truth(bool holds) { return {integer(1, holds ? 1 : 0)}; }
+
+  static bool is_real(const value& constant, scalar literal) {
+    if (constant.format == nullptr) return false;
+    const std::optional<llvm::APFloat> wanted = from_literal(literal)->in(*constant.format);
+    return wanted && wanted->bitcastToAPInt() == constant.bits;
+  }
+
+  static std::optional<std::pair<llvm::APFloat, llvm::APFloat>> as_floats(const value& first,
+                                                                          const value& second) {
+    if (first.format == nullptr || second.format == nullptr) return std::nullopt;
+    const llvm::fltSemantics& format = *(first.what == sort::floating ? first : second).format;
+    std::optional<llvm::APFloat> left = first.in(format);
+    std::optional<llvm::APFloat> right = second.in(format);
+    if (!left || !right) return std::nullopt;
+    return std::pair(*std::move(left), *std::move(right));
+  }
+
+  // Calls `use` with the two at one width, and with the sort of a result. Two numbers get room for
+  // their product.
+  template <class Use>
+  static auto on_integers(const value& first, const value& second, const Use& use)
+      -> decltype(use(first.bits, second.bits, sort::integer)) {
+    if (first.what == sort::integer && second.what == sort::integer &&
+        first.bits.getBitWidth() == second.bits.getBitWidth())
+      return use(first.bits, second.bits, sort::integer);
+    const bool numbers = first.what == sort::number && second.what == sort::number;
+    if (!numbers && first.what != sort::integer && second.what != sort::integer) return {};
+    const unsigned width = numbers
+                               ? first.bits.getBitWidth() + second.bits.getBitWidth()
+                               : (first.what == sort::integer ? first : second).bits.getBitWidth();
+    const std::optional<integer> left = first.at(width);
+    const std::optional<integer> right = second.at(width);
+    if (!left || !right) return {};
+    return use(*left, *right, numbers ? sort::number : sort::integer);
+  }
+
+  template <class Op>
+  static bool is_defined(Op /*op*/, const integer& left, const integer& right) {
+    using detail::op_among;
+    if constexpr (op_among<Op, ops::shl, ops::shr, mlir_ops::shrui>)
+      return right.ult(left.getBitWidth());
+    if constexpr (op_among<Op, ops::div, ops::mod, mlir_ops::ceildivsi, mlir_ops::floordivsi>)
+      return !right.isZero() && !(left.isMinSignedValue() && right.isAllOnes());
+    return !op_among<Op, mlir_ops::divui, mlir_ops::remui, mlir_ops::ceildivui> || !right.isZero();
+  }
+
+  // Whether the result for two numbers is the same at any width that holds it.
+  template <class Op>
+  static bool is_exact(Op op, const integer& left, const integer& right) {
+    if (op == ops::shl) return left.shl(right).ashr(right) == left;
+    return detail::binary_arithmetic<Op> || !(left.isNegative() || right.isNegative());
+  }
+
+  template <class Op>
+  static integer compute(const integer& left, const integer& right) {
+    namespace with = llvm::APIntOps;
+    constexpr Op op;
+    if constexpr (op == ops::add) return left + right;
+    if constexpr (op == ops::sub) return left - right;
+    if constexpr (op == ops::mul) return left * right;
+    if constexpr (op == ops::div) return left.sdiv(right);
+    if constexpr (op == ops::mod) return left.srem(right);
+    if constexpr (op == ops::bit_and) return left & right;
+    if constexpr (op == ops::bit_or) return left | right;
+    if constexpr (op == ops::bit_xor) return left ^ right;
+    if constexpr (op == ops::shl) return left.shl(right);
+    if constexpr (op == ops::shr) return left.ashr(right);
+    if constexpr (op == ops::min) return with::smin(left, right);
+    if constexpr (op == ops::max) return with::smax(left, right);
+    if constexpr (op == mlir_ops::divui) return left.udiv(right);
+    if constexpr (op == mlir_ops::remui) return left.urem(right);
+    if constexpr (op == mlir_ops::shrui) return left.lshr(right);
+    if constexpr (op == mlir_ops::minui) return with::umin(left, right);
+    if constexpr (op == mlir_ops::maxui) return with::umax(left, right);
+    if constexpr (op == mlir_ops::ceildivui)
+      return with::RoundingUDiv(left, right, integer::Rounding::UP);
+    if constexpr (op == mlir_ops::ceildivsi)
+      return with::RoundingSDiv(left, right, integer::Rounding::UP);
+    if constexpr (op == mlir_ops::floordivsi)
+      return with::RoundingSDiv(left, right, integer::Rounding::DOWN);
+  }
+};
+
+}  // namespace graft
+
+// ---- graft/adapt/detail/mlir_node.hpp ----
+
+// What a rule sees of MLIR: values, whole operations and regions, behind one pointer.
+
+// `mlir_node::first_result_of` rests on how this version lays out an operation.
+static_assert(LLVM_VERSION_MAJOR == 19, "graft: the MLIR adapter is written for MLIR 19");
+
+namespace graft {
+namespace detail::mlir_ir {
+
+// What `results(...)` builds. It is in no block, and only says what replaces the root.
+using value_list = llvm::SmallVector<mlir::Value, 4>;
+struct result_list {
+  value_list values;
+  mlir::MLIRContext* context;
+};
+
+struct nodes;
+
+}  // namespace detail::mlir_ir
+
+/// A value, an operation, a region or a list of results. An operation with exactly one result is
+/// the same node as that result.
+class mlir_node {
+ public:
+  mlir_node() = default;
+  GRAFT_INLINE mlir_node(mlir::Value value) : mlir_node(value.getImpl(), sort::value) {}
+  GRAFT_INLINE mlir_node(mlir::Operation* operation)
+      : mlir_node(operation->getNumResults() == 1 ? mlir_node(operation->getResult(0))
+                                                  : mlir_node(operation, sort::operation)) {}
+  explicit mlir_node(mlir::Region& region) : mlir_node(&region, sort::region) {}
+  explicit mlir_node(detail::mlir_ir::result_list& list) : mlir_node(&list, sort::list) {}
+
+  /// Each of these three is null if the node is something else.
+  GRAFT_INLINE mlir::Value value() const { return as<mlir::detail::ValueImpl>(sort::value); }
+  mlir::Region* region() const { return as<mlir::Region>(sort::region); }
+  /// One of several results is not its operation, though it has a defining one.
+  GRAFT_INLINE mlir::Operation* operation() const {
+    mlir::Operation* const owner = first_result_of();
+    if (owner == nullptr) return as<mlir::Operation>(sort::operation);
+    return owner->getNumResults() == 1 ? owner : nullptr;
+  }
+
+  /// The values that the node stands for. A region has none.
+  mlir::ValueRange values() const {
+    if (const auto* list = as<detail::mlir_ir::result_list>(sort::list)) return list->values;
+    if (mlir::Operation* whole = as<mlir::Operation>(sort::operation)) return whole->getResults();
+    if (!is(sort::value)) return {};
+    if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value()))
+      return argument.getOwner()->getArguments().slice(argument.getArgNumber(), 1);
+    return mlir::ResultRange(llvm::cast<mlir::OpResult>(value()));
+  }
+
+  friend bool operator==(mlir_node, mlir_node) = default;
+
+ private:
+  friend struct detail::mlir_ir::nodes;
+  enum class sort : std::uintptr_t { value, operation, region, list };
+  static constexpr std::uintptr_t sort_bits = 3;
+
+  GRAFT_INLINE mlir_node(void* pointer, sort what)
+      : bits_(reinterpret_cast<std::uintptr_t>(pointer) + static_cast<std::uintptr_t>(what)) {
+    // Saying so spares an operand every test of its sort.
+    if (pointer == nullptr || !is(what)) __builtin_unreachable();
+  }
+
+  GRAFT_INLINE bool is(sort what) const { return static_cast<sort>(bits_ & sort_bits) == what; }
+
+  template <class T>
+  GRAFT_INLINE T* known_as(sort what) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a tagged pointer
+    return reinterpret_cast<T*>(bits_ - static_cast<std::uintptr_t>(what));
+  }
+  template <class T>
+  GRAFT_INLINE T* as(sort what) const {
+    return is(what) ? known_as<T>(what) : nullptr;
+  }
+
+  // An operation lies just after its first result, as Operation.h describes. `getDefiningOp` would
+  // be two calls into the library for each node that a pattern looks at.
+  GRAFT_INLINE mlir::Operation* after_result() const {
+    auto* const owner =
+        reinterpret_cast<mlir::Operation*>(known_as<mlir::detail::InlineOpResult>(sort::value) + 1);
+    assert(owner == value().getDefiningOp());
+    return owner;
+  }
+  GRAFT_INLINE mlir::Operation* first_result_of() const {
+    using impl = mlir::detail::ValueImpl;
+    if (!is(sort::value) || known_as<impl>(sort::value)->getKind() != impl::Kind::InlineOpResult)
+      return nullptr;
+    return after_result();
+  }
+
+  std::uintptr_t bits_;
+};
+
+namespace detail::mlir_ir {
+
+// What only the adapter asks of a node.
+struct nodes {
+  GRAFT_INLINE static std::uintptr_t identity(mlir_node node) { return node.bits_; }
+  GRAFT_INLINE static bool is_value(mlir_node node) { return node.is(mlir_node::sort::value); }
+  static result_list* list(mlir_node node) { return node.as<result_list>(mlir_node::sort::list); }
+
+  template <class Class>
+  static constexpr bool has_one_result = Class::template hasTrait<mlir::OpTrait::OneResult>();
+
+  template <class Class>
+  GRAFT_INLINE static mlir_node of_class(mlir::Operation* operation) {
+    return has_one_result<Class> ? mlir_node(operation->getResult(0)) : mlir_node(operation);
+  }
+  // The operation, if the node is one of this class.
+  template <class Class>
+  GRAFT_INLINE static mlir::Operation* if_class(mlir_node node) {
+    mlir::Operation* const found =
+        has_one_result<Class> ? node.first_result_of() : node.operation();
+    const bool fits =
+        found != nullptr && found->getName().getTypeID() == mlir::TypeID::get<Class>();
+    return fits ? found : nullptr;
+  }
+  // The same where that is known.
+  template <class Class>
+  GRAFT_INLINE static Class as_class(mlir_node node) {
+    return Class(has_one_result<Class> ? node.after_result() : node.operation());
+  }
+
+  // The operation that the node is, or is a result of. Null for anything else.
+  GRAFT_INLINE static mlir::Operation* owner(mlir_node node) {
+    return is_value(node) ? owner(node.value())
+                          : node.as<mlir::Operation>(mlir_node::sort::operation);
+  }
+  GRAFT_INLINE static mlir::Operation* owner(mlir::Value value) {
+    if (mlir::Operation* const first = mlir_node(value).first_result_of()) return first;
+    return llvm::isa<mlir::BlockArgument>(value) ? nullptr : value.getDefiningOp();
+  }
+};
+
+}  // namespace detail::mlir_ir
+
+}  // namespace graft
+
+// ---- graft/adapt/detail/mlir_kinds.hpp ----
+
+// Which MLIR operation is which tag: the entries for `arith`, those that users add, and the table.
+
+namespace graft {
+namespace detail::mlir_ir {
+
+namespace arith = mlir::arith;
+namespace mp = boost::mp11;
+
+template <class Class>
+concept operation_class =
+    std::derived_from<Class, mlir::OpState> && requires { Class::getOperationName(); };
+
+// How the types of an operation are related. `verified` leaves that to its own verifier.
+enum class signature : std::uint8_t { verified, integers, floats, compare, select, cast, constant };
+
+template <auto Tag, class Class, signature Signature>
+struct entry {
+  using operation = Class;
+  static constexpr tag<Tag> op{};
+  static constexpr signature types = Signature;
+
+  GRAFT_INLINE static bool accepts(Class /*operation*/) { return true; }
+};
+
+}  // namespace detail::mlir_ir
+
+/// Ties an operation class to a tag, whose operands are the operation's and then its regions. A
+/// tag of fixed arity takes only the operations that have that many.
+template <op_tag auto Tag, detail::mlir_ir::operation_class Class>
+struct mlir_op : detail::mlir_ir::entry<Tag, Class, detail::mlir_ir::signature::verified> {
+  static_assert(!(Tag == ops::constant), "graft: MLIR's constants are those of `arith.constant`");
+
+  GRAFT_INLINE static bool accepts(Class operation) {
+    return Tag.arity == variadic || operation->getNumOperands() + operation->getNumRegions() ==
+                                        static_cast<unsigned>(Tag.arity);
+  }
+};
+
+namespace detail::mlir_ir {
+
+template <class T>
+inline constexpr bool is_tie = false;
+template <auto Tag, class Class>
+inline constexpr bool is_tie<mlir_op<Tag, Class>> = true;
+template <class T>
+concept tie = is_tie<T>;
+
+// Pure, so that the tests for several predicates share one call into the library.
+[[gnu::pure]] GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
+  const auto number =
+      llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
+  return static_cast<arith::CmpIPredicate>(number.getValue().getZExtValue());
+}
+
+template <auto Tag, arith::CmpIPredicate Predicate>
+struct compare_entry : entry<Tag, arith::CmpIOp, signature::compare> {
+  static constexpr arith::CmpIPredicate predicate = Predicate;
+
+  GRAFT_INLINE static bool accepts(arith::CmpIOp compare) {
+    return predicate_of(compare) == Predicate;
+  }
+};
+
+struct constant_entry : entry<ops::constant, arith::ConstantOp, signature::constant> {
+  GRAFT_INLINE static bool accepts(arith::ConstantOp constant) {
+    const mlir::Attribute value = constant.getProperties().value;
+    return llvm::isa<mlir::IntegerAttr>(value) || is_float_or_splat(value);
+  }
+
+  [[gnu::pure]] GRAFT_NOINLINE static bool is_float_or_splat(mlir::Attribute value) {
+    const auto dense = llvm::dyn_cast<mlir::DenseIntOrFPElementsAttr>(value);
+    if (!dense) return llvm::isa<mlir::FloatAttr>(value);
+    return dense.isSplat() && dense.getElementType().isIntOrIndexOrFloat();
+  }
+};
+
+// One that rounds in a way of its own is another function, and no rule's `truncf`.
+struct truncf_entry : entry<mlir_ops::truncf, arith::TruncFOp, signature::cast> {
+  static bool accepts(arith::TruncFOp cast) { return !cast.getRoundingmodeAttr(); }
+};
+
+template <auto Tag, class Class>
+using integers = entry<Tag, Class, signature::integers>;
+template <auto Tag, class Class>
+using floats = entry<Tag, Class, signature::floats>;
+template <auto Tag, class Class>
+using cast = entry<Tag, Class, signature::cast>;
+template <auto Tag, class Class>
+using verified = entry<Tag, Class, signature::verified>;
+
+// clang-format off
+using arith_entries = mp::mp_list<
+    constant_entry,
+    integers<ops::add, arith::AddIOp>, integers<ops::sub, arith::SubIOp>,
+    integers<ops::mul, arith::MulIOp>,
+    integers<ops::div, arith::DivSIOp>, integers<mlir_ops::divui, arith::DivUIOp>,
+    integers<ops::mod, arith::RemSIOp>, integers<mlir_ops::remui, arith::RemUIOp>,
+    integers<mlir_ops::ceildivsi, arith::CeilDivSIOp>,
+    integers<mlir_ops::ceildivui, arith::CeilDivUIOp>,
+    integers<mlir_ops::floordivsi, arith::FloorDivSIOp>,
+    integers<ops::bit_and, arith::AndIOp>, integers<ops::bit_or, arith::OrIOp>,
+    integers<ops::bit_xor, arith::XOrIOp>, integers<ops::shl, arith::ShLIOp>,
+    integers<ops::shr, arith::ShRSIOp>, integers<mlir_ops::shrui, arith::ShRUIOp>,
+    integers<ops::min, arith::MinSIOp>, integers<mlir_ops::minui, arith::MinUIOp>,
+    integers<ops::max, arith::MaxSIOp>, integers<mlir_ops::maxui, arith::MaxUIOp>,
+    compare_entry<ops::eq, arith::CmpIPredicate::eq>,
+    compare_entry<ops::ne, arith::CmpIPredicate::ne>,
+    compare_entry<ops::lt, arith::CmpIPredicate::slt>,
+    compare_entry<ops::le, arith::CmpIPredicate::sle>,
+    compare_entry<ops::gt, arith::CmpIPredicate::sgt>,
+    compare_entry<ops::ge, arith::CmpIPredicate::sge>,
+    compare_entry<mlir_ops::ult, arith::CmpIPredicate::ult>,
+    compare_entry<mlir_ops::ule, arith::CmpIPredicate::ule>,
+    compare_entry<mlir_ops::ugt, arith::CmpIPredicate::ugt>,
+    compare_entry<mlir_ops::uge, arith::CmpIPredicate::uge>,
+    entry<ops::select, arith::SelectOp, signature::select>,
+    floats<mlir_ops::addf, arith::AddFOp>, floats<mlir_ops::subf, arith::SubFOp>,
+    floats<mlir_ops::mulf, arith::MulFOp>, floats<mlir_ops::divf, arith::DivFOp>,
+    floats<mlir_ops::remf, arith::RemFOp>, floats<mlir_ops::negf, arith::NegFOp>,
+    floats<mlir_ops::minimumf, arith::MinimumFOp>, floats<mlir_ops::maximumf, arith::MaximumFOp>,
+    floats<mlir_ops::minnumf, arith::MinNumFOp>, floats<mlir_ops::maxnumf, arith::MaxNumFOp>,
+    verified<mlir_ops::cmpf, arith::CmpFOp>,
+    cast<mlir_ops::extsi, arith::ExtSIOp>, cast<mlir_ops::extui, arith::ExtUIOp>,
+    cast<mlir_ops::trunci, arith::TruncIOp>, cast<mlir_ops::extf, arith::ExtFOp>, truncf_entry,
+    cast<mlir_ops::sitofp, arith::SIToFPOp>, cast<mlir_ops::uitofp, arith::UIToFPOp>,
+    cast<mlir_ops::fptosi, arith::FPToSIOp>, cast<mlir_ops::fptoui, arith::FPToUIOp>,
+    cast<mlir_ops::index_cast, arith::IndexCastOp>,
+    cast<mlir_ops::index_castui, arith::IndexCastUIOp>, cast<mlir_ops::bitcast, arith::BitcastOp>,
+    verified<mlir_ops::addui_extended, arith::AddUIExtendedOp>,
+    verified<mlir_ops::mulsi_extended, arith::MulSIExtendedOp>,
+    verified<mlir_ops::mului_extended, arith::MulUIExtendedOp>>;
+// clang-format on
+
+// The terminator of a region that is one block with no arguments, and hands its operands to its
+// parent. Otherwise null.
+inline mlir::Operation* yield_of(mlir::Region& region) {
+  if (!region.hasOneBlock() || region.getNumArguments() != 0 || region.front().empty())
+    return nullptr;
+  mlir::Operation& last = region.front().back();
+  return last.hasTrait<mlir::OpTrait::ReturnLike>() ? &last : nullptr;
+}
+
+// The kinds that are no operation class. They come first in the table.
+enum form : std::uint16_t { result_form, yields_form, results_form, inlined_form, form_count };
+
+// A node's form, or `form_count`. No node is an `inlined`: that builds what the region yields.
+inline form form_of(mlir_node node) {
+  if (mlir::Region* const region = node.region()) {
+    mlir::Operation* const yield = yield_of(*region);
+    const bool is_bare = region->empty() || (yield != nullptr && yield == &region->front().front());
+    return is_bare ? yields_form : form_count;
+  }
+  if (nodes::list(node) != nullptr) return results_form;
+  return node.operation() == nullptr && nodes::owner(node) != nullptr ? result_form : form_count;
+}
+
+template <class Entry, std::size_t Index>
+struct class_kind : kind<Entry::op, static_cast<std::uint16_t>(Index), typename Entry::operation> {
+  using entry = Entry;
+};
+
+template <class Kind>
+concept is_class_kind = requires { typename Kind::entry; };
+
+// A class that the user ties loses its ready entries.
+template <class... Ties>
+struct tied {
+  template <class Entry>
+  using fn = mp::mp_contains<mp::mp_list<typename Ties::operation...>, typename Entry::operation>;
+};
+
+template <class Entries, class Indices = std::make_index_sequence<mp::mp_size<Entries>::value>>
+struct numbered;
+template <class... Entries, std::size_t... Index>
+struct numbered<mp::mp_list<Entries...>, std::index_sequence<Index...>> {
+  using type = kinds<kind<mlir_ops::result_of, result_form>, kind<mlir_ops::yields, yields_form>,
+                     kind<mlir_ops::results, results_form>, kind<mlir_ops::inlined, inlined_form>,
+                     class_kind<Entries, form_count + Index>...>;
+};
+
+template <class... Ties>
+using kinds_with = typename numbered<
+    mp::mp_append<mp::mp_list<Ties...>, mp::mp_remove_if_q<arith_entries, tied<Ties...>>>>::type;
+
+// Finds an operation's entry. A class's `TypeID` is an address, which is known only at run time.
+class class_index {
+ public:
+  template <class... Kinds>
+  explicit class_index(kinds<Kinds...> /*table*/) {
+    (add<Kinds>(), ...);
+  }
+
+  std::uint16_t find(mlir::Operation* operation, std::uint16_t unlisted) const {
+    const auto found = by_class_.find(operation->getName().getTypeID());
+    if (found == by_class_.end()) return unlisted;
+    for (const candidate& own : found->second) {
+      if (own.accepts(operation)) return own.value;
+    }
+    return unlisted;
+  }
+
+ private:
+  struct candidate {
+    bool (*accepts)(mlir::Operation*);
+    std::uint16_t value;
+  };
+
+  template <class Kind>
+  void add() {
+    if constexpr (is_class_kind<Kind>) {
+      using operation = typename Kind::type;
+      by_class_[mlir::TypeID::get<operation>()].push_back(
+          {[](mlir::Operation* found) { return Kind::entry::accepts(operation(found)); },
+           Kind::value});
+    }
+  }
+
+  llvm::DenseMap<mlir::TypeID, llvm::SmallVector<candidate, 1>> by_class_;
+};
+
+}  // namespace detail::mlir_ir
+}  // namespace graft
+
+// ---- graft/adapt/detail/mlir_editor.hpp ----
+
+// Makes new MLIR operations, refuses those that would not verify, and keeps them from the
+// rewriter's listener until the rule stands, so that they can be taken back without a trace.
+
+namespace graft {
+namespace detail::mlir_ir {
+
+using operand_list = std::span<mlir_node>;
+using maybe_node = std::optional<mlir_node>;
+
+// The type of a lane, for the containers that arith works on.
+inline mlir::Type element_of(mlir::Type type) {
+  if (llvm::isa<mlir::VectorType, mlir::RankedTensorType, mlir::UnrankedTensorType>(type))
+    return llvm::cast<mlir::ShapedType>(type).getElementType();
+  return type;
+}
+
+inline bool is_signless(mlir::Type lane) {
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(lane);
+  return integer ? integer.isSignless() : llvm::isa<mlir::IndexType>(lane);
+}
+
+// Such as `ui8`, which `areCastCompatible` lets through and the verifier does not.
+inline bool has_sign(mlir::Type type) {
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(mlir::getElementTypeOrSelf(type));
+  return integer && !integer.isSignless();
+}
+
+inline mlir::Type with_element(mlir::Type shape, mlir::Type element) {
+  if (llvm::isa<mlir::IntegerType, mlir::IndexType>(shape)) return element;
+  auto shaped = llvm::dyn_cast<mlir::ShapedType>(shape);
+  return shaped ? shaped.clone(element) : element;
+}
+
+inline mlir::Type boolean_like(mlir::Type shape) {
+  return with_element(shape, mlir::IntegerType::get(shape.getContext(), 1));
+}
+
+// Null if the type has no such value.
+inline mlir::Attribute constant_attribute(const mlir_constant& value, mlir::Type type) {
+  const mlir::Type element = element_of(type);
+  const auto shaped = element == type ? nullptr : llvm::cast<mlir::ShapedType>(type);
+  if (shaped && !shaped.hasStaticShape()) return {};
+  if (auto format = llvm::dyn_cast<mlir::FloatType>(element)) {
+    const std::optional<llvm::APFloat> real = value.in(format.getFloatSemantics());
+    if (!real) return {};
+    if (shaped) return mlir::DenseElementsAttr::get(shaped, *real);
+    return mlir::FloatAttr::get(type, *real);
+  }
+  if (!is_signless(element)) return {};
+  const auto integer = llvm::dyn_cast<mlir::IntegerType>(element);
+  const std::optional<llvm::APInt> bits =
+      value.at(integer ? integer.getWidth() : mlir::IndexType::kInternalStorageBitWidth);
+  if (!bits) return {};
+  if (shaped) return mlir::DenseElementsAttr::get(shaped, *bits);
+  return mlir::IntegerAttr::get(type, *bits);
+}
+
+struct given_attribute {
+  llvm::StringRef name;
+  mlir::Attribute value;  // null leaves it out
+};
+
+// An operation of any class, before it is made.
+struct blueprint {
+  mlir::OperationName name;
+  mlir::TypeRange types;             // unless the operation infers them
+  mlir::Operation* model = nullptr;  // whose attributes and successors it keeps
+  llvm::ArrayRef<given_attribute> attributes{};
+  // Inference takes the required attributes for granted.
+  bool (*has_attributes)(mlir::Operation*) = nullptr;
+};
+
+class editor {
+ public:
+  explicit editor(mlir::RewriterBase& rewriter) : rewriter_(rewriter) {}
+  editor(const editor&) = delete;
+  editor& operator=(const editor&) = delete;
+
+  mlir::RewriterBase& rewriter() const { return rewriter_; }
+  mlir::MLIRContext* context() const { return rewriter_.getContext(); }
+  llvm::ArrayRef<mlir::Operation*> added() const { return added_; }
+
+  void move_to(mlir::Operation* root) {
+    root_ = root;
+    added_.clear();
+    lists_.clear();
+  }
+
+  void rollback(std::size_t count) {
+    while (added_.size() > count) {
+      if (mlir::Operation* const last = added_.pop_back_val()) last->erase();
+    }
+  }
+
+  // For a hook that has no way to refuse: the result that is being built will not stand.
+  void spoil() { added_.push_back(nullptr); }
+
+  // Tells the listener of the new operations, as inserting them through the rewriter would have.
+  void announce() const {
+    mlir::OpBuilder::Listener* const listener = rewriter_.getListener();
+    if (listener == nullptr) return;
+    for (mlir::Operation* made : added_) {
+      listener->notifyOperationInserted(made, {});
+      if (made->getNumRegions() == 0) continue;
+      made->walk<mlir::WalkOrder::PreOrder>([&](mlir::Block* block) {
+        listener->notifyBlockInserted(block, nullptr, {});
+        for (mlir::Operation& nested : *block) listener->notifyOperationInserted(&nested, {});
+      });
+    }
+  }
+
+  // Whether the IR is valid once `root`, which is the current operation or a result of it, has
+  // given way to `replacement` and the new operations.
+  bool can_replace(mlir_node root, mlir_node replacement) const {
+    if (!has_same_types(root, replacement)) return false;
+    bool ends_block = false;
+    for (mlir::Operation* made : added_) {
+      if (made == nullptr || ends_block) return false;
+      for (const mlir::OpOperand& use : made->getOpOperands()) {
+        if (nodes::owner(use.get()) == root_) return false;
+      }
+      ends_block = is_terminator(made);
+    }
+    return ends_block == (root.operation() != nullptr && is_terminator(root_));
+  }
+
+  // An operation with one result and no regions, whose types the caller has checked.
+  maybe_node create_simple(mlir::TypeID id, mlir::Type type, llvm::ArrayRef<mlir::Value> operands,
+                           mlir::OpaqueProperties properties = nullptr) {
+    const auto name = mlir::RegisteredOperationName::lookup(id, context());
+    if (!name || root_ == nullptr) return std::nullopt;
+    mlir::Operation* const made =
+        mlir::Operation::create(root_->getLoc(), *name, type, operands,
+                                mlir::DictionaryAttr::get(context()), properties, {}, 0);
+    place(made, root_->getIterator());
+    return mlir_node(made->getResult(0));
+  }
+
+  maybe_node create_constant(const mlir_constant& value, mlir::Type type) {
+    const mlir::Attribute attribute = constant_attribute(value, type);
+    if (!attribute) return std::nullopt;
+    arith::ConstantOp::Properties properties{llvm::cast<mlir::TypedAttr>(attribute)};
+    return create_simple(mlir::TypeID::get<arith::ConstantOp>(), type, {}, &properties);
+  }
+
+  // Any operation, if its verifier accepts it. Regions among the operands are copied.
+  maybe_node create_verified(const blueprint& plan, operand_list operands) {
+    if (root_ == nullptr) return std::nullopt;
+    // Only this thread's complaints are swallowed: passes run side by side in one context.
+    const mlir::ScopedDiagnosticHandler quiet(
+        context(), [own = std::this_thread::get_id()](mlir::Diagnostic& /*complaint*/) {
+          return mlir::success(std::this_thread::get_id() == own);
+        });
+    const std::size_t before = added_.size();
+    mlir::Operation* made = draft(plan, operands);
+    if (made != nullptr && plan.has_attributes != nullptr && !plan.has_attributes(made))
+      made = nullptr;
+    if (made != nullptr) made = with_inferred_types(made);
+    if (made != nullptr && mlir::succeeded(plan.name.verifyInvariants(made)) &&
+        mlir::succeeded(plan.name.verifyRegionInvariants(made)))
+      return mlir_node(made);
+    rollback(before);
+    return std::nullopt;
+  }
+
+  maybe_node join_results(operand_list parts) {
+    value_list values;
+    for (const mlir_node part : parts) {
+      if (part.region() != nullptr) return std::nullopt;
+      llvm::append_range(values, part.values());
+    }
+    return node_for(std::move(values));
+  }
+
+  maybe_node inline_region(mlir::Region* region) {
+    if (region == nullptr || root_ == nullptr) return std::nullopt;
+    if (region->empty()) return node_for({});
+    mlir::Operation* const yield = yield_of(*region);
+    if (yield == nullptr) return std::nullopt;
+    mlir::IRMapping copies;
+    for (mlir::Operation& original : region->front().without_terminator())
+      place(original.clone(copies), root_->getIterator());
+    value_list values;
+    for (const mlir::Value value : yield->getOperands())
+      values.push_back(copies.lookupOrDefault(value));
+    return node_for(std::move(values));
+  }
+
+ private:
+  // Most operations have a result or are followed by another, which spares the virtual call.
+  static bool is_terminator(mlir::Operation* operation) {
+    return (operation->getNumResults() == 0 || operation->getNextNode() == nullptr) &&
+           operation->hasTrait<mlir::OpTrait::IsTerminator>();
+  }
+
+  bool has_same_types(mlir_node root, mlir_node replacement) const {
+    const auto fits = [&](mlir::Value old, mlir::Value value) {
+      return old.getType() == value.getType() && nodes::owner(value) != root_;
+    };
+    if (nodes::is_value(root) && nodes::is_value(replacement))
+      return fits(root.value(), replacement.value());
+    return root != replacement && replacement.region() == nullptr &&
+           all_pairs(root, replacement, fits);
+  }
+
+  GRAFT_NOINLINE static bool all_pairs(mlir_node first, mlir_node second, auto test) {
+    const mlir::ValueRange left = first.values();
+    const mlir::ValueRange right = second.values();
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(), test);
+  }
+
+  mlir_node node_for(value_list values) {
+    if (values.size() == 1) return values.front();
+    lists_.push_front({std::move(values), context()});
+    return mlir_node(lists_.front());
+  }
+
+  // Verifiers and queries may look at an operation's surroundings, so it goes into the block.
+  void place(mlir::Operation* made, mlir::Block::iterator before) {
+    root_->getBlock()->getOperations().insert(before, made);
+    added_.push_back(made);
+  }
+
+  // Null unless the operands are values and then regions.
+  mlir::Operation* draft(const blueprint& plan, operand_list operands) {
+    value_list values;
+    for (; !operands.empty() && nodes::is_value(operands.front()); operands = operands.subspan(1))
+      values.push_back(operands.front().value());
+    if (!llvm::all_of(operands, [](mlir_node node) { return node.region() != nullptr; }))
+      return nullptr;
+    mlir::Operation* const made = create_like(plan.model, plan.name, plan.types, values,
+                                              static_cast<unsigned>(operands.size()));
+    for (auto [from, to] : llvm::zip(operands, made->getRegions())) {
+      mlir::IRMapping copies;
+      from.region()->cloneInto(&to, copies);
+    }
+    // Those of a model were claims about other operands.
+    if (auto flagged = llvm::dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(made)) {
+      made->setAttr(flagged.getIntegerOverflowAttrName(),
+                    arith::IntegerOverflowFlagsAttr::get(context(), {}));
+    }
+    for (const given_attribute& given : plan.attributes) {
+      if (given.value) {
+        made->setAttr(given.name, given.value);
+      } else {
+        made->removeAttr(given.name);
+      }
+    }
+    // A terminator verifies only at the end of its block.
+    const bool ends_block = made->hasTrait<mlir::OpTrait::IsTerminator>();
+    place(made, ends_block ? root_->getBlock()->end() : root_->getIterator());
+    return made;
+  }
+
+  mlir::Operation* create_like(mlir::Operation* model, mlir::OperationName name,
+                               mlir::TypeRange types, mlir::ValueRange operands,
+                               unsigned regions) const {
+    if (model == nullptr) {
+      return mlir::Operation::create(root_->getLoc(), name, types, operands, mlir::NamedAttrList(),
+                                     nullptr, {}, regions);
+    }
+    return mlir::Operation::create(model->getLoc(), name, types, operands,
+                                   model->getRawDictionaryAttrs(), model->getPropertiesStorage(),
+                                   model->getSuccessors(), regions);
+  }
+
+  // The latest operation, made again if it infers other types than it has. Null if it infers none.
+  mlir::Operation* with_inferred_types(mlir::Operation* made) {
+    auto inference = llvm::dyn_cast<mlir::InferTypeOpInterface>(made);
+    if (!inference) return made;
+    llvm::SmallVector<mlir::Type, 4> types;
+    if (mlir::failed(inference.inferReturnTypes(
+            context(), std::nullopt, made->getOperands(), made->getRawDictionaryAttrs(),
+            made->getPropertiesStorage(), made->getRegions(), types)))
+      return nullptr;
+    if (llvm::equal(types, made->getResultTypes())) return made;
+    mlir::Operation* const typed =
+        create_like(made, made->getName(), types, made->getOperands(), made->getNumRegions());
+    for (auto [from, to] : llvm::zip(made->getRegions(), typed->getRegions())) to.takeBody(from);
+    added_.pop_back();
+    place(typed, made->getIterator());
+    made->erase();
+    return typed;
+  }
+
+  mlir::RewriterBase& rewriter_;
+  mlir::Operation* root_ = nullptr;
+  llvm::SmallVector<mlir::Operation*, 8> added_;  // in order; null marks a spoilt result
+  std::forward_list<result_list> lists_;
+};
+
+// Whether the operands are values of one type.
+inline bool share_type(operand_list operands) {
+  return llvm::all_of(operands, [&](mlir_node operand) {
+    return nodes::is_value(operand) && operand.value().getType() == operands[0].value().getType();
+  });
+}
+
+// The type of the result of an arith operation, or null if the operands do not fit it. These tests
+// stand for its verifier, which costs more than making the operation does.
+template <class Entry>
+mlir::Type checked_type(operand_list operands, mlir::Type expected) {
+  if (!nodes::is_value(operands[0])) return {};
+  const mlir::Type first = operands[0].value().getType();
+  if constexpr (Entry::types == signature::cast) {
+    const bool fits = Entry::operation::areCastCompatible(first, expected) && !has_sign(first) &&
+                      !has_sign(expected) && boolean_like(first) == boolean_like(expected);
+    return fits ? expected : nullptr;
+  } else if constexpr (Entry::types == signature::select) {
+    if (!share_type(operands.subspan(1))) return {};
+    const mlir::Type arms = operands[1].value().getType();
+    const bool by_lane = element_of(arms) != arms && first == boolean_like(arms);
+    return by_lane || first.isSignlessInteger(1) ? arms : nullptr;
+  } else if constexpr (Entry::types == signature::floats) {
+    return share_type(operands) && llvm::isa<mlir::FloatType>(element_of(first)) ? first : nullptr;
+  } else {
+    if (!share_type(operands) || !is_signless(element_of(first))) return {};
+    return Entry::types == signature::compare ? boolean_like(first) : first;
+  }
+}
+
+}  // namespace detail::mlir_ir
+
+template <detail::mlir_ir::tie... Ties>
+struct mlir_traits;
+
+/// The state behind `mlir_traits`: the operation being rewritten, and what is new. Every change
+/// that stands is reported to the rewriter's listener.
+class mlir_editor {
+ public:
+  explicit mlir_editor(mlir::RewriterBase& rewriter) : state_(rewriter) {}
+
+ private:
+  template <detail::mlir_ir::tie... Ties>
+  friend struct mlir_traits;
+
+  detail::mlir_ir::editor state_;
+};
+
+}  // namespace graft
+
+// ---- graft/adapt/detail/mlir_traits.hpp ----
+
+// The traits of MLIR: `mlir_reader` for matching, and `mlir_traits` for rewriting in place.
+
+namespace graft {
+namespace detail::mlir_ir {
+
+static_assert(static_cast<std::uint32_t>(arith::IntegerOverflowFlags::nsw) == nsw_bit &&
+              static_cast<std::uint32_t>(arith::IntegerOverflowFlags::nuw) == nuw_bit);
+
+template <class T>
+using flags_attribute =
+    std::conditional_t<std::same_as<T, arith::FastMathFlags>, arith::FastMathFlagsAttr,
+                       arith::IntegerOverflowFlagsAttr>;
+template <class T>
+concept flag_set =
+    std::same_as<T, arith::FastMathFlags> || std::same_as<T, arith::IntegerOverflowFlags>;
+
+// A field's value is an attribute, or what an integer attribute holds.
+template <class T>
+concept attribute_value =
+    std::convertible_to<T, mlir::Attribute> || std::integral<T> || std::is_enum_v<T>;
+
+// An absent attribute is null, or zero.
+template <attribute_value T>
+T from_attribute(mlir::Attribute attribute) {
+  if constexpr (std::convertible_to<T, mlir::Attribute>) {
+    return llvm::dyn_cast_if_present<T>(attribute);
+  } else if constexpr (flag_set<T>) {
+    const auto flags = llvm::dyn_cast_if_present<flags_attribute<T>>(attribute);
+    return flags ? flags.getValue() : T{};
+  } else {
+    const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute);
+    if (!integer) return static_cast<T>(llvm::isa_and_present<mlir::UnitAttr>(attribute));
+    const llvm::APInt bits = integer.getValue();
+    return static_cast<T>(
+        (std::is_signed_v<T> ? bits.sextOrTrunc(64) : bits.zextOrTrunc(64)).getZExtValue());
+  }
+}
+
+template <attribute_value T>
+mlir::Attribute to_attribute(mlir::MLIRContext* context, T value) {
+  if constexpr (std::convertible_to<T, mlir::Attribute>) {
+    return value;
+  } else if constexpr (flag_set<T>) {
+    return flags_attribute<T>::get(context, value);
+  } else {
+    const unsigned width = std::same_as<T, bool> ? 1 : 8 * sizeof(T);
+    return mlir::IntegerAttr::get(mlir::IntegerType::get(context, width),
+                                  llvm::APInt(64, static_cast<std::uint64_t>(value)).trunc(width));
+  }
+}
+
+// One type as it is, and any other number as a tuple.
+inline mlir::Type joint_type(mlir::MLIRContext* context, mlir::ValueRange values) {
+  if (values.size() == 1) return values.front().getType();
+  return mlir::TupleType::get(context, values.getTypes());
+}
+
+inline mlir::ValueRange yielded_by(mlir::Region& region) {
+  mlir::Operation* const yield = yield_of(region);
+  return yield != nullptr ? mlir::ValueRange(yield->getOperands()) : mlir::ValueRange();
+}
+
+inline mlir::Type type_of_other(mlir_node node) {
+  if (mlir::Region* const region = node.region())
+    return joint_type(region->getContext(), yielded_by(*region));
+  const result_list* const list = nodes::list(node);
+  return joint_type(list != nullptr ? list->context : node.operation()->getContext(),
+                    node.values());
+}
+
+inline mlir_constant constant_in(mlir::Attribute attribute) {
+  if (const auto real = llvm::dyn_cast<mlir::FloatAttr>(attribute))
+    return mlir_constant::of(real.getValue());
+  const auto splat = llvm::cast<mlir::DenseElementsAttr>(attribute);
+  if (splat.getElementType().isIntOrIndex()) return {splat.getSplatValue<llvm::APInt>()};
+  return mlir_constant::of(splat.getSplatValue<llvm::APFloat>());
+}
+
+}  // namespace detail::mlir_ir
+
+/// The traits that matching needs, for `arith` and the classes that each `mlir_op` ties to a tag.
+/// They have no state.
+template <detail::mlir_ir::tie... Ties>
+struct mlir_reader {
+ protected:
+  using nodes = detail::mlir_ir::nodes;
+
+ public:
+  using node = mlir_node;
+  using type = mlir::Type;
+  using kinds = detail::mlir_ir::kinds_with<Ties...>;
+  using arithmetic = mlir_arithmetic;
+
+  /// An operand has been computed already: dropping or repeating a use runs nothing.
+  static constexpr bool pure = true;
+  /// A repeated capture is one SSA value, or equal constants.
+  static constexpr bool hash_consed = true;
+  static constexpr bool duplicates_constants = true;
+  static constexpr bool exact_arities = true;
+
+  static std::uint16_t kind(node any) {
+    static const detail::mlir_ir::class_index classes{kinds{}};
+    if (mlir::Operation* const operation = any.operation())
+      return classes.find(operation, unlisted);
+    const detail::mlir_ir::form form = detail::mlir_ir::form_of(any);
+    return form == detail::mlir_ir::form_count ? unlisted : static_cast<std::uint16_t>(form);
+  }
+
+  template <class Kind>
+  GRAFT_INLINE static bool is_kind(Kind /*kind*/, node any) {
+    if constexpr (!detail::mlir_ir::is_class_kind<Kind>) {
+      return detail::mlir_ir::form_of(any) == Kind::value;
+    } else if constexpr ((0 + ... +
+                          int{std::same_as<typename Ties::operation, typename Kind::type>}) > 1) {
+      return kind(any) == Kind::value;  // of several ties of one class, the first that fits has it
+    } else {
+      mlir::Operation* const found = nodes::if_class<typename Kind::type>(any);
+      return found != nullptr && Kind::entry::accepts(typename Kind::type(found));
+    }
+  }
+
+  static std::size_t arity(node any) {
+    if (kind(any) == unlisted) return 0;
+    if (mlir::Operation* const operation = any.operation())
+      return operation->getNumOperands() + operation->getNumRegions();
+    if (mlir::Region* const region = any.region())
+      return detail::mlir_ir::yielded_by(*region).size();
+    return any.values().size();
+  }
+
+  static node operand(node any, std::size_t index) {
+    const auto at = static_cast<unsigned>(index);
+    if (mlir::Operation* const operation = any.operation()) {
+      const unsigned values = operation->getNumOperands();
+      return at < values ? node(operation->getOperand(at))
+                         : node(operation->getRegion(at - values));
+    }
+    if (mlir::Region* const region = any.region()) return detail::mlir_ir::yielded_by(*region)[at];
+    return nodes::is_value(any) ? node(nodes::owner(any)) : node(any.values()[at]);
+  }
+  template <detail::mlir_ir::is_class_kind Kind>
+    requires(Kind::type::template hasTrait<mlir::OpTrait::ZeroRegions>())
+  GRAFT_INLINE static node operand(Kind /*kind*/, node any, std::size_t index) {
+    return nodes::as_class<typename Kind::type>(any)->getOperand(static_cast<unsigned>(index));
+  }
+
+  template <detail::mlir_ir::is_class_kind Kind>
+  static typename Kind::type downcast(Kind /*kind*/, node any) {
+    return nodes::as_class<typename Kind::type>(any);
+  }
+
+  GRAFT_INLINE static std::optional<node> look_through(node operand) { return operand; }
+  GRAFT_INLINE static std::uintptr_t identity(node any) { return nodes::identity(any); }
+
+  static bool same_payload(node first, node second) {
+    if (first == second || kind(first) == unlisted) return first == second;
+    mlir::Operation* const operation = first.operation();
+    if (operation == nullptr)
+      return payload(mlir_ops::result_number, first) == payload(mlir_ops::result_number, second);
+    mlir::Operation* const other = second.operation();
+    return operation->getRawDictionaryAttrs() == other->getRawDictionaryAttrs() &&
+           operation->getName().compareOpProperties(operation->getPropertiesStorage(),
+                                                    other->getPropertiesStorage());
+  }
+
+  /// A field is the attribute of its name.
+  template <text Name, detail::mlir_ir::attribute_value T>
+  static T payload(field<Name, T> /*field*/, node any) {
+    mlir::Operation* const operation = nodes::owner(any);
+    return detail::mlir_ir::from_attribute<T>(
+        operation != nullptr ? operation->getAttr(llvm::StringRef(Name.view())) : nullptr);
+  }
+  static unsigned payload(field_tag<mlir_ops::result_number> /*field*/, node any) {
+    const auto result = llvm::dyn_cast_if_present<mlir::OpResult>(any.value());
+    return result ? result.getResultNumber() : 0;
+  }
+
+  /// A leaf as MLIR writes it, and the number of one of several results.
+  static std::string label(node any) {
+    const std::uint16_t own = kind(any);
+    if (own == detail::mlir_ir::result_form)
+      return std::to_string(payload(mlir_ops::result_number, any));
+    if (own != unlisted) return {};
+    if (any.region() != nullptr) return "{...}";
+    if (!nodes::is_value(any)) return any.operation()->getName().getStringRef().str();
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    any.value().printAsOperand(out, mlir::OpPrintingFlags().useLocalScope().assumeVerified());
+    return text;
+  }
+
+  GRAFT_INLINE static mlir_constant value_of(node constant) {
+    const mlir::Attribute value =
+        nodes::as_class<mlir::arith::ConstantOp>(constant).getProperties().value;
+    if (const auto integer = llvm::dyn_cast<mlir::IntegerAttr>(value)) return {integer.getValue()};
+    return detail::mlir_ir::constant_in(value);
+  }
+
+  /// Several results, or none, have a tuple type. A region has the type of what it yields.
+  GRAFT_INLINE static type type_of(node any) {
+    return nodes::is_value(any) ? any.value().getType() : detail::mlir_ir::type_of_other(any);
+  }
+  static type type_at(type joint, std::size_t index) {
+    const auto tuple = llvm::dyn_cast<mlir::TupleType>(joint);
+    return tuple && index < tuple.size() ? tuple.getType(index) : joint;
+  }
+  static type boolean_type(type compared) { return detail::mlir_ir::boolean_like(compared); }
+
+  /// The type of a lane. `index` has no width until a target is chosen, and no description.
+  static std::optional<scalar_type> describe(type described) {
+    const type lane = detail::mlir_ir::element_of(described);
+    if (lane.isF16() || lane.isF32() || lane.isF64())
+      return float_type(lane.getIntOrFloatBitWidth());
+    const auto integer = llvm::dyn_cast<mlir::IntegerType>(lane);
+    if (!integer || integer.getWidth() == 0 || integer.getWidth() > widest_described)
+      return std::nullopt;
+    if (integer.isUnsigned()) return uint_type(integer.getWidth());
+    return integer.getWidth() == 1 ? bool_type() : int_type(integer.getWidth());
+  }
+
+  /// Of all results together: 0, 1, or 2 for any more, since MLIR counts by walking a list.
+  static std::size_t use_count(node any) {
+    if (const mlir::Value value = any.value())
+      return value.use_empty() ? 0 : value.hasOneUse() ? 1 : 2;
+    mlir::Operation* const operation = any.operation();
+    if (operation == nullptr) return 1;
+    return operation->use_empty() ? 0 : operation->hasOneUse() ? 1 : 2;
+  }
+
+ private:
+  static constexpr auto unlisted = static_cast<std::uint16_t>(boost::mp11::mp_size<kinds>::value);
+  static constexpr unsigned widest_described = 255;  // a `scalar_type` keeps its width in a byte
+};
+
+template <class Node>
+  requires std::same_as<Node, mlir_node> || std::derived_from<Node, mlir::Value> ||
+           std::same_as<Node, mlir::Operation*>
+struct ir_traits<Node> : mlir_reader<> {};
+
+/// The traits for rewriting. An operation that would not verify is refused, so its rule declines.
+template <detail::mlir_ir::tie... Ties>
+struct mlir_traits : mlir_reader<Ties...> {
+  using node = mlir_node;
+  using type = mlir::Type;
+
+  static constexpr bool replaces_instructions = true;
+
+  explicit mlir_traits(mlir_editor& editor) : editor_(&editor.state_) {}
+
+  /// New operations go before this one from now on, and those built so far are there to stay.
+  void move_to(node operation) const { editor_->move_to(nodes::owner(operation)); }
+
+  std::optional<node> make_constant(const mlir_constant& value,
+                                    const site<node, type>& where) const {
+    return editor_->create_constant(value, where.type);
+  }
+
+  template <detail::mlir_ir::is_class_kind Kind>
+  std::optional<node> build(Kind own, std::span<node> operands,
+                            const site<node, type>& where) const {
+    using entry = typename Kind::entry;
+    using detail::mlir_ir::signature;
+    if constexpr (entry::types == signature::verified || entry::types == signature::constant) {
+      return build(own, operands, where, graft::payload<>());
+    } else {
+      const type result = detail::mlir_ir::checked_type<entry>(operands, where.type);
+      if (!result) return std::nullopt;
+      mlir::Value values[entry::op.arity];
+      for (std::size_t i = 0; i < std::size(values); ++i) values[i] = operands[i].value();
+      const mlir::TypeID id = mlir::TypeID::get<typename Kind::type>();
+      if constexpr (entry::types == signature::compare) {
+        mlir::arith::CmpIOp::Properties properties{predicate_attribute<entry>()};
+        return editor_->create_simple(id, result, values, &properties);
+      } else {
+        return editor_->create_simple(id, result, values);
+      }
+    }
+  }
+
+  template <detail::mlir_ir::is_class_kind Kind, class... Fields>
+  std::optional<node> build(Kind /*kind*/, std::span<node> operands, const site<node, type>& where,
+                            const graft::payload<Fields...>& fields) const {
+    using operation = typename Kind::type;
+    const auto name =
+        mlir::RegisteredOperationName::lookup(mlir::TypeID::get<operation>(), editor_->context());
+    if (!name) return std::nullopt;  // its dialect is not loaded
+    attribute_list attributes = attributes_for(fields);
+    if constexpr (Kind::entry::types == detail::mlir_ir::signature::compare)
+      attributes.push_back({"predicate", predicate_attribute<typename Kind::entry>()});
+    const auto types = usual_types<operation>(operands, where.type);
+    return editor_->create_verified({.name = *name,
+                                     .types = types,
+                                     .attributes = attributes,
+                                     .has_attributes = &has_attributes<operation>},
+                                    operands);
+  }
+
+  template <class Kind>
+    requires detail::op_among<tag<Kind::op>, mlir_ops::results, mlir_ops::inlined,
+                              mlir_ops::result_of>
+  std::optional<node> build(Kind own, std::span<node> operands,
+                            const site<node, type>& where) const {
+    if constexpr (Kind::op == mlir_ops::results) return editor_->join_results(operands);
+    if constexpr (Kind::op == mlir_ops::inlined)
+      return editor_->inline_region(operands[0].region());
+    if constexpr (Kind::op == mlir_ops::result_of)
+      return build(own, operands, where, result_field(0));
+  }
+
+  template <class Kind>
+    requires detail::op_among<tag<Kind::op>, mlir_ops::result_of>
+  static std::optional<node> build(
+      Kind /*kind*/, std::span<node> operands, const site<node, type>& /*where*/,
+      const graft::payload<field_tag<mlir_ops::result_number>>& fields) {
+    return select_result(operands[0], fields[mlir_ops::result_number]);
+  }
+
+  /// Keeps attributes, successors and location, but no overflow flags: they were claims about the
+  /// old operands.
+  node rebuild(node model, std::span<node> operands) const {
+    const std::optional<node> made = rebuild(model, operands, graft::payload<>());
+    if (!made) editor_->spoil();
+    return made.value_or(model);
+  }
+
+  template <class... Fields>
+  std::optional<node> rebuild(node model, std::span<node> operands,
+                              const graft::payload<Fields...>& fields) const {
+    mlir::Operation* const operation = model.operation();
+    if (operation == nullptr) {
+      if (detail::mlir_ir::form_of(model) != detail::mlir_ir::result_form) return std::nullopt;
+      const unsigned number = this->payload(mlir_ops::result_number, model);
+      return select_result(operands[0], fields.value_or(mlir_ops::result_number, number));
+    }
+    if (this->arity(model) == 0 && operation->getNumOperands() + operation->getNumRegions() != 0)
+      return std::nullopt;  // a leaf to patterns, which cannot give it its operands
+    const attribute_list attributes = attributes_for(fields);
+    return editor_->create_verified({.name = operation->getName(),
+                                     .types = operation->getResultTypes(),
+                                     .model = operation,
+                                     .attributes = attributes},
+                                    operands);
+  }
+
+  std::optional<type> type_from(scalar_type described) const {
+    mlir::Builder& types = editor_->rewriter();
+    if (!described.is_float()) return types.getIntegerType(described.bits);
+    if (described.bits == 16) return types.getF16Type();
+    if (described.bits == 32) return types.getF32Type();
+    return described.bits == 64 ? std::optional<type>(types.getF64Type()) : std::nullopt;
+  }
+
+  std::size_t checkpoint() const { return editor_->added().size(); }
+  void rollback(std::size_t point) const { editor_->rollback(point); }
+  bool can_replace(node root, node replacement) const {
+    return editor_->can_replace(root, replacement);
+  }
+
+  void for_each_new(std::size_t point, const std::invocable<node> auto& function) const {
+    for (mlir::Operation* made : editor_->added().drop_front(point)) {
+      for_each_nested(made, function);
+      function(made);
+    }
+  }
+  static void for_each_user(node any, const std::invocable<node> auto& function) {
+    for (const mlir::Value value : any.values()) {
+      for (mlir::Operation* user : value.getUsers()) function(user);
+    }
+  }
+  static void for_each_operand(node operation, const std::invocable<node> auto& function) {
+    for (const mlir::Value used : operation.operation()->getOperands()) {
+      if (mlir::Operation* const definition = nodes::owner(used)) function(definition);
+    }
+  }
+  static void for_each_result(node operation, const std::invocable<node> auto& function) {
+    if (nodes::is_value(operation)) return;
+    for (const mlir::Value result : operation.values()) function(result);
+  }
+  static void for_each_nested(node operation, const std::invocable<node> auto& function) {
+    for (mlir::Region& region : operation.operation()->getRegions())
+      region.walk([&](mlir::Operation* nested) { function(nested); });
+  }
+
+  void replace_uses(node root, node replacement) const {
+    editor_->announce();
+    if (mlir::Operation* const operation = root.operation()) {
+      editor_->rewriter().replaceAllOpUsesWith(operation, replacement.values());
+    } else {
+      editor_->rewriter().replaceAllUsesWith(root.value(), replacement.value());
+    }
+  }
+
+  /// The same through `replaceOp`, which also erases an operation. One of several results takes
+  /// its operation with it only if that is dead.
+  void replace(node root, node replacement) const {
+    mlir::Operation* const operation = nodes::owner(root);
+    if (root.operation() == nullptr) {
+      replace_uses(root, replacement);
+      if (mlir::isOpTriviallyDead(operation)) editor_->rewriter().eraseOp(operation);
+      return;
+    }
+    editor_->announce();
+    const mlir::Value only = replacement.value();
+    editor_->rewriter().replaceOp(operation, only ? mlir::ValueRange(only) : replacement.values());
+  }
+
+  static bool is_removable(node operation) {
+    return mlir::wouldOpBeTriviallyDead(operation.operation());
+  }
+  void erase(node dead) const {
+    mlir::Operation* const operation = dead.operation();
+    operation->dropAllUses();  // in a graph region, the rest of a dead cycle still uses it
+    editor_->rewriter().eraseOp(operation);
+  }
+
+ private:
+  using nodes = detail::mlir_ir::nodes;
+  using attribute_list = llvm::SmallVector<detail::mlir_ir::given_attribute, 4>;
+  using result_field = graft::payload<field_tag<mlir_ops::result_number>>;
+
+  static std::optional<node> select_result(node operation, unsigned number) {
+    const mlir::ValueRange values = operation.values();
+    return number < values.size() ? std::optional<node>(values[number]) : std::nullopt;
+  }
+
+  // The result types of an operation that does not infer them.
+  template <class Class>
+  static llvm::SmallVector<type, 2> usual_types([[maybe_unused]] std::span<node> operands,
+                                                type expected) {
+    if constexpr (std::same_as<Class, mlir::arith::AddUIExtendedOp>) {
+      const type sum = operands.empty() ? expected : mlir_traits::type_of(operands[0]);
+      return {sum, mlir_traits::boolean_type(sum)};
+    }
+    if (Class::template hasTrait<mlir::OpTrait::ZeroResults>()) return {};
+    const auto tuple = llvm::dyn_cast<mlir::TupleType>(expected);
+    if (!tuple || nodes::has_one_result<Class>) return {expected};
+    return llvm::SmallVector<type, 2>(tuple.getTypes());
+  }
+
+  template <class Class>
+  static bool has_attributes([[maybe_unused]] mlir::Operation* operation) {
+    if constexpr (requires { typename Class::Adaptor; })
+      return mlir::succeeded(typename Class::Adaptor(Class(operation)).verify(operation->getLoc()));
+    return true;
+  }
+
+  template <class Entry>
+  mlir::arith::CmpIPredicateAttr predicate_attribute() const {
+    return mlir::arith::CmpIPredicateAttr::get(editor_->context(), Entry::predicate);
+  }
+
+  template <class... Fields>
+  attribute_list attributes_for([[maybe_unused]] const graft::payload<Fields...>& fields) const {
+    return {{Fields::name, detail::mlir_ir::to_attribute(editor_->context(), fields[Fields{}])}...};
+  }
+
+  detail::mlir_ir::editor* editor_;
+};
+
+}  // namespace graft
+
+// ---- graft/adapt/mlir.hpp ----
+
+// Rules on MLIR 19's operations: as ordinary rewrite patterns for MLIR's own drivers, or in graft's
+// worklist. `arith` has tags in mlir_ops.hpp, and one `mlir_op` ties any other class to a tag.
+// docs/mlir.md says how attributes, several results and regions are written.
+//
+//   using traits = graft::mlir_traits<graft::mlir_op<load, mlir::memref::LoadOp>>;
+//   graft::add_mlir_patterns<rules, traits>(patterns);
+
+namespace graft {
+namespace detail::mlir_ir {
+
+// A search function may have rules for any kind.
+template <const auto& Rules, class Kind>
+inline constexpr bool is_root = true;
+template <const auto& Rules, class Kind>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool is_root<Rules, Kind> = all_rows<Rules>.has_root(Kind::op.id);
+
+// Which classes get a pattern, and which of their kinds it tries.
+template <const auto& Rules, class Traits>
+struct roots {
+  using all = mp::mp_rename<typename Traits::kinds, mp::mp_list>;
+  template <class Kind>
+  using has_class = mp::mp_bool<is_class_kind<Kind>>;
+  template <class Kind>
+  using class_of = typename Kind::type;
+  using class_kinds = mp::mp_copy_if<all, has_class>;
+
+  template <class Class>
+  static constexpr bool tries_results =
+      is_root<Rules, mp::mp_at_c<all, result_form>> && !nodes::has_one_result<Class> &&
+      !Class::template hasTrait<mlir::OpTrait::ZeroResults>();
+
+  template <class Kind>
+  using is_tried = mp::mp_bool<is_root<Rules, Kind> || tries_results<typename Kind::type>>;
+  using classes = mp::mp_unique<mp::mp_transform<class_of, mp::mp_copy_if<class_kinds, is_tried>>>;
+
+  template <class Class>
+  struct is_root_in {
+    template <class Kind>
+    using fn = mp::mp_bool<std::same_as<typename Kind::type, Class> && is_root<Rules, Kind>>;
+  };
+  template <class Class>
+  using kinds_of = mp::mp_copy_if_q<class_kinds, is_root_in<Class>>;
+};
+
+// All the rules whose root is of one class. MLIR's drivers pick patterns by the name of the
+// operation, so each enters the search below its root.
+template <const auto& Rules, class Traits, class Class, class... Options>
+class pattern final : public mlir::RewritePattern {
+ public:
+  pattern(mlir::MLIRContext* context, mlir::PatternBenefit benefit, const Options&... options)
+      : RewritePattern(Class::getOperationName(), benefit, context), options_(options...) {}
+
+  mlir::LogicalResult matchAndRewrite(mlir::Operation* operation,
+                                      mlir::PatternRewriter& rewriter) const override {
+    mlir_editor editor(rewriter);
+    const Traits traits(editor);
+    const mlir_node root = nodes::of_class<Class>(operation);
+    traits.move_to(root);
+    if (replace_as_any(traits, root, typename roots<Rules, Traits>::template kinds_of<Class>{}))
+      return mlir::success();
+    if constexpr (roots<Rules, Traits>::template tries_results<Class>) {
+      if (nodes::is_value(root)) return mlir::failure();
+      for (const mlir::Value result : operation->getResults()) {
+        if (!result.use_empty() && replace<result_form>(traits, result)) return mlir::success();
+      }
+    }
+    return mlir::failure();
+  }
+
+ private:
+  template <class... Kinds>
+  GRAFT_INLINE bool replace_as_any([[maybe_unused]] const Traits& traits,
+                                   [[maybe_unused]] mlir_node root,
+                                   mp::mp_list<Kinds...> /*kinds*/) const {
+    return ((traits.is_kind(Kinds{}, root) && replace<Kinds::value>(traits, root)) || ...);
+  }
+
+  template <std::size_t Entry>
+  GRAFT_INLINE bool replace(const Traits& traits, mlir_node root) const {
+    auto given = std::apply(
+        [&](const Options&... options) GRAFT_INLINE_LAMBDA {
+          return settings_for<mlir_node, Traits, Options...>(traits, options...);
+        },
+        options_);
+    outcome<Traits> out = apply_once<Rules, Entry>(given, root);
+    if (!out.has_node()) return false;
+    // A result that runs the rules on its parts has not been shown to the traits yet.
+    if (needs_of<Rules>.nests && !traits.can_replace(root, out.held))
+      return traits.rollback(0), false;
+    traits.replace(root, out.held);
+    return true;
+  }
+
+  [[no_unique_address]] std::tuple<Options...> options_;
+};
+
+}  // namespace detail::mlir_ir
+
+/// Adds the rules as ordinary patterns, one for each operation class that is the root of a rule.
+/// The options are a context, an observer and a budget for each attempt, as in match/options.hpp.
+template <const auto& Rules, std::constructible_from<mlir_editor&> Traits = mlir_traits<>,
+          class... Options>
+  requires detail::set_or_search<decltype(Rules)>
+void add_mlir_patterns(mlir::RewritePatternSet& patterns, mlir::PatternBenefit benefit = 1,
+                       const Options&... options) {
+  namespace own = detail::mlir_ir;
+  using context = typename detail::settings_for<mlir_node, Traits, Options...>::context_type;
+  if constexpr (detail::validated<Rules, Traits, context>()) {
+    static_assert(detail::names_every_root<Rules>());
+    [&]<class... Classes>(boost::mp11::mp_list<Classes...> /*classes*/) {
+      (patterns.add<own::pattern<Rules, Traits, Classes, Options...>>(patterns.getContext(),
+                                                                      benefit, options...),
+       ...);
+    }(typename own::roots<Rules, Traits>::classes{});
+  }
+}
+
+/// The operations inside `parent` at any depth, each after those in its regions: the list for
+/// `rewrite_in_place`.
+inline std::vector<mlir_node> mlir_operations(mlir::Operation* parent) {
+  std::vector<mlir_node> operations;
+  for (mlir::Region& region : parent->getRegions())
+    region.walk([&](mlir::Operation* nested) { operations.emplace_back(nested); });
+  return operations;
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_ADAPT_MLIR_HPP
 #endif

@@ -144,6 +144,9 @@ concept checks_operands =
       ir.accepts_operands(view, given);
     };
 
+template <class Ir>
+concept judges_results = requires(const Ir& ir, view_t<Ir> view) { ir.can_replace(view, view); };
+
 // A node, which is optional if the IR may refuse some kind.
 template <class Ir>
 using built_t =

@@ -20,6 +20,10 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
 
+// Such an IR may still have one constant in several nodes, as where constants are instructions.
+template <class Ir>
+concept duplicates_constants = requires { requires Ir::duplicates_constants; };
+
 template <class Ir>
 concept looks_through = requires(const Ir& ir, view_t<Ir> view) {
   { ir.look_through(view) } -> std::same_as<std::optional<view_t<Ir>>>;
@@ -171,6 +175,18 @@ constexpr std::uint32_t greatest_value_from(std::size_t entry) {
   return found;
 }
 
+template <class Table>
+constexpr bool has_test_from(std::size_t entry) {
+  while (entry != Table::size && !Table::refined[entry]) entry = Table::next_entry[entry];
+  return entry != Table::size;
+}
+
+// The traits can test for one kind more quickly than they find which kind a node has.
+template <class Ir>
+concept tests_kinds = requires(const Ir& ir, view_t<Ir> view) {
+  ir.is_kind(typename table_of<Ir>::template at<0>{}, view);
+};
+
 // Whether the node has the operator. `ValueKnown` says that its kind value has been seen to fit.
 template <std::uint64_t Id, bool ValueKnown = false, std::size_t From = 0, class Ir>
 GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
@@ -178,6 +194,9 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   constexpr std::size_t index = table::index_of(Id, From);
   if constexpr (index == table::size) {
     return false;
+  } else if constexpr (tests_kinds<Ir>) {
+    return ir.is_kind(typename table::template at<index>{}, view) ||
+           has_op<Id, false, index + 1>(ir, view);
   } else if constexpr (constexpr std::size_t first = table::index_of_value(table::values[index]);
                        table::refined[first]) {
     if (kind_value(ir, view) == table::values[index] &&
@@ -190,8 +209,12 @@ GRAFT_INLINE constexpr bool has_op(const Ir& ir, view_t<Ir> view) {
   } else if constexpr (table::index_of(Id, index + 1) == table::size) {
     return ValueKnown || kind_value(ir, view) == table::values[index];
   } else {
+    // As above, where a later entry has a test.
+    constexpr bool is_bounded = From == 0 && has_test_from<table>(index);
+    constexpr std::uint32_t greatest = greatest_value_from<table>(index);
     return kind_value(ir, view) == table::values[index] ||
-           has_op<Id, ValueKnown, index + 1>(ir, view);
+           ((!is_bounded || kind_value(ir, view) <= greatest) &&
+            has_op<Id, ValueKnown, index + 1>(ir, view));
   }
 }
 
