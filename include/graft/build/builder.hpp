@@ -192,8 +192,6 @@ class builder {
       if (step.last)
         return commit(), conclude({own(ir(), match_.nodes[step.item]), status::reused});
       cells_[step.cell].lend(match_.nodes[step.item]);
-    } else if constexpr (requires { target_.in_slot(step.item); }) {
-      return deliver(step, target_.in_slot(step.item));
     } else {
       return deliver(step, target_.translate(step.item, 0));
     }

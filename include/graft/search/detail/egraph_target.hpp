@@ -18,7 +18,7 @@ struct egraph_target : plain_target<index_traits<Ir>, false, false> {
   GRAFT_INLINE static constexpr made give(id node) {
     return {{node, no_id}, node != no_id ? status::built : status::declined};
   }
-  GRAFT_INLINE constexpr made in_slot(std::size_t slot) const {
+  GRAFT_INLINE constexpr made translate(std::size_t slot, std::size_t /*index*/) const {
     return {{matched[slot_positions[slot]].node.leader, no_id}, status::reused};
   }
   constexpr made constant(const value_t<Ir>& value, const site_t<Ir>& where) const {
