@@ -47,7 +47,8 @@ static_assert(graft::provably_equal<rare_features, select(false, a, b), b>);
 
 std::string sum_of_names(int count) {
   std::string text = "v0";
-  for (int i = 1; i < count; ++i) text = "(+ " + text + " v" + std::to_string(i) + ")";
+  for (int i = 1; i < count; ++i)
+    text.insert(0, "(+ ").append(" v").append(std::to_string(i)) += ")";
   return text;
 }
 

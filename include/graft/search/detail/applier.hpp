@@ -172,6 +172,7 @@ class applier {
     match.root = nullptr;
     if (went != flow::done) return no_id;
     std::vector<known_term<Ir>> captures;
+    captures.reserve(static_cast<std::size_t>(variant.slot_count));
     for (int slot = 0; slot < variant.slot_count; ++slot)
       captures.push_back(
           {loaded(match.nodes[slot]), matched[variant.slot_positions[slot]].node.leader});

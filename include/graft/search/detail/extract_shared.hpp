@@ -109,7 +109,8 @@ class shared_search {
     for (; !pending_.empty(); ++spent_) {
       const id leader = graph_.find(pending_.back());
       pending_.pop_back();
-      if ((adds ? uses_[leader]++ : --uses_[leader]) != 0) continue;
+      uses_[leader] = adds ? uses_[leader] + 1 : uses_[leader] - 1;
+      if (uses_[leader] != (adds ? 1 : 0)) continue;
       total += prices_[chosen_[leader]];
       for (const id operand : graph_.written(chosen_[leader])) pending_.push_back(operand);
     }

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/ir/binders.hpp>
 #include <graft/ir/detail/flat_map.hpp>
 #include <graft/match/detail/steps.hpp>
 #include <graft/search/detail/congruence.hpp>
