@@ -33,8 +33,8 @@ def race(bench: Path, python: str, name: str, size: int, work: str) -> Iterator[
     theirs: Command = ["env", "RAYON_NUM_THREADS=1", python, HERE / "peer.py", name, str(size)]
     if run(ours).stdout != run(theirs).stdout:
         raise SystemExit(f"graft and egglog disagree on {name}")
-    turns = [[cost(side) for side in (ours, theirs)] for _ in range(TURNS)]
-    sides = list(zip(*turns))
+    turns = [(cost(ours), cost(theirs)) for _ in range(TURNS)]
+    sides = [[own for own, _ in turns], [other for _, other in turns]]
     own, other = (min(turn.seconds for turn in side) for side in sides)
     yield Row(work, "time, over egglog", own / other, 0.25, f"{own:.2f} s / {other:.2f} s")
     own, other = (min(turn.megabytes for turn in side) for side in sides)
