@@ -41,11 +41,13 @@ def race(bench: Path, python: str, name: str, size: int, work: str) -> Iterator[
     yield Row(work, "peak memory, over egglog", own / other, 0.25, f"{own:.0f} MB / {other:.0f} MB")
 
 
+def line_sizes(command: Command) -> list[int]:
+    return [node_count(line) for line in run(command).stdout.splitlines()]
+
+
 def search_rows(simplify: Path) -> Iterator[Row]:
-    plain, searched = (
-        [node_count(line) for line in run([simplify, *flags, BOUNDS]).stdout.splitlines()]
-        for flags in ([], ["--search"])
-    )
+    plain = line_sizes([simplify, BOUNDS])
+    searched = line_sizes([simplify, "--search", BOUNDS])
     if any(after > before for before, after in zip(plain, searched, strict=True)):
         raise SystemExit("--search has made a line larger")
     work = "graft-simplify --search"
