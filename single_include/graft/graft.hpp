@@ -7,6 +7,7 @@
 //   GRAFT_WITH_TOOLS       <graft/check/tools.hpp>
 //   GRAFT_WITH_Z3          <graft/check/z3.hpp>
 //   GRAFT_WITH_CATCH2      <graft/check/catch2.hpp>
+//   GRAFT_WITH_EGRAPH      <graft/search/saturate.hpp>
 //   GRAFT_WITH_EVERY_MATCH <graft/search/every_match.hpp>
 //   GRAFT_WITH_LOWERING    <graft/search/lowering.hpp>
 //   GRAFT_WITH_EXACT       <graft/adapt/exact_arithmetic.hpp>
@@ -149,6 +150,7 @@ enum class mistake {
   unknown_name,
   needs_clone,
   needs_rebuild,
+  not_for_egraphs,
   // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
@@ -191,6 +193,7 @@ void error_in_rule() {
   static_assert(Mistake != unknown_name, "graft: without() names a rule that is not in the set");
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
+  static_assert(Mistake != not_for_egraphs, "graft: the rule uses something that has no meaning in an e-graph: leave it out with graft::without");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
   static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
@@ -26537,10 +26540,10 @@ constexpr slot_mask needed_later(const build_step* steps, const program_shape& s
 
 template <class Action, class Ir, class Context, class Target, int... At>
 GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& match,
-                                       outcome<Ir>& out,
+                                       outcome<typename Target::traits>& out,
                                        std::integer_sequence<int, At...> /*steps*/) {
   read_ahead(match, Action::shape);
-  cell_array<Ir, Action::shape.cells> cells{};
+  cell_array<typename Target::traits, Action::shape.cells> cells{};
   builder<Ir, Context, Target> steps(target, Action::row, match, cells.at, out);
   flow went = flow::next;
   [[maybe_unused]] int at = 0;
@@ -26566,7 +26569,8 @@ GRAFT_INLINE constexpr flow run_folded(Target target, match_state<Ir, Context>& 
 
 template <is_fixed Action, class Ir, class Context, class Target>
 GRAFT_INLINE constexpr flow run_steps(Target target, Action /*result*/,
-                                      match_state<Ir, Context>& match, outcome<Ir>& out) {
+                                      match_state<Ir, Context>& match,
+                                      outcome<typename Target::traits>& out) {
   return run_folded<Action>(target, match, out, count_up<step_count(Action::steps)>{});
 }
 
@@ -43186,6 +43190,14 @@ class fact_places<Ir> {
 template <class Analysis, class Function>
 struct fact_reader;
 
+// Lets an e-graph run the analysis of a cache on its classes.
+struct analysis_reader {
+  template <class Facts>
+  static constexpr const auto& of(const Facts& cache) {
+    return cache.analysis_;
+  }
+};
+
 // Null unless something is assumed at the match.
 template <class Bindings>
 GRAFT_INLINE constexpr auto* open_scopes(const Bindings& match) {
@@ -43249,6 +43261,7 @@ class facts {
  private:
   template <class, class>
   friend struct detail::fact_reader;
+  friend detail::analysis_reader;
 
   // Has the analysis write its answer in place, and keeps a `bool` out of `std::vector<bool>`.
   struct entry {
@@ -43335,21 +43348,30 @@ struct fact_reader {
         "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
         "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
-    if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>,
-                         std::remove_cvref_t<decltype(bindings.traits())>>()) {
-      if (open_scopes(bindings) != nullptr) return read_in_scope(known, bindings, arguments...);
+    using traits = std::remove_cvref_t<decltype(bindings.traits())>;
+    if constexpr (requires(view_t<traits> node) {
+                    fact_of_class(bindings.traits(), known, node);
+                  }) {
+      return read_from<traits>(
+          [&](const auto& node) { return fact_of_class(bindings.traits(), known, node); },
+          arguments...);
+    } else {
+      if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>, traits>()) {
+        if (open_scopes(bindings) != nullptr)
+          return read_from<traits>([&](const auto& node) { return known.of(bindings, node); },
+                                   arguments...);
+      }
+      return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
     }
-    return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
   }
 
  private:
-  template <class Ir, class Bindings, class... Arguments>
-  GRAFT_NOINLINE static constexpr auto read_in_scope(facts<Analysis, Ir>& known,
-                                                     const Bindings& match,
-                                                     const Arguments&... arguments) {
+  // For facts that are not the cache's: those under assumptions, or of an e-graph's classes.
+  template <class Ir, class Source, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
     const auto present = [&]<class Argument>(const Argument& argument) {
       if constexpr (std::same_as<Argument, view_t<Ir>>) {
-        return known.of(match, argument);
+        return fact_of(argument);
       } else {
         return argument;
       }
@@ -44329,8 +44351,8 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
 #endif  // GRAFT_DETAIL_GRAFT_HPP
 
 #if defined(GRAFT_WITH_TOOLS)
-#ifndef GRAFT_DETAIL_CHECK_RANDOM_TEST_HPP
-#define GRAFT_DETAIL_CHECK_RANDOM_TEST_HPP
+#ifndef GRAFT_DETAIL_CHECK_DETAIL_STEP_TEXT_HPP
+#define GRAFT_DETAIL_CHECK_DETAIL_STEP_TEXT_HPP
 
 // ---- graft/check/detail/merged_rows.hpp ----
 
@@ -44482,6 +44504,13 @@ class list_step_writer {
 
 }  // namespace graft::detail::check
 
+#endif  // GRAFT_DETAIL_CHECK_DETAIL_STEP_TEXT_HPP
+#endif
+
+#if defined(GRAFT_WITH_TOOLS) || defined(GRAFT_WITH_EGRAPH)
+#ifndef GRAFT_DETAIL_CHECK_DOT_HPP
+#define GRAFT_DETAIL_CHECK_DOT_HPP
+
 // ---- graft/check/dot.hpp ----
 
 // Terms as Graphviz DOT.
@@ -44532,6 +44561,13 @@ std::string to_dot(const Node& root, const Ir& ir = {}) {
 }
 
 }  // namespace graft
+
+#endif  // GRAFT_DETAIL_CHECK_DOT_HPP
+#endif
+
+#if defined(GRAFT_WITH_TOOLS)
+#ifndef GRAFT_DETAIL_CHECK_RANDOM_TEST_HPP
+#define GRAFT_DETAIL_CHECK_RANDOM_TEST_HPP
 
 // ---- graft/check/decision_tree.hpp ----
 
@@ -47965,6 +48001,2794 @@ struct StringMaker<graft::check_report> {
 }  // namespace Catch
 
 #endif  // GRAFT_DETAIL_CHECK_CATCH2_HPP
+#endif
+
+#if defined(GRAFT_WITH_EGRAPH)
+#ifndef GRAFT_DETAIL_SEARCH_SATURATE_HPP
+#define GRAFT_DETAIL_SEARCH_SATURATE_HPP
+
+#include <algorithm>
+
+// ---- graft/search/both_ways.hpp ----
+
+// A rule that holds from left to right and from right to left, for equality saturation.
+//
+//   graft::rules(both_ways<"associate">((x + y) + z, x + (y + z)), ...)
+
+namespace graft {
+namespace detail {
+
+template <text Name>
+inline constexpr auto reversed_name = [] {
+  constexpr std::string_view suffix = "-reversed";
+  char letters[sizeof Name.letters + suffix.size()]{};
+  char* next = letters;
+  for (const char letter : Name.view()) *next++ = letter;
+  for (const char letter : suffix) *next++ = letter;
+  return text(letters);
+}();
+
+}  // namespace detail
+
+namespace dsl {
+
+/// A set of two rules: `Name`, and `Name-reversed` with the sides exchanged. Its `.when` guards
+/// both.
+template <text Name, detail::part Left, detail::part Right>
+constexpr auto both_ways(const Left& left, const Right& right,
+                         std::source_location where = std::source_location::current()) {
+  return graft::rules(rule<Name>(left, right, where),
+                      rule<detail::reversed_name<Name>>(right, left, where));
+}
+
+}  // namespace dsl
+}  // namespace graft
+
+// ---- graft/search/detail/groups.hpp ----
+
+// The numbers by which an e-graph knows its nodes, and lists of items sorted by such a number.
+
+namespace graft::detail::eqsat {
+
+// A node. A class is known by one of its nodes, the *leader*.
+using id = std::uint32_t;
+inline constexpr id no_id = ~id{0};
+
+// A counting sort: linear, and stable.
+template <class Item>
+class groups {
+ public:
+  constexpr groups() = default;
+
+  // `each(put)` calls `put(key, item)` for every item, and is called twice.
+  template <class Each>
+  constexpr groups(std::size_t keys, const Each& each) : starts_(keys + 2, 0) {
+    each([&](std::size_t key, const Item& /*item*/) { ++starts_[key + 2]; });
+    for (std::size_t key = 2; key < starts_.size(); ++key) starts_[key] += starts_[key - 1];
+    items_.assign(starts_.back(), Item{});
+    each([&](std::size_t key, const Item& item) { items_[starts_[key + 1]++] = item; });
+  }
+
+  constexpr id start(std::size_t key) const { return starts_[key]; }
+  constexpr std::span<const Item> operator[](std::size_t key) const {
+    return {items_.data() + starts_[key], starts_[key + 1] - starts_[key]};
+  }
+  constexpr std::span<Item> all() { return items_; }
+  constexpr std::span<const Item> all() const { return items_; }
+
+ private:
+  std::vector<id> starts_;
+  std::vector<Item> items_;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/proof_forest.hpp ----
+
+// Why the nodes of each class are equal: a tree with one edge for each merge.
+
+namespace graft::detail::eqsat {
+
+struct reason {
+  const rule_info* rule = nullptr;  // null if the two have one head and equal operands
+  bool backward = false;            // the rule rewrites the edge's end to its start
+};
+
+struct proof_edge {
+  id from;
+  id to;
+  reason why;
+};
+
+class proof_forest {
+ public:
+  constexpr void add_node() { links_.push_back({}); }
+
+  // The cost is the depth of `from`, so that should be in the smaller tree.
+  constexpr void connect(id from, id to, reason why) {
+    for (link next{to, why}; from != no_id;) {
+      const link old = std::exchange(links_[from], next);
+      next = {from, {old.why.rule, !old.why.backward}};
+      from = old.parent;
+    }
+  }
+
+  // For two nodes of one tree. The edges are the same whatever is connected later.
+  constexpr std::vector<proof_edge> path(id from, id to, std::size_t& work) const {
+    std::size_t from_depth = depth(from);
+    std::size_t to_depth = depth(to);
+    work += from_depth + to_depth;
+    std::vector<proof_edge> up;
+    std::vector<proof_edge> down;
+    while (from != to) {
+      if (from_depth >= to_depth) {
+        const link& own = links_[from];
+        up.push_back({from, own.parent, own.why});
+        from = own.parent;
+        --from_depth;
+      } else {
+        const link& own = links_[to];
+        down.push_back({own.parent, to, {own.why.rule, !own.why.backward}});
+        to = own.parent;
+        --to_depth;
+      }
+    }
+    for (; !down.empty(); down.pop_back()) up.push_back(down.back());
+    return up;
+  }
+
+ private:
+  struct link {
+    id parent = no_id;
+    reason why;
+  };
+
+  constexpr std::size_t depth(id node) const {
+    std::size_t count = 0;
+    for (; links_[node].parent != no_id; node = links_[node].parent) ++count;
+    return count;
+  }
+
+  std::vector<link> links_;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/congruence.hpp ----
+
+// The e-graph as numbers: nodes, classes, and the repair of congruence. It knows no IR.
+//
+// A node is a *head*, which stands for an operator with its payload and type, and operands. Those
+// are kept twice. As *written* they are older nodes, so each node spells one finite term. As
+// *classes* they are the leaders that those had at the last repair.
+
+namespace graft::detail::eqsat {
+
+// Counts rounds, from 1.
+using stamp = std::uint32_t;
+
+class congruence {
+ public:
+  constexpr explicit congruence(bool explains) : explains_(explains) {}
+
+  constexpr bool explains() const { return explains_; }
+  constexpr const proof_forest& proofs() const { return proofs_; }
+
+  // All that were ever made. A node that turns out to repeat another is no longer *live*.
+  constexpr id size() const { return static_cast<id>(leaders_.size()); }
+  constexpr std::size_t live_count() const { return live_; }
+  constexpr std::size_t class_count() const { return size() - merges_; }
+  constexpr std::size_t merges() const { return merges_; }
+
+  constexpr bool is_live(id node) const { return nodes_[node].changed != 0; }
+  constexpr id head(id node) const { return nodes_[node].head; }
+  constexpr std::span<const id> written(id node) const { return slice(written_, node); }
+  constexpr std::span<const id> classes(id node) const { return slice(classes_, node); }
+  // Of the term that it spells, by the weights given to `add`. It stops growing at `no_id`.
+  constexpr id term_size(id node) const { return nodes_[node].term_size; }
+  // The node of the class that spells its smallest term.
+  constexpr id smallest(id node) { return leads_[find(node)].smallest; }
+
+  GRAFT_INLINE constexpr id find(id node) {
+    id* const leaders = leaders_.data();
+    id leader = leaders[node];
+    if (leaders[leader] == leader) [[likely]]
+      return leader;
+    for (; leaders[leader] != leader; leader = leaders[leader])
+      leaders[leader] = leaders[leaders[leader]];
+    return leaders[node] = leader;
+  }
+
+  constexpr stamp now() const { return now_; }
+  constexpr void start_round() { ++now_; }
+  // When the node was made, or got another class or other operands.
+  constexpr stamp changed(id node) const { return nodes_[node].changed; }
+  // When a guard could last have changed its mind about the class.
+  constexpr stamp improved(id leader) const { return leads_[leader].improved; }
+  constexpr void note_improved(id leader) { leads_[leader].improved = now_; }
+
+  // A node with that head and equal operands, or `no_id`. Between repairs it may miss one.
+  GRAFT_INLINE constexpr id lookup(id head, std::span<const id> operands) {
+    return slot_for(key_of(head, operands), operands).node;
+  }
+
+  // For a node that `lookup` has not found. It gets a class of its own.
+  constexpr id add(id head, std::span<const id> operands, id weight) {
+    const id node = append(head, operands, weight);
+    nodes_[node].changed = now_;
+    ++live_;
+    for (const id operand : classes(node)) ++leads_[operand].weight;
+    enter(node);
+    return node;
+  }
+
+  // A node that spells exactly these operands, which are equal to those of `model`.
+  constexpr id respell(id model, std::span<const id> operands) {
+    bool same = true;
+    id weight = term_size(model);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      same = same && operands[i] == written(model)[i];
+      weight -= least(weight - 1, term_size(written(model)[i]));
+    }
+    if (same) return model;
+    const id node = append(head(model), operands, weight);
+    leaders_[node] = find(model);
+    ++merges_;
+    if (explains_) proofs_.connect(node, model, {});
+    return node;
+  }
+
+  // Gives the leader that has lost its place, or `no_id` if the two were equal.
+  constexpr id merge(id from, id to, reason why) {
+    id loser = find(from);
+    id winner = find(to);
+    if (loser == winner) return no_id;
+    // Users of the loser are repaired and matched again, so it is the lighter, or else the newer.
+    if (std::pair(leads_[loser].weight, winner) > std::pair(leads_[winner].weight, loser)) {
+      std::swap(loser, winner);
+      std::swap(from, to);
+      why.backward = !why.backward;
+    }
+    if (explains_) proofs_.connect(from, to, why);
+    leaders_[loser] = winner;
+    lead& kept = leads_[winner];
+    kept.weight += leads_[loser].weight;
+    if (term_size(leads_[loser].smallest) < term_size(kept.smallest)) {
+      kept.smallest = leads_[loser].smallest;
+      kept.improved = now_;
+    }
+    ++merges_;
+    needs_repair_ = true;
+    return loser;
+  }
+
+  // Merges nodes that have become alike, until there are none. It takes time n log n.
+  constexpr void repair() {
+    if (!needs_repair_) return;
+    std::vector<id> pending;
+    for (id node = size(); node-- > 0;) {
+      if (is_stale(node)) pending.push_back(node);
+    }
+    // Made when first needed. The leaders of that moment that are now in one class form a ring.
+    groups<id> users;
+    std::vector<id> ring;
+    while (!pending.empty()) {
+      const id node = pending.back();
+      pending.pop_back();
+      const id twin = is_stale(node) ? reenter(node) : no_id;
+      if (twin == no_id || find(node) == find(twin)) continue;
+      if (ring.empty()) {
+        users = find_users();
+        for (id own = 0; own < size(); ++own) ring.push_back(own);
+      }
+      const id loser = merge(node, twin, {});
+      for (id part = ring[loser];; part = ring[part]) {
+        for (const id user : users[part]) pending.push_back(user);
+        if (part == loser) break;
+      }
+      std::swap(ring[loser], ring[find(loser)]);
+    }
+    for (id node = 0; node < size(); ++node) {
+      if (is_live(node) && std::exchange(nodes_[node].leader, find(node)) != find(node))
+        nodes_[node].changed = now_;
+    }
+    needs_repair_ = false;
+  }
+
+  // By leader, the live nodes that have it as an operand, once for each time that they do.
+  constexpr groups<id> find_users() {
+    return {size(), [&](const auto& put) {
+              for (id node = 0; node < size(); ++node) {
+                if (!is_live(node)) continue;
+                for (const id operand : classes(node)) put(find(operand), node);
+              }
+            }};
+  }
+
+  // By leader, its live nodes, oldest first.
+  constexpr groups<id> find_members() {
+    return {size(), [&](const auto& put) {
+              for (id node = 0; node < size(); ++node) {
+                if (is_live(node)) put(find(node), node);
+              }
+            }};
+  }
+
+ private:
+  struct enode {
+    id head;
+    id first_operand;
+    id term_size;
+    id leader;      // at the last repair
+    stamp changed;  // 0 unless it is live
+  };
+  // Read only for leaders.
+  struct lead {
+    id weight;  // its nodes and their users
+    id smallest;
+    stamp improved;
+  };
+  // Up to two operands are compared without a look at the node. An entry that a merge has made
+  // stale has an operand that leads no class, so no key finds it.
+  struct key {
+    id first = 0;
+    id others = 0;  // the second operand, or a hash of all from there on
+    id head = no_id;
+
+    friend constexpr bool operator==(const key&, const key&) = default;
+  };
+  struct entry {
+    key own;
+    id node = no_id;
+  };
+
+  static constexpr std::size_t smallest_table = 16;
+
+  constexpr std::span<const id> slice(const std::vector<id>& all, id node) const {
+    const std::size_t first = nodes_[node].first_operand;
+    const std::size_t end = node + 1 < size() ? nodes_[node + 1].first_operand : all.size();
+    return {all.data() + first, end - first};
+  }
+
+  constexpr id append(id head, std::span<const id> operands, id weight) {
+    const id node = size();
+    const auto first = static_cast<id>(written_.size());
+    std::uint64_t total = weight;
+    for (const id operand : operands) {
+      total += term_size(operand);
+      written_.push_back(operand);
+      classes_.push_back(find(operand));
+    }
+    nodes_.push_back({head, first, static_cast<id>(least<std::uint64_t>(total, no_id)), node, 0});
+    leads_.push_back({1, node, 0});
+    leaders_.push_back(node);
+    if (explains_) proofs_.add_node();
+    return node;
+  }
+
+  GRAFT_INLINE constexpr key key_of(id head, std::span<const id> operands) {
+    key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]),
+             head};
+    for (std::size_t i = 2; i < operands.size(); ++i)
+      made.others = static_cast<id>(mix(made.others * golden_ratio, find(operands[i])));
+    return made;
+  }
+
+  constexpr bool has_operands(id node, std::span<const id> operands) {
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      if (find(classes(node)[i]) != find(operands[i])) return false;
+    }
+    return is_live(node);
+  }
+
+  // The key's entry, or else the free one where it belongs.
+  GRAFT_INLINE constexpr entry& slot_for(const key& wanted, std::span<const id> operands) {
+    const std::uint64_t pair = std::uint64_t{wanted.first} << 32U | wanted.others;
+    const std::uint64_t hash = mix(pair, wanted.head * golden_ratio) * golden_ratio;
+    entry* const table = table_.data();
+    for (auto at = static_cast<std::size_t>(hash >> 32U);; ++at) {
+      entry& found = table[at & mask_];
+      if ((found.own == wanted && (operands.size() <= 2 || has_operands(found.node, operands))) ||
+          found.node == no_id)
+        return found;
+    }
+  }
+
+  // Gives the entry of the node, or of one like it.
+  constexpr entry& enter(id node) {
+    // At most three quarters full, which keeps runs of probes short.
+    if (4 * entries_ >= 3 * table_.size()) renew_table(node);
+    const key own = key_of(head(node), classes(node));
+    entry& found = slot_for(own, classes(node));
+    if (found.node == no_id) {
+      found = {own, node};
+      ++entries_;
+    }
+    return found;
+  }
+
+  constexpr bool is_stale(id node) const {
+    if (!is_live(node)) return false;
+    for (const id operand : classes(node)) {
+      if (leaders_[operand] != operand) return true;
+    }
+    return false;
+  }
+
+  // Drops the stale entries, and leaves room for half as many again as there are nodes.
+  GRAFT_NOINLINE constexpr void renew_table(id left_out) {
+    table_ = std::vector<entry>();  // first, so that there are never two
+    table_.assign(std::bit_ceil(2 * live_ + smallest_table), entry{});
+    mask_ = table_.size() - 1;
+    entries_ = 0;
+    for (id node = 0; node < size(); ++node) {
+      if (node != left_out && is_live(node) && !is_stale(node)) enter(node);
+    }
+  }
+
+  // Brings a node's operands up to date. If another is then the same, gives that one, and only the
+  // one that has been unchanged for longer stays live: its matches have been tried.
+  constexpr id reenter(id node) {
+    id* operand = classes_.data() + nodes_[node].first_operand;
+    for (std::size_t left = classes(node).size(); left != 0; --left, ++operand)
+      *operand = find(*operand);
+    nodes_[node].changed = now_;
+    entry& found = enter(node);
+    const id twin = found.node;
+    if (twin == node) return no_id;
+    if (changed(twin) == now_ && node < twin) found.node = node;
+    nodes_[found.node == node ? twin : node].changed = 0;
+    --live_;
+    return twin;
+  }
+
+  std::vector<enode> nodes_;
+  std::vector<id> leaders_;
+  std::vector<lead> leads_;
+  std::vector<id> written_;
+  std::vector<id> classes_;
+  std::vector<entry> table_ = std::vector<entry>(smallest_table, entry{});
+  proof_forest proofs_;
+  std::size_t mask_ = smallest_table - 1;
+  std::size_t entries_ = 0;
+  std::size_t live_ = 0;
+  std::size_t merges_ = 0;
+  stamp now_ = 1;
+  bool explains_;
+  bool needs_repair_ = false;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/term_shelf.hpp ----
+
+// Keeps the terms of the user's IR that an e-graph refers to, and says how it copies them.
+
+namespace graft::detail::eqsat {
+
+// An owned tree as an IR whose nodes are values: to own one is to clone it.
+template <class Ir>
+struct cloning_traits : Ir {
+  using where = site<view_t<Ir>, type_t<Ir>>;
+  static constexpr bool owns_operands = false;
+
+  constexpr explicit cloning_traits(const Ir& tree) : Ir(tree) {}
+
+  static constexpr view_t<Ir> borrow(const node_t<Ir>& node) { return __builtin_addressof(node); }
+  constexpr node_t<Ir> own(view_t<Ir> view) const { return clone_view<Ir>(*this, view); }
+
+  template <class Kind, class... Fields>
+  constexpr auto build(Kind kind, std::span<node_t<Ir>> operands, const where& at,
+                       const Fields&... fields) const
+      -> decltype(std::declval<const Ir&>().build(kind, operands, std::declval<site_t<Ir>>(),
+                                                  fields...)) {
+    return Ir::build(kind, operands, hook_site<Ir>(*this, at.origin, at.type), fields...);
+  }
+  constexpr auto make_constant(const value_t<Ir>& value, const where& at) const
+    requires makes_constants<Ir>
+  {
+    return Ir::make_constant(value, hook_site<Ir>(*this, at.origin, at.type));
+  }
+};
+
+template <class Ir>
+using term_traits = std::conditional_t<owns_tree<Ir>, cloning_traits<Ir>, Ir>;
+
+// A handle that may be given to a constructor while the term has other uses.
+template <class Ir>
+constexpr node_t<Ir> operand_copy(const Ir& ir, const view_t<Ir>& view) {
+  if constexpr (forbids_sharing<Ir>) {
+    return ir.unshare(view);
+  } else {
+    return own(ir, view);
+  }
+}
+
+// Both lists let go of the newest first, so that no destructor has a long chain to free.
+template <class Ir>
+class term_shelf {
+ public:
+  constexpr term_shelf() = default;
+  term_shelf(const term_shelf&) = delete;
+  term_shelf& operator=(const term_shelf&) = delete;
+  constexpr ~term_shelf() {
+    while (!views_.empty()) views_.pop_back();
+    while (!handles_.empty()) drop_handle();
+  }
+
+  // Gives `use(view)`. The term stays alive if that has remembered any part of it.
+  template <class Use>
+  constexpr auto with_kept(const Ir& ir, node_t<Ir>&& term, const Use& use) {
+    if (handles_.empty() || handles_.back().size() == handles_in_block) {
+      handles_.emplace_back();
+      handles_.back().reserve(handles_in_block);
+    }
+    handles_.back().push_back(std::move(term));
+    const std::size_t before = views_.size();
+    const auto result = use(borrow(ir, handles_.back().back()));
+    if (views_.size() == before) handles_.back().pop_back();
+    return result;
+  }
+
+  // For a part of a kept term.
+  constexpr id remember(const view_t<Ir>& view) {
+    views_.push_back(view);
+    return static_cast<id>(views_.size() - 1);
+  }
+  constexpr view_t<Ir> operator[](id term) const { return views_[term]; }
+
+ private:
+  // A view may point to its handle, so handles lie in blocks that never move.
+  static constexpr std::size_t handles_in_block = 64;
+
+  constexpr void drop_handle() {
+    if (handles_.back().empty()) return handles_.pop_back();
+    handles_.back().pop_back();
+  }
+
+  std::vector<std::vector<node_t<Ir>>> handles_;
+  std::vector<view_t<Ir>> views_;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/term_egraph.hpp ----
+
+// The e-graph of one IR: how its terms become nodes, and how nodes become terms again.
+//
+// Nothing of a payload is copied. Each head has a *model*, a real node with that operator, payload
+// and type, which `rebuild` gives other operands.
+
+namespace graft::detail::eqsat {
+
+// How much of a term a head stands for.
+enum class extent : std::uint8_t {
+  node,
+  binder,  // all of it: a name inside may mean something else outside
+  hidden,  // all of it: `look_through` keeps it from patterns
+};
+
+template <class Ir>
+struct head_info {
+  id model;
+  id entry;  // in the IR's table of kinds, as patterns see it
+  id next;   // with the same hash
+  extent covers;
+  bool pinned;  // it has effects, so it equals nothing else, and no rule sees it
+  bool plain;   // `build` makes it from its kind and its type
+  [[no_unique_address]] type_t<Ir> type;
+};
+
+// A part of a term whose node is known.
+template <class Ir>
+struct known_term {
+  view_t<Ir> view;
+  id node;
+};
+
+// Whether a node that is found must spell the very operands that were asked for.
+enum class spelling : bool { any, exact };
+
+template <class Ir>
+class term_egraph : public congruence {
+  using view = view_t<Ir>;
+  using node = node_t<Ir>;
+  using kinds = table_of<Ir>;
+
+ public:
+  using traits = Ir;
+
+  constexpr term_egraph(const Ir& ir, bool explains)
+      : congruence(explains), ir_(ir), plain_heads_(kinds::size) {}
+
+  constexpr const Ir& ir() const { return ir_; }
+  constexpr const head_info<Ir>& head_at(id head) const { return heads_[head]; }
+  constexpr const head_info<Ir>& head_of(id own) const { return heads_[head(own)]; }
+  constexpr view model_at(id head) const { return terms_[heads_[head].model]; }
+  constexpr view model(id own) const { return model_at(head(own)); }
+  // The term whose location the node has.
+  constexpr id origin(id own) const { return sources_[own].origin; }
+  constexpr view term_at(id term) const { return terms_[term]; }
+  constexpr bool has_term(id own) const { return sources_[own].term != no_id; }
+  // Work is the nodes of terms that have been read or built since it was last taken.
+  constexpr bool has_worked() const { return work_ != 0; }
+  constexpr std::size_t take_work() { return std::exchange(work_, 0); }
+
+  constexpr id add_input(node term) {
+    return terms_.with_kept(ir_, std::move(term), [&](const view& root) {
+      return read(root, {}, spelling::exact, true);
+    });
+  }
+
+  // Gives `no_id` for a term with effects.
+  constexpr id add_result(node term, std::span<const known_term<Ir>> known, spelling how) {
+    return terms_.with_kept(ir_, std::move(term), [&](const view& root) {
+      return has_effects(ir_, root) ? no_id : read(root, known, how, false);
+    });
+  }
+
+  // What `build` would make, at the location of the term `at`; or `no_id`.
+  GRAFT_INLINE constexpr id add_operation(std::size_t entry, const type_t<Ir>& type,
+                                          std::span<id> operands, id at, spelling how) {
+    for (const plain_head& known : plain_heads_[entry]) {
+      if (known.arity == operands.size() && known.type == type) [[likely]]
+        return intern(known.head, operands, at, how);
+    }
+    return build_operation(entry, type, operands, at, how);
+  }
+
+  constexpr id respell(id model, std::span<const id> operands) {
+    const id spelt = congruence::respell(model, operands);
+    if (spelt != model) sources_.push_back({no_id, origin(model)});
+    return spelt;
+  }
+
+  // The term that the node spells. It is built when first asked for.
+  constexpr view term(id root) {
+    if (!has_term(root)) build_terms(root);
+    return terms_[sources_[root].term];
+  }
+
+  // A term with the node's head and location.
+  constexpr node assemble(id own, std::span<node> operands) const {
+    const head_info<Ir>& info = head_of(own);
+    const view at = terms_[origin(own)];
+    if (!info.pinned && same_head(ir_, at, model(own))) return ir_.rebuild(at, operands);
+    if constexpr (!build_table<Ir>::may_refuse) {
+      if (info.plain) return build(ir_, info.entry, operands, site_t<Ir>{at, info.type});
+    }
+    return ir_.rebuild(model(own), operands);
+  }
+
+ private:
+  struct source {
+    id term;  // `no_id` until it is built
+    id origin;
+  };
+  struct plain_head {
+    id head;
+    std::size_t arity;
+    [[no_unique_address]] type_t<Ir> type;
+  };
+
+  constexpr extent extent_of(const match_register<Ir>& seen) const {
+    if constexpr (binder_ir<Ir>) {
+      if (lexical::binds(lexical::role_of(ir_, loaded(seen.node)))) return extent::binder;
+    }
+    return seen.open ? extent::node : extent::hidden;
+  }
+
+  constexpr bool is_head(const head_info<Ir>& info, const view& own, extent covers) const {
+    if (info.covers != covers) return false;
+    if (covers == extent::node) return same_head(ir_, terms_[info.model], own);
+    if (covers == extent::hidden && identity_ir<Ir>) return same_node(ir_, terms_[info.model], own);
+    return equal_by_structure(ir_, terms_[info.model], own);
+  }
+
+  constexpr std::uint64_t hash_of(const view& own, extent covers) const {
+    if (covers != extent::binder) return hash_head(ir_, own);
+    const auto combine = [&](const view& part, std::span<std::uint64_t> operands) {
+      std::uint64_t hash = hash_head(ir_, part);
+      for (const std::uint64_t operand : operands) hash = mix(3 * hash, operand);
+      return hash;
+    };
+    return fold_view<std::uint64_t>(ir_, own, combine);
+  }
+
+  constexpr id head_for(const view& own, extent covers) {
+    const bool pinned = has_effects(ir_, own);
+    const auto made = static_cast<id>(heads_.size());
+    id next = no_id;
+    if (!pinned) {
+      const std::uint64_t hash = hash_of(own, covers);
+      id* const first = first_head_.find(hash);
+      for (id head = first != nullptr ? *first : no_id; head != no_id; head = heads_[head].next) {
+        if (is_head(heads_[head], own, covers)) return head;
+      }
+      if (first != nullptr) next = std::exchange(*first, made);
+      first_head_.insert(hash, made);
+    }
+    const std::size_t entry = covers == extent::node ? operator_index(ir_, own) : kinds::size;
+    heads_.push_back({terms_.remember(own), static_cast<id>(entry), next, covers, pinned, false,
+                      type_of(ir_, own)});
+    return made;
+  }
+
+  GRAFT_INLINE constexpr id intern(id head, std::span<id> operands, id at, spelling how) {
+    const id found = lookup(head, operands);
+    if (found == no_id) return add_new(head, operands, at, how);
+    return how == spelling::exact ? respell(found, operands) : found;
+  }
+
+  GRAFT_NOINLINE constexpr id add_new(id head, std::span<id> operands, id at, spelling how) {
+    if (how == spelling::any) {
+      for (id& operand : operands) operand = smallest(operand);
+    }
+    sources_.push_back({operands.empty() ? heads_[head].model : no_id, at});
+    // A constant is lighter than any other leaf, so guards see it if a class has one.
+    return add(head, operands, kinds::ids[heads_[head].entry] == ops::constant.id ? 1 : 2);
+  }
+
+  constexpr id known_node(const view& own, std::span<const known_term<Ir>> known) const {
+    for (const known_term<Ir>& part : known) {
+      if (same_node(ir_, part.view, own)) return part.node;
+    }
+    return no_id;
+  }
+
+  constexpr id read(const view& root, std::span<const known_term<Ir>> known, spelling how,
+                    bool is_input) {
+    struct frame {
+      view own;
+      extent covers;
+      std::size_t next;
+      std::size_t count;
+    };
+    stack<frame, 8> frames;
+    stack<id> nodes;
+    node_map<Ir, id> seen;
+    const auto enter = [&](const view& own, extent covers) {
+      const id* const earlier = seen.find(ir_, own);
+      const id found = earlier != nullptr ? *earlier : known_node(own, known);
+      if (found != no_id) return nodes.push(found);
+      frames.push({own, covers, 0, covers == extent::node ? arity(ir_, own) : 0});
+    };
+    match_register<Ir> whole{};
+    whole.node = root;
+    if constexpr (looks_through<Ir>) whole.open = true;
+    enter(root, extent_of(whole));
+    while (!frames.empty()) {
+      frame& top = frames.top();
+      if (top.next < top.count) {
+        const match_register<Ir> next =
+            seen_operand(ir_, *kinds::symbols[operator_index(ir_, top.own)], top.next++,
+                         [&](std::size_t index) { return operand(ir_, top.own, index); });
+        enter(loaded(next.node), extent_of(next));
+        continue;
+      }
+      const std::size_t base = nodes.size() - top.count;
+      const id before = size();
+      const id made =
+          intern(head_for(top.own, top.covers), {nodes.data() + base, top.count}, 0, how);
+      if (made >= before) {
+        sources_[made].origin = terms_.remember(top.own);
+        if (is_input) sources_[made].term = origin(made);
+      }
+      if (frames.size() > 1 && may_be_shared(ir_, top.own)) seen.insert(ir_, top.own, made);
+      nodes.truncate(base);
+      nodes.push(made);
+      frames.drop();
+      ++work_;
+    }
+    return nodes.top();
+  }
+
+  // Only the IR knows what payload it gives a new node, and whether it refuses or simplifies one.
+  GRAFT_NOINLINE constexpr id build_operation(std::size_t entry, const type_t<Ir>& type,
+                                              std::span<id> operands, id at, spelling how) {
+    std::vector<known_term<Ir>> known;
+    std::vector<node> handles;
+    for (const id operand : operands) {
+      const id shown = how == spelling::exact ? operand : smallest(operand);
+      known.push_back({term(shown), shown});
+      handles.push_back(operand_copy(ir_, known.back().view));
+    }
+    outcome<Ir> built =
+        newly_built<Ir>(build(ir_, entry, std::span(handles), site_t<Ir>{terms_[at], type}));
+    const id made = built.has_node() ? add_result(built.take(), known, how) : no_id;
+    // Refusals and effects may depend on the operands, so such an IR is asked each time.
+    if (made == no_id || build_table<Ir>::refuses[entry] || effectful_ir<Ir>) return made;
+    head_info<Ir>& info = heads_[head(made)];
+    bool as_asked =
+        info.entry == entry && info.type == type && classes(made).size() == operands.size();
+    for (std::size_t i = 0; as_asked && i < operands.size(); ++i)
+      as_asked = find(classes(made)[i]) == find(operands[i]);
+    // A constructor that gives back an operand has shown nothing of its own payload.
+    for (const known_term<Ir>& part : known) as_asked = as_asked && made != part.node;
+    if (as_asked) {
+      info.plain = true;
+      plain_heads_[entry].push_back({head(made), operands.size(), type});
+    }
+    return made;
+  }
+
+  GRAFT_NOINLINE constexpr void build_terms(id root) {
+    stack<id> pending;
+    std::vector<node> operands;
+    pending.push(root);
+    while (!pending.empty()) {
+      const id own = pending.top();
+      const std::size_t waiting = pending.size();
+      for (const id operand : written(own)) {
+        if (!has_term(operand)) pending.push(operand);
+      }
+      if (pending.size() != waiting) continue;
+      pending.drop();
+      if (has_term(own)) continue;
+      operands.clear();
+      for (const id operand : written(own))
+        operands.push_back(operand_copy(ir_, terms_[sources_[operand].term]));
+      sources_[own].term = terms_.with_kept(
+          ir_, assemble(own, operands), [&](const view& made) { return terms_.remember(made); });
+      // Without sharing, each operand is a copy.
+      work_ += identity_ir<Ir> && !forbids_sharing<Ir> ? 1 : term_size(own);
+    }
+  }
+
+  [[no_unique_address]] Ir ir_;
+  term_shelf<Ir> terms_;
+  std::vector<head_info<Ir>> heads_;
+  flat_map<std::uint64_t, id> first_head_;            // by hash
+  std::vector<std::vector<plain_head>> plain_heads_;  // by entry
+  std::vector<source> sources_;                       // by node
+  std::size_t work_ = 0;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/draw.hpp ----
+
+// An e-graph as Graphviz DOT: a box for each class, and an arrow from a node to each operand's box.
+
+namespace graft::detail::eqsat {
+
+template <class Ir>
+std::string draw(term_egraph<Ir>& graph) {
+  const groups<id> members = graph.find_members();
+  std::string out = "digraph egraph {\n  compound=true;\n";
+  for (id leader = 0; leader < graph.size(); ++leader) {
+    if (members[leader].empty()) continue;
+    out += "  subgraph cluster_" + std::to_string(leader) + " {\n    style=dashed;\n";
+    for (const id node : members[leader]) {
+      std::string label;
+      append_head(label, graph.ir(), graph.model(node));
+      if (graph.head_of(node).covers != extent::node) label += " ...";
+      check::append_dot_node(out += "  ", node, label);
+    }
+    out += "  }\n";
+  }
+  for (const id node : members.all()) {
+    std::size_t index = 0;
+    for (const id operand : graph.classes(node)) {
+      out += "  n" + std::to_string(node) + " -> n" + std::to_string(members[operand][0]) +
+             " [taillabel=" + std::to_string(index++);
+      // Graphviz cannot end an arrow at the box that it starts in.
+      if (operand != graph.find(node)) out += ", lhead=cluster_" + std::to_string(operand);
+      out += "];\n";
+    }
+  }
+  return out += "}\n";
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/equality_proof.hpp ----
+
+// Why two terms are equal: a chain of rewrites from the first to the second.
+
+namespace graft {
+
+template <class Node>
+struct equality_step {
+  const rule_info* rule;
+  bool backward;                  ///< the rule rewrites the new subterm to the old one
+  std::vector<std::size_t> path;  ///< the operand to take at each level, from the root down
+  Node term;                      ///< the whole term after the step
+};
+
+template <class Node>
+struct equality_proof {
+  bool equal = false;
+  /// False if the chain was cut short at the limit on work. Where terms share their parts, it can
+  /// be exponentially longer than they are.
+  bool complete = true;
+  std::vector<equality_step<Node>> steps;
+
+  constexpr explicit operator bool() const { return equal; }
+};
+
+}  // namespace graft
+
+// ---- graft/search/detail/explain.hpp ----
+
+// Turns a path in the proof forest into rewrites of a whole term. An edge of a rule is one step. An
+// edge of congruence stands for the paths between its operands, which are older.
+
+namespace graft::detail::eqsat {
+
+struct open_path {
+  std::vector<proof_edge> edges;
+  std::size_t next = 0;
+  std::size_t operands_begun = 0;  // of the next edge
+};
+
+// The step of the innermost path's next edge. In each path around it, operands before the open one
+// have been rewritten and those after it have not.
+template <class Ir>
+constexpr equality_step<node_t<Ir>> step_at(term_egraph<Ir>& graph,
+                                            std::span<const open_path> paths) {
+  const proof_edge& own = paths.back().edges[paths.back().next];
+  equality_step<node_t<Ir>> step{own.why.rule, own.why.backward,
+                                 std::vector<std::size_t>(paths.size() - 1, 0),
+                                 operand_copy(graph.ir(), graph.term(own.to))};
+  for (std::size_t level = paths.size() - 1; level-- > 0;) {
+    const proof_edge& around = paths[level].edges[paths[level].next];
+    const std::size_t open = step.path[level] = paths[level].operands_begun - 1;
+    std::vector<node_t<Ir>> operands;
+    for (std::size_t i = 0; i < graph.written(around.from).size(); ++i) {
+      const id operand = graph.written(i < open ? around.to : around.from)[i];
+      operands.push_back(i == open ? std::move(step.term)
+                                   : operand_copy(graph.ir(), graph.term(operand)));
+    }
+    step.term = graph.assemble(around.from, operands);
+  }
+  return step;
+}
+
+template <class Ir>
+constexpr equality_proof<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id to,
+                                             std::size_t most_work) {
+  equality_proof<node_t<Ir>> found;
+  found.equal = graph.find(from) == graph.find(to);
+  if (!found.equal) return found;
+  std::size_t work = 0;
+  std::vector<open_path> paths;
+  paths.push_back({graph.proofs().path(from, to, work)});
+  while (!paths.empty()) {
+    open_path& top = paths.back();
+    if (top.next == top.edges.size()) {
+      paths.pop_back();
+      continue;
+    }
+    if (++work > most_work) {
+      found.complete = false;
+      break;
+    }
+    const proof_edge edge = top.edges[top.next];
+    if (edge.why.rule != nullptr) {
+      found.steps.push_back(step_at<Ir>(graph, paths));
+      work += paths.size();
+    } else if (const std::size_t i = top.operands_begun++; i < graph.written(edge.from).size()) {
+      paths.push_back(
+          {graph.proofs().path(graph.written(edge.from)[i], graph.written(edge.to)[i], work)});
+      continue;
+    }
+    ++top.next;
+    top.operands_begun = 0;
+  }
+  return found;
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/extraction_costs.hpp ----
+
+// The costs by which a term is chosen from an e-graph.
+//
+//   const auto latency = [](View node, std::span<const int> operands) { return ...; };
+
+namespace graft {
+namespace detail::eqsat {
+
+// Stands for the operands' costs while their type is not known.
+struct any_costs {
+  template <class Cost>
+  operator std::span<const Cost>() const;
+};
+
+template <class Function, class Ir>
+using cost_t = std::remove_cvref_t<std::invoke_result_t<const Function&, view_t<Ir>, any_costs>>;
+
+}  // namespace detail::eqsat
+
+/// Gives a term's cost from its root and the costs of its operands. The root is a node with the
+/// right operator, payload and type, whose own operands mean nothing. For the best term to be
+/// found, a term must cost no less than any operand, and no less when an operand costs more.
+template <class Function, class Ir>
+concept cost_function_for = std::semiregular<detail::eqsat::cost_t<Function, Ir>> &&
+                            std::totally_ordered<detail::eqsat::cost_t<Function, Ir>> &&
+                            std::invocable<const Function&, view_t<Ir>,
+                                           std::span<const detail::eqsat::cost_t<Function, Ir>>>;
+
+/// The number of nodes. It stops growing at the largest `std::size_t`.
+struct term_size {
+  constexpr std::size_t operator()(const auto& /*node*/,
+                                   std::span<const std::size_t> operands) const {
+    std::size_t total = 1;
+    for (const std::size_t operand : operands)
+      total = operand > SIZE_MAX - total ? SIZE_MAX : total + operand;
+    return total;
+  }
+};
+
+/// Has a shared subterm count once: a term costs the sum, over its distinct nodes, of what `cost`
+/// gives for operands that cost nothing. Costs are numbers that are not negative. The best such
+/// term is NP-hard to find, so the search for it ends after `effort` steps.
+template <class Function>
+struct shared_once {
+  Function cost;
+  std::size_t effort = 1'000'000;
+
+  template <class View, class Costs>
+  constexpr auto operator()(View&& node, Costs&& operands) const
+      -> std::invoke_result_t<const Function&, View, Costs> {
+    return cost(std::forward<View>(node), std::forward<Costs>(operands));
+  }
+};
+template <class Function>
+shared_once(Function, std::size_t = 0) -> shared_once<Function>;
+
+template <class Node, class Cost>
+struct extraction {
+  Node node;
+  Cost cost;
+  bool optimal;  ///< in the e-graph; false only if the effort of `shared_once` ran out
+};
+
+}  // namespace graft
+
+// ---- graft/search/detail/extract.hpp ----
+
+// Chooses the cheapest node of each class, and builds the term that the choices spell.
+
+namespace graft::detail::eqsat {
+
+// By leader, a node of its class. No class depends on itself.
+using choices = std::vector<id>;
+
+template <class Ir, class Function>
+class pricer {
+ public:
+  using cost = cost_t<Function, Ir>;
+
+  constexpr pricer(term_egraph<Ir>& graph, const Function& function)
+      : graph_(graph), function_(function) {}
+
+  // `operand_cost` is given each written operand.
+  template <class OperandCost>
+  constexpr cost of(id node, const OperandCost& operand_cost) {
+    const extent covers = graph_.head_of(node).covers;
+    if (covers == extent::binder) return fold_view<cost>(graph_.ir(), graph_.model(node), *this);
+    operands_.truncate(0);
+    for (const id operand : graph_.written(node)) operands_.push(operand_cost(operand));
+    if (covers == extent::hidden) {
+      while (operands_.size() < arity(graph_.ir(), graph_.model(node))) operands_.push(cost{});
+    }
+    return (*this)(graph_.model(node), {operands_.data(), operands_.size()});
+  }
+
+  constexpr cost operator()(const view_t<Ir>& node, std::span<const cost> operands) const {
+    return function_(node, operands);
+  }
+
+ private:
+  term_egraph<Ir>& graph_;
+  const Function& function_;
+  stack<cost, 4> operands_;
+};
+
+// The nodes of the term that `root` spells, operands first.
+constexpr std::vector<id> nodes_below(const congruence& graph, id root) {
+  std::vector<char> is_part(root + 1, 0);
+  std::vector<id> parts;
+  is_part[root] = 1;
+  for (id node = root + 1; node-- > 0;) {
+    if (is_part[node] == 0) continue;
+    parts.push_back(node);
+    for (const id operand : graph.written(node)) is_part[operand] = 1;
+  }
+  std::reverse(parts.begin(), parts.end());
+  return parts;
+}
+
+template <class Cost>
+struct priced_choices {
+  choices chosen;
+  std::vector<Cost> costs;  // by leader
+};
+
+// Knuth's generalisation of Dijkstra's algorithm: classes are settled from the cheapest up, and a
+// node is priced once, when its last operand is. Of two that cost the same, the older wins.
+template <class Ir, class Function>
+constexpr auto choose_cheapest(term_egraph<Ir>& graph, const Function& function) {
+  using cost = cost_t<Function, Ir>;
+  struct offer {
+    cost price;
+    id node;
+  };
+  const auto is_worse = [](const offer& first, const offer& second) {
+    return second.price < first.price ||
+           (!(first.price < second.price) && second.node < first.node);
+  };
+  priced_choices<cost> best{choices(graph.size(), no_id), std::vector<cost>(graph.size(), cost{})};
+  pricer<Ir, Function> prices(graph, function);
+  std::vector<offer> offers;
+  const auto make_offer = [&](id node) {
+    if (best.chosen[graph.find(node)] != no_id) return;
+    offers.push_back(
+        {prices.of(node, [&](id operand) -> cost { return best.costs[graph.find(operand)]; }),
+         node});
+    std::push_heap(offers.begin(), offers.end(), is_worse);
+  };
+  const groups<id> users = graph.find_users();
+  std::vector<std::size_t> unsettled(graph.size(), 0);
+  for (id node = 0; node < graph.size(); ++node) {
+    unsettled[node] = graph.written(node).size();
+    if (graph.is_live(node) && unsettled[node] == 0) make_offer(node);
+  }
+  while (!offers.empty()) {
+    std::pop_heap(offers.begin(), offers.end(), is_worse);
+    offer next = std::move(offers.back());
+    offers.pop_back();
+    const id leader = graph.find(next.node);
+    if (best.chosen[leader] != no_id) continue;
+    best.chosen[leader] = next.node;
+    best.costs[leader] = std::move(next.price);
+    for (const id user : users[leader]) {
+      if (--unsettled[user] == 0) make_offer(user);
+    }
+  }
+  return best;
+}
+
+// The classes that the choices reach from a leader, operands first.
+constexpr std::vector<id> chosen_classes(congruence& graph, const choices& chosen, id root) {
+  struct frame {
+    id leader;
+    std::size_t next;
+  };
+  std::vector<char> seen(graph.size(), 0);
+  std::vector<id> order;
+  std::vector<frame> frames{{root, 0}};
+  while (!frames.empty()) {
+    frame& top = frames.back();
+    const std::span<const id> operands = graph.written(chosen[top.leader]);
+    if (top.next == operands.size()) {
+      order.push_back(top.leader);
+      frames.pop_back();
+    } else if (const id next = graph.find(operands[top.next++]); seen[next] == 0) {
+      seen[next] = 1;
+      frames.push_back({next, 0});
+    }
+  }
+  return order;
+}
+
+// A subterm that was added and is chosen whole comes back as the same handle.
+template <class Ir>
+constexpr node_t<Ir> build_chosen(term_egraph<Ir>& graph, const choices& chosen, id root) {
+  struct part {
+    std::size_t uses = 0;
+    std::optional<node_t<Ir>> built;  // none if the node's own term will do
+  };
+  const std::vector<id> order = chosen_classes(graph, chosen, root);
+  std::vector<id> places(graph.size(), 0);
+  std::vector<part> parts(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    places[order[i]] = static_cast<id>(i);
+    for (const id operand : graph.written(chosen[order[i]]))
+      ++parts[places[graph.find(operand)]].uses;
+  }
+  ++parts.back().uses;
+  const auto take = [&](id leader) -> node_t<Ir> {
+    part& own = parts[places[leader]];
+    if (!own.built) return operand_copy(graph.ir(), graph.term(chosen[leader]));
+    if (--own.uses == 0) return *std::move(own.built);
+    return operand_copy(graph.ir(), borrow(graph.ir(), *own.built));
+  };
+  std::vector<node_t<Ir>> operands;
+  for (const id leader : order) {
+    const id node = chosen[leader];
+    bool is_unchanged = graph.has_term(node);
+    for (const id operand : graph.written(node)) {
+      const id own = graph.find(operand);
+      is_unchanged = is_unchanged && chosen[own] == operand && !parts[places[own]].built;
+    }
+    if (is_unchanged) continue;
+    operands.clear();
+    for (const id operand : graph.written(node)) operands.push_back(take(graph.find(operand)));
+    parts[places[leader]].built.emplace(graph.assemble(node, operands));
+  }
+  return take(root);
+}
+
+// Whatever the cost does, the result is never dearer than the term that `root` spells.
+template <class Ir, class Function>
+constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& graph, id root,
+                                                               const Function& function) {
+  using cost = cost_t<Function, Ir>;
+  priced_choices<cost> best = choose_cheapest(graph, function);
+  const id leader = graph.find(root);
+  const cost lowest = best.costs[leader];
+  pricer<Ir, Function> prices(graph, function);
+  std::vector<cost>& given = best.costs;  // now by node
+  for (const id node : nodes_below(graph, root))
+    given[node] = prices.of(node, [&](id operand) -> cost { return given[operand]; });
+  if (lowest < given[root]) return {build_chosen(graph, best.chosen, leader), lowest, true};
+  return {own(graph.ir(), graph.term(root)), given[root], true};
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/extract_shared.hpp ----
+
+// Extraction that counts a shared subterm once. It starts from the input or the best tree, changes
+// one choice at a time while that helps, and spends what effort is left on branch and bound.
+
+namespace graft::detail::eqsat {
+
+template <class Cost>
+class shared_search {
+ public:
+  // `prices` has each node's own cost.
+  constexpr shared_search(congruence& graph, id root, std::vector<Cost> prices, std::size_t effort)
+      : graph_(graph),
+        root_(root),
+        members_(graph.find_members()),
+        prices_(std::move(prices)),
+        effort_(effort),
+        marks_(graph.size(), 0) {}
+
+  constexpr const choices& best() const { return best_; }
+  constexpr const Cost& best_cost() const { return best_cost_; }
+
+  // Each of the starts gets an equal share of half the effort.
+  constexpr void improve(choices start, std::size_t starts) {
+    const std::size_t until = spent_ + effort_ / (2 * starts);
+    chosen_ = std::move(start);
+    uses_.assign(graph_.size(), 0);
+    count_uses({&root_, 1}, true);
+    for (bool improved = true; improved && spent_ < until;) {
+      improved = false;
+      for (const id leader : chosen_classes(graph_, chosen_, root_)) {
+        for (const id node : members_[leader]) {
+          if (uses_[leader] != 0 && spent_ < until && try_choice(leader, node)) improved = true;
+        }
+      }
+    }
+    keep_if_best();
+  }
+
+  // Gives whether it has ruled out every cheaper term.
+  constexpr bool branch_and_bound() {
+    std::vector<Cost> floors(graph_.size(), Cost{});
+    for (id leader = 0; leader < graph_.size(); ++leader) {
+      for (const id node : members_[leader]) {
+        if (node == members_[leader][0] || prices_[node] < floors[leader])
+          floors[leader] = prices_[node];
+      }
+    }
+    chosen_.assign(graph_.size(), no_id);
+    uses_.assign(graph_.size(), 0);
+    // Level n chooses for the nth class that is needed. Its bound counts each class that is needed
+    // and still open at its cheapest node.
+    struct level {
+      std::size_t next;
+      std::size_t needed;
+      Cost bound;
+    };
+    std::vector<id> needed{root_};
+    std::vector<level> levels{{0, 1, floors[root_]}};
+    uses_[root_] = 1;
+    while (!levels.empty() && ++spent_ < effort_) {
+      level& top = levels.back();
+      const id leader = needed[levels.size() - 1];
+      chosen_[leader] = no_id;
+      for (; needed.size() > top.needed; needed.pop_back()) uses_[needed.back()] = 0;
+      if (top.next == members_[leader].size()) {
+        levels.pop_back();
+        continue;
+      }
+      const id node = members_[leader][top.next++];
+      Cost bound = top.bound;
+      bound += prices_[node] - floors[leader];
+      for (const id operand : graph_.classes(node)) {
+        if (std::exchange(uses_[operand], 1) != 0) continue;
+        needed.push_back(operand);
+        bound += floors[operand];
+      }
+      if (!(bound < best_cost_) || reaches(node, leader)) continue;
+      chosen_[leader] = node;
+      if (levels.size() == needed.size()) {
+        keep_if_best();
+      } else {
+        levels.push_back({0, needed.size(), bound});
+      }
+    }
+    return levels.empty();
+  }
+
+ private:
+  constexpr void keep_if_best() {
+    Cost total{};
+    for (const id leader : chosen_classes(graph_, chosen_, root_))
+      total += prices_[chosen_[leader]];
+    if (!best_.empty() && !(total < best_cost_)) return;
+    best_ = chosen_;
+    best_cost_ = total;
+  }
+
+  // Adds or takes away a use of each operand. Gives the cost of the classes that come or go.
+  constexpr Cost count_uses(std::span<const id> operands, bool adds) {
+    Cost total{};
+    for (const id operand : operands) pending_.push_back(operand);
+    for (; !pending_.empty(); ++spent_) {
+      const id leader = graph_.find(pending_.back());
+      pending_.pop_back();
+      uses_[leader] = adds ? uses_[leader] + 1 : uses_[leader] - 1;
+      if (uses_[leader] != (adds ? 1 : 0)) continue;
+      total += prices_[chosen_[leader]];
+      for (const id operand : graph_.written(chosen_[leader])) pending_.push_back(operand);
+    }
+    return total;
+  }
+
+  // Whether the choices lead from the node's operands to the class.
+  constexpr bool reaches(id node, id wanted) {
+    ++mark_;
+    for (const id operand : graph_.written(node)) pending_.push_back(operand);
+    for (; !pending_.empty(); ++spent_) {
+      const id leader = graph_.find(pending_.back());
+      pending_.pop_back();
+      if (leader == wanted) return pending_.clear(), true;
+      if (std::exchange(marks_[leader], mark_) == mark_ || chosen_[leader] == no_id) continue;
+      for (const id operand : graph_.written(chosen_[leader])) pending_.push_back(operand);
+    }
+    return false;
+  }
+
+  // The class is in use throughout, so counting stops there even if the node would make a cycle.
+  constexpr bool try_choice(id leader, id node) {
+    const id old = chosen_[leader];
+    if (node == old) return false;
+    Cost added = count_uses(graph_.written(node), true);
+    Cost saved = count_uses(graph_.written(old), false);
+    added += prices_[node];
+    saved += prices_[old];
+    if (added < saved && !reaches(node, leader)) return chosen_[leader] = node, true;
+    count_uses(graph_.written(old), true);
+    count_uses(graph_.written(node), false);
+    return false;
+  }
+
+  congruence& graph_;
+  id root_;
+  groups<id> members_;
+  std::vector<Cost> prices_;
+  std::size_t effort_;
+  std::size_t spent_ = 0;
+  choices chosen_;
+  std::vector<id> uses_;  // by leader
+  std::vector<id> pending_;
+  std::vector<std::size_t> marks_;
+  std::size_t mark_ = 0;
+  choices best_;
+  Cost best_cost_{};
+};
+
+template <class Ir, class Function>
+constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& graph, id root,
+                                                               const shared_once<Function>& how) {
+  using cost = cost_t<Function, Ir>;
+  pricer<Ir, Function> prices(graph, how.cost);
+  std::vector<cost> own_costs;
+  own_costs.reserve(graph.size());
+  for (id node = 0; node < graph.size(); ++node)
+    own_costs.push_back(prices.of(node, [](id /*operand*/) { return cost{}; }));
+  const choices tree = choose_cheapest(graph, how.cost).chosen;
+  // Where the input has several nodes of one class, the oldest cannot contain the others.
+  choices given = tree;
+  cost given_cost{};
+  for (std::vector<id> parts = nodes_below(graph, root); !parts.empty(); parts.pop_back()) {
+    given[graph.find(parts.back())] = parts.back();
+    given_cost += own_costs[parts.back()];
+  }
+  shared_search<cost> search(graph, graph.find(root), std::move(own_costs), how.effort);
+  search.improve(std::move(given), 2);
+  search.improve(tree, 2);
+  const bool optimal = search.branch_and_bound();
+  if (!(search.best_cost() < given_cost))
+    return {own(graph.ir(), graph.term(root)), given_cost, optimal};
+  return {build_chosen(graph, search.best(), graph.find(root)), search.best_cost(), optimal};
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/member_index.hpp ----
+
+// The e-graph as it stood at the start of a round, laid out for matching, and the traits through
+// which the matcher's steps read it. Results go into the e-graph itself, so this never changes.
+
+namespace graft::detail::eqsat {
+
+struct member {
+  id node;
+  id head;
+  id key;  // of its operator
+  stamp changed;
+  id first_operand;
+};
+
+// A class, and the member of it that a pattern has chosen, if any.
+struct place {
+  id leader;
+  id member;
+};
+
+// The members of a class lie by this key, and then newest first. Constants lead.
+template <class Ir>
+constexpr id operator_key(std::uint64_t op) {
+  return op == ops::constant.id ? 0 : static_cast<id>(table_of<Ir>::index_of(op) + 1);
+}
+
+template <class Ir>
+inline constexpr auto key_of_entry = [] {
+  table<id, table_of<Ir>::size> keys{};
+  for (std::size_t i = 0; i <= table_of<Ir>::size; ++i)
+    keys.at[i] = operator_key<Ir>(table_of<Ir>::ids[i]);
+  return keys;
+}();
+
+template <class Ir>
+class member_index {
+ public:
+  // With `guarded`, a node also counts as changed when more is known of its operands or its class.
+  constexpr member_index(term_egraph<Ir>& graph, bool guarded) : graph_(graph) {
+    groups<member> sorted(graph.now() + 1, [&](const auto& put) {
+      for (id node = 0; node < graph.size(); ++node) {
+        if (!graph.is_live(node) || graph.head_of(node).pinned) continue;
+        const stamp changed = guarded ? last_news(node) : graph.changed(node);
+        put(graph.now() - changed,
+            {node, graph.head(node), key_of_entry<Ir>.at[graph.head_of(node).entry], changed, 0});
+      }
+    });
+    sorted = groups<member>(table_of<Ir>::size + 2, [&](const auto& put) {
+      for (const member& own : sorted.all()) put(own.key, own);
+    });
+    members_ = groups<member>(graph.size(), [&](const auto& put) {
+      for (const member& own : sorted.all()) put(graph.find(own.node), own);
+    });
+    for (member& own : members_.all()) {
+      own.first_operand = static_cast<id>(operands_.size());
+      for (const id operand : graph.classes(own.node)) operands_.push_back(operand);
+    }
+  }
+
+  constexpr const term_egraph<Ir>& graph() const { return graph_; }
+  constexpr id size() const { return static_cast<id>(members_.all().size()); }
+  constexpr const member& operator[](id at) const { return members_.all()[at]; }
+  constexpr id begin(id leader) const { return members_.start(leader); }
+  constexpr id end(id leader) const { return members_.start(leader + 1); }
+
+  // The first member whose key is not below this one.
+  GRAFT_INLINE constexpr id first_with(id leader, id key) const {
+    id low = begin(leader);
+    if ((*this)[low].key >= key) return low;
+    for (id high = end(leader); low < high;) {
+      const id middle = low + (high - low) / 2;
+      if ((*this)[middle].key < key) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  constexpr const member& at(place own) const {
+    return (*this)[own.member != no_id ? own.member : begin(own.leader)];
+  }
+  GRAFT_INLINE constexpr id operand(id chosen, std::size_t index) const {
+    return operands_[(*this)[chosen].first_operand + index];
+  }
+
+ private:
+  constexpr stamp last_news(id node) {
+    stamp found = most(graph_.changed(node), graph_.improved(graph_.find(node)));
+    for (const id operand : graph_.classes(node)) found = most(found, graph_.improved(operand));
+    return found;
+  }
+
+  term_egraph<Ir>& graph_;
+  groups<member> members_;
+  std::vector<id> operands_;
+};
+
+// The IR's operators, numbered by entry. Any test of a `kind_if` was made when a node was added.
+template <class Kinds, class Entries = std::make_index_sequence<kind_table<Kinds>::size>>
+struct kinds_by_entry;
+template <class... Kinds, std::size_t... Entry>
+struct kinds_by_entry<kinds<Kinds...>, std::index_sequence<Entry...>> {
+  using type = kinds<kind<Kinds::op, static_cast<id>(Entry)>...>;
+};
+
+// Two places are the same term if they are one class.
+template <class Ir>
+struct index_traits {
+  using node = place;
+  using kinds = typename kinds_by_entry<typename Ir::kinds>::type;
+  using arithmetic = arithmetic_t<Ir>;
+  static constexpr bool pure = true;
+  static constexpr bool hash_consed = true;
+  static constexpr bool exact_arities = true;
+
+  constexpr id kind(place own) const { return index->graph().head_at(index->at(own).head).entry; }
+  constexpr std::size_t arity(place own) const {
+    return index->graph().classes(index->at(own).node).size();
+  }
+  GRAFT_INLINE constexpr place operand(place own, std::size_t at) const {
+    return {index->operand(own.member, at), no_id};
+  }
+  static constexpr id identity(place own) { return own.leader; }
+  constexpr bool same_payload(place first, place second) const {
+    return index->at(first).head == index->at(second).head;
+  }
+  constexpr value_t<Ir> value_of(place own) const
+    requires constant_ir<Ir>
+  {
+    return index->graph().ir().value_of(index->graph().model_at(index->at(own).head));
+  }
+  // Only declared, for the builder's sake: it is its target that makes constants.
+  place make_constant(const value_t<Ir>& value, const site<place>& where) const;
+
+  const member_index<Ir>* index;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/egraph_target.hpp ----
+
+// Has the builder put a result straight into the e-graph.
+
+namespace graft::detail::eqsat {
+
+// A cell's `leader` is any node.
+template <class Ir>
+struct egraph_target : plain_target<index_traits<Ir>, false, false> {
+  using made = outcome<index_traits<Ir>>;
+
+  GRAFT_INLINE static constexpr made give(id node) {
+    return {{node, no_id}, node != no_id ? status::built : status::declined};
+  }
+  GRAFT_INLINE constexpr made translate(std::size_t slot, std::size_t /*index*/) const {
+    return {{matched[slot_positions[slot]].node.leader, no_id}, status::reused};
+  }
+  constexpr made constant(const value_t<Ir>& value, const site_t<Ir>& where) const {
+    outcome<Ir> built = newly_built<Ir>(graph->ir().make_constant(value, where));
+    return give(built.has_node() ? graph->add_result(built.take(), {}, how) : no_id);
+  }
+  template <class Operator>
+  GRAFT_INLINE constexpr made operation(Operator op, const site_t<Ir>& where, root_state /*state*/,
+                                        cell<index_traits<Ir>>* cells, bool /*rewrites*/) const {
+    if (op.count == 2) [[likely]] {
+      id pair[] = {cells[0].view.leader, cells[1].view.leader};
+      return give(graph->add_operation(op.kind, where.type, pair, origin, how));
+    }
+    return give(with_other_operands<id>(
+        op.count, [cells](std::size_t index) { return cells[index].view.leader; },
+        [self = *this, op, type = where.type](std::span<id> operands) {
+          return self.graph->add_operation(op.kind, type, operands, self.origin, self.how);
+        }));
+  }
+
+  term_egraph<Ir>* graph;
+  const match_register<index_traits<Ir>>* matched;
+  const std::uint8_t* slot_positions;
+  id origin;
+  spelling how;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/class_analysis.hpp ----
+
+// What an analysis of terms needs to be one of an e-graph's classes too.
+
+namespace graft {
+
+/// An analysis whose facts about equal terms can be combined: `meet(first, second)` gives a fact
+/// that holds wherever both do, and facts have `==`.
+template <class Analysis>
+concept class_analysis = std::equality_comparable<typename Analysis::fact> &&
+                         requires(const Analysis& analysis, const typename Analysis::fact& fact) {
+                           {
+                             analysis.meet(fact, fact)
+                           } -> std::convertible_to<typename Analysis::fact>;
+                         };
+
+}  // namespace graft
+
+// ---- graft/search/detail/class_facts.hpp ----
+
+// An analysis of terms as one of classes: a class's fact is the `meet` of those of its nodes.
+
+namespace graft::detail::eqsat {
+
+template <class Analysis, class Ir>
+class class_facts {
+ public:
+  using fact = typename Analysis::fact;
+
+  constexpr explicit class_facts(const Analysis& analysis) : analysis_(&analysis) {}
+
+  // For a leader at the last update.
+  constexpr const fact& of(id leader) const { return *known_[leader]; }
+
+  // After a repair, catches up with what has been added and merged. Gives the work that it took.
+  constexpr std::size_t update(term_egraph<Ir>& graph) {
+    const auto old_size = static_cast<id>(known_.size());
+    known_.resize(graph.size(), std::nullopt);
+    changes_.assign(graph.size(), 0);
+    work_ = 0;
+    for (id old = 0; old < old_size; ++old) {
+      if (known_[old] && graph.find(old) != old)
+        learn(graph, graph.find(old), *std::exchange(known_[old], std::nullopt));
+    }
+    // Written operands are older than their user, so their classes have facts by its turn.
+    for (id node = 0; node < graph.size(); ++node) {
+      if (graph.changed(node) == graph.now() || (node >= old_size && graph.is_live(node)) ||
+          !known_[graph.find(node)])
+        visit(graph, node);
+    }
+    if (improved_.empty()) return work_;
+    const groups<id> users = graph.find_users();
+    for (std::size_t next = 0; next < improved_.size(); ++next) {
+      for (const id user : users[improved_[next]]) visit(graph, user);
+    }
+    improved_.clear();
+    return work_;
+  }
+
+ private:
+  // Around a cycle, bounds can tighten for ever. Every fact on the way is true, so one update
+  // passes on only this many changes of a class.
+  static constexpr std::uint8_t most_changes = 8;
+
+  constexpr void visit(term_egraph<Ir>& graph, id node) {
+    ++work_;
+    const view_t<Ir> term = graph.term(node);
+    // Operands in the graph are not the term's if it is opaque, or a constructor has changed it.
+    if (graph.head_of(node).covers != extent::node ||
+        !same_head(graph.ir(), term, graph.model(node)))
+      return learn(graph, graph.find(node), of_term(graph.ir(), term));
+    operands_.truncate(0);
+    for (const id operand : graph.written(node)) operands_.push(of(graph.find(operand)));
+    learn(graph, graph.find(node),
+          (*analysis_)(term, std::span<const fact>(operands_.data(), operands_.size())));
+  }
+
+  constexpr fact of_term(const Ir& ir, const view_t<Ir>& term) {
+    const auto analyse = [&](const view_t<Ir>& part, std::span<const fact> operands) -> fact {
+      ++work_;
+      return (*analysis_)(part, operands);
+    };
+    return fold_view<fact>(ir, term, analyse);
+  }
+
+  constexpr void learn(term_egraph<Ir>& graph, id leader, fact found) {
+    std::optional<fact>& known = known_[leader];
+    if (known) {
+      found = analysis_->meet(*known, found);
+      if (found == *known) return;
+      graph.note_improved(leader);
+      if (changes_[leader] < most_changes) {
+        ++changes_[leader];
+        improved_.push_back(leader);
+      }
+    }
+    known = std::move(found);
+  }
+
+  const Analysis* analysis_;
+  std::vector<std::optional<fact>> known_;  // by leader
+  std::vector<std::uint8_t> changes_;
+  std::vector<id> improved_;
+  stack<fact, 4> operands_;
+  std::size_t work_ = 0;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/rule_facts.hpp ----
+
+// Finds the analyses that a set's guards read, and answers their queries with the facts of classes.
+
+namespace graft::detail::eqsat {
+
+template <class Function>
+struct analyses_read_by {
+  using type = boost::mp11::mp_list<>;
+};
+template <class_analysis Analysis, class Function>
+struct analyses_read_by<fact_reader<Analysis, Function>> {
+  using type = boost::mp11::mp_list<Analysis>;
+};
+
+struct part_site {
+  int rule;
+  int part;
+};
+
+// One call of each named query.
+template <int Capacity>
+struct query_list {
+  part_site at[Capacity + 1];
+  std::uint64_t ids[Capacity + 1];
+  int count;
+};
+
+template <const auto& Rules>
+inline constexpr auto queries_in = [] {
+  query_list<Rules.node_count> found{};
+  for (int number = 0; number < Rules.rule_count; ++number) {
+    const resolved::rule& rule = *resolved_set<Rules>::rules[number];
+    if (!rule.calls_functions || rule.variant_count == 0) continue;
+    const int first = rule.first_part(rule.variants[0].list_step);
+    for (int at = first; at < first + rule.part_count; ++at) {
+      const resolved::part& own = rule.all_parts[at];
+      if (own.kind != resolved::part_kind::call || own.name->id == 0) continue;
+      int seen = 0;
+      while (seen < found.count && found.ids[seen] != own.name->id) ++seen;
+      if (seen != found.count) continue;
+      found.ids[found.count] = own.name->id;
+      found.at[found.count++] = {number, at};
+    }
+  }
+  return found;
+}();
+
+template <const auto& Rules, int Query>
+struct query_at {
+  static constexpr part_site at = queries_in<Rules>.at[Query];
+  using type = function_type<resolved_rule<Rules, at.rule>.all_parts[at.part].name>;
+};
+
+template <const auto& Rules, class Queries = count_up<queries_in<Rules>.count>>
+struct analyses_in;
+template <const auto& Rules, int... Query>
+struct analyses_in<Rules, std::integer_sequence<int, Query...>> {
+  using type = boost::mp11::mp_unique<boost::mp11::mp_append<
+      boost::mp11::mp_list<>,
+      typename analyses_read_by<typename query_at<Rules, Query>::type>::type...>>;
+};
+
+template <class Ir, class Analyses>
+class rule_facts;
+template <class Ir, class... Analyses>
+class rule_facts<Ir, boost::mp11::mp_list<Analyses...>> : class_facts<Analyses, Ir>... {
+ public:
+  template <class Analysis>
+  static constexpr bool has = (std::same_as<Analysis, Analyses> || ...);
+
+  template <class Context>
+  constexpr explicit rule_facts([[maybe_unused]] Context* context)
+      : class_facts<Analyses, Ir>(analysis_in<Analyses>(*context))... {}
+
+  constexpr std::size_t update([[maybe_unused]] term_egraph<Ir>& graph) {
+    std::size_t work = 0;
+    ((work += class_facts<Analyses, Ir>::update(graph)), ...);
+    return work;
+  }
+
+  // Null for a term that is no capture, such as one that a query has made.
+  template <class Analysis>
+  constexpr const typename Analysis::fact* find(const Ir& ir, const view_t<Ir>& term) const {
+    for (const known_term<Ir>& capture : captures) {
+      if (identity_ir<Ir> ? same_node(ir, capture.view, term) : equal_views(ir, capture.view, term))
+        return &class_facts<Analysis, Ir>::of(capture.node);
+    }
+    return nullptr;
+  }
+
+  std::vector<known_term<Ir>> captures;  // of the match at hand, with their leaders
+
+ private:
+  template <class Analysis, class Context>
+  static constexpr const Analysis& analysis_in(Context& context) {
+    static_assert(
+        requires { detail::facts_in<Analysis>(context); },
+        "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
+        "graft::with_context(...)");
+    return analysis_reader::of(detail::facts_in<Analysis>(context));
+  }
+};
+
+// The traits that guards and results run on. No term that they see has effects.
+template <class Ir, class Facts>
+struct rule_traits : Ir {
+  constexpr rule_traits(const Ir& ir, const Facts& known) : Ir(ir), graft_known(&known) {}
+
+  void sequence() = delete;
+  void evaluate_once() = delete;
+
+  const Facts* graft_known;
+};
+
+// `fact_reader` finds this by its arguments.
+template <class Ir, class Facts, class Analysis, class Cached>
+  requires(Facts::template has<Analysis>)
+constexpr typename Analysis::fact fact_of_class(const rule_traits<Ir, Facts>& traits,
+                                                facts<Analysis, Cached>& cache,
+                                                const view_t<Ir>& term) {
+  const auto* const found = traits.graft_known->template find<Analysis>(traits, term);
+  return found != nullptr ? *found : cache.of(term);
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/variant_rows.hpp ----
+
+// What saturation keeps of each variant at run time, and the rules that it refuses when compiling.
+
+namespace graft::detail::eqsat {
+
+// What guards and results get to see of the captures.
+enum class sight : std::uint8_t {
+  nothing,  // but their types
+  heads,    // a node with the right operator, payload and type
+  terms,    // a whole term of the class
+};
+
+struct position_row {
+  std::uint8_t first;  // the position of its first operand
+  std::uint8_t arity;
+  std::uint8_t same_as;  // a position with an operator that it must equal, or else itself
+  bool is_chosen;        // the pattern has an operator here
+};
+
+template <class Ir, class Context>
+struct variant_row {
+  std::size_t rule;
+  int first_action;
+  decider<Ir, Context> choose_arm;  // null if there is nothing to decide
+  const position_row* positions;
+  const std::uint8_t* slot_positions;
+  int position_count;
+  int slot_count;
+  std::size_t local_nodes;
+  sight needs;
+  bool builds_term;  // its results can only be made in the IR itself
+};
+
+constexpr position_row position_row_of(const resolved::variant& pattern, int at) {
+  const resolved::position& here = pattern.positions[at];
+  int same_as = at;
+  for (int i = 0; i < pattern.equality_count && here.op->id == 0; ++i) {
+    const resolved::equality& same = pattern.equalities[i];
+    const int other = same.first == at ? same.second : same.second == at ? same.first : at;
+    if (same.how != sameness::by_value && pattern.positions[other].op->id != 0) same_as = other;
+  }
+  return {static_cast<std::uint8_t>(here.first), static_cast<std::uint8_t>(here.arity),
+          static_cast<std::uint8_t>(same_as), here.op->id != 0};
+}
+
+template <class Ir>
+constexpr bool needs_real_nodes(const rule_programs& programs) {
+  for (int at = 0; at < programs.step_count; ++at) {
+    const build_step& step = programs.steps[at];
+    if (step.general || step.converts || step.code == build_code::call ||
+        step.code == build_code::copy || step.code == build_code::require_names)
+      return true;
+  }
+  return types_new_nodes<Ir>;
+}
+
+template <position_row... Rows>
+inline constexpr position_row position_rows[] = {Rows...};
+template <int... Positions>
+inline constexpr std::uint8_t slot_rows[] = {static_cast<std::uint8_t>(Positions)..., 0};
+
+template <const auto& Rules, int Rule, int Variant, class Ir, class Context, int... At, int... Slot>
+constexpr variant_row<Ir, Context> make_row(std::integer_sequence<int, At...> /*positions*/,
+                                            std::integer_sequence<int, Slot...> /*slots*/) {
+  constexpr bool decides = !std::same_as<decision_of<Rules, Rule, Variant, Ir>, no_decision::type>;
+  decider<Ir, Context> choose_arm = nullptr;
+  if constexpr (decides) choose_arm = &decide<decision_of<Rules, Rule, Variant, Ir>, Ir, Context>;
+  const resolved::rule& rule = resolved_rule<Rules, Rule>;
+  const bool builds_term = needs_real_nodes<Ir>(programs_of<Rules, Rule, translation<Ir>>);
+  const bool reads_terms = builds_term || rule.calls_functions || rule.local_node_count != 0 ||
+                           rule.variants[Variant].compares_names;
+  return {Rule,
+          layout_of<Rules>.first_action[Rule] + arm_action(rule, Variant, 0),
+          choose_arm,
+          position_rows<position_row_of(resolved_rule<Rules, Rule>.variants[Variant], At)...>,
+          slot_rows<position_for(resolved_rule<Rules, Rule>.variants[Variant], Slot)...>,
+          sizeof...(At),
+          sizeof...(Slot),
+          static_cast<std::size_t>(rule.local_node_count),
+          reads_terms ? sight::terms
+          : decides   ? sight::heads
+                      : sight::nothing,
+          builds_term};
+}
+
+template <const auto& Rules, int Rule, int Variant, class Ir, class Context>
+inline constexpr variant_row<Ir, Context> row_of = make_row<Rules, Rule, Variant, Ir, Context>(
+    count_up<resolved_rule<Rules, Rule>.variants[Variant].position_count>{},
+    count_up<resolved_rule<Rules, Rule>.matched_slots>{});
+
+// Every rule gets its turn in an e-graph, so none can hide another.
+template <const auto& Rules, class Ir>
+struct saturation_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    if (own.problem.what != mistake::none) return own.problem;
+    if (own.has_lists) return {mistake::not_for_egraphs, "a list pattern"};
+    if (own.proof_count != 0) return {mistake::not_for_egraphs, "provable"};
+    if (own.must_simplify) return {mistake::not_for_egraphs, "must_simplify"};
+    if (own.counts_uses) return {mistake::not_for_egraphs, "a count of uses"};
+    return missing_from<Ir, true>(own);
+  }
+};
+
+template <const auto& Rules, class Ir>
+inline constexpr findings saturation_findings =
+    joined({check_names(Rules), all_findings<saturation_mistakes<Rules, Ir>>});
+
+// As `validated`.
+template <const auto& Rules, class Ir>
+constexpr bool can_saturate() {
+  if constexpr (saturation_findings<Rules, Ir>.count != 0) {
+    GRAFT_REPORT_ALL((saturation_findings<Rules, Ir>));
+    return false;
+  }
+  return true;
+}
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/applier.hpp ----
+
+// Applies one match to the e-graph: runs its decision, builds its result, and merges that with the
+// root.
+//
+// Guards and lambdas are written for the user's IR, so they are shown real terms: for a wildcard,
+// the smallest of its class. That makes each merge an instance of its rule, and so as sound as the
+// rule is.
+
+namespace graft::detail::eqsat {
+
+template <class Ir, class Context, class Facts>
+class applier {
+ public:
+  using traits = rule_traits<Ir, Facts>;
+  using row = variant_row<traits, Context>;
+  using matched_place = match_register<index_traits<Ir>>;
+
+  constexpr applier(term_egraph<Ir>& graph, Facts& facts, Context* context,
+                    const action<traits, Context>* actions)
+      : graph_(graph),
+        facts_(facts),
+        shared_(traits(graph.ir(), facts), context),
+        actions_(actions) {}
+
+  // For the matches that follow.
+  constexpr void set_root(const member_index<Ir>& index, const member& root) {
+    index_ = {&index};
+    root_ = root.node;
+    origin_ = graph_.origin(root_);
+    type_ = graph_.head_at(root.head).type;
+  }
+
+  GRAFT_NOINLINE constexpr void apply(const row& variant, const matched_place* matched) {
+    match_state<traits, Context> match(shared_, graph_.term_at(origin_), type_);
+    if (variant.needs == sight::terms) return decide_on_terms(variant, matched, match);
+    show_heads(variant, matched);
+    decide(variant, matched, match);
+  }
+
+  // For a variant with nothing to decide, whose result is a constant of the program.
+  template <class Action>
+  GRAFT_INLINE constexpr void apply_folded(const row& variant, Action result,
+                                           const matched_place* matched) {
+    match_state<traits, Context> match(shared_, graph_.term_at(origin_), type_);
+    if constexpr (typed_ir<Ir>) {
+      GRAFT_UNROLL
+      for (int slot = 0; slot < variant.slot_count; ++slot)
+        match.nodes[slot] = graph_.model_at(member_at(matched[variant.slot_positions[slot]]).head);
+    }
+    const id made = build_in_graph(variant, result, matched, match, spelling::any);
+    if (!is_news(made, matched)) return;
+    if (graph_.explains()) return apply(variant, matched);
+    graph_.merge(root_, made, {});
+  }
+
+ private:
+  using state = match_state<traits, Context>;
+  using position_set = std::uint64_t;
+
+  static constexpr position_set only(int position) { return position_set{1} << position; }
+  constexpr const member& member_at(const matched_place& own) const {
+    return index_.index->at(own.node);
+  }
+
+  constexpr void show_heads(const row& variant, const matched_place* matched) {
+    for (int at = 0; at < variant.position_count; ++at)
+      shown_[at].node = graph_.model_at(member_at(matched[at]).head);
+  }
+
+  constexpr void decide(const row& variant, const matched_place* matched, state& match) {
+    for (int slot = 0; slot < variant.slot_count; ++slot)
+      match.nodes[slot] = shown_[variant.slot_positions[slot]].node;
+    const int arm = variant.choose_arm != nullptr ? variant.choose_arm(match, shown_) : 0;
+    if (arm != resolved::none) fire(variant, arm, matched, match);
+  }
+
+  GRAFT_NOINLINE constexpr void decide_on_terms(const row& variant, const matched_place* matched,
+                                                state& match) {
+    show_heads(variant, matched);
+    facts_.captures.clear();
+    position_set started = 0;
+    position_set done = 0;
+    for (int slot = 0; slot < variant.slot_count; ++slot) {
+      const int at = variant.slot_positions[slot];
+      if (!show_term(variant, matched, at, started, done)) return;
+      facts_.captures.push_back({loaded(shown_[at].node), matched[at].node.leader});
+    }
+    if (variant.builds_term) match.origin = graph_.term(root_);
+    if (variant.local_nodes == 0) return decide(variant, matched, match);
+    list_state<traits> locals(variant.local_nodes);
+    match.lists = &locals;
+    decide(variant, matched, match);
+  }
+
+  // Makes the term at a position: the pattern from there down, with a term for each wildcard. False
+  // if a constructor makes something else of it. In a cycle, a capture can be part of itself.
+  constexpr bool show_term(const row& variant, const matched_place* matched, int at,
+                           position_set& started, position_set& done) {
+    if ((started & only(at)) != 0) return (done & only(at)) != 0;
+    started |= only(at);
+    const position_row& here = variant.positions[at];
+    if (here.same_as != at) {
+      if (!show_term(variant, matched, here.same_as, started, done)) return false;
+      shown_[at].node = shown_[here.same_as].node;
+    } else if (here.arity == 0) {
+      shown_[at].node = graph_.term(leaf_at(here, matched[at]));
+    } else {
+      std::vector<node_t<Ir>> operands;
+      for (int next = here.first; next < here.first + here.arity; ++next) {
+        if (!show_term(variant, matched, next, started, done)) return false;
+        operands.push_back(operand_copy(graph_.ir(), loaded(shown_[next].node)));
+      }
+      const id node = member_at(matched[at]).node;
+      shown_[at].node = borrow(graph_.ir(), built_[at].emplace(graph_.assemble(node, operands)));
+      if (!same_head(graph_.ir(), loaded(shown_[at].node), graph_.model(node))) return false;
+    }
+    done |= only(at);
+    return true;
+  }
+
+  constexpr id leaf_at(const position_row& here, const matched_place& own) {
+    return here.is_chosen ? member_at(own).node : graph_.smallest(own.node.leader);
+  }
+
+  // The same as a node that spells it, or `no_id`.
+  constexpr id spell(const row& variant, const matched_place* matched, int at, matched_place* spelt,
+                     position_set& started) {
+    id& node = spelt[at].node.leader;
+    if ((started & only(at)) != 0) return node;
+    started |= only(at);
+    node = no_id;
+    const position_row& here = variant.positions[at];
+    if (here.same_as != at) return node = spell(variant, matched, here.same_as, spelt, started);
+    if (here.arity == 0) return node = leaf_at(here, matched[at]);
+    stack<id, 4> operands;
+    for (int next = here.first; next < here.first + here.arity; ++next) {
+      operands.push(spell(variant, matched, next, spelt, started));
+      if (operands.top() == no_id) return no_id;
+    }
+    return node = graph_.respell(member_at(matched[at]).node, {operands.data(), operands.size()});
+  }
+
+  template <class Action>
+  GRAFT_INLINE constexpr id build_in_graph(const row& variant, const Action& result,
+                                           const matched_place* matched, state& match,
+                                           spelling how) {
+    outcome<index_traits<Ir>> out{};
+    const egraph_target<Ir> target{{&index_}, &graph_, matched, variant.slot_positions,
+                                   origin_,   how};
+    return run_steps(target, result, match, out) == flow::done ? out.held.leader : no_id;
+  }
+
+  GRAFT_NOINLINE constexpr id build_as_term(const row& variant,
+                                            const action<traits, Context>& result,
+                                            const matched_place* matched, state& match,
+                                            spelling how) {
+    const subject<traits> root = existing_root<traits>(match.origin, graph_.head_of(root_).entry);
+    match.root = &root;
+    outcome<traits> out{};
+    const flow went = run_steps(plain_target<traits>{&shared_.ir}, result, match, out);
+    match.root = nullptr;
+    if (went != flow::done) return no_id;
+    std::vector<known_term<Ir>> captures;
+    captures.reserve(static_cast<std::size_t>(variant.slot_count));
+    for (int slot = 0; slot < variant.slot_count; ++slot)
+      captures.push_back(
+          {loaded(match.nodes[slot]), matched[variant.slot_positions[slot]].node.leader});
+    return graph_.add_result(out.take(), captures, how);
+  }
+
+  constexpr id build(const row& variant, const action<traits, Context>& result,
+                     const matched_place* matched, state& match, spelling how) {
+    return variant.builds_term ? build_as_term(variant, result, matched, match, how)
+                               : build_in_graph(variant, result, matched, match, how);
+  }
+
+  // A result of another type is dropped: the users of the class count on its type.
+  GRAFT_INLINE constexpr bool is_news(id made, const matched_place* matched) {
+    return made != no_id && graph_.find(made) != graph_.find(matched[0].node.leader) &&
+           graph_.head_of(made).type == type_;
+  }
+
+  constexpr void fire(const row& variant, int arm, const matched_place* matched, state& match) {
+    const action<traits, Context>& result = actions_[variant.first_action + arm];
+    const id made = build(variant, result, matched, match, spelling::any);
+    if (!is_news(made, matched)) return;
+    if (graph_.explains()) return merge_with_proof(variant, result, matched, match);
+    graph_.merge(root_, made, {});
+  }
+
+  // A step of a proof goes from exactly the pattern to exactly the result. Only the few matches
+  // that merge something are spelt out so.
+  GRAFT_NOINLINE constexpr void merge_with_proof(const row& variant,
+                                                 const action<traits, Context>& result,
+                                                 const matched_place* matched, state& match) {
+    matched_place spelt[max_positions];
+    position_set started = 0;
+    const id from = spell(variant, matched, 0, spelt, started);
+    const id to = from != no_id ? build(variant, result, spelt, match, spelling::exact) : no_id;
+    if (to != no_id) graph_.merge(from, to, {result.rule});
+  }
+
+  term_egraph<Ir>& graph_;
+  Facts& facts_;
+  environment<traits, Context> shared_;
+  const action<traits, Context>* actions_;
+  index_traits<Ir> index_{};
+  id root_ = 0;
+  id origin_ = 0;
+  [[no_unique_address]] type_t<Ir> type_{};
+  std::optional<node_t<Ir>> built_[max_positions];
+  match_register<traits> shown_[max_positions]{};
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/class_search.hpp ----
+
+// Walks a root's merged tree on an e-graph. The tree and its steps are those of every other search.
+// What differs is that a test of an operator is a choice among the members of a class that have it.
+//
+// A match is reported only if one of its nodes has changed since its root was last searched.
+
+namespace graft::detail::eqsat {
+
+// Whether there is a choice in the subtree of `node`, from the step `first` on.
+constexpr bool chooses(const tree_node* nodes, const match_step* steps, int node, int first) {
+  const tree_node& last = nodes[node + nodes[node].size - 1];
+  for (int at = first; at < last.first_step + last.tests; ++at) {
+    if (steps[at].kind == step_kind::is) return true;
+  }
+  return false;
+}
+
+// `Run` has `index()`, `since()`, `may_run(rule)`, `spend()` and `on_match`.
+// Each function gives true once the search is over. `newest` is the latest change among the nodes
+// chosen so far.
+template <const auto& Rules, std::uint64_t Root, int First, int Node,
+          const auto& Tree = tree_for<Rules, Root, First, false>,
+          class Children = count_up<Tree.nodes[Node].child_count>>
+struct class_search;
+
+template <const auto& Rules, std::uint64_t Root, int First, int Node, const auto& Tree,
+          int... Child>
+struct class_search<Rules, Root, First, Node, Tree, std::integer_sequence<int, Child...>> {
+  static constexpr tree_node node = Tree.nodes[Node];
+  static constexpr bool has_row = node.row != resolved::none;
+  static constexpr int rule = has_row ? rows_for<Rules, Root>.rows[First + node.row].rule : 0;
+  static constexpr int variant = has_row ? rows_for<Rules, Root>.rows[First + node.row].number : 0;
+
+  template <int At, class Run, class Ir>
+  GRAFT_INLINE static constexpr bool from(Run& run, const subject<index_traits<Ir>>& root,
+                                          match_register<index_traits<Ir>>* registers,
+                                          stamp newest) {
+    if constexpr (At == node.tests + node.checks && has_row) {
+      return newest > run.since() && run.may_run(rule) &&
+             run.template on_match<rule, variant, folding_of<Rules, Root>>(registers);
+    } else if constexpr (At == node.tests + node.checks) {
+      return (class_search<Rules, Root, First, Tree.child(Node, Child)>::template from<0>(
+                  run, root, registers, newest) ||
+              ...);
+    } else if constexpr (Tree.steps[node.first_step + At].kind == step_kind::is) {
+      return choose<At>(run, root, registers, newest);
+    } else {
+      return run_folded_step<Tree.steps[node.first_step + At]>(index_traits<Ir>{&run.index()}, root,
+                                                               registers) &&
+             from<At + 1>(run, root, registers, newest);
+    }
+  }
+
+  template <int At, class Run, class Ir>
+  static constexpr bool choose(Run& run, const subject<index_traits<Ir>>& root,
+                               match_register<index_traits<Ir>>* registers, stamp newest) {
+    constexpr id key = operator_key<Ir>(Tree.steps[node.first_step + At].op);
+    constexpr int at = Tree.steps[node.first_step + At].at;
+    constexpr bool is_last = !chooses(Tree.nodes, Tree.steps, Node, node.first_step + At + 1);
+    const member_index<Ir>& index = run.index();
+    place& own = registers[at].node;
+    const id end = index.end(own.leader);
+    for (own.member = index.first_with(own.leader, key);
+         own.member != end && index[own.member].key == key; ++own.member) {
+      const stamp newer = most(newest, index[own.member].changed);
+      // The members that follow are older still.
+      if (is_last && newer <= run.since()) break;
+      if (has_row && !run.may_run(rule)) break;
+      if (!run.spend() || from<At + 1>(run, root, registers, newer)) return true;
+    }
+    own.member = no_id;
+    return false;
+  }
+};
+
+template <const auto& Rules, std::uint64_t Root, class Run, class Ir, int First = 0>
+constexpr bool search_member(Run& run, place own) {
+  if constexpr (has_rules_for<Rules, Root>) {
+    constexpr int count = tree_for<Rules, Root, First, false>.registers;
+    match_register<index_traits<Ir>> registers[static_cast<std::size_t>(count)];
+    registers[0].node = own;
+    const subject<index_traits<Ir>> root = existing_root<index_traits<Ir>>(own, 0);
+    if (class_search<Rules, Root, First, 0>::template from<0>(run, root, registers,
+                                                              run.index()[own.member].changed))
+      return true;
+    if constexpr (First + rows_in_tree < rows_for<Rules, Root>.count)
+      return search_member<Rules, Root, Run, Ir, First + rows_in_tree>(run, own);
+  }
+  return false;
+}
+
+// One search for each entry of the IR's table.
+template <const auto& Rules, class Run, class Ir>
+inline constexpr auto member_searches = []<std::size_t... Entry>(std::index_sequence<Entry...>) {
+  return table<bool (*)(Run&, place), table_of<Ir>::size>{
+      {&search_member<Rules, root_of_kind<Rules, Ir, Entry>, Run, Ir>...}};
+}(std::make_index_sequence<table_of<Ir>::size + 1>{});
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/schedule.hpp ----
+
+// Says what is new to each root, and holds back the rules that make the e-graph explode.
+//
+// It is new classes that explode, and most turn out to repeat old ones. A rule that has made its
+// share of them waits for the next round, and so do the roots at which it might have matched. Since
+// a round starts with the smallest terms, those fill up first, and larger ones find their parts.
+
+namespace graft::detail::eqsat {
+
+class schedule {
+ public:
+  constexpr schedule(std::size_t rules, std::size_t growth) : made_(rules, 0), growth_(growth) {}
+
+  // Gives the leaders, in the order to search them.
+  constexpr std::vector<id> start_round(congruence& graph) {
+    seen_ = graph.now();
+    // So that a rule which applies all over a large term needs few rounds.
+    share_ = most(growth_, graph.class_count());
+    made_.assign(made_.size(), 0);
+    searched_.resize(graph.size(), 0);
+    std::vector<std::pair<id, id>> by_size;
+    for (id node = 0; node < graph.size(); ++node) {
+      if (graph.find(node) == node)
+        by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
+    }
+    std::sort(by_size.begin(), by_size.end());
+    // So that small terms which never fill up do not keep a rule from the large ones.
+    held_rounds_ = std::exchange(has_held_, false) ? held_rounds_ + 1 : 0;
+    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1)
+      std::reverse(by_size.begin(), by_size.end());
+    std::vector<id> leaders;
+    leaders.reserve(by_size.size());
+    for (const auto& [size, leader] : by_size) leaders.push_back(leader);
+    return leaders;
+  }
+
+  constexpr void start_root(id node) {
+    root_ = node;
+    since_ = std::exchange(searched_[node], seen_);
+  }
+  // A match at this root is new if one of its nodes has changed after this.
+  GRAFT_INLINE constexpr stamp since() const { return since_; }
+
+  // If not, what is new to the root will still be so in the next round.
+  GRAFT_INLINE constexpr bool may_run(std::size_t rule) {
+    if (made_[rule] < share_) [[likely]]
+      return true;
+    searched_[root_] = since_;
+    has_held_ = true;
+    return false;
+  }
+  constexpr void note_classes(std::size_t rule, std::size_t count) { made_[rule] += count; }
+
+ private:
+  // While rules are held back, one round in this many starts with the largest terms.
+  static constexpr std::size_t rounds_of_patience = 4;
+
+  std::vector<std::size_t> made_;  // by rule, in this round
+  std::vector<stamp> searched_;    // by node: all changes up to this have been matched there
+  std::size_t growth_;
+  std::size_t share_ = 0;
+  std::size_t held_rounds_ = 0;  // in a row
+  bool has_held_ = false;
+  id root_ = 0;
+  stamp since_ = 0;
+  stamp seen_ = 0;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/saturation_limits.hpp ----
+
+// How far equality saturation may go, and what it reports.
+
+namespace graft {
+
+/// Each limit is for one run, and is checked after each match.
+struct saturation_limits {
+  std::size_t nodes = 100'000;    ///< that the rules may add, those found to be repeats included
+  std::size_t rounds = 30;        ///< each tries every rule on all that is new
+  std::size_t work = 50'000'000;  ///< nodes looked at or built
+  /// The classes that one rule may add in a round, or as many as there are if that is more. Its
+  /// other matches wait for the next round, so this changes only the order of the work.
+  std::size_t growth = 1'000;
+};
+
+/// For rules that are known to saturate. With others, the run may not end.
+inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+
+enum class saturation_stop {
+  saturated,  ///< No rule can add anything.
+  proved,     ///< The two terms that were asked about are equal.
+  node_limit,
+  round_limit,
+  work_limit,
+};
+
+struct saturation_report {
+  saturation_stop reason = saturation_stop::saturated;
+  std::size_t rounds = 0;
+  std::size_t matches = 0;  ///< of patterns, whether or not a guard then held
+  std::size_t nodes = 0;    ///< as the limit counts them
+  std::size_t work = 0;     ///< likewise
+};
+
+}  // namespace graft
+
+// ---- graft/search/detail/saturation.hpp ----
+
+// One run of equality saturation. A round repairs the e-graph, updates its facts, lays it out for
+// matching, and applies each new match as it is found, so that no list of matches takes memory.
+
+namespace graft::detail::eqsat {
+
+// Two nodes whose merging ends the run.
+struct goal {
+  id first = no_id;
+  id second = no_id;
+};
+
+template <const auto& Rules, class Ir, class Context>
+class saturation {
+  using facts = rule_facts<Ir, typename analyses_in<Rules>::type>;
+  using rule_applier = applier<Ir, Context, facts>;
+  using traits = typename rule_applier::traits;
+  using row = typename rule_applier::row;
+  using matched_place = typename rule_applier::matched_place;
+
+ public:
+  constexpr saturation(term_egraph<Ir>& graph, const saturation_limits& limits, Context* context,
+                       goal wanted)
+      : graph_(graph),
+        limits_(limits),
+        goal_(wanted),
+        first_node_(graph.size()),
+        schedule_(Rules.size(), limits.growth),
+        facts_(context),
+        applier_(graph, facts_, context, actions_of<Rules, traits, Context>.at) {
+    limits_.nodes = least(limits.nodes, most_nodes - least<std::size_t>(first_node_, most_nodes));
+  }
+
+  constexpr saturation_report run() {
+    graph_.take_work();
+    for (graph_.repair(); !is_proved() && !stop_; graph_.repair()) {
+      if (report_.rounds == limits_.rounds) {
+        stop_ = saturation_stop::round_limit;
+      } else if (within_limits()) {
+        round();
+      }
+    }
+    report_.reason = is_proved() ? saturation_stop::proved : *stop_;
+    report_.nodes = graph_.size() - first_node_;
+    return report_;
+  }
+
+  // For `class_search`.
+
+  constexpr const member_index<Ir>& index() const { return *index_; }
+  GRAFT_INLINE constexpr stamp since() const { return schedule_.since(); }
+  GRAFT_INLINE constexpr bool may_run(std::size_t rule) { return schedule_.may_run(rule); }
+  GRAFT_INLINE constexpr bool spend() { return ++report_.work < limits_.work || within_limits(); }
+
+  // Rules without a guard are those that match millions of times, so only their results are folded.
+  template <int Rule, int Variant, folding Folded>
+  GRAFT_INLINE constexpr bool on_match(const matched_place* matched) {
+    constexpr const row& variant = row_of<Rules, Rule, Variant, traits, Context>;
+    if constexpr (Folded == folding::all && variant.needs == sight::nothing) {
+      return count_match(Rule, [&]() GRAFT_INLINE_LAMBDA {
+        applier_.apply_folded(variant, fixed_action<Rules, variant.first_action, traits, Context>{},
+                              matched);
+      });
+    } else {
+      return apply(variant, matched);
+    }
+  }
+
+ private:
+  // Nodes and their operands are numbered in 32 bits.
+  static constexpr std::size_t most_nodes = std::size_t{1} << 29U;
+
+  constexpr bool is_proved() {
+    return goal_.first != no_id && graph_.find(goal_.first) == graph_.find(goal_.second);
+  }
+
+  constexpr bool within_limits() {
+    report_.work += graph_.take_work();
+    if (graph_.size() - first_node_ >= limits_.nodes) {
+      stop_ = saturation_stop::node_limit;
+    } else if (report_.work >= limits_.work) {
+      stop_ = saturation_stop::work_limit;
+    }
+    return !stop_;
+  }
+
+  // Gives true if the run is over.
+  template <class Apply>
+  GRAFT_INLINE constexpr bool count_match(std::size_t rule, const Apply& apply_it) {
+    const id size = graph_.size();
+    const std::size_t classes = graph_.class_count();
+    ++report_.matches;
+    apply_it();
+    if (graph_.size() == size && !graph_.has_worked()) [[likely]]
+      return false;
+    if (graph_.class_count() > classes)
+      schedule_.note_classes(rule, graph_.class_count() - classes);
+    return !within_limits();
+  }
+
+  GRAFT_NOINLINE constexpr bool apply(const row& variant, const matched_place* matched) {
+    return count_match(variant.rule,
+                       [&]() GRAFT_INLINE_LAMBDA { applier_.apply(variant, matched); });
+  }
+
+  constexpr void round() {
+    ++report_.rounds;
+    report_.work += facts_.update(graph_);
+    const member_index<Ir> index(graph_, layout_of<Rules>.calls_functions);
+    const id size = graph_.size();
+    const std::size_t merges = graph_.merges();
+    const std::vector<id> leaders = schedule_.start_round(graph_);
+    graph_.start_round();
+    index_ = &index;
+    const bool finished = search(index, leaders);
+    index_ = nullptr;
+    // No rule is held back in a round that adds nothing.
+    if (finished && graph_.size() == size && graph_.merges() == merges)
+      stop_ = saturation_stop::saturated;
+  }
+
+  // False if it was cut short.
+  constexpr bool search(const member_index<Ir>& index, const std::vector<id>& leaders) {
+    for (const id leader : leaders) {
+      for (id at = index.begin(leader); at != index.end(leader); ++at) {
+        applier_.set_root(index, index[at]);
+        const id entry = graph_.head_at(index[at].head).entry;
+        schedule_.start_root(index[at].node);
+        if (!spend() || member_searches<Rules, saturation, Ir>.at[entry](*this, {leader, at}) ||
+            is_proved())
+          return false;
+      }
+    }
+    return true;
+  }
+
+  term_egraph<Ir>& graph_;
+  saturation_limits limits_;
+  goal goal_;
+  id first_node_;
+  schedule schedule_;
+  facts facts_;
+  rule_applier applier_;
+  const member_index<Ir>* index_ = nullptr;
+  saturation_report report_;
+  std::optional<saturation_stop> stop_;
+};
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/egraph.hpp ----
+
+// An e-graph over your own IR: many equal terms at once, grown by the same rules that rewrite them.
+//
+//   graft::egraph<graft::ir_traits<Expr>> graph;
+//   const graft::eclass root = graph.add(expr);
+//   graph.saturate<algebra>();
+//   Expr best = graph.extract(root, graft::term_size{}).node;
+
+// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+
+namespace graft {
+
+/// A term in an e-graph, and through it the class of all that equal it. It stays valid across
+/// merges. To ask whether two are equal, compare what `find` gives for them.
+enum class eclass : std::uint32_t {};
+
+/// Has an e-graph note the reason for each merge, which takes more nodes.
+struct with_explanations {};
+
+/// The option that ends `egraph::saturate` once two terms are equal.
+struct until_equal {
+  eclass first;
+  eclass second;
+};
+
+namespace detail::eqsat {
+
+template <class Option>
+concept run_option = std::same_as<Option, saturation_limits> || is_context<Option>::value;
+
+template <class... Options>
+using context_in = option_type<is_context, context_option<no_context>, Options...>;
+
+inline constexpr rule_info merged_by_user{"merge", "", 0};
+
+}  // namespace detail::eqsat
+
+/// It holds the terms that it is given, so their arena or module must outlive it. One thread uses
+/// it at a time. Each query first repairs what `merge` has left to do, so make merges in batches.
+template <buildable_ir Ir>
+  requires(pure_ir<Ir> || effectful_ir<Ir>)
+class egraph {
+  using traits = detail::eqsat::term_traits<Ir>;
+  using id = detail::eqsat::id;
+
+ public:
+  constexpr explicit egraph(const Ir& ir = {}) : graph_(traits(ir), false) {}
+  constexpr explicit egraph(with_explanations /*wanted*/, const Ir& ir = {})
+      : graph_(traits(ir), true) {}
+
+  constexpr eclass add(const node_t<Ir>& term) {
+    return eclass{graph_.add_input(detail::own(graph_.ir(), detail::borrow(graph_.ir(), term)))};
+  }
+
+  /// States that two terms are equal. False, and nothing is merged, if their types differ or one
+  /// has effects. An explanation calls this step "merge".
+  constexpr bool merge(eclass first, eclass second) {
+    const auto& one = graph_.head_of(node_of(first));
+    const auto& other = graph_.head_of(node_of(second));
+    if (one.pinned || other.pinned || !(one.type == other.type)) return false;
+    graph_.merge(node_of(first), node_of(second), {&detail::eqsat::merged_by_user});
+    return true;
+  }
+
+  /// The same value for all terms of a class, until the next merge.
+  constexpr eclass find(eclass term) { return eclass{repaired().find(node_of(term))}; }
+
+  constexpr std::size_t class_count() { return repaired().class_count(); }
+  constexpr std::size_t node_count() { return repaired().live_count(); }
+
+  /// Options: `saturation_limits`, `with_context` and `until_equal`.
+  template <const auto& Rules, class... Options>
+    requires any_rule_set<decltype(Rules)> &&
+             ((detail::eqsat::run_option<Options> || std::same_as<Options, until_equal>) && ...)
+  constexpr saturation_report saturate(const Options&... options) {
+    if constexpr (detail::eqsat::can_saturate<Rules, traits>()) {
+      detail::eqsat::goal wanted;
+      if constexpr ((std::same_as<Options, until_equal> || ...)) {
+        const auto pair = detail::pick_option<until_equal>(options...);
+        wanted = {node_of(pair.first), node_of(pair.second)};
+      }
+      using context = detail::eqsat::context_in<Options...>;
+      return detail::eqsat::saturation<Rules, traits, boost::mp11::mp_front<context>>(
+                 graph_, detail::pick_option<saturation_limits>(options...),
+                 detail::pick_option<context>(options...).context, wanted)
+          .run();
+    }
+    return {};
+  }
+
+  /// The cheapest term of the class. If none is cheaper than the one that was added, that one.
+  template <cost_function_for<Ir> Cost = term_size>
+  constexpr auto extract(eclass term, const Cost& cost = {}) {
+    return detail::eqsat::extract(repaired(), node_of(term), cost);
+  }
+
+  /// What the analysis knows of the class, from all of its terms. It reads the whole e-graph.
+  template <class_analysis Analysis>
+    requires analysis_for<Analysis, Ir>
+  constexpr typename Analysis::fact fact_of(eclass term, const Analysis& analysis) {
+    detail::eqsat::class_facts<Analysis, traits> known(analysis);
+    known.update(repaired());
+    return known.of(graph_.find(node_of(term)));
+  }
+
+  /// The rewrites from one term to the other. The e-graph must be made `with_explanations`.
+  constexpr equality_proof<node_t<Ir>> explain(eclass from, eclass to,
+                                               std::size_t work = saturation_limits{}.work) {
+    if (!graph_.explains())
+      detail::refuse_argument("graft: `explain` needs an e-graph that is made with_explanations");
+    return detail::eqsat::explain(repaired(), node_of(from), node_of(to), work);
+  }
+
+  std::string to_dot() { return detail::eqsat::draw(repaired()); }
+
+ private:
+  constexpr id node_of(eclass term) const {
+    if (static_cast<id>(term) >= graph_.size())
+      detail::refuse_argument("graft: the eclass is not one of this e-graph");
+    return static_cast<id>(term);
+  }
+  constexpr detail::eqsat::term_egraph<traits>& repaired() {
+    graph_.repair();
+    return graph_;
+  }
+
+  detail::eqsat::term_egraph<traits> graph_;
+};
+
+}  // namespace graft
+
+// ---- graft/search/provably_equal.hpp ----
+
+// Equality under rules, for `static_assert`. It saturates an e-graph over the arena when compiling.
+//
+//   static_assert(graft::provably_equal<algebra, (a + b) + c, (c + b) + a>);
+
+namespace graft {
+namespace detail::eqsat {
+
+// About what fits in the steps that compilers give one constant evaluation.
+inline constexpr saturation_limits compile_time_limits{.nodes = 60, .rounds = 8};
+
+template <const auto& Rules, auto First, auto Second, class... Options>
+constexpr bool meet_when_compiling(const Options&... options) {
+  test_arena<Rules, First, Second> arena;
+  check::test_settings<typename decltype(arena)::term, test_has_fields<Rules, First, Second>,
+                       Options...>
+  given(options...);
+  egraph<decltype(given.ir)> graph(given.ir);
+  const until_equal terms{graph.add(check::build_test_term<First>(arena, given.ir)),
+                          graph.add(check::build_test_term<Second>(arena, given.ir))};
+  return graph
+             .template saturate<Rules>(compile_time_limits, terms,
+                                       with_context(given.context.value))
+             .reason == saturation_stop::proved;
+}
+
+}  // namespace detail::eqsat
+
+/// Whether the rules make the two test terms equal, within 60 new nodes and 8 rounds. The options
+/// are `test_traits`, and `test_context` or `with_context` of a constant.
+template <const auto& Rules, auto First, auto Second, auto... Options>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr bool provably_equal =
+    detail::eqsat::meet_when_compiling<Rules, First, Second>(Options...);
+
+}  // namespace graft
+
+// ---- graft/search/saturate.hpp ----
+
+// Equality saturation in one call: the cheapest equal term, or why two terms are equal.
+//
+//   Expr best = graft::saturate<algebra>(expr, graft::term_size{}).node;
+//   if (const auto proof = graft::prove_equal<algebra>(first, second)) show(proof.steps);
+
+namespace graft {
+
+template <class Node, class Cost>
+struct saturation_result : extraction<Node, Cost>, saturation_report {};
+
+/// If the terms were not found equal, `saturated` says that the rules cannot show it.
+template <class Node>
+struct equality_result : equality_proof<Node>, saturation_report {};
+
+namespace detail::eqsat {
+
+template <class Option>
+using is_traits = std::bool_constant<!run_option<Option>>;
+
+template <class Node, class... Options>
+using traits_in = option_type<is_traits, typename default_traits<Node>::type, Options...>;
+
+template <class Ir, class... Options>
+constexpr bool accepts_options() {
+  constexpr bool fit = (0 + ... + int{is_traits<Options>::value}) <= 1 &&
+                       (0 + ... + int{is_context<Options>::value}) <= 1 &&
+                       (0 + ... + int{std::same_as<Options, saturation_limits>}) <= 1 &&
+                       !(std::same_as<Options, budget> || ...);
+  static_assert(fit,
+                "graft: the options are at most one each of: a traits object, saturation_limits, "
+                "with_context(...)");
+  if constexpr (fit && lack_in<Ir, true, true>() != lack::nothing)
+    static_cast<void>(&error_in_traits<lack_in<Ir, true, true>()>);
+  return fit && lack_in<Ir, true, true>() == lack::nothing;
+}
+
+}  // namespace detail::eqsat
+
+/// The cheapest term that the rules show to equal this one; itself, if none is cheaper.
+/// Options: a traits object, `saturation_limits` and `with_context`.
+template <const auto& Rules, class Node, class Cost = term_size, class... Options>
+  requires any_rule_set<decltype(Rules)>
+constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&... options) {
+  using ir = detail::eqsat::traits_in<Node, Options...>;
+  if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
+    static_assert(cost_function_for<Cost, ir>,
+                  "graft: the second argument is the cost: a function of a view and a "
+                  "std::span<const Cost> that returns a Cost");
+    const ir traits = detail::pick_option<ir>(options...);
+    egraph<ir> graph(traits);
+    const eclass root = graph.add(term);
+    const saturation_report report = graph.template saturate<Rules>(
+        detail::pick_option<saturation_limits>(options...),
+        detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
+    auto best = graph.extract(root, cost);
+    return saturation_result<Node, decltype(best.cost)>{
+        {detail::to_sort<Node>(traits, std::move(best.node)), std::move(best.cost), best.optimal},
+        report};
+  }
+}
+
+/// Saturates until the two terms meet, and gives the rewrites from the first to the second. It
+/// takes the same options.
+template <const auto& Rules, class Node, class... Options>
+  requires any_rule_set<decltype(Rules)>
+constexpr auto prove_equal(const Node& first, const Node& second, const Options&... options) {
+  using ir = detail::eqsat::traits_in<Node, Options...>;
+  if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
+    egraph<ir> graph(with_explanations{}, detail::pick_option<ir>(options...));
+    const until_equal terms{graph.add(first), graph.add(second)};
+    const auto limits = detail::pick_option<saturation_limits>(options...);
+    const saturation_report report = graph.template saturate<Rules>(
+        limits, terms, detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
+    return equality_result<node_t<ir>>{graph.explain(terms.first, terms.second, limits.work),
+                                       report};
+  }
+}
+
+}  // namespace graft
+
+#endif  // GRAFT_DETAIL_SEARCH_SATURATE_HPP
 #endif
 
 #if defined(GRAFT_WITH_EVERY_MATCH) || defined(GRAFT_WITH_LOWERING)

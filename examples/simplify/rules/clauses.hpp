@@ -70,6 +70,7 @@ inline constexpr auto clauses = graft::rules(
     rule<"split-select">(focus(leading(select(w, x, y), c0)), true).when(holds_either_way(denied(w), affirmed(w), x, y)),
     rule<"clear-divisor">(focus(at_least(as(w, plus(x / c0, c1, z)), limit)), true).when(c0 > 0).with(loose, loosest(w, limit))
         .when(holds_with(at_least(insert(x % c0, fold(0 - c1), sum_of(x, c1, z, c0)), fold(c0 * (loose - 1) + 1)))),
+    rule<"negate-divisor">(focus(leading(x / c0, c1)), true).when(c0 < 0 && holds_with(replaced(x / fold(0 - c0), fold(0 - c1)))),
     rule<"open-remainder">(focus(leading(x / c1 % c2, c0)), true).when(c1 > 0 && c2 > 0 && holds_with(at_least(insert(x / c1, c0, insert(x / fold(c1 * c2), fold(0 - c0 * c2), z)), limit))),
     rule<"split-remainder">(focus(leading(ext(x, y) % c1, c0)), true).when(holds_with(replaced(x % c1, c0) || beats(y, x)) && holds_with(replaced(y % c1, c0) || beats(x, y))),
     rule<"open-rounding">(focus(leading(comm(x / y * y), c0)), true).when(holds_either_way(at_most(y, 0) && at_most(0, y), is_not_zero(y), x - x % y, 0)),

@@ -42,7 +42,6 @@ inline constexpr auto linear_forms = graft::rules(
     rule<"limit-on-offset">(leading(x + c0, c1), at_least(insert(x, c1, z), fold(limit - c0 * c1))),
     rule<"limit-on-sum">(leading(plus_minus(x, y), c0), at_least(insert(x, c0, insert(y, fold(plus_minus(0, c0)), z)), limit)),
     rule<"limit-on-multiple">(leading(x * c0, c1), replaced(x, fold(c0 * c1))),
-    rule<"limit-on-negative-divisor">(leading(x / c0, c1), replaced(x / fold(0 - c0), fold(0 - c1))).when(c0 < 0),
     rule<"limit-reached">(at_least(x, limit), true).when(lower_bound(x) >= limit),
     rule<"limit-out-of-reach">(at_least(x, limit), false).when(upper_bound(x) < limit));
 // clang-format on
