@@ -2476,7 +2476,7 @@ inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
 template <class Ir, class Kind>
 concept types_new_kind =
     requires(const Ir& ir, std::span<const view_t<Ir>> operands, const type_t<Ir>& expected) {
-      ir.type_of_new(Kind{}, operands, expected);
+      ir.type_of_new(Kind{}, operands, expected, expected);
     };
 
 template <class Ir, class Kinds = typename Ir::kinds>
@@ -9703,6 +9703,10 @@ template <std::size_t Size>
 struct field_value {
   const symbol* field;
   expression<Size> value;
+
+  // `node[a(1), b(2)]` would lose `a`. Write `node[a(1)][b(2)]`.
+  template <std::size_t Other>
+  void operator,(const field_value<Other>& each_field_needs_its_own_brackets) const = delete;
 };
 
 template <class T>
@@ -25727,12 +25731,12 @@ struct new_types<Ir, kinds<Kinds...>> {
   template <class Kind>
   static constexpr bool find([[maybe_unused]] const Ir& ir,
                              [[maybe_unused]] const cell<Ir>* operands,
-                             [[maybe_unused]] std::size_t count,
-                             [[maybe_unused]] type_t<Ir>& type) {
+                             [[maybe_unused]] std::size_t count, [[maybe_unused]] type_t<Ir>& type,
+                             [[maybe_unused]] const type_t<Ir>& root) {
     if constexpr (types_new_kind<Ir, Kind>) {
       const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
       const auto ask = [&](std::span<view_t<Ir>> views) {
-        return ir.type_of_new(Kind{}, views, type);
+        return ir.type_of_new(Kind{}, views, type, root);
       };
       std::optional<type_t<Ir>> found;
       if constexpr (Kind::op.arity == variadic) {
@@ -25751,8 +25755,8 @@ struct new_types<Ir, kinds<Kinds...>> {
     return true;
   }
 
-  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t,
-                                     type_t<Ir>&) = {&find<Kinds>...};
+  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t, type_t<Ir>&,
+                                     const type_t<Ir>&) = {&find<Kinds>...};
 };
 
 // A spliced rest counts as one operand, with the type of its siblings.
@@ -25939,7 +25943,7 @@ class builder {
                                           [[maybe_unused]] std::size_t count,
                                           [[maybe_unused]] type_t<Ir>& type) const {
     if constexpr (same_ir && types_new_nodes<Ir>) {
-      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type) &&
+      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type, match_.type) &&
              (!step.checks_type || type == match_.type);
     }
     return true;
@@ -53618,8 +53622,9 @@ struct halide_type {
 // The type that a new node of Halide's gets from its operands, or nothing if they do not fit it.
 // Halide's own constructors would throw then.
 //
-// A *uniform* is a number, or a broadcast of a scalar. It means the same in any number of lanes, so
-// it takes those of the place where a rule puts it.
+// A *uniform* is a number, or a broadcast of a scalar. One that is as wide as the `whole` vector
+// that is being rewritten may stand in a narrower part of it, and takes the lanes of that place.
+// Any other must keep its lanes, as they may be all that says how a ramp nests.
 
 namespace graft::detail::halide {
 
@@ -53665,12 +53670,15 @@ GRAFT_NOINLINE inline void give_lanes(std::span<hi::IRHandle> operands, int lane
   }
 }
 
+inline bool is_flexible(const hi::IRNode* node, int whole) {
+  return lanes_in(node) == whole && uniform_value(node) != nullptr;
+}
+
 // 0 if they cannot agree.
-inline int common_lanes(const hi::IRNode* first, const hi::IRNode* second) {
+inline int common_lanes(const hi::IRNode* first, const hi::IRNode* second, int whole) {
   if (is_statement(first) || is_statement(second)) return 0;
-  if (lanes_in(first) == lanes_in(second)) return lanes_in(first);
-  if (uniform_value(second) != nullptr) return lanes_in(first);
-  return uniform_value(first) != nullptr ? lanes_in(second) : 0;
+  if (lanes_in(first) == lanes_in(second) || is_flexible(second, whole)) return lanes_in(first);
+  return is_flexible(first, whole) ? lanes_in(second) : 0;
 }
 
 inline found_type with_lanes(const Halide::Type& element, int lanes) {
@@ -53678,21 +53686,21 @@ inline found_type with_lanes(const Halide::Type& element, int lanes) {
 }
 
 GRAFT_NOINLINE inline found_type common_type_of_others(const hi::IRNode* first,
-                                                       const hi::IRNode* second) {
+                                                       const hi::IRNode* second, int whole) {
   if (!same_element(full_type(first), full_type(second))) return std::nullopt;
-  return with_lanes(full_type(first), common_lanes(first, second));
+  return with_lanes(full_type(first), common_lanes(first, second, whole));
 }
 
-GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second) {
+GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second, int whole) {
   if (is_expression(first) && is_expression(second) &&
       halide_type(expression_type(first)) == halide_type(expression_type(second))) [[likely]]
     return expression_type(first);
-  return common_type_of_others(first, second);
+  return common_type_of_others(first, second, whole);
 }
 
 // What a broadcast or a ramp repeats, where a vector of `lanes` is expected.
-inline found_type step_type_of(operand_views in, int lanes) {
-  const found_type step = common_type(in.front(), in.back());
+inline found_type step_type_of(operand_views in, int lanes, int whole) {
+  const found_type step = common_type(in.front(), in.back(), whole);
   // The builder gives a number the type of the whole vector.
   if (step && step->lanes() == lanes && uniform_value(in.front()) != nullptr &&
       uniform_value(in.back()) != nullptr)
@@ -53715,26 +53723,26 @@ inline bool has_type(const hi::IRNode* node, const Halide::Type& type) {
 
 // `expected` gives only what the operands cannot: a cast's elements, and a new vector's lanes.
 template <makeable T>
-GRAFT_INLINE found_type type_of_new(operand_views in, halide_type expected) {
+GRAFT_INLINE found_type type_of_new(operand_views in, halide_type expected, int whole) {
   const auto only_if = [](bool fits, const found_type& type) { return fits ? type : std::nullopt; };
   const auto statement_if = [&](bool fits) { return only_if(fits, Halide::Type()); };
   if constexpr (comparing<T>) {
-    const found_type compared = common_type(in[0], in[1]);
+    const found_type compared = common_type(in[0], in[1], whole);
     return compared ? found_type(Halide::Bool(compared->lanes())) : std::nullopt;
   } else if constexpr (among<T, hi::And, hi::Or, hi::Not>) {
-    return only_if(full_type(in[0]).is_bool(), common_type(in[0], in.back()));
+    return only_if(full_type(in[0]).is_bool(), common_type(in[0], in.back(), whole));
   } else if constexpr (binary<T>) {
-    return common_type(in[0], in[1]);
+    return common_type(in[0], in[1], whole);
   } else if constexpr (among<T, hi::Select>) {
-    const found_type arms = common_type(in[1], in[2]);
+    const found_type arms = common_type(in[1], in[2], whole);
     if (!arms || !full_type(in[0]).is_bool()) return std::nullopt;
-    if (is_condition_for(in[0], arms->lanes()) || uniform_value(in[0]) != nullptr) return arms;
-    return only_if(uniform_value(in[1]) != nullptr && uniform_value(in[2]) != nullptr,
+    if (is_condition_for(in[0], arms->lanes()) || is_flexible(in[0], whole)) return arms;
+    return only_if(is_flexible(in[1], whole) && is_flexible(in[2], whole),
                    with_lanes(*arms, lanes_in(in[0])));
   } else if constexpr (among<T, hi::Cast>) {
     return only_if(expected.lanes() != 0, with_lanes(expected, lanes_in(in[0])));
   } else if constexpr (vector_maker<T>) {
-    const found_type step = step_type_of(in, expected.lanes());
+    const found_type step = step_type_of(in, expected.lanes(), whole);
     // A broadcast of one copy is its operand, and the builder leaves it out.
     const bool fills = step && expected.lanes() % step->lanes() == 0 &&
                        (among<T, hi::Broadcast> || expected.lanes() > step->lanes());
@@ -53762,14 +53770,14 @@ constexpr bool keeps_type(hi::Call::IntrinsicOp callee) {
 
 // Of the intrinsics that a user has named, nothing is known but the expected type.
 GRAFT_NOINLINE inline found_type type_of_call(hi::Call::IntrinsicOp callee, operand_views in,
-                                              halide_type expected) {
+                                              halide_type expected, int whole) {
   if (expected.lanes() == 0 || !std::ranges::all_of(in, is_expression)) return std::nullopt;
   if (!keeps_type(callee)) return expected;
   if (callee != hi::Call::shift_left && callee != hi::Call::shift_right)
-    return common_type(in.front(), in.back());
+    return common_type(in.front(), in.back(), whole);
   // The amount may differ in sign.
   if (full_type(in[0]).bits() != full_type(in[1]).bits()) return std::nullopt;
-  return with_lanes(full_type(in[0]), common_lanes(in[0], in[1]));
+  return with_lanes(full_type(in[0]), common_lanes(in[0], in[1], whole));
 }
 
 // Nothing if the type cannot hold the value.
@@ -54006,11 +54014,11 @@ struct halide_traits_with {
 
   template <detail::halide::buildable_kind Kind>
   GRAFT_INLINE static std::optional<type> type_of_new(Kind /*kind*/, std::span<const view> operands,
-                                                      type expected) {
+                                                      type expected, type root) {
     if constexpr (requires { Kind::callee; }) {
-      return detail::halide::type_of_call(Kind::callee, operands, expected);
+      return detail::halide::type_of_call(Kind::callee, operands, expected, root.lanes());
     } else {
-      return detail::halide::type_of_new<typename Kind::type>(operands, expected);
+      return detail::halide::type_of_new<typename Kind::type>(operands, expected, root.lanes());
     }
   }
 
@@ -54022,7 +54030,9 @@ struct halide_traits_with {
       return own::call_intrinsic(Kind::callee, {operands}, where.type);
     } else if constexpr (own::vector_maker<Class>) {
       const view ends[] = {operands.front().get(), operands.back().get()};
-      const type step = own::step_type_of(ends, where.type.lanes()).value_or(type_of(ends[0]));
+      const int wider = std::max(own::lanes_in(ends[0]), own::lanes_in(ends[1]));
+      const type step =
+          own::step_type_of(ends, where.type.lanes(), wider).value_or(type_of(ends[0]));
       return own::make_vector<Class>({operands}, step, where.type.lanes() / step.lanes());
     } else {
       return own::make_fitted<Class>({operands}, where.type);
@@ -54036,7 +54046,8 @@ struct halide_traits_with {
                                    const graft::payload<field_tag<halide_ops::lanes>>& given) {
     const int copies = given[halide_ops::lanes];
     const view ends[] = {operands.front().get(), operands.back().get()};
-    const std::optional<type> step = detail::halide::step_type_of(ends, where.type.lanes());
+    const std::optional<type> step =
+        detail::halide::step_type_of(ends, where.type.lanes(), where.type.lanes());
     // A type has 16 bits for its lanes.
     if (!step || copies < 1 || copies > UINT16_MAX / step->lanes()) return std::nullopt;
     return detail::halide::make_vector<typename Kind::type>({operands}, *step, copies);
@@ -57441,7 +57452,7 @@ class editor {
     added_.push_back(made);
   }
 
-  // Null unless the operands are values and then regions.
+  // Null unless the operands are values and then regions, and the attributes fit.
   mlir::Operation* draft(const blueprint& plan, operand_list operands) {
     value_list values;
     for (; !operands.empty() && nodes::is_value(operands.front()); operands = operands.subspan(1))
@@ -57459,17 +57470,25 @@ class editor {
       made->setAttr(flagged.getIntegerOverflowAttrName(),
                     arith::IntegerOverflowFlagsAttr::get(context(), {}));
     }
-    for (const given_attribute& given : plan.attributes) {
-      if (given.value) {
-        made->setAttr(given.name, given.value);
-      } else {
-        made->removeAttr(given.name);
-      }
-    }
+    const bool has_all = llvm::all_of(
+        plan.attributes, [&](const given_attribute& given) { return give(made, given); });
     // A terminator verifies only at the end of its block.
     const bool ends_block = made->hasTrait<mlir::OpTrait::IsTerminator>();
     place(made, ends_block ? root_->getBlock()->end() : root_->getIterator());
-    return made;
+    return has_all ? made : nullptr;
+  }
+
+  // False if the operation drops the attribute, as it silently does with one of the wrong class.
+  bool give(mlir::Operation* made, const given_attribute& given) const {
+    const auto keeps = [&](mlir::Attribute value) {
+      made->setAttr(given.name, value);
+      return made->getAttr(given.name) == value;
+    };
+    if (!given.value) made->removeAttr(given.name);
+    if (!given.value || keeps(given.value)) return true;
+    // A truth value may also be a unit attribute that is there or not.
+    const auto truth = llvm::dyn_cast<mlir::BoolAttr>(given.value);
+    return truth && (!truth.getValue() || keeps(mlir::UnitAttr::get(context())));
   }
 
   mlir::Operation* create_like(mlir::Operation* model, mlir::OperationName name,
@@ -57594,8 +57613,15 @@ T from_attribute(mlir::Attribute attribute) {
     const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute);
     if (!integer) return static_cast<T>(llvm::isa_and_present<mlir::UnitAttr>(attribute));
     const llvm::APInt bits = integer.getValue();
+    if constexpr (std::same_as<T, bool>) return !bits.isZero();
+    // A number that the field cannot hold reads as the nearest that it can, and so as no small one.
+    constexpr unsigned width = 8 * sizeof(T);
+    const bool has_sign =
+        std::is_signed_v<T> && bits.getBitWidth() != 1 && !integer.getType().isUnsignedInteger();
+    const unsigned roomy = std::max(bits.getBitWidth(), width) + 1;
+    const llvm::APInt number = has_sign ? bits.sext(roomy) : bits.zext(roomy);
     return static_cast<T>(
-        (std::is_signed_v<T> ? bits.sextOrTrunc(64) : bits.zextOrTrunc(64)).getZExtValue());
+        (std::is_signed_v<T> ? number.truncSSat(width) : number.truncUSat(width)).getZExtValue());
   }
 }
 

@@ -26,6 +26,9 @@ inline constexpr auto vector_rules = graft::rules(
     rule<"shift-ramp-back">(c0 + ramp(x, y), ramp(c0 + x, y)),
     rule<"scale-ramp">(ramp(x, y) * c0, ramp(x * c0, y * c0)),
     rule<"add-ramps">(ramp(x, y)[lanes(n)] + ramp(z, w)[lanes(n)], ramp(x + z, y + w)[lanes(n)]),
+    // These two say nothing of how their ramps nest.
+    rule<"subtract-ramps">(ramp(x, y) - ramp(z, w), ramp(x - z, y - w)),
+    rule<"subtract-copies">(ramp(x, y) - broadcast(z), ramp(x - z, y)),
     rule<"flat-ramp">(ramp(x, 0), broadcast(x)),
     rule<"flatten">(broadcast(broadcast(x)[lanes(n)])[lanes(m)], broadcast(x)[lanes(n * m)]),
     rule<"into-ramp">(ramp(x, y) + broadcast(z), ramp(x + broadcast(z), y)).when(tags::lanes_of(type_of(z)) == 1),

@@ -57,6 +57,9 @@ TEST_CASE("an ill-typed result declines") {
   const Expr pair = var("pair", Halide::Int(32, 2));
   CHECK(stays(add(copies(p, 4), copies(pair, 2))));
   CHECK(stays(add(copies(pair, 2), copies(p, 4))));
+  const Expr in_pairs = steps(copies(0, 2), copies(1, 2), 2);
+  CHECK(stays(hi::Sub::make(in_pairs, copies(p, 4))));
+  CHECK(stays(hi::Sub::make(steps(0, 1, 4), in_pairs)));
   CHECK(stays(hi::Select::make(hi::LT::make(p, 0), hi::const_true(4), hi::const_false(4))));
   const Expr widened = hi::Cast::make(Halide::Int(32), var("byte", Halide::UInt(8)));
   for (const Expr& input : {hi::Cast::make(Halide::Int(8, 4), copies(p, 4)), steps(p, p, 2),

@@ -305,6 +305,15 @@ MISTAKES = [
         auto use(const Handle& e) {{ HOLE graft::rewrite<set>(e); }}""",
     ),
     Mistake(
+        "two-fields-in-one-bracket",
+        "[(one(1), two(2))]",
+        "[one(1)][two(2)]",
+        ("deleted",),
+        """constexpr graft::field<"one", int> one;
+        constexpr graft::field<"two", int> two;
+        constexpr auto pattern = f(x, y)HOLE;""",
+    ),
+    Mistake(
         "assume-not-const",
         "",
         "const",

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/Iterators.h>
@@ -277,6 +278,51 @@ TEST_CASE("MLIR: attributes are captured, tested and given") {
                 "%t = func.call @twice(%a) : (i8) -> i8 return %a : i8");
   check_untouched("i8", calls("other", "twice"));
   check_untouched("i8", calls("other", "other"));
+}
+
+inline constexpr graft::op<"raw_store", 2> raw_store;
+inline constexpr graft::field<"volatile_", bool> is_volatile;
+inline constexpr graft::field<"volatile_", int> volatile_number;
+inline constexpr auto stores = graft::rules(
+    rule<"wrong-class">(raw_store(x + 1, y), raw_store(x, y)[volatile_number(1)]),
+    rule<"keep">(raw_store(x + 0, y)[is_volatile(p)], raw_store(x, y)[is_volatile(p)]));
+
+TEST_CASE("MLIR: a truth value becomes a unit attribute, and no attribute is silently dropped") {
+  mlir::MLIRContext own(mlir::MLIRContext::Threading::DISABLED);
+  own.loadDialect<arith::ArithDialect, mlir::func::FuncDialect, mlir::LLVM::LLVMDialect>();
+  const auto module = mlir::parseSourceString<mlir::ModuleOp>(R"(
+      func.func @f(%a: i8, %p: !llvm.ptr) {
+        %zero = arith.constant 0 : i8 %one = arith.constant 1 : i8
+        %b = arith.addi %a, %zero : i8 %c = arith.addi %a, %one : i8
+        llvm.store volatile %b, %p : i8, !llvm.ptr
+        llvm.store %b, %p : i8, !llvm.ptr
+        llvm.store %c, %p : i8, !llvm.ptr
+        return
+      })",
+                                                              &own);
+  mlir::IRRewriter rewriter(&own);
+  graft::mlir_editor editor(rewriter);
+  using with_stores = graft::mlir_traits<graft::mlir_op<raw_store, mlir::LLVM::StoreOp>>;
+  CHECK(graft::rewrite_in_place<stores>(graft::mlir_operations(module.get()), with_stores(editor))
+            .steps == 2);
+  std::vector<bool> kept;
+  module.get()->walk([&](mlir::LLVM::StoreOp one) { kept.push_back(one.getVolatile_()); });
+  CHECK(kept == std::vector{true, false, false});
+}
+
+TEST_CASE("MLIR: an integer attribute reads with its own sign, and does not wrap") {
+  mlir::MLIRContext own(mlir::MLIRContext::Threading::DISABLED);
+  own.loadDialect<arith::ArithDialect>();
+  const auto read = [&](const std::string& attribute) {
+    const auto module = mlir::parseSourceString<mlir::ModuleOp>(
+        "%c = arith.constant {mine = " + attribute + "} 0 : i8", &own);
+    return traits::payload(graft::field<"mine", int>{},
+                           module.get().getBody()->front().getResult(0));
+  };
+  CHECK(read("200 : ui8") == 200);
+  CHECK(read("-3 : i8") == -3);
+  CHECK(read("true") == 1);
+  CHECK(read("-4294967295 : i64") == INT32_MIN);
 }
 
 TEST_CASE("MLIR: like keeps attributes, but no overflow flags") {

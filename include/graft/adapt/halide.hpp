@@ -166,11 +166,11 @@ struct halide_traits_with {
 
   template <detail::halide::buildable_kind Kind>
   GRAFT_INLINE static std::optional<type> type_of_new(Kind /*kind*/, std::span<const view> operands,
-                                                      type expected) {
+                                                      type expected, type root) {
     if constexpr (requires { Kind::callee; }) {
-      return detail::halide::type_of_call(Kind::callee, operands, expected);
+      return detail::halide::type_of_call(Kind::callee, operands, expected, root.lanes());
     } else {
-      return detail::halide::type_of_new<typename Kind::type>(operands, expected);
+      return detail::halide::type_of_new<typename Kind::type>(operands, expected, root.lanes());
     }
   }
 
@@ -182,7 +182,9 @@ struct halide_traits_with {
       return own::call_intrinsic(Kind::callee, {operands}, where.type);
     } else if constexpr (own::vector_maker<Class>) {
       const view ends[] = {operands.front().get(), operands.back().get()};
-      const type step = own::step_type_of(ends, where.type.lanes()).value_or(type_of(ends[0]));
+      const int wider = std::max(own::lanes_in(ends[0]), own::lanes_in(ends[1]));
+      const type step =
+          own::step_type_of(ends, where.type.lanes(), wider).value_or(type_of(ends[0]));
       return own::make_vector<Class>({operands}, step, where.type.lanes() / step.lanes());
     } else {
       return own::make_fitted<Class>({operands}, where.type);
@@ -196,7 +198,8 @@ struct halide_traits_with {
                                    const graft::payload<field_tag<halide_ops::lanes>>& given) {
     const int copies = given[halide_ops::lanes];
     const view ends[] = {operands.front().get(), operands.back().get()};
-    const std::optional<type> step = detail::halide::step_type_of(ends, where.type.lanes());
+    const std::optional<type> step =
+        detail::halide::step_type_of(ends, where.type.lanes(), where.type.lanes());
     // A type has 16 bits for its lanes.
     if (!step || copies < 1 || copies > UINT16_MAX / step->lanes()) return std::nullopt;
     return detail::halide::make_vector<typename Kind::type>({operands}, *step, copies);

@@ -162,7 +162,7 @@ class builder {
                                           [[maybe_unused]] std::size_t count,
                                           [[maybe_unused]] type_t<Ir>& type) const {
     if constexpr (same_ir && types_new_nodes<Ir>) {
-      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type) &&
+      return new_types<Ir>::by_kind[step.item](ir(), operands, count, type, match_.type) &&
              (!step.checks_type || type == match_.type);
     }
     return true;

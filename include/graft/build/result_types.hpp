@@ -49,12 +49,12 @@ struct new_types<Ir, kinds<Kinds...>> {
   template <class Kind>
   static constexpr bool find([[maybe_unused]] const Ir& ir,
                              [[maybe_unused]] const cell<Ir>* operands,
-                             [[maybe_unused]] std::size_t count,
-                             [[maybe_unused]] type_t<Ir>& type) {
+                             [[maybe_unused]] std::size_t count, [[maybe_unused]] type_t<Ir>& type,
+                             [[maybe_unused]] const type_t<Ir>& root) {
     if constexpr (types_new_kind<Ir, Kind>) {
       const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
       const auto ask = [&](std::span<view_t<Ir>> views) {
-        return ir.type_of_new(Kind{}, views, type);
+        return ir.type_of_new(Kind{}, views, type, root);
       };
       std::optional<type_t<Ir>> found;
       if constexpr (Kind::op.arity == variadic) {
@@ -73,8 +73,8 @@ struct new_types<Ir, kinds<Kinds...>> {
     return true;
   }
 
-  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t,
-                                     type_t<Ir>&) = {&find<Kinds>...};
+  static constexpr bool (*by_kind[])(const Ir&, const cell<Ir>*, std::size_t, type_t<Ir>&,
+                                     const type_t<Ir>&) = {&find<Kinds>...};
 };
 
 // A spliced rest counts as one operand, with the type of its siblings.

@@ -41,6 +41,10 @@ template <std::size_t Size>
 struct field_value {
   const symbol* field;
   expression<Size> value;
+
+  // `node[a(1), b(2)]` would lose `a`. Write `node[a(1)][b(2)]`.
+  template <std::size_t Other>
+  void operator,(const field_value<Other>& each_field_needs_its_own_brackets) const = delete;
 };
 
 template <class T>

@@ -1,8 +1,9 @@
 // The type that a new node of Halide's gets from its operands, or nothing if they do not fit it.
 // Halide's own constructors would throw then.
 //
-// A *uniform* is a number, or a broadcast of a scalar. It means the same in any number of lanes, so
-// it takes those of the place where a rule puts it.
+// A *uniform* is a number, or a broadcast of a scalar. One that is as wide as the `whole` vector
+// that is being rewritten may stand in a narrower part of it, and takes the lanes of that place.
+// Any other must keep its lanes, as they may be all that says how a ramp nests.
 #pragma once
 
 #include <algorithm>
@@ -60,12 +61,15 @@ GRAFT_NOINLINE inline void give_lanes(std::span<hi::IRHandle> operands, int lane
   }
 }
 
+inline bool is_flexible(const hi::IRNode* node, int whole) {
+  return lanes_in(node) == whole && uniform_value(node) != nullptr;
+}
+
 // 0 if they cannot agree.
-inline int common_lanes(const hi::IRNode* first, const hi::IRNode* second) {
+inline int common_lanes(const hi::IRNode* first, const hi::IRNode* second, int whole) {
   if (is_statement(first) || is_statement(second)) return 0;
-  if (lanes_in(first) == lanes_in(second)) return lanes_in(first);
-  if (uniform_value(second) != nullptr) return lanes_in(first);
-  return uniform_value(first) != nullptr ? lanes_in(second) : 0;
+  if (lanes_in(first) == lanes_in(second) || is_flexible(second, whole)) return lanes_in(first);
+  return is_flexible(first, whole) ? lanes_in(second) : 0;
 }
 
 inline found_type with_lanes(const Halide::Type& element, int lanes) {
@@ -73,21 +77,21 @@ inline found_type with_lanes(const Halide::Type& element, int lanes) {
 }
 
 GRAFT_NOINLINE inline found_type common_type_of_others(const hi::IRNode* first,
-                                                       const hi::IRNode* second) {
+                                                       const hi::IRNode* second, int whole) {
   if (!same_element(full_type(first), full_type(second))) return std::nullopt;
-  return with_lanes(full_type(first), common_lanes(first, second));
+  return with_lanes(full_type(first), common_lanes(first, second, whole));
 }
 
-GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second) {
+GRAFT_INLINE found_type common_type(const hi::IRNode* first, const hi::IRNode* second, int whole) {
   if (is_expression(first) && is_expression(second) &&
       halide_type(expression_type(first)) == halide_type(expression_type(second))) [[likely]]
     return expression_type(first);
-  return common_type_of_others(first, second);
+  return common_type_of_others(first, second, whole);
 }
 
 // What a broadcast or a ramp repeats, where a vector of `lanes` is expected.
-inline found_type step_type_of(operand_views in, int lanes) {
-  const found_type step = common_type(in.front(), in.back());
+inline found_type step_type_of(operand_views in, int lanes, int whole) {
+  const found_type step = common_type(in.front(), in.back(), whole);
   // The builder gives a number the type of the whole vector.
   if (step && step->lanes() == lanes && uniform_value(in.front()) != nullptr &&
       uniform_value(in.back()) != nullptr)
@@ -110,26 +114,26 @@ inline bool has_type(const hi::IRNode* node, const Halide::Type& type) {
 
 // `expected` gives only what the operands cannot: a cast's elements, and a new vector's lanes.
 template <makeable T>
-GRAFT_INLINE found_type type_of_new(operand_views in, halide_type expected) {
+GRAFT_INLINE found_type type_of_new(operand_views in, halide_type expected, int whole) {
   const auto only_if = [](bool fits, const found_type& type) { return fits ? type : std::nullopt; };
   const auto statement_if = [&](bool fits) { return only_if(fits, Halide::Type()); };
   if constexpr (comparing<T>) {
-    const found_type compared = common_type(in[0], in[1]);
+    const found_type compared = common_type(in[0], in[1], whole);
     return compared ? found_type(Halide::Bool(compared->lanes())) : std::nullopt;
   } else if constexpr (among<T, hi::And, hi::Or, hi::Not>) {
-    return only_if(full_type(in[0]).is_bool(), common_type(in[0], in.back()));
+    return only_if(full_type(in[0]).is_bool(), common_type(in[0], in.back(), whole));
   } else if constexpr (binary<T>) {
-    return common_type(in[0], in[1]);
+    return common_type(in[0], in[1], whole);
   } else if constexpr (among<T, hi::Select>) {
-    const found_type arms = common_type(in[1], in[2]);
+    const found_type arms = common_type(in[1], in[2], whole);
     if (!arms || !full_type(in[0]).is_bool()) return std::nullopt;
-    if (is_condition_for(in[0], arms->lanes()) || uniform_value(in[0]) != nullptr) return arms;
-    return only_if(uniform_value(in[1]) != nullptr && uniform_value(in[2]) != nullptr,
+    if (is_condition_for(in[0], arms->lanes()) || is_flexible(in[0], whole)) return arms;
+    return only_if(is_flexible(in[1], whole) && is_flexible(in[2], whole),
                    with_lanes(*arms, lanes_in(in[0])));
   } else if constexpr (among<T, hi::Cast>) {
     return only_if(expected.lanes() != 0, with_lanes(expected, lanes_in(in[0])));
   } else if constexpr (vector_maker<T>) {
-    const found_type step = step_type_of(in, expected.lanes());
+    const found_type step = step_type_of(in, expected.lanes(), whole);
     // A broadcast of one copy is its operand, and the builder leaves it out.
     const bool fills = step && expected.lanes() % step->lanes() == 0 &&
                        (among<T, hi::Broadcast> || expected.lanes() > step->lanes());
@@ -157,14 +161,14 @@ constexpr bool keeps_type(hi::Call::IntrinsicOp callee) {
 
 // Of the intrinsics that a user has named, nothing is known but the expected type.
 GRAFT_NOINLINE inline found_type type_of_call(hi::Call::IntrinsicOp callee, operand_views in,
-                                              halide_type expected) {
+                                              halide_type expected, int whole) {
   if (expected.lanes() == 0 || !std::ranges::all_of(in, is_expression)) return std::nullopt;
   if (!keeps_type(callee)) return expected;
   if (callee != hi::Call::shift_left && callee != hi::Call::shift_right)
-    return common_type(in.front(), in.back());
+    return common_type(in.front(), in.back(), whole);
   // The amount may differ in sign.
   if (full_type(in[0]).bits() != full_type(in[1]).bits()) return std::nullopt;
-  return with_lanes(full_type(in[0]), common_lanes(in[0], in[1]));
+  return with_lanes(full_type(in[0]), common_lanes(in[0], in[1], whole));
 }
 
 // Nothing if the type cannot hold the value.

@@ -238,7 +238,7 @@ class editor {
     added_.push_back(made);
   }
 
-  // Null unless the operands are values and then regions.
+  // Null unless the operands are values and then regions, and the attributes fit.
   mlir::Operation* draft(const blueprint& plan, operand_list operands) {
     value_list values;
     for (; !operands.empty() && nodes::is_value(operands.front()); operands = operands.subspan(1))
@@ -256,17 +256,25 @@ class editor {
       made->setAttr(flagged.getIntegerOverflowAttrName(),
                     arith::IntegerOverflowFlagsAttr::get(context(), {}));
     }
-    for (const given_attribute& given : plan.attributes) {
-      if (given.value) {
-        made->setAttr(given.name, given.value);
-      } else {
-        made->removeAttr(given.name);
-      }
-    }
+    const bool has_all = llvm::all_of(
+        plan.attributes, [&](const given_attribute& given) { return give(made, given); });
     // A terminator verifies only at the end of its block.
     const bool ends_block = made->hasTrait<mlir::OpTrait::IsTerminator>();
     place(made, ends_block ? root_->getBlock()->end() : root_->getIterator());
-    return made;
+    return has_all ? made : nullptr;
+  }
+
+  // False if the operation drops the attribute, as it silently does with one of the wrong class.
+  bool give(mlir::Operation* made, const given_attribute& given) const {
+    const auto keeps = [&](mlir::Attribute value) {
+      made->setAttr(given.name, value);
+      return made->getAttr(given.name) == value;
+    };
+    if (!given.value) made->removeAttr(given.name);
+    if (!given.value || keeps(given.value)) return true;
+    // A truth value may also be a unit attribute that is there or not.
+    const auto truth = llvm::dyn_cast<mlir::BoolAttr>(given.value);
+    return truth && (!truth.getValue() || keeps(mlir::UnitAttr::get(context())));
   }
 
   mlir::Operation* create_like(mlir::Operation* model, mlir::OperationName name,

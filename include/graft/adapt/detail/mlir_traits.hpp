@@ -1,6 +1,7 @@
 // The traits of MLIR: `mlir_reader` for matching, and `mlir_traits` for rewriting in place.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -43,8 +44,15 @@ T from_attribute(mlir::Attribute attribute) {
     const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(attribute);
     if (!integer) return static_cast<T>(llvm::isa_and_present<mlir::UnitAttr>(attribute));
     const llvm::APInt bits = integer.getValue();
+    if constexpr (std::same_as<T, bool>) return !bits.isZero();
+    // A number that the field cannot hold reads as the nearest that it can, and so as no small one.
+    constexpr unsigned width = 8 * sizeof(T);
+    const bool has_sign =
+        std::is_signed_v<T> && bits.getBitWidth() != 1 && !integer.getType().isUnsignedInteger();
+    const unsigned roomy = std::max(bits.getBitWidth(), width) + 1;
+    const llvm::APInt number = has_sign ? bits.sext(roomy) : bits.zext(roomy);
     return static_cast<T>(
-        (std::is_signed_v<T> ? bits.sextOrTrunc(64) : bits.zextOrTrunc(64)).getZExtValue());
+        (std::is_signed_v<T> ? number.truncSSat(width) : number.truncUSat(width)).getZExtValue());
   }
 }
 

@@ -314,7 +314,7 @@ inline constexpr bool overrides_some_type<Ir, kinds<Kinds...>> =
 template <class Ir, class Kind>
 concept types_new_kind =
     requires(const Ir& ir, std::span<const view_t<Ir>> operands, const type_t<Ir>& expected) {
-      ir.type_of_new(Kind{}, operands, expected);
+      ir.type_of_new(Kind{}, operands, expected, expected);
     };
 
 template <class Ir, class Kinds = typename Ir::kinds>
