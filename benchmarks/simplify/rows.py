@@ -10,6 +10,8 @@ from harness import BOUNDS, Command, Row, instructions, program, run
 from simplify.goals import labelled_goals
 
 ROUNDS = 15
+# Callgrind leaves so long a name mangled.
+RUN = "_ZN8simplify10simplifier3run*"
 GOALS = 1500
 GOALS_SEED = 2027  # not one of those whose misses were studied
 
@@ -100,7 +102,7 @@ def rows(build: Path) -> Iterator[Row]:
 
     columns = [line.split("\t") for line in BOUNDS.read_text().splitlines()]
     given, reference = (sum(node_count(line[at]) for line in columns) for at in (0, 1))
-    own = instructions([ours, BOUNDS], "simplify::simplifier::run*") / given
+    own = instructions([ours, BOUNDS], RUN) / given
     other = instructions([peer, BOUNDS]) / given
     yield Row(work, "instructions", own / other, None, f"{own:.0f} a node; Halide {other:.0f}")
 
