@@ -1,13 +1,9 @@
 """Writes the expressions of bounds.tsv as LLVM functions on i32, for matching only."""
 
-import re
-from typing import Iterator
-
-Typed = tuple[str, str]  # a type, and a value of it
+from ssa_function import PREDICATES, SsaFunction, Typed
 
 ARITHMETIC = {"+": "add nsw", "-": "sub nsw", "*": "mul nsw", "/": "sdiv", "%": "srem"}
 LOGIC = {"&&": "and", "||": "or"}
-PREDICATES = {"<": "slt", "<=": "sle", ">": "sgt", ">=": "sge", "==": "eq", "!=": "ne"}
 
 
 def instruction(operator: str, operands: list[Typed]) -> Typed:
@@ -25,33 +21,12 @@ def instruction(operator: str, operands: list[Typed]) -> Typed:
     return kind, f"{(ARITHMETIC | LOGIC)[operator]} {pair}"
 
 
-class Function:
-    def __init__(self, expression: str) -> None:
-        self.tokens: Iterator[str] = iter(re.findall(r"[()]|[^\s()]+", expression))
-        self.parameters: dict[str, str] = {}
-        self.body: list[str] = []
-        self.result = self.read(next(self.tokens), {})
+class Function(SsaFunction):
+    def constant(self, kind: str, token: str) -> Typed:
+        return kind, token
 
-    def read(self, token: str, lets: dict[str, Typed]) -> Typed:
-        if token in ("true", "false"):
-            return "i1", token
-        if re.fullmatch(r"-?\d+", token):
-            return "i32", token
-        if token in lets:
-            return lets[token]
-        if token != "(":
-            return "i32", self.parameters.setdefault(token, f"%p{len(self.parameters)}")
-        operator = next(self.tokens)
-        if operator == "let":
-            name = next(self.tokens)
-            lets = lets | {name: self.read(next(self.tokens), lets)}
-        operands = [self.read(first, lets) for first in iter(self.tokens.__next__, ")")]
-        if operator == "let":
-            return operands[0]
-        kind, text = instruction(operator, operands)
-        value = f"%t{len(self.body)}"
-        self.body.append(f"  {value} = {text}\n")
-        return kind, value
+    def operation(self, operator: str, operands: list[Typed]) -> Typed:
+        return self.emit(*instruction(operator, operands))
 
     def text(self, name: str) -> str:
         kind, value = self.result
@@ -60,6 +35,4 @@ class Function:
         return f"define {kind} @{name}({parameters}) {{\n{body}  ret {kind} {value}\n}}\n"
 
 
-def module(table: str) -> str:
-    inputs = [line.split("\t")[0] for line in table.splitlines() if line.strip()]
-    return "".join(Function(text).text(f"f{index}") for index, text in enumerate(inputs))
+module = Function.module
