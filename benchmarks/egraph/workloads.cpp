@@ -2,6 +2,7 @@
 // the same rules and terms.
 //
 //   egraph_workloads sums|products N    prints the number of nodes, and the best term's size
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -47,7 +48,9 @@ template <const auto& Rules>
 int measure(term input) {
   graft::egraph<graft::ir_traits<term>> graph;
   const graft::eclass root = graph.add(input);
-  graph.saturate<Rules>(graft::unlimited_saturation);
+  // The default limits would end these runs early. Rules are held back as they are by default.
+  graph.saturate<Rules>(
+      graft::saturation_limits{.nodes = SIZE_MAX, .rounds = SIZE_MAX, .work = SIZE_MAX});
   const std::size_t size = graph.extract(root).cost;
   std::printf("%zu %zu\n", graph.node_count(), size);
   return 0;
