@@ -1,8 +1,8 @@
-"""The plugin's rules against llvm::PatternMatch, matching only."""
+"""The plugin's rules against llvm::PatternMatch."""
 
 import re
 import tempfile
-from dataclasses import dataclass
+from collections import Counter
 from pathlib import Path
 from typing import Iterator
 
@@ -12,11 +12,6 @@ from . import bounds_ir
 
 # shapes.c is left out: the peer does not fold vectors whose lanes differ.
 PROGRAMS = ["containers", "hashes", "image"]
-
-DRIVER = r"graft::detail::search_function<.*::handled::call\(.*\)"
-TRACKING = (
-    r"llvm::computeKnownBits\(llvm::Value const\*, unsigned int, llvm::SimplifyQuery const&\)"
-)
 
 
 def compile_program(name: str, folder: Path) -> Path:
@@ -29,61 +24,33 @@ def compile_program(name: str, folder: Path) -> Path:
     return module
 
 
-@dataclass(frozen=True)
-class Cost:
-    """Instructions for each attempt."""
-
-    whole: float
-    driver: float  # of those, in the driver, which is told of a match and refuses it
-    tracking: float  # in LLVM's value tracking
-
-
-def cost_of(command: list[Path], function: str, attempts: int) -> Cost:
+def instructions_by_side(command: list[Path]) -> dict[str, int]:
+    """Inside each function `measured_SIDE`, from one run: reading the IR is slow in callgrind."""
     with tempfile.TemporaryDirectory() as scratch:
-        options = [f"--callgrind-out-file={scratch}/out", f"--toggle-collect={function}"]
-        run(["valgrind", "--tool=callgrind", "--compress-strings=no", *options, *command])
+        options = [f"--callgrind-out-file={scratch}/out", "--compress-strings=no"]
+        options += ["--toggle-collect=measured_*", "--toggle-collect=*uncounted_build*"]
+        run(["valgrind", "--tool=callgrind", *options, *command])
         profile = Path(scratch, "out").read_text()
-
-    def inside(callee: str) -> float:
-        # A call's cost follows its count. The name of a recursive call ends in a quote and a digit.
-        costs = re.findall(rf"^cfn={callee}\ncalls=.*\n\S+ (\d+)$", profile, re.MULTILINE)
-        return sum(map(int, costs)) / attempts
-
-    whole = int(re.findall(r"^summary: (\d+)$", profile, re.MULTILINE)[0])
-    if whole == 0:
-        raise SystemExit(f"{command[0]} never entered {function}")
-    return Cost(whole / attempts, inside(DRIVER), inside(TRACKING))
+    totals: Counter[str] = Counter()
+    # The cost of a call is on the line after its count.
+    for side, count in re.findall(r"^cfn=measured_(\w+)\ncalls=.*\n\S+ (\d+)$", profile, re.M):
+        totals[side] += int(count)
+    return dict(totals)
 
 
 def compare(matcher: Path, subject: str, modules: list[Path]) -> Iterator[Row]:
     command = [matcher, *modules]
-    attempts, matches = map(int, run(command).stdout.split())
-    first, search, peer, flat = (
-        cost_of(command, f"measured_{name}", attempts)
-        for name in ("graft", "search", "peer", "flat_peer")
-    )
-    if search.driver == 0:
-        raise SystemExit("the profile does not show the driver")
-    table = [
-        ("matching only", first.whole, peer.whole, "PatternMatch", 0.8),
-        ("matching only", first.whole, flat.whole, "PatternMatch forced inline", None),
-        ("the plugin's search", search.whole, peer.whole, "PatternMatch", 0.9),
-        (
-            "the search less the driver and value tracking",
-            search.whole - search.driver - search.tracking,
-            peer.whole - peer.tracking,
-            "PatternMatch less value tracking",
-            None,
-        ),
-    ]
-    for work, ours, theirs, measure, target in table:
-        yield Row(
-            f"The plugin's rules on {subject}, {work}",
-            f"instructions, over {measure}",
-            ours / theirs,
-            target,
-            f"{ours:.1f} against {theirs:.1f}; {matches} of {attempts} attempts match",
-        )
+    given, searched, left = map(int, run(command).stdout.split())
+    counts = instructions_by_side(command)
+    for work, ours, theirs, attempts, peer, target in [
+        ("the pass, run again", "pass", "peer_pass", left, "a PatternMatch pass", None),
+        ("the pass's searches", "search", "peer_search", searched, "PatternMatch", 0.9),
+        ("matching only", "graft", "peer", given, "PatternMatch", 0.8),
+        ("matching only", "graft", "flat_peer", given, "PatternMatch forced inline", None),
+    ]:
+        own, other = counts[ours] / attempts, counts[theirs] / attempts
+        detail = f"{own:.1f} / {other:.1f} for each of {attempts:,}"
+        yield Row(f"{subject}, {work}", f"instructions, over {peer}", own / other, target, detail)
 
 
 def rows(build: Path) -> Iterator[Row]:
@@ -94,4 +61,4 @@ def rows(build: Path) -> Iterator[Row]:
         bounds.write_text(bounds_ir.module(BOUNDS.read_text()))
         yield from compare(matcher, "bounds.tsv as LLVM IR", [bounds])
         modules = [compile_program(name, Path(scratch)) for name in PROGRAMS]
-        yield from compare(matcher, "clang's IR of three C programs", modules)
+        yield from compare(matcher, "Three C programs", modules)
