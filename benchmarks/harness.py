@@ -1,4 +1,4 @@
-"""What the benchmarks share. Each folder's rows.py has `rows(build)`, which yields its figures."""
+"""What the benchmarks share. An area is a function of the build folder, which yields rows."""
 
 import re
 import subprocess

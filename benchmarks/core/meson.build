@@ -7,7 +7,7 @@ executable(
 executable('normal_form', 'normal_form.cpp', dependencies: benchmark_dep, build_by_default: false)
 executable('owned_tree', 'owned_tree.cpp', dependencies: benchmark_dep, build_by_default: false)
 
-# rows.py compiles these itself, rules.cpp with sets of several sizes. They are here for the linter.
+# compile_costs.py compiles these itself, rules.cpp with sets of several sizes. They are here for the linter.
 static_library('ten_rules', 'ten_rules.cpp', dependencies: benchmark_dep, build_by_default: false)
 generated_rules = custom_target(
   'generated_rules',

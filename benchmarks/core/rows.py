@@ -1,14 +1,10 @@
-"""The matcher against hand-written code, and what rule sets cost to build."""
+"""The matcher against hand-written code."""
 
 import json
-import sys
-import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from harness import ROOT, Cost, Row, cost, instructions, program, run
-
-HERE = Path(__file__).resolve().parent
+from harness import Row, instructions, program, run
 
 
 def against_hand_written(build: Path) -> Iterator[Row]:
@@ -68,82 +64,7 @@ def against_in_place_pass(build: Path) -> Iterator[Row]:
     yield Row(work, "allocations", allocated / allocated_by_hand, 1)
 
 
-def build_cost(compiler: str, rules: int, queries: int = 0) -> Cost:
-    with tempfile.TemporaryDirectory() as scratch:
-        run(
-            [
-                sys.executable,
-                HERE / "generate_rules.py",
-                str(rules),
-                f"{scratch}/generated_rules.hpp",
-                f"--queries={queries}",
-            ]
-        )
-        flags = ["-std=c++20", "-O2", f"-I{ROOT}/include", f"-I{scratch}"]
-        return cost([compiler, *flags, "-c", HERE / "rules.cpp", "-o", f"{scratch}/rules.o"])
-
-
-def first_use(compiler: str) -> Row:
-    """Ten rules against a file that only includes three headers, taking turns."""
-    with tempfile.TemporaryDirectory() as scratch:
-        peer = Path(scratch) / "peer.cpp"
-        peer.write_text("#include <boost/hana.hpp>\n#include <regex>\n#include <iostream>\n")
-        flags = ["-std=c++20", "-O0", f"-I{ROOT}/include", "-c", "-o", f"{scratch}/out.o"]
-        sources = (HERE / "ten_rules.cpp", peer)
-        rounds = [[cost([compiler, *flags, s]).seconds for s in sources] for _ in range(7)]
-    ours, theirs = (min(side) for side in zip(*rounds))
-    return Row(
-        f"`graft.hpp` and ten rules, {compiler} -O0",
-        "time, over including Hana, `<regex>` and `<iostream>`",
-        ours / theirs,
-        2,
-        f"{ours:.2f} s / {theirs:.2f} s",
-    )
-
-
-def query_costs(thousand: Cost) -> Iterator[Row]:
-    asking, silent = build_cost("g++", 200, 1600), build_cost("g++", 200)
-    yield Row(
-        "Compiling 200 rules with 1,600 uses of queries, g++ -O2",
-        "memory, over the same with none",
-        asking.megabytes / silent.megabytes,
-        2,
-        f"{asking.megabytes:.0f} MB / {silent.megabytes:.0f} MB",
-    )
-    large = build_cost("g++", 1400, 2400)
-    work = "Compiling 1,400 rules with 2,400 uses of queries, g++ -O2"
-    yield Row(
-        work,
-        "time over that of the 1,000",
-        large.seconds / thousand.seconds,
-        2.5,
-        f"{large.seconds:.0f} s / {thousand.seconds:.0f} s",
-    )
-    yield Row(work, "MB", large.megabytes, 1024)
-
-
 def rows(build: Path) -> Iterator[Row]:
     yield from against_hand_written(build)
     yield from against_recursion(build)
     yield from against_in_place_pass(build)
-    yield from map(first_use, ("g++", "clang++-19"))
-    tenth, eighth, whole = (build_cost("g++", count) for count in (100, 125, 1000))
-    work = "Compiling 1,000 generated rules, g++ -O2"
-    yield Row(
-        work,
-        "time over that of 125",
-        whole.seconds / eighth.seconds,
-        8,
-        f"{whole.seconds:.0f} s / {eighth.seconds:.1f} s",
-    )
-    yield Row(work, "MB", whole.megabytes, 1024)
-    yield Row(
-        work,
-        "time over that of 100",
-        whole.seconds / tenth.seconds,
-        None,
-        f"memory grows {whole.megabytes / tenth.megabytes:.1f} times",
-    )
-    clang = build_cost("clang++-19", 1000)
-    yield Row("The same, clang -O2", "seconds", clang.seconds, None, f"{clang.megabytes:.0f} MB")
-    yield from query_costs(whole)

@@ -1,4 +1,4 @@
-// Compiled by rows.py, to measure what a generated rule set costs to build.
+// Compiled by compile_costs.py, to measure what a generated rule set costs to build.
 #include <graft/ir/arena.hpp>
 #include <graft/rewrite/drivers.hpp>
 

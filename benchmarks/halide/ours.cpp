@@ -3,7 +3,6 @@
 
 #include "halide/sides.hpp"
 
-#ifndef INCLUDES_ONLY
 namespace ours {
 
 using namespace graft::dsl;
@@ -17,4 +16,3 @@ Halide::Expr apply(const Halide::Expr& root) {
 Halide::Expr normalise(const Halide::Expr& root) { return graft::rewrite<rules>(root).node; }
 
 }  // namespace ours
-#endif

@@ -28,38 +28,26 @@ def compare(
         yield Row(work, "time", our_time / their_time, most_time)
 
 
-def compile_cost(build: Path, side: str, *flags: str) -> tuple[float, int]:
+def compile_cost(build: Path, side: str) -> tuple[float, int]:
     """Seconds, and bytes of code and data, with the command that the build uses."""
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     [entry] = (e for e in commands if e["file"].endswith(f"halide/{side}.cpp"))
     words = shlex.split(entry["command"])
     with tempfile.TemporaryDirectory() as scratch:
-        command = [
-            *words[: words.index("-MD")],
-            *flags,
-            "-c",
-            entry["file"],
-            "-o",
-            f"{scratch}/side.o",
-        ]
+        command = [*words[: words.index("-MD")], "-c", entry["file"], "-o", f"{scratch}/side.o"]
         seconds = cost(["env", "-C", build, *command]).seconds
         text, data = run(["size", f"{scratch}/side.o"]).stdout.splitlines()[1].split()[:2]
     return seconds, int(text) + int(data)
 
 
-def build_rows(build: Path) -> Iterator[Row]:
-    seconds, sizes = [], []
-    for side in SIDES:
-        whole, empty = compile_cost(build, side), compile_cost(build, side, "-DINCLUDES_ONLY")
-        seconds.append(whole[0] - empty[0])
-        sizes.append((whole[1] - empty[1]) / 1024)
+def compile_rows(build: Path) -> Iterator[Row]:
+    """Of each side's whole file, with its headers."""
+    program(build, "benchmarks/halide/graft_rules.hpp")  # and Halide's, by the same command
+    (ours, our_size), (theirs, their_size) = (compile_cost(build, side) for side in SIDES)
     work = "Compiling those rules, over IRMatcher"
-    yield Row(
-        work, "time", seconds[0] / seconds[1], 0.7, f"{seconds[0]:.1f} s / {seconds[1]:.1f} s"
-    )
-    yield Row(
-        work, "object code", sizes[0] / sizes[1], 0.8, f"{sizes[0]:.0f} KB / {sizes[1]:.0f} KB"
-    )
+    yield Row(work, "time", ours / theirs, 0.7, f"{ours:.1f} s / {theirs:.1f} s")
+    detail = f"{our_size / 1024:.0f} KB / {their_size / 1024:.0f} KB"
+    yield Row(work, "object code", our_size / their_size, 0.8, detail)
 
 
 def rows(build: Path) -> Iterator[Row]:
@@ -72,7 +60,10 @@ def rows(build: Path) -> Iterator[Row]:
     yield from compare(
         bench, "normal", "The same rules to a normal form, over an IRMutator", "a node", 0.4, 0.5
     )
-    yield from build_rows(build)
+
+
+def substitution_rows(build: Path) -> Iterator[Row]:
+    bench = program(build, "benchmarks/halide/halide_bench")
     for power in (3, 4, 5, 6):
         yield from compare(
             bench,

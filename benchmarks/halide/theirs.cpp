@@ -4,7 +4,6 @@
 
 #include "halide/sides.hpp"
 
-#ifndef INCLUDES_ONLY
 namespace theirs {
 namespace {
 
@@ -98,4 +97,3 @@ Expr apply(const Expr& root) {
 Expr normalise(const Expr& root) { return normaliser().mutate(root); }
 
 }  // namespace theirs
-#endif
