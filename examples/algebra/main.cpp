@@ -1,7 +1,5 @@
 // graft-algebra: expands, collects and differentiates each expression.
-#include <algorithm>
 #include <cstddef>
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +8,7 @@
 #include "algebra/normaliser.hpp"
 #include "algebra/parser.hpp"
 #include "algebra/printer.hpp"
+#include "support/answers.hpp"
 #include "support/arguments.hpp"
 #include "support/input.hpp"
 
@@ -18,10 +17,13 @@ namespace {
 
 constexpr std::string_view program = "graft-algebra";
 constexpr std::size_t default_steps = 20'000'000;
-constexpr std::size_t longest_line = std::size_t{16} << 20U;  // read or written
 
 constexpr int exit_no_answer = support::exit_failure;
 constexpr int exit_bad_input = support::exit_usage;
+
+constexpr support::line_format format{
+    .mebibytes = 16, .is_blank = is_blank, .bad_input = exit_bad_input};
+constexpr std::size_t longest_result = format.mebibytes << 20U;
 
 constexpr std::string_view help = R"(usage: graft-algebra [OPTION]... [FILE]
 
@@ -38,11 +40,6 @@ A line without a result prints '?', with its cause on standard error. The exit s
 bad input, or else 1 after an overflow, a division by zero, too many steps or too long a result.
 )";
 
-struct refusal {
-  parse_error error;
-  int status;
-};
-
 std::string cause_of(fault why, std::size_t steps) {
   if (why == fault::division_by_zero) return "division by zero";
   if (why == fault::overflow) return "overflow: a coefficient or an exponent needs over 64 bits";
@@ -50,35 +47,20 @@ std::string cause_of(fault why, std::size_t steps) {
 }
 
 // Prints the result, or says why there is none.
-std::optional<refusal> answer(const support::line& line, std::size_t steps) {
-  if (line.too_long)
-    return refusal{{1, "the line is longer than the limit of 16 MiB"}, exit_bad_input};
+std::optional<support::refusal> answer(const support::line& line, std::size_t steps) {
+  const auto no_answer = [&](const std::string& cause) {
+    return support::refusal{line.number, 1, cause, exit_no_answer};
+  };
   store terms;
   const std::variant<term, parse_error> parsed = parse(terms, line.text);
-  if (const auto* error = std::get_if<parse_error>(&parsed)) return refusal{*error, exit_bad_input};
+  if (const auto* error = std::get_if<parse_error>(&parsed))
+    return support::refusal{line.number, error->column, error->cause, exit_bad_input};
   const normal_form result = normalise(terms, std::get<term>(parsed), steps);
-  if (result.why != fault::none) return refusal{{1, cause_of(result.why, steps)}, exit_no_answer};
-  const std::optional<std::string> text = to_text(terms, result.node, longest_line);
-  if (!text) return refusal{{1, "the result is longer than the limit of 16 MiB"}, exit_no_answer};
+  if (result.why != fault::none) return no_answer(cause_of(result.why, steps));
+  const std::optional<std::string> text = to_text(terms, result.node, longest_result);
+  if (!text) return no_answer("the result is longer than the limit of 16 MiB");
   support::write_line(*text);
   return std::nullopt;
-}
-
-int answer_all(std::string_view path, std::size_t steps) {
-  support::input input(path);
-  int status = 0;
-  while (const std::optional<support::line> line = input.next_line(longest_line)) {
-    if (!line->too_long && is_blank(line->text)) continue;
-    if (const std::optional<refusal> refused = answer(*line, steps)) {
-      support::report(input.name(), line->number, refused->error.column, refused->error.cause);
-      support::write_line("?");
-      status = std::max(status, refused->status);
-    }
-    if (std::ferror(stdout) != 0) return support::exit_failure;
-  }
-  if (input.error().empty()) return status;
-  support::report(input.error());
-  return exit_bad_input;
 }
 
 int run(support::arguments arguments) {
@@ -88,7 +70,8 @@ int run(support::arguments arguments) {
   }
   const std::size_t steps = arguments.count("--max-steps").value_or(default_steps);
   const std::string_view path = arguments.file();
-  if (arguments.error().empty()) return answer_all(path, steps);
+  const auto answer_line = [&](const support::line& line) { return answer(line, steps); };
+  if (arguments.error().empty()) return support::answer_lines(path, format, answer_line);
   support::report(std::string(program) + ": " + arguments.error() + "; try --help");
   return support::exit_usage;
 }

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "blocks/ir.hpp"
+#include "support/utf8.hpp"
 
 namespace blocks {
 
@@ -19,18 +20,18 @@ class Lexer {
  public:
   explicit Lexer(std::string_view text) : rest_(text) {}
 
-  // A byte that belongs to no token is a sign that the parser will not expect.
+  // A character that belongs to no token is a sign that the parser will not expect.
   Token next() {
     skip_blanks();
     if (rest_.empty()) return {Token::end, {}, where_};
     std::size_t length = 0;
     while (length < rest_.size() && is_word_letter(rest_[length])) ++length;
     if (length != 0) return take(is_digit(rest_[0]) ? Token::number : Token::word, length);
-    static constexpr std::string_view pairs[] = {"<=", ">=", "==", "!=", "&&", "||", "\xCE\xBB"};
+    static constexpr std::string_view pairs[] = {"<=", ">=", "==", "!=", "&&", "||"};
     for (const std::string_view pair : pairs) {
       if (rest_.starts_with(pair)) return take(Token::sign, pair.size());
     }
-    return take(Token::sign, 1);
+    return take(Token::sign, support::first_character(rest_).bytes.size());
   }
 
  private:
@@ -59,7 +60,6 @@ class Lexer {
         take(Token::end, rest_.find('\n'));
       } else if (rest_.starts_with("\xC2\xA0")) {  // the no-break space of pasted text
         take(Token::end, 2);
-
       } else {
         return;
       }

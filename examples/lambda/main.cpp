@@ -9,6 +9,7 @@
 #include "lambda/parser.hpp"
 #include "lambda/printer.hpp"
 #include "lambda/reducer.hpp"
+#include "support/answers.hpp"
 #include "support/arguments.hpp"
 
 namespace lambda {
@@ -31,16 +32,16 @@ and the exit status is 1.
 )";
 
 // Prints the normal form, or says why there is none.
-std::optional<parse_error> answer(std::span<const source_line> lines, std::size_t steps) {
+std::optional<support::refusal> answer(std::span<const source_line> lines, std::size_t steps) {
   symbols names;
   parser source(lines, names);
   const term parsed = source.parse();
   if (!parsed) return source.error();
   const term normal = normal_form(parsed, names, steps);
   if (!normal) {
-    return parse_error{lines.front().number, 1,
-                       "no normal form within the limit of " + std::to_string(steps) +
-                           " steps; --max-steps sets it"};
+    return support::refusal{lines.front().number, 1,
+                            "no normal form within the limit of " + std::to_string(steps) +
+                                " steps; --max-steps sets it"};
   }
   print(normal, names, [](std::string_view piece) {
     support::write(piece);
@@ -53,18 +54,9 @@ std::optional<parse_error> answer(std::span<const source_line> lines, std::size_
 int answer_all(std::string_view path, std::size_t steps) {
   support::input input(path);
   reader terms(input);
-  int status = 0;
-  for (auto lines = terms.next_term(); !lines.empty(); lines = terms.next_term()) {
-    if (const std::optional<parse_error> error = answer(lines, steps)) {
-      support::report(input.name(), error->line, error->column, error->cause);
-      support::write_line("?");
-      status = support::exit_failure;
-    }
-    if (std::ferror(stdout) != 0) return support::exit_failure;
-  }
-  if (input.error().empty()) return status;
-  support::report(input.error());
-  return support::exit_failure;
+  return support::answer_each(
+      input, [&] { return terms.next_term(); },
+      [&](std::span<const source_line> lines) { return answer(lines, steps); });
 }
 
 int run(support::arguments arguments) {

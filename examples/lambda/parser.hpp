@@ -10,15 +10,10 @@
 
 #include "lambda/reader.hpp"
 #include "lambda/term.hpp"
+#include "support/answers.hpp"
 #include "support/output.hpp"
 
 namespace lambda {
-
-struct parse_error {
-  std::size_t line = 0;
-  std::size_t column = 0;
-  std::string cause;
-};
 
 class parser {
  public:
@@ -40,7 +35,7 @@ class parser {
     return end_of(context::whole) ? std::move(open_.back().so_far) : term();
   }
 
-  const parse_error& error() const { return error_; }
+  const support::refusal& error() const { return error_; }
 
  private:
   enum class context { whole, brackets, let_value, let_body, abstraction };
@@ -150,7 +145,7 @@ class parser {
   token token_{};
   symbols& names_;
   std::vector<part> open_;
-  parse_error error_;
+  support::refusal error_{};
 };
 
 }  // namespace lambda

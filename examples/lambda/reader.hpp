@@ -25,8 +25,8 @@ class reader {
  public:
   explicit reader(support::input& input) : input_(input) {}
 
-  // The lines of the next term; none at the end of the input.
-  std::vector<source_line> next_term() {
+  // The lines of the next term; nothing at the end of the input.
+  std::optional<std::vector<source_line>> next_term() {
     extent seen;
     std::size_t count = 0;
     bool ended = false;
@@ -34,6 +34,7 @@ class reader {
       seen.add(waiting_[count++].text);
       ended = !seen.goes_on() || unfinished_ == most_unfinished;
     }
+    if (count == 0) return std::nullopt;
     // A `let` that never ends is an error in its own line, and must not swallow the terms after it.
     if (!ended && count > 1) {
       ++unfinished_;

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <string_view>
 
+#include "support/utf8.hpp"
+
 namespace lambda {
 
 enum class symbol { name, lambda, dot, open, close, let, equals, semicolon, in, unknown, end };
@@ -26,7 +28,8 @@ class tokens {
     if (rest.starts_with(greek_lambda)) return take(symbol::lambda, greek_lambda.size());
     const auto letters = static_cast<std::size_t>(
         std::find_if_not(rest.begin(), rest.end(), is_letter) - rest.begin());
-    if (letters == 0) return take(punctuation(rest.front()), 1);
+    if (letters == 0)
+      return take(punctuation(rest.front()), support::first_character(rest).bytes.size());
     const std::string_view word = rest.substr(0, letters);
     return take(word == "let" ? symbol::let : word == "in" ? symbol::in : symbol::name, letters);
   }

@@ -1,12 +1,11 @@
 // graft-lower: compiles graft-simplify's expressions for a register machine.
-#include <cstddef>
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "lower/selection.hpp"
 #include "simplify/parser.hpp"
+#include "support/answers.hpp"
 #include "support/arguments.hpp"
 #include "support/input.hpp"
 #include "support/output.hpp"
@@ -27,17 +26,16 @@ The exit status is 1 after bad input, and 2 for a bad command line.
 )";
 
 // That of graft-simplify.
-constexpr std::size_t line_limit = std::size_t{64} << 20U;
+constexpr support::line_format format{.mebibytes = 64, .is_blank = simplify::is_blank};
 
-// Gives the fault in the line, if it has one.
-std::optional<simplify::parse_error> compile(const support::line& line, bool only_cost) {
-  if (line.too_long) return {{1, "the line is longer than the limit of 64 MiB"}};
+// Prints the code, or says why there is none.
+std::optional<support::refusal> compile(const support::line& line, bool only_cost) {
   simplify::arena terms;
   simplify::parser reader(terms);
   const std::optional<simplify::term> parsed = reader.parse(line.text);
-  if (!parsed) return reader.error();
+  if (!parsed) return support::refusal{line.number, reader.error().column, reader.error().cause};
   const selection chosen = select_instructions(*parsed);
-  if (!chosen.error.empty()) return {{1, chosen.error}};
+  if (!chosen.error.empty()) return support::refusal{line.number, 1, chosen.error};
   support::write_line("cost " + std::to_string(chosen.cost));
   if (!only_cost) support::write(listing(chosen.code));
   return std::nullopt;
@@ -51,21 +49,8 @@ int run_program(support::arguments arguments) {
     support::report(std::string(program_name) + ": " + arguments.error() + "; try --help");
     return support::exit_usage;
   }
-
-  support::input input(path);
-  int status = 0;
-  while (const std::optional<support::line> line = input.next_line(line_limit)) {
-    if (!line->too_long && simplify::is_blank(line->text)) continue;
-    if (const auto fault = compile(*line, only_cost)) {
-      support::report(input.name(), line->number, fault->column, fault->cause);
-      support::write_line("?");
-      status = support::exit_failure;
-    }
-    if (std::ferror(stdout) != 0) return support::exit_failure;
-  }
-  if (input.error().empty()) return status;
-  support::report(input.error());
-  return support::exit_failure;
+  return support::answer_lines(path, format,
+                               [&](const support::line& line) { return compile(line, only_cost); });
 }
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/utf8.hpp"
+
 namespace support {
 
 inline constexpr int exit_failure = 1;  // bad input, or a failed read or write
@@ -32,20 +34,35 @@ inline void report(std::string_view file, std::size_t line, std::size_t column,
          std::string(cause));
 }
 
-// The user's text for a message: in quotes, cut short, and with unprintable bytes as `\xNN`.
+// `value` in hexadecimal, with at least so many digits.
+inline std::string hexadecimal(char32_t value, int digits) {
+  char text[sizeof "FFFFFFFF"];
+  static_cast<void>(std::snprintf(text, sizeof text, "%0*X", digits, static_cast<unsigned>(value)));
+  return text;
+}
+
+// The user's text for a message: in quotes, and cut short. A character that would not show is
+// escaped, and so is a byte that is not UTF-8. A lone character beyond ASCII also gets its number,
+// since it may look just like the one that was meant, as a minus sign looks like a hyphen.
 inline std::string quoted(std::string_view text) {
-  constexpr std::size_t longest = 40;
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  std::string out = "'";
-  for (const char letter : text.substr(0, longest)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte >= ' ' && byte <= '~') {
-      out += letter;
+  constexpr std::size_t longest = 40;  // characters
+  std::string shown;
+  std::string note;
+  for (std::size_t count = 0; !text.empty() && count < longest; ++count) {
+    const auto [bytes, code_point] = first_character(text);
+    text.remove_prefix(bytes.size());
+    if (code_point && is_visible(*code_point)) {
+      shown += bytes;
+      if (bytes.size() > 1 && count == 0 && text.empty())
+        note = " (U+" + hexadecimal(*code_point, 4) + ')';
+    } else if (bytes.size() > 1) {
+      shown += "\\u" + hexadecimal(*code_point, 4);
     } else {
-      out += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+      shown += "\\x" + hexadecimal(static_cast<unsigned char>(bytes.front()), 2);
+      if (!code_point) note = " (invalid UTF-8)";
     }
   }
-  return out + (text.size() > longest ? "...'" : "'");
+  return '\'' + shown + (text.empty() ? "'" : "...'") + note;
 }
 
 // The exit status for `main`: `status`, unless some of standard output was lost.

@@ -71,7 +71,7 @@ class Algebra(unittest.TestCase):
             ("x +", "4: expected a number, a name or '(', not the end of the line"),
             ("x y", "3: expected an operator, not 'y'"),
             ("x = 1", "3: expected an operator, not '='"),
-            ("x \u2212 1", r"3: expected an operator, not '\xE2\x88\x92'"),
+            ("x \u2212 1", "3: expected an operator, not '\u2212' (U+2212)"),
             ("2*(x + 1", "3: this '(' is never closed"),
             ("x + 1)", "6: unmatched ')'"),
             ("sin(x, y)", "6: expected an operator or ')', not ','"),

@@ -66,6 +66,22 @@ class Lambda(unittest.TestCase):
         ]:
             self.assertEqual(run(term + "\nc\nd"), (["?", "c", "d"], ["<stdin>:" + message], 1))
 
+    def test_a_refused_character_is_shown_whole(self):
+        for given, shown in [
+            ("\u00e9\u00e8".encode(), "'\u00e9' (U+00E9)"),
+            ("\u2192".encode(), "'\u2192' (U+2192)"),
+            ("\U0001d706".encode(), "'\U0001d706' (U+1D706)"),
+            ("\u00a0".encode(), r"'\u00A0'"),
+            ("\u202e".encode(), r"'\u202E'"),
+            (b"\x1b", r"'\x1B'"),
+            (b"\xe9t", r"'\xE9' (invalid UTF-8)"),  # Latin-1
+            (b"\xe2\x86", r"'\xE2' (invalid UTF-8)"),  # cut short
+            (b"\xc0\xa8", r"'\xC0' (invalid UTF-8)"),  # an overlong '('
+            (b"\xed\xa0\x80", r"'\xED' (invalid UTF-8)"),  # a surrogate
+        ]:
+            message = r"<stdin>:1:3: expected a name, '\', '(' or 'let', not " + shown
+            self.assertEqual(run(b"a " + given + b"\nb"), (["?", "b"], [message], 1))
+
     def test_step_limit(self):
         for term in [r"(\x.x x) (\x.x x)", r"f ((\x.x x x) (\x.x x x))"]:
             out, errors, status = run("a\n" + term + "\nb", "--max-steps", "50")

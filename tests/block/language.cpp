@@ -11,6 +11,7 @@ inline std::string problem_in(const std::string& text) {
 TEST_CASE("malformed, ill-scoped and ill-typed programs get a place and a cause") {
   const auto [body, message] = GENERATE(table<std::string, std::string>({
       {"a = x +; yield a", "2:8: expected a name or a constant, found ';'"},
+      {"a = x + \u2212 1; yield a", "2:9: expected a name or a constant, found '\u2212' (U+2212)"},
       {"a = x + 1", "3:1: expected 'yield', found '}'"},
       {"a = b + 1; yield a", "2:5: 'b' is not in scope"},
       {"a = a + 1; yield a", "2:5: 'a' is not in scope"},

@@ -41,7 +41,7 @@ bool try_term(const std::vector<lambda::source_line>& lines) {
   lambda::parser source(lines, names);
   const lambda::term parsed = source.parse();
   if (!parsed) {
-    const lambda::parse_error& error = source.error();
+    const support::refusal& error = source.error();
     const auto line = std::ranges::find(lines, error.line, &lambda::source_line::number);
     require(line != lines.end(), "an error is in a line of its term", error.cause);
     require_error_in_line(line->text, error.column, error.cause);
@@ -64,8 +64,8 @@ bool lambda_target(std::string_view bytes) {
   memory_file file(bytes);
   lambda::reader terms(file.input());
   bool accepted = true;
-  for (auto lines = terms.next_term(); !lines.empty(); lines = terms.next_term()) {
-    accepted = try_term(lines) && accepted;
+  while (const auto lines = terms.next_term()) {
+    accepted = try_term(*lines) && accepted;
   }
   return accepted && file.input().error().empty();
 }

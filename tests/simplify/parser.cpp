@@ -47,7 +47,7 @@ TEST_CASE("a malformed line gives its column and cause") {
   CHECK(read("(let 1 2 3)") == "6: expected a name after 'let'");
   CHECK(read("(let a 2)") == "9: too few operands: 'let' takes a name, a value and a body");
   CHECK(read("(+ 1x 2)") == "4: '1x' is not a name or an integer");
-  CHECK(read("\xC3\xA9") == "1: '\\xC3\\xA9' is not a name or an integer");
+  CHECK(read("\xC3\xA9") == "1: '\xC3\xA9' (U+00E9) is not a name or an integer");
   CHECK(read("9223372036854775808") == "1: '9223372036854775808' does not fit in 64 bits");
 }
 
