@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 UMBRELLA = "graft/graft.hpp"
+PRELUDE = "graft/ir/detail/host_macros.hpp"  # comes before even the standard headers
 OPT_IN = {
     "GRAFT_WITH_TOOLS": "graft/check/tools.hpp",
     "GRAFT_WITH_Z3": "graft/check/z3.hpp",
@@ -108,10 +109,12 @@ def section(headers: list[Header], macros: list[str], included: set[str]) -> str
     foreign = sorted({name for header in headers for name in header.foreign} - included)
     standard = [name for name in foreign if "." not in name]
     parts = [f"#ifndef {guard}\n#define {guard}"]
+    parts += [header.body for header in headers if header.name == PRELUDE]
     for group in (standard, [name for name in foreign if name not in standard]):
         parts.append("\n".join(f"#include <{name}>" for name in group))
     for header in headers:
-        parts += [f"// ---- {header.name} ----", header.body]
+        if header.name != PRELUDE:
+            parts += [f"// ---- {header.name} ----", header.body]
     parts.append(f"#endif  // {guard}")
     text = "\n\n".join(part for part in parts if part)
     if not macros:

@@ -2,7 +2,9 @@
 // This header has everything that needs only the standard library and Boost.
 #pragma once
 
-// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+#include <graft/ir/detail/host_macros.hpp>
+
+// Early, so that a compiler has few includes to list before it reports a mistake in a rule.
 #include <graft/lower/mistake.hpp>
 
 #include <graft/adapt/variant.hpp>

@@ -187,7 +187,7 @@ struct interpreter {
   std::uint64_t memory = 0;
 
   std::uint64_t operator()(const model& term, const values& bound = {}) {
-    using graft::detail::mix;
+    using graft::detail::mix_hash;
     if (term.kind == form::variable) {
       const std::string& name = term.names[0];
       return bound.contains(name) ? bound.at(name) : graft::detail::hash_text(name);
@@ -208,16 +208,17 @@ struct interpreter {
       }
       return (*this)(term.operands.back(), inner);
     }
-    auto result = mix(static_cast<std::uint64_t>(term.kind), static_cast<unsigned>(term.value));
+    auto result =
+        mix_hash(static_cast<std::uint64_t>(term.kind), static_cast<unsigned>(term.value));
     for (std::size_t i = 0; i < term.operands.size(); ++i) {
       for (int turn = 0; turn < (term.binds(0, i) ? 2 : 1); ++turn) {
         for (std::size_t name = 0; name < term.names.size() && term.binds(name, i); ++name)
-          inner[term.names[name]] = mix(result, name);
-        result = mix(3 * result, (*this)(term.operands[i], inner));
+          inner[term.names[name]] = mix_hash(result, name);
+        result = mix_hash(3 * result, (*this)(term.operands[i], inner));
       }
     }
-    if (term.kind == form::tick) memory = mix(3 * memory, result);
-    return term.kind == form::tick || term.kind == form::load ? mix(memory, result) : result;
+    if (term.kind == form::tick) memory = mix_hash(3 * memory, result);
+    return term.kind == form::tick || term.kind == form::load ? mix_hash(memory, result) : result;
   }
 };
 

@@ -42,12 +42,12 @@ struct sheet {
 
   // The slot of an equal row, or else the free one for this row.
   std::uint32_t& slot_for(std::uint32_t row) {
-    using graft::detail::mix;
+    using graft::detail::mix_hash;
     const record* const all = rows.data();
     const record& own = all[row];
     const std::uint32_t* const parts = cells.data();
-    std::uint64_t hash = mix(std::uint64_t(own.what) << 32U, std::uint64_t(own.payload));
-    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix(hash, parts[own.first_cell + i]);
+    std::uint64_t hash = mix_hash(std::uint64_t(own.what) << 32U, std::uint64_t(own.payload));
+    for (std::uint32_t i = 0; i <= own.arity; ++i) hash = mix_hash(hash, parts[own.first_cell + i]);
     for (std::uint32_t* const slots = by_hash.data();; ++hash) {
       std::uint32_t& slot = slots[hash & (by_hash.size() - 1)];
       const record& held = all[slot];

@@ -77,7 +77,7 @@ class interpreter {
     std::uint64_t mixed = node.kind;
     if (node.names.empty()) mixed += graft::detail::hash_text(node.label);
     for (const std::int64_t value : in)
-      mixed = graft::detail::mix(3 * mixed, static_cast<std::uint64_t>(value));
+      mixed = graft::detail::mix_hash(3 * mixed, static_cast<std::uint64_t>(value));
     return mixed;
   }
 
@@ -109,7 +109,8 @@ class interpreter {
         return static_cast<std::uint64_t>(node.bits);
       case kind_of<ops::variable>: {
         // From -4 to 4, so that values often meet.
-        const std::uint64_t mixed = graft::detail::mix(seed_, graft::detail::hash_text(node.label));
+        const std::uint64_t mixed =
+            graft::detail::mix_hash(seed_, graft::detail::hash_text(node.label));
         return node.type.is_boolean() ? mixed % 2 : mixed % 9 - 4;
       }
       case kind_of<tick>:

@@ -136,7 +136,7 @@ inline std::int64_t compute(const typed_head& own, std::span<const std::int64_t>
     case Op::constant:
       return own.bits;
     case Op::variable:
-      return wrapped(graft::detail::mix(seed, graft::detail::hash_text(own.name)) % 9 - 4);
+      return wrapped(graft::detail::mix_hash(seed, graft::detail::hash_text(own.name)) % 9 - 4);
     case Op::tick:
       state.effects.push_back(own.name);
       return wrapped(state.effects.size());

@@ -357,7 +357,7 @@ struct halide_traits_with {
     return detail::halide::with_class(
         old, [operands]<class Class>(const Class& own) GRAFT_INLINE_LAMBDA -> node {
           if constexpr (detail::halide::binary<Class>) {
-            __builtin_unreachable();
+            GRAFT_UNREACHABLE();
           } else {
             return detail::halide::remake(own, {operands});
           }

@@ -35,8 +35,8 @@ struct halide_type {
  private:
   using handle_type = const halide_handle_cplusplus_type*;
 
-  [[gnu::cold]] GRAFT_NOINLINE static bool same_handle_type(std::uint32_t packed, handle_type first,
-                                                            handle_type second) {
+  GRAFT_COLD static bool same_handle_type(std::uint32_t packed, handle_type first,
+                                          handle_type second) {
     const auto shared = std::bit_cast<halide_type_t>(packed);
     return Halide::Type(shared, first) == Halide::Type(shared, second);
   }

@@ -123,7 +123,7 @@ struct llvm_reader : detail::llvm_reading<detail::llvm_kinds::narrow> {
     const llvm::ConstantInt* integer = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (integer == nullptr) [[unlikely]]
       integer = detail::llvm_kinds::repeated_integer(constant);
-    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) __builtin_unreachable();
+    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) GRAFT_UNREACHABLE();
     return {integer->getZExtValue(), integer->getBitWidth()};
   }
 

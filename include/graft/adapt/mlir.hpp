@@ -59,8 +59,8 @@ struct roots {
 template <const auto& Rules, class Traits, class Class, class... Options>
 class pattern final : public mlir::RewritePattern {
  public:
-  pattern(mlir::MLIRContext* context, mlir::PatternBenefit benefit, const Options&... options)
-      : RewritePattern(Class::getOperationName(), benefit, context), options_(options...) {}
+  pattern(mlir::MLIRContext* context, mlir::PatternBenefit priority, const Options&... options)
+      : RewritePattern(Class::getOperationName(), priority, context), options_(options...) {}
 
   mlir::LogicalResult matchAndRewrite(mlir::Operation* operation,
                                       mlir::PatternRewriter& rewriter) const override {

@@ -145,7 +145,7 @@ struct variant_traits {
 
   template <class Kind>
   static const typename Kind::type& downcast(Kind /*kind*/, view handle) {
-    if (kind(handle) != Kind::value) __builtin_unreachable();
+    if (kind(handle) != Kind::value) GRAFT_UNREACHABLE();
     return *std::get_if<Kind::value>(&contents(handle));
   }
 

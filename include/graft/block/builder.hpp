@@ -132,27 +132,39 @@ class builder {
     return made;
   }
 
-  void emit(statement next) { emitted_.push_back(std::move(next)); }
+  void append(statement next) { emitted_.push_back(std::move(next)); }
   /// A new statement with this tag.
   template <op_tag Op>
     requires detail::lists<Ir, Op{}>
-  void emit(Op /*op*/, statement_parts<Ir> parts) {
+  void append(Op /*op*/, statement_parts<Ir> parts) {
     constexpr std::size_t index = detail::kind_table<Ir>::index_of(Op::id);
-    emit(detail::build_kind(ir_, index, std::move(parts)));
+    append(detail::build_kind(ir_, index, std::move(parts)));
   }
+
+#pragma push_macro("emit")
+#undef emit
+  /// Both are also called `emit`, which a file that has Qt's macro of that name cannot spell.
+  void emit(statement next) { append(std::move(next)); }
+  template <op_tag Op>
+    requires detail::lists<Ir, Op{}>
+  void emit(Op op, statement_parts<Ir> parts) {
+    append(op, std::move(parts));
+  }
+#pragma pop_macro("emit")
+
   /// Emits a scalar operation under a fresh name, and returns that.
   template <op_tag Op>
     requires detail::lists<Ir, Op{}>
   atom compute(Op op, scalar_type type, std::vector<atom> operands, std::string_view hint = "t") {
     const binding bound = fresh(type, hint);
-    emit(op, {.pattern = {bound}, .operands = std::move(operands)});
+    append(op, {.pattern = {bound}, .operands = std::move(operands)});
     return atom_of(bound);
   }
 
   /// Emits `bound = value`.
   void bind(const binding& bound, const atom& value, std::vector<name> certificates = {}) {
-    emit(ops::atom,
-         {.pattern = {bound}, .operands = {value}, .certificates = std::move(certificates)});
+    append(ops::atom,
+           {.pattern = {bound}, .operands = {value}, .certificates = std::move(certificates)});
   }
   /// The same for a whole pattern. Names come before the annotations that mention them.
   void bind_all(const std::vector<binding>& pattern, const std::vector<block_result<Ir>>& values) {

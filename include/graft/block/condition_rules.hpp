@@ -38,7 +38,7 @@ struct boolean_result {
       keep[i] = false;
     }
     if (all_set(keep)) return false;
-    out.emit(keep_results(ir, match, parts_of(match, ir), keep));
+    out.append(keep_results(ir, match, parts_of(match, ir), keep));
     return true;
   }
 
@@ -96,7 +96,7 @@ struct decided_test {
       parts->operands[i] = ir.make_constant(*value);
     }
     if (!parts) return false;
-    out.emit(ir.rebuild(test, *std::move(parts)));
+    out.append(ir.rebuild(test, *std::move(parts)));
     return true;
   }
 };

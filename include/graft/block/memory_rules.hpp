@@ -41,7 +41,7 @@ class unexistentialiser {
       if (!size) return std::nullopt;
       // The new block has the annotation of the old one, and so its address space.
       const std::vector<binding> block = out_.fresh_like({parts_.pattern[*memory]});
-      out_.emit(ops::alloc, {.pattern = block, .operands = {*size}});
+      out_.append(ops::alloc, {.pattern = block, .operands = {*size}});
       moved.push_back({array, *memory, out_.atom_of(block[0])});
     }
     if (moved.empty()) return std::nullopt;
@@ -106,7 +106,7 @@ class unexistentialiser {
 
   block_t<Ir> with_copies(const block_t<Ir>& branch, const std::vector<moved_array>& moved) {
     return out_.nest({}, [&] {
-      for (const auto& statement : ir_.statements(branch)) out_.emit(statement);
+      for (const auto& statement : ir_.statements(branch)) out_.append(statement);
       std::vector<block_result<Ir>> results = results_of(ir_, branch);
       for (const auto& [array, memory, block] : moved) {
         const binding& original = parts_.pattern[array];
@@ -115,8 +115,8 @@ class unexistentialiser {
           if (ir_.name_of(part) == ir_.bound_name(parts_.pattern[memory])) part = block;
         }
         const name fresh = ir_.fresh_name(detail::name_text(ir_, ir_.bound_name(original)));
-        out_.emit(ops::copy, {.pattern = {ir_.rebind(original, fresh, annotation)},
-                              .operands = {results[array].value}});
+        out_.append(ops::copy, {.pattern = {ir_.rebind(original, fresh, annotation)},
+                                .operands = {results[array].value}});
         results[array].value = ir_.make_atom(fresh);
         results[memory].value = block;
       }
@@ -140,7 +140,7 @@ struct unexistentialise {
       // Where a guard is false, its dimensions may be negative and its arrays are dummies.
       if (!symbols.memory_mode() || detail::sort_of(ir, match) == match_sort::guard) return false;
       if (auto parts = unexistentialiser<Ir>(match, symbols, out).run()) {
-        out.emit(ir.rebuild(match, *std::move(parts)));
+        out.append(ir.rebuild(match, *std::move(parts)));
         return true;
       }
     }
@@ -165,7 +165,7 @@ struct decertify {
       statement_parts<Ir> parts = parts_of(statement, ir);
       parts.certificates.clear();
       out.drop_certificates();
-      out.emit(ir.rebuild(statement, std::move(parts)));
+      out.append(ir.rebuild(statement, std::move(parts)));
     }
     return true;
   }

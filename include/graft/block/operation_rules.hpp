@@ -53,7 +53,7 @@ struct operation_block {
         if (!simpler) continue;
         statement_parts<Ir> parts = parts_of(operation, ir);
         parts.blocks[i] = *std::move(simpler);
-        out.emit(ir.rebuild(operation, std::move(parts)));
+        out.append(ir.rebuild(operation, std::move(parts)));
         return true;
       }
     }
@@ -88,11 +88,11 @@ struct identity_output {
             !is_empty(detail::result_certificates(ir, body, output.result))) {
           continue;
         }
-        out.emit(ops::copy, {.pattern = {bound}, .operands = {ir.operands(operation)[*operand]}});
+        out.append(ops::copy, {.pattern = {bound}, .operands = {ir.operands(operation)[*operand]}});
         dropped.push_back(output);
       }
       if (dropped.empty() || !inputs_fit(symbols, operation)) return false;
-      out.emit(without_outputs(ir, operation, dropped));
+      out.append(without_outputs(ir, operation, dropped));
     }
     return lists<Ir, ops::copy>;
   }
@@ -110,7 +110,7 @@ struct unused_output {
     for (const auto& output : uses->outputs) {
       if (!used[output.name]) dropped.push_back(output);
     }
-    if (!dropped.empty()) out.emit(without_outputs(ir, operation, dropped));
+    if (!dropped.empty()) out.append(without_outputs(ir, operation, dropped));
     return !dropped.empty();
   }
 };
@@ -139,7 +139,7 @@ struct unused_input {
     keep_only(body.parameters, parameters);
     keep_only(body.statements, found.statements);
     parts.blocks.back() = ir.make_block(std::move(body));
-    out.emit(ir.rebuild(operation, std::move(parts)));
+    out.append(ir.rebuild(operation, std::move(parts)));
     return true;
   }
 

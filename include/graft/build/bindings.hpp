@@ -65,7 +65,7 @@ constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int inde
   if (left == 0)
     return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false,
             &no_symbol};
-  const resolved::slot& own = rule.slots[first_slot(left)];
+  const resolved::slot& own = rule.slot_table[first_slot(left)];
   const bool is_local = own.role == resolved::slot_role::local && own.kind != capture_kind::any;
   return {own.name->id, is_local ? own.kept_at : first_slot(left), is_local, own.field};
 }

@@ -91,9 +91,9 @@ struct match_state {
   using traits = Ir;
   using context_type = Context;
 
-  GRAFT_INLINE constexpr match_state(environment<Ir, Context>& run, view_t<Ir> root,
+  GRAFT_INLINE constexpr match_state(environment<Ir, Context>& run, view_t<Ir> matched,
                                      const type_t<Ir>& root_type)
-      : shared(&run), origin(std::move(root)), type(root_type), boolean() {
+      : shared(&run), origin(std::move(matched)), type(root_type), boolean() {
     if constexpr (borrows_boolean_type<Ir>) boolean = bool_type();
   }
 

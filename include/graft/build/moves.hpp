@@ -78,7 +78,7 @@ class move_planner {
       const int slot = first_slot(left);
       around_[slot] |= bit(slot);
       for (int at = pattern.slot_position[slot];; at = pattern.positions[at].parent) {
-        around_[slot] |= pattern.positions[at].slots & ~rule.rests;
+        around_[slot] |= pattern.positions[at].slot_set & ~rule.rests;
         if (at == 0) break;
       }
     }

@@ -61,7 +61,7 @@ struct stored_programs : rule_programs {
 
 // A part takes at most a step of its own, two to keep it and two for a model. A capture takes at
 // most one to repair its effects, and the whole result two.
-constexpr int most_steps(int parts, int slots) { return 5 * parts + slots + 2; }
+constexpr int most_steps(int parts, int slot_count) { return 5 * parts + slot_count + 2; }
 
 // Only on an IR with effects do the variants of a rule differ in their programs.
 template <class Ir>
@@ -177,7 +177,7 @@ class program_writer {
     if (!reads_all && !rule_.copies && rule_.rests == 0) return;
     if (reads_all) shape_.inputs |= rule_.always_bound;
     for (int slot = 0; slot < rule_.slot_count; ++slot) {
-      const resolved::slot& own = rule_.slots[slot];
+      const resolved::slot& own = rule_.slot_table[slot];
       const bool is_local = own.role == resolved::slot_role::local;
       if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0 ||
           (is_local && own.kind == capture_kind::any))
@@ -277,7 +277,7 @@ class program_writer {
         return write_map(at, cell, rewrites);
       case part_kind::shared:
         return note_use(
-            add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition)));
+            add_for(at, build_code::reuse, cell, kept_for(rule_.slot_table[own.slot].definition)));
       case part_kind::local:
       case part_kind::fold:
         return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
@@ -400,7 +400,7 @@ class program_writer {
   }
 
   constexpr void write_model(int slot, int cell) {
-    const resolved::slot& model = rule_.slots[slot];
+    const resolved::slot& model = rule_.slot_table[slot];
     const bool is_shared = model.role == resolved::slot_role::shared;
     is_model_[count_] = shape_.copies = true;
     add(is_shared ? build_code::reuse : build_code::capture, cell,

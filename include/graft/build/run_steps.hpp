@@ -54,7 +54,7 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
         if (went == flow::jump) step = other_end(step), went = flow::next;
         break;
       default:
-        __builtin_unreachable();
+        GRAFT_UNREACHABLE();
     }
 #undef GRAFT_CASE
     if (went == flow::next) ++step;

@@ -72,7 +72,8 @@ class random_tester {
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       const resolved::rule& rule = lower_rule(i);
-      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count))
+      for (const symbol* op :
+           std::span(rule.matched_ops, static_cast<std::size_t>(rule.matched_op_count)))
         for_each_entry(*op, [&](const symbol& entry) { allow(&node_op(entry)); });
     }
   }

@@ -45,7 +45,7 @@ struct own_operators {
   constexpr void add(const symbol* op) {
     using ready = kind_table<arena_kinds<>>;
     if (ready::find(op->id) != ready::size) return;
-    std::size_t at = op->id % (2 * capacity + 1);
+    auto at = static_cast<std::size_t>(op->id % (2 * capacity + 1));
     for (; seen[at] != 0; at = (at + 1) % (2 * capacity + 1)) {
       if (seen[at] == op->id) return;
     }

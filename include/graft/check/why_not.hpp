@@ -246,7 +246,7 @@ class variant_trial : match_sink<typename Engine::traits, typename Engine::conte
     std::string out;
     for (int written = 0; written < max_rule_nodes; ++written) {
       for (int slot = 0; slot < rule_.matched_slots; ++slot) {
-        const resolved::slot& own = rule_.slots[slot];
+        const resolved::slot& own = rule_.slot_table[slot];
         if (own.written_at != written || own.name->id == 0 || own.kind == capture_kind::payload ||
             (pattern_.bound & bit(slot)) == 0)
           continue;

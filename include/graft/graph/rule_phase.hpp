@@ -26,7 +26,7 @@ template <class Ir>
 struct acyclic_view : Ir {
   static constexpr bool exact_arities = false;
 
-  std::size_t arity(node_t<Ir> node) const { return Ir::is_mutable(node) ? 0 : Ir::arity(node); }
+  std::size_t arity(node_t<Ir> own) const { return Ir::is_mutable(own) ? 0 : Ir::arity(own); }
 };
 
 template <const auto& Rules, class Settings>

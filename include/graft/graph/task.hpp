@@ -12,8 +12,8 @@
 #include <optional>
 #include <utility>
 
-#include <graft/graph/detail/coroutines.hpp>
 #include <graft/graph/detail/frame_stack.hpp>
+#include <graft/ir/detail/config.hpp>
 
 namespace graft::graph {
 namespace detail {

@@ -14,6 +14,7 @@
 #include <string_view>
 #include <utility>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/refuse.hpp>
 #include <graft/ir/detail/term_store.hpp>
 #include <graft/ir/traits.hpp>
@@ -220,17 +221,12 @@ namespace detail {
 // quadratic time for each. So drivers know the traits of a large arena by a hash. A friend function
 // leads from the hash back to the type.
 
-#if !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wnon-template-friend"
-#endif
+GRAFT_SILENCE_GCC("-Wnon-template-friend")
 template <std::uint64_t Hash>
 struct arena_key {
   friend constexpr auto traits_of(arena_key);
 };
-#if !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
+GRAFT_END_SILENCE
 
 template <std::uint64_t Hash>
 struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
@@ -238,7 +234,8 @@ struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
 constexpr std::uint64_t hash_operators(std::initializer_list<const symbol*> operators) {
   std::uint64_t hash = 0;
   for (const symbol* op : operators)
-    hash = mix(mix(mix(hash, op->id), static_cast<std::uint64_t>(op->properties)), op->mirror->id);
+    hash = mix_hash(mix_hash(mix_hash(hash, op->id), static_cast<std::uint64_t>(op->properties)),
+                    op->mirror->id);
   return hash;
 }
 

@@ -148,8 +148,8 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<bool> compare_others(Op op, scalar first,
-                                                                        scalar second) {
+  GRAFT_NOINLINE static constexpr std::optional<bool> compare_others(Op op, scalar first,
+                                                                     scalar second) {
     if (first.type.is_float() != second.type.is_float()) return std::nullopt;
     if (first.type.is_float()) return detail::relate(op, first.as_double(), second.as_double());
     if (first.type.is_signed() && first.bits < 0) return detail::relate(op, 0, 1);
@@ -158,8 +158,8 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(scalar first,
-                                                                           scalar second) {
+  GRAFT_NOINLINE static constexpr std::optional<scalar> apply_to_others(scalar first,
+                                                                        scalar second) {
     const scalar_type type = first.type;
     if constexpr (detail::op_among<Op, ops::shl, ops::shr>) {
       if (!second.type.is_integer() || unsigned_bits(second) >= type.bits) return std::nullopt;

@@ -167,20 +167,20 @@ GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<I
 // A hash of everything about a node but its operands.
 template <class Ir>
 constexpr std::uint64_t hash_head(const Ir& ir, view_t<Ir> view) {
-  const std::uint64_t kind = mix(0, kind_value(ir, view));
+  const std::uint64_t kind = mix_hash(0, kind_value(ir, view));
   if constexpr (requires { ir.hash_payload(view); }) {
-    return mix(kind, ir.hash_payload(view));
+    return mix_hash(kind, ir.hash_payload(view));
   } else {
     std::uint64_t hash = kind;
-    if constexpr (requires { ir.label(view); }) hash = mix(hash, hash_text(ir.label(view)));
+    if constexpr (requires { ir.label(view); }) hash = mix_hash(hash, hash_text(ir.label(view)));
     if constexpr (constant_ir<Ir>) {
       if (!is_constant(ir, view)) return hash;
       if constexpr (std::integral<value_t<Ir>>) {
-        return mix(hash, static_cast<std::uint64_t>(ir.value_of(view)));
+        return mix_hash(hash, static_cast<std::uint64_t>(ir.value_of(view)));
       } else if constexpr (std::same_as<value_t<Ir>, scalar>) {
-        return mix(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
+        return mix_hash(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
       } else if constexpr (requires { arithmetic_t<Ir>::hash(ir.value_of(view)); }) {
-        return mix(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
+        return mix_hash(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
       }
     }
     return hash;
@@ -201,7 +201,7 @@ template <class Node, readable_ir Ir = ir_traits<Node>>
 constexpr std::uint64_t hash(const Node& root, const Ir& ir = {}) {
   const auto combine = [&](view_t<Ir> view, std::span<std::uint64_t> operands) {
     std::uint64_t combined = detail::hash_head(ir, view);
-    for (const std::uint64_t operand : operands) combined = detail::mix(3 * combined, operand);
+    for (const std::uint64_t operand : operands) combined = detail::mix_hash(3 * combined, operand);
     return combined;
   };
   return graft::fold_up<std::uint64_t>(root, combine, ir);

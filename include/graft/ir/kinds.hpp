@@ -63,29 +63,29 @@ struct key_index {
   constexpr explicit key_index(const Key* given) : keys(given) {
     for (std::size_t entry = Size; entry-- > 0;) {
       next[entry] = first(keys[entry]);
-      slots[slot_of(keys[entry])] = entry + 1;
+      buckets[slot_of(keys[entry])] = entry + 1;
     }
   }
 
   // The first entry from `from` on, or `Size`.
   constexpr std::size_t first(Key key, std::size_t from = 0) const {
-    const std::size_t filled = slots[slot_of(key)];
+    const std::size_t filled = buckets[slot_of(key)];
     std::size_t entry = filled == 0 ? Size : filled - 1;
     while (entry < from && entry != Size) entry = next[entry];
     return entry;
   }
 
   constexpr std::size_t slot_of(Key key) const {
-    std::size_t at = key % slot_count;
-    while (slots[at] != 0 && keys[slots[at] - 1] != key) at = (at + 1) % slot_count;
+    auto at = static_cast<std::size_t>(key % slot_count);
+    while (buckets[at] != 0 && keys[buckets[at] - 1] != key) at = (at + 1) % slot_count;
     return at;
   }
 
   static constexpr std::size_t slot_count = 2 * Size + 1;
 
   const Key* keys;
-  std::size_t slots[slot_count]{};  // one more than the first entry with a key; 0 is free
-  std::size_t next[Size + 1]{};     // the next entry with the same key, or `Size`
+  std::size_t buckets[slot_count]{};  // one more than the first entry with a key; 0 is free
+  std::size_t next[Size + 1]{};       // the next entry with the same key, or `Size`
 };
 
 // Each array has a last element for `unlisted_kind`.

@@ -65,7 +65,7 @@ struct symbol {
 inline constexpr symbol no_symbol{};
 
 constexpr std::uint64_t op_id(std::string_view name, int arity) {
-  return mix(hash_text(name), static_cast<std::uint64_t>(arity));
+  return mix_hash(hash_text(name), static_cast<std::uint64_t>(arity));
 }
 
 template <text Name, int Arity, op_property Properties, text Mirror>

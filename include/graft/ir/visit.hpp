@@ -62,7 +62,7 @@ constexpr Result call_or_abort([[maybe_unused]] const Ir& ir, [[maybe_unused]] K
   if constexpr (handles_class<Handlers, Kind> || handles_tag<Handlers, Kind, Ir>) {
     return call_handler(ir, kind, view, handlers);
   } else {
-    std::abort();
+    (std::abort)();
   }
 }
 

@@ -67,7 +67,7 @@ class basic_effect_planner {
   // decide it. An effect may stay only under the very same condition.
   static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
                                         std::uint64_t deciders) {
-    return mix(mix(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
+    return mix_hash(mix_hash(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
   }
   static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
   static constexpr bool decides(const symbol& op, int index) {
@@ -80,8 +80,8 @@ class basic_effect_planner {
   static constexpr std::uint64_t part_seed = hash_text("part");
 
   static constexpr std::uint64_t literal_shape(scalar literal) {
-    return mix(static_cast<std::uint64_t>(literal.type.code),
-               static_cast<std::uint64_t>(literal.bits));
+    return mix_hash(static_cast<std::uint64_t>(literal.type.code),
+                    static_cast<std::uint64_t>(literal.bits));
   }
 
   constexpr std::uint64_t pattern_shape(int at) const {
@@ -89,9 +89,9 @@ class basic_effect_planner {
     const position& here = pattern_.positions[at];
     if (here.has_literal) return literal_shape(here.literal());
     if (here.arity == 0 || here.open_ended())
-      return mix(position_seed, static_cast<std::uint64_t>(at));
+      return mix_hash(position_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = here.op->id;
-    for (int i = 0; i < here.arity; ++i) shape = mix(3 * shape, pattern_shape(here.first + i));
+    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
     return shape;
   }
 
@@ -99,10 +99,11 @@ class basic_effect_planner {
     const part& own = parts_[at];
     if (own.kind == part_kind::literal) return literal_shape(own.literal);
     if (own.kind == part_kind::capture) return pattern_shape(pattern_.slot_position[own.slot]);
-    if (own.kind != part_kind::operation) return mix(part_seed, static_cast<std::uint64_t>(at));
+    if (own.kind != part_kind::operation)
+      return mix_hash(part_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = own.name->id;
     for (int i = 0; i < own.operand_count; ++i)
-      shape = mix(3 * shape, result_shape(operand_at(parts_, at, i)));
+      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
     return shape;
   }
 
@@ -124,7 +125,7 @@ class basic_effect_planner {
       case part_kind::map:
         return count_map(at, condition);
       case part_kind::shared:
-        return count_uses(rule_.slots[own.slot].definition, condition);
+        return count_uses(rule_.slot_table[own.slot].definition, condition);
       case part_kind::with_type:
         return count_uses(operand_at(parts_, at, 1), condition);
       case part_kind::fold:
@@ -150,14 +151,14 @@ class basic_effect_planner {
       const int child = operand_at(parts_, at, i);
       const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
       count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
-      if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
+      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
     }
   }
 
   // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
   // captures in it are evaluated any number of times, which no condition of the pattern says.
   constexpr void count_map(int at, std::uint64_t condition) {
-    const std::uint64_t for_each = mix(part_seed + condition, static_cast<std::uint64_t>(at));
+    const std::uint64_t for_each = mix_hash(part_seed + condition, static_cast<std::uint64_t>(at));
     count_uses(at + 1, for_each);
     const usage element = std::exchange(uses_[parts_[at].element], {});
     count_use(parts_[at].slot,
@@ -166,13 +167,14 @@ class basic_effect_planner {
 
   // The slots that hold this very node, and not one equal to it.
   constexpr slot_mask slots_at(int at) const {
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     for (int index = 0; index < rule_.slot_count; ++index) {
-      if ((pattern_.positions[at].slots & bit(index)) != 0 && pattern_.slot_position[index] == at) {
-        slots |= bit(index);
+      if ((pattern_.positions[at].slot_set & bit(index)) != 0 &&
+          pattern_.slot_position[index] == at) {
+        slot_set |= bit(index);
       }
     }
-    return slots;
+    return slot_set;
   }
 
   constexpr bool used_inside(int at) const {
@@ -191,7 +193,7 @@ class basic_effect_planner {
 
   constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
     const usage& uses = uses_[index];
-    const bool is_rest = rule_.slots[index].kind == capture_kind::rest;
+    const bool is_rest = rule_.slot_table[index].kind == capture_kind::rest;
     treatment effects = uses.count == 0   ? treatment::dropped
                         : uses.count == 1 ? treatment::kept
                                           : treatment::repeated;
@@ -206,27 +208,28 @@ class basic_effect_planner {
   constexpr void visit(int at, std::uint64_t condition) {
     const position& here = pattern_.positions[at];
     if (here.op->id == ops::constant.id) return;
-    const slot_mask slots = slots_at(at);
-    if (const slot_mask used = slots & used_; used != 0) {
-      return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
+    const slot_mask slot_set = slots_at(at);
+    if (const slot_mask used = slot_set & used_; used != 0) {
+      return add_unit(first_slot(used), condition, (used & (used - 1)) != 0 || used_inside(at));
     }
     // A lambda can reach a captured operator, and so whatever effect that has of its own.
-    if (slots != 0 && (here.is_whole() || (opaque_ && at != 0))) {
-      return add_unit(__builtin_ctz(slots), condition, false);
+    if (slot_set != 0 && (here.is_whole() || (opaque_ && at != 0))) {
+      return add_unit(first_slot(slot_set), condition, false);
     }
     std::uint64_t deciders = 0;
     for (int i = 0; i < here.arity; ++i) {
       visit(here.first + i,
             is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
-        deciders = mix(3 * deciders, pattern_shape(here.first + i));
+        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
     }
     // Where effects stand in an `any_order` otherwise than its items are written, it does not
     // match. Each lazy operand of a list has a condition of its own, which no result has.
     for (const list_item& item : pattern_.items_at(at)) {
-      const std::uint64_t own = pattern_.lists[here.list].op->has(lazy)
-                                    ? mix(position_seed + condition, static_cast<std::uint64_t>(at))
-                                    : condition;
+      const std::uint64_t own =
+          pattern_.lists[here.list].op->has(lazy)
+              ? mix_hash(position_seed + condition, static_cast<std::uint64_t>(at))
+              : condition;
       if (item.rest == none) visit(item.position, own);
       if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
     }

@@ -33,7 +33,7 @@ constexpr syntax* write_fit(const syntax* nodes, const resolved::rule& rule,
     if (own.what == form::anything) own.value = 1;  // a guard drops nothing
   }
   for (slot_mask left = fit.visible; left != 0; left &= left - 1)
-    *out++ = nodes[rule.slots[first_slot(left)].written_at];
+    *out++ = nodes[rule.slot_table[first_slot(left)].written_at];
   return write_part(out, no_result{});
 }
 

@@ -31,7 +31,7 @@ inline constexpr int max_parts = 4096;
 
 using slot_mask = std::uint32_t;
 constexpr slot_mask bit(int slot) { return slot_mask{1} << slot; }
-constexpr int first_slot(slot_mask slots) { return std::countr_zero(slots); }
+constexpr int first_slot(slot_mask slot_set) { return std::countr_zero(slot_set); }
 
 template <int Count>
 using count_up = std::make_integer_sequence<int, Count>;

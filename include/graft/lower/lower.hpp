@@ -181,7 +181,7 @@ class lowering {
       }
     }
     if (const slot_mask missing = used & ~pattern.bound; missing != 0)
-      notes_.fail(mistake::unbound_capture, out_.slots[first_slot(missing)].name->name);
+      notes_.fail(mistake::unbound_capture, out_.slot_table[first_slot(missing)].name->name);
     for (int at = 0; out_.copies && at < out_.part_count; ++at) {
       if (parts[at].kind != part_kind::copy) continue;
       const symbol& op = op_copied_by(out_, pattern, parts[at]);
@@ -212,7 +212,7 @@ class lowering {
       if (function.kind != part_kind::call && function.kind != part_kind::predicate) continue;
       const slot_mask bound = bound_for(at);
       for (int i = 0; i < out_.slot_count; ++i) {
-        const slot& own = out_.slots[i];
+        const slot& own = out_.slot_table[i];
         if (own.scope == function.scope && own.name->id != 0) function.visible |= bound & 1U << i;
       }
     }

@@ -48,8 +48,8 @@ class meaning {
     const bool partial = nodes_[body].what == form::guarded;
     add(partial ? body + 1 : body);
     if (partial) domain = add(operand_at(nodes_, body, 1));
-    const slot slots[meaning_slots]{};  // all as if matched
-    typer types(slots, parts_.data());
+    const slot slot_table[meaning_slots]{};  // all as if matched
+    typer types(slot_table, parts_.data());
     types.run(value);
     if (partial) types.run(domain);
   }

@@ -67,7 +67,7 @@ struct nest_list {
     for (int number = 0; count != 0 && number < owner.variant_count; ++number) {
       const variant& pattern = owner.variants[number];
       for (int at = 1; at < pattern.all_positions; ++at) {
-        if (may_be_untried(pattern, at)) found |= pattern.positions[at].slots;
+        if (may_be_untried(pattern, at)) found |= pattern.positions[at].slot_set;
       }
     }
     return found;

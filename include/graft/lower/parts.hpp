@@ -86,7 +86,7 @@ class part_reader {
   }
 
   constexpr void close_slots_from(int first) {
-    for (int i = first; i < out_.slot_count; ++i) out_.slots[i].scope = closed_scope;
+    for (int i = first; i < out_.slot_count; ++i) out_.slot_table[i].scope = closed_scope;
   }
 
   // `read` of the node that is matched at `at` equals the value at `wanted`.
@@ -121,7 +121,7 @@ class part_reader {
     out_.conditional = true;
     value(at + 1, 0, kind == capture_kind::any);
     made.size = out_.part_count - own;
-    slot& defined = out_.slots[made.slot = define(at, 0, slot_role::local)];
+    slot& defined = out_.slot_table[made.slot = define(at, 0, slot_role::local)];
     if (kind == capture_kind::constant) {
       defined.kept_at = made.constant = new_constant();
     } else if (kind == capture_kind::type) {
@@ -149,7 +149,7 @@ class part_reader {
     out_.calls_functions = true;
     function.scope = scope;
     for (int i = 0; i < out_.slot_count; ++i) {
-      const slot& own = out_.slots[i];
+      const slot& own = out_.slot_table[i];
       if ((own.role == slot_role::local || (own.role == slot_role::element && in_result_)) &&
           own.scope == scope)
         function.visible |= bit(i);
@@ -166,8 +166,9 @@ class part_reader {
   constexpr int use(int at, int scope) {
     const int found = notes_.find_slot(nodes_[at].name->id, scope);
     if (found == none) return notes_.fail(mistake::unbound_capture, nodes_[at].name->name), none;
-    if (!in_pattern(at) && out_.slots[found].role == slot_role::matched) notes_.used |= bit(found);
-    if (out_.slots[found].role == slot_role::element && !in_result_)
+    if (!in_pattern(at) && out_.slot_table[found].role == slot_role::matched)
+      notes_.used |= bit(found);
+    if (out_.slot_table[found].role == slot_role::element && !in_result_)
       notes_.fail(mistake::uses_element, nodes_[at].name->name);
     return found;
   }
@@ -181,7 +182,8 @@ class part_reader {
   constexpr int use_node(int at, int scope) {
     const int found = use(at, scope);
     if (found == none) return 0;
-    if (out_.slots[found].role == slot_role::local && out_.slots[found].kind != capture_kind::any)
+    if (out_.slot_table[found].role == slot_role::local &&
+        out_.slot_table[found].kind != capture_kind::any)
       notes_.fail(mistake::misplaced, "a local has a value, and no node");
     return found;
   }
@@ -190,7 +192,7 @@ class part_reader {
     part& made = add(part_kind::capture, nodes_[at].name, 0);
     const int found = use(at, scope);
     if (found == none) return made;
-    const slot& used = out_.slots[made.slot = found];
+    const slot& used = out_.slot_table[made.slot = found];
     if (used.kind == capture_kind::type) {
       made.kind = part_kind::local_type;
       made.stated = used.kept_at;
@@ -280,7 +282,7 @@ class part_reader {
     if (node.what == form::type_of) {
       made.kind = node.value == 0 ? part_kind::type_of : part_kind::constant_type;
       made.slot = use_node(at + 1, scope);
-      if (out_.slots[made.slot].role == slot_role::shared)
+      if (out_.slot_table[made.slot].role == slot_role::shared)
         notes_.fail(mistake::unbound_capture, nodes_[at + 1].name->name);
     } else if (node.what == form::type_literal) {
       made.kind = part_kind::type_literal;
@@ -304,8 +306,8 @@ class part_reader {
       if (node.what == form::instance) own_until = inner + 1 + nodes_[inner + 1].size;
       if (node.what != form::capture || notes_.find_slot(node.name->id, scope) == none) continue;
       const int outer = use(inner, scope);
-      if (out_.slots[outer].role != slot_role::matched ||
-          out_.slots[outer].kind > capture_kind::constant)
+      if (out_.slot_table[outer].role != slot_role::matched ||
+          out_.slot_table[outer].kind > capture_kind::constant)
         notes_.fail(mistake::misplaced, "all and any share only wildcards and constants");
       made.visible |= bit(outer);
     }
@@ -398,7 +400,7 @@ class part_reader {
         part& made = add(part_kind::named, nodes_[at + 1].name, 1);
         if (open_maps_ != 0) notes_.fail(mistake::misplaced, "as() in a map");
         new_nodes = result(at + 2, scope, false);
-        out_.slots[made.slot = define(at + 1, 0, slot_role::shared)].definition = own + 1;
+        out_.slot_table[made.slot = define(at + 1, 0, slot_role::shared)].definition = own + 1;
         break;
       }
       case form::with_type:
@@ -436,7 +438,7 @@ class part_reader {
     ++open_maps_;
     const int new_nodes = result(at + 3, scope, false);
     --open_maps_;
-    out_.slots[made.element].scope = closed_scope;
+    out_.slot_table[made.element].scope = closed_scope;
     return 2 * new_nodes;
   }
 

@@ -54,7 +54,7 @@ class pattern_reader {
         return;
       case form::other_literal:
         out_.reads_constants = true;
-        out_.slots[unnamed_slot(at, scope)].kind = capture_kind::constant;
+        out_.slot_table[unnamed_slot(at, scope)].kind = capture_kind::constant;
         notes_.guard_of[at] = part_reader(notes_).literal_test(at, scope);
         return;
       case form::anything:
@@ -97,7 +97,7 @@ class pattern_reader {
   constexpr void field(int at, int scope) {
     const int value = operand_at(nodes_, at, 1);
     if (notes_.is_capture(value, capture_kind::payload)) {
-      slot& own = out_.slots[notes_.slot_of[value] = bind(value, scope)];
+      slot& own = out_.slot_table[notes_.slot_of[value] = bind(value, scope)];
       if (own.field->id != 0 && own.field->id != nodes_[at].name->id)
         notes_.fail(mistake::misplaced, "a payload capture stands in two different fields");
       own.field = nodes_[at].name;

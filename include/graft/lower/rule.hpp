@@ -46,7 +46,7 @@ struct position {
   int first;  // the position of its first operand
   int arity;  // the operands that have a fixed place
   int list;   // the list pattern that takes its other operands, or `none`
-  slot_mask slots;
+  slot_mask slot_set;
   const syntax* written_literal;  // read it through `literal()`
   bool has_literal;
 
@@ -78,7 +78,8 @@ struct list_pattern {
 
 // Whether the node is matched without a name, and so is dropped: it must have no effects.
 constexpr bool is_unnamed(const position& here, int at) {
-  return here.slots == 0 && !here.has_literal && here.is_whole() && (at != 0 || here.op->id == 0);
+  return here.slot_set == 0 && !here.has_literal && here.is_whole() &&
+         (at != 0 || here.op->id == 0);
 }
 
 // Two positions that hold one capture. The first has the lower number.
@@ -250,7 +251,7 @@ struct list_group {
 struct rule {
   fault problem;          // with one, nothing else here is complete
   const syntax* written;  // from which lower/fit.hpp takes the patterns of `all` and `any`
-  slot slots[max_slots];
+  slot slot_table[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
   variant* variants;

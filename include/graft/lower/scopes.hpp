@@ -74,9 +74,9 @@ struct scope_plan {
 // The capture whose names a `like` of this slot gives to its copy, or `none`.
 constexpr int copied_capture(const resolved::rule& rule, int slot) {
   using resolved::part_kind;
-  if (rule.slots[slot].role == resolved::slot_role::matched) return slot;
-  if (rule.slots[slot].role != resolved::slot_role::shared) return resolved::none;
-  int at = rule.slots[slot].definition;
+  if (rule.slot_table[slot].role == resolved::slot_role::matched) return slot;
+  if (rule.slot_table[slot].role != resolved::slot_role::shared) return resolved::none;
+  int at = rule.slot_table[slot].definition;
   for (const resolved::part* parts = rule.all_parts;;
        at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
     const part_kind kind = parts[at].kind;
@@ -230,7 +230,9 @@ class scope_planner {
   }
 
   constexpr bool is_matched(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
-  constexpr bool is_rest(int slot) const { return rule_.slots[slot].kind == capture_kind::rest; }
+  constexpr bool is_rest(int slot) const {
+    return rule_.slot_table[slot].kind == capture_kind::rest;
+  }
   // Whether the pattern does not look inside the capture.
   constexpr bool is_whole(int slot) const {
     return is_matched(slot) &&
@@ -282,9 +284,9 @@ class scope_planner {
       case part_kind::element:
         return move(bound_to(plan_.rest_of[own.slot], own.slot), path, what);
       case part_kind::local_node:
-        return visit_local(rule_.slots[own.slot].definition, path, what);
+        return visit_local(rule_.slot_table[own.slot].definition, path, what);
       case part_kind::shared:
-        return visit(rule_.slots[own.slot].definition, path, what);
+        return visit(rule_.slot_table[own.slot].definition, path, what);
       case part_kind::fold:
         return;
       case part_kind::copy:

@@ -46,9 +46,9 @@ struct survey {
   }
 
   constexpr int find_slot(std::uint64_t id, int scope) const {
-    const slot* const slots = out.slots;
+    const slot* const slot_table = out.slot_table;
     for (int i = 0, count = out.slot_count; i < count; ++i) {
-      if (slots[i].name->id == id && slots[i].scope == scope) return i;
+      if (slot_table[i].name->id == id && slot_table[i].scope == scope) return i;
     }
     return none;
   }
@@ -57,14 +57,14 @@ struct survey {
   constexpr int add_slot(int at, int scope, slot_role role) {
     if (out.slot_count == max_slots) return fail(mistake::too_large, "more than 32 captures"), 0;
     const bool named = nodes[at].what == form::capture;
-    out.slots[out.slot_count] = {named ? nodes[at].name : &no_symbol,
-                                 scope,
-                                 named ? kind_at(at) : capture_kind::any,
-                                 role,
-                                 at,
-                                 0,
-                                 0,
-                                 &no_symbol};
+    out.slot_table[out.slot_count] = {named ? nodes[at].name : &no_symbol,
+                                      scope,
+                                      named ? kind_at(at) : capture_kind::any,
+                                      role,
+                                      at,
+                                      0,
+                                      0,
+                                      &no_symbol};
     return out.slot_count++;
   }
 

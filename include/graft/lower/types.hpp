@@ -12,10 +12,10 @@ namespace graft::detail::resolved {
 
 class typer {
  public:
-  constexpr typer(const slot* slots, part* parts) : slots_(slots), parts_(parts) {}
+  constexpr typer(const slot* slot_table, part* parts) : slots_(slot_table), parts_(parts) {}
   // For the parts of one combination of a rule's list entries, once it has its variants.
   constexpr typer(const rule& owner, int list_step, part* parts)
-      : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
+      : slots_(owner.slot_table), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 

@@ -105,7 +105,7 @@ class variant_builder {
         case form::op_list:
           if (!absent) return expand(node, at, operands);
           absent = false;
-          out_.single_uses &= ~out_.positions[at].slots;
+          out_.single_uses &= ~out_.positions[at].slot_set;
           break;
         case form::literal:
           require(at, ops::constant.symbol);
@@ -168,7 +168,7 @@ class variant_builder {
 
   // True the first time. An exact occurrence is the one bound, if there is one.
   constexpr bool bind(int slot, int at, sameness how = sameness::exact) {
-    out_.positions[at].slots |= bit(slot);
+    out_.positions[at].slot_set |= bit(slot);
     if ((out_.bound & bit(slot)) == 0) {
       out_.bound |= bit(slot);
       out_.slot_position[slot] = at;
@@ -276,7 +276,7 @@ constexpr void summarise(variant& pattern) {
     // The top six bits of a feature choose its bit.
     bits |= std::uint64_t{1} << ((out.features[count++] = paths[at] = feature) >> 58U);
     if (!here.has_literal) continue;
-    feature = mix(feature, static_cast<std::uint64_t>(here.written_literal->value));
+    feature = mix_hash(feature, static_cast<std::uint64_t>(here.written_literal->value));
     bits |= std::uint64_t{1} << ((out.features[count++] = feature) >> 58U);
   }
   out.count = count;
@@ -287,13 +287,13 @@ constexpr void summarise(variant& pattern) {
 constexpr std::uint64_t hash_of(const variant& pattern) {
   std::uint64_t hash = pattern.summary.bits + static_cast<std::uint64_t>(pattern.list_step);
   for (int at = 0; at < pattern.all_positions; ++at)
-    hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slots;
+    hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slot_set;
   return hash;
 }
 
 constexpr bool same_position(const position& first, const position& second) {
   return first.op->id == second.op->id && first.arity == second.arity &&
-         first.list == second.list && first.slots == second.slots &&
+         first.list == second.list && first.slot_set == second.slot_set &&
          first.has_literal == second.has_literal &&
          (!first.has_literal || first.literal() == second.literal());
 }

@@ -105,12 +105,12 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   using ir = typename Settings::traits;
   static_assert(!layout_of<Rules>.proves,
                 "graft: provable() needs rules, and a lone pattern has none");
-  constexpr int slots = resolved_rule<Rules, 0>.matched_slots;
+  constexpr int slot_count = resolved_rule<Rules, 0>.matched_slots;
   constexpr slot_mask rests = resolved_rule<Rules, 0>.always_bound & resolved_rule<Rules, 0>.rests;
   constexpr slot_mask nodes = resolved_rule<Rules, 0>.always_bound & ~rests;
   // The result is a lambda, which sees just the captures that every variant binds.
   using names = scope_for<Rules, 0, resolved_rule<Rules, 0>.arms[0].result, no_result>;
-  match_result<ir, names, slots, rests> result(settings.ir);
+  match_result<ir, names, slot_count, rests> result(settings.ir);
   const auto keep = [&](auto /*action*/, const auto& match) GRAFT_INLINE_LAMBDA {
     copy_some<nodes>(match.nodes, result.captures_);
     if constexpr (rests != 0) result.rests_.fill(*match.lists);

@@ -18,7 +18,7 @@ struct associative {
  private:
   static constexpr scalar identity[] = {detail::scalar_for(Identity)..., scalar{}};
   static constexpr detail::chain_symbol own_symbol{
-      {Op.name, detail::mix(Op.id, detail::hash_text("chain")), variadic,
+      {Op.name, detail::mix_hash(Op.id, detail::hash_text("chain")), variadic,
        Op.symbol->properties | detail::chain_property},
       Op.symbol,
       sizeof...(Identity) != 0,

@@ -92,14 +92,14 @@ constexpr expression<1> numeral_of() {
   // clang-format off
   static_assert(is_valid, "graft: a numeral is like -12, 0xff or 2/3: no spaces, separators, leading zeros or denominator of 0");
   // clang-format on
-  constexpr std::optional<scalar> small = as_scalar(wide_number(Written.view()));
-  if constexpr (!small) {
+  constexpr std::optional<scalar> fitted = as_scalar(wide_number(Written.view()));
+  if constexpr (!fitted) {
     return combine(form::other_literal,
                    &function_symbol<Written, wide_word<Written>, wide_property>::value, 0);
-  } else if constexpr (small->type.is_signed()) {
-    return as_expression(small->bits);
+  } else if constexpr (fitted->type.is_signed()) {
+    return as_expression(fitted->bits);
   } else {
-    return as_expression(static_cast<std::uint64_t>(small->bits));
+    return as_expression(static_cast<std::uint64_t>(fitted->bits));
   }
 }
 

@@ -46,7 +46,7 @@ constexpr void for_each_entry(const symbol& name, const Visit& visit) {
 template <const symbol* List>
 struct follower {
   static constexpr follower_symbol own_symbol{
-      {List->name, mix(List->id, hash_text("current")), variadic, follower_property}, List};
+      {List->name, mix_hash(List->id, hash_text("current")), variadic, follower_property}, List};
   static constexpr const detail::symbol* symbol = &own_symbol;
 };
 

@@ -70,7 +70,7 @@ GRAFT_INLINE constexpr std::optional<Node> apply_with(const Node& root, const Op
 template <class Settings, class Node>
 constexpr rewrite_result<Node> after_error([[maybe_unused]] const Node& root) {
   if constexpr (owns_tree<typename Settings::traits> || !std::copy_constructible<Node>) {
-    __builtin_unreachable();
+    GRAFT_UNREACHABLE();
   } else {
     return {root, {}, {}, {}};
   }

@@ -82,7 +82,7 @@ GRAFT_INLINE auto with_class(const hi::IRNode* node, const Use& use) {
       [&](auto index) GRAFT_INLINE_LAMBDA -> result {
         return use(static_cast<const typename table::at<decltype(index)::value>::type&>(*node));
       },
-      []() -> result { __builtin_unreachable(); });
+      []() -> result { GRAFT_UNREACHABLE(); });
 }
 
 inline std::optional<scalar_type> describe(const Halide::Type& type) {

@@ -22,10 +22,10 @@ struct llvm_full_arithmetic;
 class llvm_constant {
  public:
   llvm_constant() = default;
-  [[gnu::flatten]] GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
+  GRAFT_FLATTEN GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
     const auto* own = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (own != nullptr && own->getBitWidth() <= widest_inline) [[likely]] {
-      if (own->getBitWidth() == 0) __builtin_unreachable();
+      if (own->getBitWidth() == 0) GRAFT_UNREACHABLE();
       *this = {own->getZExtValue(), own->getBitWidth()};
     } else {
       *this = {reinterpret_cast<std::uintptr_t>(constant), interned};
@@ -115,7 +115,7 @@ class llvm_constant {
       : word_(word), form_(form), extra_(extra) {}
 
   GRAFT_INLINE bool is_inline() const { return form_ - 1 < widest_inline; }
-  GRAFT_INLINE llvm_integer small() const { return {word_, form_}; }
+  GRAFT_INLINE llvm_integer as_word() const { return {word_, form_}; }
   GRAFT_INLINE std::optional<llvm_constant> if_known() const {
     return form_ == unknown ? std::nullopt : std::optional(llvm_constant(word_, form_, extra_));
   }
@@ -242,14 +242,14 @@ struct llvm_full_arithmetic {
 
   GRAFT_INLINE static bool is(value constant, scalar literal) {
     if (constant.form_ <= value::widest_inline) [[likely]]
-      return llvm_arithmetic::is(constant.small(), literal);
+      return llvm_arithmetic::is(constant.as_word(), literal);
     return is_in_all_lanes(constant, literal);
   }
 
   template <detail::relation Op>
   GRAFT_INLINE static std::optional<bool> compare(Op op, value first, value second) {
     if (first.form_ <= value::widest_inline && second.form_ <= value::widest_inline) [[likely]]
-      return llvm_arithmetic::compare(op, first.small(), second.small());
+      return llvm_arithmetic::compare(op, first.as_word(), second.as_word());
     const value answers = relate(Op::id, first, second);
     return answers.is_inline() ? std::optional(answers.word_ != 0) : std::nullopt;
   }
@@ -258,13 +258,14 @@ struct llvm_full_arithmetic {
   GRAFT_INLINE static std::optional<value> fold_comparison(Op op, value first, value second) {
     if (first.form_ > value::widest_inline || second.form_ > value::widest_inline) [[unlikely]]
       return relate(Op::id, first, second).if_known();
-    const std::optional<bool> holds = llvm_arithmetic::compare(op, first.small(), second.small());
+    const std::optional<bool> holds =
+        llvm_arithmetic::compare(op, first.as_word(), second.as_word());
     return holds ? from_literal(scalar::of(*holds)) : std::nullopt;
   }
 
   template <class Op, std::same_as<value>... Others>
     requires(!Op::symbol->has(conversion)) && requires(Op op, value first, Others... others) {
-      llvm_arithmetic::apply(op, first.small(), others.small()...);
+      llvm_arithmetic::apply(op, first.as_word(), others.as_word()...);
     }
   GRAFT_INLINE static std::optional<value> apply(Op op, value first, Others... others) {
     if (((first.form_ <= value::widest_inline) && ... && (others.form_ <= value::widest_inline)))
@@ -272,9 +273,9 @@ struct llvm_full_arithmetic {
       if ((first.form_ | ... | others.form_) == value::signed_literal)
         return apply_to_literals(op, first, others...);
       std::optional<llvm_integer> result =
-          llvm_arithmetic::apply(op, first.small(), others.small()...);
+          llvm_arithmetic::apply(op, first.as_word(), others.as_word()...);
       if (!result) return std::nullopt;
-      if (result->width - 1 >= value::widest_inline) __builtin_unreachable();
+      if (result->width - 1 >= value::widest_inline) GRAFT_UNREACHABLE();
       return value(result->bits, result->width);
     }
     return fold_lanes<false>(Op::id, first, others...).if_known();
@@ -330,7 +331,7 @@ struct llvm_full_arithmetic {
   // take a whole search for cold, and optimise it for size.
 
   template <bool Reals, class... Operands>
-  [[gnu::pure]] GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
+  GRAFT_PURE GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
     return value::combine({operands...}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) -> lane {
       if (Reals != (shape.real != nullptr)) return std::nullopt;
       if constexpr (Reals) return detail::llvm_lanes::fold_reals(op, in, *shape.real);
@@ -338,7 +339,7 @@ struct llvm_full_arithmetic {
     });
   }
 
-  [[gnu::pure]] GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
+  GRAFT_PURE GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
     const std::optional<value::list> own = constant.lanes();
     const std::optional<value> wanted = from_literal(literal);
     if (!own || !wanted) return false;
@@ -347,7 +348,7 @@ struct llvm_full_arithmetic {
   }
 
   // As C compares. But `by_value` rests on `==`, so that is unknown of 0.0 and -0.0.
-  [[gnu::pure]] GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
+  GRAFT_PURE GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
     using enum llvm_predicate;
     const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
       if (op == ops::eq.id) return equal;

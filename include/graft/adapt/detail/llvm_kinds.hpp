@@ -122,7 +122,7 @@ inline bool is_narrow(const llvm::Value* value) {
 
 // Null unless every lane holds one integer of at most 64 bits. LLVM may intern the lane, which
 // no caller can see; without `pure`, each test of a constant would read the value anew.
-[[gnu::pure]] GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(
+GRAFT_PURE GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(
     const llvm::Value* value) {
   if (!value->getType()->isVectorTy()) return nullptr;
   const auto* lane = llvm::dyn_cast_or_null<llvm::ConstantInt>(
@@ -136,7 +136,7 @@ template <unsigned Id>
 using splat = kind_if<ops::constant, Id, is_splat, llvm::Constant>;
 
 // Whether each lane is a number or poison. `pure` is as above.
-[[gnu::pure]] GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
+GRAFT_PURE GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
   return llvm_lanes::read(static_cast<const llvm::Constant*>(value)).has_value();
 }
 

@@ -62,7 +62,7 @@ template <class T>
 concept tie = is_tie<T>;
 
 // Pure, so that the tests for several predicates share one call into the library.
-[[gnu::pure]] GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
+GRAFT_PURE GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
   const auto number =
       llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
   return static_cast<arith::CmpIPredicate>(number.getValue().getZExtValue());
@@ -83,7 +83,7 @@ struct constant_entry : entry<ops::constant, arith::ConstantOp, signature::const
     return llvm::isa<mlir::IntegerAttr>(value) || is_float_or_splat(value);
   }
 
-  [[gnu::pure]] GRAFT_NOINLINE static bool is_float_or_splat(mlir::Attribute value) {
+  GRAFT_PURE GRAFT_NOINLINE static bool is_float_or_splat(mlir::Attribute value) {
     const auto dense = llvm::dyn_cast<mlir::DenseIntOrFPElementsAttr>(value);
     if (!dense) return llvm::isa<mlir::FloatAttr>(value);
     return dense.isSplat() && dense.getElementType().isIntOrIndexOrFloat();

@@ -68,7 +68,7 @@ class mlir_node {
   GRAFT_INLINE mlir_node(void* pointer, sort what)
       : bits_(reinterpret_cast<std::uintptr_t>(pointer) + static_cast<std::uintptr_t>(what)) {
     // Saying so spares an operand every test of its sort.
-    if (pointer == nullptr || !is(what)) __builtin_unreachable();
+    if (pointer == nullptr || !is(what)) GRAFT_UNREACHABLE();
   }
 
   GRAFT_INLINE bool is(sort what) const { return static_cast<sort>(bits_ & sort_bits) == what; }

@@ -64,9 +64,9 @@ class basic_ancestry {
   constexpr void add_root(number node) { links_[node] = {node, node, 0}; }
   constexpr void add(number node, number parent) {
     const link& above = links_[parent];
-    const link& far = links_[above.jump];
-    const bool doubles = above.depth - far.depth == far.depth - links_[far.jump].depth;
-    links_[node] = {parent, doubles ? far.jump : parent, above.depth + 1};
+    const link& farther = links_[above.jump];
+    const bool doubles = above.depth - farther.depth == farther.depth - links_[farther.jump].depth;
+    links_[node] = {parent, doubles ? farther.jump : parent, above.depth + 1};
   }
 
   constexpr number common(number first, number second) const {

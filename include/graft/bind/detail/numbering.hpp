@@ -49,14 +49,14 @@ constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t
 template <class Ir>
 constexpr std::uint64_t hash_tagged(const term_graph<Ir>& graph, number node, number tag) {
   const auto& entry = graph[node];
-  if (tag != 0) return mix(mix(1, kind_value(graph.ir, entry.node)), tag);
+  if (tag != 0) return mix_hash(mix_hash(1, kind_value(graph.ir, entry.node)), tag);
   std::uint64_t hash = hash_head(graph.ir, entry.node);
   for (std::size_t i = 0; i < entry.name_count; ++i) {
     const key_t<Ir> name = graph.names[graph.name(node, i)];
     if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
-      hash = mix(3 * hash, hash_text(name));
+      hash = mix_hash(3 * hash, hash_text(name));
     } else if constexpr (!std::is_pointer_v<key_t<Ir>>) {
-      hash = mix(3 * hash, static_cast<std::uint64_t>(name));
+      hash = mix_hash(3 * hash, static_cast<std::uint64_t>(name));
     }
   }
   return hash;
@@ -72,8 +72,8 @@ class numbering {
 
   constexpr number of(number node, numbers operands, number tag = 0) {
     std::uint64_t hash = hash_tagged(graph_, node, tag);
-    if (tag == 0 && graph_[node].name_count != 0) hash = mix(3 * hash, graph_.name(node));
-    for (const number operand : operands) hash = mix(3 * hash, operand);
+    if (tag == 0 && graph_[node].name_count != 0) hash = mix_hash(3 * hash, graph_.name(node));
+    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     chains_.insert(hash, none);
     number& chain = *chains_.find(hash);
     for (number at = chain; at != none; at = values_[at].next) {

@@ -76,10 +76,10 @@ class tree_edits {
 
   constexpr node_t<Ir> renamed(const edit& own) const {
     // All are found before any is moved, since a node may not count its null operands.
-    std::vector<place> slots(arity(ir_, own.at));
-    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = operand(ir_, own.at, i);
+    std::vector<place> places(arity(ir_, own.at));
+    for (std::size_t i = 0; i < places.size(); ++i) places[i] = operand(ir_, own.at, i);
     return with_operands<node_t<Ir>>(
-        slots.size(), [&](std::size_t index) { return vacate(ir_, slots[index]); },
+        places.size(), [&](std::size_t index) { return vacate(ir_, places[index]); },
         [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
           return with_own_names(ir_, own.at, std::span<const name_t<Ir>>(own.names), operands);
         });

@@ -56,7 +56,7 @@ class bounds_check {
       if (!all_) return certificates;
       // The assertion takes the others over, or they would pile up along a chain of indices.
       const binding_t<Ir> proof = out_.fresh(bool_type(), "c");
-      out_.emit(ops::assertion, {{proof}, {*all_}, {}, std::move(certificates)});
+      out_.append(ops::assertion, {{proof}, {*all_}, {}, std::move(certificates)});
       return std::vector{name_t<Ir>(ir_.bound_name(proof))};
     } else {
       return certificates;

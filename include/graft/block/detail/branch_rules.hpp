@@ -78,7 +78,7 @@ statement_t<Ir> keep_results(const Ir& ir, const statement_t<Ir>& match, stateme
 template <class Ir>
 void inline_block(builder<Ir>& out, const std::vector<binding_t<Ir>>& pattern,
                   const block_t<Ir>& block) {
-  for (const auto& statement : out.traits().statements(block)) out.emit(statement);
+  for (const auto& statement : out.traits().statements(block)) out.append(statement);
   out.bind_all(pattern, results_of(out.traits(), block));
 }
 
@@ -139,7 +139,7 @@ void keep_branches(builder<Ir>& out, const statement_t<Ir>& match, const std::ve
   if (parts.blocks.size() == 1) return inline_block(out, parts.pattern, parts.blocks[0]);
   keep_only(parts.cases, keep);
   parts.cases.resize(parts.blocks.size() - 1);
-  out.emit(out.traits().rebuild(match, std::move(parts)));
+  out.append(out.traits().rebuild(match, std::move(parts)));
 }
 
 template <class Ir>
@@ -210,7 +210,7 @@ struct invariant_result {
     }
     statement_parts<Ir> parts = parts_of(match, ir);
     bind_dropped(symbols, out, parts.pattern, std::move(values), keep);
-    out.emit(keep_results(ir, match, std::move(parts), keep));
+    out.append(keep_results(ir, match, std::move(parts), keep));
     return true;
   }
 };
@@ -241,7 +241,7 @@ struct unused_result {
     const Ir& ir = symbols.traits();
     const std::vector<bool> keep = used_results(ir, match, usage);
     if (all_set(keep)) return false;
-    out.emit(keep_results(ir, match, parts_of(match, ir), keep));
+    out.append(keep_results(ir, match, parts_of(match, ir), keep));
     return true;
   }
 };

@@ -188,7 +188,7 @@ class element_access {
     parts.operands = std::move(operands);
     for (const atom& index : indices_) parts.operands.push_back(index);
     parts.certificates = *std::move(certificates);
-    out_.emit(ir_.rebuild(access_, std::move(parts)));
+    out_.append(ir_.rebuild(access_, std::move(parts)));
     return true;
   }
 

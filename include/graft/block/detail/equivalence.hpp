@@ -34,20 +34,23 @@ class statement_hash {
   std::uint64_t of_atom(const atom_t<Ir>& atom) const {
     const std::optional<name_t<Ir>> name = ir_.name_of(atom);
     if (!name)
-      return graft::detail::mix(1, static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
-    return symbols_.contains(*name) ? graft::detail::mix(0, static_cast<std::uint64_t>(*name)) : 0;
+      return graft::detail::mix_hash(1,
+                                     static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
+    return symbols_.contains(*name) ? graft::detail::mix_hash(0, static_cast<std::uint64_t>(*name))
+                                    : 0;
   }
 
   std::uint64_t of(const statement_t<Ir>& statement, int depth) const {
-    using graft::detail::mix;
-    std::uint64_t hash = mix(0, static_cast<std::uint64_t>(ir_.kind(statement)));
+    using graft::detail::mix_hash;
+    std::uint64_t hash = mix_hash(0, static_cast<std::uint64_t>(ir_.kind(statement)));
     const auto& operands = ir_.operands(statement);
-    if (commutes(ir_, statement)) return mix(hash, of_atom(operands[0]) + of_atom(operands[1]));
-    for (const auto& operand : operands) hash = mix(hash, of_atom(operand));
+    if (commutes(ir_, statement))
+      return mix_hash(hash, of_atom(operands[0]) + of_atom(operands[1]));
+    for (const auto& operand : operands) hash = mix_hash(hash, of_atom(operand));
     if (depth == 0) return hash;
     for (const auto& block : ir_.blocks(statement)) {
-      for (const auto& inner : ir_.statements(block)) hash = mix(hash, of(inner, depth - 1));
-      for (const auto& result : ir_.results(block)) hash = mix(hash, of_atom(result));
+      for (const auto& inner : ir_.statements(block)) hash = mix_hash(hash, of(inner, depth - 1));
+      for (const auto& result : ir_.results(block)) hash = mix_hash(hash, of_atom(result));
     }
     return hash;
   }

@@ -82,7 +82,7 @@ class guard_builder {
     } else {
       return protect_whole(subject, std::move(parts), guard);
     }
-    out_.emit(ir_.rebuild(subject, std::move(parts)));
+    out_.append(ir_.rebuild(subject, std::move(parts)));
   }
 
  private:
@@ -103,7 +103,7 @@ class guard_builder {
     if constexpr (lists<Ir, ops::match>) {
       parts.cases = {case_values{scalar::of(true)}};
       parts.sort = match_sort::guard;
-      out_.emit(ops::match, std::move(parts));
+      out_.append(ops::match, std::move(parts));
     }
   }
 
@@ -143,7 +143,7 @@ class guard_builder {
         if (const std::optional<scalar_type> type = ir_.type_of(inner[i])) {
           out_.bind(inner[i], ir_.make_constant({0, *type}));
         } else if constexpr (makes_dummies) {
-          out_.emit(ir_.make_dummy(inner[i]));
+          out_.append(ir_.make_dummy(inner[i]));
         }
         results[i].value = out_.atom_of(inner[i]);
       }

@@ -156,7 +156,7 @@ class hoister {
     if (const auto guard = needs_guard ? open_.guard(target, made) : std::nullopt) {
       guard_builder<Ir>(symbols_, out).protect(next, *guard);
     } else {
-      out.emit(becomes_total ? made_total(ir_, next) : next);
+      out.append(becomes_total ? made_total(ir_, next) : next);
     }
     for (statement& part : out.take()) {
       open_.add_mentions(part, moving.summary);

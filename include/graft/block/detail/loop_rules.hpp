@@ -49,7 +49,7 @@ struct invariant_parameter {
     }
     bind_dropped(symbols, out, body.parameters, values, varies);
     bind_dropped(symbols, out, to_vector<binding_t<Ir>>(ir.pattern(loop)), values, varies);
-    out.emit(keep_parameters(ir, loop, std::move(body), varies));
+    out.append(keep_parameters(ir, loop, std::move(body), varies));
     return true;
   }
 
@@ -139,7 +139,7 @@ struct dead_parameter {
       statements.push_back(harmless ? next : narrowed(ir, next, *needed));
     }
     body.statements = std::move(statements);
-    out.emit(keep_parameters(ir, loop, std::move(body), keep));
+    out.append(keep_parameters(ir, loop, std::move(body), keep));
     return true;
   }
 

@@ -34,7 +34,8 @@ class level_set {
   // Zero if there is none.
   std::size_t deepest() const {
     for (std::size_t i = word_count; i-- > 0;) {
-      if (words_[i] != 0) return i * word_bits + std::size_t{63} - std::countl_zero(words_[i]);
+      if (words_[i] != 0)
+        return i * word_bits + static_cast<std::size_t>(std::bit_width(words_[i])) - 1;
     }
     return 0;
   }

@@ -173,8 +173,8 @@ void emit_term(const term_state<Ir>& state, const term<Ir>& result, builder<Ir>&
     }
     if (made.origin != nullptr) add_missing(parts.certificates, certificates(ir, *made.origin));
     atoms[i] = out.atom_of(parts.pattern[0]);
-    out.emit(made.origin != nullptr ? ir.rebuild(*made.origin, std::move(parts))
-                                    : build_kind(ir, made.kind, std::move(parts)));
+    out.append(made.origin != nullptr ? ir.rebuild(*made.origin, std::move(parts))
+                                      : build_kind(ir, made.kind, std::move(parts)));
   }
   if (result.draft == 0) out.bind(target, result.atom);
 

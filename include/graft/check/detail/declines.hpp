@@ -63,7 +63,7 @@ class scope_trial {
   std::string name_of(lexical::scope_subject subject) const {
     return std::string(subject.iterator == lexical::no_iterator
                            ? capture_name(rule_, pattern_, subject.position)
-                           : rule_.slots[plan_.rest_of[subject.iterator]].name->name);
+                           : rule_.slot_table[plan_.rest_of[subject.iterator]].name->name);
   }
 
   std::string describe(const checker_type& checker, const lexical::scope_check& check,
@@ -135,7 +135,7 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   if (at == resolved::none) return {};
   const resolved::effect_unit* const units = own.tables->effects + own.shape.first_effect;
   const resolved::effect_unit& unit = units[at];
-  const std::string name(rule.slots[unit.slot].name->name);
+  const std::string name(rule.slot_table[unit.slot].name->name);
   const std::string start = name + " has effects, and ";
   if (unit.effects == treatment::forbidden)
     return start + std::string(forbidden_use(rule.all_parts, result, unit));
@@ -146,7 +146,7 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   do {
     --at;
   } while (!unit_has_effects(match, units[at]));
-  return std::string(rule.slots[units[at].slot].name->name) + " and " + name +
+  return std::string(rule.slot_table[units[at].slot].name->name) + " and " + name +
          " have effects, and would change order";
 }
 
@@ -179,7 +179,7 @@ inline std::string step_failure(const resolved::rule& rule, int list_step, int a
                   rule, list_step, at);
       return step.chain ? out + ", or that is empty and has no identity" : out;
     case build_code::copy:
-      return "like() gives " + std::string(rule.slots[rule.all_parts[at].slot].name->name) +
+      return "like() gives " + std::string(rule.slot_table[rule.all_parts[at].slot].name->name) +
              " a number of operands that it does not take";
     case build_code::call:
       if (rule.all_parts[at].has_fields) {

@@ -40,9 +40,9 @@ class dice {
       if (extremes_ && below(4) == 0) return {scalar::of(edges[below(6)]).bits, type};
       return *scalar::of(static_cast<double>(within(40)) / 10).to(type);
     }
-    const auto small = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
+    const auto slight = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
     const unsigned spare = 64U - type.bits;
-    const std::uint64_t top = (small << spare) + (rare ? std::uint64_t{1} << 63U : 0);
+    const std::uint64_t top = (slight << spare) + (rare ? std::uint64_t{1} << 63U : 0);
     return {type.is_signed() ? static_cast<std::int64_t>(top) >> spare
                              : static_cast<std::int64_t>(top >> spare),
             type};

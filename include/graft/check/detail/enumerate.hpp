@@ -133,9 +133,9 @@ class basic_enumerator {
   static constexpr bool exceeds(gate what, Integer first, Integer second, scalar_type type,
                                 std::int64_t& result) {
     Integer whole{};
-    const bool overflow = what == gate::add        ? __builtin_add_overflow(first, second, &whole)
-                          : what == gate::subtract ? __builtin_sub_overflow(first, second, &whole)
-                                                   : __builtin_mul_overflow(first, second, &whole);
+    const bool overflow = what == gate::add        ? add_overflows(first, second, whole)
+                          : what == gate::subtract ? sub_overflows(first, second, whole)
+                                                   : mul_overflows(first, second, whole);
     result = wrapped(static_cast<std::uint64_t>(whole), type);
     return overflow || result != static_cast<std::int64_t>(whole);
   }

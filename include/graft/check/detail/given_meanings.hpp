@@ -44,7 +44,7 @@ class given_meanings {
   // The parts of the rule or of a meaning, and what they refer to.
   struct frame {
     const part* parts;
-    outcome* slots;
+    outcome* slot_values;
     scalar_type root;
     bool is_meaning;
     int fit = 0;  // tells apart the matches of an `all` or an `any`
@@ -333,12 +333,12 @@ class given_meanings {
     const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
     if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
     if (!suits(body, query, count) || is_open(given)) return;
-    outcome slots[resolved::meaning_slots]{};
-    for (int i = 0; i < count; ++i) slots[i] = values[i];
-    slots[count] = answer;
-    slots[count].fails = formula::no;
+    outcome slot_values[resolved::meaning_slots]{};
+    for (int i = 0; i < count; ++i) slot_values[i] = values[i];
+    slot_values[count] = answer;
+    slot_values[count].fails = formula::no;
     open_.push(given);
-    const frame in{body.parts(), slots, bool_type(), true};
+    const frame in{body.parts(), slot_values, bool_type(), true};
     wire broken = is_known_to_be(false, reader().condition(in, body.value));
     if (answer.kind == number_kind::loose && is_computed_with(body.parts(), count))
       broken = gates.either(broken, loose_.narrow(answer, answer.home).misfit);
@@ -378,12 +378,12 @@ class given_meanings {
                             scalar_type type, stage when) {
     const resolved::meaning body(written_call(given), no_symbol);
     if (!suits(body, op, count)) return {};
-    outcome slots[resolved::meaning_slots]{};
+    outcome slot_values[resolved::meaning_slots]{};
     const int fixed = body.parameter_count - (body.has_rest ? 1 : 0);
-    for (int i = 0; i < fixed; ++i) slots[i] = operands[i];
-    if (body.has_rest) slots[fixed] = run_of(operands + fixed, count - fixed);
+    for (int i = 0; i < fixed; ++i) slot_values[i] = operands[i];
+    if (body.has_rest) slot_values[fixed] = run_of(operands + fixed, count - fixed);
     const auto read = [&](int at, scalar_type expected) {
-      const frame in{body.parts(), slots, expected, true};
+      const frame in{body.parts(), slot_values, expected, true};
       if (when == stage::term) return reader().term(in, at);
       return expected.is_boolean() ? reader().condition(in, at) : reader().value(in, at, expected);
     };

@@ -152,8 +152,8 @@ class instance_maker {
 
   void choose_fit(draft& whole) {
     std::vector<const part*> fits{nullptr};
-    for (const part& own :
-         std::span(whole.rule.parts(whole.pattern.list_step), whole.rule.part_count)) {
+    for (const part& own : std::span(whole.rule.parts(whole.pattern.list_step),
+                                     static_cast<std::size_t>(whole.rule.part_count))) {
       if (own.kind == part_kind::all_fit || own.kind == part_kind::any_fits)
         fits.insert(fits.end(), 2, &own);
     }
@@ -172,12 +172,12 @@ class instance_maker {
       return constant(literal_in(here.literal(), type).value_or(here.literal()));
     if (is_constant_at(here)) return constant(related_value(type));
     if (here.op->id == ops::variable.id) return variable(type);
-    if (own.fit != nullptr && here.slots == bit(own.fit->slot) &&
+    if (own.fit != nullptr && here.slot_set == bit(own.fit->slot) &&
         (own.fit->kind == part_kind::all_fit || dice_.below(2) == 0)) {
       return fitting(own, type);
     }
     if (is_wildcard(here))
-      return fillers_.emplace_back(filler(type, (here.slots & own.rule.rests) == 0 ? 2 : 1));
+      return fillers_.emplace_back(filler(type, (here.slot_set & own.rule.rests) == 0 ? 2 : 1));
     std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
     int child = here.first;
     for (std::size_t& operand : operands) operand = instance(own, child++);
@@ -224,10 +224,11 @@ class instance_maker {
 
   void collect_numbers(const resolved::rule& rule, const variant& pattern) {
     numbers_.clear();
-    for (const position& here : std::span(pattern.positions, pattern.position_count)) {
+    for (const position& here :
+         std::span(pattern.positions, static_cast<std::size_t>(pattern.position_count))) {
       if (here.has_literal) numbers_.push_back(here.literal());
     }
-    for (const part& own : std::span(rule.all_parts, rule.part_count)) {
+    for (const part& own : std::span(rule.all_parts, static_cast<std::size_t>(rule.part_count))) {
       if (own.kind == part_kind::literal) numbers_.push_back(own.literal);
     }
   }
@@ -252,10 +253,10 @@ class instance_maker {
     if (numbers_.empty() || dice_.below(2) == 0) return dice_.value(type);
     const scalar other = dice_.pick(numbers_);
     const auto bits = static_cast<std::uint64_t>(other.bits);
-    const std::uint64_t near[] = {
+    const std::uint64_t nearby[] = {
         bits,     0 - bits, bits + 1, bits - 1,
         2 * bits, 3 * bits, ~bits,    std::uint64_t{1} << dice_.below(16)};
-    const scalar moved = scalar::of(static_cast<std::int64_t>(near[dice_.below(8)]));
+    const scalar moved = scalar::of(static_cast<std::int64_t>(nearby[dice_.below(8)]));
     return (other.type.is_integer() ? moved : other).to(type).value_or(dice_.value(type));
   }
 

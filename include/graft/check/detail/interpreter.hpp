@@ -71,11 +71,11 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::capture:
       case part_kind::local:
       case part_kind::local_node:
-        return in.slots[own.slot];
+        return in.slot_values[own.slot];
       case part_kind::literal:
         return number(own.literal, hint);
       case part_kind::length:
-        return number(scalar::of(in.slots[own.slot].length), hint);
+        return number(scalar::of(in.slot_values[own.slot].length), hint);
       case part_kind::all_fit:
       case part_kind::any_fits:
         return static_cast<Reader&>(*this).fit(in, own);
@@ -107,11 +107,11 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::shared:
       case part_kind::element:
       case part_kind::local_node:
-        return in.slots[own.slot];
+        return in.slot_values[own.slot];
       case part_kind::length:  // in a meaning
-        return literal_constant(scalar::of(in.slots[own.slot].length), type_of(in, at));
+        return literal_constant(scalar::of(in.slot_values[own.slot].length), type_of(in, at));
       case part_kind::local:
-        return as_constant(in.slots[own.slot], type_of(in, at));
+        return as_constant(in.slot_values[own.slot], type_of(in, at));
       case part_kind::literal:
         return literal_constant(own.literal, type_of(in, at));
       case part_kind::fold: {
@@ -158,7 +158,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   constexpr scalar_type named_type(const frame& in, int at) {
     const part& own = in.parts[at];
     if (own.kind == part_kind::type_of || own.kind == part_kind::constant_type)
-      return gates.type_of(in.slots[own.slot].value);
+      return gates.type_of(in.slot_values[own.slot].value);
     if (own.kind == part_kind::type_literal) return own.literal.type;
     if (own.kind == part_kind::local_type) return local_types_[own.stated];
     if (is_selection(own)) {
@@ -175,7 +175,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     if (in.is_meaning) return;
     scope_ = {in.fit, function.scope, 0};
     for (slot_mask left = in.fit == 0 ? function.visible : 0; left != 0; left &= left - 1) {
-      const slot& seen = rule_.slots[first_slot(left)];
+      const slot& seen = rule_.slot_table[first_slot(left)];
       if (seen.scope != function.scope) scope_.arm_locals |= bit(first_slot(left));
     }
   }
@@ -247,7 +247,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     if (source.boolean) return bool_type();
     switch (source.from) {
       case resolved::type_source::capture:
-        return gates.type_of(in.slots[source.index].value);
+        return gates.type_of(in.slot_values[source.index].value);
       case resolved::type_source::sibling:
         return type_of(in, source.index);
       case resolved::type_source::stated:
@@ -398,7 +398,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     int count = 0;
     for (int child = at + 1; child < at + own.size; child += in.parts[child].size) {
       const bool splices = op.arity == variadic && is_spliced(in.parts[child]);
-      const int length = splices ? in.slots[in.parts[child].slot].length : 1;
+      const int length = splices ? in.slot_values[in.parts[child].slot].length : 1;
       if (!has_room_for(count + length, op)) return {};
       for (int i = 0; i < length; ++i)
         operands[count++] = splices ? spliced(in, child, i) : term(in, child);
@@ -420,16 +420,16 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   // One of the operands that a rest or a map gives.
   constexpr outcome spliced(const frame& in, int at, int index) {
     const part& own = in.parts[at];
-    const outcome element = elements_.data()[in.slots[own.slot].first + index];
+    const outcome element = elements_.data()[in.slot_values[own.slot].first + index];
     if (own.kind == part_kind::rest) return element;
-    in.slots[own.element] = element;
+    in.slot_values[own.element] = element;
     return term(in, at + 1);
   }
 
   // Other rules rewrite a part that the result has named, so its operator is open too.
   constexpr outcome copy(const frame& in, int at) {
     const part& own = in.parts[at];
-    const symbol& op = rule_.slots[own.slot].role == slot_role::matched
+    const symbol& op = rule_.slot_table[own.slot].role == slot_role::matched
                            ? *pattern_.positions[pattern_.slot_position[own.slot]].op
                            : no_symbol;
     if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
@@ -498,7 +498,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   // Stands for a rest or an operator, only to tell one question from another.
   constexpr outcome token_for(const frame& in, const part& argument) {
-    if (argument.kind == part_kind::rest) return in.slots[argument.slot];
+    if (argument.kind == part_kind::rest) return in.slot_values[argument.slot];
     return {gates.literal(scalar::of(static_cast<std::int64_t>(argument.name->id)))};
   }
 

@@ -32,7 +32,8 @@ inline std::string list_failure(const resolved::rule& rule, const variant& patte
     case list_code::keep_order:
       return "operands with effects stand in another order than " + list + " is written in";
     default:
-      return "no run of operands is left for " + std::string(rule.slots[step.slot].name->name) +
+      return "no run of operands is left for " +
+             std::string(rule.slot_table[step.slot].name->name) +
              "; a repeated one must be equal, and have no effects";
   }
 }

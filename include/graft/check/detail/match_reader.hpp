@@ -164,8 +164,8 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   // Whether the node has a name, or lies within one that has and is not the root.
   constexpr bool is_captured(int at) const {
     const position& here = pattern_.positions[at];
-    for (slot_mask left = here.slots; left != 0; left &= left - 1) {
-      const resolved::slot& own = rule_.slots[first_slot(left)];
+    for (slot_mask left = here.slot_set; left != 0; left &= left - 1) {
+      const resolved::slot& own = rule_.slot_table[first_slot(left)];
       if (own.kind == capture_kind::any && own.name->id != 0) return true;
     }
     for (int i = 0; i < pattern_.equality_count; ++i) {
@@ -180,7 +180,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     return given >= 0 && settings_.meanings[given].kind == meaning_kind::flag ? given : -1;
   }
 
-  constexpr void bind(reading& own, outcome* slots) {
+  constexpr void bind(reading& own, outcome* slot_values) {
     const variant& pattern = own.pattern;
     for (int i = 0; i < pattern.equality_count && !inexpressible.any(); ++i) {
       const wire first = subterm(own, pattern.equalities[i].first).value;
@@ -192,12 +192,12 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     }
     for (slot_mask left = pattern.bound; left != 0; left &= left - 1) {
       const int bound = first_slot(left);
-      const capture_kind kind = own.rule.slots[bound].kind;
+      const capture_kind kind = own.rule.slot_table[bound].kind;
       if (kind == capture_kind::rest) {
-        slots[bound] = rest(own, bound);
+        slot_values[bound] = rest(own, bound);
       } else {
-        slots[bound] = subterm(own, pattern.slot_position[bound]);
-        slots[bound].node = kind == capture_kind::any ? pattern.slot_position[bound] : none;
+        slot_values[bound] = subterm(own, pattern.slot_position[bound]);
+        slot_values[bound].node = kind == capture_kind::any ? pattern.slot_position[bound] : none;
       }
     }
   }
@@ -236,7 +236,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     wire unknown = formula::no;
     switch (own.kind) {
       case part_kind::define_local: {
-        outcome& local = in.slots[own.slot] = this->value(in, at + 1, std::nullopt);
+        outcome& local = in.slot_values[own.slot] = this->value(in, at + 1, std::nullopt);
         unknown = std::exchange(local.fails, formula::no);
         if (local.kind == number_kind::written) local.kind = number_kind::typed;
         break;
@@ -245,13 +245,13 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
         this->local_types_[own.stated] = this->named_type(in, at + 1);
         break;
       case part_kind::define_node:
-        in.slots[own.slot] = local_node(in, at + 1, own.slot, unknown);
+        in.slot_values[own.slot] = local_node(in, at + 1, own.slot, unknown);
         break;
       case part_kind::predicate:
         // Any node may have one user, and a flag is part of its node's meaning.
         if (flag_of(own) >= 0 || same_function(own.name, sole_use_symbol)) break;
         this->enter_scope(in, own);
-        return answer_of(this->ask(*own.name, &in.slots[own.slot], 1, bool_type(), true));
+        return answer_of(this->ask(*own.name, &in.slot_values[own.slot], 1, bool_type(), true));
       default:
         return answer_of(this->condition(in, at));
     }
@@ -270,7 +270,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   constexpr outcome local_node(const frame& in, int at, int slot, wire& unknown) {
     const part& own = in.parts[at];
     if (own.kind == part_kind::capture || own.kind == part_kind::local_node)
-      return in.slots[own.slot];
+      return in.slot_values[own.slot];
     if (!is_selection(own)) return inexpressible.note("a computed node"), outcome{};
     const answer test = answer_of(this->condition(in, at + 1));
     wire open[2]{};
@@ -296,11 +296,11 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     outcome given[1 + max_slots]{};
     int count = 1;
     for (slot_mask left = own.visible; left != 0; left &= left - 1)
-      given[count++] = in.slots[first_slot(left)];
+      given[count++] = in.slot_values[first_slot(left)];
     const bool wants_all = own.kind == part_kind::all_fit;
     wire found = wants_all ? formula::yes : formula::no;
-    for (int i = 0; i < in.slots[own.slot].length && !inexpressible.any(); ++i) {
-      given[0] = elements_.data()[in.slots[own.slot].first + i];
+    for (int i = 0; i < in.slot_values[own.slot].length && !inexpressible.any(); ++i) {
+      given[0] = elements_.data()[in.slot_values[own.slot].first + i];
       const wire fits = this->unknown_flag();
       wire can_fit = formula::no;
       for (int at = 0; at < inner.rule.variant_count; ++at)
@@ -331,13 +331,13 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     if (const int top = own.same.of(1); !own.is_settled(top) && is_capture(pattern.positions[top]))
       own.settle(top, is_constant_at(pattern.positions[top]) ? outcome{given[0].value} : given[0]);
     const outcome term = subterm(own, 1);
-    outcome slots[max_slots]{};
-    bind(own, slots);
+    outcome slot_values[max_slots]{};
+    bind(own, slot_values);
     if (inexpressible.any()) return formula::no;
     wire holds = gates.both(own.matches, gates.negation(term.fails));
     holds = gates.both(holds, gates.test(gate::same, term.value, given[0].value));
     holds = gates.both(holds, gates.test(gate::same, term.poison, given[0].poison));
-    const frame in{inner.parts(pattern.list_step), slots, this->root_type_, false, ++fits_};
+    const frame in{inner.parts(pattern.list_step), slot_values, this->root_type_, false, ++fits_};
     for (int i = 0; i < pattern.guard_count; ++i)
       holds = gates.both(holds, clause(in, pattern.guards[i]).holds);
     return holds;

@@ -160,9 +160,9 @@ class basic_orienter {
       case part_kind::element:
         return element(mapped_rest_[own.slot], own.slot);
       case part_kind::shared:
-        return read_result(rule_.slots[own.slot].definition);
+        return read_result(rule_.slot_table[own.slot].definition);
       case part_kind::local_node:
-        return read_local(rule_.slots[own.slot].definition);
+        return read_local(rule_.slot_table[own.slot].definition);
       case part_kind::local:
       case part_kind::literal:
       case part_kind::fold:
@@ -175,7 +175,7 @@ class basic_orienter {
         return is_chain(*own.name) ? read_chain(at) : read_operands(own.name, at);
       case part_kind::copy:
         // Other rules rewrite a part before it is copied, and may leave it with any operator.
-        if (rule_.slots[own.slot].role == slot_role::shared)
+        if (rule_.slot_table[own.slot].role == slot_role::shared)
           return give_up(orientation::copies_new_part);
         if (const symbol* op = copied_op(at); op->id != 0) return read_operands(op, at);
         [[fallthrough]];
@@ -245,7 +245,7 @@ class basic_orienter {
   constexpr bool drops_an_effect() const {
     for (int at = 0; at < pattern_.all_positions; ++at) {
       const position& here = pattern_.positions[at];
-      if (is_wildcard(here) && here.slots != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
+      if (is_wildcard(here) && here.slot_set != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
         return true;
     }
     return false;
@@ -261,7 +261,7 @@ class basic_orienter {
   // Of the `like` at `at`. `no_symbol` if the pattern leaves it open.
   constexpr const symbol* copied_op(int at) const {
     const part& copy = parts_[at];
-    if (rule_.slots[copy.slot].role != slot_role::matched) return &no_symbol;
+    if (rule_.slot_table[copy.slot].role != slot_role::matched) return &no_symbol;
     const position& model = pattern_.positions[same_.of(position_of(copy))];
     const bool fits =
         model.op->arity == variadic || (model.op->arity == copy.operand_count && !has_splice(at));

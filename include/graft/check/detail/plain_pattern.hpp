@@ -87,8 +87,8 @@ class stand_ins {
 constexpr std::string_view capture_name(const resolved::rule& rule, const variant& pattern,
                                         int at) {
   std::string_view name = "_";
-  for (slot_mask left = pattern.positions[at].slots; left != 0; left &= left - 1) {
-    const slot& bound = rule.slots[first_slot(left)];
+  for (slot_mask left = pattern.positions[at].slot_set; left != 0; left &= left - 1) {
+    const slot& bound = rule.slot_table[first_slot(left)];
     if (bound.name->id == 0) continue;
     name = bound.name->name;
     if (bound.scope == 0) break;
@@ -117,7 +117,7 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
   if (here.has_literal) return append_scalar(out, here.literal());
   if (is_wildcard(here) || is_constant_at(here)) {
     out += capture_name(rule, pattern, at);
-    if ((here.slots & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
+    if ((here.slot_set & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
     return;
   }
   const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;
@@ -128,7 +128,7 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
   for (int i = 0; i < here.arity; ++i) append_pattern(out += ' ', rule, pattern, here.first + i);
   for (const resolved::list_item& item : pattern.items_at(at)) {
     if (item.rest == none) append_pattern(out += ' ', rule, pattern, item.position);
-    if (item.rest != none) (out += ' ') += rule.slots[item.rest].name->name;
+    if (item.rest != none) (out += ' ') += rule.slot_table[item.rest].name->name;
   }
   if (op.arity != 0) out += ')';
 }
@@ -190,8 +190,9 @@ constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, 
   if (bracketed) out += '(';
   out += word_for(own);
   if (names_a_capture(own))
-    (out += ' ') += rule.slots[own.slot].name->id == 0 ? "_" : rule.slots[own.slot].name->name;
-  if (own.kind == part_kind::map) (out += ' ') += rule.slots[own.element].name->name;
+    (out += ' ') +=
+        rule.slot_table[own.slot].name->id == 0 ? "_" : rule.slot_table[own.slot].name->name;
+  if (own.kind == part_kind::map) (out += ' ') += rule.slot_table[own.element].name->name;
   for (int child = at + 1; child < at + own.size; child += parts[child].size)
     append_part(out += ' ', rule, list_step, child);
   if (bracketed) out += ')';

@@ -300,13 +300,13 @@ class basic_ready_meanings {
     if (!is_unbounded() && gates_.type_of(divisor).is_signed()) {
       if (!euclidean || (wants_quotient && checks_overflow()))
         fail(gates_.overflows(gate::quotient, dividend, divisor));
-      if (euclidean) result = round_down(wants_quotient, result, dividend, divisor);
+      if (euclidean) result = make_euclidean(wants_quotient, result, dividend, divisor);
     }
     return euclidean ? gates_.choice(by_zero, zero, result) : result;
   }
 
   // From a truncating quotient or remainder to the Euclidean one.
-  constexpr wire round_down(bool is_quotient, wire truncated, wire dividend, wire divisor) {
+  constexpr wire make_euclidean(bool is_quotient, wire truncated, wire dividend, wire divisor) {
     const wire step = is_quotient ? number(-1, divisor) : divisor;
     const wire taken = gates_.compute(gate::subtract, truncated, step);
     const wire added = gates_.compute(gate::add, truncated, step);

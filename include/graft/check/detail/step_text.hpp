@@ -89,7 +89,7 @@ class list_step_writer {
                         : is_closed    ? "the rest of "
                                        : "any run of ";
       if (item.repeats && !is_closed) run = "the next of ";
-      lines_.push_back(std::string(rule_.slots[item.rest].name->name) +
+      lines_.push_back(std::string(rule_.slot_table[item.rest].name->name) +
                        (item.repeats ? " again = " : " = ") + run + path);
     }
     if (!is_closed) lines_.push_back("nothing is left of " + path);

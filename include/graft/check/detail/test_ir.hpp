@@ -124,9 +124,9 @@ constexpr void append_test_head(message& out, [[maybe_unused]] const Ir& ir,
     if (term.is(ops::constant)) {
       const value_t<Ir> value = ir.value_of(term);
       // The arithmetic can say only whether a value is a given number.
-      for (int small = -64; !number<value_t<Ir>> && small <= 64; ++small) {
-        if (arithmetic_t<Ir>::is(value, scalar::of(small)))
-          return append_scalar(out, scalar::of(small));
+      for (int tried = -64; !number<value_t<Ir>> && tried <= 64; ++tried) {
+        if (arithmetic_t<Ir>::is(value, scalar::of(tried)))
+          return append_scalar(out, scalar::of(tried));
       }
       return append_value(out, value, static_cast<std::size_t>(term.value().bits));
     }

@@ -67,7 +67,7 @@ constexpr bool next_layout(const variant& pattern, slot_mask rests, int limit,
 // index in the rest. Of a repeated rest this finds the earliest. `none` past the last operand.
 constexpr int element_at(const variant& plain, int rest, int index) {
   for (int at = 0; at < plain.position_count; ++at) {
-    if (plain.positions[at].slots == bit(rest) && plain.positions[at].first == index) return at;
+    if (plain.positions[at].slot_set == bit(rest) && plain.positions[at].first == index) return at;
   }
   return none;
 }

@@ -201,9 +201,9 @@ class nesting {
 
   // Two shortcuts of one length in a row make one that spans both, as in a skew-binary list.
   std::uint32_t shortcut_below(std::uint32_t outer) const {
-    const std::uint32_t near = copies_[outer].shortcut;
-    const std::uint32_t far = copies_[near].shortcut;
-    return level(outer) - level(near) == level(near) - level(far) ? far : outer;
+    const std::uint32_t nearer = copies_[outer].shortcut;
+    const std::uint32_t farther = copies_[nearer].shortcut;
+    return level(outer) - level(nearer) == level(nearer) - level(farther) ? farther : outer;
   }
   std::uint32_t ancestor(std::uint32_t at, std::uint32_t wanted_level) const {
     while (level(at) > wanted_level) {

@@ -43,11 +43,11 @@ class numbering {
  private:
   std::size_t probe(const Item& item) const {
     const auto key = key_(item);
-    const std::uint32_t* const slots = slots_.data();
+    const std::uint32_t* const buckets = slots_.data();
     const Item* const items = items_.data();
     const std::size_t mask = slots_.size() - 1;
     std::size_t at = static_cast<std::size_t>(graft::detail::key_hash{}(key)) & mask;
-    while (slots[at] != none && !(key_(items[slots[at]]) == key)) at = (at + 1) & mask;
+    while (buckets[at] != none && !(key_(items[buckets[at]]) == key)) at = (at + 1) & mask;
     return at;
   }
 

@@ -168,7 +168,7 @@ class threader {
     step<node> operator()(node result) {
       if (!started) {
         started = true;
-        outer_depth = self->needs_.depth;
+        outer_depth = self->needs_.depth & ((1U << 30U) - 1);  // the field's width
         outer_local = std::exchange(self->needs_, {}).local;
         return wait_for(dispatch(self->hooks_, *self, self->survey_.graph[index]));
       }

@@ -38,10 +38,10 @@ class basic_atom_sets {
     return {one.first & other.first, is_plain ? none : later_.restrict_to(one.later, other.later)};
   }
 
-  // This goes through each atom of `small`.
-  constexpr atom_set except(atom_set small, atom_set other) {
-    atom_set rest{small.first & ~other.first, small.later};
-    later_.any_of(common(small, other).later, [&](lexical::number atom, std::uint64_t /*one*/) {
+  // This goes through each atom of `smaller`.
+  constexpr atom_set except(atom_set smaller, atom_set other) {
+    atom_set rest{smaller.first & ~other.first, smaller.later};
+    later_.any_of(common(smaller, other).later, [&](lexical::number atom, std::uint64_t /*one*/) {
       rest.later = later_.assign(rest.later, atom, 0);
       return false;
     });

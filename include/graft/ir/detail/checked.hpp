@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/division.hpp>
 #include <graft/ir/ops.hpp>
 
@@ -69,17 +70,17 @@ constexpr bool checked(T operand, T& result) {
   result = op_among<Op, ops::bit_not> ? static_cast<T>(~operand) : operand;
   if constexpr (op_among<Op, ops::bit_not>) return true;
   if (op_among<Op, ops::abs> && std::cmp_greater_equal(operand, 0)) return true;
-  return !__builtin_sub_overflow(T{0}, operand, &result);
+  return !sub_overflows(T{0}, operand, result);
 }
 
 template <binary_arithmetic Op, division Division, std::integral T>
 constexpr bool checked(T first, T second, T& result) {
   if constexpr (op_among<Op, ops::add>) {
-    return !__builtin_add_overflow(first, second, &result);
+    return !add_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::sub>) {
-    return !__builtin_sub_overflow(first, second, &result);
+    return !sub_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::mul>) {
-    return !__builtin_mul_overflow(first, second, &result);
+    return !mul_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::div, ops::mod>) {
     return divide<Division, op_among<Op, ops::div>>(first, second, result);
   } else if constexpr (op_among<Op, ops::shl, ops::shr>) {

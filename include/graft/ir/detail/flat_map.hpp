@@ -31,7 +31,7 @@ struct key_hash {
   }
   template <class First, class Second>
   constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {
-    return mix(3 * (*this)(key.first), (*this)(key.second));
+    return mix_hash(3 * (*this)(key.first), (*this)(key.second));
   }
 };
 

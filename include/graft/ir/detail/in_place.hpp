@@ -220,7 +220,7 @@ struct in_place : with_verbatim<Traits> {
 
   static constexpr void put_back(std::span<node> places, std::span<tree> moved) {
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (is_null<Traits>(__builtin_addressof(moved[i])))
+      if (is_null<Traits>(GRAFT_ADDRESS_OF(moved[i])))
         refuse_argument("graft: `build` has refused, but has not left its operands in the span");
       slot_of(places[i]) = std::move(moved[i]);
     }
@@ -266,7 +266,7 @@ struct in_place : with_verbatim<Traits> {
       met.push(at(i));
       for (std::size_t next = 0; next < met.size(); ++next) {
         const node own = met[next];
-        hash = mix(3 * hash, hash_head(*this, own));
+        hash = mix_hash(3 * hash, hash_head(*this, own));
         for (std::size_t k = 0; k < arity(*this, own) && met.size() < nodes_in_each; ++k)
           met.push(detail::operand(*this, own, k));
       }

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -42,12 +43,12 @@ GRAFT_INLINE constexpr std::uint32_t hash_name(const Key& name) {
       return static_cast<std::uint32_t>(hash_text(name));
     const auto word = [&](std::size_t at) {
       std::uint64_t letters = 0;
-      __builtin_memcpy(&letters, name.data() + at, 8);
+      std::memcpy(&letters, name.data() + at, 8);
       return letters;
     };
     std::uint64_t hash = name.size();
-    for (std::size_t at = 0; at + 8 < name.size(); at += 8) hash = mix(hash, word(at));
-    return static_cast<std::uint32_t>(mix(0, mix(hash, word(name.size() - 8))));
+    for (std::size_t at = 0; at + 8 < name.size(); at += 8) hash = mix_hash(hash, word(at));
+    return static_cast<std::uint32_t>(mix_hash(0, mix_hash(hash, word(name.size() - 8))));
   } else {
     return static_cast<std::uint32_t>(key_hash{}(name));
   }

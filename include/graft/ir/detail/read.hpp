@@ -35,7 +35,7 @@ concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_befo
 template <class Ir, class Node>
 GRAFT_INLINE constexpr view_t<Ir> borrow(const Ir& ir, const Node& node) {
   if constexpr (has_one_owner<Ir> && std::same_as<const Node*, view_t<Ir>>) {
-    return __builtin_addressof(node);
+    return GRAFT_ADDRESS_OF(node);
   } else if constexpr (requires { ir.borrow(node); }) {
     return ir.borrow(node);
   } else {

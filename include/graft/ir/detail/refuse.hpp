@@ -15,7 +15,7 @@ namespace graft::detail {
   throw std::invalid_argument(message);
 #else
   std::fprintf(stderr, "%s\n", message);
-  std::abort();
+  (std::abort)();
 #endif
 }
 

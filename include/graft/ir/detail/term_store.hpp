@@ -185,10 +185,10 @@ class intern_table {
     std::uint32_t hash;
   };
 
-  GRAFT_INLINE static constexpr void place(slot* slots, std::size_t mask, slot filled) {
+  GRAFT_INLINE static constexpr void place(slot* buckets, std::size_t mask, slot filled) {
     std::size_t at = filled.hash & mask;
-    while (slots[at].element != nullptr) at = (at + 1) & mask;
-    slots[at] = filled;
+    while (buckets[at].element != nullptr) at = (at + 1) & mask;
+    buckets[at] = filled;
   }
 
   GRAFT_NOINLINE constexpr void grow() {
@@ -322,7 +322,7 @@ class term_store {
     }
     std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
     for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
-    const auto hash = static_cast<std::uint32_t>(mix(0, sum));
+    const auto hash = static_cast<std::uint32_t>(mix_hash(0, sum));
     term_word* words = nodes_.find(hash, matches);
     if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
     return term_ref(words);

@@ -90,9 +90,9 @@ class term_summaries {
 
   constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
     std::uint64_t hash = hash_head(ir_, term);
-    for (const number operand : operands) hash = mix(3 * hash, operand);
+    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     if constexpr (binder_ir<Ir>) {
-      if (is_variable(term)) hash = mix(hash, atom_of_name(lexical::variable_name(ir_, term)));
+      if (is_variable(term)) hash = mix_hash(hash, atom_of_name(lexical::variable_name(ir_, term)));
     }
     const entry* const found = table_.find(static_cast<std::uint32_t>(hash), [&](const entry& own) {
       bool same = same_head(ir_, model(own.shape), term);

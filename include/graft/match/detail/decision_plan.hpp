@@ -156,7 +156,7 @@ struct read_proof<Rules, Rule, At, First, std::integer_sequence<int, Each...>> {
 
 // clang-format off
 GRAFT_READ_VALUE(capture) {
-  using type = std::conditional_t<resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kind == capture_kind::constant,
+  using type = std::conditional_t<resolved_rule<Rules, Rule>.slot_table[GRAFT_PART.slot].kind == capture_kind::constant,
                                   ast::constant<GRAFT_PART.slot>, ast::node<GRAFT_PART.slot>>;
 };
 GRAFT_READ_VALUE(local) { using type = ast::local<GRAFT_PART.constant>; };
@@ -186,7 +186,7 @@ GRAFT_READ_VALUE(predicate) {
 
 GRAFT_READ_CHECK(define_local) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(define_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
-GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slot_table[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(fold) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(with_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
 // clang-format on

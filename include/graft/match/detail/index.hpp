@@ -7,6 +7,7 @@
 // rules.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -22,7 +23,8 @@ namespace graft::detail {
 using row_set = std::uint64_t;
 
 GRAFT_INLINE constexpr std::size_t first_row(row_set rows) {
-  return static_cast<unsigned>(__builtin_ctzll(rows));
+  if (rows == 0) GRAFT_UNREACHABLE();  // spares `countr_zero` its test
+  return static_cast<unsigned>(std::countr_zero(rows));
 }
 
 // A root that needs more has several indices, one after another.
@@ -142,7 +144,7 @@ class index_writer {
         first_action_[own.rule] + own.number * own.owner->arm_count,
         static_cast<std::uint16_t>(out_.slot_list_size),
         has_lists ? static_cast<std::uint8_t>(out_.search_count) : decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots),
+        static_cast<std::uint8_t>(own.owner->matched_slots & 63),  // the field has 6 bits
         has_lists,
         needs_root<Ir>(pattern)};
     for (int slot = 0; slot < own.owner->matched_slots; ++slot)

@@ -41,18 +41,6 @@ struct index_tables {
   sifter<Ir, Context> sift_next;  // for the root's later rows
 };
 
-// These two only steer the optimiser. It would compute a table's address anew for each use, and
-// hold what it has read in so many registers that it must save some.
-template <class T>
-GRAFT_INLINE constexpr const T& in_register(const T& table) {
-  const T* address = &table;
-  if (!std::is_constant_evaluated()) __asm__("" : "+r"(address));
-  return *address;
-}
-GRAFT_INLINE constexpr void forget_loads() {
-  if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
-}
-
 // The class of a node whose kind value leaves that open. The tests are those of the index's
 // operators only, and in line: a call would make `sift` save registers for every subject.
 template <class Index, int Class, class Ir>
@@ -153,7 +141,7 @@ struct place_group<Index, First, std::integer_sequence<int, Each...>> {
       constexpr kind_range possible = Index::parent_kinds(first);
       if (kind_value(ir, registers[first.parent].node) - possible.least >
           possible.greatest - possible.least)
-        __builtin_unreachable();
+        GRAFT_UNREACHABLE();
     }
     (run_folded_step<load_step(numbers[Each], first.parent, first.operand + Each, first.parent_op)>(
          ir, root, registers),
@@ -321,9 +309,9 @@ GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subj
       }
     } else {
       match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-      const std::uint8_t* const slots = index.slot_list + own.first_slot;
+      const std::uint8_t* const held_in = index.slot_list + own.first_slot;
       for (std::size_t slot = own.slot_count; slot != 0; --slot)
-        match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+        match.nodes[slot - 1] = registers[held_in[slot - 1]].node;
       const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
       if (arm != resolved::none && on_match(own.action + arm, match)) return true;
     }

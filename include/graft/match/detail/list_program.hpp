@@ -221,11 +221,12 @@ class basic_list_writer {
 
   constexpr slot_mask typing_slots() const {
     const resolved::part* const parts = rule_.parts(pattern_.list_step);
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     for (int at = 0; at < rule_.part_count; ++at) {
-      if (parts[at].type.from == resolved::type_source::capture) slots |= bit(parts[at].type.index);
+      if (parts[at].type.from == resolved::type_source::capture)
+        slot_set |= bit(parts[at].type.index);
     }
-    return slots;
+    return slot_set;
   }
 
   // The positions that a guard reads. `last` is `none` for one that must wait for the whole match.
@@ -255,7 +256,7 @@ class basic_list_writer {
     const auto items = pattern_.items_at(0);
     const list_shape& shape = out_.lists[number];
     bool possible = shape.skipped == 0 && shape.patterns != 0 && shape.has_rest &&
-                    !rule_.counts_uses && pattern_.positions[0].slots == 0;
+                    !rule_.counts_uses && pattern_.positions[0].slot_set == 0;
     int window = 0;
     int run = 0;
     for (const resolved::list_item& item : items) {

@@ -30,14 +30,14 @@ struct row_list {
 
   // A hash table of one more than each root's place. Scanning `roots` for each row would pass
   // clang's limit on steps at several hundred roots.
-  int slots[2 * Count + 1];
+  int buckets[2 * Count + 1];
 
   constexpr std::size_t slot_of(std::uint64_t id) const {
-    std::size_t at = id % (2 * Count + 1);
-    while (slots[at] != 0 && roots[slots[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
+    auto at = static_cast<std::size_t>(id % (2 * Count + 1));
+    while (buckets[at] != 0 && roots[buckets[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
     return at;
   }
-  constexpr bool has_root(std::uint64_t id) const { return slots[slot_of(id)] != 0; }
+  constexpr bool has_root(std::uint64_t id) const { return buckets[slot_of(id)] != 0; }
 };
 
 template <int Count>
@@ -52,7 +52,7 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
       list.rows[count] = {rule, number, rules[rule], pattern};
       if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root)) {
         list.roots[list.root_count++] = root;
-        list.slots[list.slot_of(root)] = list.root_count;
+        list.buckets[list.slot_of(root)] = list.root_count;
       }
     }
   }
@@ -152,7 +152,7 @@ constexpr bool is_binder_op([[maybe_unused]] std::uint64_t op) {
 template <class Ir>
 constexpr bool needs_root(const resolved::variant& pattern) {
   const resolved::position& root = pattern.positions[0];
-  return root.slots != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
+  return root.slot_set != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
          is_binder_op<Ir>(root.op->id);
 }
 

@@ -73,7 +73,8 @@ class scope_checker {
   constexpr std::size_t spliced(splice_counts rests) const {
     std::size_t count = 0;
     for (std::size_t slot = 0; rests != 0; rests >>= 2U, ++slot) {
-      if ((rests & 3U) != 0) count += (rests & 3U) * (*lists_)->rest(slot).size();
+      if ((rests & 3U) != 0)
+        count += static_cast<std::size_t>(rests & 3U) * (*lists_)->rest(slot).size();
     }
     return count;
   }

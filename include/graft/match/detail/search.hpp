@@ -112,7 +112,7 @@ template <class Result, bool HasLists, class Ir, class Context, class Use>
 GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
                                               match_register<Ir>* registers,
                                               survivors<Ir, Context> left, Use use) {
-  if (left.live == 0) __builtin_unreachable();
+  if (left.live == 0) GRAFT_UNREACHABLE();
   subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
   return use(search_of_survivors<Ir, Context, HasLists>{registers, left}, root);
 }

@@ -129,7 +129,7 @@ struct copying_mistakes {
       if (step.code == build_code::copy) return {mistake::needs_rebuild, {}};
       if (!clones<hooks_t<Ir>> && needs_clone(step, own.all_parts, programs.calls))
         return {mistake::needs_clone,
-                step.code <= build_code::rest ? own.slots[step.item].name->name : ""};
+                step.code <= build_code::rest ? own.slot_table[step.item].name->name : ""};
     }
     return {};
   }
@@ -149,7 +149,7 @@ constexpr findings check_names(const Set& rules) {
   int seen[size]{};                                         // one more than the rule
   for (int rule = 0; rule < rules.rule_count; ++rule) {
     const rule_entry& entry = rules.entries[rule];
-    std::size_t at = entry.id % size;
+    auto at = static_cast<std::size_t>(entry.id % size);
     while (seen[at] != 0 && rules.entries[seen[at] - 1].id != entry.id) at = (at + 1) % size;
     if (seen[at] != 0) found.add({entry.info.name, {mistake::duplicate_name, entry.info.name}});
     seen[at] = rule + 1;

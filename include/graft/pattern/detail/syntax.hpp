@@ -114,6 +114,6 @@ constexpr const symbol& followed_by(const symbol& entry) {
 
 template <text Name, capture_kind Kind>
 inline constexpr symbol capture_symbol{
-    Name.view(), mix(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
+    Name.view(), mix_hash(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
 
 }  // namespace graft::detail

@@ -55,9 +55,9 @@ struct engine : environment<Ir, Context> {
     const action<Ir, Context>* result;
     std::size_t next;  // the step or the operand that waits, or how many trials to skip
     slot_mask
-        slots;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
-    bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has
-                // changed
+        slot_set;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
+    bool flag;     // for a result, that all of it is rewritten; for a visit, that an operand has
+                   // changed
   };
 
   // What few runs need. It is made on demand, so that a short run starts quickly.

@@ -118,10 +118,10 @@ struct rewriting_target : plain_target<typename Engine::traits> {
 
   // The step at `at` waits for its node.
   GRAFT_INLINE constexpr void suspend(const action<Ir, Context>& result, int at,
-                                      const match_state<Ir, Context>& match, slot_mask slots,
+                                      const match_state<Ir, Context>& match, slot_mask slot_set,
                                       const cell<Ir>* cells) const {
     suspend_result(run,
-                   {&resume_result, &result, static_cast<std::size_t>(at), slots, rewrites_all},
+                   {&resume_result, &result, static_cast<std::size_t>(at), slot_set, rewrites_all},
                    match, cells);
   }
 
@@ -168,7 +168,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
                                                   const match_state<Ir, Context>& match,
                                                   const cell<Ir>* cells) {
     shelf<Ir>& data = run.suspend(own);
-    data.put_match(match, own.result->shape, own.slots);
+    data.put_match(match, own.result->shape, own.slot_set);
     for_each_filled(own, [&](std::size_t index) { data.put_node(run.ir, cells[index].view); });
     if (own.result->shape.checks_root) data.put_subject(run.ir, *match.root);
   }
@@ -207,7 +207,7 @@ template <class Engine>
 constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame& own,
                                                        outcome<Ir>&& node) -> outcome<Ir> {
   const action<Ir, Context>& result = *own.result;
-  shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slots);
+  shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slot_set);
   outcome<Ir> out = std::move(node);
   {
     cell_buffer<Ir> cells(result.shape.cells);

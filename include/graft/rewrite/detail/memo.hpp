@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/flat_map.hpp>
 #include <graft/ir/detail/hashed_stack.hpp>
 #include <graft/rewrite/detail/shelf.hpp>
@@ -28,7 +29,7 @@ concept known_by_bytes =
 
 template <class Node>
 std::string_view bytes_of(const Node& handle) {
-  return {reinterpret_cast<const char*>(__builtin_addressof(handle)), sizeof(Node)};
+  return {reinterpret_cast<const char*>(GRAFT_ADDRESS_OF(handle)), sizeof(Node)};
 }
 
 // The key is a few nodes, and whatever `find` is told to compare in the value.
@@ -78,9 +79,9 @@ class node_memo {
   static constexpr std::uint32_t hash_of(const Ir& ir, key nodes, std::uint64_t hash) {
     for (const view_t<Ir>& node : nodes) {
       if constexpr (known_by_bytes<Ir>) {
-        hash = mix(3 * hash, hash_text(bytes_of(own(ir, node))));
+        hash = mix_hash(3 * hash, hash_text(bytes_of(own(ir, node))));
       } else {
-        hash = mix(3 * hash, key_hash{}(identity(ir, node)));
+        hash = mix_hash(3 * hash, key_hash{}(identity(ir, node)));
       }
     }
     return static_cast<std::uint32_t>(hash);

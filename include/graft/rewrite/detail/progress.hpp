@@ -22,7 +22,7 @@ constexpr std::size_t saturated_sum(std::size_t first, std::size_t second) {
 }
 constexpr std::size_t saturated_product(std::size_t first, std::size_t second) {
   std::size_t product = 0;
-  return __builtin_mul_overflow(first, second, &product) ? SIZE_MAX : product;
+  return mul_overflows(first, second, product) ? SIZE_MAX : product;
 }
 
 // The engine looks at the native stack between slices, so a slice is also how far it can overshoot.

@@ -52,7 +52,8 @@ class scoped_facts : scope_tree<Ir>::findings {
       // A later fact has a greater place.
       const std::uint64_t place =
           all_.place_of_learnt(term, all_.scopes_.terms.of(term).shape, state_);
-      return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
+      return place > first_place_ ? all_.facts_[static_cast<std::size_t>(place - 1)].value
+                                  : all_.of(term, outer_);
     }
     constexpr void learn(const view& term, fact known) {
       state_.by_shape =
@@ -207,7 +208,7 @@ class scoped_facts : scope_tree<Ir>::findings {
   constexpr fact with_learnt(const frame& own, fact&& computed) {
     const std::uint64_t place = place_of_learnt(own.term, own.shape, learnt_[own.scope]);
     if (place == 0) return std::move(computed);
-    const fact& known = facts_[place - 1].value;
+    const fact& known = facts_[static_cast<std::size_t>(place - 1)].value;
     if constexpr (requires { analysis_.meet(computed, known); }) {
       return analysis_.meet(computed, known);
     } else {

@@ -74,19 +74,19 @@ struct shelf {
     for (std::size_t i = 0; i < count; ++i) put_node(ir, root.operands[i].view);
   }
 
-  // Of the captures, only those in `slots`.
+  // Of the captures, only those in `slot_set`.
   template <class Context>
   constexpr void put_match(const match_state<Ir, Context>& match, const program_shape& shape,
-                           slot_mask slots) {
+                           slot_mask slot_set) {
     put_node(match.ir(), match.origin);
     put_type(match.type);
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
-    for (slot_mask left = slots; left != 0; left &= left - 1)
+    for (slot_mask left = slot_set; left != 0; left &= left - 1)
       put_node(match.ir(), match.nodes[first_slot(left)]);
     if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
     if constexpr (saves_types<Ir>) {
-      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+      for (slot_mask left = slot_set | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
            left &= left - 1)
         put_type(match.saved.of[first_slot(left)]);
     }
@@ -194,22 +194,22 @@ class shelved_match {
 
  public:
   constexpr shelved_match(environment<Ir, Context>& shared, shelf<Ir>& from,
-                          const program_shape& shape, slot_mask slots)
-      : cells_(has_own_view<Ir> ? 1 + static_cast<std::size_t>(std::popcount(slots)) : 1),
+                          const program_shape& shape, slot_mask slot_set)
+      : cells_(has_own_view<Ir> ? 1 + static_cast<std::size_t>(std::popcount(slot_set)) : 1),
         match(shared, take(shared.ir, from, 0), from.take_type()) {
     if constexpr (borrows_boolean_type<Ir>) match.boolean = from.take_type();
     if constexpr (evaluates_once<Ir>)
       match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
     // Where a view is the handle, the match owns its captures itself.
     std::size_t next = 1;
-    for (slot_mask left = slots; left != 0; left &= left - 1)
+    for (slot_mask left = slot_set; left != 0; left &= left - 1)
       match.nodes[first_slot(left)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
     if (shape.rests != 0) {
       lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
       match.lists = &lists_.owned->state;
     }
     if constexpr (saves_types<Ir>) {
-      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+      for (slot_mask left = slot_set | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
            left &= left - 1)
         match.saved.of[first_slot(left)] = from.take_type();
     }

@@ -21,7 +21,7 @@ class stack_gauge {
   // In bytes and not in calls, whose size differs tenfold between builds. The stack grows down.
   GRAFT_NOINLINE constexpr reading read() {
     if (std::is_constant_evaluated()) return {true, rewrites_in_slice()};
-    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    const auto here = GRAFT_STACK_ADDRESS();
     run_start_ = most(run_start_, here);
     proof_start_ = most(proof_start_, here);
     const std::uintptr_t used = run_start_ - here;

@@ -244,7 +244,7 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
   }
   return visit_rest<From>(run, node.view, cells, done,
                           own.flag || image.has_node() || moves_nodes<Ir>,
-                          static_cast<nesting>(own.slots));
+                          static_cast<nesting>(own.slot_set));
 }
 
 // At the end of a slice of visits, this is where the traversal looks at the stack.

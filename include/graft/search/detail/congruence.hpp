@@ -224,7 +224,7 @@ class congruence {
     key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]),
              head};
     for (std::size_t i = 2; i < operands.size(); ++i)
-      made.others = static_cast<id>(mix(made.others * golden_ratio, find(operands[i])));
+      made.others = static_cast<id>(mix_hash(made.others * golden_ratio, find(operands[i])));
     return made;
   }
 
@@ -238,7 +238,7 @@ class congruence {
   // The key's entry, or else the free one where it belongs.
   GRAFT_INLINE constexpr entry& slot_for(const key& wanted, std::span<const id> operands) {
     const std::uint64_t pair = std::uint64_t{wanted.first} << 32U | wanted.others;
-    const std::uint64_t hash = mix(pair, wanted.head * golden_ratio) * golden_ratio;
+    const std::uint64_t hash = mix_hash(pair, wanted.head * golden_ratio) * golden_ratio;
     entry* const table = table_.data();
     for (auto at = static_cast<std::size_t>(hash >> 32U);; ++at) {
       entry& found = table[at & mask_];

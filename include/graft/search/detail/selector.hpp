@@ -156,13 +156,13 @@ class selector {
     std::size_t count = 0;
     std::size_t offsets[max_slots];
     cover_.for_each_operand(node, plan, [&](const tile_step& step, node_number /*operand*/) {
-      for (slot_mask left = step.slots & ~out.slots; left != 0; left &= left - 1)
+      for (slot_mask left = step.slot_set & ~out.slot_set; left != 0; left &= left - 1)
         offsets[first_slot(left)] = count;
-      out.slots |= step.slots;
+      out.slot_set |= step.slot_set;
       ++count;
       return true;
     });
-    for (slot_mask left = out.slots; left != 0; left &= left - 1)
+    for (slot_mask left = out.slot_set; left != 0; left &= left - 1)
       out.first[first_slot(left)] = &values_[values_.size() - count + offsets[first_slot(left)]];
     return count;
   }

@@ -86,13 +86,13 @@ class term_egraph : public congruence {
   }
 
   // What `build` would make, at the location of the term `at`; or `no_id`.
-  GRAFT_INLINE constexpr id add_operation(std::size_t entry, const type_t<Ir>& type,
+  GRAFT_INLINE constexpr id add_operation(std::size_t kind_entry, const type_t<Ir>& type,
                                           std::span<id> operands, id at, spelling how) {
-    for (const plain_head& known : plain_heads_[entry]) {
+    for (const plain_head& known : plain_heads_[kind_entry]) {
       if (known.arity == operands.size() && known.type == type) [[likely]]
         return intern(known.head, operands, at, how);
     }
-    return build_operation(entry, type, operands, at, how);
+    return build_operation(kind_entry, type, operands, at, how);
   }
 
   constexpr id respell(id model, std::span<const id> operands) {
@@ -147,7 +147,7 @@ class term_egraph : public congruence {
     if (covers != extent::binder) return hash_head(ir_, own);
     const auto combine = [&](const view& part, std::span<std::uint64_t> operands) {
       std::uint64_t hash = hash_head(ir_, part);
-      for (const std::uint64_t operand : operands) hash = mix(3 * hash, operand);
+      for (const std::uint64_t operand : operands) hash = mix_hash(3 * hash, operand);
       return hash;
     };
     return fold_view<std::uint64_t>(ir_, own, combine);
@@ -166,9 +166,9 @@ class term_egraph : public congruence {
       if (first != nullptr) next = std::exchange(*first, made);
       first_head_.insert(hash, made);
     }
-    const std::size_t entry = covers == extent::node ? operator_index(ir_, own) : kinds::size;
-    heads_.push_back({terms_.remember(own), static_cast<id>(entry), next, covers, pinned, false,
-                      type_of(ir_, own)});
+    const std::size_t kind_entry = covers == extent::node ? operator_index(ir_, own) : kinds::size;
+    heads_.push_back({terms_.remember(own), static_cast<id>(kind_entry), next, covers, pinned,
+                      false, type_of(ir_, own)});
     return made;
   }
 
@@ -242,7 +242,7 @@ class term_egraph : public congruence {
   }
 
   // Only the IR knows what payload it gives a new node, and whether it refuses or simplifies one.
-  GRAFT_NOINLINE constexpr id build_operation(std::size_t entry, const type_t<Ir>& type,
+  GRAFT_NOINLINE constexpr id build_operation(std::size_t kind_entry, const type_t<Ir>& type,
                                               std::span<id> operands, id at, spelling how) {
     std::vector<known_term<Ir>> known;
     std::vector<node> handles;
@@ -252,20 +252,20 @@ class term_egraph : public congruence {
       handles.push_back(operand_copy(ir_, known.back().view));
     }
     outcome<Ir> built =
-        newly_built<Ir>(build(ir_, entry, std::span(handles), site_t<Ir>{terms_[at], type}));
+        newly_built<Ir>(build(ir_, kind_entry, std::span(handles), site_t<Ir>{terms_[at], type}));
     const id made = built.has_node() ? add_result(built.take(), known, how) : no_id;
     // Refusals and effects may depend on the operands, so such an IR is asked each time.
-    if (made == no_id || build_table<Ir>::refuses[entry] || effectful_ir<Ir>) return made;
+    if (made == no_id || build_table<Ir>::refuses[kind_entry] || effectful_ir<Ir>) return made;
     head_info<Ir>& info = heads_[head(made)];
     bool as_asked =
-        info.entry == entry && info.type == type && classes(made).size() == operands.size();
+        info.entry == kind_entry && info.type == type && classes(made).size() == operands.size();
     for (std::size_t i = 0; as_asked && i < operands.size(); ++i)
       as_asked = find(classes(made)[i]) == find(operands[i]);
     // A constructor that gives back an operand has shown nothing of its own payload.
     for (const known_term<Ir>& part : known) as_asked = as_asked && made != part.node;
     if (as_asked) {
       info.plain = true;
-      plain_heads_[entry].push_back({head(made), operands.size(), type});
+      plain_heads_[kind_entry].push_back({head(made), operands.size(), type});
     }
     return made;
   }

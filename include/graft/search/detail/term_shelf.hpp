@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/detail/subtree.hpp>
 #include <graft/search/detail/groups.hpp>
 
@@ -19,7 +20,7 @@ struct cloning_traits : Ir {
 
   constexpr explicit cloning_traits(const Ir& tree) : Ir(tree) {}
 
-  static constexpr view_t<Ir> borrow(const node_t<Ir>& node) { return __builtin_addressof(node); }
+  static constexpr view_t<Ir> borrow(const node_t<Ir>& node) { return GRAFT_ADDRESS_OF(node); }
   constexpr node_t<Ir> own(view_t<Ir> view) const { return clone_view<Ir>(*this, view); }
 
   template <class Kind, class... Fields>

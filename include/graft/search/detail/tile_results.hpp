@@ -13,6 +13,7 @@
 
 #include <graft/build/effects.hpp>
 #include <graft/build/run_steps.hpp>
+#include <graft/ir/detail/config.hpp>
 #include <graft/search/detail/tile_plans.hpp>
 #include <graft/search/into.hpp>
 
@@ -36,14 +37,14 @@ std::variant<Values...> copy_of(const std::variant<Values...>& value) {
     if constexpr (std::copy_constructible<std::variant_alternative_t<index, any>>) {
       return any(std::in_place_index<index>, std::get<index>(value));
     } else {
-      __builtin_unreachable();
+      GRAFT_UNREACHABLE();
     }
   });
 }
 
 template <class Value>
 struct lowered_captures {
-  slot_mask slots = 0;  // those that are lowered
+  slot_mask slot_set = 0;  // those that are lowered
   Value* first[max_slots];
 };
 
@@ -174,7 +175,7 @@ struct lowering_target : plain_target<typename Option::traits, false, General> {
 
   // A capture that is not lowered is a constant.
   outcome<Built> translate(std::size_t slot, std::size_t index) const {
-    if ((lowered->slots >> slot & 1U) != 0) {
+    if ((lowered->slot_set >> slot & 1U) != 0) {
       return std::visit(
           [](const auto& value) -> outcome<Built> {
             if constexpr (std::same_as<decltype(value), const node_t<Built>&>)
@@ -261,7 +262,7 @@ constexpr tile_fault fault_in_result(const row& own, const tile_plan& plan,
       if (number != resolved::none && !is_node[number])
         return {tile_mistake::not_a_node, classes::table[number].name};
       is_constant = number == resolved::none;
-      if (is_constant && own.owner->slots[part.slot].kind != capture_kind::constant)
+      if (is_constant && own.owner->slot_table[part.slot].kind != capture_kind::constant)
         return {tile_mistake::not_lowered, part.name->name};
     } else if (part.kind == operation && !part.has_fields && !is_chain(*part.name)) {
       if (!build_table<Built>::builds[table_of<Built>::find(part.name->id)])

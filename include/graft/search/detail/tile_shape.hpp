@@ -41,10 +41,10 @@ struct tile_step {
   role what;
   bool is_lazy;  // an operator of the pattern does not always evaluate the node
   int position;
-  int parent;       // a position; `none` for the root, which only a chain tile has as its operand
-  int index;        // among the parent's operands
-  int asked;        // the class that an operand is lowered to, or `none`
-  slot_mask slots;  // the captures that get its value
+  int parent;  // a position; `none` for the root, which only a chain tile has as its operand
+  int index;   // among the parent's operands
+  int asked;   // the class that an operand is lowered to, or `none`
+  slot_mask slot_set;  // the captures that get its value
 };
 
 // The class that each capture is lowered to, or `none`.
@@ -238,7 +238,7 @@ class shape_reader {
   constexpr void add_lowered(int at, bool is_lazy) {
     const resolved::position& here = pattern_.positions[at];
     if (!here.is_whole()) fail(tile_mistake::class_on_operator, here.op->name);
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     bool is_new = true;
     for (int slot = 0; slot < rule_.matched_slots; ++slot) {
       if (!is_bound(slot) || (rule_.rests & bit(slot)) != 0 ||
@@ -246,12 +246,12 @@ class shape_reader {
         continue;
       is_new = out_.asked.of[slot] == none;
       ask(out_.asked.of[slot], asked_at_[at]);
-      slots |= bit(slot);
+      slot_set |= bit(slot);
     }
     if (!is_new) return;
     tile_step& step = add(tile_step::operand, at, is_lazy);
     step.asked = asked_at_[at];
-    step.slots = slots;
+    step.slot_set = slot_set;
   }
 
   const resolved::rule& rule_;
