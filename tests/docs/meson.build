@@ -4,7 +4,7 @@ test('pages', python, args: ['-B', files('pages.py'), 'check', root, pages], sui
 
 # The C++ of each page is one program, which must build and succeed.
 foreach page : pages
-  name = page.split('/')[-1].split('.')[0].to_lower()
+  name = page.replace('docs/', '').replace('/', '_').split('.')[0].to_lower()
   peer_dep = []
   if name == 'halide'
     peer_dep = halide_dep
@@ -29,12 +29,15 @@ foreach page : pages
   test(name, program, suite: 'docs', timeout: 120)
 endforeach
 
+test('reference_signatures', python, args: ['-B', files('reference.py'), 'signatures', root], suite: 'docs')
+test('signature_drift', python, args: ['-B', files('signature_drift.py')], suite: 'docs')
+
 # The names in an adapter's header are compared only where its library is installed.
 peer_flags = [get_variable('halide_flags', []), get_variable('llvm_flags', []), get_variable('mlir_flags', [])]
 test(
   'reference_names',
   python,
-  args: ['-B', files('reference.py', '../../docs/reference.md'), root / 'include', peer_flags],
+  args: ['-B', files('reference.py'), 'names', root, peer_flags],
   suite: 'docs',
   timeout: 120,
 )

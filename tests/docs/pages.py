@@ -48,8 +48,10 @@ def faults(root: Path, tested: set[str]) -> Iterator[str]:
     for page, text in pages.items():
         if has_cpp(text) and page not in tested:
             yield f"{page}: its C++ is not tested; run `meson setup --reconfigure`"
+        # reference.py compares the reference's declarations with the headers.
+        checked = {"cpp", "hpp"} if page.startswith("docs/reference/") else {"cpp"}
         for indent, language, code in BLOCK.findall(text):
-            if (indent or language != "cpp") and (found := LOOKS_LIKE_CPP.search(code)):
+            if (indent or language not in checked) and (found := LOOKS_LIKE_CPP.search(code)):
                 yield f"{page}: C++ outside an unindented cpp block: {found[0].strip()}"
         for path, anchor in links(page, text):
             if not (root / path).exists():
