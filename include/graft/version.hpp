@@ -7,7 +7,7 @@
 
 // CMakeLists.txt reads these three lines. meson.build repeats them, and CI compares the two.
 #define GRAFT_VERSION_MAJOR 1
-#define GRAFT_VERSION_MINOR 0
+#define GRAFT_VERSION_MINOR 1
 #define GRAFT_VERSION_PATCH 0
 
 /// One number that grows with each release: 1.2.3 is 10203.
