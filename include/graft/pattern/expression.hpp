@@ -49,7 +49,7 @@ struct field_value {
 
 template <class T>
 concept is_expression = requires {
-  T::size + 0;  // a number: under -fms-extensions, `T::size` alone accepts a member function
+  std::size_t{T::size};  // under -fms-extensions, `T::size` alone accepts a member function
   &T::nodes;
 };
 
