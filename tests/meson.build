@@ -16,8 +16,11 @@ test_dep = declare_dependency(
   dependencies: [example_dep, catch2_dep, threads_dep],
 )
 
-subdir('ir')
-subdir('pattern')
+# Three suites cut across the folders:
+#   quick   what `tools/test` runs by default; it must stay within four minutes of processor time
+#   long    millions of nodes or steps, which would take minutes under the sanitizers
+#   solver  nearly all of the time goes to z3
+subdir('quick')
 subdir('match')
 subdir('rewrite')
 subdir('lists')

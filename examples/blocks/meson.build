@@ -1,17 +1,17 @@
-blocks_sources = files(
-  'checker.cpp',
-  'interpreter.cpp',
-  'parser.cpp',
-  'printer.cpp',
-  'typing.cpp',
-  'value.cpp',
-)
-# A library, so that the fuzz target shares the one compiled copy of the rule books.
+# A library, so that the tests and the fuzz target share one compiled copy.
 blocks_dep = declare_dependency(
   dependencies: example_dep,
   link_with: static_library(
     'blocks',
-    blocks_sources + files('simplifier.cpp'),
+    files(
+      'checker.cpp',
+      'interpreter.cpp',
+      'parser.cpp',
+      'printer.cpp',
+      'simplifier.cpp',
+      'typing.cpp',
+      'value.cpp',
+    ),
     dependencies: example_dep,
     override_options: example_options,
   ),

@@ -1,4 +1,3 @@
-test('variant', executable('variant_tests', 'variant.cpp', dependencies: test_dep), suite: 'adapt')
 # Slow to compile, for Boost.Multiprecision.
 test(
   'numbers',

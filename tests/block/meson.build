@@ -1,6 +1,6 @@
 block_tests = executable(
   'block_tests',
-  blocks_sources + files(
+  files(
     'array_rules.cpp',
     'behaviour.cpp',
     'dependencies.cpp',
@@ -14,14 +14,16 @@ block_tests = executable(
     'properties.cpp',
     'standard_rules.cpp',
   ),
-  dependencies: test_dep,
+  # The example is built without RTTI, and this check needs it in every file that has a vtable.
+  cpp_args: '-fno-sanitize=vptr',
+  dependencies: [test_dep, blocks_dep],
 )
-test('block', block_tests, suite: 'block', timeout: 300)
+test('block', block_tests, suite: ['quick', 'block'], timeout: 300)
 test(
   'graft-blocks',
   python,
   args: [files('cli.py'), graft_blocks, meson.project_source_root() / 'examples' / 'blocks'],
-  suite: 'block',
+  suite: ['quick', 'block'],
   timeout: 120,
 )
 test(

@@ -1,4 +1,4 @@
-sources = files('closure.cpp', 'hostile.cpp', 'saturation.cpp')
+sources = files('hostile.cpp', 'saturation.cpp')
 egraph_tests = executable('egraph_tests', sources, dependencies: test_dep)
 test('egraph', egraph_tests, args: '~[long]', suite: 'egraph', timeout: 600)
 test('egraph_long', egraph_tests, args: '[long]', suite: ['egraph', 'long'], timeout: 600)

@@ -15,6 +15,7 @@ graph_tests = executable(
   cpp_args: '-fno-sanitize=vptr',
   dependencies: [test_dep, graph_dep],
 )
-test('graph', graph_tests, args: '~[deep]', suite: 'graph', timeout: 600)
+test('graph', graph_tests, args: '~[deep]~[random]', suite: ['quick', 'graph'], timeout: 300)
+test('graph_random', graph_tests, args: '[random]', suite: 'graph', timeout: 600)
 test('graph_deep', graph_tests, args: '[deep]', suite: ['graph', 'long'], timeout: 600)
 test('graph_cli', python, args: [files('cli.py'), graft_graph], suite: 'graph', timeout: 300)

@@ -39,7 +39,7 @@ void require_alike(const cps::outcome& expected, const cps::outcome& found) {
   if (found.effects != expected.effects) FAIL("the effects differ");
 }
 
-TEST_CASE("threading and simplifying keep the behaviour of random programs", "[graph]") {
+TEST_CASE("threading and simplifying keep the behaviour of random programs", "[graph][random]") {
   const std::uint64_t seeds = programs::sanitized ? 40 : 250;
   std::uint64_t refused = 0;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
@@ -86,7 +86,8 @@ TEST_CASE("threading and simplifying keep the behaviour of random programs", "[g
   CHECK(refused <= seeds / 20);
 }
 
-TEST_CASE("threading depends on no IR, no order of roots and no earlier threading", "[graph]") {
+TEST_CASE("threading depends on no IR, no order of roots and no earlier threading",
+          "[graph][random]") {
   for (std::uint64_t seed = 1'000; seed < (programs::sanitized ? 1'030 : 1'200); ++seed) {
     const programs::generator source(seed, seed % 5 == 0);
     INFO("seed " << seed << ":\n" << source.text());

@@ -2,7 +2,7 @@
 test(
   'llvm_proofs',
   executable('llvm_proofs', 'proofs.cpp', dependencies: test_dep),
-  suite: 'adapt',
+  suite: ['adapt', 'solver'],
   timeout: 300,
 )
 

@@ -19,7 +19,7 @@ test(
   'match',
   executable(
     'match_tests',
-    files('first_rule.cpp', 'index.cpp', 'match.cpp', 'reference.cpp', 'search.cpp'),
+    files('index.cpp', 'reference.cpp', 'search.cpp'),
     reference[0],
     link_with: parts,
     dependencies: test_dep,

@@ -2,7 +2,7 @@
 test(
   'mlir_proofs',
   executable('mlir_proofs', 'proofs.cpp', dependencies: test_dep),
-  suite: 'adapt',
+  suite: ['adapt', 'solver'],
   timeout: 300,
 )
 

@@ -1,6 +1,5 @@
 sources = files(
   'assumptions.cpp',
-  'budget.cpp',
   'depth.cpp',
   'drivers.cpp',
   'effects.cpp',
@@ -9,8 +8,6 @@ sources = files(
   'several_results.cpp',
   'speed_or_size.cpp',
   'ssa.cpp',
-  'strategies.cpp',
-  'worklist.cpp',
 )
 rewrite_tests = executable('rewrite_tests', sources, dependencies: test_dep)
 test('rewrite', rewrite_tests, args: '~[long]', suite: 'rewrite', timeout: 600)
@@ -26,8 +23,8 @@ systems = custom_target(
 sources = [files('every_match.cpp', 'hostile.cpp', 'results.cpp', 'systems.cpp', 'work.cpp'), systems]
 test('engine', executable('engine_tests', sources, dependencies: test_dep), suite: 'engine', timeout: 600)
 
-sources = files('bare_handles.cpp', 'layers.cpp')
-test('layers', executable('layers_tests', sources, dependencies: test_dep), suite: 'rewrite', timeout: 600)
+sources = files('../ir/hostile.cpp', 'bare_handles.cpp', 'layers.cpp')
+test('layers', executable('layers_tests', sources, dependencies: test_dep), suite: ['rewrite', 'ir'], timeout: 600)
 
 # A program of its own, since it measures the memory of its process.
 test(
