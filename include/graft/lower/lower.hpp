@@ -358,18 +358,22 @@ struct variant_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
 };
 
 template <const auto& Rules, int Rule, resolved::room Room = room_of<Rules, Rule>>
-inline constexpr resolved::stored_rule<Room> resolved_rule{Rules.nodes, Rules.entries[Rule]};
+inline constexpr resolved::stored_rule<Room> rule_storage{Rules.nodes, Rules.entries[Rule]};
 template <const auto& Rules, int Rule, resolved::room Room>
   requires(Room.variants > variants_in_block)
-inline constexpr resolved::stored_rule<Room> resolved_rule<Rules, Rule, Room>{
+inline constexpr resolved::stored_rule<Room> rule_storage<Rules, Rule, Room>{
     Rules.nodes, Rules.entries[Rule], variant_blocks<Rules, Rule>::source};
+
+// A name of its own, since g++ works out a default template argument anew at each mention.
+template <const auto& Rules, int Rule>
+inline constexpr const resolved::rule& resolved_rule = rule_storage<Rules, Rule>;
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
 struct resolved_set;
 template <const auto& Rules, int... Rule>
 struct resolved_set<Rules, std::integer_sequence<int, Rule...>> {
   static constexpr const resolved::rule* rules[sizeof...(Rule) + 1] = {
-      &static_cast<const resolved::rule&>(resolved_rule<Rules, Rule>)..., nullptr};
+      &resolved_rule<Rules, Rule>..., nullptr};
 };
 
 // An *action* is one result that a match can lead to: an arm of a variant, or the condition of a
