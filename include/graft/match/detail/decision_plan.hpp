@@ -100,27 +100,31 @@ constexpr int find_preparation(const resolved::rule& rule, int result, int index
 // Reading parts. `At` counts through all list steps. These classes are keyed on the rule, so they
 // hold nothing but the `type` that they find.
 
-template <const auto& Rules, int Rule, int At,
-          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind,
-          class = count_up<resolved_rule<Rules, Rule>.all_parts[At].operand_count>>
-struct read_value;
-template <const auto& Rules, int Rule, int At,
-          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind>
-struct read_check {
-  using type = ast::holds<typename read_value<Rules, Rule, At>::type>;
+// A rule of a set as one type, which is cheaper to pass to a template than the set and a number.
+template <const auto& Rules, int Number>
+struct rule_in {
+  static constexpr const auto& set = Rules;
+  static constexpr int number = Number;
+  static constexpr const resolved::rule& rule = resolved_rule<Rules, Number>;
+  static constexpr const resolved::part* parts = rule.all_parts;
 };
 
-#define GRAFT_PART resolved_rule<Rules, Rule>.all_parts[At]
-#define GRAFT_OPERAND(which)       \
-  typename read_value<Rules, Rule, \
-                      operand_at(resolved_rule<Rules, Rule>.all_parts, At, which)>::type
-#define GRAFT_READ_VALUE(kind)                                  \
-  template <const auto& Rules, int Rule, int At, int... Each>   \
-  struct read_value<Rules, Rule, At, resolved::part_kind::kind, \
-                    std::integer_sequence<int, Each...>>
-#define GRAFT_READ_CHECK(kind)                   \
-  template <const auto& Rules, int Rule, int At> \
-  struct read_check<Rules, Rule, At, resolved::part_kind::kind>
+template <class Own, int At, resolved::part_kind = Own::parts[At].kind,
+          class = count_up<Own::parts[At].operand_count>>
+struct read_value;
+template <class Own, int At, resolved::part_kind = Own::parts[At].kind>
+struct read_check {
+  using type = ast::holds<typename read_value<Own, At>::type>;
+};
+
+#define GRAFT_PART Own::parts[At]
+#define GRAFT_OPERAND(which) typename read_value<Own, operand_at(Own::parts, At, which)>::type
+#define GRAFT_READ_VALUE(kind)              \
+  template <class Own, int At, int... Each> \
+  struct read_value<Own, At, resolved::part_kind::kind, std::integer_sequence<int, Each...>>
+#define GRAFT_READ_CHECK(kind) \
+  template <class Own, int At> \
+  struct read_check<Own, At, resolved::part_kind::kind>
 
 template <const symbol* Op, class... Operands>
 auto operation_for() {
@@ -137,26 +141,21 @@ auto operation_for() {
   }
 }
 
-template <
-    const auto& Rules, int Rule, int At,
-    int First = At - At % resolved_rule<Rules, Rule>.part_count,
-    class = count_up<find_preparation(resolved_rule<Rules, Rule>, At - First + 1, resolved::none)>>
+template <class Own, int At, int First = At - At % Own::rule.part_count,
+          class = count_up<find_preparation(Own::rule, At - First + 1, resolved::none)>>
 struct read_proof;
-template <const auto& Rules, int Rule, int At, int First, int... Each>
-struct read_proof<Rules, Rule, At, First, std::integer_sequence<int, Each...>> {
-  using type =
-      ast::proof<Rules,
-                 layout_of<Rules>.first_action[Rule] +
-                     proof_action(resolved_rule<Rules, Rule>,
-                                  At / resolved_rule<Rules, Rule>.part_count, GRAFT_PART.proof),
-                 typename read_check<Rules, Rule,
-                                     First + find_preparation(resolved_rule<Rules, Rule>,
-                                                              At - First + 1, Each)>::type...>;
+template <class Own, int At, int First, int... Each>
+struct read_proof<Own, At, First, std::integer_sequence<int, Each...>> {
+  using type = ast::proof<
+      Own::set,
+      layout_of<Own::set>.first_action[Own::number] +
+          proof_action(Own::rule, At / Own::rule.part_count, GRAFT_PART.proof),
+      typename read_check<Own, First + find_preparation(Own::rule, At - First + 1, Each)>::type...>;
 };
 
 // clang-format off
 GRAFT_READ_VALUE(capture) {
-  using type = std::conditional_t<resolved_rule<Rules, Rule>.slot_table[GRAFT_PART.slot].kind == capture_kind::constant,
+  using type = std::conditional_t<Own::rule.slot_table[GRAFT_PART.slot].kind == capture_kind::constant,
                                   ast::constant<GRAFT_PART.slot>, ast::node<GRAFT_PART.slot>>;
 };
 GRAFT_READ_VALUE(local) { using type = ast::local<GRAFT_PART.constant>; };
@@ -166,27 +165,27 @@ GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.
 GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
 GRAFT_READ_VALUE(rest) { using type = ast::rest<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
-GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
-GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Own::set, Own::number, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Own::set, Own::number, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
 GRAFT_READ_VALUE(constant_type) { using type = ast::constant_type<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(literal) { using type = ast::literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.bits>; };
 GRAFT_READ_VALUE(operation) { using type = decltype(operation_for<GRAFT_PART.name, GRAFT_OPERAND(Each)...>()); };
-GRAFT_READ_VALUE(proof) : read_proof<Rules, Rule, At> {};
+GRAFT_READ_VALUE(proof) : read_proof<Own, At> {};
 GRAFT_READ_VALUE(type_of) { using type = ast::type_of<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(root_type) { using type = ast::root_type; };
 GRAFT_READ_VALUE(type_literal) { using type = ast::type_literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.type.bits>; };
 GRAFT_READ_VALUE(call) {
   using function = function_type<GRAFT_PART.name>;
-  using type = ast::call<function, scope_for<Rules, Rule, At, function>, GRAFT_OPERAND(Each)...>;
+  using type = ast::call<function, scope_for<Own::set, Own::number, At, function>, GRAFT_OPERAND(Each)...>;
 };
 GRAFT_READ_VALUE(predicate) {
   using function = function_type<GRAFT_PART.name>;
-  using type = ast::call<function, scope_for<Rules, Rule, At, function>, ast::node<GRAFT_PART.slot>>;
+  using type = ast::call<function, scope_for<Own::set, Own::number, At, function>, ast::node<GRAFT_PART.slot>>;
 };
 
 GRAFT_READ_CHECK(define_local) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(define_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
-GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slot_table[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, Own::rule.slot_table[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(fold) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(with_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
 // clang-format on
@@ -209,15 +208,17 @@ struct decision_reader {
   // These functions are only asked for their type.
 
   template <int Arm, int... Position>
-  static auto scopes(std::integer_sequence<int, Position...> /*positions*/)
-      -> ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm,
-                          Registers::of(Position)...>;
+  static auto scopes(std::integer_sequence<int, Position...> /*positions*/) {
+    // As a stated return type, this would be planned for every rule.
+    return ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm,
+                            Registers::of(Position)...>{};
+  }
 
   template <check_kind Kind, int Subject>
   static auto read() {
     if constexpr (Kind == check_kind::part) {
       return
-          typename read_check<Rules, Rule,
+          typename read_check<rule_in<Rules, Rule>,
                               rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
     } else if constexpr (Kind == check_kind::renamed) {
       constexpr resolved::equality same = rule.variants[Variant].equalities[Subject];
@@ -227,7 +228,7 @@ struct decision_reader {
     } else if constexpr (Kind == check_kind::single_use) {
       return ast::used_once<Subject>{};
     } else {
-      return decltype(scopes<Subject>(count_up<rule.variants[Variant].all_positions>{})){};
+      return scopes<Subject>(count_up<rule.variants[Variant].all_positions>{});
     }
   }
 

@@ -54,7 +54,7 @@ struct given_field {
       resolved_rule<Rules, Rule>.fields[find_field(resolved_rule<Rules, Rule>, At, Index)];
   using field = function_type<own.field>;
   using value =
-      typename read_value<Rules, Rule,
+      typename read_value<rule_in<Rules, Rule>,
                           At - At % resolved_rule<Rules, Rule>.part_count + own.value>::type;
 };
 

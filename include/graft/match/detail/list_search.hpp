@@ -17,7 +17,7 @@ template <const auto& Rules, int Rule, int At, class Match>
 constexpr bool needs_only_arguments() {
   constexpr resolved::part_kind kind = resolved_rule<Rules, Rule>.all_parts[At].kind;
   if constexpr (kind == resolved::part_kind::call || kind == resolved::part_kind::predicate)
-    return read_value<Rules, Rule, At>::type::template reads_only_arguments<Match>;
+    return read_value<rule_in<Rules, Rule>, At>::type::template reads_only_arguments<Match>;
   return true;
 }
 
@@ -33,8 +33,9 @@ template <const auto& Rules, int Rule, int At, class Ir, class Context, int... E
 constexpr early_guard<Ir, Context> early_guard_at(std::integer_sequence<int, Each...> /*parts*/) {
   constexpr bool can =
       (needs_only_arguments<Rules, Rule, At + Each, match_state<Ir, Context>>() && ...);
-  return &holds_early<std::conditional_t<can, typename read_check<Rules, Rule, At>::type, void>, Ir,
-                      Context>;
+  return &holds_early<
+      std::conditional_t<can, typename read_check<rule_in<Rules, Rule>, At>::type, void>, Ir,
+      Context>;
 }
 
 template <const auto& Rules, int Rule, int Variant, class Ir, class Context>
