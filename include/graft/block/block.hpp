@@ -1,16 +1,14 @@
-// Statement lists with nested blocks: dependencies, the simplifier engine, and its rule books.
+// Statement lists with nested blocks: dependencies, the simplifier engine, and its standard
+// rule books. The books for arrays, conditions, operations and common subexpressions each have a
+// header of their own, so that graft.hpp need not compile them.
 #pragma once
 
 #include <graft/block/builder.hpp>
-#include <graft/block/condition_rules.hpp>
-#include <graft/block/cse_rules.hpp>
 #include <graft/block/dependencies.hpp>
 #include <graft/block/effects.hpp>
-#include <graft/block/index_rules.hpp>
 #include <graft/block/memory_rules.hpp>
 #include <graft/block/names.hpp>
 #include <graft/block/observer.hpp>
-#include <graft/block/operation_rules.hpp>
 #include <graft/block/ops.hpp>
 #include <graft/block/properties.hpp>
 #include <graft/block/rule_book.hpp>

@@ -94,15 +94,24 @@ constexpr rule_book<Entry> book_of(const std::source_location& where) {
   return {{{Entry::name, where.file_name(), where.line()}, {}}};
 }
 
+constexpr rule_info* copy_infos(const rule_info* from, std::size_t count, rule_info* out) {
+  for (std::size_t i = 0; i != count; ++i) *out++ = from[i];
+  return out;
+}
+
+template <class... Books>
+constexpr auto joined(const Books&... books) {
+  boost::mp11::mp_append<rule_book<>, Books...> all{};
+  [[maybe_unused]] rule_info* out = all.infos;
+  ((out = copy_infos(books.infos, boost::mp11::mp_size<Books>::value, out)), ...);
+  return all;
+}
+
 // Concatenation: the rules of the first book are tried first.
 template <class... First, class... Second>
 constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& first,
                                                    const rule_book<Second...>& second) {
-  rule_book<First..., Second...> both{};
-  rule_info* out = both.infos;
-  for (std::size_t i = 0; i != sizeof...(First); ++i) *out++ = first.infos[i];
-  for (std::size_t i = 0; i != sizeof...(Second); ++i) *out++ = second.infos[i];
-  return both;
+  return joined(first, second);
 }
 
 }  // namespace detail
@@ -114,7 +123,7 @@ concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
 /// The rules and blockers of these books, in order.
 template <any_rule_book... Books>
 constexpr auto book(const Books&... books) {
-  return (detail::rule_book<>{} + ... + books);
+  return detail::joined(books...);
 }
 
 /// `bool(statement, symbols, builder&)`, for statements with these tags; with none, for all.

@@ -46,7 +46,7 @@ using arena_kinds =
                    ops::select, ops::bit_and, ops::bit_or, ops::bit_xor, ops::bit_not, ops::shl,
                    ops::shr, ops::convert, Own...>;
 
-inline constexpr std::size_t ready_operators = kind_table<arena_kinds<>>::size;
+inline constexpr std::size_t ready_operators = boost::mp11::mp_size<arena_kinds<>>::value;
 
 template <class Op, auto... Own>
 concept arena_op = op_tag<Op> && kind_table<arena_kinds<Own...>>::index_of(Op::id) <

@@ -104,12 +104,8 @@ class scoped_walk {
     if (names != 0) pass.prepare(node, notes(names));
   }
 
-  constexpr std::span<number> notes(number count) {
-    return {notes_.data() + (notes_.size() - count), count};
-  }
-  constexpr numbers results(number count) const {
-    return {results_.data() + (results_.size() - count), count};
-  }
+  constexpr std::span<number> notes(number count) { return notes_.last(count); }
+  constexpr numbers results(number count) const { return results_.last(count); }
 
   template <class Pass>
   constexpr void open(frame& top, Pass& pass) {

@@ -15,11 +15,13 @@
 namespace graft::graph::detail {
 
 // Effects are named by their numbers in the survey.
-struct schedule {
+template <class = graft::detail::on_demand>
+struct basic_schedule {
   // What a function performs before it calls a routine.
   std::span<const std::uint32_t> ahead_of(std::uint32_t caller, std::uint32_t routine) const {
     const std::vector<std::uint32_t>* found = ahead.find({caller, routine});
-    return found == nullptr ? std::span<const std::uint32_t>{} : *found;
+    if (found == nullptr) return {};
+    return {found->data(), found->size()};
   }
 
   std::vector<scheduled_function> functions;
@@ -27,6 +29,7 @@ struct schedule {
   flat_map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::uint32_t>> ahead;
   std::uint32_t refused = none;  // a routine whose captured effect has no right place
 };
+using schedule = basic_schedule<>;
 
 // Whether a jump goes to code that is not in the graph: a declaration, or a parameter of a root.
 template <class Ir>

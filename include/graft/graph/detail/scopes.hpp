@@ -17,12 +17,14 @@ inline constexpr std::uint32_t whole_world = 0;
 // binders go first. An inner variable then stops at marked nodes: whatever lies between them and
 // its binder is marked too.
 template <class Adjacency>
-auto find_open(const Adjacency& users, std::span<const std::uint32_t> variable_of) {
-  std::vector<char> open(users.size(), 0);
+std::vector<bool> find_open(const Adjacency& users, const std::vector<std::uint32_t>& variable_of) {
+  std::vector<bool> open(users.size());
   stack<std::uint32_t> work;
   for (std::uint32_t binder = 0; binder < users.size(); ++binder) {
     const auto enter = [&](std::uint32_t at) {
-      return at != binder && std::exchange(open[at], 1) == 0;
+      if (at == binder || open[at]) return false;
+      open[at] = true;
+      return true;
     };
     if (variable_of[binder] == none || !enter(variable_of[binder])) continue;
     work.push(variable_of[binder]);

@@ -214,9 +214,8 @@ class survey {
         facts[binder].uses_all_parameters = is_used_whole(users, variable);
       }
     }
-    const auto open = find_open(users, variable_of);
-    for (std::uint32_t index = 0; index < graph.size(); ++index)
-      facts[index].open = open[index] != 0;
+    const std::vector<bool> open = find_open(users, variable_of);
+    for (std::uint32_t index = 0; index < graph.size(); ++index) facts[index].open = open[index];
     binder_search search(users);
     for (std::uint32_t own = functions.size(); --own != whole_world;) {
       const std::uint32_t variable = variable_of[functions[own]];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -52,6 +53,8 @@ class stack {
   constexpr const T& operator[](std::size_t index) const { return begin_[index]; }
   constexpr T& top() { return end_[-1]; }
   constexpr const T& top() const { return end_[-1]; }
+  constexpr std::span<T> last(std::size_t count) { return {end_ - count, count}; }
+  constexpr std::span<const T> last(std::size_t count) const { return {end_ - count, count}; }
 
   // Adds an element that the caller fills in.
   GRAFT_INLINE constexpr T& extend() {
