@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <graft/build/bindings.hpp>
-#include <graft/build/program.hpp>
+#include <graft/build/write_programs.hpp>
 #include <graft/ir/detail/table.hpp>
 
 namespace graft::detail {

@@ -1,78 +1,17 @@
-// Turns the results of a resolved rule into build steps for the IR that they are built in.
+// Turns one result of a resolved rule into build steps for the IR that it is built in.
 #pragma once
 
-#include <climits>
 #include <concepts>
 #include <cstdint>
 
 #include <graft/build/moves.hpp>
-#include <graft/ir/detail/table.hpp>
+#include <graft/build/repeated_parts.hpp>
+#include <graft/build/result_inputs.hpp>
+#include <graft/build/rule_programs.hpp>
 #include <graft/ir/family.hpp>
-#include <graft/lower/effects.hpp>
-#include <graft/lower/nests.hpp>
 #include <graft/lower/scopes.hpp>
 
 namespace graft::detail {
-
-// What the programs of a rule depend on, besides the rule and the IR.
-struct program_inputs {
-  resolved::nest_list nests;                         // the set's
-  const resolved::effect_plan* const* effect_plans;  // by block, if the IR has effects
-};
-
-// The actions of one rule. Like a resolved rule, it is only compiled with.
-struct rule_programs : program_inputs {
-  struct program {
-    int first_step;
-    int step_count;
-    program_shape shape;
-  };
-
-  build_step* steps;
-  int step_count;
-  scalar* literals;
-  int literal_count;
-  int* calls;  // the part of each function, counting through all list steps
-  int call_count;
-  resolved::effect_unit* effects;
-  int effect_count;
-  program* actions;
-  int general_count;  // of steps
-};
-
-template <int Room>
-struct stored_programs : rule_programs {
-  // `write` fills it in.
-  constexpr stored_programs(void (*write)(const resolved::rule&, rule_programs&),
-                            const resolved::rule& rule, program_inputs given)
-      : rule_programs{given, own_steps,   0, own_literals, 0, own_calls,
-                      0,     own_effects, 0, own_actions,  0} {
-    write(rule, *this);
-  }
-  stored_programs(const stored_programs&) = delete;
-  stored_programs& operator=(const stored_programs&) = delete;
-
-  build_step own_steps[Room]{};
-  scalar own_literals[Room]{};
-  int own_calls[Room]{};
-  resolved::effect_unit own_effects[Room]{};
-  program own_actions[Room]{};
-};
-
-// A part takes at most a step of its own, two to keep it and two for a model. A capture takes at
-// most one to repair its effects, and the whole result two.
-constexpr int most_steps(int parts, int slot_count) { return 5 * parts + slot_count + 2; }
-
-// Only on an IR with effects do the variants of a rule differ in their programs.
-template <class Ir>
-constexpr int room_for_programs(const resolved::rule& rule) {
-  const int results = rule.arm_count + rule.proof_count;
-  const int copies = effectful_ir<Ir> ? rule.variant_count : rule.list_steps;
-  return resolved::rounded_up(
-      copies * most_steps(rule.part_count, results * (rule.slot_count + 2)) +
-          proof_action(rule, rule.list_steps, 0),
-      INT_MAX);
-}
 
 // `Built` is the IR of the new nodes, and `Ir` that of the match.
 template <class Ir, class Built>
@@ -92,7 +31,7 @@ class program_writer {
   constexpr rule_programs::program run(int result, bool is_condition,
                                        const resolved::effect_plan& effects) {
     result_ = result;
-    note_inputs();
+    shape_ = inputs_of(rule_, parts_, result, typed_ir<Ir>);
     is_condition_ = is_condition;
     if (out_.nests.count != 0) {
       untried_ = out_.nests.untried_captures(rule_);
@@ -159,72 +98,6 @@ class program_writer {
     return add(code, cell, item);
   }
 
-  constexpr void note_inputs() {
-    shape_.matched_slots = static_cast<std::uint8_t>(rule_.matched_slots);
-    bool reads_all = false;
-    for (int at = result_, end = at + parts_[at].size; at < end; ++at) {
-      const resolved::part& own = parts_[at];
-      if (reads_match(own.kind) || own.kind == part_kind::copy) shape_.inputs |= bit(own.slot);
-      if (own.kind == part_kind::local || own.kind == part_kind::local_type ||
-          own.kind == part_kind::call) {
-        reads_all = true;
-        shape_.inputs |= own.visible;
-      } else if (own.has_fields || own.kind == part_kind::local_node) {
-        reads_all = true;
-        shape_.inputs |= locals_before(result_);
-      }
-    }
-    if (!reads_all && !rule_.copies && rule_.rests == 0) return;
-    if (reads_all) shape_.inputs |= rule_.always_bound;
-    for (int slot = 0; slot < rule_.slot_count; ++slot) {
-      const resolved::slot& own = rule_.slot_table[slot];
-      const bool is_local = own.role == resolved::slot_role::local;
-      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0 ||
-          (is_local && own.kind == capture_kind::any))
-        continue;
-      shape_.inputs &= ~bit(slot);
-      if (is_local && own.kind == capture_kind::constant) reads_constant(own.kept_at);
-      if (is_local && own.kind == capture_kind::type) reads_type(own.kept_at);
-    }
-    shape_.rests = shape_.inputs & rule_.rests;
-    shape_.inputs &= ~rule_.rests;
-    // The slot of a rest holds the node of its list, for what takes its type from that.
-    for (int at = result_; typed_ir<Ir> && at < result_ + parts_[result_].size; ++at) {
-      if (parts_[at].type.from == type_source::capture)
-        shape_.inputs |= bit(parts_[at].type.index) & rule_.rests;
-    }
-  }
-
-  // The locals that have their value by the time that the result at `result` is built.
-  constexpr slot_mask locals_before(int result) const {
-    slot_mask found = 0;
-    const auto add_from = [&](int first, int end) {
-      for (int i = first; i < end; ++i) {
-        const int at = rule_.clauses[i];
-        const part_kind kind = parts_[at].kind;
-        if (kind >= part_kind::define_local && kind <= part_kind::define_node &&
-            at + parts_[at].size <= result)
-          found |= bit(parts_[at].slot);
-      }
-    };
-    add_from(0, rule_.clause_count);
-    // The parts of an arm lie together, and end with its result.
-    int arm = 0;
-    while (arm + 1 < rule_.arm_count && rule_.arms[arm].result < result) ++arm;
-    add_from(rule_.arms[arm].first_clause,
-             rule_.arms[arm].first_clause + rule_.arms[arm].clause_count);
-    return found;
-  }
-
-  constexpr void reads_type(int index) {
-    shape_.types = static_cast<std::uint8_t>(shape_.types | bit(index));
-  }
-
-  constexpr int reads_constant(int index) {
-    shape_.constants = static_cast<std::uint16_t>(shape_.constants | bit(index));
-    return index;
-  }
-
   // A type that only the run can tell is checked by the step that finds it.
   constexpr void require_type() {
     int at = result_;
@@ -280,8 +153,9 @@ class program_writer {
             add_for(at, build_code::reuse, cell, kept_for(rule_.slot_table[own.slot].definition)));
       case part_kind::local:
       case part_kind::fold:
-        return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
-                              rewrites, may_refuse_constants<Built>);
+        reads_constant(shape_, own.constant);
+        return write_constant(add_for(at, build_code::constant, cell, own.constant), rewrites,
+                              may_refuse_constants<Built>);
       case part_kind::literal:
         out_.literals[out_.literal_count] = own.literal;
         return write_constant(add_for(at, build_code::literal, cell, out_.literal_count++),
@@ -396,7 +270,7 @@ class program_writer {
     }
     if (own.kind == part_kind::named && kept_for(inner) == resolved::none)
       keep(inner, cell, rewrites);
-    if (own.kind == part_kind::with_type) reads_type(own.stated);
+    if (own.kind == part_kind::with_type) reads_type(shape_, own.stated);
   }
 
   constexpr void write_model(int slot, int cell) {
@@ -432,7 +306,8 @@ class program_writer {
 
   constexpr void write_operation(int at, int cell, bool rewrites, int parent) {
     for (int i = 0; shares && i < shape_.kept; ++i) {
-      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at))
+      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites ||
+          !same_part<Ir>(parts_, kept_[i].part, at))
         continue;
       add_for(at, build_code::reuse, cell, i);
       return;
@@ -447,7 +322,8 @@ class program_writer {
     step.chain = is_chain(*parts_[at].name);
     if (step.chain || family_table<Built>::has[kind]) step.general = true;
     // What a map builds may not be there afterwards.
-    const bool is_kept = shares && at != result_ && open_maps_ == 0 && is_repeated(at);
+    const bool is_kept =
+        shares && at != result_ && open_maps_ == 0 && is_repeated<Ir>(parts_, result_, at);
     if (out_.nests.has(op.id)) note_nesting(step, at, !is_kept && nest_of(parent) == op.id);
     if (is_kept) keep(at, cell, rewrites);
   }
@@ -466,56 +342,6 @@ class program_writer {
     return resolved::none;
   }
 
-  constexpr bool is_repeated(int at) const {
-    const int size = parts_[at].size;
-    for (int later = at + size, end = result_ + parts_[result_].size; later + size <= end;
-         ++later) {
-      if (parts_[later].size == size && same_part(at, later)) return true;
-    }
-    return false;
-  }
-
-  // A lambda may give another node each time.
-  constexpr bool same_part(int first, int second) const {
-    const int size = parts_[first].size;
-    if (parts_[second].size != size) return false;
-    for (int i = 0; i < size; ++i) {
-      const resolved::part& left = parts_[first + i];
-      const resolved::part& right = parts_[second + i];
-      if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
-          left.operand_count != right.operand_count || left.literal != right.literal ||
-          left.kind == part_kind::call || left.kind == part_kind::named || left.has_fields ||
-          right.has_fields || left.kind == part_kind::all_fit || left.kind == part_kind::any_fits ||
-          (typed_ir<Ir> && !same_type(left.type, right.type, first, second))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  constexpr bool same_type(type_source left, type_source right, int first, int second) const {
-    if (left.from == type_source::sibling && right.from == type_source::sibling &&
-        left.index >= first && left.index < first + parts_[first].size &&
-        left.index - first == right.index - second) {
-      return left.boolean == right.boolean;
-    }
-    left = followed(left);
-    right = followed(right);
-    return left.from == right.from && left.index == right.index && left.boolean == right.boolean &&
-           left.root_lanes == right.root_lanes;
-  }
-
-  // Goes past the siblings whose type the IR cannot override.
-  constexpr type_source followed(type_source type) const {
-    while (type.from == type_source::sibling &&
-           !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
-      const type_source next = parts_[type.index].type;
-      type = {next.from, next.index, next.boolean || type.boolean,
-              has_lanes<Ir> && next.root_lanes};
-    }
-    return type;
-  }
-
   constexpr void link_types() {
     for (int i = 0; i < count_; ++i) {
       build_step& step = steps_[i];
@@ -528,7 +354,8 @@ class program_writer {
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
       const bool makes = step.code <= build_code::call;
-      const type_source type = followed(
+      const type_source type = followed<Ir>(
+          parts_,
           makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false, false});
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
@@ -656,52 +483,5 @@ class program_writer {
   int part_of_[longest]{};
   bool is_model_[longest]{};  // the step gives `like` the node that it copies
 };
-
-// The effect plan of each arm of a block of variants.
-template <int Size>
-constexpr table<resolved::effect_plan, Size> plan_effects(const resolved::rule& rule, int block) {
-  table<resolved::effect_plan, Size> plans{};
-  for (int at = 0, number = block * variants_in_block; at < Size; ++number) {
-    for (int arm = 0; arm < rule.arm_count; ++arm)
-      plans.at[at++] =
-          resolved::effect_planner(rule, rule.variants[number]).run(rule.arms[arm].result);
-  }
-  return plans;
-}
-
-// Variants with the same list entries share their steps, unless those repair other effects.
-template <class Ir, class Built>
-constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
-  constexpr bool repairs = effectful_ir<Ir> && (sequences_effects<Ir> || evaluates_once<Ir>);
-  constexpr resolved::effect_plan no_effects{};
-  const auto effects_for = [&](int number, int arm) -> const resolved::effect_plan& {
-    if constexpr (effectful_ir<Ir>)
-      return out.effect_plans[number / variants_in_block]
-                             [arm_action(rule, number % variants_in_block, arm)];
-    return no_effects;
-  };
-  int latest_with[max_variants]{};  // by list step: one more than the variant
-  for (int number = 0; number < rule.variant_count; ++number) {
-    const int list_step = rule.variants[number].list_step;
-    const int alike = std::exchange(latest_with[list_step], number + 1) - 1;
-    for (int arm = 0; arm < rule.arm_count; ++arm) {
-      rule_programs::program& own = out.actions[arm_action(rule, number, arm)];
-      const resolved::effect_plan& effects = effects_for(number, arm);
-      const bool is_same = alike != resolved::none && same_plan(effects, effects_for(alike, arm));
-      own = is_same || (alike != resolved::none && !repairs)
-                ? out.actions[arm_action(rule, alike, arm)]
-                : program_writer<Ir, Built>(rule, list_step, out)
-                      .run(rule.arms[arm].result, false, effects);
-      if (is_same || !effectful_ir<Ir>) continue;
-      own.shape.first_effect = static_cast<std::uint32_t>(out.effect_count);
-      own.shape.effect_count = static_cast<std::uint8_t>(effects.count);
-      for (int i = 0; i < effects.count; ++i) out.effects[out.effect_count++] = effects.units[i];
-    }
-    for (int proof = 0; alike == resolved::none && proof < rule.proof_count; ++proof) {
-      out.actions[proof_action(rule, list_step, proof)] =
-          program_writer<Ir, Built>(rule, list_step, out).run(rule.proofs[proof], true, {});
-    }
-  }
-}
 
 }  // namespace graft::detail
