@@ -161,9 +161,25 @@ class list_builder : builder<Ir, Context, Target> {
     return operation(operands.data(), count);
   }
 
+  // Each further operand of a chain must give the type that the first two do.
+  constexpr bool settle_types(const cell<built>* operands, std::size_t count, type_t<Ir>& type) {
+    [[maybe_unused]] const type_t<Ir> expected = type;
+    if (!this->settle_type(*row_, operands, count, type)) return false;
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      for (std::size_t i = 2; table_of<Ir>::arities[row_->item] == 2 && i < count; ++i) {
+        cell<Ir> pair[2];
+        pair[0].lend(operands[0].view);
+        pair[1].lend(operands[i].view);
+        type_t<Ir> found = expected;
+        if (!this->settle_type(*row_, pair, 2, found) || !(found == type)) return false;
+      }
+    }
+    return true;
+  }
+
   constexpr flow operation(cell<built>* operands, std::size_t count) {
     site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
-    if (!this->settle_type(*row_, operands, count, where.type)) return flow::declined;
+    if (!settle_types(operands, count, where.type)) return flow::declined;
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,

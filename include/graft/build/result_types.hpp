@@ -31,6 +31,8 @@ GRAFT_INLINE constexpr type_t<Ir> linked_type(
         source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
         : source.from == resolved::type_source::root  ? root_type_at(match, source.index)
                                                       : match.types[source.index];
+    if (!source.root_lanes && !source.boolean) [[likely]]
+      return found;
     if constexpr (has_lanes<Ir>) {
       if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
     }
@@ -53,22 +55,16 @@ struct new_types<Ir, kinds<Kinds...>> {
                              [[maybe_unused]] const type_t<Ir>& root) {
     if constexpr (types_new_kind<Ir, Kind>) {
       const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
-      const auto ask = [&](std::span<view_t<Ir>> views) {
-        return ir.type_of_new(Kind{}, views, type, root);
+      const auto ask = [&](std::span<view_t<Ir>> views) GRAFT_INLINE_LAMBDA {
+        const std::optional<type_t<Ir>> found = ir.type_of_new(Kind{}, views, type, root);
+        if (found) type = *found;
+        return found.has_value();
       };
-      std::optional<type_t<Ir>> found;
       if constexpr (Kind::op.arity == variadic) {
-        found = with_operands<view_t<Ir>>(count, view_at, ask);
+        return with_operands<view_t<Ir>>(count, view_at, ask);
       } else {
-        found = with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
+        return with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
       }
-      // Each further operand of a chain must give the same.
-      for (std::size_t i = 2; Kind::op.arity == 2 && found && i < count; ++i) {
-        view_t<Ir> pair[] = {view_at(0), view_at(i)};
-        if (ask(pair) != found) return false;
-      }
-      if (!found) return false;
-      type = *found;
     }
     return true;
   }

@@ -82,7 +82,7 @@ struct scalar {
   }
 
   /// The same number in another type, if that holds it. Only a narrower float rounds.
-  constexpr std::optional<scalar> to(scalar_type target) const {
+  GRAFT_INLINE constexpr std::optional<scalar> to(scalar_type target) const {
     if (target == type) return *this;
     return target.is_float() ? to_float(target) : to_integer(target);
   }
@@ -90,7 +90,7 @@ struct scalar {
   friend constexpr bool operator==(const scalar&, const scalar&) = default;
 
  private:
-  constexpr std::optional<scalar> to_float(scalar_type target) const {
+  GRAFT_NOINLINE constexpr std::optional<scalar> to_float(scalar_type target) const {
     const double wide = as_double();
     const double largest = std::numeric_limits<float>::max();
     if (target.bits < 64 && (wide > largest || wide < -largest)) return std::nullopt;
@@ -101,7 +101,7 @@ struct scalar {
     return scalar{std::bit_cast<std::int64_t>(held), target};
   }
 
-  constexpr std::optional<scalar> to_integer(scalar_type target) const {
+  GRAFT_INLINE constexpr std::optional<scalar> to_integer(scalar_type target) const {
     if (type.is_float()) return std::nullopt;
     if (bits < 0 && type.is_signed() != target.is_signed()) return std::nullopt;
     if (target.bits < 64) {
