@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <graft/block/cse_rules.hpp>
+
 #include "block/flat_programs.hpp"
 #include "block/programs.hpp"
 #include "support/chances.hpp"
