@@ -42,6 +42,8 @@ class congruence {
   constexpr id term_size(id node) const { return nodes_[node].term_size; }
   // The node of the class that spells its smallest term.
   constexpr id smallest(id node) { return leads_[find(node)].smallest; }
+  // The nodes of the class and their users, those that are no longer live included.
+  constexpr id weight(id leader) const { return leads_[leader].weight; }
 
   GRAFT_INLINE constexpr id find(id node) {
     id* const leaders = leaders_.data();
@@ -178,7 +180,7 @@ class congruence {
   };
   // Read only for leaders.
   struct lead {
-    id weight;  // its nodes and their users
+    id weight;
     id smallest;
     stamp improved;
   };

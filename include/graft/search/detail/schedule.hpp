@@ -1,12 +1,16 @@
 // Says what is new to each root, and holds back the rules that make the e-graph explode.
 //
 // It is new classes that explode, and most turn out to repeat old ones. A rule that has made its
-// share of them waits for the next round, and so do the roots at which it might have matched. Since
-// a round starts with the smallest terms, those fill up first, and larger ones find their parts.
+// share of them waits for the next round, and so do the roots at which it might have matched.
+//
+// A repeat is found out only when it is searched, and until then all that is built on it is a
+// repeat too. So a round starts with the classes that have the fewest nodes and users, which the
+// repeats are among, and with the smallest terms, so that larger ones find their parts filled in.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -25,19 +29,22 @@ class schedule {
     share_ = most(growth_, graph.class_count());
     made_.assign(made_.size(), 0);
     searched_.resize(graph.size(), 0);
-    std::vector<std::pair<id, id>> by_size;
+    std::vector<std::pair<std::uint64_t, id>> ranked;
     for (id node = 0; node < graph.size(); ++node) {
-      if (graph.find(node) == node)
-        by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
+      if (graph.find(node) != node) continue;
+      const std::uint64_t size = graph.term_size(graph.smallest(node));
+      ranked.emplace_back(size * graph.weight(node), node);
     }
-    std::sort(by_size.begin(), by_size.end());
-    // So that small terms which never fill up do not keep a rule from the large ones.
+    std::sort(ranked.begin(), ranked.end());
+    // So that an endless supply of new classes does not keep a rule from the others.
     held_rounds_ = std::exchange(has_held_, false) ? held_rounds_ + 1 : 0;
-    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1)
-      std::reverse(by_size.begin(), by_size.end());
+    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1) {
+      std::reverse(ranked.begin(), ranked.end());
+      share_ = most(growth_, share_ / reversed_share_divisor + 1);
+    }
     std::vector<id> leaders;
-    leaders.reserve(by_size.size());
-    for (const auto& [size, leader] : by_size) leaders.push_back(leader);
+    leaders.reserve(ranked.size());
+    for (const auto& [rank, leader] : ranked) leaders.push_back(leader);
     return leaders;
   }
 
@@ -59,8 +66,10 @@ class schedule {
   constexpr void note_classes(std::size_t rule, std::size_t count) { made_[rule] += count; }
 
  private:
-  // While rules are held back, one round in this many starts with the largest terms.
+  // While rules are held back, one round in this many goes in the reverse order.
   static constexpr std::size_t rounds_of_patience = 4;
+  // Such a round builds on repeats that are not yet found out, so it gets a small part of a share.
+  static constexpr std::size_t reversed_share_divisor = 8;
 
   std::vector<std::size_t> made_;  // by rule, in this round
   std::vector<stamp> searched_;    // by node: all changes up to this have been matched there
