@@ -223,13 +223,51 @@ TEMPLATE_TEST_CASE("extraction finds the cheapest term, cycles or not", "", aren
 
 TEST_CASE("counting shared subterms once can choose another term") {
   arena_maker make;
-  graft::egraph<arena_maker::traits> graph;
+  graft::egraph<arena_maker::node> graph;
   const graft::eclass root = graph.add(make("(+ p (+ q r))"));
   graph.merge(root, graph.add(make("(f (f s s) (f s s))")));
   CHECK(graft::to_string(graph.extract(root).node) == "(+ p (+ q r))");
-  const auto shared = graph.extract(root, graft::shared_once{graft::term_size{}});
+  const auto shared = graph.extract(root, graft::shared_once{});
   CHECK(graft::to_string(shared.node) == "(f (f s s) (f s s))");
   CHECK(shared.cost == 3);
+}
+
+TEST_CASE("the operands' costs may be `auto`") {
+  arena_maker make;
+  graft::egraph<arena_maker::traits> graph;
+  const graft::eclass root = graph.add(make("(succ (succ p))"));
+  graph.merge(root, graph.add(make("(+ q r)")));
+  const auto halves = [](auto /*node*/, auto operands) {
+    return std::accumulate(operands.begin(), operands.end(), operands.empty() ? 1.0 : 0.25);
+  };
+  CHECK(graph.extract(root, halves).cost == 1.5);
+  const auto depth = [](auto /*node*/, const auto& operands) -> std::size_t {
+    std::size_t below = 0;
+    for (const auto operand : operands) below = std::max(below, operand);
+    return below + 1;
+  };
+  CHECK(graph.extract(root, depth).cost == 2);
+}
+
+TEST_CASE("terms too large to count are still ranked, and not called optimal") {
+  arena_maker make;
+  // A term of 2^(levels + 1) - 1 nodes.
+  const auto doubled = [&](const char* leaf, int levels) {
+    auto term = make(leaf);
+    for (int i = 0; i < levels; ++i) term = make.arena.make(f, term, term);
+    return term;
+  };
+  for (const int levels : {62, 63, 64, 2000}) {
+    CAPTURE(levels);
+    graft::egraph<arena_maker::traits> graph;
+    const graft::eclass root = graph.add(doubled("p", levels + 1));
+    graph.merge(root, graph.add(doubled("q", levels)));
+    graph.merge(root, graph.add(doubled("(succ r)", levels)));
+    const auto best = graph.extract(root);
+    CHECK((best.node == doubled("q", levels)));
+    CHECK(best.cost == (levels == 62 ? SIZE_MAX / 2 : SIZE_MAX));
+    CHECK(best.optimal == (levels < 64));
+  }
 }
 
 TEST_CASE("a cost that breaks the contract still gives nothing dearer than the input") {
@@ -296,17 +334,32 @@ TEST_CASE("an e-graph is drawn with a box for each class") {
   compound=true;
   subgraph cluster_0 {
     style=dashed;
+    label="int64";
     n0 [label="p"];
     n2 [label="+"];
   }
   subgraph cluster_1 {
     style=dashed;
+    label="int64";
     n1 [label="0"];
   }
   n2 -> n0 [taillabel=0];
   n2 -> n1 [taillabel=1, lhead=cluster_1];
 }
 )");
+}
+
+struct with_own_types : class_maker::traits {
+  using type = bool;
+  static bool type_of(view node) { return node->kind == classes::Kind::number; }
+};
+
+TEST_CASE("types that have no text are drawn as numbers") {
+  graft::egraph<with_own_types> graph;
+  graph.add(class_maker{}("(+ p 0)"));
+  const std::string dot = graph.to_dot();
+  for (const char* box : {"\"type 1\";\n    n0", "\"type 2\";\n    n1", "\"type 1\";\n    n2"})
+    CHECK(dot.find(box) != std::string::npos);
 }
 
 }  // namespace closure_test

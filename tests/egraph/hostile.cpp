@@ -1,6 +1,7 @@
 // Saturation on IRs with effects, binders, types, payload, one owner, and constructors with a mind
 // of their own.
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -99,10 +100,13 @@ TEMPLATE_TEST_CASE("values and effects are as before, and nothing leaks", "", ca
     support::random dice(seed);
     const std::string text = random_term(dice, 4);
     const hostile::Expr input = hostile::parse(text);
-    const auto result = graft::saturate<algebra>(input, graft::term_size{}, TestType{},
-                                                 graft::saturation_limits{.nodes = 100});
+    const graft::saturation_limits few{.nodes = 100};
+    const auto result = graft::saturate<algebra>(input, graft::term_size{}, TestType{}, few);
     CAPTURE(text, graft::to_string(result.node, TestType{}));
     REQUIRE(hostile::evaluate(result.node, seed) == hostile::evaluate(input, seed));
+    std::set<std::string> passed{graft::to_string(input, TestType{})};
+    for (const auto& step : graft::prove_equal<algebra>(input, result.node, TestType{}, few).steps)
+      REQUIRE(passed.insert(graft::to_string(step.term, TestType{})).second);
     changed += graft::equal(result.node, input, TestType{}) ? 0 : 1;
   }
   CHECK(changed > 20);

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <graft/ir/print.hpp>
@@ -186,9 +188,11 @@ TEMPLATE_TEST_CASE("results keep their value, and their explanations replay", ""
     const auto proof = graph.explain(root, graph.add(best.node));
     REQUIRE((proof.equal && proof.complete));
     auto term = input;
+    std::set<std::string> passed{graft::to_string(input)};
     for (const auto& step : proof.steps) {
       CAPTURE(graft::to_string(term), step.rule->name, step.backward, graft::to_string(step.term));
       REQUIRE(is_one_rewrite<TestType>(term, step));
+      REQUIRE(passed.insert(graft::to_string(step.term)).second);
       term = step.term;
       used.push_back(step.rule->name);
     }
@@ -216,6 +220,15 @@ TEST_CASE("one call finds what the first match would lose") {
   CHECK(best.reason == saturation_stop::saturated);
 }
 
+TEST_CASE("the cost may be left out before any option") {
+  class_maker make;
+  const classes::Expr input = make("(+ p 0)");
+  const graft::saturation_limits none{.rounds = 0};
+  CHECK(graft::saturate<algebra>(input, none).cost == 3);
+  CHECK(graft::saturate<algebra>(input, class_maker::traits{}).cost == 1);
+  CHECK(graft::saturate<algebra>(input, class_maker::traits{}, none).cost == 3);
+}
+
 TEST_CASE("what is not improved comes back as the same handle, and nothing leaks") {
   const long live = classes::counted.made - classes::counted.freed;
   {
@@ -237,6 +250,39 @@ TEST_CASE("a proof stops when the terms meet, or says why they did not") {
   CHECK(graft::prove_equal<algebra>(make("p"), make("p")).rounds == 0);
   const auto none = graft::prove_equal<algebra>(make("(+ p q)"), make("(+ p r)"));
   CHECK((!none && none.reason == saturation_stop::saturated && none.steps.empty()));
+}
+
+TEST_CASE("a chain passes no term twice, and so has no empty step") {
+  std::size_t longest = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    support::random dice(seed);
+    arena_maker make;
+    std::vector<std::string> names{"p", "p", "p", "q", "r"};
+    const auto shuffled_sum = [&] {
+      std::vector<std::string> parts = names;
+      while (parts.size() > 1) {
+        std::swap(parts[dice.below(parts.size())], parts.back());
+        const std::string last = parts.back();
+        parts.pop_back();
+        parts[dice.below(parts.size())].insert(0, "(+ ").append(" ").append(last) += ")";
+      }
+      return make(parts[0]);
+    };
+    auto term = shuffled_sum();
+    const auto goal = shuffled_sum();
+    CAPTURE(graft::to_string(term), graft::to_string(goal));
+    graft::egraph<arena_maker::traits> graph(graft::with_explanations{});
+    const graft::eclass from = graph.add(term);
+    graph.saturate<sums>(graft::saturation_limits{});
+    std::set<std::string> passed{graft::to_string(term)};
+    for (const auto& step : graph.explain(from, graph.add(goal)).steps) {
+      REQUIRE(passed.insert(graft::to_string(step.term)).second);
+      REQUIRE(is_one_rewrite<arena_maker>(std::exchange(term, step.term), step));
+    }
+    REQUIRE(term == goal);
+    longest = std::max(longest, passed.size());
+  }
+  CHECK(longest > 5);
 }
 
 TEST_CASE("an explanation that is exponentially long is cut short") {
@@ -283,6 +329,49 @@ TEST_CASE("a rule that explodes is held back, so that the others get their round
     return graft::saturate<sums>(input, graft::term_size{}, limits).rounds;
   };
   CHECK(rounds_within(0) > rounds_within(SIZE_MAX));
+}
+
+inline constexpr auto ring = graft::rules(
+    rule<"commute">(x + y, y + x), rule<"associate">((x + y) + z, x + (y + z)),
+    rule<"mul-commute">(x* y, y* x), both_ways<"distribute">((x + y) * z, x* z + y * z));
+
+TEST_CASE("holding rules back makes fewer repeats on the way to the same e-graph") {
+  arena_maker make;
+  const auto input = make("(* (+ p q) " + sum_of_names(4) + ")");
+  const auto made_and_kept = [&](std::size_t growth) {
+    graft::egraph<arena_maker::traits> graph;
+    graph.add(input);
+    const auto report = graph.saturate<ring>(graft::saturation_limits{.growth = growth});
+    REQUIRE(report.reason == saturation_stop::saturated);
+    return std::pair(report.nodes, graph.node_count());
+  };
+  const auto [made, kept] = made_and_kept(0);
+  const auto [made_freely, kept_freely] = made_and_kept(SIZE_MAX);
+  CHECK(kept == kept_freely);
+  CHECK(made < made_freely);
+  CHECK(2 * made < 3 * kept);
+}
+
+// As for payload that has no hash: all nodes of an operator must be told apart one by one.
+struct unhashed : class_maker::traits {
+  static std::uint64_t hash_payload(view /*node*/) { return 0; }
+  bool same_payload(view first, view second) const {
+    ++*comparisons;
+    return class_maker::traits::same_payload(first, second);
+  }
+  std::size_t* comparisons = nullptr;
+};
+inline constexpr auto counting = graft::rules(rule<"next">(succ(c0), succ(fold(c0 + 1))));
+
+TEST_CASE("comparing payloads counts as work") {
+  std::size_t comparisons = 0;
+  graft::egraph graph(unhashed{{}, &comparisons});
+  for (int i = 0; i < 200; ++i) graph.add(class_maker{}("(succ " + std::to_string(i) + ")"));
+  comparisons = 0;
+  const graft::saturation_limits limits{.rounds = SIZE_MAX, .work = 2000};
+  CHECK(graph.saturate<counting>(limits).reason == saturation_stop::work_limit);
+  CHECK(comparisons > limits.work / 2);
+  CHECK(comparisons < 2 * limits.work);
 }
 
 // The least value that a term can have, if any.

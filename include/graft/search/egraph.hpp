@@ -1,6 +1,6 @@
 // An e-graph over your own IR: many equal terms at once, grown by the same rules that rewrite them.
 //
-//   graft::egraph<graft::ir_traits<Expr>> graph;
+//   graft::egraph<Expr> graph;
 //   const graft::eclass root = graph.add(expr);
 //   graph.saturate<algebra>();
 //   Expr best = graph.extract(root, graft::term_size{}).node;
@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -46,15 +47,26 @@ concept run_option = std::same_as<Option, saturation_limits> || is_context<Optio
 template <class... Options>
 using context_in = option_type<is_context, context_option<no_context>, Options...>;
 
+template <class T>
+concept has_ir_traits = requires { typename ir_traits<T>::kinds; };
+
+template <class T>
+using traits_or_default = std::conditional_t<has_ir_traits<T>, ir_traits<T>, T>;
+
+template <class Ir>
+concept egraph_ir = buildable_ir<Ir> && (pure_ir<Ir> || effectful_ir<Ir>);
+
 inline constexpr rule_info merged_by_user{"merge", "", 0};
 
 }  // namespace detail::eqsat
 
 /// It holds the terms that it is given, so their arena or module must outlive it. One thread uses
 /// it at a time. Each query first repairs what `merge` has left to do, so make merges in batches.
-template <buildable_ir Ir>
-  requires(pure_ir<Ir> || effectful_ir<Ir>)
+/// The argument is a traits type, or a node type that has `ir_traits`.
+template <class IrOrNode>
+  requires detail::eqsat::egraph_ir<detail::eqsat::traits_or_default<IrOrNode>>
 class egraph {
+  using Ir = detail::eqsat::traits_or_default<IrOrNode>;
   using traits = detail::eqsat::term_traits<Ir>;
   using id = detail::eqsat::id;
 
@@ -141,5 +153,10 @@ class egraph {
 
   detail::eqsat::term_egraph<traits> graph_;
 };
+
+template <readable_ir Ir>
+egraph(const Ir&) -> egraph<Ir>;
+template <readable_ir Ir>
+egraph(with_explanations, const Ir&) -> egraph<Ir>;
 
 }  // namespace graft

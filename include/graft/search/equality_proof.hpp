@@ -22,7 +22,7 @@ struct equality_proof {
   /// False if the chain was cut short at the limit on work. Where terms share their parts, it can
   /// be exponentially longer than they are.
   bool complete = true;
-  std::vector<equality_step<Node>> steps;
+  std::vector<equality_step<Node>> steps;  ///< they pass no term twice
 
   constexpr explicit operator bool() const { return equal; }
 };

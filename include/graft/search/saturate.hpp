@@ -44,12 +44,14 @@ constexpr bool accepts_options() {
 }  // namespace detail::eqsat
 
 /// The cheapest term that the rules show to equal this one; itself, if none is cheaper.
-/// Options: a traits object, `saturation_limits` and `with_context`.
+/// The cost may be left out. Options: a traits object, `saturation_limits` and `with_context`.
 template <const auto& Rules, class Node, class Cost = term_size, class... Options>
   requires any_rule_set<decltype(Rules)>
 constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&... options) {
   using ir = detail::eqsat::traits_in<Node, Options...>;
-  if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
+  if constexpr (detail::eqsat::run_option<Cost> || readable_ir<Cost>) {
+    return graft::saturate<Rules>(term, term_size{}, cost, options...);
+  } else if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
     static_assert(cost_function_for<Cost, ir>,
                   "graft: the second argument is the cost: a function of a view and a "
                   "std::span<const Cost> that returns a Cost");

@@ -218,7 +218,7 @@ class congruence {
     nodes_.push_back({head, first, static_cast<id>(least<std::uint64_t>(total, no_id)), node, 0});
     leads_.push_back({1, node, 0});
     leaders_.push_back(node);
-    if (explains_) proofs_.add_node();
+    if (explains_) proofs_.add_node(head, written(node));
     return node;
   }
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include <graft/search/detail/term_egraph.hpp>
+#include <graft/search/detail/wide_size.hpp>
 #include <graft/search/extraction_costs.hpp>
 
 namespace graft::detail::eqsat {
@@ -186,6 +188,15 @@ constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& 
     given[node] = prices.of(node, [&](id operand) -> cost { return given[operand]; });
   if (lowest < given[root]) return {build_chosen(graph, best.chosen, leader), lowest, true};
   return {own(graph.ir(), graph.term(root)), given[root], true};
+}
+
+// Sizes that `term_size` would stop counting still rank terms, though no longer exactly.
+template <class Ir>
+constexpr extraction<node_t<Ir>, std::size_t> extract(term_egraph<Ir>& graph, id root,
+                                                      term_size /*cost*/) {
+  extraction<node_t<Ir>, wide_size> best = extract(graph, root, wide_term_size{});
+  const bool is_exact = best.cost.exponent == 0;
+  return {std::move(best.node), is_exact ? best.cost.digits : SIZE_MAX, is_exact};
 }
 
 }  // namespace graft::detail::eqsat

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include <graft/ir/detail/mix.hpp>
 #include <graft/pattern/rule.hpp>
 #include <graft/search/detail/groups.hpp>
 
@@ -21,9 +24,22 @@ struct proof_edge {
   reason why;
 };
 
+// A term's hash starts from its head, and takes in each operand's in turn.
+constexpr std::uint64_t with_operand(std::uint64_t hash, std::uint64_t operand) {
+  return mix_hash(hash * golden_ratio, operand);
+}
+
 class proof_forest {
  public:
-  constexpr void add_node() { links_.push_back({}); }
+  constexpr void add_node(id head, std::span<const id> written) {
+    std::uint64_t hash = head;
+    for (const id operand : written) hash = with_operand(hash, hashes_[operand]);
+    hashes_.push_back(hash);
+    links_.push_back({});
+  }
+
+  // Of the term that the node spells, which others may spell too.
+  constexpr std::uint64_t hash(id node) const { return hashes_[node]; }
 
   // The cost is the depth of `from`, so that should be in the smaller tree.
   constexpr void connect(id from, id to, reason why) {
@@ -71,6 +87,7 @@ class proof_forest {
   }
 
   std::vector<link> links_;
+  std::vector<std::uint64_t> hashes_;
 };
 
 }  // namespace graft::detail::eqsat

@@ -68,7 +68,7 @@ class term_egraph : public congruence {
   constexpr id origin(id own) const { return sources_[own].origin; }
   constexpr view term_at(id term) const { return terms_[term]; }
   constexpr bool has_term(id own) const { return sources_[own].term != no_id; }
-  // Work is the nodes of terms that have been read or built since it was last taken.
+  // Work is the nodes of terms that have been read, compared or built since it was last taken.
   constexpr bool has_worked() const { return work_ != 0; }
   constexpr std::size_t take_work() { return std::exchange(work_, 0); }
 
@@ -162,6 +162,7 @@ class term_egraph : public congruence {
       id* const first = first_head_.find(hash);
       for (id head = first != nullptr ? *first : no_id; head != no_id; head = heads_[head].next) {
         if (is_head(heads_[head], own, covers)) return head;
+        ++work_;  // without `hash_payload`, all payloads of an operator may be in this one list
       }
       if (first != nullptr) next = std::exchange(*first, made);
       first_head_.insert(hash, made);
