@@ -85,27 +85,30 @@ constexpr auto choose_cheapest(term_egraph<Ir>& graph, const Function& function)
   priced_choices<cost> best{choices(graph.size(), no_id), std::vector<cost>(graph.size(), cost{})};
   pricer<Ir, Function> prices(graph, function);
   std::vector<offer> offers;
+  std::vector<char> is_settled(graph.size(), 0);  // until then, `best` has a class's best offer
   const auto make_offer = [&](id node) {
-    if (best.chosen[graph.find(node)] != no_id) return;
-    offers.push_back(
-        {prices.of(node, [&](id operand) -> cost { return best.costs[graph.find(operand)]; }),
-         node});
+    const id leader = graph.find(node);
+    if (is_settled[leader] != 0) return;
+    offer own{prices.of(node, [&](id operand) -> cost { return best.costs[graph.find(operand)]; }),
+              node};
+    if (best.chosen[leader] != no_id && is_worse(own, {best.costs[leader], best.chosen[leader]}))
+      return;
+    best.chosen[leader] = node;
+    best.costs[leader] = own.price;
+    offers.push_back(std::move(own));
     std::push_heap(offers.begin(), offers.end(), is_worse);
   };
   const groups<id> users = graph.find_users();
-  std::vector<std::size_t> unsettled(graph.size(), 0);
+  std::vector<id> unsettled(graph.size(), 0);
   for (id node = 0; node < graph.size(); ++node) {
-    unsettled[node] = graph.written(node).size();
+    unsettled[node] = static_cast<id>(graph.written(node).size());
     if (graph.is_live(node) && unsettled[node] == 0) make_offer(node);
   }
   while (!offers.empty()) {
     std::pop_heap(offers.begin(), offers.end(), is_worse);
-    offer next = std::move(offers.back());
+    const id leader = graph.find(offers.back().node);
     offers.pop_back();
-    const id leader = graph.find(next.node);
-    if (best.chosen[leader] != no_id) continue;
-    best.chosen[leader] = next.node;
-    best.costs[leader] = std::move(next.price);
+    if (std::exchange(is_settled[leader], 1) != 0) continue;
     for (const id user : users[leader]) {
       if (--unsettled[user] == 0) make_offer(user);
     }

@@ -45,20 +45,27 @@ class member_index {
  public:
   // With `guarded`, a node also counts as changed when more is known of its operands or its class.
   constexpr member_index(term_egraph<Ir>& graph, bool guarded) : graph_(graph) {
-    groups<member> sorted(graph.now() + 1, [&](const auto& put) {
+    struct dated {
+      id node;
+      stamp changed;
+    };
+    const auto key_of = [&](id node) { return key_of_entry<Ir>.at[graph.head_of(node).entry]; };
+    groups<dated> sorted(graph.now() + 1, [&](const auto& put) {
       for (id node = 0; node < graph.size(); ++node) {
         if (!graph.is_live(node) || graph.head_of(node).pinned) continue;
         const stamp changed = guarded ? last_news(node) : graph.changed(node);
-        put(graph.now() - changed,
-            {node, graph.head(node), key_of_entry<Ir>.at[graph.head_of(node).entry], changed, 0});
+        put(graph.now() - changed, {node, changed});
       }
     });
-    sorted = groups<member>(table_of<Ir>::size + 2, [&](const auto& put) {
-      for (const member& own : sorted.all()) put(own.key, own);
+    sorted = groups<dated>(table_of<Ir>::size + 2, [&](const auto& put) {
+      for (const dated& own : sorted.all()) put(key_of(own.node), own);
     });
     members_ = groups<member>(graph.size(), [&](const auto& put) {
-      for (const member& own : sorted.all()) put(graph.find(own.node), own);
+      for (const dated& own : sorted.all())
+        put(graph.find(own.node),
+            {own.node, graph.head(own.node), key_of(own.node), own.changed, 0});
     });
+    sorted = {};
     for (member& own : members_.all()) {
       own.first_operand = static_cast<id>(operands_.size());
       for (const id operand : graph.classes(own.node)) operands_.push_back(operand);
