@@ -1,6 +1,8 @@
 // One test for each way to write a pattern. `list(...)` results show the bindings.
 #include <graft/pattern/rule.hpp>
 
+#include <algorithm>
+
 #include "support/catch.hpp"
 #include "support/tree_checks.hpp"
 
@@ -219,5 +221,16 @@ TEST_CASE("a rest capture is spliced back") {
   CHECK(rewritten<variadic>("(call.g (neg p) (neg q) r)") == "(call g r p q)");
   CHECK(applied<variadic>("(neg (list p q r))") == "r");
 }
+
+namespace beside_std {
+
+using namespace std;
+
+// `std::min` and `std::max` take two operands of one type.
+constexpr auto same_types =
+    graft::rules(rule<"min">(min(x, x), x), rule<"max">(max(x + 1, y + 1), max(x, y)));
+static_assert(graft::well_formed<same_types> && min(1, 2) == 1);
+
+}  // namespace beside_std
 
 }  // namespace patterns_test

@@ -62,6 +62,17 @@ GRAFT_FUNCTION_SYNTAX(select)
 GRAFT_FUNCTION_SYNTAX(convert)
 #undef GRAFT_FUNCTION_SYNTAX
 
+// Under `using namespace std`, `std::min` would be the better match for operands of one type, as in
+// `min(x, x)`. These have its parameters and a constraint, and so are better still.
+template <detail::is_expression Operand>
+constexpr auto min(const Operand& first, const Operand& second) {
+  return ops::min(first, second);
+}
+template <detail::is_expression Operand>
+constexpr auto max(const Operand& first, const Operand& second) {
+  return ops::max(first, second);
+}
+
 // Patterns
 
 /// Matches both operand orders of a commutative operator, or a comparison and its mirror image.
