@@ -6,7 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from mistakes import MISTAKES, PRELUDE, Mistake
+from cases import PRELUDE, Mistake
+from mistakes import MISTAKES
 
 MOST_LINES, MOST_BYTES = 40, 4096
 NEAR_MISSES = "near-misses"
@@ -44,7 +45,11 @@ def problem_with(mistake: Mistake, command: list[str]) -> str:
     # Quoted source would hold the words whatever the compiler had to say.
     opening = "\n".join(line for line in lines[:mistake.first_lines] if " | " not in line[:10])
     absent = [word for word in mistake.words if word not in opening]
-    return f"the first lines lack {absent}" if absent else ""
+    if absent:
+        return f"the first lines lack {absent}"
+    errors = [line for line in lines if " error: " in line]
+    false = [line for line in errors if any(word in line for word in mistake.absent)]
+    return f"false errors follow: {false}" if false else ""
 
 
 def problem_with_near_misses(command: list[str]) -> str:
@@ -65,7 +70,9 @@ def main() -> None:
     parser.add_argument("case", choices=[*by_name, NEAR_MISSES])
     parser.add_argument("compiler", nargs="+")
     arguments = parser.parse_args()
-    command = [*arguments.compiler, "-I", os.path.relpath(arguments.include)]
+    # So that the length of a message does not depend on where the build is.
+    os.chdir(arguments.include.parent)
+    command = [*arguments.compiler, "-I", arguments.include.name]
     if arguments.case == NEAR_MISSES:
         sys.exit(problem_with_near_misses(command) or 0)
     sys.exit(problem_with(by_name[arguments.case], command) or 0)

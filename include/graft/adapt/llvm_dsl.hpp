@@ -96,7 +96,14 @@ struct llvm_analysis_query {
   template <class Match, class... Views>
     requires requires(const Match& match) { match.traits(); }
   GRAFT_INLINE constexpr auto operator()(const Match& match, const Views&... views) const {
-    return Ask{}(match.traits(), match.traits().analysis_at(match.origin()), views...);
+    if constexpr (requires { match.traits().analysis_at(match.origin()); }) {
+      return Ask{}(match.traits(), match.traits().analysis_at(match.origin()), views...);
+    } else {
+      static_assert(sizeof(Match) == 0,
+                    "graft: a query of LLVM's value tracking needs llvm_full_traits or "
+                    "llvm_full_reader, in place of llvm_traits or llvm_reader");
+      return false;
+    }
   }
 };
 

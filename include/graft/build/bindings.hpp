@@ -58,6 +58,12 @@ struct scope {
   }
 };
 
+template <visible_name Name>
+constexpr int node_slot() {
+  static_assert(!Name.is_local, "graft: a local has a value, and no node");
+  return Name.index;
+}
+
 // Name number `index` of those that the function at `at` sees.
 constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int index) {
   slot_mask left = rule.all_parts[at].visible;
@@ -118,6 +124,25 @@ GRAFT_INLINE constexpr scopes_pointer<Ir> pointer_to(
   return {};
 }
 
+// Its name is the error message. After a `static_assert`, the compiler would go on to complain of
+// each member that the lambda reads from the context.
+template <class Context>
+inline constexpr bool was_passed_to_the_driver_in_with_context =
+    !std::is_same_v<Context, no_context>;
+
+// Stands in for what a member of the bindings would give, so that there is no second error.
+template <class Result, class Given>
+Result error_no_capture() {
+  constexpr bool is_capture = any_capture<Given>;  // or the compiler would explain the concept
+  static_assert(is_capture,
+                "graft: the bindings take a capture, such as x or c0: does a local variable hide "
+                "it, or is it a test leaf?");
+  static_assert(!is_capture,
+                "graft: only a constant wildcard, such as c0, has a value: read any other capture "
+                "with m[x] or m.view(x)");
+  refuse_argument("");
+}
+
 // Lets the library's queries see what is assumed.
 struct scopes_reader {
   template <class Bindings>
@@ -169,7 +194,8 @@ class bindings {
   /// The captured node, as an owning handle. In an owned tree, that is a clone.
   template <detail::node_capture Capture>
   constexpr node operator[](const Capture& /*capture*/) const {
-    return detail::own(traits(), match_.captures[node_slot<Capture>()]);
+    return detail::own(traits(),
+                       match_.captures[detail::node_slot<Scope::template of<Capture>()>()]);
   }
 
   /// The same, but an owned tree's node is moved if the lambda is the whole result and nothing can
@@ -177,7 +203,8 @@ class bindings {
   template <detail::node_capture Capture>
   constexpr node take(const Capture& capture) const {
     if constexpr (detail::moves_nodes<Ir>) {
-      if ((match_.ir->editor->takeable >> node_slot<Capture>() & 1U) != 0) {
+      if ((match_.ir->editor->takeable >> detail::node_slot<Scope::template of<Capture>()>() &
+           1U) != 0) {
         match_.ir->editor->has_taken = true;
         return detail::vacate(traits(), view(capture));
       }
@@ -208,13 +235,13 @@ class bindings {
   /// The operands of a rest, borrowed: a forward range of views with `size`, `empty` and `front`.
   template <detail::rest_capture Capture>
   constexpr auto view(const Capture& /*rest*/) const {
-    return (*match_.lists)->rest(node_slot<Capture>());
+    return (*match_.lists)->rest(detail::node_slot<Scope::template of<Capture>()>());
   }
 
   /// The captured node, borrowed.
   template <detail::node_capture Capture>
   constexpr view_t<Ir> view(const Capture& /*capture*/) const {
-    return match_.captures[node_slot<Capture>()];
+    return match_.captures[detail::node_slot<Scope::template of<Capture>()>()];
   }
 
   /// The value of a captured constant or a local.
@@ -266,9 +293,9 @@ class bindings {
   constexpr const hooks& traits() const { return *match_.ir; }
 
   /// What was passed to the driver in `graft::with_context`.
-  constexpr Context& context() const {
-    static_assert(!std::same_as<Context, detail::no_context>,
-                  "graft: the rule asks for a context: pass graft::with_context(...)");
+  constexpr Context& context() const
+    requires detail::was_passed_to_the_driver_in_with_context<Context>
+  {
     return *match_.context;
   }
 
@@ -293,6 +320,23 @@ class bindings {
   constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
     return traits().make_constant(value, site_for(of_type));
+  }
+
+  // Only to report an argument that is no fit capture.
+  template <class Other>
+    requires(!detail::any_capture<Other>)
+  node operator[](const Other& /*other*/) const {
+    return detail::error_no_capture<node, Other>();
+  }
+  template <class Other>
+    requires(!detail::any_capture<Other>)
+  view_t<Ir> view(const Other& /*other*/) const {
+    return detail::error_no_capture<view_t<Ir>, Other>();
+  }
+  template <class Other>
+    requires(!detail::constant_capture<Other>)
+  value_t<Ir> value(const Other& /*other*/) const {
+    return detail::error_no_capture<value_t<Ir>, Other>();
   }
 
  private:
@@ -327,13 +371,6 @@ class bindings {
     } else {
       return traits().build(kind{}, operands, where);
     }
-  }
-
-  template <class Capture>
-  static constexpr int node_slot() {
-    constexpr detail::visible_name name = Scope::template of<Capture>();
-    static_assert(!name.is_local, "graft: a local has a value, and no node");
-    return name.index;
   }
 
   detail::captured<Ir, Context> match_;

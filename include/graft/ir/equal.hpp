@@ -172,7 +172,8 @@ constexpr std::uint64_t hash_head(const Ir& ir, view_t<Ir> view) {
     return mix_hash(kind, ir.hash_payload(view));
   } else {
     std::uint64_t hash = kind;
-    if constexpr (requires { ir.label(view); }) hash = mix_hash(hash, hash_text(ir.label(view)));
+    if constexpr (requires { ir.label(view); })
+      hash = mix_hash(hash, hash_text(detail::label(ir, view)));
     if constexpr (constant_ir<Ir>) {
       if (!is_constant(ir, view)) return hash;
       if constexpr (std::integral<value_t<Ir>>) {

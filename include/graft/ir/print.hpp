@@ -87,7 +87,7 @@ constexpr void append_head(Text& out, const Ir& ir, view_t<Ir> view) {
   }
   const symbol& op = symbol_of(ir, view);
   if constexpr (requires { ir.label(view); }) {
-    const auto& label = ir.label(view);
+    const auto& label = detail::label(ir, view);
     if (const std::string_view letters = label; !letters.empty()) {
       if (op.arity != 0 && op.id != unlisted_kind::op.id) (out += op.name) += ' ';
       out += letters;

@@ -198,17 +198,23 @@ struct no_arithmetic {
 };
 
 template <class Ir>
+using declared_value = decltype(std::declval<const Ir&>().value_of(std::declval<view_t<Ir>&>()));
+
+template <class Value>
+concept has_ready_arithmetic = std::integral<Value> || std::same_as<Value, scalar>;
+
+template <class Ir>
 constexpr auto pick_arithmetic() {
   if constexpr (requires { typename Ir::arithmetic; }) {
     return std::type_identity<typename Ir::arithmetic>{};
   } else if constexpr (constant_ir<Ir>) {
-    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(
-        std::declval<view_t<Ir>>()))>;
+    using value = std::remove_cvref_t<declared_value<Ir>>;
     if constexpr (std::integral<value>) {
       return std::type_identity<integer_arithmetic<value>>{};
     } else {
-      static_assert(std::same_as<value, scalar>,
-                    "graft: constants of your own type need `using arithmetic` in the traits");
+      static_assert(has_ready_arithmetic<value>,
+                    "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, "
+                    "unless they have `using arithmetic`");
       return std::type_identity<scalar_arithmetic<>>{};
     }
   } else {

@@ -20,6 +20,7 @@ enum class mistake {
   not_unary,
   misplaced,
   misplaced_rest,
+  test_leaf,
   not_a_list,
   uses_element,
   rebound_capture,
@@ -32,6 +33,10 @@ enum class mistake {
   needs_clone,
   needs_rebuild,
   not_for_egraphs,
+  not_callable,
+  returns_nothing,
+  returns_no_node,
+  returns_no_value,
   // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
@@ -63,6 +68,7 @@ void error_in_rule() {
   static_assert(Mistake != not_unary, "graft: maybe() needs an operator with one operand");
   static_assert(Mistake != misplaced, "graft: a part of the rule is in the wrong place");
   static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
+  static_assert(Mistake != test_leaf, "graft: the pattern has a test leaf: a, b, c and d are the variables of test terms, and a pattern's wildcards are x, y, z, w, u and v");
   static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
   static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
   static_assert(Mistake != rebound_capture, "graft: a local, a shared part or the element of a map has the name of another capture");
@@ -75,10 +81,14 @@ void error_in_rule() {
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
   static_assert(Mistake != not_for_egraphs, "graft: the rule uses something that has no meaning in an e-graph: leave it out with graft::without");
+  static_assert(Mistake != not_callable, "graft: a function in the rule has an error above, or does not take its arguments");
+  static_assert(Mistake != returns_nothing, "graft: a function in the rule returns nothing: it lacks a `return`");
+  static_assert(Mistake != returns_no_node, "graft: a function in the rule's result must return a node or an optional one, such as m[x], m.make(op, ...) or m.constant(value); for a number, write fold(...) around it");
+  static_assert(Mistake != returns_no_value, "graft: a function in the rule's guard or fold must return bool, a number, a constant's value or an optional of one");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
-  static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
+  static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer, which gives a node or an optional one");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
   static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
   static_assert(Mistake != missing_uses, "graft: the rule counts a node's users, and the traits lack the uses layer: `use_count(view)`");

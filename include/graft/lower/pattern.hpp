@@ -189,6 +189,11 @@ class pattern_reader {
       case form::named:
       case form::repetition:
         return;
+      case form::with_type:
+        // `test_leaf` gives a capture with a stated type.
+        if (const syntax& typed = nodes_[operand_at(nodes_, at, 1)]; typed.what == form::capture)
+          return notes_.fail(mistake::test_leaf, typed.name->name);
+        [[fallthrough]];
       default:
         notes_.fail(mistake::misplaced, "a word for guards or results stands in the pattern");
     }

@@ -229,17 +229,27 @@ constexpr facts<Analysis, Ir>& facts_in(facts<Analysis, Ir>& context) {
   return context;
 }
 
+template <class Bindings, class Analysis>
+concept has_facts_of =
+    requires(const Bindings& bindings) { detail::facts_in<Analysis>(bindings.context()); };
+
 template <class Analysis, class Function>
 struct fact_reader {
   static constexpr bool names_no_capture = true;
 
+  // Only to report that there are none.
   template <class Bindings, class... Arguments>
-    requires requires(const Bindings& bindings) { bindings.traits(); }
+    requires(!has_facts_of<Bindings, Analysis>) &&
+            requires(const Bindings& bindings) { bindings.traits(); }
+  constexpr auto operator()(const Bindings& /*bindings*/, const Arguments&... /*arguments*/) const {
+    static_assert(has_facts_of<Bindings, Analysis>,
+                  "graft: the rule reads a fact: pass its graft::facts, or a class derived from "
+                  "that, in graft::with_context(...)");
+    return false;
+  }
+
+  template <has_facts_of<Analysis> Bindings, class... Arguments>
   constexpr auto operator()(const Bindings& bindings, const Arguments&... arguments) const {
-    static_assert(
-        requires { detail::facts_in<Analysis>(bindings.context()); },
-        "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
-        "graft::with_context(...)");
     auto& known = detail::facts_in<Analysis>(bindings.context());
     using traits = std::remove_cvref_t<decltype(bindings.traits())>;
     if constexpr (requires(view_t<traits> node) {

@@ -58,10 +58,22 @@ GRAFT_INLINE constexpr node_t<Ir> from_hook([[maybe_unused]] const Ir& ir, Given
   }
 }
 
+// A cast would also make a pointer of a number.
+template <class Given, class Node>
+concept casts_to = requires { Node(std::declval<Given>()); } &&
+                   !(std::is_arithmetic_v<Given> && std::is_pointer_v<Node>);
+
+// What a hook or a lambda that builds may return: a node, or an optional one.
+template <class Given, class Ir>
+concept gives_node =
+    std::is_same_v<Given, node_t<Ir>> || casts_to<without_optional<Given>, node_t<Ir>>;
+
 template <class Ir, class Kind>
-concept builds_kind = !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
-                      requires(const Ir& ir, std::span<node_t<Ir>> operands,
-                               const site_t<Ir>& where) { ir.build(Kind{}, operands, where); };
+concept builds_kind =
+    !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
+    requires(const Ir& ir, std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+      { ir.build(Kind{}, operands, where) } -> gives_node<Ir>;
+    };
 
 template <class Ir, class Kind>
 concept may_refuse_kind = builds_kind<Ir, Kind> &&
@@ -81,7 +93,7 @@ struct build_table<Ir, kinds<Kinds...>> {
 template <class Ir>
 concept makes_constants =
     constant_ir<Ir> && requires(const Ir& ir, const value_t<Ir>& value, const site_t<Ir>& where) {
-      ir.make_constant(value, where);
+      { ir.make_constant(value, where) } -> gives_node<Ir>;
     };
 
 template <class Ir>

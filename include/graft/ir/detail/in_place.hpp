@@ -57,7 +57,9 @@ struct in_place : with_verbatim<Traits> {
 
   template <class Kind, class... Fields>
     requires requires(const Traits& ir, std::span<tree> operands, const site_t<Traits>& where,
-                      const Fields&... fields) { ir.build(Kind{}, operands, where, fields...); }
+                      const Fields&... fields) {
+      { ir.build(Kind{}, operands, where, fields...) } -> gives_node<Traits>;
+    }
   GRAFT_INLINE constexpr auto build(Kind kind, std::span<node> operands, const site& where,
                                     const Fields&... fields) const {
     const site_t<Traits> given = hook_site(*this, where.origin, where.type);

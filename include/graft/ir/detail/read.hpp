@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -16,6 +17,13 @@ template <class T>
 inline constexpr bool is_optional = false;
 template <class T>
 inline constexpr bool is_optional<std::optional<T>> = true;
+
+template <class T>
+struct optional_content : std::type_identity<T> {};
+template <class T>
+struct optional_content<std::optional<T>> : std::type_identity<T> {};
+template <class T>
+using without_optional = typename optional_content<std::remove_cvref_t<T>>::type;
 
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
@@ -226,6 +234,18 @@ GRAFT_INLINE constexpr bool is_constant(const Ir& ir, view_t<Ir> view) {
 template <class Ir>
 constexpr const symbol& symbol_of(const Ir& ir, view_t<Ir> view) {
   return *table_of<Ir>::symbols[kind_index(ir, view)];
+}
+
+// For traits that have the hook.
+template <class Ir>
+constexpr decltype(auto) label(const Ir& ir, const view_t<Ir>& view) {
+  if constexpr (std::is_convertible_v<decltype(ir.label(view)), std::string_view>) {
+    return ir.label(view);
+  } else {
+    static_assert(sizeof(Ir) == 0,
+                  "graft: the traits' `label(view)` must give a string or a std::string_view");
+    return std::string_view();
+  }
 }
 
 template <class Ir>

@@ -4,6 +4,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include <graft/ir/traits.hpp>
 
@@ -27,6 +29,12 @@ enum class lack : std::uint8_t {
   regular_type,
   type_of,
   copyable_value,
+  numeric_kind,
+  operand_view,
+  numeric_arity,
+  plain_identity,
+  arithmetic,
+  arithmetic_value,
   rebuild,
   effects,
 };
@@ -53,6 +61,42 @@ constexpr lack lack_in_read_layer() {
   }
 }
 
+template <class T>
+concept casts_to_number = requires(T given) { static_cast<std::uint64_t>(given); };
+
+template <class T>
+inline constexpr bool is_identity = std::is_pointer_v<T> || casts_to_number<T>;
+template <class First, class Second>
+inline constexpr bool is_identity<std::pair<First, Second>> = true;
+
+// For a `readable_ir`: the first hook that gives the wrong type.
+template <class Ir>
+constexpr lack lack_in_results() {
+  if (!requires(const Ir& ir, view_t<Ir> view) {
+        { ir.kind(view) } -> casts_to_number;
+      })
+    return lack::numeric_kind;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !std::is_convertible_v<decltype(ir.operand(view, std::size_t{})), view_t<Ir>>;
+      })
+    return lack::operand_view;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !casts_to_number<decltype(ir.arity(view))>;
+      })
+    return lack::numeric_arity;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !is_identity<std::decay_t<decltype(ir.identity(view))>>;
+      })
+    return lack::plain_identity;
+  if constexpr (constant_ir<Ir> && requires { typename Ir::arithmetic::value; }) {
+    if (!std::is_convertible_v<declared_value<Ir>, typename Ir::arithmetic::value>)
+      return lack::arithmetic_value;
+  } else if constexpr (constant_ir<Ir>) {
+    if (!has_ready_arithmetic<std::remove_cvref_t<declared_value<Ir>>>) return lack::arithmetic;
+  }
+  return lack::nothing;
+}
+
 template <class Ir, bool Builds, bool RunsRules>
 constexpr lack lack_in() {
   if constexpr (requires {
@@ -67,6 +111,7 @@ constexpr lack lack_in() {
     if constexpr (requires { typename Ir::arithmetic::value; }) {
       if (!std::copyable<typename Ir::arithmetic::value>) return lack::copyable_value;
     }
+    if (lack_in_results<Ir>() != lack::nothing) return lack_in_results<Ir>();
     if (Builds && !buildable_ir<Ir>) return lack::rebuild;
     return RunsRules && !effectful_ir<Ir> && !pure_ir<Ir> ? lack::effects : lack::nothing;
   }
@@ -90,8 +135,14 @@ auto error_in_traits() {
   static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
   static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
   static_assert(What != lack::copyable_value, "graft: the arithmetic's `value` must have a copy constructor and assignment");
-  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`");
-  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
+  static_assert(What != lack::numeric_kind, "graft: the traits' `kind(view)` must give an enum or an integer");
+  static_assert(What != lack::operand_view, "graft: the traits' `operand(view, index)` must give a view; where the traits declare none, the node is the view");
+  static_assert(What != lack::numeric_arity, "graft: the traits' `arity(view)` must give an integer");
+  static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
+  static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
+  static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
+  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
   // clang-format on
 }
 

@@ -5,12 +5,11 @@
 #include <initializer_list>
 #include <utility>
 
-#include <boost/mp11/list.hpp>
-
 #include <graft/build/actions.hpp>
 #include <graft/ir/detail/requirements.hpp>
 #include <graft/lower/fit.hpp>
 #include <graft/lower/shadowing.hpp>
+#include <graft/match/detail/validate_functions.hpp>
 
 namespace graft::detail {
 
@@ -168,55 +167,6 @@ void error_in_ownership() {
                 "back from `.node`");
 }
 
-// A lambda that takes only the bindings.
-struct lambda_site {
-  int rule;
-  int part;
-};
-
-template <int Capacity>
-struct lambda_list {
-  lambda_site at[Capacity + 1];
-  int count;
-};
-
-template <const auto& Rules>
-inline constexpr auto lambdas_in = [] {
-  lambda_list<Rules.node_count> found{};
-  for (int number = 0; layout_of<Rules>.calls_functions && number < Rules.rule_count; ++number) {
-    const resolved::rule& rule = *resolved_set<Rules>::rules[number];
-    if (!rule.calls_functions || rule.variant_count == 0) continue;
-    const int first = rule.variants[0].list_step * rule.part_count;
-    for (int at = first; at < first + rule.part_count; ++at) {
-      const resolved::part& own = rule.all_parts[at];
-      if (own.kind == resolved::part_kind::call && own.operand_count == 0 && own.name->id == 0)
-        found.at[found.count++] = {number, at};
-    }
-  }
-  return found;
-}();
-
-template <class Lambda, class Bindings>
-auto result_of_lambda(int) -> decltype(Lambda{}(std::declval<const Bindings&>()));
-template <class Lambda, class Bindings>
-void result_of_lambda(long);  // it takes no bindings
-
-template <const auto& Rules, int Index>
-using lambda_at = function_type<resolved_rule<Rules, lambdas_in<Rules>.at[Index].rule>.all_parts[lambdas_in<Rules>.at[Index].part].name>;
-
-// Compiles users' lambdas here, ahead of the tree, so that an error in one has a short history.
-template <const auto& Rules, class Ir, class Context, int... Index>
-constexpr bool compile_lambdas(std::integer_sequence<int, Index...> /*lambdas*/) {
-  using compiled = boost::mp11::mp_list<
-      decltype(result_of_lambda<
-               lambda_at<Rules, Index>,
-               bindings<Ir, Context,
-                        scope_for<Rules, lambdas_in<Rules>.at[Index].rule,
-                                  lambdas_in<Rules>.at[Index].part, lambda_at<Rules, Index>>>>(
-          0))...>;
-  return boost::mp11::mp_size<compiled>::value == sizeof...(Index);
-}
-
 // Whether the rules can run on the IR. If not, the reasons are reported, and callers compile no
 // more, so that one mistake gives one error. `Rules` may be a compiled search function.
 template <const auto& Rules, class Ir, class Context = void, bool Builds = true>
@@ -234,8 +184,11 @@ constexpr bool validated() {
     } else if constexpr (copying_findings<Rules, Ir>.count != 0) {
       GRAFT_REPORT_ALL((copying_findings<Rules, Ir>));
       return false;
-    } else if constexpr (!std::is_void_v<Context>) {
-      return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
+    } else if constexpr (!std::is_void_v<Context> && layout_of<Rules>.calls_functions) {
+      constexpr findings found =
+          function_findings<Rules, Ir, Context, Builds>(count_up<calls_to_check<Rules>.count>{});
+      if constexpr (found.count != 0) GRAFT_REPORT_ALL(found);
+      return found.count == 0;
     }
   }
   return true;
