@@ -76,14 +76,20 @@ class ssa_worklist {
   constexpr std::size_t size() const { return entries_.size(); }
   constexpr std::size_t erased() const { return erased_; }
 
+  constexpr void reserve(std::size_t count) {
+    entries_.reserve(count);
+    numbers_.reserve(count);
+    queue_.reserve(count);
+  }
+
   // Says whether the instruction is new to the list.
   constexpr bool add(view instruction) {
-    if (find(instruction) != none) return false;
+    std::size_t& number = numbers_.find_or_insert(identity(ir_, instruction), none);
     // An erased instruction may have had this identity.
-    numbers_.insert(identity(ir_, instruction), none);
-    *numbers_.find(identity(ir_, instruction)) = entries_.size();
-    entries_.push_back({instruction});
-    enqueue(entries_.size() - 1);
+    if (number != none && !entries_[number].erased) return false;
+    number = entries_.size();
+    entries_.push_back({instruction, true});
+    queue_.push_back(number);
     return true;
   }
 
@@ -126,17 +132,25 @@ class ssa_worklist {
 
   // Instructions that only keep each other alive, as a loop's counter does once nothing reads it.
   constexpr void erase_dead_cycles() {
-    for (std::size_t number = 0; number < entries_.size(); ++number) {
-      entries_[number].live = false;
-      if (!entries_[number].erased && must_stay(entries_[number].instruction))
-        pending_.push(number);
+    for (entry& own : entries_) own.live = false;
+    // Users mostly come later in the list, so going backwards settles most at their first user.
+    stack<std::size_t> doubtful;
+    for (std::size_t number = entries_.size(); number-- > 0;) {
+      entry& own = entries_[number];
+      if (own.erased) continue;
+      own.live = has_live_user(own.instruction) || must_stay(own.instruction);
+      if (!own.live) doubtful.push(number);
+    }
+    for (std::size_t i = 0; i < doubtful.size(); ++i) {
+      if (has_live_user(entries_[doubtful[i]].instruction)) pending_.push(doubtful[i]);
     }
     while (!pending_.empty()) {
       entry& own = entries_[pending_.pop()];
       if (!std::exchange(own.live, true)) push_operands(own.instruction);
     }
-    for (std::size_t number = entries_.size(); number-- > 0;) {
-      if (!entries_[number].erased && !entries_[number].live) erase(entries_[number]);
+    for (std::size_t i = 0; i < doubtful.size(); ++i) {
+      entry& own = entries_[doubtful[i]];
+      if (!own.erased && !own.live) erase(own);
     }
   }
 
@@ -208,15 +222,24 @@ class ssa_worklist {
     return uses;
   }
 
-  constexpr bool must_stay(view instruction) const {
-    bool stays = !ir_.is_removable(instruction);
-    std::size_t users = 0;
+  // A user that is not in the list is never erased.
+  constexpr bool has_live_user(view instruction) const {
+    bool found = false;
     ir_.for_each_user(instruction, [&](view user) {
-      stays = stays || find(user) == none;
-      ++users;
+      if (found) return;
+      const std::size_t number = find(user);
+      found = number == none || entries_[number].live;
     });
-    return stays || (users < ir_.use_count(instruction) &&
-                     listed_uses(instruction) < ir_.use_count(instruction));
+    return found;
+  }
+
+  // For its own effect, or for a user that `for_each_user` cannot show.
+  constexpr bool must_stay(view instruction) const {
+    if (!ir_.is_removable(instruction)) return true;
+    std::size_t users = 0;
+    ir_.for_each_user(instruction, [&](view /*user*/) { ++users; });
+    return users < ir_.use_count(instruction) &&
+           listed_uses(instruction) < ir_.use_count(instruction);
   }
 
   constexpr void erase(entry& own) {
@@ -250,8 +273,13 @@ class in_place_run {
   constexpr explicit in_place_run(const Settings& given)
       : state_(given, false), ir_(given.ir), spending_(state_.spending), list_(given.ir) {}
 
-  constexpr void add(view instruction) {
-    if (list_.add(instruction)) spending_.earn_for_node();
+  template <class Instructions>
+  constexpr void add(const Instructions& instructions) {
+    if constexpr (requires { std::size(instructions); })
+      list_.reserve(static_cast<std::size_t>(std::size(instructions)));
+    for (const auto& instruction : instructions) {
+      if (list_.add(borrow(ir_, instruction))) spending_.earn_for_node();
+    }
   }
 
   // A change can matter to a deep pattern or a guard far from it, where no user is requeued. So
@@ -379,8 +407,7 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
     if constexpr (in_place_ir<ir>) {
       const settings given(options...);
       detail::in_place_run<Rules, settings> runner(given);
-      for (const auto& instruction : instructions)
-        runner.add(detail::borrow(given.ir, instruction));
+      runner.add(instructions);
       return runner.run();
     }
   }

@@ -2,6 +2,7 @@
 // can come to depend on addresses.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -54,12 +55,22 @@ class flat_map {
 
   // Keeps an existing value, and says whether the key is new.
   constexpr bool insert(const Key& key, Value value) {
-    if (2 * size_ >= capacity_) grow();
+    const std::size_t before = size_;
+    find_or_insert(key, std::move(value));
+    return size_ != before;
+  }
+  GRAFT_INLINE constexpr Value& find_or_insert(const Key& key, Value value) {
+    if (2 * size_ >= capacity_) grow(capacity_ == 0 ? least_capacity : 2 * capacity_);
     entry& found = probe(key);
-    if (found.used) return false;
-    found = {key, std::move(value), true};
-    ++size_;
-    return true;
+    if (!found.used) {
+      found = {key, std::move(value), true};
+      ++size_;
+    }
+    return found.value;
+  }
+
+  constexpr void reserve(std::size_t count) {
+    if (2 * count > capacity_) grow(std::bit_ceil(2 * count));
   }
 
   constexpr void clear() {
@@ -69,6 +80,8 @@ class flat_map {
   }
 
  private:
+  static constexpr std::size_t least_capacity = 32;  // spares a small map several growths
+
   struct entry {
     Key key;
     Value value;
@@ -81,9 +94,8 @@ class flat_map {
     return entries_[at];
   }
 
-  GRAFT_NOINLINE constexpr void grow() {
+  GRAFT_NOINLINE constexpr void grow(std::size_t capacity) {
     const std::size_t old_capacity = capacity_;
-    const std::size_t capacity = old_capacity == 0 ? 32 : 2 * old_capacity;
     entry* old = std::exchange(entries_, new entry[capacity]{});
     capacity_ = capacity;
     for (std::size_t i = 0; i < old_capacity; ++i) {
