@@ -11,6 +11,7 @@ import sys
 
 PRELUDE = """
 #include <graft/bind/arena_binders.hpp>
+#include <graft/rewrite/drivers.hpp>
 #include <graft/search/lowering.hpp>
 using namespace graft::dsl;
 using namespace graft::placeholders;
@@ -52,6 +53,8 @@ MISTAKES = [
     ('tile<"t">(reg, c0, costs<0>, c0)', "reg, graft::into(no_constants{})", "make_constant"),
     ('tile<"t">(reg, madd(x, y, z), costs<0>, any)', "reg", "an operator that the IR lacks"),
 ]
+# Sets that are given to `rewrite`. Each is one error, however many tiles it has.
+MISPLACED = ['tile<"t">(reg, -reg(x), costs<0>, any), leaf', 'tile<"t">(reg, -reg(x), costs<0>, x)']
 
 
 def main(include: str, *compiler: str) -> int:
@@ -60,6 +63,9 @@ def main(include: str, *compiler: str) -> int:
         # With a name of its own, no report is taken for an earlier one.
         source += f"constexpr auto set{n} = graft::rules({rules});\n".replace('"t"', f'"t{n}"')
         source += f"bool use{n}(term e) {{ return !graft::lower<set{n}>(e, {arguments}); }}\n"
+    for n, rules in enumerate(MISPLACED):
+        source += f"constexpr auto tiles{n} = graft::rules({rules});\n".replace('"t"', f'"m{n}"')
+        source += f"term rewrite{n}(term e) {{ return graft::rewrite<tiles{n}>(e).node; }}\n"
     done = subprocess.run(
         [*compiler, "-std=c++20", "-I", include, "-fsyntax-only", "-x", "c++", "-"],
         input=source,
@@ -69,7 +75,7 @@ def main(include: str, *compiler: str) -> int:
         env={**os.environ, "LC_ALL": "C"},
     )
     errors = [line for line in done.stderr.splitlines() if " error: " in line]
-    wanted = [words for _, _, words in MISTAKES]
+    wanted = [words for _, _, words in MISTAKES] + ["only graft::lower"] * len(MISPLACED)
     wrong = [w for w in wanted if sum(w in error for error in errors) != wanted.count(w)]
     if not wrong and len(errors) == len(wanted):
         return 0

@@ -45,6 +45,8 @@ enum class mistake {
   missing_types,
   missing_boolean_type,
   missing_uses,
+  // The driver does not fit. As for those above, once is enough to say so.
+  needs_lowering,
 };
 
 struct fault {
@@ -92,6 +94,7 @@ void error_in_rule() {
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
   static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
   static_assert(Mistake != missing_uses, "graft: the rule counts a node's users, and the traits lack the uses layer: `use_count(view)`");
+  static_assert(Mistake != needs_lowering, "graft: the rule is a tile, which only graft::lower can run");
   // clang-format on
 }
 

@@ -28,7 +28,6 @@ enum class class_kind : std::uint8_t {
 namespace detail {
 
 inline constexpr op_property class_property{1U << 28U};
-inline constexpr op_property tile_property{1U << 27U};
 
 struct class_mark {
   static constexpr bool names_no_capture = true;

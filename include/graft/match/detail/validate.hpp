@@ -67,10 +67,18 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
   return {};
 }
 
+// The part that is the tile's mark, or `none` for another rule.
+constexpr int mark_of(const resolved::rule& rule) {
+  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
+  const int at = rule.clauses[rule.arms[0].first_clause];
+  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
+}
+
 // What the rule needs, and the IR lacks.
 template <class Ir, bool Builds>
 constexpr fault missing_from(const resolved::rule& rule) {
   using table = table_of<Ir>;
+  if (Builds && mark_of(rule) != resolved::none) return {mistake::needs_lowering, {}};
   fault lacking{};
   for (int i = 0; i < rule.matched_op_count && lacking.what == mistake::none; ++i) {
     for_each_entry(*rule.matched_ops[i], [&](const symbol& op) {

@@ -19,6 +19,8 @@ struct function_key {
 
 // Of the function that gives a `wide_number`. The checks must not take it for a query.
 inline constexpr op_property wide_property{1U << 29U};
+// Of the guard that marks a rule as a tile, which drivers other than `lower` refuse.
+inline constexpr op_property tile_property{1U << 27U};
 
 // `Name` is a query's, and empty for a plain lambda.
 template <text Name, class Function, op_property Properties = op_property::none>

@@ -98,13 +98,6 @@ void error_in_tile() {
   // clang-format on
 }
 
-// The part that is the tile's mark, or `none` for another rule.
-constexpr int mark_of(const resolved::rule& rule) {
-  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
-  const int at = rule.clauses[rule.arms[0].first_clause];
-  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
-}
-
 // A position has at most two steps, and one for its rest.
 constexpr int most_tile_steps(const resolved::variant& pattern) {
   return 2 * pattern.position_count + pattern.list_count;
