@@ -349,6 +349,21 @@ TEST_CASE("an e-graph is drawn with a box for each class") {
 )");
 }
 
+TEST_CASE("a label is valid UTF-8, whatever the name holds") {
+  const auto [name, label] = GENERATE(table<std::string, std::string>({
+      {"\xc3\xa9\xe2\x82\xac\xf0\x9f\x8c\xb3", "\xc3\xa9\xe2\x82\xac\xf0\x9f\x8c\xb3"},
+      {"p\xff\"", R"(p\\xff\")"},
+      {"\xc3p\xe2\x82", R"(\\xc3p\\xe2\\x82)"},        // cut short
+      {"\xc0\xaf", R"(\\xc0\\xaf)"},                   // too long for its value
+      {"\xed\xa0\x80", R"(\\xed\\xa0\\x80)"},          // a surrogate
+      {"\xf4\x90\x80\x80", R"(\\xf4\\x90\\x80\\x80)"}  // beyond Unicode
+  }));
+  arena_maker make;
+  graft::egraph<arena_maker::traits> graph;
+  graph.add(make.arena.variable(name));
+  CHECK(graph.to_dot().find("[label=\"" + label + "\"]") != std::string::npos);
+}
+
 struct with_own_types : class_maker::traits {
   using type = bool;
   static bool type_of(view node) { return node->kind == classes::Kind::number; }

@@ -6,26 +6,39 @@
 #include <string>
 #include <string_view>
 
+#include <boost/locale/utf.hpp>
+
 #include <graft/ir/print.hpp>
 #include <graft/ir/walk.hpp>
 
 namespace graft {
 namespace detail::check {
 
-// Labels are shown letter for letter: Graphviz would read escapes and entities in them.
+// Labels are shown letter for letter: Graphviz would read escapes and entities in them. It takes
+// only UTF-8, so any other byte is shown as in `\xff`.
 inline void append_dot_node(std::string& out, std::size_t id, std::string_view label,
                             std::string_view attributes = {}) {
   detail::append_digits(out += "  n", id);
   out += " [label=\"";
-  for (const char letter : label) {
+  namespace utf = boost::locale::utf;
+  while (!label.empty()) {
+    const char letter = label[0];
+    const auto byte = static_cast<unsigned char>(letter);
+    auto end = label.begin();
+    const bool is_valid = utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, label.end()));
+    const auto length = static_cast<std::size_t>(is_valid ? end - label.begin() : 1);
     if (letter == '"' || letter == '\\') out += '\\';
-    if (letter == '\n') {
+    if (!is_valid) {
+      constexpr std::string_view hex = "0123456789abcdef";
+      out.append("\\\\x").append({hex[byte / 16U], hex[byte % 16U]});
+    } else if (letter == '\n') {
       out += "\\n";
     } else if (letter == '&') {
       out += "&amp;";
     } else {
-      out += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+      out += byte < ' ' ? " " : label.substr(0, length);
     }
+    label.remove_prefix(length);
   }
   out.append("\"").append(attributes) += "];\n";
 }
