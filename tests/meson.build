@@ -16,10 +16,11 @@ test_dep = declare_dependency(
   dependencies: [example_dep, catch2_dep, threads_dep],
 )
 
-# Three suites cut across the folders:
+# These suites cut across the folders:
 #   quick   what `tools/test` runs by default; it must stay within four minutes of processor time
 #   long    millions of nodes or steps, which would take minutes under the sanitizers
-#   solver  nearly all of the time goes to z3
+#   proofs  the verdicts on large sets of rules, most of them from z3
+#   passes  the LLVM and MLIR examples on whole programs, driven by those projects' tools
 subdir('quick')
 subdir('match')
 subdir('rewrite')

@@ -4,13 +4,9 @@ test(
     'check_tests',
     files(
       'assertions.cpp',
-      'false_assurance.cpp',
       'list_order.cpp',
       'lists.cpp',
       'matchers.cpp',
-      'real_lists.cpp',
-      'real_soundness.cpp',
-      'real_termination.cpp',
       'semantics.cpp',
       'soundness.cpp',
       'traits.cpp',
@@ -19,6 +15,17 @@ test(
     dependencies: test_dep,
   ),
   suite: 'check',
+  timeout: 300,
+)
+# Rules that try to win a wrong verdict.
+test(
+  'verdicts',
+  executable(
+    'verdict_tests',
+    files('false_assurance.cpp', 'real_lists.cpp', 'real_soundness.cpp', 'real_termination.cpp'),
+    dependencies: test_dep,
+  ),
+  suite: ['check', 'proofs'],
   timeout: 300,
 )
 test(

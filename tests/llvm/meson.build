@@ -2,7 +2,7 @@
 test(
   'llvm_proofs',
   executable('llvm_proofs', 'proofs.cpp', dependencies: test_dep),
-  suite: ['adapt', 'solver'],
+  suite: ['adapt', 'proofs'],
   timeout: 300,
 )
 
@@ -26,6 +26,6 @@ test(
   'llvm_plugin',
   python,
   args: [files('plugin.py'), llvm_plugin, llvm_tools],
-  suite: 'adapt',
+  suite: ['adapt', 'passes'],
   timeout: 300,
 )

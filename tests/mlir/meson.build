@@ -2,7 +2,7 @@
 test(
   'mlir_proofs',
   executable('mlir_proofs', 'proofs.cpp', dependencies: test_dep),
-  suite: ['adapt', 'solver'],
+  suite: ['adapt', 'proofs'],
   timeout: 300,
 )
 
@@ -13,6 +13,6 @@ test(
   'mlir_tool',
   python,
   args: ['-B', files('tool.py'), graft_mlir_opt, mlir_opt.full_path(), meson.project_source_root() / 'examples/mlir'],
-  suite: 'adapt',
+  suite: ['adapt', 'passes'],
   timeout: 300,
 )
