@@ -10,12 +10,25 @@ from pathlib import Path
 
 # The largest come first. One that no header includes is left out, so the list may be out of date.
 HEAD_STARTS = {
+    "big-numbers": ["boost/multiprecision/cpp_int.hpp", "graft/ir/scalar.hpp"],
+    "mlir": [
+        "mlir/Dialect/Arith/IR/Arith.h",
+        "mlir/Interfaces/ControlFlowInterfaces.h",
+        "graft/adapt/detail/mlir_node.hpp",
+        "graft/adapt/mlir_ops.hpp",
+    ],
+    "halide": ["Halide.h"],
+    "llvm": ["llvm/IR/Constants.h", "llvm/IR/Instructions.h"],
     "engine": ["graft/rewrite/detail/reduce.hpp"],
+    "searching": ["graft/match/detail/folded_search.hpp", "graft/match/detail/validate.hpp"],
+    "building": ["graft/build/bindings.hpp", "graft/build/write_programs.hpp"],
     "matching": ["graft/build/match_state.hpp"],
+    "binders": ["graft/ir/binders.hpp"],
     "reading-text": ["string", "vector", "graft/ir/detail/read.hpp"],
     "kinds": ["optional", "string", "vector", "graft/ir/kinds.hpp"],
     "reading": ["vector", "graft/ir/detail/read.hpp"],
     "syntax": ["graft/pattern/detail/syntax.hpp"],
+    "refusing": ["bit", "limits", "optional", "graft/ir/detail/refuse.hpp"],
     "hashing": ["graft/ir/detail/mix.hpp"],
 }
 
