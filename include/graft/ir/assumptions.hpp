@@ -1,8 +1,8 @@
 // The assumptions layer: what becomes known on the way into an operand. An analysis turns that into
 // facts, which guards read. docs/assumptions.md has the whole of it.
 //
-//   using assumptions = graft::assumptions<graft::true_in<ops::select, 0, 1>, graft::bound_in<loop,
-//   2>>;
+//   using assumptions =
+//       graft::assumptions<graft::true_in<ops::select, 0, 1>, graft::bound_in<loop, 2>>;
 #pragma once
 
 #include <concepts>

@@ -1,10 +1,9 @@
 // One tag for a family of kinds that differ by type, such as sqrtf, sqrt and sqrtl. A pattern
 // matches any of them, and a result builds the one for its type.
 //
-//   using kinds = graft::kinds<graft::for_type<graft::float_type(32), graft::kind<root,
-//   Kind::sqrtf>>,
-//                              graft::for_type<graft::float_type(64), graft::kind<root,
-//                              Kind::sqrt>>>;
+//   using kinds = graft::kinds<
+//       graft::for_type<graft::float_type(32), graft::kind<root, Kind::sqrtf>>,
+//       graft::for_type<graft::float_type(64), graft::kind<root, Kind::sqrt>>>;
 #pragma once
 
 #include <concepts>
