@@ -38,6 +38,11 @@ class CommandLine(unittest.TestCase):
             self.assertEqual(run(sample, "--run", *arguments), (0, values, ""))
             self.assertEqual(run("--run", *arguments, text=simple), (0, values, ""))
 
+    def test_the_function_to_run_can_be_named(self):
+        two = "def f(x) { yield x }\ndef g(x) { y = x + 1\n yield y }\n"
+        self.assertEqual(run("--run", "--function", "f", "x=1", text=two), (0, "1\n", ""))
+        self.assertEqual(run("--run", "--function", "g", "x=1", text=two), (0, "2\n", ""))
+
     def test_memory_rules_need_their_option(self):
         self.assertIn("= copy a", run(MEMORY, "--memory")[1])
         self.assertNotIn("= copy a", run(MEMORY)[1])

@@ -24,6 +24,9 @@ class Samples(unittest.TestCase):
                 self.assertEqual(graph(text=printed), (0, printed, ""))
                 self.assertEqual(graph("--run", "--inputs", inputs, text=printed)[1], expected)
 
+    def test_help(self):
+        self.assertIn("usage: graft-graph", graph("--help")[1])
+
     def test_options_transform(self):
         text = "export f(x: I32, k: cn(I32)) = k(x * 1);"
         self.assertEqual(graph("--simplify", "--add-mem", text=text)[1],
