@@ -14,6 +14,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -70,13 +71,17 @@ class fact_places<Ir> {
   }
   constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
     const std::size_t id = ir.dense_id(view);
-    // Without the 0, clang cannot run libstdc++ 12's `resize` at compile time.
-    if (id >= places_.size()) places_.resize(id + id / 2 + 64, 0);
+    if (id >= places_.size()) grow(id + id / 2 + 64);
     places_[id] = place;
   }
   constexpr void clear() { places_.clear(); }
 
  private:
+  GRAFT_NOINLINE constexpr void grow(std::size_t size) {
+    // clang cannot run the other `resize` of libstdc++ 12 at compile time. That one is a `memset`.
+    std::is_constant_evaluated() ? places_.resize(size, 0) : places_.resize(size);
+  }
+
   std::vector<std::size_t> places_;
 };
 
@@ -138,9 +143,7 @@ class facts {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
     if constexpr (detail::learns<Analysis, facts, traits>()) {
       if (auto* const scopes = detail::open_scopes(match))
-        return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
-                                                                 *this)
-            .of(node, scopes->current);
+        return under(*scopes, match.traits()).of(node, scopes->current);
     }
     return of(node);
   }
@@ -182,6 +185,11 @@ class facts {
    private:
     facts& cache_;
   };
+
+  template <class Traits>
+  GRAFT_INLINE constexpr auto& under(detail::scope_tree<Traits>& scopes, const Traits& ir) {
+    return detail::scoped_facts<Analysis, facts, Traits>::in(scopes, ir, analysis_, *this);
+  }
 
   GRAFT_INLINE constexpr const fact& at(std::size_t place) const { return known_[place - 1].value; }
   GRAFT_INLINE constexpr std::size_t place_of(view_t<Ir> view) {
@@ -229,6 +237,30 @@ constexpr facts<Analysis, Ir>& facts_in(facts<Analysis, Ir>& context) {
   return context;
 }
 
+// The answer of a query on its way out of a call.
+template <class Answer>
+struct returned {
+  GRAFT_INLINE constexpr explicit returned(Answer given) : answer(std::move(given)) {}
+  GRAFT_INLINE constexpr Answer get() { return std::move(answer); }
+
+  Answer answer;
+};
+
+// g++ passes an optional through memory, writing a byte and reading a word, which stalls the
+// processor. These fields stay in registers.
+template <std::integral Number>
+struct returned<std::optional<Number>> {
+  GRAFT_INLINE constexpr explicit returned(std::optional<Number> given)
+      : number(given.value_or(Number{})), is_known(given.has_value() ? 1 : 0) {}
+  GRAFT_INLINE constexpr std::optional<Number> get() const {
+    if (is_known == 0) return std::nullopt;
+    return number;
+  }
+
+  Number number;
+  std::size_t is_known;
+};
+
 template <class Bindings, class Analysis>
 concept has_facts_of =
     requires(const Bindings& bindings) { detail::facts_in<Analysis>(bindings.context()); };
@@ -249,29 +281,45 @@ struct fact_reader {
   }
 
   template <has_facts_of<Analysis> Bindings, class... Arguments>
-  constexpr auto operator()(const Bindings& bindings, const Arguments&... arguments) const {
+  GRAFT_INLINE constexpr auto operator()(const Bindings& bindings,
+                                         const Arguments&... arguments) const {
     auto& known = detail::facts_in<Analysis>(bindings.context());
     using traits = std::remove_cvref_t<decltype(bindings.traits())>;
     if constexpr (requires(view_t<traits> node) {
                     fact_of_class(bindings.traits(), known, node);
                   }) {
-      return read_from<traits>(
-          [&](const auto& node) { return fact_of_class(bindings.traits(), known, node); },
-          arguments...);
+      const auto of_class = [&](const auto& node) {
+        return fact_of_class(bindings.traits(), known, node);
+      };
+      return read_classes<traits>(of_class, arguments...).get();
     } else {
       if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>, traits>()) {
-        if (open_scopes(bindings) != nullptr)
-          return read_from<traits>([&](const auto& node) { return known.of(bindings, node); },
-                                   arguments...);
+        if (auto* const scopes = open_scopes(bindings))
+          return read_assumed(known, *scopes, bindings.traits(), arguments...).get();
       }
-      return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
+      return read(known, std::index_sequence_for<Arguments...>{}, arguments...).get();
     }
   }
 
  private:
-  // For facts that are not the cache's: those under assumptions, or of an e-graph's classes.
+  // These calls are given copies and not the bindings, all of which would have to be in memory.
+
   template <class Ir, class Source, class... Arguments>
-  GRAFT_NOINLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
+  GRAFT_NOINLINE static constexpr auto read_classes(Source fact_of, Arguments... arguments) {
+    return read_from<Ir>(fact_of, arguments...);
+  }
+
+  template <class Cache, class Ir, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_assumed(Cache& known, scope_tree<Ir>& scopes,
+                                                    const Ir& ir, Arguments... arguments) {
+    auto& assumed = known.under(scopes, ir);
+    return read_from<Ir>([&](const auto& node) { return assumed.of(node, scopes.current); },
+                         arguments...);
+  }
+
+  // For facts that are not the cache's.
+  template <class Ir, class Source, class... Arguments>
+  GRAFT_INLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
     const auto present = [&]<class Argument>(const Argument& argument) {
       if constexpr (std::same_as<Argument, view_t<Ir>>) {
         return fact_of(argument);
@@ -279,7 +327,7 @@ struct fact_reader {
         return argument;
       }
     };
-    return in_order(Function{}, [&] { return present(arguments); }...);
+    return returned(in_order(Function{}, [&] { return present(arguments); }...));
   }
 
   // Computing one fact can move the others, so all are computed before any is referred to.
@@ -289,7 +337,7 @@ struct fact_reader {
                                             Arguments... arguments) {
     const typename facts<Analysis, Ir>::query_scope scope(known);
     const std::size_t places[] = {locate(known, arguments)..., 0};
-    return Function{}(present(known, places[Index], arguments)...);
+    return returned(Function{}(present(known, places[Index], arguments)...));
   }
 
   template <class Ir, class Argument>

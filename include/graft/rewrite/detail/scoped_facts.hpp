@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <graft/ir/detail/hashed_stack.hpp>
 #include <graft/ir/detail/scope_tree.hpp>
 #include <graft/ir/detail/table.hpp>
 
@@ -37,12 +38,13 @@ class scoped_facts : scope_tree<Ir>::findings {
   }
 
   constexpr fact of(const view& term, scope_number scope) {
-    const term_summary summary = scopes_.terms.of(term);
+    const term_summary& summary = scopes_.terms.of(term);
+    const number shape = summary.shape;
     scope = scopes_.narrowed(scope, summary.atoms);
     if (scope == no_scope) return cache_.of(term);
-    if (const fact* const known = find(summary.shape, scope)) return *known;
+    if (const fact* const known = find(shape, scope)) return *known;
     learn_up_to(scope);
-    return compute({term, summary.shape, scope, 0, arity(ir_, term), 0});
+    return compute({term, shape, scope, 0, arity(ir_, term), 0});
   }
 
   // What the analysis is given with an assumption.
@@ -85,6 +87,11 @@ class scoped_facts : scope_tree<Ir>::findings {
     number by_name;
     bool is_ready;
   };
+  struct filed {
+    number shape;
+    scope_number scope;
+    std::size_t place;
+  };
   // Keeps a `bool` out of `std::vector<bool>`.
   struct held {
     fact value;
@@ -101,6 +108,8 @@ class scoped_facts : scope_tree<Ir>::findings {
   // A query looks this many conditions deep into its term. Below that, assumptions are left out:
   // in a long chain of them, each level would go through all the rest again.
   static constexpr int deepest_nesting = 4;
+  // Enough for most runs, which then allocate once.
+  static constexpr std::size_t first_facts = 64;
 
   constexpr scoped_facts(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
                          Cache& cache)
@@ -109,6 +118,7 @@ class scoped_facts : scope_tree<Ir>::findings {
         ir_(ir),
         analysis_(analysis),
         cache_(cache) {
+    facts_.reserve(first_facts);
     learnt_.push({lexical::name_maps::empty, lexical::name_maps::empty, true});
   }
 
@@ -158,13 +168,15 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  static constexpr std::uint64_t key_of(number shape, scope_number scope) {
-    return std::uint64_t{scope} << 32U | shape;
+  static constexpr std::uint32_t hash_of(number shape, scope_number scope) {
+    return static_cast<std::uint32_t>(spread(std::uint64_t{scope} << 20U ^ shape) >> 32U);
   }
 
   GRAFT_INLINE constexpr const fact* find(number shape, scope_number scope) {
-    const std::size_t* const place = known_.find(key_of(shape, scope));
-    return place != nullptr ? &facts_[*place - 1].value : nullptr;
+    const filed* const found = known_.find(hash_of(shape, scope), [&](const filed& own) {
+      return own.shape == shape && own.scope == scope;
+    });
+    return found != nullptr ? &facts_[found->place - 1].value : nullptr;
   }
 
   GRAFT_NOINLINE constexpr fact compute(frame root) {
@@ -179,7 +191,7 @@ class scoped_facts : scope_tree<Ir>::findings {
       const std::size_t first = operands_.size() - top.count;
       facts_.push_back({with_learnt(
           top, analysis_(top.term, std::span<const fact>(operands_.data() + first, top.count)))});
-      known_.insert(key_of(top.shape, top.scope), facts_.size());
+      known_.push(hash_of(top.shape, top.scope), {top.shape, top.scope, facts_.size()});
       take_top(path);
       if (path.empty()) return facts_.back().value;
       operands_.truncate(first);
@@ -250,8 +262,8 @@ class scoped_facts : scope_tree<Ir>::findings {
   lexical::name_maps places_;
   stack<learnt, 8> learnt_;  // by scope
   std::vector<held> facts_;
-  stack<fact, 8> operands_;                     // those of the terms that `compute` is in
-  flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
+  stack<fact, 8> operands_;  // those of the terms that `compute` is in
+  hashed_stack<filed> known_;
 };
 
 // A class that derives from this and from an analysis has two of each member that the analysis has.
