@@ -99,11 +99,15 @@ class list_matcher {
   constexpr bool run(int at, slot_mask bound) {
     for (; at != filing_.end; ++at) {
       const list_step& step = tables_.steps[at];
-      if (floor_ == 0) sink_.furthest = most(sink_.furthest, at);
       bool passes = true;
+      // Most steps are tests, and a branch is easier to predict than the jump of a `switch`.
+      if (step.code == list_code::test) {
+        if (looks_back(step) || run_table_step(step.test, ir_, root_, registers_)) continue;
+        return note_reached(at), false;
+      }
+      note_reached(at);
       switch (step.code) {
         case list_code::test:
-          passes = looks_back(step) || run_table_step(step.test, ir_, root_, registers_);
           break;
         case list_code::bind:
           match_.nodes[step.slot] = registers_[step.position].node;
@@ -141,6 +145,10 @@ class list_matcher {
       if (!passes) return false;
     }
     return file();
+  }
+
+  GRAFT_INLINE constexpr void note_reached(int at) {
+    if (floor_ == 0) sink_.furthest = most(sink_.furthest, at);
   }
 
   constexpr const operand_list<Ir>& operands(const list_step& step) const {
