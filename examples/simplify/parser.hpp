@@ -31,26 +31,37 @@ class parser {
 
   struct operator_syntax;
 
+  // For the tables of operators and of leaves. Few lines have so many different words.
+  static constexpr unsigned slot_bits = 6;
+  static constexpr std::size_t slot_count = std::size_t{1} << slot_bits;
+
  private:
   // An open parenthesis.
   struct frame {
+    frame(const operator_syntax* opened, const char* at) : op(opened), start(at) {}
+
     const operator_syntax* op;
     const char* start;
-    std::array<term, 3> operands;
-    term name;             // of a `let`, as an integer variable
-    std::uint8_t count;    // of the operands so far
-    bool hides_a_boolean;  // what that name was outside the `let`
+    std::array<term, 3> operands{};
+    term name{};             // of a `let`, as an integer variable
+    std::uint8_t count = 0;  // of the operands so far
+    bool last_is_boolean = false;
+    bool hides_a_boolean = false;  // what that name was outside the `let`
   };
 
+  struct word;
   // What is left of the line. It is no member, so that it can stay in registers.
   class cursor;
 
   // After a failure these give false, or a null term.
   bool open(cursor& rest);
-  term close(cursor& rest);
-  term atom(cursor& rest);
+  term atom(word read);
+  term new_leaf(std::string_view letters);
   bool accept(term operand, const char* start);
 
+  term close(cursor& rest);
+  std::optional<term> finish(cursor rest, term whole);
+  term remember(word read, term leaf);
   bool is_boolean(term name) const;
   void set_boolean(term name, bool boolean);
 
@@ -63,7 +74,10 @@ class parser {
   std::size_t column_of(const char* at) const;
 
   arena& terms_;
-  std::string_view text_;
+  std::string text_;  // the line and a `;`, which saves a test for its end at each letter
+  // Short words of this line, packed, and their constants or integer variables.
+  std::array<std::uint64_t, slot_count> recent_words_{};
+  std::array<term, slot_count> recent_leaves_{};
   std::vector<frame> frames_;
   std::vector<std::uint8_t> boolean_names_;  // by the id of the name's integer variable
   parse_error error_;

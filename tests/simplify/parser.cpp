@@ -25,6 +25,24 @@ TEST_CASE("what is parsed prints as it was written") {
   CHECK(read(text) == text);
 }
 
+TEST_CASE("words that are alike, or many, are kept apart") {
+  std::string text = "(+ abcdefg (+ xabcdefg (+ yxabcdefg (+ 1234567 (+ 11234567 abcdefg)))))";
+  for (int i = 0; i < 600; ++i)
+    text = "(+ v" + std::to_string(i % 200) + " (* " + std::to_string(i % 150) + ' ' + text + "))";
+  CHECK(read(text) == text);
+  CHECK(read("(xxselect true 1 2)") == "2: 'xxselect' is not an operator");
+  using namespace std::string_view_literals;
+  CHECK(read("(+ a \0a)"sv) == "6: '\\x00a' is not a name or an integer");
+}
+
+TEST_CASE("a parser keeps no term from one line to the next") {
+  simplify::arena terms;
+  simplify::parser parser(terms);
+  REQUIRE(parser.parse("(+ a 1)"));
+  terms.clear();
+  CHECK(graft::to_string(parser.parse("(- (* b 2) (+ a 1))").value()) == "(- (* b 2) (+ a 1))");
+}
+
 TEST_CASE("spaces are free, and a tab or a comment ends the expression") {
   CHECK(read(" \t (  +  a(* b 2)  )  ") == "(+ a (* b 2))");
   CHECK(read("a\t((") == "a");
