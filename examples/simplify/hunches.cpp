@@ -32,13 +32,17 @@ class dice {
   std::uint64_t state_ = 0;
 };
 
-// Small values meet the edges of tiles, and large ones get past the constants in clamps.
+// Small values meet the edges of tiles, and large ones get past the constants in clamps. Each
+// variable draws its own size, so that one can be far from another. Half of the samples have no
+// negative value, as most arms of an expression about extents are reached only then.
 samples sampled_variable(term node) {
-  constexpr std::array<unsigned, samples::count> bits{1, 2, 2, 3, 3, 4,  4,  5,
-                                                      5, 6, 7, 8, 9, 10, 12, 14};
+  constexpr std::array<unsigned, 16> bits{1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 12, 14};
   samples made{.variables = set_of(node), .steering = set_of(node)};
   dice random(node.name());
-  for (std::size_t i = 0; i < samples::count; ++i) made.values[i] = random.roll(bits[i]);
+  for (std::size_t i = 0; i < samples::count; ++i) {
+    const std::int64_t value = random.roll(bits[static_cast<std::size_t>(random.roll(3) + 8)]);
+    made.values[i] = i % 2 == 0 && value < 0 ? ~value : value;
+  }
   return made;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 
 #include <graft/bind/arena_binders.hpp>
 #include <graft/ir/assumptions.hpp>
@@ -47,8 +49,27 @@ struct let_traits : graft::arena_binders<term, graft::let_binder<let>> {
   }
 };
 
+// Every constant is a 64-bit integer or a boolean, so guards and folds need not ask its type.
+struct plain_arithmetic : graft::scalar_arithmetic<graft::division::euclidean> {
+  using on_bits = graft::integer_arithmetic<std::int64_t, graft::division::euclidean>;
+  using scalar_arithmetic::from_literal;
+
+  static constexpr std::optional<value> from_literal(value literal, value /*sibling*/) {
+    return literal;
+  }
+  static constexpr std::optional<bool> compare(auto op, value first, value second) {
+    return on_bits::compare(op, first.bits, second.bits);
+  }
+  static constexpr std::optional<value> apply(auto op, value first, value second) {
+    const std::optional<std::int64_t> result = on_bits::apply(op, first.bits, second.bits);
+    if (!result) return std::nullopt;
+    return value{*result, first.type};
+  }
+};
+
 // For the rules, which run between those two and so meet no binder.
 struct traits : graft::ir_traits<term> {
+  using arithmetic = plain_arithmetic;
   using assumptions = graft::usual_assumptions<>;
   constexpr bool worth_assuming(term /*condition*/) const { return assumes; }
 

@@ -17,6 +17,7 @@ simplify_dep = declare_dependency(
     ),
     dependencies: example_dep,
     override_options: example_options,
+    pic: false,  # position-independent code could not inline one function into another
   ),
 )
 graft_simplify = executable(

@@ -4,23 +4,20 @@
 #include "simplify/search.hpp"
 
 namespace simplify {
-namespace {
-
-template <const auto& Search>
-pass_result rewrite(term input, const pass_options& options, bool assumes) {
-  const std::span<const term> assumed = assumes ? options.assumed : std::span<const term>();
-  return drive_with(options, [&](const auto&... given) {
-    return graft::rewrite<Search>(input, traits{{}, assumes}, graft::assuming(assumed), given...);
-  });
-}
-
-}  // namespace
 
 pass_result run_basic(term input, const pass_options& options) {
-  return rewrite<search_basic>(input, options, false);
+  if (!options.watching.any()) return rewrite_basic(input, options.limits, options.facts);
+  relay observer{options.watching};
+  return graft::rewrite<search_basic>(input, traits{}, options.limits,
+                                      graft::with_context(options.facts),
+                                      graft::observed_by(observer));
 }
+
 pass_result run_deciding(term input, const pass_options& options) {
-  return rewrite<search_both>(input, options, true);
+  return drive_with(options, [&](const auto&... given) {
+    return graft::rewrite<search_both>(input, traits{{}, true}, graft::assuming(options.assumed),
+                                       given...);
+  });
 }
 
 }  // namespace simplify

@@ -15,6 +15,8 @@ namespace simplify {
 struct observers {
   graft::trace* trace = nullptr;
   graft::rule_counts* counts = nullptr;
+
+  bool any() const { return trace != nullptr || counts != nullptr; }
 };
 
 struct pass_options {

@@ -35,8 +35,7 @@ struct relay {
 template <class Drive>
 pass_result drive_with(const pass_options& options, const Drive& drive) {
   const auto facts = graft::with_context(options.facts);
-  if (options.watching.trace == nullptr && options.watching.counts == nullptr)
-    return drive(options.limits, facts);
+  if (!options.watching.any()) return drive(options.limits, facts);
   relay observer{options.watching};
   return drive(options.limits, facts, graft::observed_by(observer));
 }
