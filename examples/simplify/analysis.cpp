@@ -66,8 +66,12 @@ struct side_by_side {
   interval second_error;
 };
 
+bool start_alike(const trend& first, const trend& second) {
+  return first.rise.parts[0].anchor == second.rise.parts[0].anchor;
+}
+
 std::optional<side_by_side> in_parallel(const trend& first, const trend& second) {
-  if (first.rise.parts[0].anchor != second.rise.parts[0].anchor) return std::nullopt;
+  if (!start_alike(first, second)) return std::nullopt;
   if (first.run == second.run)
     return first.rise == second.rise ? std::optional(side_by_side{first, second.error})
                                      : std::nullopt;
@@ -167,8 +171,7 @@ value_fact linear_form(term node, std::span<const value_fact> parts) {
           parts[0].aligned * parts[1].aligned + parts[2].aligned, trend_of_itself(node)};
 }
 
-bound difference_by_trends(const value_fact& first, const value_fact& second) {
-  const bound by_ranges = first.range.high - second.range.low;
+bound difference_in_parallel(const value_fact& first, const value_fact& second, bound by_ranges) {
   const std::optional<side_by_side> both = in_parallel(first.follows, second.follows);
   if (!both) return by_ranges;
   const bound most =
@@ -178,6 +181,15 @@ bound difference_by_trends(const value_fact& first, const value_fact& second) {
   if (aligned.modulus <= 1) return most;
   return least_known(
       most, (most - aligned.remainder) / aligned.modulus * aligned.modulus + aligned.remainder);
+}
+
+// Most pairs follow different terms, so that is asked first and in line.
+[[gnu::always_inline]] inline bound difference_by_trends(const value_fact& first,
+                                                         const value_fact& second) {
+  const bound by_ranges = first.range.high - second.range.low;
+  return start_alike(first.follows, second.follows)
+             ? difference_in_parallel(first, second, by_ranges)
+             : by_ranges;
 }
 
 value_fact fact_of(term node, std::span<const value_fact> operands) {
@@ -196,10 +208,15 @@ value_fact fact_of(term node, std::span<const value_fact> operands) {
 
 }  // namespace
 
-value_fact value_analysis::operator()(term node, std::span<const value_fact> operands) const {
+[[gnu::flatten]] value_fact value_analysis::operator()(term node,
+                                                       std::span<const value_fact> operands) const {
   value_fact fact = fact_of(node, operands);
   for (const value_fact& operand : operands) {
     if (fact.orderings == nullptr) fact.orderings = operand.orderings;
+  }
+  if (everywhere != nullptr) {
+    if (const auto learnt = everywhere->find(node.id()); learnt != everywhere->end())
+      fact = meet(fact, learnt->second);
   }
   return fact;
 }

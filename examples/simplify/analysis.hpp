@@ -5,6 +5,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <unordered_map>
 
 #include <graft/rewrite/facts.hpp>
 
@@ -77,6 +78,8 @@ struct value_analysis {
   // Only `assume` needs these.
   arena* terms = nullptr;
   std::deque<ordering>* orderings = nullptr;  // a deque, as facts point into it
+  // What is assumed of some terms wherever they stand, by their ids. May be null.
+  const std::unordered_map<std::uint32_t, fact>* everywhere = nullptr;
 };
 
 using value_facts = graft::facts<value_analysis, traits>;

@@ -128,7 +128,7 @@ class line_filter {
                         {options_.trace ? &trace_ : nullptr,
                          options_.coverage || options_.why ? &counts_ : nullptr});
     if (options_.search && result.reason == graft::stop_reason::done)
-      result.node = search_for_smaller(result.node, simplifier_.facts());
+      result.node = search_for_smaller(result.node, simplifier_);
     return result;
   }
 

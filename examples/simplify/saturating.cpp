@@ -1,14 +1,19 @@
 #include "simplify/saturating.hpp"
 
 #include <cstddef>
+#include <cstdint>
+#include <deque>
 #include <numeric>
+#include <set>
 #include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include <graft/bind/lets.hpp>
 #include <graft/search/egraph.hpp>
 
 #include "simplify/rules/searching.hpp"
-#include "simplify/simplifier.hpp"
 
 namespace simplify {
 namespace {
@@ -26,7 +31,52 @@ struct operand_count {
   }
 };
 
-term search_once(term given, context& facts) {
+// An e-graph has no scopes. But the caller's assumptions hold throughout the term, so what they
+// tell can be part of the analysis itself.
+class assumed_facts final : knowledge {
+ public:
+  assumed_facts(arena& terms, std::span<const term> conditions)
+      : analysis_{&terms, &orderings_, &learnt_}, facts_(analysis_) {
+    for (const term condition : conditions) assume(condition);
+  }
+  assumed_facts(const assumed_facts&) = delete;
+  assumed_facts& operator=(const assumed_facts&) = delete;
+
+  value_facts& cache() { return facts_; }
+
+ private:
+  // The analysis takes the parts of a conjunction one by one.
+  void assume(term condition) {
+    namespace ops = graft::ops;
+    for (std::vector pending{std::pair(condition, true)}; !pending.empty();) {
+      const auto [part, holds] = pending.back();
+      pending.pop_back();
+      if (!seen_.emplace(part.id(), holds).second) continue;
+      if (part.is(ops::logical_not)) {
+        pending.emplace_back(part.operand(0), !holds);
+      } else if (holds ? part.is(ops::logical_and) : part.is(ops::logical_or)) {
+        pending.emplace_back(part.operand(1), holds);
+        pending.emplace_back(part.operand(0), holds);
+      } else {
+        analysis_.learn_from(part, holds, *this);
+      }
+    }
+  }
+
+  value_fact of(term node) const override { return facts_.of(node); }
+  void learn(term node, const value_fact& fact) override {
+    learnt_[node.id()] = fact;
+    facts_.clear();
+  }
+
+  std::deque<ordering> orderings_;
+  std::unordered_map<std::uint32_t, value_fact> learnt_;
+  std::set<std::pair<std::uint32_t, bool>> seen_;  // a conjunction may share its parts
+  value_analysis analysis_;
+  mutable value_facts facts_;
+};
+
+term search_once(term given, value_facts& facts) {
   graft::egraph<traits> graph;
   const graft::eclass root = graph.add(graft::inline_lets(given, let_traits{}));
   graph.saturate<rules::searching>(limits, graft::with_context(facts));
@@ -42,9 +92,10 @@ term search_once(term given, context& facts) {
 
 }  // namespace
 
-term search_for_smaller(term simplified, context& facts) {
+term search_for_smaller(term simplified, simplifier& owner) {
+  assumed_facts known(owner.terms(), owner.assumed());
   for (int i = 0; i < most_searches; ++i) {
-    const term smaller = search_once(simplified, facts);
+    const term smaller = search_once(simplified, known.cache());
     if (smaller == simplified) break;
     simplified = smaller;
   }

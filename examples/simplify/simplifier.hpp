@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "simplify/passes.hpp"
@@ -21,6 +22,8 @@ class simplifier {
 
   // The results of `run` need then equal their inputs only where the condition holds.
   void assume(term condition);
+  // Those conditions, in normal form.
+  std::span<const term> assumed() const { return assumed_; }
 
   graft::rewrite_result<term> run(term input, const graft::budget& limits = {},
                                   observers watching = {});

@@ -107,6 +107,13 @@ class Options(unittest.TestCase):
         self.assertEqual(run("--search", given=given), (0, "(* (/ (+ n 31) 32) 32)\n", ""))
         self.assertEqual(run("--search", "--max-steps=0", given=given)[1], given.decode())
 
+    def test_search_under_an_assumption(self):
+        given = b"(min (min (min (min i a) b) c) n)\n"
+        self.assertEqual(run("--search", given=given)[1], given.decode())
+        self.assertEqual(run("--assume", "(< i n)", given=given)[1], given.decode())
+        self.assertEqual(run("--search", "--assume", "(< i n)", given=given),
+                         (0, "(min (min (min i a) b) c)\n", ""))
+
     def test_trace(self):
         status, output, errors = run("--trace", given=b"(* (+ a 0) 1)\n")
         self.assertEqual((status, output), (0, "a\n"))

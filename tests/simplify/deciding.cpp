@@ -2,6 +2,7 @@
 #include <string>
 
 #include "simplify/reference.hpp"
+#include "simplify/saturating.hpp"
 #include "simplify/workbench.hpp"
 #include "support/catch.hpp"
 #include "support/small_stack.hpp"
@@ -122,6 +123,47 @@ TEST_CASE("a result equals its input wherever the assumption holds") {
   }
   CHECK(compared > 3000);
   CHECK(changed_by_assuming > 50);
+}
+
+TEST_CASE("a search uses the caller's assumptions") {
+  const auto searched = [](const char* assumed) {
+    workbench bench;
+    bench.assume(bench.parse(assumed));
+    const term plain = bench.run(bench.parse("(min (min (min (min i a) b) c) n)")).node;
+    REQUIRE(simplify::node_count(plain) == 9);
+    return graft::to_string(search_for_smaller(plain, bench));
+  };
+  CHECK(searched("(&& (<= 0 i) (< i n))").find(" n") == std::string::npos);
+  CHECK(searched("(! (|| (< 0 i) (< n 5)))").find(" n") == std::string::npos);
+  // Neither part of a disjunction need hold.
+  CHECK(searched("(|| (< i n) (< a 0))") == "(min (min (min (min i a) b) c) n)");
+  CHECK(searched("(! (&& (< n i) (< a 0)))") == "(min (min (min (min i a) b) c) n)");
+}
+
+TEST_CASE("a search keeps the value wherever the assumption holds") {
+  reference::generator random(5, {.lets = true, .huge_constants = GENERATE(false, true)});
+  workbench bench;
+  int compared_after_change = 0;
+  for (int round = 0; round < 60; ++round) {
+    bench.clear();
+    const std::string assumed = random.boolean(2);
+    const std::string text = random.integer(4);
+    const term condition = bench.parse(assumed);
+    // It is not simplified first, which would leave the search little to find.
+    const term input = bench.parse(text);
+    bench.assume(condition);
+    const term output = search_for_smaller(input, bench);
+    CAPTURE(assumed, text, graft::to_string(output));
+    for (int sample = 0; sample < 40; ++sample) {
+      const reference::environment names = random.values();
+      const reference::value before = reference::evaluate(input, names);
+      const reference::value after = reference::evaluate(output, names);
+      if (!before || !after || reference::evaluate(condition, names) != 1) continue;
+      REQUIRE((*before == *after));
+      compared_after_change += output != input ? 1 : 0;
+    }
+  }
+  CHECK(compared_after_change > 100);
 }
 
 TEST_CASE("long nests of conditions need no stack") {

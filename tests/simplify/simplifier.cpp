@@ -126,7 +126,7 @@ TEST_CASE("a search keeps the value, and never makes a result larger") {
     bench.clear();
     const std::string text = round % 3 == 0 ? random.boolean(3) : random.integer(4);
     const term plain = bench.run(bench.parse(text)).node;
-    const std::string printed = graft::to_string(search_for_smaller(plain, bench.facts()));
+    const std::string printed = graft::to_string(search_for_smaller(plain, bench));
     CAPTURE(text, printed);
     const term searched = bench.parse(printed);
     REQUIRE(simplify::node_count(searched) <= simplify::node_count(plain));
