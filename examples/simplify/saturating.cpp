@@ -94,12 +94,16 @@ term search_once(term given, value_facts& facts) {
 
 term search_for_smaller(term simplified, simplifier& owner) {
   assumed_facts known(owner.terms(), owner.assumed());
+  term best = simplified;
   for (int i = 0; i < most_searches; ++i) {
-    const term smaller = search_once(simplified, known.cache());
-    if (smaller == simplified) break;
-    simplified = smaller;
+    const term smaller = search_once(best, known.cache());
+    if (smaller == best) break;
+    best = smaller;
   }
-  return simplified;
+  if (best == simplified) return best;
+  // Extraction leaves operands in any order. The rules put constants back on the right.
+  const term tidy = owner.run(best).node;
+  return node_count(tidy) <= node_count(best) ? tidy : best;
 }
 
 }  // namespace simplify

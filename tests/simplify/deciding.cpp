@@ -129,9 +129,8 @@ TEST_CASE("a search uses the caller's assumptions") {
   const auto searched = [](const char* assumed) {
     workbench bench;
     bench.assume(bench.parse(assumed));
-    const term plain = bench.run(bench.parse("(min (min (min (min i a) b) c) n)")).node;
-    REQUIRE(simplify::node_count(plain) == 9);
-    return graft::to_string(search_for_smaller(plain, bench));
+    const term input = bench.parse("(min (min (min (min i a) b) c) n)");
+    return graft::to_string(search_for_smaller(input, bench));
   };
   CHECK(searched("(&& (<= 0 i) (< i n))").find(" n") == std::string::npos);
   CHECK(searched("(! (|| (< 0 i) (< n 5)))").find(" n") == std::string::npos);

@@ -117,6 +117,12 @@ TEST_CASE("simplifying keeps the value, and ends within the budget") {
   CHECK(compared_after_change > compared * 9 / 10);
 }
 
+TEST_CASE("lets whose names differ only inside keep their own values") {
+  CHECK(simplified(
+            "(let a1b1c p (let a2b2c q (min (let a1b1c r (* a1b1c a2b2c)) (- a1b1c a3b3c))))") ==
+        "(min (* r q) (- p a3b3c))");
+}
+
 TEST_CASE("a search keeps the value, and never makes a result larger") {
   const bool huge_constants = GENERATE(false, true);
   reference::generator random(3, {.lets = true, .huge_constants = huge_constants});
