@@ -6,8 +6,10 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version "." version)
 project(graft VERSION ${version} LANGUAGES CXX)
 
-if(NOT TARGET Boost::headers)
-  find_package(Boost 1.74 REQUIRED)
+include(packaging/graftBoost.cmake)
+graft_find_boost(problem)
+if(problem)
+  message(FATAL_ERROR "${problem}")
 endif()
 
 # Imported, as it is after find_package(graft): a consumer can then export targets that link to it.
@@ -28,4 +30,5 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     configure_file(packaging/${name}.in ${name} @ONLY)
     install(FILES "${PROJECT_BINARY_DIR}/${name}" DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/graft")
   endforeach()
+  install(FILES packaging/graftBoost.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/graft")
 endif()

@@ -11,8 +11,31 @@ project(
   ],
 )
 
-# Only Boost's headers are used.
-boost_dep = dependency('boost', version: '>= 1.74')
+# Only Boost's headers are used, but Meson finds no Boost that lacks libraries. So look for the
+# headers where BOOST_INCLUDEDIR or BOOST_ROOT says, which Meson keeps as these properties, or else
+# on the compiler's own path.
+boost_dep = dependency('boost', version: '>= 1.74', required: false)
+if not boost_dep.found()
+  boost_flags = []
+  boost_roots = []
+  boost_roots += meson.get_external_property('boost_includedir', [])
+  boost_roots += meson.get_external_property('boost_root', [])
+  foreach root : boost_roots
+    foreach folder : [root / 'include', root]
+      if boost_flags == [] and import('fs').is_file(folder / 'boost' / 'version.hpp')
+        boost_flags = ['-isystem' + folder]
+      endif
+    endforeach
+  endforeach
+  if not meson.get_compiler('cpp').compiles(
+    '#include <boost/version.hpp>\nstatic_assert(BOOST_VERSION >= 107400, "");',
+    args: boost_flags,
+    name: 'the headers of Boost 1.74 or later',
+  )
+    error('graft needs the headers of Boost 1.74 or later. Set BOOST_ROOT to the folder that holds boost/.')
+  endif
+  boost_dep = declare_dependency(compile_args: boost_flags)
+endif
 graft_dep = declare_dependency(include_directories: 'include', dependencies: boost_dep)
 meson.override_dependency('graft', graft_dep)
 

@@ -31,3 +31,4 @@ foreach name : ['graftConfig.cmake', 'graftConfigVersion.cmake']
     install_dir: cmake_dir,
   )
 endforeach
+install_data('graftBoost.cmake', install_dir: cmake_dir)

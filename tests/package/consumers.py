@@ -37,6 +37,12 @@ def install_and_move(shop: Workshop) -> None:
     shop.prefix = shop.prefix.rename(shop.folder / "moved")
 
 
+def claim_boost_version(shop: Workshop, version: int) -> None:
+    release = f"{version // 100000}_{version // 100 % 1000}"
+    text = f'#define BOOST_VERSION {version}\n#define BOOST_LIB_VERSION "{release}"\n'
+    (shop.boost / "boost" / "version.hpp").write_text(text, encoding="utf-8")
+
+
 def single_header(shop: Workshop) -> None:
     shutil.rmtree(shop.clone / "include")
     build_and_run(shop, "Single header")
@@ -75,6 +81,30 @@ def cmake_install(shop: Workshop) -> None:
     expected = files_in(shop.prefix)
     del expected["share/pkgconfig/graft.pc"]
     assert files_in(other) == expected
+
+
+def boost_folder(shop: Workshop) -> None:
+    """Both build systems take a Boost that is only headers, and refuse one that is too old."""
+    install_and_move(shop)
+    shop.follow("Installing")
+    (shop.boost / "boost").mkdir(parents=True)
+    configure = {
+        "Meson subproject": "meson setup build",
+        "FetchContent": "cmake -S . -B build",
+        "find_package": f"cmake -S . -B build -DCMAKE_PREFIX_PATH={shop.prefix}",
+    }
+    for heading, command in configure.items():
+        shop.write_files(heading)
+        script = f"{shop.commands('Finding Boost')}\nrm -rf build\n{command}"
+        claim_boost_version(shop, 107300)
+        refused = shop.attempt(script)
+        assert refused.returncode != 0 and "1.74 or later" in refused.stdout, refused.stdout
+        claim_boost_version(shop, 107400)
+        shop.run(script)
+        assert str(shop.boost) in (shop.project / "build" / "compile_commands.json").read_text()
+
+    shop.run(f"{shop.commands('Finding Boost')}\nmeson setup build-again {shop.clone}")
+    assert str(shop.boost) in shop.run("pkg-config --cflags build-again/meson-private/graft.pc")
 
 
 def versions(shop: Workshop) -> None:
@@ -117,6 +147,7 @@ WAYS = {
     "pkg-config": (pkg_config, False),
     "find_package": (find_package, True),
     "cmake-install": (cmake_install, True),
+    "boost-folder": (boost_folder, True),
     "versions": (versions, True),
 }
 

@@ -31,6 +31,7 @@ class Workshop:
         self.folder = folder
         self.clone = folder / "graft"
         self.prefix = folder / "prefix"
+        self.boost = folder / "boost"
         self.project = folder / "app"
         self.project.mkdir()
         self.environment = {
@@ -80,18 +81,27 @@ class Workshop:
         assert done.returncode == 0, f"{script}\n{done.stdout}"
         return done.stdout
 
-    def follow(self, heading: str) -> str:
-        """Runs the commands of a section, and writes each other block to the file that it names."""
-        output = ""
-        for language, text in blocks_under(heading):
-            text = text.replace("/path/to/graft", str(self.clone))
-            text = text.replace("/path/to/prefix", str(self.prefix))
-            if language == "sh":
-                output += self.run(text)
-            else:
+    def blocks(self, heading: str) -> list[tuple[str, str]]:
+        places = {"graft": self.clone, "prefix": self.prefix, "boost": self.boost}
+        return [
+            (language, re.sub(r"/path/to/(\w+)", lambda found: str(places[found[1]]), text))
+            for language, text in blocks_under(heading)
+        ]
+
+    def commands(self, heading: str) -> str:
+        return "".join(text for language, text in self.blocks(heading) if language == "sh")
+
+    def write_files(self, heading: str) -> None:
+        """Each block of the section that is not commands goes to the file that it names."""
+        for language, text in self.blocks(heading):
+            if language != "sh":
                 path = self.project / text.split()[1]
                 path.parent.mkdir(exist_ok=True)
                 path.write_text(text, encoding="utf-8")
+
+    def follow(self, heading: str) -> str:
+        self.write_files(heading)
+        output = self.run(self.commands(heading))
         # The adapters' headers are installed, and a temporary name may spell anything.
         searches = re.sub(r"(?m)^Installing .*", "", output).replace(str(self.folder), "")
         sought = re.search(NOT_NEEDED, searches, re.IGNORECASE)
