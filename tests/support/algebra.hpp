@@ -31,7 +31,8 @@ inline constexpr auto all = graft::rules(
 
 }  // namespace algebra_rules
 
-inline constexpr const auto& algebra = algebra_rules::all;
+// Not a reference: inside a template, g++ 15 and 16 refuse one as the argument of `once`.
+inline constexpr auto algebra = algebra_rules::all;
 
 // Few leaves and small constants, so that rules fire often.
 inline std::string random_term(random& rng, int depth) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <graft/ir/detail/config.hpp>
 #include <graft/ir/traits.hpp>
 
 #include "support/parse.hpp"
@@ -16,6 +17,7 @@
 namespace support {
 
 // Sparse on purpose: the dense case is covered by the other IRs.
+GRAFT_SILENCE_GCC("-Wshadow")  // it takes these scoped names to hide the tags
 enum class Op : int {
   constant = 1000,
   variable,
@@ -50,6 +52,7 @@ enum class Op : int {
   same,
   list
 };
+GRAFT_END_SILENCE
 
 template <auto IsHypot>
 using typed_kinds = graft::kinds<

@@ -3,6 +3,7 @@
 //   CHECK_THAT(expr, graft::matchers::rewrites_to<algebra>(simpler));
 #pragma once
 
+#include <new>  // which Catch2 v2 needs and does not include
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -38,8 +39,8 @@ class term_matcher : public catch_matcher<Subject> {
 
   bool match(const Subject& subject) const override {
     found_.clear();
-    // Catch2 keeps the first description that it is given.
-    this->m_cachedToString.clear();
+    // Some versions of Catch2 keep the first description that they are given.
+    if constexpr (requires { this->m_cachedToString; }) this->m_cachedToString.clear();
     return test_(subject, found_);
   }
   std::string describe() const override {

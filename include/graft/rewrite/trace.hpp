@@ -44,7 +44,8 @@ class basic_trace {
     entry added{rule, before.text(), after.text()};
     if (out_ == nullptr) return entries_.push_back(std::move(added));
     const std::string line = added.text() + '\n';
-    std::fwrite(line.data(), 1, line.size(), out_);
+    // In parentheses, because GCC's plugin headers make a macro of the name.
+    (std::fwrite)(line.data(), 1, line.size(), out_);
   }
 
   const std::vector<entry>& entries() const { return entries_; }

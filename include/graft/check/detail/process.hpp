@@ -31,8 +31,9 @@ inline process_output run_process(std::vector<std::string> command, const std::s
   };
   const std::unique_ptr<std::FILE, closer> in(std::tmpfile());
   const std::unique_ptr<std::FILE, closer> out(std::tmpfile());
-  if (!in || !out || std::fwrite(input.data(), 1, input.size(), in.get()) != input.size() ||
-      std::fflush(in.get()) != 0 || lseek(fileno(in.get()), 0, SEEK_SET) != 0) {
+  // The names in parentheses are macros in a plugin for GCC.
+  if (!in || !out || (std::fwrite)(input.data(), 1, input.size(), in.get()) != input.size() ||
+      (std::fflush)(in.get()) != 0 || lseek(fileno(in.get()), 0, SEEK_SET) != 0) {
     return failure(errno);
   }
   std::vector<char*> arguments(command.size() + 1);
@@ -53,7 +54,7 @@ inline process_output run_process(std::vector<std::string> command, const std::s
 
   process_output output;
   if (std::fseek(out.get(), 0, SEEK_SET) != 0) return failure(errno);
-  for (int letter = std::fgetc(out.get()); letter != EOF; letter = std::fgetc(out.get()))
+  for (int letter = (std::fgetc)(out.get()); letter != EOF; letter = (std::fgetc)(out.get()))
     output.text += static_cast<char>(letter);
   return output;
 }

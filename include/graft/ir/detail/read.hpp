@@ -232,7 +232,7 @@ GRAFT_INLINE constexpr bool is_constant(const Ir& ir, view_t<Ir> view) {
 }
 
 template <class Ir>
-constexpr const symbol& symbol_of(const Ir& ir, view_t<Ir> view) {
+constexpr const symbol& symbol_of(const Ir& ir, const view_t<Ir>& view) {
   return *table_of<Ir>::symbols[kind_index(ir, view)];
 }
 
