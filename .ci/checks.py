@@ -7,18 +7,33 @@ from pathlib import Path
 from typing import Iterator, NamedTuple
 
 from head_starts import HEAD_STARTS, head_start_for
+from toolchains import STANDARDS, STRICT_WARNINGS, TOOLCHAINS
 
+# The library and the examples are held to more warnings than tests and benchmarks.
 STRICT = "-std=c++20 -Wall -Wextra -Wpedantic -Werror"
+STRICTEST = f"-std=c++20 {STRICT_WARNINGS} -Iinclude"
 WARNINGS = f"{STRICT} -Iinclude"
 BARE = "-fno-exceptions -fno-rtti"
 PEERS = "-isystem /usr/include/halide14 -isystem /usr/lib/llvm-19/include"
-ALONE = f"{WARNINGS} -Winvalid-pch {PEERS} {BARE}"
+ALONE = f"{STRICTEST} -Winvalid-pch {PEERS} {BARE}"
 COMPILERS = ("g++", "clang++-19")
+# A template warns only when it is instantiated. Between them, these use every folder.
+USERS = (
+    "examples/algebra/normaliser.cpp",
+    "examples/blocks/simplifier.cpp",
+    "examples/graph/passes.cpp",
+    "examples/lambda/reducer.cpp",
+    "examples/lower/selection.cpp",
+    "examples/query/rule_tests.cpp",
+    "examples/simplify/assuming.cpp",
+    "examples/simplify/saturating.cpp",
+)
 
 
 class Check(NamedTuple):
     name: str
     command: str
+    needs: str | None = None  # a program without which the check is skipped
 
 
 def files(*patterns: str) -> list[str]:
@@ -95,7 +110,8 @@ def tidy_checks(build: Path) -> Iterator[Check]:
 def single_header_checks(build: Path) -> Iterator[Check]:
     yield Check(
         "the core tests against the single header",
-        f"CXX=clang++-19 CXX_LD=lld python3 -B tests/package/core_tests.py {build}/single",
+        f"CXX=clang++-19 CXX_LD=lld python3 -B tests/package/core_tests.py {build}/single"
+        " --single-header",
     )
     yield Check("the single header is up to date", "python3 -B tools/amalgamate.py --check")
     flags = f"{STRICT} -Isingle_include"
@@ -115,6 +131,59 @@ def single_header_checks(build: Path) -> Iterator[Check]:
     yield Check("clang-tidy on the single header", f"{tidy(build)} {first} -- {flags}")
 
 
+def toolchain_checks(build: Path) -> Iterator[Check]:
+    for standard in STANDARDS:
+        for name in TOOLCHAINS:
+            yield Check(
+                f"the current toolchain of {name}, as {standard}",
+                f"python3 -B .ci/toolchains.py {build}/toolchains {name} {standard}",
+                needs="micromamba",
+            )
+
+
+def warning_checks() -> Iterator[Check]:
+    # Only clang warns of a change of sign, and only a 32-bit target of what is lost in `size_t`.
+    for compiler in ("g++ -m32", "clang++-19"):
+        for source in USERS:
+            yield Check(
+                f"the strictest warnings of {compiler} on {source}",
+                f"{compiler} {STRICTEST} -Iexamples -fsyntax-only {source}",
+            )
+
+
+def host_checks(build: Path) -> Iterator[Check]:
+    """After the headers of other programs, and without the compiler's builtins."""
+    # Of /usr/include, a compiler for Windows may see only Boost.
+    boost = f"mkdir -p {build}/boost && ln -sfT /usr/include/boost {build}/boost/boost"
+    mingw = f"x86_64-w64-mingw32-g++-posix -isystem {build}/boost -fsyntax-only"
+    errors = build / "min-max-errors"
+    yield Check(
+        "hosts: windows.h, with NOMINMAX and without",
+        f"{boost} && {mingw} {STRICTEST} -DNOMINMAX tests/hosts/windows.cpp"
+        " && for headers in include single_include; do"
+        f" {mingw} {STRICT} -I$headers tests/hosts/windows_min_max.cpp 2>&1 | grep 'error:'"
+        f" | tee {errors}; test $(wc -l < {errors}) = 1 && grep -q NOMINMAX {errors} || exit 1;"
+        " done",
+    )
+    plugin = "-isystem $(g++ -print-file-name=plugin)/include"
+    yield Check(
+        "hosts: a plugin for GCC",
+        f"g++ {STRICTEST} {BARE} {plugin} -fsyntax-only tests/hosts/gcc_plugin.cpp",
+    )
+    yield Check("hosts: Qt's keywords", f"clang++-19 {STRICTEST} -fsyntax-only tests/hosts/qt.cpp")
+    program = build / "standard-forms"
+    yield Check(
+        "hosts: the standard forms of builtins and attributes",
+        f"clang++-19 {STRICTEST} -fsanitize=undefined -fno-sanitize-recover=all"
+        f" tests/hosts/standard_forms.cpp -o {program} && {program}",
+    )
+    uses = "__builtin_|__attribute__|__asm__|gnu::|clang::|pragma GCC|_Pragma"
+    yield Check(
+        "hosts: builtins and attributes are only in config.hpp",
+        f"! git grep -nE '{uses}' -- include ':!include/graft/ir/detail/config.hpp'",
+    )
+
+
 def consumer_checks() -> Iterator[Check]:
     consumers = "python3 -B tests/package/consumers.py"
     for way in subprocess.check_output(f"{consumers} --list", shell=True, text=True).split():
@@ -129,9 +198,12 @@ def preparations(build: Path) -> Iterator[Check]:
 
 def all_checks(build: Path) -> Iterator[Check]:
     """The slowest come first."""
+    yield from toolchain_checks(build)
     yield from single_header_checks(build)
     yield from tidy_checks(build)
     yield from consumer_checks()
+    yield from host_checks(build)
+    yield from warning_checks()
     for compiler in COMPILERS:
         folder = build / f"thousand-{compiler}"
         yield Check(

@@ -9,16 +9,20 @@ import json
 import sys
 from pathlib import Path
 
+# A check whose program is not installed. Meson's own "SKIP" is a failure: every test must run.
+SKIPPED = "SKIPPED"
 
-def results_in(log: Path, status: int) -> list[bool]:
+
+def results_in(log: Path, status: int) -> list[str]:
+    """Each is "OK", "FAIL" or SKIPPED."""
     lines = log.read_text(encoding="utf-8").splitlines() if log.exists() else []
     entries = [json.loads(line) for line in lines]
     for entry in entries:
         if entry["result"] != "OK":
             print(f"{entry['result']}: {entry['name']}")
-    results = [entry["result"] == "OK" for entry in entries]
+    results = [own["result"] if own["result"] in ("OK", SKIPPED) else "FAIL" for own in entries]
     # A build that fails runs no test, and counts as one failure.
-    return results if results and all(results) == (status == 0) else [*results, False]
+    return results if results and ("FAIL" in results) == (status != 0) else [*results, "FAIL"]
 
 
 def main(arguments: list[str]) -> int:
@@ -26,8 +30,9 @@ def main(arguments: list[str]) -> int:
     for argument in arguments:
         log, status = argument.rsplit(":", 1)
         results += results_in(Path(log), int(status))
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if all(results) else 1
+    skipped = f", {results.count(SKIPPED)} skipped" if SKIPPED in results else ""
+    print(f"{results.count('OK')} passed, {results.count('FAIL')} failed{skipped}")
+    return 1 if "FAIL" in results else 0
 
 
 if __name__ == "__main__":

@@ -7,15 +7,20 @@ FOLDER must not exist yet. With words, only the checks whose names hold one of t
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from checks import Check, all_checks, preparations
+from finish import SKIPPED
 
 
-def passes(check: Check) -> bool:
+def outcome(check: Check) -> str:
+    if check.needs and not shutil.which(check.needs):
+        print(f"skipped: {check.name}, which needs {check.needs}", flush=True)
+        return SKIPPED
     with subprocess.Popen(
         check.command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as process:
@@ -30,20 +35,20 @@ def passes(check: Check) -> bool:
         print(f"FAILED: {check.name}\n{shown}", flush=True)
     elif (seconds := usage.ru_utime + usage.ru_stime) > 5:
         print(f"ok: {check.name}, {seconds:.0f} s of CPU", flush=True)
-    return process.returncode == 0
+    return "OK" if process.returncode == 0 else "FAIL"
 
 
 def main(folder: Path, words: list[str]) -> int:
     folder.mkdir(parents=True)
-    results = [(check, passes(check)) for check in preparations(folder)]
-    if all(passed for _, passed in results):
+    results = [(check, outcome(check)) for check in preparations(folder)]
+    if all(result == "OK" for _, result in results):
         checks = [own for own in all_checks(folder) if any(word in own.name for word in words)]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            results += zip(checks, pool.map(passes, checks))
+            results += zip(checks, pool.map(outcome, checks))
     with (folder / "log.json").open("w", encoding="utf-8") as log:
-        for check, passed in results:
-            print(json.dumps({"name": check.name, "result": "OK" if passed else "FAIL"}), file=log)
-    return 0 if all(passed for _, passed in results) else 1
+        for check, result in results:
+            print(json.dumps({"name": check.name, "result": result}), file=log)
+    return 1 if any(result == "FAIL" for _, result in results) else 0
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""Run the core tests against the single header.
+"""Build and run the core tests, which are Meson's suite `core`, in a new folder.
 
-usage: core_tests.py FOLDER
+usage: core_tests.py FOLDER [--single-header] [MESON_OPTION...]
 
-FOLDER gets a copy of the project whose include/ holds the single header, and in place of each other
-header one that forwards to it. CXX names the compiler.
+With --single-header, FOLDER gets a copy of the project whose include/ holds the single header, and
+in place of each other header one that forwards to it. CXX names the compiler.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from snapshot import ROOT, copy_project
 
-SUITES = ["ir", "pattern", "engine"]
+SUITE = "core"
 
 
 def replace_headers(project: Path) -> None:
@@ -25,32 +25,29 @@ def replace_headers(project: Path) -> None:
 
 def test_programs(build: Path) -> list[str]:
     tests = json.loads(subprocess.check_output(["meson", "introspect", "--tests", build]))
-    programs = []
-    for suite in SUITES:
-        commands = [test["cmd"] for test in tests if f"graft:{suite}" in test["suite"]]
-        assert commands, f"the suite {suite} has no tests"
-        paths = [Path(command[0]) for command in commands]
-        programs += [str(path.relative_to(build)) for path in paths if path.is_relative_to(build)]
-    return programs
+    programs = [Path(test["cmd"][0]) for test in tests if f"graft:{SUITE}" in test["suite"]]
+    assert programs, f"the suite {SUITE} has no tests"
+    return [str(program.relative_to(build)) for program in programs]
 
 
-def main(folder: Path) -> None:
-    project, build = folder / "project", folder / "build"
-    folder.mkdir()
-    copy_project(project)
-    replace_headers(project)
+def run_tests(project: Path, build: Path, given: list[str]) -> None:
     options = "-Dtests=true -Dunity=on -Dunity_size=100 -Dwerror=true"
-    parts = "-Dcpp_args=-DGRAFT_WITH_TOOLS -DGRAFT_WITH_EVERY_MATCH"
     peers = "-Dhalide=disabled -Dllvm=disabled -Dmlir=disabled -Dz3=disabled -Dgmp=disabled"
-    setup = ["meson", "setup", str(build), str(project), parts, *f"{options} {peers}".split()]
+    setup = ["meson", "setup", str(build), str(project), *f"{options} {peers}".split(), *given]
     subprocess.run(setup, check=True)
 
     # One job at a time: other checks run beside this one.
     subprocess.run(["ninja", "-C", build, "-j1", *test_programs(build)], check=True)
-    suites = [f"--suite={suite}" for suite in SUITES]
-    run = ["meson", "test", "-C", str(build), "--num-processes=1", "--print-errorlogs", *suites]
+    run = ["meson", "test", "-C", str(build), "--num-processes=1", "--print-errorlogs"]
     # They may also wait long for a core.
-    subprocess.run([*run, "--timeout-multiplier=0"], check=True)
+    subprocess.run([*run, f"--suite={SUITE}", "--timeout-multiplier=0"], check=True)
+
+
+def run_against_single_header(folder: Path, given: list[str]) -> None:
+    project, build = folder / "project", folder / "build"
+    copy_project(project)
+    replace_headers(project)
+    run_tests(project, build, ["-Dcpp_args=-DGRAFT_WITH_TOOLS -DGRAFT_WITH_EVERY_MATCH", *given])
 
     read = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True).split()
     headers = {(build / name).resolve() for name in read if name.endswith(".hpp")}
@@ -58,7 +55,15 @@ def main(folder: Path) -> None:
     assert not [header for header in headers if header.is_relative_to(ROOT / "include")]
 
 
+def main(folder: Path, arguments: list[str]) -> None:
+    folder.mkdir()
+    if arguments[:1] == ["--single-header"]:
+        run_against_single_header(folder, arguments[1:])
+    else:
+        run_tests(ROOT, folder, arguments)
+
+
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), sys.argv[2:])
