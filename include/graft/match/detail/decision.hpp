@@ -47,7 +47,13 @@ struct keep_constant {
   GRAFT_INLINE static constexpr truth run(Match& match) {
     auto value = as_value<ir_of<Match>>(folded<Value>::run(match));
     if (!value) return truth::unknown;
-    match.constants[Index] = *std::move(value);
+    if constexpr (std::same_as<value_t<ir_of<Match>>, scalar>) {
+      // g++ would write the fields to the stack and read them back as one, which stalls.
+      match.constants[Index].bits = value->bits;
+      match.constants[Index].type = value->type;
+    } else {
+      match.constants[Index] = *std::move(value);
+    }
     return truth::yes;
   }
 };

@@ -478,6 +478,24 @@ struct operation {
   }
 };
 
+// Stands for an optional that is never empty. g++ would copy a real one through memory.
+template <class T>
+struct certain {
+  GRAFT_INLINE constexpr explicit operator bool() const { return true; }
+  GRAFT_INLINE constexpr const T& operator*() const { return value; }
+
+  T value;
+};
+
+template <class Argument, class Match>
+GRAFT_INLINE constexpr auto run_argument(Argument /*argument*/, Match& match) {
+  return argument_of<ir_of<Match>>(Argument::run(match));
+}
+template <int Slot, class Match>
+GRAFT_INLINE constexpr auto run_argument(node<Slot> /*argument*/, Match& match) {
+  return certain<view_t<ir_of<Match>>>{loaded(match.nodes[Slot])};
+}
+
 template <class Function, class Scope, class... Arguments>
 struct call {
   template <class Match>
@@ -502,8 +520,8 @@ struct call {
         result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
       return classify<ir>(result);
     };
-    return in_order(
-        apply, [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(match)); }...);
+    return in_order(apply,
+                    [&]() GRAFT_INLINE_LAMBDA { return run_argument(Arguments{}, match); }...);
   }
 };
 
