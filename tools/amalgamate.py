@@ -19,6 +19,7 @@ OPT_IN = {
     "GRAFT_WITH_TOOLS": "graft/check/tools.hpp",
     "GRAFT_WITH_Z3": "graft/check/z3.hpp",
     "GRAFT_WITH_CATCH2": "graft/check/catch2.hpp",
+    "GRAFT_WITH_BLOCK_RULES": "graft/block/all_rules.hpp",
     "GRAFT_WITH_EGRAPH": "graft/search/saturate.hpp",
     "GRAFT_WITH_EVERY_MATCH": "graft/search/every_match.hpp",
     "GRAFT_WITH_LOWERING": "graft/search/lowering.hpp",

@@ -1,11 +1,7 @@
 // The rule books of graft-blocks.
 #pragma once
 
-#include <graft/block/block.hpp>
-#include <graft/block/condition_rules.hpp>
-#include <graft/block/cse_rules.hpp>
-#include <graft/block/index_rules.hpp>
-#include <graft/block/operation_rules.hpp>
+#include <graft/block/all_rules.hpp>
 #include <graft/pattern/rule.hpp>
 
 namespace blocks {

@@ -1,6 +1,6 @@
 // graft: rewrite rules for your own IR, merged into one decision tree at compile time.
 // This header has rules, drivers, binders, statement lists, graphs and the compile-time checks. The
-// rest has headers of its own, which docs/reference.md lists.
+// rest has headers of its own, which docs/install.md lists.
 #pragma once
 
 #include <graft/ir/detail/host_macros.hpp>

@@ -7,6 +7,7 @@
 //   GRAFT_WITH_TOOLS       <graft/check/tools.hpp>
 //   GRAFT_WITH_Z3          <graft/check/z3.hpp>
 //   GRAFT_WITH_CATCH2      <graft/check/catch2.hpp>
+//   GRAFT_WITH_BLOCK_RULES <graft/block/all_rules.hpp>
 //   GRAFT_WITH_EGRAPH      <graft/search/saturate.hpp>
 //   GRAFT_WITH_EVERY_MATCH <graft/search/every_match.hpp>
 //   GRAFT_WITH_LOWERING    <graft/search/lowering.hpp>
@@ -23,6 +24,33 @@
 #ifndef GRAFT_DETAIL_GRAFT_HPP
 #define GRAFT_DETAIL_GRAFT_HPP
 
+// Deals with the macros of the program that includes graft. It must come before standard headers.
+
+#if defined(min) || defined(max)
+#error "graft: min and max are macros. Define NOMINMAX before you include <windows.h>"
+// So that the error above is the only one.
+#undef min
+#undef max
+#endif
+
+// GCC's own headers turn these names into errors, and so break any standard header that brings in
+// <locale>. <cctype> removes such macros too, but only the first time that it is included.
+#if defined(SAFE_CTYPE_H)
+#undef isalnum
+#undef isalpha
+#undef iscntrl
+#undef isdigit
+#undef isgraph
+#undef islower
+#undef isprint
+#undef ispunct
+#undef isspace
+#undef isupper
+#undef isxdigit
+#undef tolower
+#undef toupper
+#endif
+
 #include <array>
 #include <bit>
 #include <charconv>
@@ -33,6 +61,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <initializer_list>
 #include <limits>
 #include <new>
@@ -57,10 +86,21 @@
 
 // ---- graft/ir/detail/config.hpp ----
 
-// Inlining control. The matcher is many tiny functions that must vanish when optimising; at -O0
-// forcing that would only cost build time and stack.
+// All that graft asks of a compiler beyond standard C++: attributes, builtins and pragmas. Each has
+// a standard form for other compilers, which GRAFT_STANDARD_FORMS selects for testing.
 
-#if defined(__OPTIMIZE__)
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(GRAFT_STANDARD_FORMS)
+#define GRAFT_HAS_BUILTINS 1
+#else
+#define GRAFT_HAS_BUILTINS 0
+#include <cstdlib>
+#include <limits>
+#include <memory>
+#endif
+
+// The matcher is many tiny functions that must vanish when optimising; at -O0 forcing that would
+// only cost build time and stack.
+#if GRAFT_HAS_BUILTINS && defined(__OPTIMIZE__)
 #define GRAFT_INLINE [[gnu::always_inline]] inline
 #define GRAFT_INLINE_LAMBDA __attribute__((always_inline))
 // For a loop over operands, whose count is often a constant, and then seldom above three.
@@ -71,14 +111,118 @@
 #define GRAFT_UNROLL
 #endif
 
+#if GRAFT_HAS_BUILTINS
 #define GRAFT_NOINLINE [[gnu::noinline]]
 #define GRAFT_COLD [[gnu::noinline, gnu::cold]]
+#define GRAFT_PURE [[gnu::pure]]
+#define GRAFT_FLATTEN [[gnu::flatten]]
+#define GRAFT_UNREACHABLE() __builtin_unreachable()
+// `std::addressof` would need <memory>, which is slow to compile.
+#define GRAFT_ADDRESS_OF(object) __builtin_addressof(object)
+// False if constant evaluation would fail on the expression, where the compiler can tell.
+#define GRAFT_CAN_EVALUATE(expression) __builtin_constant_p(expression)
+#define GRAFT_STACK_ADDRESS() reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))
+#else
+#define GRAFT_NOINLINE
+#define GRAFT_COLD
+#define GRAFT_PURE
+#define GRAFT_FLATTEN
+#define GRAFT_UNREACHABLE() (std::abort)()
+#define GRAFT_ADDRESS_OF(object) std::addressof(object)
+#define GRAFT_CAN_EVALUATE(expression) true
+#define GRAFT_STACK_ADDRESS() ::graft::detail::address_of_temporary(0)
+#endif
+
+// Brackets for code on which g++ alone gives a needless warning, named as in "-Wshadow".
+#if GRAFT_HAS_BUILTINS && !defined(__clang__)
+#define GRAFT_PRAGMA(words) _Pragma(#words)
+#define GRAFT_SILENCE_GCC(warning) \
+  GRAFT_PRAGMA(GCC diagnostic push) GRAFT_PRAGMA(GCC diagnostic ignored warning)
+#define GRAFT_END_SILENCE GRAFT_PRAGMA(GCC diagnostic pop)
+#else
+#define GRAFT_SILENCE_GCC(warning)
+#define GRAFT_END_SILENCE
+#endif
+
+// Brackets for the headers that define coroutines. g++ 12 warns of the frame of a coroutine
+// template whenever one of its arguments is a lambda or from an unnamed namespace, as hooks often
+// are.
+#define GRAFT_BEGIN_COROUTINES GRAFT_SILENCE_GCC("-Wsubobject-linkage")
+#define GRAFT_END_COROUTINES GRAFT_END_SILENCE
 
 namespace graft::detail {
 
 // The only argument of a template that needs none. Its code and its containers are then compiled
 // only where it is used, and not in every file that includes it.
 using on_demand = void;
+
+// The three `_overflows` say whether the exact result does not fit; `result` gets its low bits.
+// `in_register` and `forget_loads` only steer the optimiser. It would compute a table's address
+// anew for each use, and hold what it has read in so many registers that it must save some.
+#if GRAFT_HAS_BUILTINS
+
+template <std::integral T>
+GRAFT_INLINE constexpr bool add_overflows(T first, T second, T& result) {
+  return __builtin_add_overflow(first, second, &result);
+}
+template <std::integral T>
+GRAFT_INLINE constexpr bool sub_overflows(T first, T second, T& result) {
+  return __builtin_sub_overflow(first, second, &result);
+}
+template <std::integral T>
+GRAFT_INLINE constexpr bool mul_overflows(T first, T second, T& result) {
+  return __builtin_mul_overflow(first, second, &result);
+}
+
+template <class T>
+GRAFT_INLINE constexpr const T& in_register(const T& table) {
+  const T* address = &table;
+  if (!std::is_constant_evaluated()) __asm__("" : "+r"(address));
+  return *address;
+}
+GRAFT_INLINE constexpr void forget_loads() {
+  if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
+}
+
+#else
+
+// Arithmetic in this type wraps. A narrower one would be promoted to `int`, which overflows.
+template <class T>
+using wrapping_bits = std::common_type_t<std::make_unsigned_t<T>, unsigned>;
+
+template <std::integral T>
+constexpr bool add_overflows(T first, T second, T& result) {
+  using bits = wrapping_bits<T>;
+  result = static_cast<T>(static_cast<bits>(first) + static_cast<bits>(second));
+  return second > 0 ? result < first : result > first;
+}
+template <std::integral T>
+constexpr bool sub_overflows(T first, T second, T& result) {
+  using bits = wrapping_bits<T>;
+  result = static_cast<T>(static_cast<bits>(first) - static_cast<bits>(second));
+  return second > 0 ? result > first : result < first;
+}
+template <std::integral T>
+constexpr bool mul_overflows(T first, T second, T& result) {
+  using bits = wrapping_bits<T>;
+  result = static_cast<T>(static_cast<bits>(first) * static_cast<bits>(second));
+  if constexpr (std::is_signed_v<T>) {
+    if (first == -1) return second == std::numeric_limits<T>::min();  // dividing could overflow
+  }
+  return first != 0 && result / first != second;
+}
+
+template <class T>
+constexpr const T& in_register(const T& table) {
+  return table;
+}
+constexpr void forget_loads() {}
+
+inline std::uintptr_t address_of_temporary(const int& temporary) {
+  return reinterpret_cast<std::uintptr_t>(&temporary);
+}
+
+#endif
 
 }  // namespace graft::detail
 
@@ -139,6 +283,7 @@ enum class mistake {
   not_unary,
   misplaced,
   misplaced_rest,
+  test_leaf,
   not_a_list,
   uses_element,
   rebound_capture,
@@ -151,6 +296,10 @@ enum class mistake {
   needs_clone,
   needs_rebuild,
   not_for_egraphs,
+  not_callable,
+  returns_nothing,
+  returns_no_node,
+  returns_no_value,
   // From here on, the IR lacks something.
   missing_operator,
   cannot_build,
@@ -159,6 +308,8 @@ enum class mistake {
   missing_types,
   missing_boolean_type,
   missing_uses,
+  // The driver does not fit. As for those above, once is enough to say so.
+  needs_lowering,
 };
 
 struct fault {
@@ -182,6 +333,7 @@ void error_in_rule() {
   static_assert(Mistake != not_unary, "graft: maybe() needs an operator with one operand");
   static_assert(Mistake != misplaced, "graft: a part of the rule is in the wrong place");
   static_assert(Mistake != misplaced_rest, "graft: a rest capture stands only among the operands of a variadic operator, or of a chain that graft::associative declares");
+  static_assert(Mistake != test_leaf, "graft: the pattern has a test leaf: a, b, c and d are the variables of test terms, and a pattern's wildcards are x, y, z, w, u and v");
   static_assert(Mistake != not_a_list, "graft: any_order() needs a variadic operator, or a chain that graft::associative declares, with at most one rest capture");
   static_assert(Mistake != uses_element, "graft: a fold, a stated type or a field is computed once for a whole result, so it cannot use the element of a map");
   static_assert(Mistake != rebound_capture, "graft: a local, a shared part or the element of a map has the name of another capture");
@@ -194,13 +346,18 @@ void error_in_rule() {
   static_assert(Mistake != needs_clone, "graft: the rule uses part of an owned tree twice, or gives it to a function, and the traits lack `clone(view)` or `rebuild(view, operands)`");
   static_assert(Mistake != needs_rebuild, "graft: the rule has a like(), and the traits of the owned tree lack `rebuild(view, operands)`");
   static_assert(Mistake != not_for_egraphs, "graft: the rule uses something that has no meaning in an e-graph: leave it out with graft::without");
+  static_assert(Mistake != not_callable, "graft: a function in the rule has an error above, or does not take its arguments");
+  static_assert(Mistake != returns_nothing, "graft: a function in the rule returns nothing: it lacks a `return`");
+  static_assert(Mistake != returns_no_node, "graft: a function in the rule's result must return a node or an optional one, such as m[x], m.make(op, ...) or m.constant(value); for a number, write fold(...) around it");
+  static_assert(Mistake != returns_no_value, "graft: a function in the rule's guard or fold must return bool, a number, a constant's value or an optional of one");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`; an owned tree's is an `owned_site`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
-  static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer");
+  static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer, which gives a node or an optional one");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
   static_assert(Mistake != missing_boolean_type, "graft: the rule builds a comparison, and the traits lack `boolean_type(type)` of the types layer");
   static_assert(Mistake != missing_uses, "graft: the rule counts a node's users, and the traits lack the uses layer: `use_count(view)`");
+  static_assert(Mistake != needs_lowering, "graft: the rule is a tile, which only graft::lower can run");
   // clang-format on
 }
 
@@ -323,7 +480,7 @@ namespace graft::detail {
 // 2^64 over the golden ratio: multiplying by it spreads any change over the high bits.
 inline constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15ULL;
 
-constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+constexpr std::uint64_t mix_hash(std::uint64_t seed, std::uint64_t value) {
   const std::uint64_t product = (seed ^ value ^ 0x632be59bd9b4e019ULL) * golden_ratio;
   return product ^ (product >> 29U);
 }
@@ -331,7 +488,7 @@ constexpr std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
 constexpr std::uint64_t hash_text(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325ULL;
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return mix(hash, text.size());
+  return mix_hash(hash, text.size());
 }
 
 }  // namespace graft::detail
@@ -397,7 +554,7 @@ struct symbol {
 inline constexpr symbol no_symbol{};
 
 constexpr std::uint64_t op_id(std::string_view name, int arity) {
-  return mix(hash_text(name), static_cast<std::uint64_t>(arity));
+  return mix_hash(hash_text(name), static_cast<std::uint64_t>(arity));
 }
 
 template <text Name, int Arity, op_property Properties, text Mirror>
@@ -566,17 +723,17 @@ constexpr bool checked(T operand, T& result) {
   result = op_among<Op, ops::bit_not> ? static_cast<T>(~operand) : operand;
   if constexpr (op_among<Op, ops::bit_not>) return true;
   if (op_among<Op, ops::abs> && std::cmp_greater_equal(operand, 0)) return true;
-  return !__builtin_sub_overflow(T{0}, operand, &result);
+  return !sub_overflows(T{0}, operand, result);
 }
 
 template <binary_arithmetic Op, division Division, std::integral T>
 constexpr bool checked(T first, T second, T& result) {
   if constexpr (op_among<Op, ops::add>) {
-    return !__builtin_add_overflow(first, second, &result);
+    return !add_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::sub>) {
-    return !__builtin_sub_overflow(first, second, &result);
+    return !sub_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::mul>) {
-    return !__builtin_mul_overflow(first, second, &result);
+    return !mul_overflows(first, second, result);
   } else if constexpr (op_among<Op, ops::div, ops::mod>) {
     return divide<Division, op_among<Op, ops::div>>(first, second, result);
   } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
@@ -632,7 +789,7 @@ namespace graft::detail {
   throw std::invalid_argument(message);
 #else
   std::fprintf(stderr, "%s\n", message);
-  std::abort();
+  (std::abort)();
 #endif
 }
 
@@ -715,7 +872,7 @@ struct scalar {
   }
 
   /// The same number in another type, if that holds it. Only a narrower float rounds.
-  constexpr std::optional<scalar> to(scalar_type target) const {
+  GRAFT_INLINE constexpr std::optional<scalar> to(scalar_type target) const {
     if (target == type) return *this;
     return target.is_float() ? to_float(target) : to_integer(target);
   }
@@ -723,7 +880,7 @@ struct scalar {
   friend constexpr bool operator==(const scalar&, const scalar&) = default;
 
  private:
-  constexpr std::optional<scalar> to_float(scalar_type target) const {
+  GRAFT_NOINLINE constexpr std::optional<scalar> to_float(scalar_type target) const {
     const double wide = as_double();
     const double largest = std::numeric_limits<float>::max();
     if (target.bits < 64 && (wide > largest || wide < -largest)) return std::nullopt;
@@ -734,7 +891,7 @@ struct scalar {
     return scalar{std::bit_cast<std::int64_t>(held), target};
   }
 
-  constexpr std::optional<scalar> to_integer(scalar_type target) const {
+  GRAFT_INLINE constexpr std::optional<scalar> to_integer(scalar_type target) const {
     if (type.is_float()) return std::nullopt;
     if (bits < 0 && type.is_signed() != target.is_signed()) return std::nullopt;
     if (target.bits < 64) {
@@ -928,8 +1085,8 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<bool> compare_others(Op op, scalar first,
-                                                                        scalar second) {
+  GRAFT_NOINLINE static constexpr std::optional<bool> compare_others(Op op, scalar first,
+                                                                     scalar second) {
     if (first.type.is_float() != second.type.is_float()) return std::nullopt;
     if (first.type.is_float()) return detail::relate(op, first.as_double(), second.as_double());
     if (first.type.is_signed() && first.bits < 0) return detail::relate(op, 0, 1);
@@ -938,8 +1095,8 @@ struct scalar_arithmetic {
   }
 
   template <class Op>
-  [[gnu::noinline]] static constexpr std::optional<scalar> apply_to_others(scalar first,
-                                                                           scalar second) {
+  GRAFT_NOINLINE static constexpr std::optional<scalar> apply_to_others(scalar first,
+                                                                        scalar second) {
     const scalar_type type = first.type;
     if constexpr (detail::op_among<Op, ops::shl, ops::shr>) {
       if (!second.type.is_integer() || unsigned_bits(second) >= type.bits) return std::nullopt;
@@ -1031,29 +1188,29 @@ struct key_index {
   constexpr explicit key_index(const Key* given) : keys(given) {
     for (std::size_t entry = Size; entry-- > 0;) {
       next[entry] = first(keys[entry]);
-      slots[slot_of(keys[entry])] = entry + 1;
+      buckets[slot_of(keys[entry])] = entry + 1;
     }
   }
 
   // The first entry from `from` on, or `Size`.
   constexpr std::size_t first(Key key, std::size_t from = 0) const {
-    const std::size_t filled = slots[slot_of(key)];
+    const std::size_t filled = buckets[slot_of(key)];
     std::size_t entry = filled == 0 ? Size : filled - 1;
     while (entry < from && entry != Size) entry = next[entry];
     return entry;
   }
 
   constexpr std::size_t slot_of(Key key) const {
-    std::size_t at = key % slot_count;
-    while (slots[at] != 0 && keys[slots[at] - 1] != key) at = (at + 1) % slot_count;
+    auto at = static_cast<std::size_t>(key % slot_count);
+    while (buckets[at] != 0 && keys[buckets[at] - 1] != key) at = (at + 1) % slot_count;
     return at;
   }
 
   static constexpr std::size_t slot_count = 2 * Size + 1;
 
   const Key* keys;
-  std::size_t slots[slot_count]{};  // one more than the first entry with a key; 0 is free
-  std::size_t next[Size + 1]{};     // the next entry with the same key, or `Size`
+  std::size_t buckets[slot_count]{};  // one more than the first entry with a key; 0 is free
+  std::size_t next[Size + 1]{};       // the next entry with the same key, or `Size`
 };
 
 // Each array has a last element for `unlisted_kind`.
@@ -1334,17 +1491,23 @@ struct no_arithmetic {
 };
 
 template <class Ir>
+using declared_value = decltype(std::declval<const Ir&>().value_of(std::declval<view_t<Ir>&>()));
+
+template <class Value>
+concept has_ready_arithmetic = std::integral<Value> || std::same_as<Value, scalar>;
+
+template <class Ir>
 constexpr auto pick_arithmetic() {
   if constexpr (requires { typename Ir::arithmetic; }) {
     return std::type_identity<typename Ir::arithmetic>{};
   } else if constexpr (constant_ir<Ir>) {
-    using value = std::remove_cvref_t<decltype(std::declval<const Ir&>().value_of(
-        std::declval<view_t<Ir>>()))>;
+    using value = std::remove_cvref_t<declared_value<Ir>>;
     if constexpr (std::integral<value>) {
       return std::type_identity<integer_arithmetic<value>>{};
     } else {
-      static_assert(std::same_as<value, scalar>,
-                    "graft: constants of your own type need `using arithmetic` in the traits");
+      static_assert(has_ready_arithmetic<value>,
+                    "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, "
+                    "unless they have `using arithmetic`");
       return std::type_identity<scalar_arithmetic<>>{};
     }
   } else {
@@ -1373,6 +1536,13 @@ inline constexpr bool is_optional = false;
 template <class T>
 inline constexpr bool is_optional<std::optional<T>> = true;
 
+template <class T>
+struct optional_content : std::type_identity<T> {};
+template <class T>
+struct optional_content<std::optional<T>> : std::type_identity<T> {};
+template <class T>
+using without_optional = typename optional_content<std::remove_cvref_t<T>>::type;
+
 template <class Ir>
 concept hash_consed_ir = identity_ir<Ir> && requires { requires Ir::hash_consed; };
 
@@ -1391,7 +1561,7 @@ concept orders_operands = requires(const Ir& ir, view_t<Ir> view) { ir.goes_befo
 template <class Ir, class Node>
 GRAFT_INLINE constexpr view_t<Ir> borrow(const Ir& ir, const Node& node) {
   if constexpr (has_one_owner<Ir> && std::same_as<const Node*, view_t<Ir>>) {
-    return __builtin_addressof(node);
+    return GRAFT_ADDRESS_OF(node);
   } else if constexpr (requires { ir.borrow(node); }) {
     return ir.borrow(node);
   } else {
@@ -1580,8 +1750,20 @@ GRAFT_INLINE constexpr bool is_constant(const Ir& ir, view_t<Ir> view) {
 }
 
 template <class Ir>
-constexpr const symbol& symbol_of(const Ir& ir, view_t<Ir> view) {
+constexpr const symbol& symbol_of(const Ir& ir, const view_t<Ir>& view) {
   return *table_of<Ir>::symbols[kind_index(ir, view)];
+}
+
+// For traits that have the hook.
+template <class Ir>
+constexpr decltype(auto) label(const Ir& ir, const view_t<Ir>& view) {
+  if constexpr (std::is_convertible_v<decltype(ir.label(view)), std::string_view>) {
+    return ir.label(view);
+  } else {
+    static_assert(sizeof(Ir) == 0,
+                  "graft: the traits' `label(view)` must give a string or a std::string_view");
+    return std::string_view();
+  }
 }
 
 template <class Ir>
@@ -1846,7 +2028,7 @@ struct variant_traits {
 
   template <class Kind>
   static const typename Kind::type& downcast(Kind /*kind*/, view handle) {
-    if (kind(handle) != Kind::value) __builtin_unreachable();
+    if (kind(handle) != Kind::value) GRAFT_UNREACHABLE();
     return *std::get_if<Kind::value>(&contents(handle));
   }
 
@@ -2085,6 +2267,8 @@ class stack {
   constexpr const T& operator[](std::size_t index) const { return begin_[index]; }
   constexpr T& top() { return end_[-1]; }
   constexpr const T& top() const { return end_[-1]; }
+  constexpr std::span<T> last(std::size_t count) { return {end_ - count, count}; }
+  constexpr std::span<const T> last(std::size_t count) const { return {end_ - count, count}; }
 
   // Adds an element that the caller fills in.
   GRAFT_INLINE constexpr T& extend() {
@@ -2220,10 +2404,22 @@ GRAFT_INLINE constexpr node_t<Ir> from_hook([[maybe_unused]] const Ir& ir, Given
   }
 }
 
+// A cast would also make a pointer of a number.
+template <class Given, class Node>
+concept casts_to = requires { Node(std::declval<Given>()); } &&
+                   !(std::is_arithmetic_v<Given> && std::is_pointer_v<Node>);
+
+// What a hook or a lambda that builds may return: a node, or an optional one.
+template <class Given, class Ir>
+concept gives_node =
+    std::is_same_v<Given, node_t<Ir>> || casts_to<without_optional<Given>, node_t<Ir>>;
+
 template <class Ir, class Kind>
-concept builds_kind = !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
-                      requires(const Ir& ir, std::span<node_t<Ir>> operands,
-                               const site_t<Ir>& where) { ir.build(Kind{}, operands, where); };
+concept builds_kind =
+    !op_among<tag<Kind::op>, ops::constant, ops::variable, unlisted_kind::op> &&
+    requires(const Ir& ir, std::span<node_t<Ir>> operands, const site_t<Ir>& where) {
+      { ir.build(Kind{}, operands, where) } -> gives_node<Ir>;
+    };
 
 template <class Ir, class Kind>
 concept may_refuse_kind = builds_kind<Ir, Kind> &&
@@ -2243,7 +2439,7 @@ struct build_table<Ir, kinds<Kinds...>> {
 template <class Ir>
 concept makes_constants =
     constant_ir<Ir> && requires(const Ir& ir, const value_t<Ir>& value, const site_t<Ir>& where) {
-      ir.make_constant(value, where);
+      { ir.make_constant(value, where) } -> gives_node<Ir>;
     };
 
 template <class Ir>
@@ -2579,7 +2775,7 @@ struct key_hash {
   }
   template <class First, class Second>
   constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {
-    return mix(3 * (*this)(key.first), (*this)(key.second));
+    return mix_hash(3 * (*this)(key.first), (*this)(key.second));
   }
 };
 
@@ -2602,12 +2798,22 @@ class flat_map {
 
   // Keeps an existing value, and says whether the key is new.
   constexpr bool insert(const Key& key, Value value) {
-    if (2 * size_ >= capacity_) grow();
+    const std::size_t before = size_;
+    find_or_insert(key, std::move(value));
+    return size_ != before;
+  }
+  GRAFT_INLINE constexpr Value& find_or_insert(const Key& key, Value value) {
+    if (2 * size_ >= capacity_) grow(capacity_ == 0 ? least_capacity : 2 * capacity_);
     entry& found = probe(key);
-    if (found.used) return false;
-    found = {key, std::move(value), true};
-    ++size_;
-    return true;
+    if (!found.used) {
+      found = {key, std::move(value), true};
+      ++size_;
+    }
+    return found.value;
+  }
+
+  constexpr void reserve(std::size_t count) {
+    if (2 * count > capacity_) grow(std::bit_ceil(2 * count));
   }
 
   constexpr void clear() {
@@ -2617,6 +2823,8 @@ class flat_map {
   }
 
  private:
+  static constexpr std::size_t least_capacity = 32;  // spares a small map several growths
+
   struct entry {
     Key key;
     Value value;
@@ -2629,9 +2837,8 @@ class flat_map {
     return entries_[at];
   }
 
-  GRAFT_NOINLINE constexpr void grow() {
+  GRAFT_NOINLINE constexpr void grow(std::size_t capacity) {
     const std::size_t old_capacity = capacity_;
-    const std::size_t capacity = old_capacity == 0 ? 32 : 2 * old_capacity;
     entry* old = std::exchange(entries_, new entry[capacity]{});
     capacity_ = capacity;
     for (std::size_t i = 0; i < old_capacity; ++i) {
@@ -3727,12 +3934,12 @@ GRAFT_INLINE constexpr std::uint32_t hash_name(const Key& name) {
       return static_cast<std::uint32_t>(hash_text(name));
     const auto word = [&](std::size_t at) {
       std::uint64_t letters = 0;
-      __builtin_memcpy(&letters, name.data() + at, 8);
+      std::memcpy(&letters, name.data() + at, 8);
       return letters;
     };
     std::uint64_t hash = name.size();
-    for (std::size_t at = 0; at + 8 < name.size(); at += 8) hash = mix(hash, word(at));
-    return static_cast<std::uint32_t>(mix(0, mix(hash, word(name.size() - 8))));
+    for (std::size_t at = 0; at + 8 < name.size(); at += 8) hash = mix_hash(hash, word(at));
+    return static_cast<std::uint32_t>(mix_hash(0, mix_hash(hash, word(name.size() - 8))));
   } else {
     return static_cast<std::uint32_t>(key_hash{}(name));
   }
@@ -4143,20 +4350,21 @@ GRAFT_INLINE constexpr bool equal_views(const Ir& ir, view_t<Ir> first, view_t<I
 // A hash of everything about a node but its operands.
 template <class Ir>
 constexpr std::uint64_t hash_head(const Ir& ir, view_t<Ir> view) {
-  const std::uint64_t kind = mix(0, kind_value(ir, view));
+  const std::uint64_t kind = mix_hash(0, kind_value(ir, view));
   if constexpr (requires { ir.hash_payload(view); }) {
-    return mix(kind, ir.hash_payload(view));
+    return mix_hash(kind, ir.hash_payload(view));
   } else {
     std::uint64_t hash = kind;
-    if constexpr (requires { ir.label(view); }) hash = mix(hash, hash_text(ir.label(view)));
+    if constexpr (requires { ir.label(view); })
+      hash = mix_hash(hash, hash_text(detail::label(ir, view)));
     if constexpr (constant_ir<Ir>) {
       if (!is_constant(ir, view)) return hash;
       if constexpr (std::integral<value_t<Ir>>) {
-        return mix(hash, static_cast<std::uint64_t>(ir.value_of(view)));
+        return mix_hash(hash, static_cast<std::uint64_t>(ir.value_of(view)));
       } else if constexpr (std::same_as<value_t<Ir>, scalar>) {
-        return mix(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
+        return mix_hash(hash, static_cast<std::uint64_t>(ir.value_of(view).bits));
       } else if constexpr (requires { arithmetic_t<Ir>::hash(ir.value_of(view)); }) {
-        return mix(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
+        return mix_hash(hash, arithmetic_t<Ir>::hash(ir.value_of(view)));
       }
     }
     return hash;
@@ -4177,7 +4385,7 @@ template <class Node, readable_ir Ir = ir_traits<Node>>
 constexpr std::uint64_t hash(const Node& root, const Ir& ir = {}) {
   const auto combine = [&](view_t<Ir> view, std::span<std::uint64_t> operands) {
     std::uint64_t combined = detail::hash_head(ir, view);
-    for (const std::uint64_t operand : operands) combined = detail::mix(3 * combined, operand);
+    for (const std::uint64_t operand : operands) combined = detail::mix_hash(3 * combined, operand);
     return combined;
   };
   return graft::fold_up<std::uint64_t>(root, combine, ir);
@@ -4228,14 +4436,14 @@ constexpr bool same_head_apart_from_names(const Ir& ir, view_t<Ir> first, view_t
 template <class Ir>
 constexpr std::uint64_t hash_tagged(const term_graph<Ir>& graph, number node, number tag) {
   const auto& entry = graph[node];
-  if (tag != 0) return mix(mix(1, kind_value(graph.ir, entry.node)), tag);
+  if (tag != 0) return mix_hash(mix_hash(1, kind_value(graph.ir, entry.node)), tag);
   std::uint64_t hash = hash_head(graph.ir, entry.node);
   for (std::size_t i = 0; i < entry.name_count; ++i) {
     const key_t<Ir> name = graph.names[graph.name(node, i)];
     if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
-      hash = mix(3 * hash, hash_text(name));
+      hash = mix_hash(3 * hash, hash_text(name));
     } else if constexpr (!std::is_pointer_v<key_t<Ir>>) {
-      hash = mix(3 * hash, static_cast<std::uint64_t>(name));
+      hash = mix_hash(3 * hash, static_cast<std::uint64_t>(name));
     }
   }
   return hash;
@@ -4251,8 +4459,8 @@ class numbering {
 
   constexpr number of(number node, numbers operands, number tag = 0) {
     std::uint64_t hash = hash_tagged(graph_, node, tag);
-    if (tag == 0 && graph_[node].name_count != 0) hash = mix(3 * hash, graph_.name(node));
-    for (const number operand : operands) hash = mix(3 * hash, operand);
+    if (tag == 0 && graph_[node].name_count != 0) hash = mix_hash(3 * hash, graph_.name(node));
+    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     chains_.insert(hash, none);
     number& chain = *chains_.find(hash);
     for (number at = chain; at != none; at = values_[at].next) {
@@ -4661,12 +4869,8 @@ class scoped_walk {
     if (names != 0) pass.prepare(node, notes(names));
   }
 
-  constexpr std::span<number> notes(number count) {
-    return {notes_.data() + (notes_.size() - count), count};
-  }
-  constexpr numbers results(number count) const {
-    return {results_.data() + (results_.size() - count), count};
-  }
+  constexpr std::span<number> notes(number count) { return notes_.last(count); }
+  constexpr numbers results(number count) const { return results_.last(count); }
 
   template <class Pass>
   constexpr void open(frame& top, Pass& pass) {
@@ -4838,12 +5042,12 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
   detail::stack<std::uint64_t> hashes;
   const auto combine = [&](number node, numbers operands, number tag) {
     std::uint64_t hash = hash_tagged(graph, node, tag);
-    for (const number operand : operands) hash = detail::mix(3 * hash, hashes[operand]);
+    for (const number operand : operands) hash = detail::mix_hash(3 * hash, hashes[operand]);
     hashes.push(hash);
     return static_cast<number>(hashes.size() - 1);
   };
   const auto extend = [](number tag, number height, number /*name*/) {
-    return static_cast<number>(detail::mix(3 * std::uint64_t{tag}, height)) | 1U;
+    return static_cast<number>(detail::mix_hash(3 * std::uint64_t{tag}, height)) | 1U;
   };
   const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];
@@ -5026,10 +5230,10 @@ class intern_table {
     std::uint32_t hash;
   };
 
-  GRAFT_INLINE static constexpr void place(slot* slots, std::size_t mask, slot filled) {
+  GRAFT_INLINE static constexpr void place(slot* buckets, std::size_t mask, slot filled) {
     std::size_t at = filled.hash & mask;
-    while (slots[at].element != nullptr) at = (at + 1) & mask;
-    slots[at] = filled;
+    while (buckets[at].element != nullptr) at = (at + 1) & mask;
+    buckets[at] = filled;
   }
 
   GRAFT_NOINLINE constexpr void grow() {
@@ -5163,7 +5367,7 @@ class term_store {
     }
     std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
     for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
-    const auto hash = static_cast<std::uint32_t>(mix(0, sum));
+    const auto hash = static_cast<std::uint32_t>(mix_hash(0, sum));
     term_word* words = nodes_.find(hash, matches);
     if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
     return term_ref(words);
@@ -5236,7 +5440,7 @@ using arena_kinds =
                    ops::select, ops::bit_and, ops::bit_or, ops::bit_xor, ops::bit_not, ops::shl,
                    ops::shr, ops::convert, Own...>;
 
-inline constexpr std::size_t ready_operators = kind_table<arena_kinds<>>::size;
+inline constexpr std::size_t ready_operators = boost::mp11::mp_size<arena_kinds<>>::value;
 
 template <class Op, auto... Own>
 concept arena_op = op_tag<Op> && kind_table<arena_kinds<Own...>>::index_of(Op::id) <
@@ -5411,17 +5615,12 @@ namespace detail {
 // quadratic time for each. So drivers know the traits of a large arena by a hash. A friend function
 // leads from the hash back to the type.
 
-#if !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wnon-template-friend"
-#endif
+GRAFT_SILENCE_GCC("-Wnon-template-friend")
 template <std::uint64_t Hash>
 struct arena_key {
   friend constexpr auto traits_of(arena_key);
 };
-#if !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
+GRAFT_END_SILENCE
 
 template <std::uint64_t Hash>
 struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
@@ -5429,7 +5628,8 @@ struct large_arena_traits : decltype(traits_of(arena_key<Hash>{})){};
 constexpr std::uint64_t hash_operators(std::initializer_list<const symbol*> operators) {
   std::uint64_t hash = 0;
   for (const symbol* op : operators)
-    hash = mix(mix(mix(hash, op->id), static_cast<std::uint64_t>(op->properties)), op->mirror->id);
+    hash = mix_hash(mix_hash(mix_hash(hash, op->id), static_cast<std::uint64_t>(op->properties)),
+                    op->mirror->id);
   return hash;
 }
 
@@ -5866,9 +6066,9 @@ class basic_ancestry {
   constexpr void add_root(number node) { links_[node] = {node, node, 0}; }
   constexpr void add(number node, number parent) {
     const link& above = links_[parent];
-    const link& far = links_[above.jump];
-    const bool doubles = above.depth - far.depth == far.depth - links_[far.jump].depth;
-    links_[node] = {parent, doubles ? far.jump : parent, above.depth + 1};
+    const link& farther = links_[above.jump];
+    const bool doubles = above.depth - farther.depth == farther.depth - links_[farther.jump].depth;
+    links_[node] = {parent, doubles ? farther.jump : parent, above.depth + 1};
   }
 
   constexpr number common(number first, number second) const {
@@ -6284,18 +6484,48 @@ class quick_inlining {
  private:
   static constexpr int deepest = 96;
 
+  // The usual count of operands, for which the loop is unrolled.
+  using two = std::integral_constant<std::size_t, 2>;
+
+  // More than the lets that are open at once in most terms.
+  static constexpr std::size_t bucket_count = 64;
+
+  // Bindings are numbered from 1. There are no more than `deepest`, so a byte holds that.
   struct binding {
     key_t<Ir> name;
     std::size_t image;
+    std::uint8_t older;  // in its bucket, or 0
   };
+
+  // Reads only three letters: a poor hash costs no more than a search of all bindings.
+  GRAFT_INLINE static constexpr std::size_t bucket_of(const key_t<Ir>& name) {
+    if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
+      if (name.empty()) return 0;
+      const auto letter = [&](std::size_t at) -> std::size_t {
+        return static_cast<unsigned char>(name[at]);
+      };
+      return (letter(0) * 8 + letter(name.size() / 2) * 2 + letter(name.size() - 1)) % bucket_count;
+    } else {
+      return hash_name(name) % bucket_count;
+    }
+  }
+
+  // Names that are interned are equal without a look at their letters.
+  GRAFT_INLINE static constexpr bool is_named(const binding& own, const key_t<Ir>& name) {
+    if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
+      if (!std::is_constant_evaluated() && own.name.data() == name.data())
+        return own.name.size() == name.size();
+    }
+    return same_name(own.name, name);
+  }
 
   // Pushes the node's image.
   GRAFT_INLINE constexpr outcome visit(view at, int depth) {
     const role what = role_of(ir_, at);
     if (what == role::variable && !bindings_.empty()) {
       const key_t<Ir> name = variable_name(ir_, at);
-      for (std::size_t i = bindings_.size(); i-- > 0;) {
-        if (same_name(bindings_[i].name, name)) return share(bindings_[i].image);
+      for (std::size_t i = newest_[bucket_of(name)]; i != 0; i = bindings_[i - 1].older) {
+        if (is_named(bindings_[i - 1], name)) return share(bindings_[i - 1].image);
       }
     }
     if (what == role::plain && !bindings_.empty() && reference_count(ir_, at) != 0) {
@@ -6311,6 +6541,7 @@ class quick_inlining {
     // Only hash-consing would keep a node shared that is visited twice.
     const bool unshares = !hash_consed_ir<Ir> && depth != 0 && may_be_shared(ir_, at);
     if (depth == deepest || --fuel_ == 0 || unshares) return outcome::gave_up;
+    if (!binds(what) && count == 2) return visit_operands(at, two{}, depth + 1);
     if (!binds(what)) return visit_operands(at, count, depth + 1);
     return what == role::let && count == 2 ? visit_let(at, depth + 1) : outcome::gave_up;
   }
@@ -6320,8 +6551,10 @@ class quick_inlining {
     return outcome::changed;
   }
 
-  GRAFT_NOINLINE constexpr outcome visit_operands(view at, std::size_t count, int depth) {
+  GRAFT_NOINLINE constexpr outcome visit_operands(view at, auto given, int depth) {
+    const std::size_t count = given;
     outcome found = outcome::same;
+    GRAFT_UNROLL
     for (std::size_t i = 0; i < count; ++i) {
       const outcome below = visit(operand(ir_, at, i), depth);
       if (below == outcome::gave_up) return below;
@@ -6345,8 +6578,12 @@ class quick_inlining {
     }
     images_.pin_top();  // its uses borrow it
     const std::size_t base = images_.size() - 1;
-    bindings_.push({bound_name(ir_, at, 0), base});
+    const key_t<Ir> name = bound_name(ir_, at, 0);
+    std::uint8_t& newest = newest_[bucket_of(name)];
+    bindings_.push({name, base, newest});
+    newest = static_cast<std::uint8_t>(bindings_.size());
     if (visit(operand(ir_, at, 1), depth) == outcome::gave_up) return outcome::gave_up;
+    newest = bindings_.top().older;
     bindings_.drop();
     images_.collapse(base, 1);
     return outcome::changed;
@@ -6355,6 +6592,7 @@ class quick_inlining {
   const Ir& ir_;
   node_stack<Ir> images_;
   stack<binding, 16> bindings_;
+  std::uint8_t newest_[bucket_count]{};
   int fuel_ = 4096;
 };
 
@@ -6902,10 +7140,10 @@ class tree_edits {
 
   constexpr node_t<Ir> renamed(const edit& own) const {
     // All are found before any is moved, since a node may not count its null operands.
-    std::vector<place> slots(arity(ir_, own.at));
-    for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = operand(ir_, own.at, i);
+    std::vector<place> places(arity(ir_, own.at));
+    for (std::size_t i = 0; i < places.size(); ++i) places[i] = operand(ir_, own.at, i);
     return with_operands<node_t<Ir>>(
-        slots.size(), [&](std::size_t index) { return vacate(ir_, slots[index]); },
+        places.size(), [&](std::size_t index) { return vacate(ir_, places[index]); },
         [&](std::span<node_t<Ir>> operands) -> node_t<Ir> {
           return with_own_names(ir_, own.at, std::span<const name_t<Ir>>(own.names), operands);
         });
@@ -7906,7 +8144,7 @@ inline constexpr int max_parts = 4096;
 
 using slot_mask = std::uint32_t;
 constexpr slot_mask bit(int slot) { return slot_mask{1} << slot; }
-constexpr int first_slot(slot_mask slots) { return std::countr_zero(slots); }
+constexpr int first_slot(slot_mask slot_set) { return std::countr_zero(slot_set); }
 
 template <int Count>
 using count_up = std::make_integer_sequence<int, Count>;
@@ -8072,7 +8310,7 @@ constexpr const symbol& followed_by(const symbol& entry) {
 
 template <text Name, capture_kind Kind>
 inline constexpr symbol capture_symbol{
-    Name.view(), mix(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
+    Name.view(), mix_hash(hash_text(Name.view()), 1000 + static_cast<std::uint64_t>(Kind))};
 
 }  // namespace graft::detail
 
@@ -8119,7 +8357,7 @@ struct position {
   int first;  // the position of its first operand
   int arity;  // the operands that have a fixed place
   int list;   // the list pattern that takes its other operands, or `none`
-  slot_mask slots;
+  slot_mask slot_set;
   const syntax* written_literal;  // read it through `literal()`
   bool has_literal;
 
@@ -8151,7 +8389,8 @@ struct list_pattern {
 
 // Whether the node is matched without a name, and so is dropped: it must have no effects.
 constexpr bool is_unnamed(const position& here, int at) {
-  return here.slots == 0 && !here.has_literal && here.is_whole() && (at != 0 || here.op->id == 0);
+  return here.slot_set == 0 && !here.has_literal && here.is_whole() &&
+         (at != 0 || here.op->id == 0);
 }
 
 // Two positions that hold one capture. The first has the lower number.
@@ -8323,7 +8562,7 @@ struct list_group {
 struct rule {
   fault problem;          // with one, nothing else here is complete
   const syntax* written;  // from which lower/fit.hpp takes the patterns of `all` and `any`
-  slot slots[max_slots];
+  slot slot_table[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
   variant* variants;
@@ -8853,8 +9092,8 @@ class free_names<Ir> {
 // The assumptions layer: what becomes known on the way into an operand. An analysis turns that into
 // facts, which guards read. docs/assumptions.md has the whole of it.
 //
-//   using assumptions = graft::assumptions<graft::true_in<ops::select, 0, 1>, graft::bound_in<loop,
-//   2>>;
+//   using assumptions =
+//       graft::assumptions<graft::true_in<ops::select, 0, 1>, graft::bound_in<loop, 2>>;
 
 namespace graft {
 namespace detail {
@@ -8962,10 +9201,10 @@ class basic_atom_sets {
     return {one.first & other.first, is_plain ? none : later_.restrict_to(one.later, other.later)};
   }
 
-  // This goes through each atom of `small`.
-  constexpr atom_set except(atom_set small, atom_set other) {
-    atom_set rest{small.first & ~other.first, small.later};
-    later_.any_of(common(small, other).later, [&](lexical::number atom, std::uint64_t /*one*/) {
+  // This goes through each atom of `smaller`.
+  constexpr atom_set except(atom_set smaller, atom_set other) {
+    atom_set rest{smaller.first & ~other.first, smaller.later};
+    later_.any_of(common(smaller, other).later, [&](lexical::number atom, std::uint64_t /*one*/) {
       rest.later = later_.assign(rest.later, atom, 0);
       return false;
     });
@@ -9079,9 +9318,9 @@ class term_summaries {
 
   constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
     std::uint64_t hash = hash_head(ir_, term);
-    for (const number operand : operands) hash = mix(3 * hash, operand);
+    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     if constexpr (binder_ir<Ir>) {
-      if (is_variable(term)) hash = mix(hash, atom_of_name(lexical::variable_name(ir_, term)));
+      if (is_variable(term)) hash = mix_hash(hash, atom_of_name(lexical::variable_name(ir_, term)));
     }
     const entry* const found = table_.find(static_cast<std::uint32_t>(hash), [&](const entry& own) {
       bool same = same_head(ir_, model(own.shape), term);
@@ -9454,7 +9693,7 @@ class basic_effect_planner {
   // decide it. An effect may stay only under the very same condition.
   static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
                                         std::uint64_t deciders) {
-    return mix(mix(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
+    return mix_hash(mix_hash(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
   }
   static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
   static constexpr bool decides(const symbol& op, int index) {
@@ -9467,8 +9706,8 @@ class basic_effect_planner {
   static constexpr std::uint64_t part_seed = hash_text("part");
 
   static constexpr std::uint64_t literal_shape(scalar literal) {
-    return mix(static_cast<std::uint64_t>(literal.type.code),
-               static_cast<std::uint64_t>(literal.bits));
+    return mix_hash(static_cast<std::uint64_t>(literal.type.code),
+                    static_cast<std::uint64_t>(literal.bits));
   }
 
   constexpr std::uint64_t pattern_shape(int at) const {
@@ -9476,9 +9715,9 @@ class basic_effect_planner {
     const position& here = pattern_.positions[at];
     if (here.has_literal) return literal_shape(here.literal());
     if (here.arity == 0 || here.open_ended())
-      return mix(position_seed, static_cast<std::uint64_t>(at));
+      return mix_hash(position_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = here.op->id;
-    for (int i = 0; i < here.arity; ++i) shape = mix(3 * shape, pattern_shape(here.first + i));
+    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
     return shape;
   }
 
@@ -9486,10 +9725,11 @@ class basic_effect_planner {
     const part& own = parts_[at];
     if (own.kind == part_kind::literal) return literal_shape(own.literal);
     if (own.kind == part_kind::capture) return pattern_shape(pattern_.slot_position[own.slot]);
-    if (own.kind != part_kind::operation) return mix(part_seed, static_cast<std::uint64_t>(at));
+    if (own.kind != part_kind::operation)
+      return mix_hash(part_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = own.name->id;
     for (int i = 0; i < own.operand_count; ++i)
-      shape = mix(3 * shape, result_shape(operand_at(parts_, at, i)));
+      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
     return shape;
   }
 
@@ -9511,7 +9751,7 @@ class basic_effect_planner {
       case part_kind::map:
         return count_map(at, condition);
       case part_kind::shared:
-        return count_uses(rule_.slots[own.slot].definition, condition);
+        return count_uses(rule_.slot_table[own.slot].definition, condition);
       case part_kind::with_type:
         return count_uses(operand_at(parts_, at, 1), condition);
       case part_kind::fold:
@@ -9537,14 +9777,14 @@ class basic_effect_planner {
       const int child = operand_at(parts_, at, i);
       const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
       count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
-      if (op->has(lazy) && decides(*op, i)) deciders = mix(3 * deciders, result_shape(child));
+      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
     }
   }
 
   // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
   // captures in it are evaluated any number of times, which no condition of the pattern says.
   constexpr void count_map(int at, std::uint64_t condition) {
-    const std::uint64_t for_each = mix(part_seed + condition, static_cast<std::uint64_t>(at));
+    const std::uint64_t for_each = mix_hash(part_seed + condition, static_cast<std::uint64_t>(at));
     count_uses(at + 1, for_each);
     const usage element = std::exchange(uses_[parts_[at].element], {});
     count_use(parts_[at].slot,
@@ -9553,13 +9793,14 @@ class basic_effect_planner {
 
   // The slots that hold this very node, and not one equal to it.
   constexpr slot_mask slots_at(int at) const {
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     for (int index = 0; index < rule_.slot_count; ++index) {
-      if ((pattern_.positions[at].slots & bit(index)) != 0 && pattern_.slot_position[index] == at) {
-        slots |= bit(index);
+      if ((pattern_.positions[at].slot_set & bit(index)) != 0 &&
+          pattern_.slot_position[index] == at) {
+        slot_set |= bit(index);
       }
     }
-    return slots;
+    return slot_set;
   }
 
   constexpr bool used_inside(int at) const {
@@ -9578,7 +9819,7 @@ class basic_effect_planner {
 
   constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
     const usage& uses = uses_[index];
-    const bool is_rest = rule_.slots[index].kind == capture_kind::rest;
+    const bool is_rest = rule_.slot_table[index].kind == capture_kind::rest;
     treatment effects = uses.count == 0   ? treatment::dropped
                         : uses.count == 1 ? treatment::kept
                                           : treatment::repeated;
@@ -9593,27 +9834,28 @@ class basic_effect_planner {
   constexpr void visit(int at, std::uint64_t condition) {
     const position& here = pattern_.positions[at];
     if (here.op->id == ops::constant.id) return;
-    const slot_mask slots = slots_at(at);
-    if (const slot_mask used = slots & used_; used != 0) {
-      return add_unit(__builtin_ctz(used), condition, (used & (used - 1)) != 0 || used_inside(at));
+    const slot_mask slot_set = slots_at(at);
+    if (const slot_mask used = slot_set & used_; used != 0) {
+      return add_unit(first_slot(used), condition, (used & (used - 1)) != 0 || used_inside(at));
     }
     // A lambda can reach a captured operator, and so whatever effect that has of its own.
-    if (slots != 0 && (here.is_whole() || (opaque_ && at != 0))) {
-      return add_unit(__builtin_ctz(slots), condition, false);
+    if (slot_set != 0 && (here.is_whole() || (opaque_ && at != 0))) {
+      return add_unit(first_slot(slot_set), condition, false);
     }
     std::uint64_t deciders = 0;
     for (int i = 0; i < here.arity; ++i) {
       visit(here.first + i,
             is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
-        deciders = mix(3 * deciders, pattern_shape(here.first + i));
+        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
     }
     // Where effects stand in an `any_order` otherwise than its items are written, it does not
     // match. Each lazy operand of a list has a condition of its own, which no result has.
     for (const list_item& item : pattern_.items_at(at)) {
-      const std::uint64_t own = pattern_.lists[here.list].op->has(lazy)
-                                    ? mix(position_seed + condition, static_cast<std::uint64_t>(at))
-                                    : condition;
+      const std::uint64_t own =
+          pattern_.lists[here.list].op->has(lazy)
+              ? mix_hash(position_seed + condition, static_cast<std::uint64_t>(at))
+              : condition;
       if (item.rest == none) visit(item.position, own);
       if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
     }
@@ -9651,6 +9893,8 @@ struct function_key {
 
 // Of the function that gives a `wide_number`. The checks must not take it for a query.
 inline constexpr op_property wide_property{1U << 29U};
+// Of the guard that marks a rule as a tile, which drivers other than `lower` refuse.
+inline constexpr op_property tile_property{1U << 27U};
 
 // `Name` is a query's, and empty for a plain lambda.
 template <text Name, class Function, op_property Properties = op_property::none>
@@ -9711,7 +9955,7 @@ struct field_value {
 
 template <class T>
 concept is_expression = requires {
-  T::size;
+  std::size_t{T::size};  // under -fms-extensions, `T::size` alone accepts a member function
   &T::nodes;
 };
 
@@ -10015,18 +10259,29 @@ inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);
 //   rule<"cancel">(any_order(sum(x, -x, xs)), sum(xs))
 
 namespace graft {
+namespace detail {
+
+// No class and not constexpr, or clang would follow the error with more.
+template <int Arity, std::size_t Identities>
+void error_in_chain() {
+  static_assert(Arity == 2,
+                "graft: associative takes a binary operator; a variadic one is a list already, "
+                "and takes rests and any_order() as it is");
+  static_assert(Identities <= 1, "graft: an associative operator has at most one identity");
+}
+
+}  // namespace detail
 
 /// Declares that the binary operator is associative, and that the number `Identity`, if given,
 /// changes nothing on either side of it. `verify` and the other checks test both claims.
 /// In a result, a chain is bracketed from the left; with no operands it is the identity, and
 /// without one the rule declines.
 template <op_tag auto Op, detail::number auto... Identity>
-  requires(Op.arity == 2 && sizeof...(Identity) <= 1)
 struct associative {
  private:
   static constexpr scalar identity[] = {detail::scalar_for(Identity)..., scalar{}};
   static constexpr detail::chain_symbol own_symbol{
-      {Op.name, detail::mix(Op.id, detail::hash_text("chain")), variadic,
+      {Op.name, detail::mix_hash(Op.id, detail::hash_text("chain")), variadic,
        Op.symbol->properties | detail::chain_property},
       Op.symbol,
       sizeof...(Identity) != 0,
@@ -10034,6 +10289,10 @@ struct associative {
 
  public:
   static constexpr const detail::symbol* symbol = &own_symbol;
+
+  constexpr associative() {
+    static_cast<void>(&detail::error_in_chain<Op.arity, sizeof...(Identity)>);
+  }
 
   template <detail::part... Operands>
   constexpr auto operator()(const Operands&... operands) const {
@@ -10201,14 +10460,14 @@ constexpr expression<1> numeral_of() {
   // clang-format off
   static_assert(is_valid, "graft: a numeral is like -12, 0xff or 2/3: no spaces, separators, leading zeros or denominator of 0");
   // clang-format on
-  constexpr std::optional<scalar> small = as_scalar(wide_number(Written.view()));
-  if constexpr (!small) {
+  constexpr std::optional<scalar> fitted = as_scalar(wide_number(Written.view()));
+  if constexpr (!fitted) {
     return combine(form::other_literal,
                    &function_symbol<Written, wide_word<Written>, wide_property>::value, 0);
-  } else if constexpr (small->type.is_signed()) {
-    return as_expression(small->bits);
+  } else if constexpr (fitted->type.is_signed()) {
+    return as_expression(fitted->bits);
   } else {
-    return as_expression(static_cast<std::uint64_t>(small->bits));
+    return as_expression(static_cast<std::uint64_t>(fitted->bits));
   }
 }
 
@@ -10276,7 +10535,7 @@ constexpr void for_each_entry(const symbol& name, const Visit& visit) {
 template <const symbol* List>
 struct follower {
   static constexpr follower_symbol own_symbol{
-      {List->name, mix(List->id, hash_text("current")), variadic, follower_property}, List};
+      {List->name, mix_hash(List->id, hash_text("current")), variadic, follower_property}, List};
   static constexpr const detail::symbol* symbol = &own_symbol;
 };
 
@@ -10474,6 +10733,17 @@ GRAFT_FUNCTION_SYNTAX(fma)
 GRAFT_FUNCTION_SYNTAX(select)
 GRAFT_FUNCTION_SYNTAX(convert)
 #undef GRAFT_FUNCTION_SYNTAX
+
+// Under `using namespace std`, `std::min` would be the better match for operands of one type, as in
+// `min(x, x)`. These have its parameters and a constraint, and so are better still.
+template <detail::is_expression Operand>
+constexpr auto min(const Operand& first, const Operand& second) {
+  return ops::min(first, second);
+}
+template <detail::is_expression Operand>
+constexpr auto max(const Operand& first, const Operand& second) {
+  return ops::max(first, second);
+}
 
 // Patterns
 
@@ -10986,9 +11256,9 @@ struct match_state {
   using traits = Ir;
   using context_type = Context;
 
-  GRAFT_INLINE constexpr match_state(environment<Ir, Context>& run, view_t<Ir> root,
+  GRAFT_INLINE constexpr match_state(environment<Ir, Context>& run, view_t<Ir> matched,
                                      const type_t<Ir>& root_type)
-      : shared(&run), origin(std::move(root)), type(root_type), boolean() {
+      : shared(&run), origin(std::move(matched)), type(root_type), boolean() {
     if constexpr (borrows_boolean_type<Ir>) boolean = bool_type();
   }
 
@@ -11327,7 +11597,9 @@ struct in_place : with_verbatim<Traits> {
 
   template <class Kind, class... Fields>
     requires requires(const Traits& ir, std::span<tree> operands, const site_t<Traits>& where,
-                      const Fields&... fields) { ir.build(Kind{}, operands, where, fields...); }
+                      const Fields&... fields) {
+      { ir.build(Kind{}, operands, where, fields...) } -> gives_node<Traits>;
+    }
   GRAFT_INLINE constexpr auto build(Kind kind, std::span<node> operands, const site& where,
                                     const Fields&... fields) const {
     const site_t<Traits> given = hook_site(*this, where.origin, where.type);
@@ -11490,7 +11762,7 @@ struct in_place : with_verbatim<Traits> {
 
   static constexpr void put_back(std::span<node> places, std::span<tree> moved) {
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (is_null<Traits>(__builtin_addressof(moved[i])))
+      if (is_null<Traits>(GRAFT_ADDRESS_OF(moved[i])))
         refuse_argument("graft: `build` has refused, but has not left its operands in the span");
       slot_of(places[i]) = std::move(moved[i]);
     }
@@ -11536,7 +11808,7 @@ struct in_place : with_verbatim<Traits> {
       met.push(at(i));
       for (std::size_t next = 0; next < met.size(); ++next) {
         const node own = met[next];
-        hash = mix(3 * hash, hash_head(*this, own));
+        hash = mix_hash(3 * hash, hash_head(*this, own));
         for (std::size_t k = 0; k < arity(*this, own) && met.size() < nodes_in_each; ++k)
           met.push(detail::operand(*this, own, k));
       }
@@ -12009,9 +12281,9 @@ struct survey {
   }
 
   constexpr int find_slot(std::uint64_t id, int scope) const {
-    const slot* const slots = out.slots;
+    const slot* const slot_table = out.slot_table;
     for (int i = 0, count = out.slot_count; i < count; ++i) {
-      if (slots[i].name->id == id && slots[i].scope == scope) return i;
+      if (slot_table[i].name->id == id && slot_table[i].scope == scope) return i;
     }
     return none;
   }
@@ -12020,14 +12292,14 @@ struct survey {
   constexpr int add_slot(int at, int scope, slot_role role) {
     if (out.slot_count == max_slots) return fail(mistake::too_large, "more than 32 captures"), 0;
     const bool named = nodes[at].what == form::capture;
-    out.slots[out.slot_count] = {named ? nodes[at].name : &no_symbol,
-                                 scope,
-                                 named ? kind_at(at) : capture_kind::any,
-                                 role,
-                                 at,
-                                 0,
-                                 0,
-                                 &no_symbol};
+    out.slot_table[out.slot_count] = {named ? nodes[at].name : &no_symbol,
+                                      scope,
+                                      named ? kind_at(at) : capture_kind::any,
+                                      role,
+                                      at,
+                                      0,
+                                      0,
+                                      &no_symbol};
     return out.slot_count++;
   }
 
@@ -12182,7 +12454,7 @@ class part_reader {
   }
 
   constexpr void close_slots_from(int first) {
-    for (int i = first; i < out_.slot_count; ++i) out_.slots[i].scope = closed_scope;
+    for (int i = first; i < out_.slot_count; ++i) out_.slot_table[i].scope = closed_scope;
   }
 
   // `read` of the node that is matched at `at` equals the value at `wanted`.
@@ -12217,7 +12489,7 @@ class part_reader {
     out_.conditional = true;
     value(at + 1, 0, kind == capture_kind::any);
     made.size = out_.part_count - own;
-    slot& defined = out_.slots[made.slot = define(at, 0, slot_role::local)];
+    slot& defined = out_.slot_table[made.slot = define(at, 0, slot_role::local)];
     if (kind == capture_kind::constant) {
       defined.kept_at = made.constant = new_constant();
     } else if (kind == capture_kind::type) {
@@ -12245,7 +12517,7 @@ class part_reader {
     out_.calls_functions = true;
     function.scope = scope;
     for (int i = 0; i < out_.slot_count; ++i) {
-      const slot& own = out_.slots[i];
+      const slot& own = out_.slot_table[i];
       if ((own.role == slot_role::local || (own.role == slot_role::element && in_result_)) &&
           own.scope == scope)
         function.visible |= bit(i);
@@ -12262,8 +12534,9 @@ class part_reader {
   constexpr int use(int at, int scope) {
     const int found = notes_.find_slot(nodes_[at].name->id, scope);
     if (found == none) return notes_.fail(mistake::unbound_capture, nodes_[at].name->name), none;
-    if (!in_pattern(at) && out_.slots[found].role == slot_role::matched) notes_.used |= bit(found);
-    if (out_.slots[found].role == slot_role::element && !in_result_)
+    if (!in_pattern(at) && out_.slot_table[found].role == slot_role::matched)
+      notes_.used |= bit(found);
+    if (out_.slot_table[found].role == slot_role::element && !in_result_)
       notes_.fail(mistake::uses_element, nodes_[at].name->name);
     return found;
   }
@@ -12277,7 +12550,8 @@ class part_reader {
   constexpr int use_node(int at, int scope) {
     const int found = use(at, scope);
     if (found == none) return 0;
-    if (out_.slots[found].role == slot_role::local && out_.slots[found].kind != capture_kind::any)
+    if (out_.slot_table[found].role == slot_role::local &&
+        out_.slot_table[found].kind != capture_kind::any)
       notes_.fail(mistake::misplaced, "a local has a value, and no node");
     return found;
   }
@@ -12286,7 +12560,7 @@ class part_reader {
     part& made = add(part_kind::capture, nodes_[at].name, 0);
     const int found = use(at, scope);
     if (found == none) return made;
-    const slot& used = out_.slots[made.slot = found];
+    const slot& used = out_.slot_table[made.slot = found];
     if (used.kind == capture_kind::type) {
       made.kind = part_kind::local_type;
       made.stated = used.kept_at;
@@ -12376,7 +12650,7 @@ class part_reader {
     if (node.what == form::type_of) {
       made.kind = node.value == 0 ? part_kind::type_of : part_kind::constant_type;
       made.slot = use_node(at + 1, scope);
-      if (out_.slots[made.slot].role == slot_role::shared)
+      if (out_.slot_table[made.slot].role == slot_role::shared)
         notes_.fail(mistake::unbound_capture, nodes_[at + 1].name->name);
     } else if (node.what == form::type_literal) {
       made.kind = part_kind::type_literal;
@@ -12400,8 +12674,8 @@ class part_reader {
       if (node.what == form::instance) own_until = inner + 1 + nodes_[inner + 1].size;
       if (node.what != form::capture || notes_.find_slot(node.name->id, scope) == none) continue;
       const int outer = use(inner, scope);
-      if (out_.slots[outer].role != slot_role::matched ||
-          out_.slots[outer].kind > capture_kind::constant)
+      if (out_.slot_table[outer].role != slot_role::matched ||
+          out_.slot_table[outer].kind > capture_kind::constant)
         notes_.fail(mistake::misplaced, "all and any share only wildcards and constants");
       made.visible |= bit(outer);
     }
@@ -12494,7 +12768,7 @@ class part_reader {
         part& made = add(part_kind::named, nodes_[at + 1].name, 1);
         if (open_maps_ != 0) notes_.fail(mistake::misplaced, "as() in a map");
         new_nodes = result(at + 2, scope, false);
-        out_.slots[made.slot = define(at + 1, 0, slot_role::shared)].definition = own + 1;
+        out_.slot_table[made.slot = define(at + 1, 0, slot_role::shared)].definition = own + 1;
         break;
       }
       case form::with_type:
@@ -12532,7 +12806,7 @@ class part_reader {
     ++open_maps_;
     const int new_nodes = result(at + 3, scope, false);
     --open_maps_;
-    out_.slots[made.element].scope = closed_scope;
+    out_.slot_table[made.element].scope = closed_scope;
     return 2 * new_nodes;
   }
 
@@ -12626,7 +12900,7 @@ class pattern_reader {
         return;
       case form::other_literal:
         out_.reads_constants = true;
-        out_.slots[unnamed_slot(at, scope)].kind = capture_kind::constant;
+        out_.slot_table[unnamed_slot(at, scope)].kind = capture_kind::constant;
         notes_.guard_of[at] = part_reader(notes_).literal_test(at, scope);
         return;
       case form::anything:
@@ -12669,7 +12943,7 @@ class pattern_reader {
   constexpr void field(int at, int scope) {
     const int value = operand_at(nodes_, at, 1);
     if (notes_.is_capture(value, capture_kind::payload)) {
-      slot& own = out_.slots[notes_.slot_of[value] = bind(value, scope)];
+      slot& own = out_.slot_table[notes_.slot_of[value] = bind(value, scope)];
       if (own.field->id != 0 && own.field->id != nodes_[at].name->id)
         notes_.fail(mistake::misplaced, "a payload capture stands in two different fields");
       own.field = nodes_[at].name;
@@ -12761,6 +13035,11 @@ class pattern_reader {
       case form::named:
       case form::repetition:
         return;
+      case form::with_type:
+        // `test_leaf` gives a capture with a stated type.
+        if (const syntax& typed = nodes_[operand_at(nodes_, at, 1)]; typed.what == form::capture)
+          return notes_.fail(mistake::test_leaf, typed.name->name);
+        [[fallthrough]];
       default:
         notes_.fail(mistake::misplaced, "a word for guards or results stands in the pattern");
     }
@@ -12786,10 +13065,10 @@ namespace graft::detail::resolved {
 
 class typer {
  public:
-  constexpr typer(const slot* slots, part* parts) : slots_(slots), parts_(parts) {}
+  constexpr typer(const slot* slot_table, part* parts) : slots_(slot_table), parts_(parts) {}
   // For the parts of one combination of a rule's list entries, once it has its variants.
   constexpr typer(const rule& owner, int list_step, part* parts)
-      : slots_(owner.slots), parts_(parts), owner_(&owner), list_step_(list_step) {}
+      : slots_(owner.slot_table), parts_(parts), owner_(&owner), list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 
@@ -13103,7 +13382,7 @@ class variant_builder {
         case form::op_list:
           if (!absent) return expand(node, at, operands);
           absent = false;
-          out_.single_uses &= ~out_.positions[at].slots;
+          out_.single_uses &= ~out_.positions[at].slot_set;
           break;
         case form::literal:
           require(at, ops::constant.symbol);
@@ -13166,7 +13445,7 @@ class variant_builder {
 
   // True the first time. An exact occurrence is the one bound, if there is one.
   constexpr bool bind(int slot, int at, sameness how = sameness::exact) {
-    out_.positions[at].slots |= bit(slot);
+    out_.positions[at].slot_set |= bit(slot);
     if ((out_.bound & bit(slot)) == 0) {
       out_.bound |= bit(slot);
       out_.slot_position[slot] = at;
@@ -13274,7 +13553,7 @@ constexpr void summarise(variant& pattern) {
     // The top six bits of a feature choose its bit.
     bits |= std::uint64_t{1} << ((out.features[count++] = paths[at] = feature) >> 58U);
     if (!here.has_literal) continue;
-    feature = mix(feature, static_cast<std::uint64_t>(here.written_literal->value));
+    feature = mix_hash(feature, static_cast<std::uint64_t>(here.written_literal->value));
     bits |= std::uint64_t{1} << ((out.features[count++] = feature) >> 58U);
   }
   out.count = count;
@@ -13285,13 +13564,13 @@ constexpr void summarise(variant& pattern) {
 constexpr std::uint64_t hash_of(const variant& pattern) {
   std::uint64_t hash = pattern.summary.bits + static_cast<std::uint64_t>(pattern.list_step);
   for (int at = 0; at < pattern.all_positions; ++at)
-    hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slots;
+    hash = (hash ^ pattern.positions[at].op->id) * golden_ratio + pattern.positions[at].slot_set;
   return hash;
 }
 
 constexpr bool same_position(const position& first, const position& second) {
   return first.op->id == second.op->id && first.arity == second.arity &&
-         first.list == second.list && first.slots == second.slots &&
+         first.list == second.list && first.slot_set == second.slot_set &&
          first.has_literal == second.has_literal &&
          (!first.has_literal || first.literal() == second.literal());
 }
@@ -13496,7 +13775,7 @@ class lowering {
       }
     }
     if (const slot_mask missing = used & ~pattern.bound; missing != 0)
-      notes_.fail(mistake::unbound_capture, out_.slots[first_slot(missing)].name->name);
+      notes_.fail(mistake::unbound_capture, out_.slot_table[first_slot(missing)].name->name);
     for (int at = 0; out_.copies && at < out_.part_count; ++at) {
       if (parts[at].kind != part_kind::copy) continue;
       const symbol& op = op_copied_by(out_, pattern, parts[at]);
@@ -13527,7 +13806,7 @@ class lowering {
       if (function.kind != part_kind::call && function.kind != part_kind::predicate) continue;
       const slot_mask bound = bound_for(at);
       for (int i = 0; i < out_.slot_count; ++i) {
-        const slot& own = out_.slots[i];
+        const slot& own = out_.slot_table[i];
         if (own.scope == function.scope && own.name->id != 0) function.visible |= bound & 1U << i;
       }
     }
@@ -13673,18 +13952,22 @@ struct variant_blocks<Rules, Rule, std::integer_sequence<int, Block...>> {
 };
 
 template <const auto& Rules, int Rule, resolved::room Room = room_of<Rules, Rule>>
-inline constexpr resolved::stored_rule<Room> resolved_rule{Rules.nodes, Rules.entries[Rule]};
+inline constexpr resolved::stored_rule<Room> rule_storage{Rules.nodes, Rules.entries[Rule]};
 template <const auto& Rules, int Rule, resolved::room Room>
   requires(Room.variants > variants_in_block)
-inline constexpr resolved::stored_rule<Room> resolved_rule<Rules, Rule, Room>{
+inline constexpr resolved::stored_rule<Room> rule_storage<Rules, Rule, Room>{
     Rules.nodes, Rules.entries[Rule], variant_blocks<Rules, Rule>::source};
+
+// A name of its own, since g++ works out a default template argument anew at each mention.
+template <const auto& Rules, int Rule>
+inline constexpr const resolved::rule& resolved_rule = rule_storage<Rules, Rule>;
 
 template <const auto& Rules, class Indices = count_up<Rules.rule_count>>
 struct resolved_set;
 template <const auto& Rules, int... Rule>
 struct resolved_set<Rules, std::integer_sequence<int, Rule...>> {
   static constexpr const resolved::rule* rules[sizeof...(Rule) + 1] = {
-      &static_cast<const resolved::rule&>(resolved_rule<Rules, Rule>)..., nullptr};
+      &resolved_rule<Rules, Rule>..., nullptr};
 };
 
 // An *action* is one result that a match can lead to: an arm of a variant, or the condition of a
@@ -13802,9 +14085,9 @@ struct scope_plan {
 // The capture whose names a `like` of this slot gives to its copy, or `none`.
 constexpr int copied_capture(const resolved::rule& rule, int slot) {
   using resolved::part_kind;
-  if (rule.slots[slot].role == resolved::slot_role::matched) return slot;
-  if (rule.slots[slot].role != resolved::slot_role::shared) return resolved::none;
-  int at = rule.slots[slot].definition;
+  if (rule.slot_table[slot].role == resolved::slot_role::matched) return slot;
+  if (rule.slot_table[slot].role != resolved::slot_role::shared) return resolved::none;
+  int at = rule.slot_table[slot].definition;
   for (const resolved::part* parts = rule.all_parts;;
        at = resolved::operand_at(parts, at, parts[at].operand_count - 1)) {
     const part_kind kind = parts[at].kind;
@@ -13958,7 +14241,9 @@ class scope_planner {
   }
 
   constexpr bool is_matched(int slot) const { return (pattern_.bound & bit(slot)) != 0; }
-  constexpr bool is_rest(int slot) const { return rule_.slots[slot].kind == capture_kind::rest; }
+  constexpr bool is_rest(int slot) const {
+    return rule_.slot_table[slot].kind == capture_kind::rest;
+  }
   // Whether the pattern does not look inside the capture.
   constexpr bool is_whole(int slot) const {
     return is_matched(slot) &&
@@ -14010,9 +14295,9 @@ class scope_planner {
       case part_kind::element:
         return move(bound_to(plan_.rest_of[own.slot], own.slot), path, what);
       case part_kind::local_node:
-        return visit_local(rule_.slots[own.slot].definition, path, what);
+        return visit_local(rule_.slot_table[own.slot].definition, path, what);
       case part_kind::shared:
-        return visit(rule_.slots[own.slot].definition, path, what);
+        return visit(rule_.slot_table[own.slot].definition, path, what);
       case part_kind::fold:
         return;
       case part_kind::copy:
@@ -15195,27 +15480,39 @@ class builder {
     return made;
   }
 
-  void emit(statement next) { emitted_.push_back(std::move(next)); }
+  void append(statement next) { emitted_.push_back(std::move(next)); }
   /// A new statement with this tag.
   template <op_tag Op>
     requires detail::lists<Ir, Op{}>
-  void emit(Op /*op*/, statement_parts<Ir> parts) {
+  void append(Op /*op*/, statement_parts<Ir> parts) {
     constexpr std::size_t index = detail::kind_table<Ir>::index_of(Op::id);
-    emit(detail::build_kind(ir_, index, std::move(parts)));
+    append(detail::build_kind(ir_, index, std::move(parts)));
   }
+
+#pragma push_macro("emit")
+#undef emit
+  /// Both are also called `emit`, which a file that has Qt's macro of that name cannot spell.
+  void emit(statement next) { append(std::move(next)); }
+  template <op_tag Op>
+    requires detail::lists<Ir, Op{}>
+  void emit(Op op, statement_parts<Ir> parts) {
+    append(op, std::move(parts));
+  }
+#pragma pop_macro("emit")
+
   /// Emits a scalar operation under a fresh name, and returns that.
   template <op_tag Op>
     requires detail::lists<Ir, Op{}>
   atom compute(Op op, scalar_type type, std::vector<atom> operands, std::string_view hint = "t") {
     const binding bound = fresh(type, hint);
-    emit(op, {.pattern = {bound}, .operands = std::move(operands)});
+    append(op, {.pattern = {bound}, .operands = std::move(operands)});
     return atom_of(bound);
   }
 
   /// Emits `bound = value`.
   void bind(const binding& bound, const atom& value, std::vector<name> certificates = {}) {
-    emit(ops::atom,
-         {.pattern = {bound}, .operands = {value}, .certificates = std::move(certificates)});
+    append(ops::atom,
+           {.pattern = {bound}, .operands = {value}, .certificates = std::move(certificates)});
   }
   /// The same for a whole pattern. Names come before the annotations that mention them.
   void bind_all(const std::vector<binding>& pattern, const std::vector<block_result<Ir>>& values) {
@@ -15551,7 +15848,7 @@ constexpr void append_head(Text& out, const Ir& ir, view_t<Ir> view) {
   }
   const symbol& op = symbol_of(ir, view);
   if constexpr (requires { ir.label(view); }) {
-    const auto& label = ir.label(view);
+    const auto& label = detail::label(ir, view);
     if (const std::string_view letters = label; !letters.empty()) {
       if (op.arity != 0 && op.id != unlisted_kind::op.id) (out += op.name) += ' ';
       out += letters;
@@ -16771,141 +17068,335 @@ struct symbol_access {
 }  // namespace detail
 }  // namespace graft::block
 
-// ---- graft/block/detail/conditions.hpp ----
+// ---- graft/block/properties.hpp ----
 
-// Whether a statement runs one of its blocks: what is known of that, and the code that tests it.
+// Whether a statement can fail, and whether it is worth computing on the off chance.
 
-namespace graft::block::detail {
+namespace graft::block {
+namespace detail {
 
-enum class chance { never, perhaps, always };
-
-// For a loop or a kernel: an atom that is positive, or true, just if the block runs at all.
+// Whether the operation cannot fail, given operands of the right shapes.
 template <class Ir>
-std::optional<atom_t<Ir>> entry_operand(const Ir& ir, const statement_t<Ir>& owner) {
-  const auto& operands = ir.operands(owner);
-  if (is<ops::counted_loop>(ir, owner)) return operands[operands.size() - 1];
-  if (const auto tested = detail::condition(ir, owner)) return operands[*tested];
-  if constexpr (requires { ir.width(owner); }) {
-    return ir.width(owner);
+bool is_safe_itself(const Ir& ir, const statement_t<Ir>& statement) {
+  if (is<ops::atom, ops::match, ops::counted_loop, ops::total_div, ops::total_mod>(ir, statement)) {
+    return true;
+  }
+  // A loop that may never end is no better than one that fails.
+  if (is<ops::assertion, ops::while_loop>(ir, statement)) return false;
+  if (is<ops::alloc>(ir, statement)) {
+    const std::optional<scalar> size = constant_of(ir, ir.operands(statement)[0]);
+    return size && size->bits >= 0;
+  }
+  if (is<ops::div, ops::mod>(ir, statement)) {
+    const std::optional<scalar> divisor = constant_of(ir, ir.operands(statement)[1]);
+    // The least integer over -1 overflows.
+    return divisor && divisor->bits != 0 && divisor->bits != -1;
+  }
+  return ir.is_safe(statement);
+}
+
+template <class Ir>
+bool is_cheap_itself(const Ir& ir, const statement_t<Ir>& statement) {
+  if (is<ops::atom, ops::match>(ir, statement)) return true;
+  if (is<ops::copy>(ir, statement) || detail::has_blocks(ir, statement)) return false;
+  if constexpr (requires { ir.is_cheap(statement); }) {
+    return ir.is_cheap(statement);
+  } else {
+    return binds_only_scalars(ir, statement);
+  }
+}
+
+template <class Ir>
+bool consumes_an_operand(const Ir& ir, const statement_t<Ir>& statement) {
+  for (std::size_t i = 0; i < ir.operands(statement).size(); ++i) {
+    if (detail::consumes(ir, statement, i)) return true;
+  }
+  return false;
+}
+
+template <class Ir>
+std::optional<atom_t<Ir>> length_of(const symbol_table<Ir>& symbols,
+                                    [[maybe_unused]] const atom_t<Ir>& array) {
+  if constexpr (requires { symbols.traits().length_of(array, symbols); }) {
+    return symbols.traits().length_of(array, symbols);
   } else {
     return std::nullopt;
   }
 }
 
-// As far as a constant trip count, width or condition says.
+// Whether it is `xs[i]` in a loop whose index `i` runs up to the length of `xs`.
 template <class Ir>
-chance chance_of_entry(const Ir& ir, const statement_t<Ir>& owner) {
-  if (is<ops::match>(ir, owner)) return chance::perhaps;
-  const std::optional<atom_t<Ir>> operand = entry_operand(ir, owner);
-  const std::optional<scalar> known = operand ? constant_of(ir, *operand) : std::nullopt;
-  if (!known) return chance::perhaps;
-  return known->as_double() > 0 ? chance::always : chance::never;
+bool indexes_in_range(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+  const Ir& ir = symbols.traits();
+  const auto& operands = ir.operands(statement);
+  if (!is<ops::index>(ir, statement) || operands.size() != 2) return false;
+  const std::optional<name_t<Ir>> index = ir.name_of(operands[1]);
+  const atom_t<Ir>* trips = index ? symbols.trip_count(*index) : nullptr;
+  const auto length = trips != nullptr ? detail::length_of(symbols, operands[0]) : std::nullopt;
+  return length && same_atom(ir, *trips, *length);
 }
 
-// The test that none of a match's first cases holds. Each later branch extends it.
 template <class Ir>
-struct failed_cases {
-  std::size_t count = 0;
-  std::optional<atom_t<Ir>> test{};  // nothing while there are none
+concept checks_shapes =
+    requires(const Ir& ir, const statement_t<Ir>& statement, const symbol_table<Ir>& symbols) {
+      ir.shapes_hold(statement, symbols);
+    };
+
+// The table must also have the names that the statement's own blocks bind.
+template <class Ir>
+bool own_shapes_hold(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+  if constexpr (checks_shapes<Ir>) {
+    return symbols.traits().shapes_hold(statement, symbols);
+  } else {
+    return true;
+  }
+}
+
+template <class Ir>
+void define_block(symbol_table<Ir>& symbols, const block_t<Ir>& block) {
+  for (const auto& parameter : symbols.traits().parameters(block)) symbols.declare(parameter);
+  for (const auto& statement : symbols.traits().statements(block)) symbols.define(statement);
+}
+
+// Whether the widths and annotations of the statement itself hold, whatever the values in scope.
+template <class Ir>
+bool shapes_hold(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+  if (!checks_shapes<Ir>) return true;
+  symbol_table<Ir> within(symbols.traits());
+  symbol_access::extend(within, symbols);
+  for (const auto& block : symbols.traits().blocks(statement)) define_block(within, block);
+  return own_shapes_hold(within, statement);
+}
+
+// Whether no statement within this one can fail.
+template <class Ir>
+bool has_safe_blocks(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+  const Ir& ir = symbols.traits();
+  symbol_table<Ir> within(ir);
+  symbol_access::extend(within, symbols);
+  if constexpr (checks_shapes<Ir>) {
+    for_each_block(ir, ir.blocks(statement), [&](const block_t<Ir>& block, std::size_t /*depth*/) {
+      define_block(within, block);
+    });
+  }
+  const auto is_safe = [&](const statement_t<Ir>& part) {
+    return is_safe_itself(ir, part) && own_shapes_hold(within, part);
+  };
+  for (const auto& block : ir.blocks(statement)) {
+    for (const auto& inner : ir.statements(block)) {
+      if (!holds_throughout(ir, inner, is_safe)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace detail
+
+/// Neither the statement nor any within it can fail, whatever the values of the names in scope.
+/// The IR is asked about each operation whose tag does not settle that, and about shapes.
+template <buildable_block_ir Ir>
+bool is_safe(const statement_t<Ir>& statement, const symbol_table<Ir>& symbols) {
+  return detail::is_safe_itself(symbols.traits(), statement) &&
+         detail::shapes_hold(symbols, statement) && detail::has_safe_blocks(symbols, statement);
+}
+
+/// The same, with nothing known of the names in scope.
+template <buildable_block_ir Ir>
+bool is_safe(const statement_t<Ir>& statement, const Ir& ir) {
+  return block::is_safe(statement, symbol_table<Ir>(ir));
+}
+
+/// It holds no loop, kernel or array copy, and nothing that the IR calls costly.
+template <buildable_block_ir Ir>
+bool is_cheap(const statement_t<Ir>& statement, const Ir& ir) {
+  return detail::holds_throughout(ir, statement, [&](const statement_t<Ir>& part) {
+    return detail::is_cheap_itself(ir, part);
+  });
+}
+
+}  // namespace graft::block
+
+// ---- graft/block/rule_book.hpp ----
+
+// Rules for statements, and the books that hold them.
+//
+//   inline constexpr auto book = block::standard_rules + block::book(
+//       block::patterns<algebra>,
+//       block::top_down<"my-rule", ops::add>([](const auto& statement, const auto& symbols,
+//                                               auto& out) { ...; return true; }));
+//
+// Give a book a name with static storage: algorithms take it as a template argument, by reference.
+// The functions capture nothing. With `with_context(c)` they may take `c` as a last parameter.
+
+namespace graft::block {
+
+/// What a statement is hoisted out of.
+enum class boundary : std::uint8_t { loop, kernel, branch };
+
+namespace detail {
+
+enum class role : std::uint8_t { top_down, bottom_up, blocker };
+
+template <class Function>
+concept stateless = std::is_empty_v<Function> && std::default_initializable<Function>;
+
+template <role Role, text Name, class Function, std::uint64_t... Ops>
+struct function_entry {
+  static constexpr role part = Role;
+  static constexpr std::string_view name{Name.letters, sizeof Name.letters - 1};
+  static constexpr std::size_t rule_count = Role == role::blocker ? 0 : 1;
+  using function = Function;
+
+  static constexpr bool applies_to([[maybe_unused]] std::uint64_t op) {
+    return sizeof...(Ops) == 0 || ((op == Ops) || ...);
+  }
+  static constexpr const rule_info& rule(const rule_info* own, std::size_t /*index*/) {
+    return *own;
+  }
 };
 
-template <class Ir>
-class condition_builder {
-  using atom = atom_t<Ir>;
-  using statement = statement_t<Ir>;
-
- public:
-  // Nothing stands for true.
-  using test = std::optional<atom>;
-
-  condition_builder(const symbol_table<Ir>& symbols, builder<Ir>& out)
-      : ir_(symbols.traits()), symbols_(symbols), out_(out) {}
-
-  // Whether the IR has the statements that `runs` needs.
-  static bool can_test(const symbol_table<Ir>& symbols, const statement& owner, std::size_t block) {
-    const Ir& ir = symbols.traits();
-    if (is<ops::match>(ir, owner)) return can_test_branch(ir, owner, block);
-    const std::optional<atom> operand = entry_operand(ir, owner);
-    return operand && (is<ops::while_loop>(ir, owner) ||
-                       (lists<Ir, ops::lt> && symbols.type_of(*operand).has_value()));
-  }
-
-  // True when the owner runs this block at least once. Ask for a match's blocks in their order.
-  test runs(const statement& owner, std::size_t block, failed_cases<Ir>& earlier) {
-    if (is<ops::match>(ir_, owner)) return is_taken(owner, block, earlier);
-    if (chance_of_entry(ir_, owner) == chance::always) return std::nullopt;
-    const atom operand = *entry_operand(ir_, owner);
-    if (is<ops::while_loop>(ir_, owner)) return operand;
-    return logic(ops::lt, {ir_.make_constant({0, *symbols_.type_of(operand)}), operand});
-  }
-
-  test both(const test& first, const test& second) {
-    if (!first || !second) return first ? first : second;
-    return logic(ops::logical_and, {*first, *second});
-  }
-
- private:
-  static bool can_test_branch(const Ir& ir, const statement& match, std::size_t branch) {
-    const bool is_if = ir.blocks(match).size() == 2 && ir.operands(match).size() == 1;
-    if (!is_if)
-      return lists<Ir, ops::eq> && lists<Ir, ops::logical_not> && lists<Ir, ops::logical_and>;
-    const std::optional<scalar> value = detail::case_value(ir, match, 0, 0);
-    const bool compares = value && !value->type.is_boolean();
-    const bool negates = branch == 1 || (value && !compares && value->bits == 0);
-    return (!compares || lists<Ir, ops::eq>) && (!negates || lists<Ir, ops::logical_not>);
-  }
-
-  // `can_test` has made sure of the tag.
-  template <class Op>
-  test logic([[maybe_unused]] Op op, [[maybe_unused]] std::vector<atom> operands) {
-    if constexpr (lists<Ir, Op{}>) {
-      return out_.compute(op, bool_type(), std::move(operands), "g");
-    } else {
-      return std::nullopt;
-    }
-  }
-
-  test negation(const test& value) {
-    return value ? logic(ops::logical_not, {*value}) : out_.constant(false);
-  }
-
-  test all_of(const std::vector<test>& tests) {
-    test all;
-    for (const test& next : tests) all = both(all, next);
-    return all;
-  }
-
-  // One for each scrutinee that the case asks about. The default has none.
-  std::vector<test> tests_of(const statement& match, std::size_t branch) {
-    const auto& scrutinees = ir_.operands(match);
-    std::vector<test> tests;
-    for (std::size_t i = 0; branch + 1 < ir_.blocks(match).size() && i < scrutinees.size(); ++i) {
-      const std::optional<scalar> value = detail::case_value(ir_, match, branch, i);
-      if (!value) continue;
-      if (!value->type.is_boolean()) {
-        tests.push_back(logic(ops::eq, {scrutinees[i], ir_.make_constant(*value)}));
-      } else {
-        tests.push_back(value->bits != 0 ? test(scrutinees[i]) : negation(scrutinees[i]));
-      }
-    }
-    return tests;
-  }
-
-  test is_taken(const statement& match, std::size_t branch, failed_cases<Ir>& earlier) {
-    std::vector<test> tests = tests_of(match, branch);
-    for (; earlier.count < branch; ++earlier.count) {
-      earlier.test = both(earlier.test, negation(all_of(tests_of(match, earlier.count))));
-    }
-    tests.push_back(earlier.test);
-    return all_of(tests);
-  }
-
-  const Ir& ir_;
-  const symbol_table<Ir>& symbols_;
-  builder<Ir>& out_;
+template <text Name, boundary Boundary, bool WholeProgram, class Function>
+struct blocker_entry : function_entry<role::blocker, Name, Function> {
+  static constexpr boundary guards = Boundary;
+  static constexpr bool whole_program_only = WholeProgram;
 };
 
-}  // namespace graft::block::detail
+template <const auto& Rules>
+struct pattern_entry {
+  static constexpr role part = role::top_down;
+  static constexpr std::string_view name{};
+  static constexpr std::size_t rule_count = Rules.size();
+  static constexpr const auto& rules = Rules;
+
+  // The set's own decision tree dispatches on the kind.
+  static constexpr bool applies_to(std::uint64_t /*op*/) { return true; }
+  static constexpr const rule_info& rule(const rule_info* /*own*/, std::size_t index) {
+    return Rules[index];
+  }
+};
+
+// Rules and blockers, in order. A single one is a book too.
+template <class... Entries>
+struct rule_book {
+  rule_info infos[sizeof...(Entries) + 1];
+
+  /// The rules, with those of pattern sets and without the blockers.
+  constexpr std::size_t size() const { return (Entries::rule_count + ... + 0); }
+  constexpr const rule_info& operator[](std::size_t index) const {
+    constexpr std::size_t counts[] = {Entries::rule_count..., 0};
+    constexpr const rule_info& (*rules[])(const rule_info*, std::size_t) = {&Entries::rule...,
+                                                                            nullptr};
+    std::size_t entry = 0;
+    while (index >= counts[entry]) index -= counts[entry++];
+    return rules[entry](infos + entry, index);
+  }
+};
+
+template <class T>
+inline constexpr bool is_book = false;
+template <class... Entries>
+inline constexpr bool is_book<rule_book<Entries...>> = true;
+
+template <class Entry>
+constexpr rule_book<Entry> book_of(const std::source_location& where) {
+  return {{{Entry::name, where.file_name(), where.line()}, {}}};
+}
+
+constexpr rule_info* copy_infos(const rule_info* from, std::size_t count, rule_info* out) {
+  for (std::size_t i = 0; i != count; ++i) *out++ = from[i];
+  return out;
+}
+
+template <class... Books>
+constexpr auto joined(const Books&... books) {
+  boost::mp11::mp_append<rule_book<>, Books...> all{};
+  [[maybe_unused]] rule_info* out = all.infos;
+  ((out = copy_infos(books.infos, boost::mp11::mp_size<Books>::value, out)), ...);
+  return all;
+}
+
+// Concatenation: the rules of the first book are tried first.
+template <class... First, class... Second>
+constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& first,
+                                                   const rule_book<Second...>& second) {
+  return joined(first, second);
+}
+
+}  // namespace detail
+
+/// A book of rules, whatever it holds.
+template <class T>
+concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
+
+/// The rules and blockers of these books, in order.
+template <any_rule_book... Books>
+constexpr auto book(const Books&... books) {
+  return detail::joined(books...);
+}
+
+/// `bool(statement, symbols, builder&)`, for statements with these tags; with none, for all.
+template <text Name, op_tag auto... Ops, detail::stateless Function>
+constexpr auto top_down(Function /*rule*/,
+                        std::source_location where = std::source_location::current()) {
+  return detail::book_of<detail::function_entry<detail::role::top_down, Name, Function, Ops.id...>>(
+      where);
+}
+
+/// `bool(statement, symbols, usage, builder&)`, after the later code has been simplified.
+template <text Name, op_tag auto... Ops, detail::stateless Function>
+constexpr auto bottom_up(Function /*rule*/,
+                         std::source_location where = std::source_location::current()) {
+  using entry = detail::function_entry<detail::role::bottom_up, Name, Function, Ops.id...>;
+  return detail::book_of<entry>(where);
+}
+
+/// An ordinary rule set, as top-down rules for scalar statements. Patterns see through names to
+/// their definitions.
+template <const auto& Rules>
+  requires any_rule_set<decltype(Rules)>
+inline constexpr detail::rule_book<detail::pattern_entry<Rules>> patterns{};
+
+/// `bool(statement, symbols, usage)`: true keeps the statement inside the boundary.
+template <text Name, boundary Boundary, detail::stateless Function>
+constexpr auto blocker(Function /*objects*/,
+                       std::source_location where = std::source_location::current()) {
+  return detail::book_of<detail::blocker_entry<Name, Boundary, false, Function>>(where);
+}
+
+/// A blocker that `simplify_statements` does not install.
+template <text Name, boundary Boundary, detail::stateless Function>
+constexpr auto whole_program_blocker(Function /*objects*/,
+                                     std::source_location where = std::source_location::current()) {
+  return detail::book_of<detail::blocker_entry<Name, Boundary, true, Function>>(where);
+}
+
+namespace detail {
+
+template <class Entry, text... Names>
+constexpr auto unless_named(const rule_info& info) {
+  if constexpr (((Entry::name == Names.view()) || ...)) {
+    return rule_book<>{};
+  } else {
+    return rule_book<Entry>{{info, {}}};
+  }
+}
+
+template <text Name, class... Entries>
+inline constexpr bool names_an_entry = ((Entries::name == Name.view()) || ...);
+
+}  // namespace detail
+
+/// The book less the rules and blockers with these names. Pattern sets have `graft::without`.
+template <text... Names, class... Entries>
+constexpr auto without(const detail::rule_book<Entries...>& whole) {
+  static_assert((detail::names_an_entry<Names, Entries...> && ...),
+                "graft: `without` was given a name that is not in the book");
+  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    return block::book(detail::unless_named<Entries, Names...>(whole.infos[Index])...);
+  }(std::index_sequence_for<Entries...>{});
+}
+
+}  // namespace graft::block
 
 // ---- graft/block/usage.hpp ----
 
@@ -17077,1525 +17568,6 @@ class usage_recorder {
 }  // namespace detail
 }  // namespace graft::block
 
-// ---- graft/block/detail/branch_rules.hpp ----
-
-// The standard rules for matches.
-
-namespace graft::block::detail {
-
-// Whether the result, with its certificates, can be written before the statement that yields it.
-template <class Ir>
-bool is_outside(const symbol_table<Ir>& symbols, const block_t<Ir>& block, std::size_t position) {
-  bool outside = true;
-  for_each_result_mention(symbols.traits(), block, position,
-                          [&](name_t<Ir> name) { outside = outside && symbols.contains(name); });
-  return outside;
-}
-
-template <class Ir>
-name_set<name_t<Ir>> kept_names(const Ir& ir, const std::vector<binding_t<Ir>>& bindings,
-                                const std::vector<bool>& keep) {
-  std::vector<name_t<Ir>> names;
-  for (std::size_t i = 0; i < keep.size(); ++i) {
-    if (keep[i]) names.push_back(ir.bound_name(bindings[i]));
-  }
-  return name_set<name_t<Ir>>(names);
-}
-
-template <class Ir, class Names>
-bool mentions_any(const Ir& ir, const binding_t<Ir>& binding, const Names& names) {
-  bool found = false;
-  for_each_name(ir, detail::annotation(ir, binding),
-                [&](name_t<Ir> name) { found = found || names.contains(name); });
-  return found;
-}
-
-// Binds the names that are not kept to values from outside. An annotation that mentions a kept
-// sibling would be out of scope, and gives way to that of the value.
-template <class Ir>
-void bind_dropped(const symbol_table<Ir>& symbols, builder<Ir>& out,
-                  std::vector<binding_t<Ir>> bindings, std::vector<block_result<Ir>> values,
-                  std::vector<bool> keep) {
-  const Ir& ir = symbols.traits();
-  const name_set<name_t<Ir>> kept = kept_names(ir, bindings, keep);
-  bindings.erase(bindings.begin() + static_cast<std::ptrdiff_t>(keep.size()), bindings.end());
-  keep.flip();
-  keep_only(bindings, keep);
-  keep_only(values, keep);
-  for (std::size_t i = 0; i < bindings.size(); ++i) {
-    const std::optional<name_t<Ir>> name = ir.name_of(values[i].value);
-    const binding_t<Ir>* source = name ? symbols.binding(*name) : nullptr;
-    if (source == nullptr || !mentions_any(ir, bindings[i], kept)) continue;
-    bindings[i] = ir.rebind(*source, ir.bound_name(bindings[i]),
-                            to_vector<atom_t<Ir>>(detail::annotation(ir, *source)));
-  }
-  out.bind_all(bindings, values);
-}
-
-// The match with only some of its results.
-template <class Ir>
-statement_t<Ir> keep_results(const Ir& ir, const statement_t<Ir>& match, statement_parts<Ir> parts,
-                             const std::vector<bool>& keep) {
-  keep_only(parts.pattern, keep);
-  for (block_t<Ir>& branch : parts.blocks) {
-    block_parts<Ir> body = parts_of_block(branch, ir);
-    keep_only(body.results, keep);
-    branch = ir.make_block(std::move(body));
-  }
-  return ir.rebuild(match, std::move(parts));
-}
-
-template <class Ir>
-void inline_block(builder<Ir>& out, const std::vector<binding_t<Ir>>& pattern,
-                  const block_t<Ir>& block) {
-  for (const auto& statement : out.traits().statements(block)) out.emit(statement);
-  out.bind_all(pattern, results_of(out.traits(), block));
-}
-
-// Whether a case matches, given `equal(scrutinee, value)`, which may not know.
-template <class Ir, class Equal>
-chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch,
-                 const Equal& equal) {
-  chance found = chance::always;
-  const auto& scrutinees = ir.operands(match);
-  for (std::size_t i = 0; i < scrutinees.size(); ++i) {
-    const std::optional<scalar> wanted = detail::case_value(ir, match, branch, i);
-    if (!wanted) continue;
-    const std::optional<bool> known = equal(scrutinees[i], *wanted);
-    if (!known) {
-      found = chance::perhaps;
-    } else if (!*known) {
-      return chance::never;
-    }
-  }
-  return found;
-}
-
-// The same, as far as constant scrutinees say.
-template <class Ir>
-chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch) {
-  return chance_of(ir, match, branch, [&](const atom_t<Ir>& scrutinee, scalar wanted) {
-    const std::optional<scalar> known = constant_of(ir, scrutinee);
-    if (!known) return std::optional<bool>();
-    return std::optional(scalar_arithmetic<>::compare(ops::eq, *known, wanted).value_or(false));
-  });
-}
-
-// For each block, whether it may be taken, given `chance_at(case)`.
-template <class Ir, class Chance>
-std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match,
-                                    const Chance& chance_at) {
-  std::vector<bool> possible(ir.blocks(match).size());
-  for (std::size_t i = 0; i < possible.size(); ++i) {
-    const chance found = i + 1 == possible.size() ? chance::always : chance_at(i);
-    possible[i] = found != chance::never;
-    if (found == chance::always) break;
-  }
-  return possible;
-}
-
-inline std::size_t count_set(const std::vector<bool>& flags) {
-  std::size_t count = 0;
-  for (const bool flag : flags) count += flag ? 1 : 0;
-  return count;
-}
-
-// Emits the match with only these blocks, the last as its default. A lone one is inlined: the IR
-// may have no way to build a match without a case.
-template <class Ir>
-void keep_branches(builder<Ir>& out, const statement_t<Ir>& match, const std::vector<bool>& keep) {
-  statement_parts<Ir> parts = parts_of(match, out.traits());
-  keep_only(parts.blocks, keep);
-  if (parts.blocks.size() == 1) return inline_block(out, parts.pattern, parts.blocks[0]);
-  keep_only(parts.cases, keep);
-  parts.cases.resize(parts.blocks.size() - 1);
-  out.emit(out.traits().rebuild(match, std::move(parts)));
-}
-
-template <class Ir>
-std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match) {
-  return possible_branches(ir, match, [&](std::size_t i) { return chance_of(ir, match, i); });
-}
-
-// This and the next leave a match with one possible branch to `caseless_match`.
-struct impossible_case {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    std::vector<bool> keep(ir.blocks(match).size(), true);
-    for (std::size_t i = 0; i + 1 < keep.size(); ++i) {
-      keep[i] = chance_of(ir, match, i) != chance::never;
-    }
-    if (all_set(keep) || count_set(keep) == 1) return false;
-    keep_branches(out, match, keep);
-    return true;
-  }
-};
-
-struct certain_case {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::vector<bool> keep = possible_branches(ir, match, [&](std::size_t i) {
-      return chance_of(ir, match, i) == chance::always ? chance::always : chance::perhaps;
-    });
-    if (all_set(keep) || count_set(keep) == 1) return false;
-    keep_branches(out, match, keep);
-    return true;
-  }
-};
-
-struct caseless_match {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const std::vector<bool> keep = possible_branches(symbols.traits(), match);
-    if (count_set(keep) != 1) return false;
-    keep_branches(out, match, keep);
-    return true;
-  }
-};
-
-struct invariant_result {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const auto& branches = ir.blocks(match);
-    std::vector<bool> keep(ir.pattern(match).size());
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      for (const auto& branch : branches) {
-        keep[i] = keep[i] || i >= ir.results(branch).size() || !is_outside(symbols, branch, i) ||
-                  !same_atom(ir, ir.results(branch)[i], ir.results(branches[0])[i]);
-      }
-    }
-    if (all_set(keep)) return false;
-    std::vector<block_result<Ir>> values = results_of(ir, branches[0]);
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      for (std::size_t j = 1; !keep[i] && j < branches.size(); ++j) {
-        add_missing(values[i].certificates, detail::result_certificates(ir, branches[j], i));
-      }
-    }
-    statement_parts<Ir> parts = parts_of(match, ir);
-    bind_dropped(symbols, out, parts.pattern, std::move(values), keep);
-    out.emit(keep_results(ir, match, std::move(parts), keep));
-    return true;
-  }
-};
-
-// For each name of the pattern, whether later code or a used sibling's annotation mentions it.
-template <class Ir>
-std::vector<bool> used_results(const Ir& ir, const statement_t<Ir>& statement,
-                               const usage_table<Ir>& usage) {
-  const auto& pattern = ir.pattern(statement);
-  name_marks<name_t<Ir>> mentioned;
-  std::vector<bool> used(pattern.size());
-  for (bool grew = true; std::exchange(grew, false);) {
-    for (std::size_t i = 0; i < used.size(); ++i) {
-      const name_t<Ir> name = ir.bound_name(pattern[i]);
-      if (used[i] || !(usage.is_used(name) || mentioned.contains(name))) continue;
-      used[i] = true;
-      for_each_name(ir, detail::annotation(ir, pattern[i]),
-                    [&](name_t<Ir> other) { grew = mentioned.add(other) || grew; });
-    }
-  }
-  return used;
-}
-
-struct unused_result {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  const usage_table<Ir>& usage, builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::vector<bool> keep = used_results(ir, match, usage);
-    if (all_set(keep)) return false;
-    out.emit(keep_results(ir, match, parts_of(match, ir), keep));
-    return true;
-  }
-};
-
-}  // namespace graft::block::detail
-
-// ---- graft/block/properties.hpp ----
-
-// Whether a statement can fail, and whether it is worth computing on the off chance.
-
-namespace graft::block {
-namespace detail {
-
-// Whether the operation cannot fail, given operands of the right shapes.
-template <class Ir>
-bool is_safe_itself(const Ir& ir, const statement_t<Ir>& statement) {
-  if (is<ops::atom, ops::match, ops::counted_loop, ops::total_div, ops::total_mod>(ir, statement)) {
-    return true;
-  }
-  // A loop that may never end is no better than one that fails.
-  if (is<ops::assertion, ops::while_loop>(ir, statement)) return false;
-  if (is<ops::alloc>(ir, statement)) {
-    const std::optional<scalar> size = constant_of(ir, ir.operands(statement)[0]);
-    return size && size->bits >= 0;
-  }
-  if (is<ops::div, ops::mod>(ir, statement)) {
-    const std::optional<scalar> divisor = constant_of(ir, ir.operands(statement)[1]);
-    // The least integer over -1 overflows.
-    return divisor && divisor->bits != 0 && divisor->bits != -1;
-  }
-  return ir.is_safe(statement);
-}
-
-template <class Ir>
-bool is_cheap_itself(const Ir& ir, const statement_t<Ir>& statement) {
-  if (is<ops::atom, ops::match>(ir, statement)) return true;
-  if (is<ops::copy>(ir, statement) || detail::has_blocks(ir, statement)) return false;
-  if constexpr (requires { ir.is_cheap(statement); }) {
-    return ir.is_cheap(statement);
-  } else {
-    return binds_only_scalars(ir, statement);
-  }
-}
-
-template <class Ir>
-bool consumes_an_operand(const Ir& ir, const statement_t<Ir>& statement) {
-  for (std::size_t i = 0; i < ir.operands(statement).size(); ++i) {
-    if (detail::consumes(ir, statement, i)) return true;
-  }
-  return false;
-}
-
-template <class Ir>
-std::optional<atom_t<Ir>> length_of(const symbol_table<Ir>& symbols,
-                                    [[maybe_unused]] const atom_t<Ir>& array) {
-  if constexpr (requires { symbols.traits().length_of(array, symbols); }) {
-    return symbols.traits().length_of(array, symbols);
-  } else {
-    return std::nullopt;
-  }
-}
-
-// Whether it is `xs[i]` in a loop whose index `i` runs up to the length of `xs`.
-template <class Ir>
-bool indexes_in_range(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
-  const Ir& ir = symbols.traits();
-  const auto& operands = ir.operands(statement);
-  if (!is<ops::index>(ir, statement) || operands.size() != 2) return false;
-  const std::optional<name_t<Ir>> index = ir.name_of(operands[1]);
-  const atom_t<Ir>* trips = index ? symbols.trip_count(*index) : nullptr;
-  const auto length = trips != nullptr ? detail::length_of(symbols, operands[0]) : std::nullopt;
-  return length && same_atom(ir, *trips, *length);
-}
-
-template <class Ir>
-concept checks_shapes =
-    requires(const Ir& ir, const statement_t<Ir>& statement, const symbol_table<Ir>& symbols) {
-      ir.shapes_hold(statement, symbols);
-    };
-
-// The table must also have the names that the statement's own blocks bind.
-template <class Ir>
-bool own_shapes_hold(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
-  if constexpr (checks_shapes<Ir>) {
-    return symbols.traits().shapes_hold(statement, symbols);
-  } else {
-    return true;
-  }
-}
-
-template <class Ir>
-void define_block(symbol_table<Ir>& symbols, const block_t<Ir>& block) {
-  for (const auto& parameter : symbols.traits().parameters(block)) symbols.declare(parameter);
-  for (const auto& statement : symbols.traits().statements(block)) symbols.define(statement);
-}
-
-// Whether the widths and annotations of the statement itself hold, whatever the values in scope.
-template <class Ir>
-bool shapes_hold(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
-  if (!checks_shapes<Ir>) return true;
-  symbol_table<Ir> within(symbols.traits());
-  symbol_access::extend(within, symbols);
-  for (const auto& block : symbols.traits().blocks(statement)) define_block(within, block);
-  return own_shapes_hold(within, statement);
-}
-
-// Whether no statement within this one can fail.
-template <class Ir>
-bool has_safe_blocks(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
-  const Ir& ir = symbols.traits();
-  symbol_table<Ir> within(ir);
-  symbol_access::extend(within, symbols);
-  if constexpr (checks_shapes<Ir>) {
-    for_each_block(ir, ir.blocks(statement), [&](const block_t<Ir>& block, std::size_t /*depth*/) {
-      define_block(within, block);
-    });
-  }
-  const auto is_safe = [&](const statement_t<Ir>& part) {
-    return is_safe_itself(ir, part) && own_shapes_hold(within, part);
-  };
-  for (const auto& block : ir.blocks(statement)) {
-    for (const auto& inner : ir.statements(block)) {
-      if (!holds_throughout(ir, inner, is_safe)) return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace detail
-
-/// Neither the statement nor any within it can fail, whatever the values of the names in scope.
-/// The IR is asked about each operation whose tag does not settle that, and about shapes.
-template <buildable_block_ir Ir>
-bool is_safe(const statement_t<Ir>& statement, const symbol_table<Ir>& symbols) {
-  return detail::is_safe_itself(symbols.traits(), statement) &&
-         detail::shapes_hold(symbols, statement) && detail::has_safe_blocks(symbols, statement);
-}
-
-/// The same, with nothing known of the names in scope.
-template <buildable_block_ir Ir>
-bool is_safe(const statement_t<Ir>& statement, const Ir& ir) {
-  return block::is_safe(statement, symbol_table<Ir>(ir));
-}
-
-/// It holds no loop, kernel or array copy, and nothing that the IR calls costly.
-template <buildable_block_ir Ir>
-bool is_cheap(const statement_t<Ir>& statement, const Ir& ir) {
-  return detail::holds_throughout(ir, statement, [&](const statement_t<Ir>& part) {
-    return detail::is_cheap_itself(ir, part);
-  });
-}
-
-}  // namespace graft::block
-
-// ---- graft/block/detail/loop_rules.hpp ----
-
-// The standard rules for loops.
-
-namespace graft::block::detail {
-
-template <class Ir>
-std::vector<block_result<Ir>> initial_values(const Ir& ir, const statement_t<Ir>& loop) {
-  std::vector<block_result<Ir>> values;
-  while (values.size() < ir.pattern(loop).size()) {
-    values.push_back({ir.operands(loop)[values.size()]});
-  }
-  return values;
-}
-
-// The loop with this body, and only some of its parameters.
-template <class Ir>
-statement_t<Ir> keep_parameters(const Ir& ir, const statement_t<Ir>& loop, block_parts<Ir> body,
-                                const std::vector<bool>& keep) {
-  statement_parts<Ir> parts = parts_of(loop, ir);
-  for (std::size_t i = parts.condition; i-- > 0;) parts.condition -= keep[i] ? 0 : 1;
-  keep_only(parts.pattern, keep);
-  keep_only(parts.operands, keep);
-  keep_only(body.parameters, keep);
-  keep_only(body.results, keep);
-  parts.blocks[0] = ir.make_block(std::move(body));
-  return ir.rebuild(loop, std::move(parts));
-}
-
-struct invariant_parameter {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::vector<bool> varies = varying(loop, symbols);
-    if (all_set(varies)) return false;
-    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
-    std::vector<block_result<Ir>> values = initial_values(ir, loop);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i].certificates = body.results[i].certificates;
-    }
-    bind_dropped(symbols, out, body.parameters, values, varies);
-    bind_dropped(symbols, out, to_vector<binding_t<Ir>>(ir.pattern(loop)), values, varies);
-    out.emit(keep_parameters(ir, loop, std::move(body), varies));
-    return true;
-  }
-
-  // Assumes that a parameter is invariant until something that it follows is found to vary, so
-  // that parameters which hand one value along a chain, or round a cycle, all go at once.
-  template <class Ir>
-  static std::vector<bool> varying(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols) {
-    const Ir& ir = symbols.traits();
-    const block_t<Ir> body = ir.blocks(loop)[0];
-    const auto& parameters = ir.parameters(body);
-    std::vector<bool> varies(ir.pattern(loop).size());
-    graft::detail::flat_map<name_t<Ir>, std::size_t> positions;
-    for (std::size_t i = 0; i < varies.size(); ++i)
-      positions.insert(ir.bound_name(parameters[i]), i);
-
-    std::vector<std::vector<std::size_t>> followers(varies.size());
-    std::vector<std::size_t> pending;
-    for (std::size_t i = 0; i < varies.size(); ++i) {
-      const atom_t<Ir> initial = ir.operands(loop)[i];
-      // A while loop cannot do without its condition.
-      bool fixed = i != detail::condition(ir, loop);
-      for (const name_t<Ir> certificate : detail::result_certificates(ir, body, i)) {
-        fixed = fixed && symbols.contains(certificate);
-      }
-      if (fixed && same_atom(ir, ir.results(body)[i], initial)) continue;
-      const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[i]);
-      const std::size_t* source = yielded ? positions.find(*yielded) : nullptr;
-      // Another parameter's certificates reach this one by propagation, after that has gone.
-      if (!fixed || source == nullptr || !same_atom(ir, ir.operands(loop)[*source], initial) ||
-          (*source != i && !is_empty(detail::result_certificates(ir, body, *source)))) {
-        pending.push_back(i);
-        continue;
-      }
-      followers[*source].push_back(i);
-      for_each_name(ir, detail::annotation(ir, parameters[i]), [&](name_t<Ir> mentioned) {
-        if (const std::size_t* sibling = positions.find(mentioned))
-          followers[*sibling].push_back(i);
-      });
-    }
-    while (!pending.empty()) {
-      const std::size_t next = pending.back();
-      pending.pop_back();
-      if (varies[next]) continue;
-      varies[next] = true;
-      for (const std::size_t follower : followers[next]) pending.push_back(follower);
-    }
-    return varies;
-  }
-};
-
-// The dropped parameters keep their initial values, with which the code that used them might fail,
-// or run for longer. Unless the body is harmless, all such code must therefore be dead at once,
-// even if the budget allows no further rule.
-struct dead_parameter {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
-                  const usage_table<Ir>& usage, builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    std::vector<bool> keep = roots(ir, loop, usage);
-    if (all_set(keep)) return false;
-    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
-    const auto keep_needed = [&](insight allowed) {
-      auto needed = needed_names(ir, loop, body, keep, allowed);
-      for (std::size_t i = 0; i < keep.size(); ++i) {
-        keep[i] = !needed || needed->contains(ir.bound_name(body.parameters[i]));
-      }
-      return needed;
-    };
-    // Going into the nested blocks of each loop in a nest is quadratic, and is seldom needed.
-    keep_needed(insight::operands);
-    if (all_set(keep)) return false;
-    // No standard rule takes one result from an IR's own operation, so all that feeds it still
-    // runs.
-    const bool harmless = tolerates_stale_values(symbols, loop, body);
-    const auto needed = keep_needed(harmless ? insight::all : insight::matches);
-    if (all_set(keep)) return false;
-
-    std::vector<statement_t<Ir>> statements;
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      if (keep[i]) continue;
-      const bool copied = detail::consumes(ir, loop, i);
-      statements.push_back(
-          build_kind(ir, kind_table<Ir>::index_of(copied ? ops::copy.id : ops::atom.id),
-                     {.pattern = {body.parameters[i]}, .operands = {ir.operands(loop)[i]}}));
-    }
-    for (const auto& next : body.statements) {
-      statements.push_back(harmless ? next : narrowed(ir, next, *needed));
-    }
-    body.statements = std::move(statements);
-    out.emit(keep_parameters(ir, loop, std::move(body), keep));
-    return true;
-  }
-
-  template <class Ir>
-  static std::vector<bool> roots(const Ir& ir, const statement_t<Ir>& loop,
-                                 const usage_table<Ir>& usage) {
-    const block_t<Ir> body = ir.blocks(loop)[0];
-    name_marks<name_t<Ir>> annotated;
-    const auto mark = [&](name_t<Ir> name) { annotated.add(name); };
-    for_each_annotated_name(ir, ir.parameters(body), mark);
-    for_each_annotated_name(ir, ir.pattern(loop), mark);
-    std::vector<bool> live(ir.pattern(loop).size());
-    for (std::size_t i = 0; i < live.size(); ++i) {
-      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
-      live[i] = usage.is_used(result) || i == detail::condition(ir, loop) ||
-                annotated.contains(result) ||
-                annotated.contains(ir.bound_name(ir.parameters(body)[i])) ||
-                (!lists<Ir, ops::copy> && detail::consumes(ir, loop, i));
-    }
-    return live;
-  }
-
-  template <class Ir>
-  static bool tolerates_stale_values(const symbol_table<Ir>& symbols, const statement_t<Ir>& loop,
-                                     const block_parts<Ir>& body) {
-    const Ir& ir = symbols.traits();
-    name_marks<name_t<Ir>> parameters;
-    parameters.add_bound(ir, body.parameters);
-    for (const binding_t<Ir>& parameter : body.parameters) {
-      if (mentions_any(ir, parameter, parameters)) return false;
-    }
-    // A statement that is directly in the body is either needed or deleted.
-    for (const statement_t<Ir>& next : body.statements) {
-      for (const auto& nested : ir.blocks(next)) {
-        for (const auto& inner : ir.statements(nested)) {
-          if (!block::is_cheap(inner, ir)) return false;
-        }
-      }
-    }
-    return has_safe_blocks(symbols, loop);
-  }
-
-  // The necessary parameters, and the names of the body that they need.
-  template <class Ir>
-  static std::optional<name_set<name_t<Ir>>> needed_names(const Ir& ir, const statement_t<Ir>& loop,
-                                                          const block_parts<Ir>& body,
-                                                          const std::vector<bool>& live,
-                                                          insight allowed) {
-    dependencies<Ir> deps(ir);
-    dependency_access::limit(deps, allowed);
-    if (deps.add_block(ir.blocks(loop)[0])) return std::nullopt;
-    // Each result of the loop stands for what the body yields there, certificates included.
-    std::vector<carried_value<Ir>> carried;
-    for (std::size_t i = 0; i < live.size(); ++i) {
-      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
-      deps.assume(result, deps.names_in(std::span(&body.results[i].value, 1)) |
-                              name_set<name_t<Ir>>(body.results[i].certificates));
-      carried.push_back({ir.bound_name(body.parameters[i]), ir.make_atom(result)});
-    }
-    return deps.necessary(kept_names(ir, body.parameters, live), carried);
-  }
-
-  // Takes the results that are not needed from matches, so that deletion alone cleans up.
-  template <class Ir>
-  static statement_t<Ir> narrowed(const Ir& ir, const statement_t<Ir>& next,
-                                  const name_set<name_t<Ir>>& needed) {
-    if (!is<ops::match>(ir, next)) return next;
-    statement_parts<Ir> parts = parts_of(next, ir);
-    std::vector<bool> keep;
-    bool stays = false;
-    for (const binding_t<Ir>& binding : parts.pattern) {
-      keep.push_back(needed.contains(ir.bound_name(binding)));
-      stays = stays || keep.back();
-    }
-    if (!stays && !detail::writes(ir, next)) return next;
-    for (block_t<Ir>& branch : parts.blocks) {
-      block_parts<Ir> inner = parts_of_block(branch, ir);
-      for (statement_t<Ir>& statement : inner.statements) {
-        statement = narrowed(ir, statement, needed);
-      }
-      branch = ir.make_block(std::move(inner));
-    }
-    return keep_results(ir, next, std::move(parts), keep);
-  }
-};
-
-template <class Ir>
-std::optional<scalar> trip_count(const Ir& ir, const statement_t<Ir>& loop) {
-  const auto& operands = ir.operands(loop);
-  return constant_of(ir, operands[operands.size() - 1]);
-}
-
-struct zero_trips {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::optional<scalar> count = trip_count(ir, loop);
-    if (!count || count->as_double() > 0) return false;
-    out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(loop)), initial_values(ir, loop));
-    return true;
-  }
-};
-
-struct one_trip {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::optional<scalar> count = trip_count(ir, loop);
-    if (!count || count->bits != 1) return false;
-    const block_t<Ir> body = ir.blocks(loop)[0];
-    std::vector<block_result<Ir>> arguments = initial_values(ir, loop);
-    arguments.push_back({ir.make_constant({0, count->type})});
-    out.bind_all(to_vector<binding_t<Ir>>(ir.parameters(body)), arguments);
-    inline_block(out, to_vector<binding_t<Ir>>(ir.pattern(loop)), body);
-    return true;
-  }
-};
-
-}  // namespace graft::block::detail
-
-// ---- graft/block/rule_book.hpp ----
-
-// Rules for statements, and the books that hold them.
-//
-//   inline constexpr auto book = block::standard_rules + block::book(
-//       block::patterns<algebra>,
-//       block::top_down<"my-rule", ops::add>([](const auto& statement, const auto& symbols,
-//                                               auto& out) { ...; return true; }));
-//
-// Give a book a name with static storage: algorithms take it as a template argument, by reference.
-// The functions capture nothing. With `with_context(c)` they may take `c` as a last parameter.
-
-namespace graft::block {
-
-/// What a statement is hoisted out of.
-enum class boundary : std::uint8_t { loop, kernel, branch };
-
-namespace detail {
-
-enum class role : std::uint8_t { top_down, bottom_up, blocker };
-
-template <class Function>
-concept stateless = std::is_empty_v<Function> && std::default_initializable<Function>;
-
-template <role Role, text Name, class Function, std::uint64_t... Ops>
-struct function_entry {
-  static constexpr role part = Role;
-  static constexpr std::string_view name{Name.letters, sizeof Name.letters - 1};
-  static constexpr std::size_t rule_count = Role == role::blocker ? 0 : 1;
-  using function = Function;
-
-  static constexpr bool applies_to([[maybe_unused]] std::uint64_t op) {
-    return sizeof...(Ops) == 0 || ((op == Ops) || ...);
-  }
-  static constexpr const rule_info& rule(const rule_info* own, std::size_t /*index*/) {
-    return *own;
-  }
-};
-
-template <text Name, boundary Boundary, bool WholeProgram, class Function>
-struct blocker_entry : function_entry<role::blocker, Name, Function> {
-  static constexpr boundary guards = Boundary;
-  static constexpr bool whole_program_only = WholeProgram;
-};
-
-template <const auto& Rules>
-struct pattern_entry {
-  static constexpr role part = role::top_down;
-  static constexpr std::string_view name{};
-  static constexpr std::size_t rule_count = Rules.size();
-  static constexpr const auto& rules = Rules;
-
-  // The set's own decision tree dispatches on the kind.
-  static constexpr bool applies_to(std::uint64_t /*op*/) { return true; }
-  static constexpr const rule_info& rule(const rule_info* /*own*/, std::size_t index) {
-    return Rules[index];
-  }
-};
-
-// Rules and blockers, in order. A single one is a book too.
-template <class... Entries>
-struct rule_book {
-  rule_info infos[sizeof...(Entries) + 1];
-
-  /// The rules, with those of pattern sets and without the blockers.
-  constexpr std::size_t size() const { return (Entries::rule_count + ... + 0); }
-  constexpr const rule_info& operator[](std::size_t index) const {
-    constexpr std::size_t counts[] = {Entries::rule_count..., 0};
-    constexpr const rule_info& (*rules[])(const rule_info*, std::size_t) = {&Entries::rule...,
-                                                                            nullptr};
-    std::size_t entry = 0;
-    while (index >= counts[entry]) index -= counts[entry++];
-    return rules[entry](infos + entry, index);
-  }
-};
-
-template <class T>
-inline constexpr bool is_book = false;
-template <class... Entries>
-inline constexpr bool is_book<rule_book<Entries...>> = true;
-
-template <class Entry>
-constexpr rule_book<Entry> book_of(const std::source_location& where) {
-  return {{{Entry::name, where.file_name(), where.line()}, {}}};
-}
-
-// Concatenation: the rules of the first book are tried first.
-template <class... First, class... Second>
-constexpr rule_book<First..., Second...> operator+(const rule_book<First...>& first,
-                                                   const rule_book<Second...>& second) {
-  rule_book<First..., Second...> both{};
-  rule_info* out = both.infos;
-  for (std::size_t i = 0; i != sizeof...(First); ++i) *out++ = first.infos[i];
-  for (std::size_t i = 0; i != sizeof...(Second); ++i) *out++ = second.infos[i];
-  return both;
-}
-
-}  // namespace detail
-
-/// A book of rules, whatever it holds.
-template <class T>
-concept any_rule_book = detail::is_book<std::remove_cvref_t<T>>;
-
-/// The rules and blockers of these books, in order.
-template <any_rule_book... Books>
-constexpr auto book(const Books&... books) {
-  return (detail::rule_book<>{} + ... + books);
-}
-
-/// `bool(statement, symbols, builder&)`, for statements with these tags; with none, for all.
-template <text Name, op_tag auto... Ops, detail::stateless Function>
-constexpr auto top_down(Function /*rule*/,
-                        std::source_location where = std::source_location::current()) {
-  return detail::book_of<detail::function_entry<detail::role::top_down, Name, Function, Ops.id...>>(
-      where);
-}
-
-/// `bool(statement, symbols, usage, builder&)`, after the later code has been simplified.
-template <text Name, op_tag auto... Ops, detail::stateless Function>
-constexpr auto bottom_up(Function /*rule*/,
-                         std::source_location where = std::source_location::current()) {
-  using entry = detail::function_entry<detail::role::bottom_up, Name, Function, Ops.id...>;
-  return detail::book_of<entry>(where);
-}
-
-/// An ordinary rule set, as top-down rules for scalar statements. Patterns see through names to
-/// their definitions.
-template <const auto& Rules>
-  requires any_rule_set<decltype(Rules)>
-inline constexpr detail::rule_book<detail::pattern_entry<Rules>> patterns{};
-
-/// `bool(statement, symbols, usage)`: true keeps the statement inside the boundary.
-template <text Name, boundary Boundary, detail::stateless Function>
-constexpr auto blocker(Function /*objects*/,
-                       std::source_location where = std::source_location::current()) {
-  return detail::book_of<detail::blocker_entry<Name, Boundary, false, Function>>(where);
-}
-
-/// A blocker that `simplify_statements` does not install.
-template <text Name, boundary Boundary, detail::stateless Function>
-constexpr auto whole_program_blocker(Function /*objects*/,
-                                     std::source_location where = std::source_location::current()) {
-  return detail::book_of<detail::blocker_entry<Name, Boundary, true, Function>>(where);
-}
-
-namespace detail {
-
-template <class Entry, text... Names>
-constexpr auto unless_named(const rule_info& info) {
-  if constexpr (((Entry::name == Names.view()) || ...)) {
-    return rule_book<>{};
-  } else {
-    return rule_book<Entry>{{info, {}}};
-  }
-}
-
-template <text Name, class... Entries>
-inline constexpr bool names_an_entry = ((Entries::name == Name.view()) || ...);
-
-}  // namespace detail
-
-/// The book less the rules and blockers with these names. Pattern sets have `graft::without`.
-template <text... Names, class... Entries>
-constexpr auto without(const detail::rule_book<Entries...>& whole) {
-  static_assert((detail::names_an_entry<Names, Entries...> && ...),
-                "graft: `without` was given a name that is not in the book");
-  return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-    return block::book(detail::unless_named<Entries, Names...>(whole.infos[Index])...);
-  }(std::index_sequence_for<Entries...>{});
-}
-
-}  // namespace graft::block
-
-// ---- graft/block/condition_rules.hpp ----
-
-// Rules for conditions: a branch that only gives a truth value, a test that an enclosing branch has
-// decided, and a loop that never starts. They need only the build layer.
-//
-//   inline constexpr auto book = block::standard_rules + block::condition_rules;
-
-namespace graft::block {
-namespace detail {
-
-// A result that is true in one of two branches and false in the other is that branch's test.
-struct boolean_result {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    if (ir.blocks(match).size() != 2) return false;
-    std::vector<bool> keep(ir.pattern(match).size(), true);
-    for (std::size_t i = 0; i < keep.size(); ++i) {
-      const std::optional<bool> first = truth(symbols, match, 0, i);
-      if (!first || truth(symbols, match, 1, i) != !*first) continue;
-      const std::size_t branch = *first ? 0 : 1;
-      if (!condition_builder<Ir>::can_test(symbols, match, branch)) continue;
-      failed_cases<Ir> earlier;
-      const auto taken = condition_builder<Ir>(symbols, out).runs(match, branch, earlier);
-      std::vector<name_t<Ir>> certificates;
-      for (const auto& block : ir.blocks(match)) {
-        add_missing(certificates, detail::result_certificates(ir, block, i));
-      }
-      out.bind(ir.pattern(match)[i], taken.value_or(out.constant(true)), std::move(certificates));
-      keep[i] = false;
-    }
-    if (all_set(keep)) return false;
-    out.emit(keep_results(ir, match, parts_of(match, ir), keep));
-    return true;
-  }
-
-  // A branch may also yield the condition, whose value it knows.
-  template <class Ir>
-  static std::optional<bool> truth(const symbol_table<Ir>& symbols, const statement_t<Ir>& match,
-                                   std::size_t branch, std::size_t position) {
-    const Ir& ir = symbols.traits();
-    const block_t<Ir> block = ir.blocks(match)[branch];
-    if (position >= ir.results(block).size() || !is_outside(symbols, block, position)) return {};
-    const atom_t<Ir> result = ir.results(block)[position];
-    if (symbols.type_of(result) != bool_type()) return std::nullopt;
-    if (const std::optional<scalar> value = constant_of(ir, result)) return value->bits != 0;
-    if (ir.operands(match).size() != 1 || !same_atom(ir, result, ir.operands(match)[0])) return {};
-    const std::optional<scalar> wanted = detail::case_value(ir, match, 0, 0);
-    return wanted ? std::optional((wanted->bits != 0) == (branch == 0)) : std::nullopt;
-  }
-};
-
-struct decided_case {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const auto equal = [&](const atom_t<Ir>& scrutinee, scalar wanted) {
-      return symbols.known_equal(scrutinee, wanted);
-    };
-    const std::vector<bool> keep =
-        possible_branches(ir, match, [&](std::size_t i) { return chance_of(ir, match, i, equal); });
-    if (all_set(keep) || keep == possible_branches(ir, match)) return false;
-    keep_branches(out, match, keep);
-    return true;
-  }
-};
-
-// Gives a test its known outcome, or else its known operands.
-struct decided_test {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& test, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const std::optional<std::size_t> tested = detail::condition(ir, test);
-    if (const std::optional<bool> outcome = symbol_access::facts_of(symbols).outcome_of(test)) {
-      const binding_t<Ir> bound = ir.pattern(test)[0];
-      out.bind(bound, ir.make_constant({*outcome ? 1 : 0, *ir.type_of(bound)}));
-      return true;
-    }
-    std::optional<statement_parts<Ir>> parts;
-    const auto& operands = ir.operands(test);
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-      if ((tested && i != *tested) || !ir.name_of(operands[i])) continue;
-      const std::optional<scalar> value = symbols.known_value(operands[i]);
-      if (!value) continue;
-      if (!parts) parts = parts_of(test, ir);
-      parts->operands[i] = ir.make_constant(*value);
-    }
-    if (!parts) return false;
-    out.emit(ir.rebuild(test, *std::move(parts)));
-    return true;
-  }
-};
-
-struct false_while {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    if (chance_of_entry(ir, loop) != chance::never) return false;
-    out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(loop)), initial_values(ir, loop));
-    return true;
-  }
-};
-
-}  // namespace detail
-
-inline constexpr auto condition_rules =
-    book(top_down<"boolean-result", ops::match>(detail::boolean_result{}),
-         top_down<"decided-case", ops::match>(detail::decided_case{}),
-         top_down<"decided-test", ops::logical_not, ops::logical_and, ops::logical_or, ops::eq,
-                  ops::ne, ops::lt, ops::le, ops::gt, ops::ge, ops::assertion, ops::while_loop>(
-             detail::decided_test{}),
-         top_down<"false-while", ops::while_loop>(detail::false_while{}));
-
-}  // namespace graft::block
-
-// ---- graft/block/detail/equivalence.hpp ----
-
-// Whether two statements are the same but for the names that they bind, and a hash to find them by.
-
-namespace graft::block::detail {
-
-template <class Ir>
-bool commutes(const Ir& ir, const statement_t<Ir>& statement) {
-  return ir.operands(statement).size() == 2 &&
-         kind_table<Ir>::symbols[detail::kind_index(ir, statement)]->commutes();
-}
-
-// The table must have the statement's free names, and none that its blocks bind.
-template <class Ir>
-class statement_hash {
- public:
-  explicit statement_hash(const symbol_table<Ir>& symbols)
-      : ir_(symbols.traits()), symbols_(symbols) {}
-
-  std::uint64_t operator()(const statement_t<Ir>& statement) const { return of(statement, levels); }
-
- private:
-  // Hashing all of its blocks would visit a statement once for each block around it.
-  static constexpr int levels = 2;
-
-  std::uint64_t of_atom(const atom_t<Ir>& atom) const {
-    const std::optional<name_t<Ir>> name = ir_.name_of(atom);
-    if (!name)
-      return graft::detail::mix(1, static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
-    return symbols_.contains(*name) ? graft::detail::mix(0, static_cast<std::uint64_t>(*name)) : 0;
-  }
-
-  std::uint64_t of(const statement_t<Ir>& statement, int depth) const {
-    using graft::detail::mix;
-    std::uint64_t hash = mix(0, static_cast<std::uint64_t>(ir_.kind(statement)));
-    const auto& operands = ir_.operands(statement);
-    if (commutes(ir_, statement)) return mix(hash, of_atom(operands[0]) + of_atom(operands[1]));
-    for (const auto& operand : operands) hash = mix(hash, of_atom(operand));
-    if (depth == 0) return hash;
-    for (const auto& block : ir_.blocks(statement)) {
-      for (const auto& inner : ir_.statements(block)) hash = mix(hash, of(inner, depth - 1));
-      for (const auto& result : ir_.results(block)) hash = mix(hash, of_atom(result));
-    }
-    return hash;
-  }
-
-  const Ir& ir_;
-  const symbol_table<Ir>& symbols_;
-};
-
-template <class Ir>
-class equivalence {
-  using name = name_t<Ir>;
-  using statement = statement_t<Ir>;
-
- public:
-  explicit equivalence(const Ir& ir) : ir_(ir) {}
-
-  // The certificates of these two may differ, but not those within them.
-  bool holds(const statement& first, const statement& second) {
-    bool same = same_statement(first, second);
-    while (same && !pending_.empty()) {
-      const auto [one, other] = std::move(pending_.back());
-      pending_.pop_back();
-      same = same_block(one, other);
-    }
-    return same;
-  }
-
- private:
-  template <class Range, class Same>
-  static bool all_pairs(const Range& first, const Range& second, const Same& same) {
-    if (first.size() != second.size()) return false;
-    for (std::size_t i = 0; i < first.size(); ++i) {
-      if (!same(first[i], second[i])) return false;
-    }
-    return true;
-  }
-
-  bool same_name(name first, name second) const {
-    const name* renamed = renamed_.find(first);
-    return (renamed != nullptr ? *renamed : first) == second;
-  }
-  bool same_value(const atom_t<Ir>& first, const atom_t<Ir>& second) const {
-    const std::optional<name> one = ir_.name_of(first);
-    const std::optional<name> other = ir_.name_of(second);
-    return one && other ? same_name(*one, *other) : same_atom(ir_, first, second);
-  }
-  template <class Names>
-  bool same_names(const Names& first, const Names& second) const {
-    return all_pairs(first, second, [&](name one, name other) { return same_name(one, other); });
-  }
-  template <class Atoms>
-  bool same_values(const Atoms& first, const Atoms& second) const {
-    return all_pairs(first, second,
-                     [&](const auto& one, const auto& other) { return same_value(one, other); });
-  }
-
-  template <class Bindings>
-  bool same_bindings(const Bindings& first, const Bindings& second) {
-    const auto rename = [&](const auto& one, const auto& other) {
-      renamed_.insert(ir_.bound_name(one), ir_.bound_name(other));
-      return ir_.type_of(one) == ir_.type_of(other);
-    };
-    return all_pairs(first, second, rename) &&
-           all_pairs(first, second, [&](const auto& one, const auto& other) {
-             return same_values(detail::annotation(ir_, one), detail::annotation(ir_, other));
-           });
-  }
-
-  bool same_operands(const statement& first, const statement& second) const {
-    const auto& one = ir_.operands(first);
-    const auto& other = ir_.operands(second);
-    if (one.size() != other.size()) return false;
-    for (std::size_t i = 0; i < one.size(); ++i) {
-      if (detail::consumes(ir_, first, i) != detail::consumes(ir_, second, i)) return false;
-    }
-    return same_values(one, other) ||
-           (commutes(ir_, first) && same_value(one[0], other[1]) && same_value(one[1], other[0]));
-  }
-
-  bool same_cases(const statement& first, const statement& second) const {
-    for (std::size_t branch = 0; branch + 1 < ir_.blocks(first).size(); ++branch) {
-      for (std::size_t i = 0; i < ir_.operands(first).size(); ++i) {
-        if (detail::case_value(ir_, first, branch, i) !=
-            detail::case_value(ir_, second, branch, i)) {
-          return false;
-        }
-      }
-    }
-    return detail::sort_of(ir_, first) == detail::sort_of(ir_, second);
-  }
-
-  bool same_statement(const statement& first, const statement& second) {
-    const auto postpone = [&](const auto& one, const auto& other) {
-      pending_.emplace_back(one, other);
-      return true;
-    };
-    return ir_.kind(first) == ir_.kind(second) && same_operands(first, second) &&
-           all_pairs(ir_.blocks(first), ir_.blocks(second), postpone) &&
-           (!is<ops::match>(ir_, first) || same_cases(first, second)) &&
-           detail::condition(ir_, first) == detail::condition(ir_, second) &&
-           same_bindings(ir_.pattern(first), ir_.pattern(second)) &&
-           ir_.same_operation(first, second);
-  }
-
-  bool same_block(const block_t<Ir>& first, const block_t<Ir>& second) {
-    const auto same_inner = [&](const statement& one, const statement& other) {
-      return same_names(detail::certificates(ir_, one), detail::certificates(ir_, other)) &&
-             same_statement(one, other);
-    };
-    bool same = same_bindings(ir_.parameters(first), ir_.parameters(second)) &&
-                all_pairs(ir_.statements(first), ir_.statements(second), same_inner) &&
-                same_values(ir_.results(first), ir_.results(second));
-    for (std::size_t i = 0; same && i < ir_.results(first).size(); ++i) {
-      same = same_names(detail::result_certificates(ir_, first, i),
-                        detail::result_certificates(ir_, second, i));
-    }
-    return same;
-  }
-
-  const Ir& ir_;
-  graft::detail::flat_map<name, name> renamed_;  // from the first statement to the second
-  std::vector<std::pair<block_t<Ir>, block_t<Ir>>> pending_;
-};
-
-}  // namespace graft::block::detail
-
-// ---- graft/block/cse_rules.hpp ----
-
-// Common subexpressions: a statement that repeats one in scope takes that one's results.
-// It needs the hook `same_operation(first, second)`.
-//
-//   inline constexpr auto book = block::standard_rules + block::cse_rules;
-
-namespace graft::block {
-namespace detail {
-
-// The copies keep the later statement's certificates, so its users still depend on those.
-struct common_subexpression {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& later, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    if constexpr (compares_operations<Ir>()) {
-      const Ir& ir = symbols.traits();
-      if (is<ops::atom>(ir, later) || is_empty(ir.pattern(later)) || !is_repeatable(ir, later)) {
-        return false;
-      }
-      history<Ir>& before = symbol_access::history_of(symbols);
-      const statement_hash<Ir> hash(symbols);
-      const statement_t<Ir>* earlier =
-          before.find(hash(later), hash, [&](const statement_t<Ir>& other, std::size_t position) {
-            return equivalence<Ir>(ir).holds(other, later) && can_share(symbols, other) &&
-                   can_share(symbols, later) &&
-                   (block::effect_of(later, ir) == effect::none ||
-                    !before.written_since(ir, position));
-          });
-      if (earlier == nullptr) return false;
-      std::vector<block_result<Ir>> values;
-      for (const auto& binding : ir.pattern(*earlier)) values.push_back({out.atom_of(binding)});
-      out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(later)), values);
-    }
-    return true;
-  }
-
-  // Each allocation is another block, and filling a block again undoes what was put there since.
-  template <class Ir>
-  static bool is_repeatable(const Ir& ir, const statement_t<Ir>& statement) {
-    for (const auto& binding : ir.pattern(statement)) {
-      if (detail::is_memory(ir, binding) || memory_of(ir, binding)) return false;
-    }
-    return !is<ops::alloc>(ir, statement) && own_effect(ir, statement) != effect::writes;
-  }
-
-  template <class Ir>
-  static bool can_share(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
-    const Ir& ir = symbols.traits();
-    for (const auto& binding : ir.pattern(statement)) {
-      if (!ir.type_of(binding) && !symbols.is_stable(ir.make_atom(ir.bound_name(binding)))) {
-        return false;
-      }
-    }
-    return holds_throughout(ir, statement,
-                            [&](const statement_t<Ir>& part) { return is_repeatable(ir, part); });
-  }
-};
-
-}  // namespace detail
-
-inline constexpr auto cse_rules = top_down<"common-subexpression">(detail::common_subexpression{});
-
-}  // namespace graft::block
-
-// ---- graft/block/detail/bounds_check.hpp ----
-
-// The assertion that keeps an index failing when its array is no longer read.
-
-namespace graft::block::detail {
-
-// Collects comparisons that must hold, and asserts those that are not evident.
-template <class Ir>
-class bounds_check {
-  using atom = atom_t<Ir>;
-
- public:
-  bounds_check(const symbol_table<Ir>& symbols, builder<Ir>& out)
-      : ir_(symbols.traits()), symbols_(symbols), out_(out) {}
-
-  // The two have one type.
-  template <class Op>
-  void require(Op op, const atom& first, const atom& second) {
-    const std::optional<scalar> left = constant_of(ir_, first);
-    const std::optional<scalar> right = constant_of(ir_, second);
-    if (left && right && scalar_arithmetic<>::compare(op, *left, *right).value_or(false)) return;
-    if constexpr (can_assert) {
-      const atom test = out_.compute(op, bool_type(), {first, second}, "ok");
-      all_ = all_ ? out_.compute(ops::logical_and, bool_type(), {*all_, test}, "ok") : test;
-    } else {
-      possible_ = false;
-    }
-  }
-
-  void require_not_negative(const atom& value) {
-    const std::optional<scalar_type> type = symbols_.type_of(value);
-    possible_ = possible_ && type;
-    if (type && type->is_signed()) require(ops::le, ir_.make_constant({0, *type}), value);
-  }
-
-  void require_in_range(const atom& index, const atom& length) {
-    possible_ = possible_ && symbols_.type_of(index) == symbols_.type_of(length);
-    const std::optional<name_t<Ir>> name = ir_.name_of(index);
-    const atom* trips = name ? symbols_.trip_count(*name) : nullptr;
-    if (trips == nullptr) require_not_negative(index);
-    if (trips == nullptr || !same_atom(ir_, *trips, length)) require(ops::lt, index, length);
-  }
-
-  // The certificates on which the element must depend. Nothing if the IR cannot assert this.
-  std::optional<std::vector<name_t<Ir>>> finish(std::vector<name_t<Ir>> certificates) {
-    if (!possible_) return std::nullopt;
-    if constexpr (can_assert) {
-      if (!all_) return certificates;
-      // The assertion takes the others over, or they would pile up along a chain of indices.
-      const binding_t<Ir> proof = out_.fresh(bool_type(), "c");
-      out_.emit(ops::assertion, {{proof}, {*all_}, {}, std::move(certificates)});
-      return std::vector{name_t<Ir>(ir_.bound_name(proof))};
-    } else {
-      return certificates;
-    }
-  }
-
- private:
-  // Without certificates, nothing would keep the assertion alive.
-  static constexpr bool can_assert =
-      lists<Ir, ops::le> && lists<Ir, ops::lt> && lists<Ir, ops::logical_and> &&
-      lists<Ir, ops::assertion> &&
-      requires(const Ir& ir, const statement_t<Ir>& statement, const block_t<Ir>& block) {
-        ir.certificates(statement);
-        ir.result_certificates(block, std::size_t{});
-      };
-
-  const Ir& ir_;
-  const symbol_table<Ir>& symbols_;
-  builder<Ir>& out_;
-  std::optional<atom> all_;
-  bool possible_ = true;
-};
-
-}  // namespace graft::block::detail
-
-// ---- graft/block/detail/element_access.hpp ----
-
-// Replaces an index by what the statement that made its array put there.
-
-namespace graft::block::detail {
-
-// An index that gives a scalar, with the statement that made its array: the *source*. Each
-// `through_` function is a rule.
-template <class Ir>
-class element_access {
-  using atom = atom_t<Ir>;
-  using statement = statement_t<Ir>;
-
- public:
-  element_access(const statement& access, const symbol_table<Ir>& symbols, builder<Ir>& out)
-      : ir_(symbols.traits()),
-        symbols_(symbols),
-        out_(out),
-        access_(access),
-        source_(definition_of(ir_.operands(access)[0])),
-        check_(symbols, out) {
-    for (std::size_t i = 1; i < ir_.operands(access).size(); ++i) {
-      indices_.push_back(ir_.operands(access)[i]);
-    }
-  }
-
-  bool through_iota() {
-    if (!is_from<ops::iota>()) return false;
-    require_in_range(ir_.operands(*source_)[0]);
-    return bind(indices_[0]);
-  }
-
-  bool through_replicate() {
-    if (!is_from<ops::replicate>()) return false;
-    require_in_range(ir_.operands(*source_)[0]);
-    return take_from_row(ir_.operands(*source_)[1]);
-  }
-
-  bool through_literal() {
-    if (!is_from<ops::array_literal>()) return false;
-    const std::optional<scalar> known = constant_of(ir_, indices_[0]);
-    const auto& rows = ir_.operands(*source_);
-    if (!known || known->bits < 0 || std::cmp_greater_equal(known->bits, rows.size())) return false;
-    return take_from_row(rows[static_cast<std::size_t>(known->bits)]);
-  }
-
-  bool through_copy() { return is_from<ops::copy>() && read_copied(ir_.operands(*source_)[0]); }
-
-  bool through_view() {
-    if (!is_from<ops::index, ops::slice>()) return false;
-    std::vector<atom> operands = to_vector<atom>(ir_.operands(*source_));
-    if (is<ops::slice>(ir_, *source_)) {
-      if (!shift(operands[0], operands[1], operands[2])) return false;
-      operands.resize(1);
-    }
-    return read(std::move(operands));
-  }
-
-  bool through_operation() {
-    if constexpr (requires { ir_.element_at(access_, 0, indices(), symbols_, out_); }) {
-      if (source_ == nullptr ||
-          is<ops::iota, ops::replicate, ops::array_literal, ops::copy, ops::index, ops::slice>(
-              ir_, *source_)) {
-        return false;
-      }
-      if (forwards_results(ir_, *source_) || has_long_chain()) return false;
-      std::optional<block_result<Ir>> element =
-          ir_.element_at(*source_, position(), indices(), symbols_, out_);
-      return element && is_replaceable() && bind_element(*std::move(element));
-    } else {
-      return false;
-    }
-  }
-
- private:
-  // Each index through a chain of views and copies repeats the chain's work, so only short chains
-  // are looked through: code stays linear in size.
-  static constexpr std::size_t longest_chain = 8;
-
-  std::span<const atom> indices() const { return indices_; }
-
-  const statement* definition_of(const atom& array) const {
-    const std::optional<name_t<Ir>> name = ir_.name_of(array);
-    return name ? symbols_.definition(*name) : nullptr;
-  }
-
-  std::size_t position() const {
-    const auto& pattern = ir_.pattern(*source_);
-    std::size_t at = 0;
-    while (ir_.bound_name(pattern[at]) != ir_.name_of(ir_.operands(access_)[0])) ++at;
-    return at;
-  }
-
-  // Follows the first array that each statement takes, up to one that updates or chooses.
-  bool has_long_chain() const {
-    const statement* link = source_;
-    for (std::size_t length = 0; length <= longest_chain; ++length) {
-      if (link == nullptr || forwards_results(ir_, *link) || consumes_an_operand(ir_, *link)) {
-        return false;
-      }
-      const statement* next = nullptr;
-      for (const auto& operand : ir_.operands(*link)) {
-        if (next == nullptr && !symbols_.type_of(operand)) next = definition_of(operand);
-      }
-      link = next;
-    }
-    return true;
-  }
-
-  // The source may then be deleted, and with it any test of its shapes or its memory block.
-  bool is_replaceable() const {
-    return ir_.pattern(access_).size() == 1 && binds_only_scalars(ir_, access_) &&
-           !memory_of(ir_, ir_.pattern(*source_)[position()]) &&
-           block::effect_of(*source_, ir_) == effect::none && shapes_hold(symbols_, *source_);
-  }
-
-  template <auto... Ops>
-  bool is_from() const {
-    return source_ != nullptr && is<Ops...>(ir_, *source_) && !indices_.empty() &&
-           !has_long_chain() && is_replaceable();
-  }
-
-  // The type in which the array stores its elements, if the IR says.
-  std::optional<scalar_type> stored_type([[maybe_unused]] const atom& array) const {
-    if constexpr (requires(const binding_t<Ir>& bound) { ir_.element_type(bound); }) {
-      if (const auto* bound = symbols_.binding(*ir_.name_of(array)))
-        return ir_.element_type(*bound);
-    }
-    return std::nullopt;
-  }
-
-  // An IR whose index cannot fail has tested the range elsewhere, or does not test it.
-  void require_in_range(const atom& length) {
-    if (!ir_.is_safe(access_)) check_.require_in_range(indices_[0], length);
-  }
-
-  // Makes the first index count from the start of the sliced array.
-  bool shift(const atom& array, const atom& first, const atom& count) {
-    if constexpr (lists<Ir, ops::add> && lists<Ir, ops::sub>) {
-      const std::optional<scalar_type> type = symbols_.type_of(indices_[0]);
-      if (!type || symbols_.type_of(first) != type || symbols_.type_of(count) != type) return false;
-      if (!ir_.is_safe(*source_)) {
-        const std::optional<atom> length = detail::length_of(symbols_, array);
-        if (!length || symbols_.type_of(*length) != type) return false;
-        check_.require_not_negative(first);
-        if (type->is_unsigned()) check_.require(ops::le, first, *length);
-        check_.require(ops::le, count, out_.compute(ops::sub, *type, {*length, first}));
-      }
-      require_in_range(count);
-      indices_[0] = out_.compute(ops::add, *type, {indices_[0], first}, "i");
-      return true;
-    } else {
-      return false;
-    }
-  }
-
-  bool take_from_row(const atom& row) {
-    indices_.erase(indices_.begin());
-    return indices_.empty() ? bind(row) : read_copied(row);
-  }
-
-  bool read_copied(const atom& original) {
-    return stored_type(original) == stored_type(ir_.operands(access_)[0]) &&
-           symbols_.is_stable(original) && read({original});
-  }
-
-  // Only the last statement of the replacement, or the assertion before it, is certified.
-  std::optional<std::vector<name_t<Ir>>> finish_check(std::vector<name_t<Ir>> certificates = {}) {
-    out_.drop_certificates();
-    add_missing(certificates, detail::certificates(ir_, access_));
-    add_missing(certificates, detail::certificates(ir_, *source_));
-    return check_.finish(std::move(certificates));
-  }
-
-  // Reads another array instead: `operands` are that and any indices that come first.
-  bool read(std::vector<atom> operands) {
-    auto certificates = finish_check();
-    if (!certificates) return false;
-    statement_parts<Ir> parts = parts_of(access_, ir_);
-    parts.operands = std::move(operands);
-    for (const atom& index : indices_) parts.operands.push_back(index);
-    parts.certificates = *std::move(certificates);
-    out_.emit(ir_.rebuild(access_, std::move(parts)));
-    return true;
-  }
-
-  // A value that the source stored in the array.
-  bool bind(const atom& value) {
-    const std::optional<scalar_type> stored = stored_type(ir_.operands(access_)[0]);
-    const std::optional<scalar> constant = constant_of(ir_, value);
-    // An array of a narrower type may have lost some bits.
-    const bool intact = !stored || stored == symbols_.type_of(value) ||
-                        (constant && stored->is_integer() && constant->to(*stored));
-    return intact && symbols_.type_of(value) == ir_.type_of(ir_.pattern(access_)[0]) &&
-           bind_element({value});
-  }
-
-  bool bind_element(block_result<Ir> element) {
-    auto certificates = finish_check(std::move(element.certificates));
-    if (!certificates) return false;
-    out_.bind(ir_.pattern(access_)[0], element.value, *std::move(certificates));
-    return true;
-  }
-
-  const Ir& ir_;
-  const symbol_table<Ir>& symbols_;
-  builder<Ir>& out_;
-  const statement& access_;
-  const statement* source_;
-  std::vector<atom> indices_;
-  bounds_check<Ir> check_;
-};
-
-enum class array_source { iota, replicate, literal, view, copy, operation };
-
-template <array_source Source>
-struct index_through {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& index, const symbol_table<Ir>& symbols,
-                  builder<Ir>& out) const {
-    element_access<Ir> access(index, symbols, out);
-    switch (Source) {
-      case array_source::iota:
-        return access.through_iota();
-      case array_source::replicate:
-        return access.through_replicate();
-      case array_source::literal:
-        return access.through_literal();
-      case array_source::view:
-        return access.through_view();
-      case array_source::copy:
-        return access.through_copy();
-      default:
-        return access.through_operation();
-    }
-  }
-};
-
-}  // namespace graft::block::detail
-
-// ---- graft/block/index_rules.hpp ----
-
-// Rules that find an array's element without the array: `iota(n)[i]` is `i`, if `i` is in range.
-// They need `ops::index` in `kinds`, and use what the IR has of the other array tags.
-//
-//   inline constexpr auto book = block::standard_rules + block::index_rules;
-
-namespace graft::block {
-
-/// For the hook `element_at`: asserts `0 <= index < length`, unless that is evident. It gives the
-/// certificates for the element, or nothing if the IR lacks the statements to assert this.
-template <buildable_block_ir Ir>
-std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index,
-                                                   const atom_t<Ir>& length,
-                                                   const symbol_table<Ir>& symbols,
-                                                   builder<Ir>& out) {
-  detail::bounds_check<Ir> check(symbols, out);
-  check.require_in_range(index, length);
-  return check.finish({});
-}
-
-inline constexpr auto index_rules = book(
-    top_down<"index-iota", ops::index>(detail::index_through<detail::array_source::iota>{}),
-    top_down<"index-replicate", ops::index>(
-        detail::index_through<detail::array_source::replicate>{}),
-    top_down<"index-literal", ops::index>(detail::index_through<detail::array_source::literal>{}),
-    top_down<"index-view", ops::index>(detail::index_through<detail::array_source::view>{}),
-    top_down<"index-copy", ops::index>(detail::index_through<detail::array_source::copy>{}),
-    top_down<"index-operation", ops::index>(
-        detail::index_through<detail::array_source::operation>{}));
-
-}  // namespace graft::block
-
 // ---- graft/block/memory_rules.hpp ----
 
 // The rules and blockers for an IR with explicit memory, over `memory_block_ir`.
@@ -18629,7 +17601,7 @@ class unexistentialiser {
       if (!size) return std::nullopt;
       // The new block has the annotation of the old one, and so its address space.
       const std::vector<binding> block = out_.fresh_like({parts_.pattern[*memory]});
-      out_.emit(ops::alloc, {.pattern = block, .operands = {*size}});
+      out_.append(ops::alloc, {.pattern = block, .operands = {*size}});
       moved.push_back({array, *memory, out_.atom_of(block[0])});
     }
     if (moved.empty()) return std::nullopt;
@@ -18694,7 +17666,7 @@ class unexistentialiser {
 
   block_t<Ir> with_copies(const block_t<Ir>& branch, const std::vector<moved_array>& moved) {
     return out_.nest({}, [&] {
-      for (const auto& statement : ir_.statements(branch)) out_.emit(statement);
+      for (const auto& statement : ir_.statements(branch)) out_.append(statement);
       std::vector<block_result<Ir>> results = results_of(ir_, branch);
       for (const auto& [array, memory, block] : moved) {
         const binding& original = parts_.pattern[array];
@@ -18703,8 +17675,8 @@ class unexistentialiser {
           if (ir_.name_of(part) == ir_.bound_name(parts_.pattern[memory])) part = block;
         }
         const name fresh = ir_.fresh_name(detail::name_text(ir_, ir_.bound_name(original)));
-        out_.emit(ops::copy, {.pattern = {ir_.rebind(original, fresh, annotation)},
-                              .operands = {results[array].value}});
+        out_.append(ops::copy, {.pattern = {ir_.rebind(original, fresh, annotation)},
+                                .operands = {results[array].value}});
         results[array].value = ir_.make_atom(fresh);
         results[memory].value = block;
       }
@@ -18728,7 +17700,7 @@ struct unexistentialise {
       // Where a guard is false, its dimensions may be negative and its arrays are dummies.
       if (!symbols.memory_mode() || detail::sort_of(ir, match) == match_sort::guard) return false;
       if (auto parts = unexistentialiser<Ir>(match, symbols, out).run()) {
-        out.emit(ir.rebuild(match, *std::move(parts)));
+        out.append(ir.rebuild(match, *std::move(parts)));
         return true;
       }
     }
@@ -18753,7 +17725,7 @@ struct decertify {
       statement_parts<Ir> parts = parts_of(statement, ir);
       parts.certificates.clear();
       out.drop_certificates();
-      out.emit(ir.rebuild(statement, std::move(parts)));
+      out.append(ir.rebuild(statement, std::move(parts)));
     }
     return true;
   }
@@ -18828,196 +17800,14 @@ inline constexpr rule_info hoist_rules[] = {
 
 }  // namespace graft::block
 
-// ---- graft/block/operation_rules.hpp ----
-
-// Rules for an IR's own operations with blocks, such as a map. They act on what the hooks
-// `uses_of(statement)` and `simplify_block(statement, position, symbols, out)` say.
-//
-//   inline constexpr auto book = block::standard_rules + block::operation_rules;
-
-namespace graft::block {
-namespace detail {
-
-template <class Ir>
-block_t<Ir> last_block(const Ir& ir, const statement_t<Ir>& operation) {
-  return ir.blocks(operation)[ir.blocks(operation).size() - 1];
-}
-
-// Whether the operation would pass its test of each input's shape, so that none needs that test.
-template <class Ir>
-bool inputs_fit(const symbol_table<Ir>& symbols, const statement_t<Ir>& operation) {
-  return is_safe_itself(symbols.traits(), operation) && shapes_hold(symbols, operation);
-}
-
-template <class Ir, class Output>
-statement_t<Ir> without_outputs(const Ir& ir, const statement_t<Ir>& operation,
-                                const std::vector<Output>& dropped) {
-  statement_parts<Ir> parts = parts_of(operation, ir);
-  block_parts<Ir> body = parts_of_block(parts.blocks.back(), ir);
-  std::vector<bool> names(parts.pattern.size(), true);
-  std::vector<bool> results(body.results.size(), true);
-  for (const auto& output : dropped) names[output.name] = results[output.result] = false;
-  keep_only(parts.pattern, names);
-  keep_only(body.results, results);
-  parts.blocks.back() = ir.make_block(std::move(body));
-  return ir.rebuild(operation, std::move(parts));
-}
-
-struct operation_block {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
-                  [[maybe_unused]] builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    if (forwards_results(ir, operation)) return false;
-    if constexpr (requires { ir.simplify_block(operation, std::size_t{}, symbols, out); }) {
-      for (std::size_t i = 0; i < ir.blocks(operation).size(); ++i) {
-        std::optional<block_t<Ir>> simpler = ir.simplify_block(operation, i, symbols, out);
-        if (!simpler) continue;
-        statement_parts<Ir> parts = parts_of(operation, ir);
-        parts.blocks[i] = *std::move(simpler);
-        out.emit(ir.rebuild(operation, std::move(parts)));
-        return true;
-      }
-    }
-    return false;
-  }
-};
-
-// The output becomes a copy of the input, and no alias, since either may be consumed.
-struct identity_output {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
-                  [[maybe_unused]] builder<Ir>& out) const {
-    if constexpr (lists<Ir, ops::copy>) {
-      const Ir& ir = symbols.traits();
-      const auto uses = detail::uses_of(ir, operation);
-      if (!uses || uses->outputs.empty()) return false;
-      const block_t<Ir> body = last_block(ir, operation);
-      graft::detail::flat_map<name_t<Ir>, std::size_t> operands;
-      for (const auto& input : uses->inputs) {
-        // With no rows, an array of arrays takes its inner shape from elsewhere.
-        const binding_t<Ir> parameter = ir.parameters(body)[input.parameter];
-        if (ir.type_of(parameter)) operands.insert(ir.bound_name(parameter), input.operand);
-      }
-      name_marks<name_t<Ir>> siblings;
-      siblings.add_bound(ir, ir.pattern(operation));
-      decltype(uses->outputs) dropped;
-      for (const auto& output : uses->outputs) {
-        const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[output.result]);
-        const std::size_t* operand = yielded ? operands.find(*yielded) : nullptr;
-        const binding_t<Ir> bound = ir.pattern(operation)[output.name];
-        if (operand == nullptr || memory_of(ir, bound) || mentions_any(ir, bound, siblings) ||
-            !is_empty(detail::result_certificates(ir, body, output.result))) {
-          continue;
-        }
-        out.emit(ops::copy, {.pattern = {bound}, .operands = {ir.operands(operation)[*operand]}});
-        dropped.push_back(output);
-      }
-      if (dropped.empty() || !inputs_fit(symbols, operation)) return false;
-      out.emit(without_outputs(ir, operation, dropped));
-    }
-    return lists<Ir, ops::copy>;
-  }
-};
-
-struct unused_output {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
-                  const usage_table<Ir>& usage, builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const auto uses = detail::uses_of(ir, operation);
-    if (!uses) return false;
-    const std::vector<bool> used = used_results(ir, operation, usage);
-    decltype(uses->outputs) dropped;
-    for (const auto& output : uses->outputs) {
-      if (!used[output.name]) dropped.push_back(output);
-    }
-    if (!dropped.empty()) out.emit(without_outputs(ir, operation, dropped));
-    return !dropped.empty();
-  }
-};
-
-// It deletes the block's dead code itself, so that a chain of operations is done in one round.
-struct unused_input {
-  template <class Ir>
-  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
-                  const usage_table<Ir>& /*usage*/, builder<Ir>& out) const {
-    const Ir& ir = symbols.traits();
-    const auto uses = detail::uses_of(ir, operation);
-    if (!uses || uses->inputs.size() < 2) return false;
-    const block_t<Ir> block = last_block(ir, operation);
-    // Going into the nested blocks of each operation in a nest is quadratic, and is seldom needed.
-    if (liveness_of(ir, block, *uses, false).unused.empty()) return false;
-    const auto found = liveness_of(ir, block, *uses, true);
-    if (found.unused.empty() || !inputs_fit(symbols, operation)) return false;
-
-    statement_parts<Ir> parts = parts_of(operation, ir);
-    block_parts<Ir> body = parts_of_block(block, ir);
-    std::vector<bool> operands(parts.operands.size(), true);
-    std::vector<bool> parameters(body.parameters.size(), true);
-    for (const auto& input : found.unused)
-      operands[input.operand] = parameters[input.parameter] = false;
-    keep_only(parts.operands, operands);
-    keep_only(body.parameters, parameters);
-    keep_only(body.statements, found.statements);
-    parts.blocks.back() = ir.make_block(std::move(body));
-    out.emit(ir.rebuild(operation, std::move(parts)));
-    return true;
-  }
-
-  template <class Input>
-  struct liveness {
-    std::vector<bool> statements;
-    std::vector<Input> unused{};
-  };
-
-  // Unless it is `thorough` it ignores nested blocks, and so may find too little live.
-  template <class Ir, class Uses>
-  static auto liveness_of(const Ir& ir, const block_t<Ir>& block, const Uses& uses, bool thorough) {
-    name_marks<name_t<Ir>> live;
-    const auto mark = [&](name_t<Ir> name) { live.add(name); };
-    for_each_annotated_name(ir, ir.parameters(block), mark);
-    for (std::size_t i = 0; i < ir.results(block).size(); ++i) {
-      for_each_result_mention(ir, block, i, mark);
-    }
-    liveness<typename Uses::input> found{std::vector<bool>(ir.statements(block).size())};
-    for (std::size_t i = found.statements.size(); i-- > 0;) {
-      const statement_t<Ir> next = ir.statements(block)[i];
-      bool used = false;
-      for (const auto& binding : ir.pattern(next))
-        used = used || live.contains(ir.bound_name(binding));
-      if (!used && !detail::writes(ir, next)) continue;
-      found.statements[i] = true;
-      thorough ? for_each_mention(ir, next, mark) : for_each_own_mention(ir, next, mark);
-    }
-    for (const auto& input : uses.inputs) {
-      if (!live.contains(ir.bound_name(ir.parameters(block)[input.parameter])))
-        found.unused.push_back(input);
-    }
-    // One stays: an IR may have no form of the operation without inputs.
-    if (found.unused.size() == uses.inputs.size()) found.unused.pop_back();
-    return found;
-  }
-};
-
-}  // namespace detail
-
-inline constexpr auto operation_rules = book(top_down<"operation-block">(detail::operation_block{}),
-                                             top_down<"identity-output">(detail::identity_output{}),
-                                             bottom_up<"unused-output">(detail::unused_output{}),
-                                             bottom_up<"unused-input">(detail::unused_input{}));
-
-}  // namespace graft::block
-
 // ---- graft/ir/family.hpp ----
 
 // One tag for a family of kinds that differ by type, such as sqrtf, sqrt and sqrtl. A pattern
 // matches any of them, and a result builds the one for its type.
 //
-//   using kinds = graft::kinds<graft::for_type<graft::float_type(32), graft::kind<root,
-//   Kind::sqrtf>>,
-//                              graft::for_type<graft::float_type(64), graft::kind<root,
-//                              Kind::sqrt>>>;
+//   using kinds = graft::kinds<
+//       graft::for_type<graft::float_type(32), graft::kind<root, Kind::sqrtf>>,
+//       graft::for_type<graft::float_type(64), graft::kind<root, Kind::sqrt>>>;
 
 namespace graft {
 
@@ -19135,6 +17925,12 @@ struct scope {
   }
 };
 
+template <visible_name Name>
+constexpr int node_slot() {
+  static_assert(!Name.is_local, "graft: a local has a value, and no node");
+  return Name.index;
+}
+
 // Name number `index` of those that the function at `at` sees.
 constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int index) {
   slot_mask left = rule.all_parts[at].visible;
@@ -19142,7 +17938,7 @@ constexpr visible_name name_seen_by(const resolved::rule& rule, int at, int inde
   if (left == 0)
     return {rule.lists[index].id, rule.lists[index].entry_at(at / rule.part_count), false,
             &no_symbol};
-  const resolved::slot& own = rule.slots[first_slot(left)];
+  const resolved::slot& own = rule.slot_table[first_slot(left)];
   const bool is_local = own.role == resolved::slot_role::local && own.kind != capture_kind::any;
   return {own.name->id, is_local ? own.kept_at : first_slot(left), is_local, own.field};
 }
@@ -19193,6 +17989,25 @@ GRAFT_INLINE constexpr scopes_pointer<Ir> pointer_to(
     [[maybe_unused]] const run_scopes<Ir>& scopes) {
   if constexpr (assuming_ir<Ir>) return scopes.tree;
   return {};
+}
+
+// Its name is the error message. After a `static_assert`, the compiler would go on to complain of
+// each member that the lambda reads from the context.
+template <class Context>
+inline constexpr bool was_passed_to_the_driver_in_with_context =
+    !std::is_same_v<Context, no_context>;
+
+// Stands in for what a member of the bindings would give, so that there is no second error.
+template <class Result, class Given>
+Result error_no_capture() {
+  constexpr bool is_capture = any_capture<Given>;  // or the compiler would explain the concept
+  static_assert(is_capture,
+                "graft: the bindings take a capture, such as x or c0: does a local variable hide "
+                "it, or is it a test leaf?");
+  static_assert(!is_capture,
+                "graft: only a constant wildcard, such as c0, has a value: read any other capture "
+                "with m[x] or m.view(x)");
+  refuse_argument("");
 }
 
 // Lets the library's queries see what is assumed.
@@ -19246,7 +18061,8 @@ class bindings {
   /// The captured node, as an owning handle. In an owned tree, that is a clone.
   template <detail::node_capture Capture>
   constexpr node operator[](const Capture& /*capture*/) const {
-    return detail::own(traits(), match_.captures[node_slot<Capture>()]);
+    return detail::own(traits(),
+                       match_.captures[detail::node_slot<Scope::template of<Capture>()>()]);
   }
 
   /// The same, but an owned tree's node is moved if the lambda is the whole result and nothing can
@@ -19254,7 +18070,8 @@ class bindings {
   template <detail::node_capture Capture>
   constexpr node take(const Capture& capture) const {
     if constexpr (detail::moves_nodes<Ir>) {
-      if ((match_.ir->editor->takeable >> node_slot<Capture>() & 1U) != 0) {
+      if ((match_.ir->editor->takeable >> detail::node_slot<Scope::template of<Capture>()>() &
+           1U) != 0) {
         match_.ir->editor->has_taken = true;
         return detail::vacate(traits(), view(capture));
       }
@@ -19285,13 +18102,13 @@ class bindings {
   /// The operands of a rest, borrowed: a forward range of views with `size`, `empty` and `front`.
   template <detail::rest_capture Capture>
   constexpr auto view(const Capture& /*rest*/) const {
-    return (*match_.lists)->rest(node_slot<Capture>());
+    return (*match_.lists)->rest(detail::node_slot<Scope::template of<Capture>()>());
   }
 
   /// The captured node, borrowed.
   template <detail::node_capture Capture>
   constexpr view_t<Ir> view(const Capture& /*capture*/) const {
-    return match_.captures[node_slot<Capture>()];
+    return match_.captures[detail::node_slot<Scope::template of<Capture>()>()];
   }
 
   /// The value of a captured constant or a local.
@@ -19343,9 +18160,9 @@ class bindings {
   constexpr const hooks& traits() const { return *match_.ir; }
 
   /// What was passed to the driver in `graft::with_context`.
-  constexpr Context& context() const {
-    static_assert(!std::same_as<Context, detail::no_context>,
-                  "graft: the rule asks for a context: pass graft::with_context(...)");
+  constexpr Context& context() const
+    requires detail::was_passed_to_the_driver_in_with_context<Context>
+  {
     return *match_.context;
   }
 
@@ -19370,6 +18187,23 @@ class bindings {
   constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
     return traits().make_constant(value, site_for(of_type));
+  }
+
+  // Only to report an argument that is no fit capture.
+  template <class Other>
+    requires(!detail::any_capture<Other>)
+  node operator[](const Other& /*other*/) const {
+    return detail::error_no_capture<node, Other>();
+  }
+  template <class Other>
+    requires(!detail::any_capture<Other>)
+  view_t<Ir> view(const Other& /*other*/) const {
+    return detail::error_no_capture<view_t<Ir>, Other>();
+  }
+  template <class Other>
+    requires(!detail::constant_capture<Other>)
+  value_t<Ir> value(const Other& /*other*/) const {
+    return detail::error_no_capture<value_t<Ir>, Other>();
   }
 
  private:
@@ -19404,13 +18238,6 @@ class bindings {
     } else {
       return traits().build(kind{}, operands, where);
     }
-  }
-
-  template <class Capture>
-  static constexpr int node_slot() {
-    constexpr detail::visible_name name = Scope::template of<Capture>();
-    static_assert(!name.is_local, "graft: a local has a value, and no node");
-    return name.index;
   }
 
   detail::captured<Ir, Context> match_;
@@ -19470,7 +18297,7 @@ constexpr syntax* write_fit(const syntax* nodes, const resolved::rule& rule,
     if (own.what == form::anything) own.value = 1;  // a guard drops nothing
   }
   for (slot_mask left = fit.visible; left != 0; left &= left - 1)
-    *out++ = nodes[rule.slots[first_slot(left)].written_at];
+    *out++ = nodes[rule.slot_table[first_slot(left)].written_at];
   return write_part(out, no_result{});
 }
 
@@ -19592,7 +18419,7 @@ class move_planner {
       const int slot = first_slot(left);
       around_[slot] |= bit(slot);
       for (int at = pattern.slot_position[slot];; at = pattern.positions[at].parent) {
-        around_[slot] |= pattern.positions[at].slots & ~rule.rests;
+        around_[slot] |= pattern.positions[at].slot_set & ~rule.rests;
         if (at == 0) break;
       }
     }
@@ -19684,6 +18511,148 @@ class move_planner {
 
 }  // namespace graft::detail
 
+// ---- graft/build/repeated_parts.hpp ----
+
+// Finds the parts that a result writes twice, with the same types, so that they are built once.
+
+namespace graft::detail {
+
+// Goes past the siblings whose type the IR cannot override.
+template <class Ir>
+constexpr resolved::type_source followed(const resolved::part* parts, resolved::type_source type) {
+  while (type.from == resolved::type_source::sibling &&
+         !(overrides_some_type<Ir> && parts[type.index].inferred)) {
+    const resolved::type_source next = parts[type.index].type;
+    type = {next.from, next.index, next.boolean || type.boolean, has_lanes<Ir> && next.root_lanes};
+  }
+  return type;
+}
+
+template <class Ir>
+constexpr bool same_type(const resolved::part* parts, resolved::type_source left,
+                         resolved::type_source right, int first, int second) {
+  if (left.from == resolved::type_source::sibling && right.from == resolved::type_source::sibling &&
+      left.index >= first && left.index < first + parts[first].size &&
+      left.index - first == right.index - second) {
+    return left.boolean == right.boolean;
+  }
+  left = followed<Ir>(parts, left);
+  right = followed<Ir>(parts, right);
+  return left.from == right.from && left.index == right.index && left.boolean == right.boolean &&
+         left.root_lanes == right.root_lanes;
+}
+
+// A lambda may give another node each time.
+template <class Ir>
+constexpr bool same_part(const resolved::part* parts, int first, int second) {
+  const int size = parts[first].size;
+  if (parts[second].size != size) return false;
+  for (int i = 0; i < size; ++i) {
+    const resolved::part& left = parts[first + i];
+    const resolved::part& right = parts[second + i];
+    if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
+        left.operand_count != right.operand_count || left.literal != right.literal ||
+        left.kind == resolved::part_kind::call || left.kind == resolved::part_kind::named ||
+        left.has_fields || right.has_fields || left.kind == resolved::part_kind::all_fit ||
+        left.kind == resolved::part_kind::any_fits ||
+        (typed_ir<Ir> && !same_type<Ir>(parts, left.type, right.type, first, second))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Whether a later part of the result at `result` is the same as the one at `at`.
+template <class Ir>
+constexpr bool is_repeated(const resolved::part* parts, int result, int at) {
+  const int size = parts[at].size;
+  for (int later = at + size, end = result + parts[result].size; later + size <= end; ++later) {
+    if (parts[later].size == size && same_part<Ir>(parts, at, later)) return true;
+  }
+  return false;
+}
+
+}  // namespace graft::detail
+
+// ---- graft/build/result_inputs.hpp ----
+
+// What a result reads of its match. Work that is put off, or remembered, keeps just that much.
+
+namespace graft::detail {
+
+constexpr void reads_type(program_shape& shape, int index) {
+  shape.types = static_cast<std::uint8_t>(shape.types | bit(index));
+}
+
+constexpr void reads_constant(program_shape& shape, int index) {
+  shape.constants = static_cast<std::uint16_t>(shape.constants | bit(index));
+}
+
+// The locals that have their value by the time that the result at `result` is built.
+constexpr slot_mask locals_before(const resolved::rule& rule, const resolved::part* parts,
+                                  int result) {
+  using resolved::part_kind;
+  slot_mask found = 0;
+  const auto add_from = [&](int first, int end) {
+    for (int i = first; i < end; ++i) {
+      const int at = rule.clauses[i];
+      const part_kind kind = parts[at].kind;
+      if (kind >= part_kind::define_local && kind <= part_kind::define_node &&
+          at + parts[at].size <= result)
+        found |= bit(parts[at].slot);
+    }
+  };
+  add_from(0, rule.clause_count);
+  // The parts of an arm lie together, and end with its result.
+  int arm = 0;
+  while (arm + 1 < rule.arm_count && rule.arms[arm].result < result) ++arm;
+  add_from(rule.arms[arm].first_clause, rule.arms[arm].first_clause + rule.arms[arm].clause_count);
+  return found;
+}
+
+// A shape that says only what the result at `result` reads of its match.
+constexpr program_shape inputs_of(const resolved::rule& rule, const resolved::part* parts,
+                                  int result, bool typed) {
+  using resolved::part_kind;
+  program_shape shape{};
+  shape.matched_slots = static_cast<std::uint8_t>(rule.matched_slots);
+  bool reads_all = false;
+  for (int at = result, end = at + parts[at].size; at < end; ++at) {
+    const resolved::part& own = parts[at];
+    if (reads_match(own.kind) || own.kind == part_kind::copy) shape.inputs |= bit(own.slot);
+    if (own.kind == part_kind::local || own.kind == part_kind::local_type ||
+        own.kind == part_kind::call) {
+      reads_all = true;
+      shape.inputs |= own.visible;
+    } else if (own.has_fields || own.kind == part_kind::local_node) {
+      reads_all = true;
+      shape.inputs |= locals_before(rule, parts, result);
+    }
+  }
+  if (!reads_all && !rule.copies && rule.rests == 0) return shape;
+  if (reads_all) shape.inputs |= rule.always_bound;
+  for (int slot = 0; slot < rule.slot_count; ++slot) {
+    const resolved::slot& own = rule.slot_table[slot];
+    const bool is_local = own.role == resolved::slot_role::local;
+    if (own.role == resolved::slot_role::matched || (shape.inputs & bit(slot)) == 0 ||
+        (is_local && own.kind == capture_kind::any))
+      continue;
+    shape.inputs &= ~bit(slot);
+    if (is_local && own.kind == capture_kind::constant) reads_constant(shape, own.kept_at);
+    if (is_local && own.kind == capture_kind::type) reads_type(shape, own.kept_at);
+  }
+  shape.rests = shape.inputs & rule.rests;
+  shape.inputs &= ~rule.rests;
+  // The slot of a rest holds the node of its list, for what takes its type from that.
+  for (int at = result; typed && at < result + parts[result].size; ++at) {
+    if (parts[at].type.from == resolved::type_source::capture)
+      shape.inputs |= bit(parts[at].type.index) & rule.rests;
+  }
+  return shape;
+}
+
+}  // namespace graft::detail
+
 // ---- graft/lower/nests.hpp ----
 
 // The operators whose nests a set's chain patterns read from the top, and what that asks of
@@ -19750,7 +18719,7 @@ struct nest_list {
     for (int number = 0; count != 0 && number < owner.variant_count; ++number) {
       const variant& pattern = owner.variants[number];
       for (int at = 1; at < pattern.all_positions; ++at) {
-        if (may_be_untried(pattern, at)) found |= pattern.positions[at].slots;
+        if (may_be_untried(pattern, at)) found |= pattern.positions[at].slot_set;
       }
     }
     return found;
@@ -19809,9 +18778,9 @@ inline constexpr auto nests_of =
 
 }  // namespace graft::detail
 
-// ---- graft/build/program.hpp ----
+// ---- graft/build/rule_programs.hpp ----
 
-// Turns the results of a resolved rule into build steps for the IR that they are built in.
+// Where the build steps of one rule's results are kept while compiling.
 
 namespace graft::detail {
 
@@ -19862,7 +18831,7 @@ struct stored_programs : rule_programs {
 
 // A part takes at most a step of its own, two to keep it and two for a model. A capture takes at
 // most one to repair its effects, and the whole result two.
-constexpr int most_steps(int parts, int slots) { return 5 * parts + slots + 2; }
+constexpr int most_steps(int parts, int slot_count) { return 5 * parts + slot_count + 2; }
 
 // Only on an IR with effects do the variants of a rule differ in their programs.
 template <class Ir>
@@ -19874,6 +18843,14 @@ constexpr int room_for_programs(const resolved::rule& rule) {
           proof_action(rule, rule.list_steps, 0),
       INT_MAX);
 }
+
+}  // namespace graft::detail
+
+// ---- graft/build/program.hpp ----
+
+// Turns one result of a resolved rule into build steps for the IR that it is built in.
+
+namespace graft::detail {
 
 // `Built` is the IR of the new nodes, and `Ir` that of the match.
 template <class Ir, class Built>
@@ -19893,7 +18870,7 @@ class program_writer {
   constexpr rule_programs::program run(int result, bool is_condition,
                                        const resolved::effect_plan& effects) {
     result_ = result;
-    note_inputs();
+    shape_ = inputs_of(rule_, parts_, result, typed_ir<Ir>);
     is_condition_ = is_condition;
     if (out_.nests.count != 0) {
       untried_ = out_.nests.untried_captures(rule_);
@@ -19960,72 +18937,6 @@ class program_writer {
     return add(code, cell, item);
   }
 
-  constexpr void note_inputs() {
-    shape_.matched_slots = static_cast<std::uint8_t>(rule_.matched_slots);
-    bool reads_all = false;
-    for (int at = result_, end = at + parts_[at].size; at < end; ++at) {
-      const resolved::part& own = parts_[at];
-      if (reads_match(own.kind) || own.kind == part_kind::copy) shape_.inputs |= bit(own.slot);
-      if (own.kind == part_kind::local || own.kind == part_kind::local_type ||
-          own.kind == part_kind::call) {
-        reads_all = true;
-        shape_.inputs |= own.visible;
-      } else if (own.has_fields || own.kind == part_kind::local_node) {
-        reads_all = true;
-        shape_.inputs |= locals_before(result_);
-      }
-    }
-    if (!reads_all && !rule_.copies && rule_.rests == 0) return;
-    if (reads_all) shape_.inputs |= rule_.always_bound;
-    for (int slot = 0; slot < rule_.slot_count; ++slot) {
-      const resolved::slot& own = rule_.slots[slot];
-      const bool is_local = own.role == resolved::slot_role::local;
-      if (own.role == resolved::slot_role::matched || (shape_.inputs & bit(slot)) == 0 ||
-          (is_local && own.kind == capture_kind::any))
-        continue;
-      shape_.inputs &= ~bit(slot);
-      if (is_local && own.kind == capture_kind::constant) reads_constant(own.kept_at);
-      if (is_local && own.kind == capture_kind::type) reads_type(own.kept_at);
-    }
-    shape_.rests = shape_.inputs & rule_.rests;
-    shape_.inputs &= ~rule_.rests;
-    // The slot of a rest holds the node of its list, for what takes its type from that.
-    for (int at = result_; typed_ir<Ir> && at < result_ + parts_[result_].size; ++at) {
-      if (parts_[at].type.from == type_source::capture)
-        shape_.inputs |= bit(parts_[at].type.index) & rule_.rests;
-    }
-  }
-
-  // The locals that have their value by the time that the result at `result` is built.
-  constexpr slot_mask locals_before(int result) const {
-    slot_mask found = 0;
-    const auto add_from = [&](int first, int end) {
-      for (int i = first; i < end; ++i) {
-        const int at = rule_.clauses[i];
-        const part_kind kind = parts_[at].kind;
-        if (kind >= part_kind::define_local && kind <= part_kind::define_node &&
-            at + parts_[at].size <= result)
-          found |= bit(parts_[at].slot);
-      }
-    };
-    add_from(0, rule_.clause_count);
-    // The parts of an arm lie together, and end with its result.
-    int arm = 0;
-    while (arm + 1 < rule_.arm_count && rule_.arms[arm].result < result) ++arm;
-    add_from(rule_.arms[arm].first_clause,
-             rule_.arms[arm].first_clause + rule_.arms[arm].clause_count);
-    return found;
-  }
-
-  constexpr void reads_type(int index) {
-    shape_.types = static_cast<std::uint8_t>(shape_.types | bit(index));
-  }
-
-  constexpr int reads_constant(int index) {
-    shape_.constants = static_cast<std::uint16_t>(shape_.constants | bit(index));
-    return index;
-  }
-
   // A type that only the run can tell is checked by the step that finds it.
   constexpr void require_type() {
     int at = result_;
@@ -20078,11 +18989,12 @@ class program_writer {
         return write_map(at, cell, rewrites);
       case part_kind::shared:
         return note_use(
-            add_for(at, build_code::reuse, cell, kept_for(rule_.slots[own.slot].definition)));
+            add_for(at, build_code::reuse, cell, kept_for(rule_.slot_table[own.slot].definition)));
       case part_kind::local:
       case part_kind::fold:
-        return write_constant(add_for(at, build_code::constant, cell, reads_constant(own.constant)),
-                              rewrites, may_refuse_constants<Built>);
+        reads_constant(shape_, own.constant);
+        return write_constant(add_for(at, build_code::constant, cell, own.constant), rewrites,
+                              may_refuse_constants<Built>);
       case part_kind::literal:
         out_.literals[out_.literal_count] = own.literal;
         return write_constant(add_for(at, build_code::literal, cell, out_.literal_count++),
@@ -20197,11 +19109,11 @@ class program_writer {
     }
     if (own.kind == part_kind::named && kept_for(inner) == resolved::none)
       keep(inner, cell, rewrites);
-    if (own.kind == part_kind::with_type) reads_type(own.stated);
+    if (own.kind == part_kind::with_type) reads_type(shape_, own.stated);
   }
 
   constexpr void write_model(int slot, int cell) {
-    const resolved::slot& model = rule_.slots[slot];
+    const resolved::slot& model = rule_.slot_table[slot];
     const bool is_shared = model.role == resolved::slot_role::shared;
     is_model_[count_] = shape_.copies = true;
     add(is_shared ? build_code::reuse : build_code::capture, cell,
@@ -20233,7 +19145,8 @@ class program_writer {
 
   constexpr void write_operation(int at, int cell, bool rewrites, int parent) {
     for (int i = 0; shares && i < shape_.kept; ++i) {
-      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites || !same_part(kept_[i].part, at))
+      if (kept_[i].part == 0 || kept_[i].rewrites != rewrites ||
+          !same_part<Ir>(parts_, kept_[i].part, at))
         continue;
       add_for(at, build_code::reuse, cell, i);
       return;
@@ -20248,7 +19161,8 @@ class program_writer {
     step.chain = is_chain(*parts_[at].name);
     if (step.chain || family_table<Built>::has[kind]) step.general = true;
     // What a map builds may not be there afterwards.
-    const bool is_kept = shares && at != result_ && open_maps_ == 0 && is_repeated(at);
+    const bool is_kept =
+        shares && at != result_ && open_maps_ == 0 && is_repeated<Ir>(parts_, result_, at);
     if (out_.nests.has(op.id)) note_nesting(step, at, !is_kept && nest_of(parent) == op.id);
     if (is_kept) keep(at, cell, rewrites);
   }
@@ -20267,56 +19181,6 @@ class program_writer {
     return resolved::none;
   }
 
-  constexpr bool is_repeated(int at) const {
-    const int size = parts_[at].size;
-    for (int later = at + size, end = result_ + parts_[result_].size; later + size <= end;
-         ++later) {
-      if (parts_[later].size == size && same_part(at, later)) return true;
-    }
-    return false;
-  }
-
-  // A lambda may give another node each time.
-  constexpr bool same_part(int first, int second) const {
-    const int size = parts_[first].size;
-    if (parts_[second].size != size) return false;
-    for (int i = 0; i < size; ++i) {
-      const resolved::part& left = parts_[first + i];
-      const resolved::part& right = parts_[second + i];
-      if (left.kind != right.kind || left.name->id != right.name->id || left.slot != right.slot ||
-          left.operand_count != right.operand_count || left.literal != right.literal ||
-          left.kind == part_kind::call || left.kind == part_kind::named || left.has_fields ||
-          right.has_fields || left.kind == part_kind::all_fit || left.kind == part_kind::any_fits ||
-          (typed_ir<Ir> && !same_type(left.type, right.type, first, second))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  constexpr bool same_type(type_source left, type_source right, int first, int second) const {
-    if (left.from == type_source::sibling && right.from == type_source::sibling &&
-        left.index >= first && left.index < first + parts_[first].size &&
-        left.index - first == right.index - second) {
-      return left.boolean == right.boolean;
-    }
-    left = followed(left);
-    right = followed(right);
-    return left.from == right.from && left.index == right.index && left.boolean == right.boolean &&
-           left.root_lanes == right.root_lanes;
-  }
-
-  // Goes past the siblings whose type the IR cannot override.
-  constexpr type_source followed(type_source type) const {
-    while (type.from == type_source::sibling &&
-           !(overrides_some_type<Ir> && parts_[type.index].inferred)) {
-      const type_source next = parts_[type.index].type;
-      type = {next.from, next.index, next.boolean || type.boolean,
-              has_lanes<Ir> && next.root_lanes};
-    }
-    return type;
-  }
-
   constexpr void link_types() {
     for (int i = 0; i < count_; ++i) {
       build_step& step = steps_[i];
@@ -20329,7 +19193,8 @@ class program_writer {
       // A step that only passes a node on has the type of the part that made it.
       const int at = part_of_[i];
       const bool makes = step.code <= build_code::call;
-      const type_source type = followed(
+      const type_source type = followed<Ir>(
+          parts_,
           makes ? parts_[at].type : type_source{type_source::sibling, made_by(at), false, false});
       const int index =
           type.from == type_source::sibling ? step_of_[made_by(type.index) - result_] : type.index;
@@ -20457,6 +19322,14 @@ class program_writer {
   int part_of_[longest]{};
   bool is_model_[longest]{};  // the step gives `like` the node that it copies
 };
+
+}  // namespace graft::detail
+
+// ---- graft/build/write_programs.hpp ----
+
+// Writes the programs of all of a rule's actions: each arm of each variant, and each proof.
+
+namespace graft::detail {
 
 // The effect plan of each arm of a block of variants.
 template <int Size>
@@ -21212,6 +20085,24 @@ struct operation {
   }
 };
 
+// Stands for an optional that is never empty. g++ would copy a real one through memory.
+template <class T>
+struct certain {
+  GRAFT_INLINE constexpr explicit operator bool() const { return true; }
+  GRAFT_INLINE constexpr const T& operator*() const { return value; }
+
+  T value;
+};
+
+template <class Argument, class Match>
+GRAFT_INLINE constexpr auto run_argument(Argument /*argument*/, Match& match) {
+  return argument_of<ir_of<Match>>(Argument::run(match));
+}
+template <int Slot, class Match>
+GRAFT_INLINE constexpr auto run_argument(node<Slot> /*argument*/, Match& match) {
+  return certain<view_t<ir_of<Match>>>{loaded(match.nodes[Slot])};
+}
+
 template <class Function, class Scope, class... Arguments>
 struct call {
   template <class Match>
@@ -21236,8 +20127,8 @@ struct call {
         result = call_user<Function, Scope>(as_captured(match, match.type), *arguments...);
       return classify<ir>(result);
     };
-    return in_order(
-        apply, [&]() GRAFT_INLINE_LAMBDA { return argument_of<ir>(Arguments::run(match)); }...);
+    return in_order(apply,
+                    [&]() GRAFT_INLINE_LAMBDA { return run_argument(Arguments{}, match); }...);
   }
 };
 
@@ -21312,7 +20203,8 @@ class scope_checker {
   constexpr std::size_t spliced(splice_counts rests) const {
     std::size_t count = 0;
     for (std::size_t slot = 0; rests != 0; rests >>= 2U, ++slot) {
-      if ((rests & 3U) != 0) count += (rests & 3U) * (*lists_)->rest(slot).size();
+      if ((rests & 3U) != 0)
+        count += static_cast<std::size_t>(rests & 3U) * (*lists_)->rest(slot).size();
     }
     return count;
   }
@@ -21699,7 +20591,13 @@ struct keep_constant {
   GRAFT_INLINE static constexpr truth run(Match& match) {
     auto value = as_value<ir_of<Match>>(folded<Value>::run(match));
     if (!value) return truth::unknown;
-    match.constants[Index] = *std::move(value);
+    if constexpr (std::same_as<value_t<ir_of<Match>>, scalar>) {
+      // g++ would write the fields to the stack and read them back as one, which stalls.
+      match.constants[Index].bits = value->bits;
+      match.constants[Index].type = value->type;
+    } else {
+      match.constants[Index] = *std::move(value);
+    }
     return truth::yes;
   }
 };
@@ -21898,14 +20796,14 @@ struct row_list {
 
   // A hash table of one more than each root's place. Scanning `roots` for each row would pass
   // clang's limit on steps at several hundred roots.
-  int slots[2 * Count + 1];
+  int buckets[2 * Count + 1];
 
   constexpr std::size_t slot_of(std::uint64_t id) const {
-    std::size_t at = id % (2 * Count + 1);
-    while (slots[at] != 0 && roots[slots[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
+    auto at = static_cast<std::size_t>(id % (2 * Count + 1));
+    while (buckets[at] != 0 && roots[buckets[at] - 1] != id) at = (at + 1) % (2 * Count + 1);
     return at;
   }
-  constexpr bool has_root(std::uint64_t id) const { return slots[slot_of(id)] != 0; }
+  constexpr bool has_root(std::uint64_t id) const { return buckets[slot_of(id)] != 0; }
 };
 
 template <int Count>
@@ -21920,7 +20818,7 @@ constexpr row_list<Count> list_rows(const resolved::rule* const* rules, int rule
       list.rows[count] = {rule, number, rules[rule], pattern};
       if ((count == 0 || root != list.root_of[count - 1]) && !list.has_root(root)) {
         list.roots[list.root_count++] = root;
-        list.slots[list.slot_of(root)] = list.root_count;
+        list.buckets[list.slot_of(root)] = list.root_count;
       }
     }
   }
@@ -22020,7 +20918,7 @@ constexpr bool is_binder_op([[maybe_unused]] std::uint64_t op) {
 template <class Ir>
 constexpr bool needs_root(const resolved::variant& pattern) {
   const resolved::position& root = pattern.positions[0];
-  return root.slots != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
+  return root.slot_set != 0 || root.op->id == any_root || root.op->id == ops::constant.id ||
          is_binder_op<Ir>(root.op->id);
 }
 
@@ -22153,27 +21051,31 @@ constexpr int find_preparation(const resolved::rule& rule, int result, int index
 // Reading parts. `At` counts through all list steps. These classes are keyed on the rule, so they
 // hold nothing but the `type` that they find.
 
-template <const auto& Rules, int Rule, int At,
-          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind,
-          class = count_up<resolved_rule<Rules, Rule>.all_parts[At].operand_count>>
-struct read_value;
-template <const auto& Rules, int Rule, int At,
-          resolved::part_kind = resolved_rule<Rules, Rule>.all_parts[At].kind>
-struct read_check {
-  using type = ast::holds<typename read_value<Rules, Rule, At>::type>;
+// A rule of a set as one type, which is cheaper to pass to a template than the set and a number.
+template <const auto& Rules, int Number>
+struct rule_in {
+  static constexpr const auto& set = Rules;
+  static constexpr int number = Number;
+  static constexpr const resolved::rule& rule = resolved_rule<Rules, Number>;
+  static constexpr const resolved::part* parts = rule.all_parts;
 };
 
-#define GRAFT_PART resolved_rule<Rules, Rule>.all_parts[At]
-#define GRAFT_OPERAND(which)       \
-  typename read_value<Rules, Rule, \
-                      operand_at(resolved_rule<Rules, Rule>.all_parts, At, which)>::type
-#define GRAFT_READ_VALUE(kind)                                  \
-  template <const auto& Rules, int Rule, int At, int... Each>   \
-  struct read_value<Rules, Rule, At, resolved::part_kind::kind, \
-                    std::integer_sequence<int, Each...>>
-#define GRAFT_READ_CHECK(kind)                   \
-  template <const auto& Rules, int Rule, int At> \
-  struct read_check<Rules, Rule, At, resolved::part_kind::kind>
+template <class Own, int At, resolved::part_kind = Own::parts[At].kind,
+          class = count_up<Own::parts[At].operand_count>>
+struct read_value;
+template <class Own, int At, resolved::part_kind = Own::parts[At].kind>
+struct read_check {
+  using type = ast::holds<typename read_value<Own, At>::type>;
+};
+
+#define GRAFT_PART Own::parts[At]
+#define GRAFT_OPERAND(which) typename read_value<Own, operand_at(Own::parts, At, which)>::type
+#define GRAFT_READ_VALUE(kind)              \
+  template <class Own, int At, int... Each> \
+  struct read_value<Own, At, resolved::part_kind::kind, std::integer_sequence<int, Each...>>
+#define GRAFT_READ_CHECK(kind) \
+  template <class Own, int At> \
+  struct read_check<Own, At, resolved::part_kind::kind>
 
 template <const symbol* Op, class... Operands>
 auto operation_for() {
@@ -22190,26 +21092,21 @@ auto operation_for() {
   }
 }
 
-template <
-    const auto& Rules, int Rule, int At,
-    int First = At - At % resolved_rule<Rules, Rule>.part_count,
-    class = count_up<find_preparation(resolved_rule<Rules, Rule>, At - First + 1, resolved::none)>>
+template <class Own, int At, int First = At - At % Own::rule.part_count,
+          class = count_up<find_preparation(Own::rule, At - First + 1, resolved::none)>>
 struct read_proof;
-template <const auto& Rules, int Rule, int At, int First, int... Each>
-struct read_proof<Rules, Rule, At, First, std::integer_sequence<int, Each...>> {
-  using type =
-      ast::proof<Rules,
-                 layout_of<Rules>.first_action[Rule] +
-                     proof_action(resolved_rule<Rules, Rule>,
-                                  At / resolved_rule<Rules, Rule>.part_count, GRAFT_PART.proof),
-                 typename read_check<Rules, Rule,
-                                     First + find_preparation(resolved_rule<Rules, Rule>,
-                                                              At - First + 1, Each)>::type...>;
+template <class Own, int At, int First, int... Each>
+struct read_proof<Own, At, First, std::integer_sequence<int, Each...>> {
+  using type = ast::proof<
+      Own::set,
+      layout_of<Own::set>.first_action[Own::number] +
+          proof_action(Own::rule, At / Own::rule.part_count, GRAFT_PART.proof),
+      typename read_check<Own, First + find_preparation(Own::rule, At - First + 1, Each)>::type...>;
 };
 
 // clang-format off
 GRAFT_READ_VALUE(capture) {
-  using type = std::conditional_t<resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kind == capture_kind::constant,
+  using type = std::conditional_t<Own::rule.slot_table[GRAFT_PART.slot].kind == capture_kind::constant,
                                   ast::constant<GRAFT_PART.slot>, ast::node<GRAFT_PART.slot>>;
 };
 GRAFT_READ_VALUE(local) { using type = ast::local<GRAFT_PART.constant>; };
@@ -22219,27 +21116,27 @@ GRAFT_READ_VALUE(payload) { using type = ast::field_of<function_type<GRAFT_PART.
 GRAFT_READ_VALUE(op_value) { using type = ast::op_value<op_of<&node_op(*GRAFT_PART.name)>>; };
 GRAFT_READ_VALUE(rest) { using type = ast::rest<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(length) { using type = ast::length<GRAFT_PART.slot>; };
-GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Rules, Rule, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
-GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Rules, Rule, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(all_fit) { using type = ast::fits<fit_rules<Own::set, Own::number, At>, false, GRAFT_PART.slot, GRAFT_PART.visible>; };
+GRAFT_READ_VALUE(any_fits) { using type = ast::fits<fit_rules<Own::set, Own::number, At>, true, GRAFT_PART.slot, GRAFT_PART.visible>; };
 GRAFT_READ_VALUE(constant_type) { using type = ast::constant_type<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(literal) { using type = ast::literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.bits>; };
 GRAFT_READ_VALUE(operation) { using type = decltype(operation_for<GRAFT_PART.name, GRAFT_OPERAND(Each)...>()); };
-GRAFT_READ_VALUE(proof) : read_proof<Rules, Rule, At> {};
+GRAFT_READ_VALUE(proof) : read_proof<Own, At> {};
 GRAFT_READ_VALUE(type_of) { using type = ast::type_of<GRAFT_PART.slot>; };
 GRAFT_READ_VALUE(root_type) { using type = ast::root_type; };
 GRAFT_READ_VALUE(type_literal) { using type = ast::type_literal<GRAFT_PART.literal.type.code, GRAFT_PART.literal.type.bits>; };
 GRAFT_READ_VALUE(call) {
   using function = function_type<GRAFT_PART.name>;
-  using type = ast::call<function, scope_for<Rules, Rule, At, function>, GRAFT_OPERAND(Each)...>;
+  using type = ast::call<function, scope_for<Own::set, Own::number, At, function>, GRAFT_OPERAND(Each)...>;
 };
 GRAFT_READ_VALUE(predicate) {
   using function = function_type<GRAFT_PART.name>;
-  using type = ast::call<function, scope_for<Rules, Rule, At, function>, ast::node<GRAFT_PART.slot>>;
+  using type = ast::call<function, scope_for<Own::set, Own::number, At, function>, ast::node<GRAFT_PART.slot>>;
 };
 
 GRAFT_READ_CHECK(define_local) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(define_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
-GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, resolved_rule<Rules, Rule>.slots[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
+GRAFT_READ_CHECK(define_node) { using type = ast::keep_node<GRAFT_PART.slot, Own::rule.slot_table[GRAFT_PART.slot].kept_at, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(fold) { using type = ast::keep_constant<GRAFT_PART.constant, GRAFT_OPERAND(0)>; };
 GRAFT_READ_CHECK(with_type) { using type = ast::keep_type<GRAFT_PART.stated, GRAFT_OPERAND(0)>; };
 // clang-format on
@@ -22262,15 +21159,17 @@ struct decision_reader {
   // These functions are only asked for their type.
 
   template <int Arm, int... Position>
-  static auto scopes(std::integer_sequence<int, Position...> /*positions*/)
-      -> ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm,
-                          Registers::of(Position)...>;
+  static auto scopes(std::integer_sequence<int, Position...> /*positions*/) {
+    // As a stated return type, this would be planned for every rule.
+    return ast::scopes_hold<lexical::scopes_of<Rules, Rule, Variant, Ir>, Arm,
+                            Registers::of(Position)...>{};
+  }
 
   template <check_kind Kind, int Subject>
   static auto read() {
     if constexpr (Kind == check_kind::part) {
       return
-          typename read_check<Rules, Rule,
+          typename read_check<rule_in<Rules, Rule>,
                               rule.variants[Variant].list_step * rule.part_count + Subject>::type{};
     } else if constexpr (Kind == check_kind::renamed) {
       constexpr resolved::equality same = rule.variants[Variant].equalities[Subject];
@@ -22280,7 +21179,7 @@ struct decision_reader {
     } else if constexpr (Kind == check_kind::single_use) {
       return ast::used_once<Subject>{};
     } else {
-      return decltype(scopes<Subject>(count_up<rule.variants[Variant].all_positions>{})){};
+      return scopes<Subject>(count_up<rule.variants[Variant].all_positions>{});
     }
   }
 
@@ -22541,11 +21440,12 @@ class basic_list_writer {
 
   constexpr slot_mask typing_slots() const {
     const resolved::part* const parts = rule_.parts(pattern_.list_step);
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     for (int at = 0; at < rule_.part_count; ++at) {
-      if (parts[at].type.from == resolved::type_source::capture) slots |= bit(parts[at].type.index);
+      if (parts[at].type.from == resolved::type_source::capture)
+        slot_set |= bit(parts[at].type.index);
     }
-    return slots;
+    return slot_set;
   }
 
   // The positions that a guard reads. `last` is `none` for one that must wait for the whole match.
@@ -22575,7 +21475,7 @@ class basic_list_writer {
     const auto items = pattern_.items_at(0);
     const list_shape& shape = out_.lists[number];
     bool possible = shape.skipped == 0 && shape.patterns != 0 && shape.has_rest &&
-                    !rule_.counts_uses && pattern_.positions[0].slots == 0;
+                    !rule_.counts_uses && pattern_.positions[0].slot_set == 0;
     int window = 0;
     int run = 0;
     for (const resolved::list_item& item : items) {
@@ -22631,13 +21531,13 @@ constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
     met.push(term);
     for (std::size_t at = 0; at < met.size(); ++at) {
       const view_t<Ir> node = met[at];
-      hash = mix(3 * hash, hash_head(ir, node));
+      hash = mix_hash(3 * hash, hash_head(ir, node));
       if constexpr (binder_ir<Ir>) {
         if (lexical::role_of(ir, node) == lexical::role::variable) {
           if constexpr (std::same_as<lexical::key_t<Ir>, std::string_view>) {
-            hash = mix(hash, hash_text(lexical::variable_name(ir, node)));
+            hash = mix_hash(hash, hash_text(lexical::variable_name(ir, node)));
           } else {
-            hash = mix(hash, key_hash{}(lexical::variable_name(ir, node)));
+            hash = mix_hash(hash, key_hash{}(lexical::variable_name(ir, node)));
           }
         }
       }
@@ -22958,11 +21858,15 @@ class list_matcher {
   constexpr bool run(int at, slot_mask bound) {
     for (; at != filing_.end; ++at) {
       const list_step& step = tables_.steps[at];
-      if (floor_ == 0) sink_.furthest = most(sink_.furthest, at);
       bool passes = true;
+      // Most steps are tests, and a branch is easier to predict than the jump of a `switch`.
+      if (step.code == list_code::test) {
+        if (looks_back(step) || run_table_step(step.test, ir_, root_, registers_)) continue;
+        return note_reached(at), false;
+      }
+      note_reached(at);
       switch (step.code) {
         case list_code::test:
-          passes = looks_back(step) || run_table_step(step.test, ir_, root_, registers_);
           break;
         case list_code::bind:
           match_.nodes[step.slot] = registers_[step.position].node;
@@ -23000,6 +21904,10 @@ class list_matcher {
       if (!passes) return false;
     }
     return file();
+  }
+
+  GRAFT_INLINE constexpr void note_reached(int at) {
+    if (floor_ == 0) sink_.furthest = most(sink_.furthest, at);
   }
 
   constexpr const operand_list<Ir>& operands(const list_step& step) const {
@@ -23241,12 +22149,12 @@ class list_matcher {
       const list_step& step = tables_.steps[at];
       if (step.code == list_code::test && step.test.kind == step_kind::equal &&
           step.test.other < own.position)
-        key = mix(3 * key,
-                  hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
+        key = mix_hash(
+            3 * key, hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
     }
     for (slot_mask left = key_rests(choice); left != 0; left &= left - 1, ++key) {
       for (const view_t<Ir> operand : state_.rests[first_slot(left)])
-        key = mix(3 * key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
+        key = mix_hash(3 * key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
     }
     return key;
   }
@@ -23367,7 +22275,7 @@ template <const auto& Rules, int Rule, int At, class Match>
 constexpr bool needs_only_arguments() {
   constexpr resolved::part_kind kind = resolved_rule<Rules, Rule>.all_parts[At].kind;
   if constexpr (kind == resolved::part_kind::call || kind == resolved::part_kind::predicate)
-    return read_value<Rules, Rule, At>::type::template reads_only_arguments<Match>;
+    return read_value<rule_in<Rules, Rule>, At>::type::template reads_only_arguments<Match>;
   return true;
 }
 
@@ -23383,8 +22291,9 @@ template <const auto& Rules, int Rule, int At, class Ir, class Context, int... E
 constexpr early_guard<Ir, Context> early_guard_at(std::integer_sequence<int, Each...> /*parts*/) {
   constexpr bool can =
       (needs_only_arguments<Rules, Rule, At + Each, match_state<Ir, Context>>() && ...);
-  return &holds_early<std::conditional_t<can, typename read_check<Rules, Rule, At>::type, void>, Ir,
-                      Context>;
+  return &holds_early<
+      std::conditional_t<can, typename read_check<rule_in<Rules, Rule>, At>::type, void>, Ir,
+      Context>;
 }
 
 template <const auto& Rules, int Rule, int Variant, class Ir, class Context>
@@ -23882,6 +22791,12 @@ enum class lack : std::uint8_t {
   regular_type,
   type_of,
   copyable_value,
+  numeric_kind,
+  operand_view,
+  numeric_arity,
+  plain_identity,
+  arithmetic,
+  arithmetic_value,
   rebuild,
   effects,
 };
@@ -23908,6 +22823,42 @@ constexpr lack lack_in_read_layer() {
   }
 }
 
+template <class T>
+concept casts_to_number = requires(T given) { static_cast<std::uint64_t>(given); };
+
+template <class T>
+inline constexpr bool is_identity = std::is_pointer_v<T> || casts_to_number<T>;
+template <class First, class Second>
+inline constexpr bool is_identity<std::pair<First, Second>> = true;
+
+// For a `readable_ir`: the first hook that gives the wrong type.
+template <class Ir>
+constexpr lack lack_in_results() {
+  if (!requires(const Ir& ir, view_t<Ir> view) {
+        { ir.kind(view) } -> casts_to_number;
+      })
+    return lack::numeric_kind;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !std::is_convertible_v<decltype(ir.operand(view, std::size_t{})), view_t<Ir>>;
+      })
+    return lack::operand_view;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !casts_to_number<decltype(ir.arity(view))>;
+      })
+    return lack::numeric_arity;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !is_identity<std::decay_t<decltype(ir.identity(view))>>;
+      })
+    return lack::plain_identity;
+  if constexpr (constant_ir<Ir> && requires { typename Ir::arithmetic::value; }) {
+    if (!std::is_convertible_v<declared_value<Ir>, typename Ir::arithmetic::value>)
+      return lack::arithmetic_value;
+  } else if constexpr (constant_ir<Ir>) {
+    if (!has_ready_arithmetic<std::remove_cvref_t<declared_value<Ir>>>) return lack::arithmetic;
+  }
+  return lack::nothing;
+}
+
 template <class Ir, bool Builds, bool RunsRules>
 constexpr lack lack_in() {
   if constexpr (requires {
@@ -23922,6 +22873,7 @@ constexpr lack lack_in() {
     if constexpr (requires { typename Ir::arithmetic::value; }) {
       if (!std::copyable<typename Ir::arithmetic::value>) return lack::copyable_value;
     }
+    if (lack_in_results<Ir>() != lack::nothing) return lack_in_results<Ir>();
     if (Builds && !buildable_ir<Ir>) return lack::rebuild;
     return RunsRules && !effectful_ir<Ir> && !pure_ir<Ir> ? lack::effects : lack::nothing;
   }
@@ -23945,8 +22897,14 @@ auto error_in_traits() {
   static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
   static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
   static_assert(What != lack::copyable_value, "graft: the arithmetic's `value` must have a copy constructor and assignment");
-  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`");
-  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, or declare `static constexpr bool pure = true`");
+  static_assert(What != lack::numeric_kind, "graft: the traits' `kind(view)` must give an enum or an integer");
+  static_assert(What != lack::operand_view, "graft: the traits' `operand(view, index)` must give a view; where the traits declare none, the node is the view");
+  static_assert(What != lack::numeric_arity, "graft: the traits' `arity(view)` must give an integer");
+  static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
+  static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
+  static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
+  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
   // clang-format on
 }
 
@@ -24170,6 +23128,219 @@ inline constexpr auto shadows = resolved::index_shadows<layout_of<Rules>.variant
 
 }  // namespace graft::detail
 
+// ---- graft/match/detail/validate_functions.hpp ----
+
+// Compiles users' lambdas and queries ahead of the engine, and checks what they return. An error in
+// one then has a short history. The engine reuses what is compiled here.
+
+namespace graft::detail {
+
+// What a function's place in a rule asks of it. A condition is a value too.
+enum class wanted : std::uint8_t { anything, value, node };
+
+struct checked_call {
+  int rule;
+  int part;
+  wanted result;
+  int arguments;
+  std::uint32_t values;  // a bit for each argument that is a constant's value
+};
+
+template <int Capacity>
+struct checked_calls {
+  checked_call at[Capacity + 1];
+  int count;
+};
+
+// Lists the calls whose arguments have types that are known without the engine. Of a query that
+// many rules use, it lists one call for each thing that is wanted of it.
+class call_finder {
+ public:
+  constexpr call_finder(const resolved::rule* const* rules, checked_call* out)
+      : rules_(rules), out_(out) {}
+
+  constexpr int count() const { return count_; }
+
+  constexpr void add_rule(int number) {
+    const resolved::rule& rule = *rules_[number];
+    if (!rule.calls_functions || rule.variant_count == 0) return;
+    const int first = rule.variants[0].list_step * rule.part_count;
+    for (int at = 0; at < rule.part_count; at += rule.all_parts[first + at].size)
+      visit(number, first + at, wanted_of_root(rule, at));
+  }
+
+ private:
+  using kind = resolved::part_kind;
+
+  // Queries are looked up among this many of the latest calls, which keeps the search linear.
+  static constexpr int remembered = 16;
+  static constexpr int max_arguments = 32;  // the bits of `checked_call::values`
+
+  static constexpr wanted wanted_of_root(const resolved::rule& rule, int at) {
+    for (int i = 0; i < rule.arm_count; ++i) {
+      if (rule.arms[i].result == at) return wanted::node;
+    }
+    for (int i = 0; i < rule.field_count; ++i) {
+      if (rule.fields[i].value == at) return wanted::anything;
+    }
+    return wanted::value;
+  }
+
+  static constexpr wanted wanted_of_operand(const resolved::part& parent, wanted own, int index) {
+    if (parent.kind == kind::fold || parent.kind == kind::define_local) return wanted::value;
+    if (parent.kind == kind::with_type && index == 0) return wanted::anything;
+    if (own == wanted::node || parent.kind == kind::proof) return wanted::node;
+    const std::uint64_t op = parent.kind == kind::operation ? parent.name->id : 0;
+    return op == ops::logical_and.id || op == ops::logical_or.id || op == ops::logical_not.id
+               ? wanted::value
+               : wanted::anything;
+  }
+
+  constexpr void visit(int number, int at, wanted result) {
+    const resolved::part* const parts = rules_[number]->all_parts;
+    const resolved::part& own = parts[at];
+    if (own.kind == kind::predicate) add({number, at, wanted::value, 1, 0});
+    if (own.kind == kind::call && !own.is_literal) add_call(number, at, result);
+    for (int i = 0, next = at + 1; i < own.operand_count; ++i, next += parts[next].size)
+      visit(number, next, wanted_of_operand(own, result, i));
+  }
+
+  constexpr void add_call(int number, int at, wanted result) {
+    const resolved::rule& rule = *rules_[number];
+    checked_call call{number, at, result, rule.all_parts[at].operand_count, 0};
+    if (call.arguments > max_arguments) return;
+    for (int i = 0; result != wanted::node && i < call.arguments; ++i) {
+      const resolved::part& given = rule.all_parts[at + 1 + i];
+      if (given.kind != kind::capture && given.kind != kind::local) return;
+      if (rule.slot_table[given.slot].kind == capture_kind::constant) call.values |= 1U << i;
+    }
+    add(call);
+  }
+
+  constexpr std::uint64_t query_of(const checked_call& call) const {
+    return rules_[call.rule]->all_parts[call.part].name->id;
+  }
+
+  constexpr void add(const checked_call& call) {
+    const std::uint64_t query = query_of(call);
+    for (int i = count_ - 1; query != 0 && i >= 0 && i >= count_ - remembered; --i) {
+      if (query_of(out_[i]) == query && out_[i].result == call.result) return;
+    }
+    out_[count_++] = call;
+  }
+
+  const resolved::rule* const* rules_;
+  checked_call* out_;
+  int count_ = 0;
+};
+
+// The calls of this many rules are found in one constant evaluation, within clang's limit.
+inline constexpr int rules_in_call_block = 64;
+
+constexpr int parts_in(const resolved::rule* const* rules, int first, int end) {
+  int count = 0;
+  for (int i = first; i < end; ++i) count += rules[i]->calls_functions ? rules[i]->part_count : 0;
+  return count;
+}
+
+template <const auto& Rules, int Block>
+inline constexpr auto calls_in_block = [] {
+  constexpr int first = Block * rules_in_call_block;
+  constexpr int end = least(first + rules_in_call_block, Rules.rule_count);
+  checked_calls<parts_in(resolved_set<Rules>::rules, first, end)> found{};
+  call_finder finder(resolved_set<Rules>::rules, found.at);
+  for (int number = first; number < end; ++number) finder.add_rule(number);
+  found.count = finder.count();
+  return found;
+}();
+
+template <const auto& Rules>
+inline constexpr auto calls_to_check = []<int... Block>(std::integer_sequence<int, Block...>) {
+  checked_calls<(0 + ... + calls_in_block<Rules, Block>.count)> all{};
+  const auto append = [&](const auto& block) {
+    for (int i = 0; i < block.count; ++i) all.at[all.count++] = block.at[i];
+  };
+  (append(calls_in_block<Rules, Block>), ...);
+  return all;
+}(count_up<(Rules.rule_count + rules_in_call_block - 1) / rules_in_call_block>{});
+
+struct no_such_call {};
+
+template <class Function, class... First, class... Others>
+auto result_of_call(boost::mp11::mp_list<Others...> /*others*/, int /*preferred*/)
+    -> decltype(Function{}(std::declval<First>()..., std::declval<Others>()...));
+template <class Function, class... First, class Others>
+no_such_call result_of_call(Others /*others*/, long /*fallback*/);
+
+template <class Function, class First, class... Others>
+constexpr bool is_callable(boost::mp11::mp_list<Others...> /*others*/) {
+  return std::invocable<const Function&, First, Others...>;
+}
+
+template <class Given, class Ir>
+concept gives_value =
+    number<Given> || std::same_as<Given, scalar> || std::convertible_to<Given, value_t<Ir>> ||
+    requires(const Given& given) { arithmetic_t<Ir>::from_literal(given); };
+
+template <class Given, class Ir>
+constexpr mistake mistake_in_result(wanted result) {
+  if constexpr (std::same_as<Given, no_such_call>) {
+    return mistake::not_callable;
+  } else if constexpr (std::is_void_v<Given>) {
+    return mistake::returns_nothing;
+  } else if (result == wanted::node) {
+    return gives_node<Given, hooks_t<Ir>> ? mistake::none : mistake::returns_no_node;
+  } else {
+    return result == wanted::anything || gives_value<without_optional<Given>, Ir>
+               ? mistake::none
+               : mistake::returns_no_value;
+  }
+}
+
+template <class Ir, wanted Result, bool IsValue>
+using argument_type =
+    std::conditional_t<Result == wanted::node, node_t<hooks_t<Ir>>,
+                       const std::conditional_t<IsValue, value_t<Ir>, view_t<Ir>>&>;
+
+template <const auto& Rules, class Ir, class Context, bool Builds, int Index, int... Argument>
+constexpr finding finding_in_call(std::integer_sequence<int, Argument...> /*arguments*/) {
+  constexpr checked_call call = calls_to_check<Rules>.at[Index];
+  constexpr const symbol* name = resolved_rule<Rules, call.rule>.all_parts[call.part].name;
+  using function = function_type<name>;
+  using named = const bindings<Ir, Context, scope_for<Rules, call.rule, call.part, function>>&;
+  using arguments =
+      boost::mp11::mp_list<argument_type<Ir, call.result, (call.values >> Argument & 1U) != 0>...>;
+  mistake found = mistake::none;
+  // A driver that builds nothing never calls a result's function.
+  if constexpr (Builds || call.result != wanted::node) {
+    // The two ways of calling are tried here, in the order of `call_user`: each further level of
+    // templates would add a long line to the errors in the function's body.
+    using plain = decltype(result_of_call<function>(arguments{}, 0));
+    if constexpr (std::same_as<plain, no_such_call>) {
+      using given = decltype(result_of_call<function, named>(arguments{}, 0));
+      // Clang refuses a lambda whose `return`s disagree only when it is asked again.
+      found = is_callable<function, named>(arguments{}) ? mistake_in_result<given, Ir>(call.result)
+                                                        : mistake::not_callable;
+    } else {
+      found = mistake_in_result<plain, Ir>(call.result);
+    }
+  }
+  return {Rules.entries[call.rule].info.name, {found, name->name}};
+}
+
+template <const auto& Rules, class Ir, class Context, bool Builds, int... Index>
+constexpr findings function_findings(std::integer_sequence<int, Index...> /*calls*/) {
+  findings found{};
+  for (const finding& one :
+       {finding{}, finding_in_call<Rules, Ir, Context, Builds, Index>(
+                       count_up<calls_to_check<Rules>.at[Index].arguments>{})...}) {
+    if (one.problem.what != mistake::none) found.add(one);
+  }
+  return found;
+}
+
+}  // namespace graft::detail
+
 // ---- graft/match/detail/validate.hpp ----
 
 // Checks a whole rule set, alone and against an IR, and reports each rule that has a mistake.
@@ -24230,10 +23401,18 @@ constexpr fault missing_for_results(const resolved::rule& rule, int list_step) {
   return {};
 }
 
+// The part that is the tile's mark, or `none` for another rule.
+constexpr int mark_of(const resolved::rule& rule) {
+  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
+  const int at = rule.clauses[rule.arms[0].first_clause];
+  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
+}
+
 // What the rule needs, and the IR lacks.
 template <class Ir, bool Builds>
 constexpr fault missing_from(const resolved::rule& rule) {
   using table = table_of<Ir>;
+  if (Builds && mark_of(rule) != resolved::none) return {mistake::needs_lowering, {}};
   fault lacking{};
   for (int i = 0; i < rule.matched_op_count && lacking.what == mistake::none; ++i) {
     for_each_entry(*rule.matched_ops[i], [&](const symbol& op) {
@@ -24291,7 +23470,7 @@ struct copying_mistakes {
       if (step.code == build_code::copy) return {mistake::needs_rebuild, {}};
       if (!clones<hooks_t<Ir>> && needs_clone(step, own.all_parts, programs.calls))
         return {mistake::needs_clone,
-                step.code <= build_code::rest ? own.slots[step.item].name->name : ""};
+                step.code <= build_code::rest ? own.slot_table[step.item].name->name : ""};
     }
     return {};
   }
@@ -24311,7 +23490,7 @@ constexpr findings check_names(const Set& rules) {
   int seen[size]{};                                         // one more than the rule
   for (int rule = 0; rule < rules.rule_count; ++rule) {
     const rule_entry& entry = rules.entries[rule];
-    std::size_t at = entry.id % size;
+    auto at = static_cast<std::size_t>(entry.id % size);
     while (seen[at] != 0 && rules.entries[seen[at] - 1].id != entry.id) at = (at + 1) % size;
     if (seen[at] != 0) found.add({entry.info.name, {mistake::duplicate_name, entry.info.name}});
     seen[at] = rule + 1;
@@ -24328,55 +23507,6 @@ void error_in_ownership() {
   static_assert(sizeof(Node) == 0,
                 "graft: an owned tree is rewritten in place: pass std::move(tree), and take it "
                 "back from `.node`");
-}
-
-// A lambda that takes only the bindings.
-struct lambda_site {
-  int rule;
-  int part;
-};
-
-template <int Capacity>
-struct lambda_list {
-  lambda_site at[Capacity + 1];
-  int count;
-};
-
-template <const auto& Rules>
-inline constexpr auto lambdas_in = [] {
-  lambda_list<Rules.node_count> found{};
-  for (int number = 0; layout_of<Rules>.calls_functions && number < Rules.rule_count; ++number) {
-    const resolved::rule& rule = *resolved_set<Rules>::rules[number];
-    if (!rule.calls_functions || rule.variant_count == 0) continue;
-    const int first = rule.variants[0].list_step * rule.part_count;
-    for (int at = first; at < first + rule.part_count; ++at) {
-      const resolved::part& own = rule.all_parts[at];
-      if (own.kind == resolved::part_kind::call && own.operand_count == 0 && own.name->id == 0)
-        found.at[found.count++] = {number, at};
-    }
-  }
-  return found;
-}();
-
-template <class Lambda, class Bindings>
-auto result_of_lambda(int) -> decltype(Lambda{}(std::declval<const Bindings&>()));
-template <class Lambda, class Bindings>
-void result_of_lambda(long);  // it takes no bindings
-
-template <const auto& Rules, int Index>
-using lambda_at = function_type<resolved_rule<Rules, lambdas_in<Rules>.at[Index].rule>.all_parts[lambdas_in<Rules>.at[Index].part].name>;
-
-// Compiles users' lambdas here, ahead of the tree, so that an error in one has a short history.
-template <const auto& Rules, class Ir, class Context, int... Index>
-constexpr bool compile_lambdas(std::integer_sequence<int, Index...> /*lambdas*/) {
-  using compiled = boost::mp11::mp_list<
-      decltype(result_of_lambda<
-               lambda_at<Rules, Index>,
-               bindings<Ir, Context,
-                        scope_for<Rules, lambdas_in<Rules>.at[Index].rule,
-                                  lambdas_in<Rules>.at[Index].part, lambda_at<Rules, Index>>>>(
-          0))...>;
-  return boost::mp11::mp_size<compiled>::value == sizeof...(Index);
 }
 
 // Whether the rules can run on the IR. If not, the reasons are reported, and callers compile no
@@ -24396,8 +23526,11 @@ constexpr bool validated() {
     } else if constexpr (copying_findings<Rules, Ir>.count != 0) {
       GRAFT_REPORT_ALL((copying_findings<Rules, Ir>));
       return false;
-    } else if constexpr (!std::is_void_v<Context>) {
-      return compile_lambdas<Rules, Ir, Context>(count_up<lambdas_in<Rules>.count>{});
+    } else if constexpr (!std::is_void_v<Context> && layout_of<Rules>.calls_functions) {
+      constexpr findings found =
+          function_findings<Rules, Ir, Context, Builds>(count_up<calls_to_check<Rules>.count>{});
+      if constexpr (found.count != 0) GRAFT_REPORT_ALL(found);
+      return found.count == 0;
     }
   }
   return true;
@@ -24493,7 +23626,7 @@ struct given_field {
       resolved_rule<Rules, Rule>.fields[find_field(resolved_rule<Rules, Rule>, At, Index)];
   using field = function_type<own.field>;
   using value =
-      typename read_value<Rules, Rule,
+      typename read_value<rule_in<Rules, Rule>,
                           At - At % resolved_rule<Rules, Rule>.part_count + own.value>::type;
 };
 
@@ -24576,7 +23709,8 @@ namespace graft::detail {
 using row_set = std::uint64_t;
 
 GRAFT_INLINE constexpr std::size_t first_row(row_set rows) {
-  return static_cast<unsigned>(__builtin_ctzll(rows));
+  if (rows == 0) GRAFT_UNREACHABLE();  // spares `countr_zero` its test
+  return static_cast<unsigned>(std::countr_zero(rows));
 }
 
 // A root that needs more has several indices, one after another.
@@ -24696,7 +23830,7 @@ class index_writer {
         first_action_[own.rule] + own.number * own.owner->arm_count,
         static_cast<std::uint16_t>(out_.slot_list_size),
         has_lists ? static_cast<std::uint8_t>(out_.search_count) : decider_for(own),
-        static_cast<std::uint8_t>(own.owner->matched_slots),
+        static_cast<std::uint8_t>(own.owner->matched_slots & 63),  // the field has 6 bits
         has_lists,
         needs_root<Ir>(pattern)};
     for (int slot = 0; slot < own.owner->matched_slots; ++slot)
@@ -25023,18 +24157,6 @@ struct index_tables {
   sifter<Ir, Context> sift_next;  // for the root's later rows
 };
 
-// These two only steer the optimiser. It would compute a table's address anew for each use, and
-// hold what it has read in so many registers that it must save some.
-template <class T>
-GRAFT_INLINE constexpr const T& in_register(const T& table) {
-  const T* address = &table;
-  if (!std::is_constant_evaluated()) __asm__("" : "+r"(address));
-  return *address;
-}
-GRAFT_INLINE constexpr void forget_loads() {
-  if (!std::is_constant_evaluated()) __asm__ volatile("" ::: "memory");
-}
-
 // The class of a node whose kind value leaves that open. The tests are those of the index's
 // operators only, and in line: a call would make `sift` save registers for every subject.
 template <class Index, int Class, class Ir>
@@ -25135,7 +24257,7 @@ struct place_group<Index, First, std::integer_sequence<int, Each...>> {
       constexpr kind_range possible = Index::parent_kinds(first);
       if (kind_value(ir, registers[first.parent].node) - possible.least >
           possible.greatest - possible.least)
-        __builtin_unreachable();
+        GRAFT_UNREACHABLE();
     }
     (run_folded_step<load_step(numbers[Each], first.parent, first.operand + Each, first.parent_op)>(
          ir, root, registers),
@@ -25303,9 +24425,9 @@ GRAFT_INLINE constexpr bool try_survivors(environment<Ir, Context>& shared, subj
       }
     } else {
       match_state<Ir, Context> match(shared, root.origin, root.type(shared.ir));
-      const std::uint8_t* const slots = index.slot_list + own.first_slot;
+      const std::uint8_t* const held_in = index.slot_list + own.first_slot;
       for (std::size_t slot = own.slot_count; slot != 0; --slot)
-        match.nodes[slot - 1] = registers[slots[slot - 1]].node;
+        match.nodes[slot - 1] = registers[held_in[slot - 1]].node;
       const int arm = own.decider == 0 ? 0 : index.deciders[own.decider - 1](match, registers);
       if (arm != resolved::none && on_match(own.action + arm, match)) return true;
     }
@@ -25423,7 +24545,7 @@ template <class Result, bool HasLists, class Ir, class Context, class Use>
 GRAFT_NOINLINE constexpr Result use_survivors(passed<Ir> ir, view_t<Ir> node,
                                               match_register<Ir>* registers,
                                               survivors<Ir, Context> left, Use use) {
-  if (left.live == 0) __builtin_unreachable();
+  if (left.live == 0) GRAFT_UNREACHABLE();
   subject<Ir> root = existing_root<Ir>(node, operator_index(ir, node));
   return use(search_of_survivors<Ir, Context, HasLists>{registers, left}, root);
 }
@@ -25713,6 +24835,8 @@ GRAFT_INLINE constexpr type_t<Ir> linked_type(
         source.from == resolved::type_source::capture ? type_of_capture(match, source.index)
         : source.from == resolved::type_source::root  ? root_type_at(match, source.index)
                                                       : match.types[source.index];
+    if (!source.root_lanes && !source.boolean) [[likely]]
+      return found;
     if constexpr (has_lanes<Ir>) {
       if (source.root_lanes) found = match.ir().with_lanes_of(found, match.type);
     }
@@ -25735,22 +24859,16 @@ struct new_types<Ir, kinds<Kinds...>> {
                              [[maybe_unused]] const type_t<Ir>& root) {
     if constexpr (types_new_kind<Ir, Kind>) {
       const auto view_at = [&](std::size_t index) { return loaded(operands[index].view); };
-      const auto ask = [&](std::span<view_t<Ir>> views) {
-        return ir.type_of_new(Kind{}, views, type, root);
+      const auto ask = [&](std::span<view_t<Ir>> views) GRAFT_INLINE_LAMBDA {
+        const std::optional<type_t<Ir>> found = ir.type_of_new(Kind{}, views, type, root);
+        if (found) type = *found;
+        return found.has_value();
       };
-      std::optional<type_t<Ir>> found;
       if constexpr (Kind::op.arity == variadic) {
-        found = with_operands<view_t<Ir>>(count, view_at, ask);
+        return with_operands<view_t<Ir>>(count, view_at, ask);
       } else {
-        found = with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
+        return with_operands<view_t<Ir>>(view_at, ask, std::make_index_sequence<Kind::op.arity>{});
       }
-      // Each further operand of a chain must give the same.
-      for (std::size_t i = 2; Kind::op.arity == 2 && found && i < count; ++i) {
-        view_t<Ir> pair[] = {view_at(0), view_at(i)};
-        if (ask(pair) != found) return false;
-      }
-      if (!found) return false;
-      type = *found;
     }
     return true;
   }
@@ -26296,9 +25414,25 @@ class list_builder : builder<Ir, Context, Target> {
     return operation(operands.data(), count);
   }
 
+  // Each further operand of a chain must give the type that the first two do.
+  constexpr bool settle_types(const cell<built>* operands, std::size_t count, type_t<Ir>& type) {
+    [[maybe_unused]] const type_t<Ir> expected = type;
+    if (!this->settle_type(*row_, operands, count, type)) return false;
+    if constexpr (same_ir && types_new_nodes<Ir>) {
+      for (std::size_t i = 2; table_of<Ir>::arities[row_->item] == 2 && i < count; ++i) {
+        cell<Ir> pair[2];
+        pair[0].lend(operands[0].view);
+        pair[1].lend(operands[i].view);
+        type_t<Ir> found = expected;
+        if (!this->settle_type(*row_, pair, 2, found) || !(found == type)) return false;
+      }
+    }
+    return true;
+  }
+
   constexpr flow operation(cell<built>* operands, std::size_t count) {
     site_t<Ir> where{match_.origin, this->type_for(*row_, row_)};
-    if (!this->settle_type(*row_, operands, count, where.type)) return flow::declined;
+    if (!settle_types(operands, count, where.type)) return flow::declined;
     std::size_t kind = row_->item;
     if constexpr (same_ir) {
       kind = choose_member(ir(), kind, where.type, count,
@@ -26483,7 +25617,7 @@ GRAFT_INLINE constexpr flow run_table(Target target, const action<Ir, Context>& 
         if (went == flow::jump) step = other_end(step), went = flow::next;
         break;
       default:
-        __builtin_unreachable();
+        GRAFT_UNREACHABLE();
     }
 #undef GRAFT_CASE
     if (went == flow::next) ++step;
@@ -26704,19 +25838,19 @@ struct shelf {
     for (std::size_t i = 0; i < count; ++i) put_node(ir, root.operands[i].view);
   }
 
-  // Of the captures, only those in `slots`.
+  // Of the captures, only those in `slot_set`.
   template <class Context>
   constexpr void put_match(const match_state<Ir, Context>& match, const program_shape& shape,
-                           slot_mask slots) {
+                           slot_mask slot_set) {
     put_node(match.ir(), match.origin);
     put_type(match.type);
     if constexpr (borrows_boolean_type<Ir>) put_type(match.boolean);
     if constexpr (evaluates_once<Ir>) numbers.push(match.evaluated_once);
-    for (slot_mask left = slots; left != 0; left &= left - 1)
+    for (slot_mask left = slot_set; left != 0; left &= left - 1)
       put_node(match.ir(), match.nodes[first_slot(left)]);
     if (shape.rests != 0) put_lists(match.ir(), *match.lists, shape.rests);
     if constexpr (saves_types<Ir>) {
-      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+      for (slot_mask left = slot_set | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
            left &= left - 1)
         put_type(match.saved.of[first_slot(left)]);
     }
@@ -26824,22 +25958,22 @@ class shelved_match {
 
  public:
   constexpr shelved_match(environment<Ir, Context>& shared, shelf<Ir>& from,
-                          const program_shape& shape, slot_mask slots)
-      : cells_(has_own_view<Ir> ? 1 + static_cast<std::size_t>(std::popcount(slots)) : 1),
+                          const program_shape& shape, slot_mask slot_set)
+      : cells_(has_own_view<Ir> ? 1 + static_cast<std::size_t>(std::popcount(slot_set)) : 1),
         match(shared, take(shared.ir, from, 0), from.take_type()) {
     if constexpr (borrows_boolean_type<Ir>) match.boolean = from.take_type();
     if constexpr (evaluates_once<Ir>)
       match.evaluated_once = static_cast<slot_mask>(from.numbers.pop());
     // Where a view is the handle, the match owns its captures itself.
     std::size_t next = 1;
-    for (slot_mask left = slots; left != 0; left &= left - 1)
+    for (slot_mask left = slot_set; left != 0; left &= left - 1)
       match.nodes[first_slot(left)] = take(shared.ir, from, has_own_view<Ir> ? next++ : 0);
     if (shape.rests != 0) {
       lists_.owned = new shelved_lists<Ir>(shared.ir, from, shape.rests, match.nodes);
       match.lists = &lists_.owned->state;
     }
     if constexpr (saves_types<Ir>) {
-      for (slot_mask left = slots | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
+      for (slot_mask left = slot_set | (shape.rests != 0 ? match.lists->open_maps : 0); left != 0;
            left &= left - 1)
         match.saved.of[first_slot(left)] = from.take_type();
     }
@@ -27240,7 +26374,7 @@ constexpr std::size_t saturated_sum(std::size_t first, std::size_t second) {
 }
 constexpr std::size_t saturated_product(std::size_t first, std::size_t second) {
   std::size_t product = 0;
-  return __builtin_mul_overflow(first, second, &product) ? SIZE_MAX : product;
+  return mul_overflows(first, second, product) ? SIZE_MAX : product;
 }
 
 // The engine looks at the native stack between slices, so a slice is also how far it can overshoot.
@@ -27518,7 +26652,7 @@ class stack_gauge {
   // In bytes and not in calls, whose size differs tenfold between builds. The stack grows down.
   GRAFT_NOINLINE constexpr reading read() {
     if (std::is_constant_evaluated()) return {true, rewrites_in_slice()};
-    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    const auto here = GRAFT_STACK_ADDRESS();
     run_start_ = most(run_start_, here);
     proof_start_ = most(proof_start_, here);
     const std::uintptr_t used = run_start_ - here;
@@ -27563,7 +26697,7 @@ concept known_by_bytes =
 
 template <class Node>
 std::string_view bytes_of(const Node& handle) {
-  return {reinterpret_cast<const char*>(__builtin_addressof(handle)), sizeof(Node)};
+  return {reinterpret_cast<const char*>(GRAFT_ADDRESS_OF(handle)), sizeof(Node)};
 }
 
 // The key is a few nodes, and whatever `find` is told to compare in the value.
@@ -27613,9 +26747,9 @@ class node_memo {
   static constexpr std::uint32_t hash_of(const Ir& ir, key nodes, std::uint64_t hash) {
     for (const view_t<Ir>& node : nodes) {
       if constexpr (known_by_bytes<Ir>) {
-        hash = mix(3 * hash, hash_text(bytes_of(own(ir, node))));
+        hash = mix_hash(3 * hash, hash_text(bytes_of(own(ir, node))));
       } else {
-        hash = mix(3 * hash, key_hash{}(identity(ir, node)));
+        hash = mix_hash(3 * hash, key_hash{}(identity(ir, node)));
       }
     }
     return static_cast<std::uint32_t>(hash);
@@ -27700,7 +26834,7 @@ class trial_memo {
       for (slot_mask left = result.shape.rests; left != 0; left &= left - 1) {
         const operand_range<Ir>& rest = match.lists->rests[first_slot(left)];
         for (auto at = rest.begin(); at != rest.end() && !is_too_long(); ++at) nodes_.push(*at);
-        lengths = mix(3 * lengths, nodes_.size());
+        lengths = mix_hash(3 * lengths, nodes_.size());
       }
     }
     // An entry holds its nodes, and each match in a long list could make one.
@@ -27864,9 +26998,9 @@ struct engine : environment<Ir, Context> {
     const action<Ir, Context>* result;
     std::size_t next;  // the step or the operand that waits, or how many trials to skip
     slot_mask
-        slots;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
-    bool flag;  // for a result, that all of it is rewritten; for a visit, that an operand has
-                // changed
+        slot_set;  // for a result, the captures that it has kept; for a visit, the node's `nesting`
+    bool flag;     // for a result, that all of it is rewritten; for a visit, that an operand has
+                   // changed
   };
 
   // What few runs need. It is made on demand, so that a short run starts quickly.
@@ -28431,10 +27565,10 @@ struct rewriting_target : plain_target<typename Engine::traits> {
 
   // The step at `at` waits for its node.
   GRAFT_INLINE constexpr void suspend(const action<Ir, Context>& result, int at,
-                                      const match_state<Ir, Context>& match, slot_mask slots,
+                                      const match_state<Ir, Context>& match, slot_mask slot_set,
                                       const cell<Ir>* cells) const {
     suspend_result(run,
-                   {&resume_result, &result, static_cast<std::size_t>(at), slots, rewrites_all},
+                   {&resume_result, &result, static_cast<std::size_t>(at), slot_set, rewrites_all},
                    match, cells);
   }
 
@@ -28481,7 +27615,7 @@ struct rewriting_target : plain_target<typename Engine::traits> {
                                                   const match_state<Ir, Context>& match,
                                                   const cell<Ir>* cells) {
     shelf<Ir>& data = run.suspend(own);
-    data.put_match(match, own.result->shape, own.slots);
+    data.put_match(match, own.result->shape, own.slot_set);
     for_each_filled(own, [&](std::size_t index) { data.put_node(run.ir, cells[index].view); });
     if (own.result->shape.checks_root) data.put_subject(run.ir, *match.root);
   }
@@ -28520,7 +27654,7 @@ template <class Engine>
 constexpr auto rewriting_target<Engine>::resume_result(Engine& run, const frame& own,
                                                        outcome<Ir>&& node) -> outcome<Ir> {
   const action<Ir, Context>& result = *own.result;
-  shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slots);
+  shelved_match<Ir, Context> kept(run, run.resumed(), result.shape, own.slot_set);
   outcome<Ir> out = std::move(node);
   {
     cell_buffer<Ir> cells(result.shape.cells);
@@ -29333,7 +28467,7 @@ constexpr outcome<Ir> resume_visit(Engine& run, const typename Engine::frame& ow
   }
   return visit_rest<From>(run, node.view, cells, done,
                           own.flag || image.has_node() || moves_nodes<Ir>,
-                          static_cast<nesting>(own.slots));
+                          static_cast<nesting>(own.slot_set));
 }
 
 // At the end of a slice of visits, this is where the traversal looks at the stack.
@@ -29844,7 +28978,7 @@ GRAFT_INLINE constexpr std::optional<Node> apply_with(const Node& root, const Op
 template <class Settings, class Node>
 constexpr rewrite_result<Node> after_error([[maybe_unused]] const Node& root) {
   if constexpr (owns_tree<typename Settings::traits> || !std::copy_constructible<Node>) {
-    __builtin_unreachable();
+    GRAFT_UNREACHABLE();
   } else {
     return {root, {}, {}, {}};
   }
@@ -30140,8 +29274,8 @@ void emit_term(const term_state<Ir>& state, const term<Ir>& result, builder<Ir>&
     }
     if (made.origin != nullptr) add_missing(parts.certificates, certificates(ir, *made.origin));
     atoms[i] = out.atom_of(parts.pattern[0]);
-    out.emit(made.origin != nullptr ? ir.rebuild(*made.origin, std::move(parts))
-                                    : build_kind(ir, made.kind, std::move(parts)));
+    out.append(made.origin != nullptr ? ir.rebuild(*made.origin, std::move(parts))
+                                      : build_kind(ir, made.kind, std::move(parts)));
   }
   if (result.draft == 0) out.bind(target, result.atom);
 
@@ -30736,7 +29870,7 @@ class guard_builder {
     } else {
       return protect_whole(subject, std::move(parts), guard);
     }
-    out_.emit(ir_.rebuild(subject, std::move(parts)));
+    out_.append(ir_.rebuild(subject, std::move(parts)));
   }
 
  private:
@@ -30757,7 +29891,7 @@ class guard_builder {
     if constexpr (lists<Ir, ops::match>) {
       parts.cases = {case_values{scalar::of(true)}};
       parts.sort = match_sort::guard;
-      out_.emit(ops::match, std::move(parts));
+      out_.append(ops::match, std::move(parts));
     }
   }
 
@@ -30797,12 +29931,148 @@ class guard_builder {
         if (const std::optional<scalar_type> type = ir_.type_of(inner[i])) {
           out_.bind(inner[i], ir_.make_constant({0, *type}));
         } else if constexpr (makes_dummies) {
-          out_.emit(ir_.make_dummy(inner[i]));
+          out_.append(ir_.make_dummy(inner[i]));
         }
         results[i].value = out_.atom_of(inner[i]);
       }
       return results;
     });
+  }
+
+  const Ir& ir_;
+  const symbol_table<Ir>& symbols_;
+  builder<Ir>& out_;
+};
+
+}  // namespace graft::block::detail
+
+// ---- graft/block/detail/conditions.hpp ----
+
+// Whether a statement runs one of its blocks: what is known of that, and the code that tests it.
+
+namespace graft::block::detail {
+
+enum class chance { never, perhaps, always };
+
+// For a loop or a kernel: an atom that is positive, or true, just if the block runs at all.
+template <class Ir>
+std::optional<atom_t<Ir>> entry_operand(const Ir& ir, const statement_t<Ir>& owner) {
+  const auto& operands = ir.operands(owner);
+  if (is<ops::counted_loop>(ir, owner)) return operands[operands.size() - 1];
+  if (const auto tested = detail::condition(ir, owner)) return operands[*tested];
+  if constexpr (requires { ir.width(owner); }) {
+    return ir.width(owner);
+  } else {
+    return std::nullopt;
+  }
+}
+
+// As far as a constant trip count, width or condition says.
+template <class Ir>
+chance chance_of_entry(const Ir& ir, const statement_t<Ir>& owner) {
+  if (is<ops::match>(ir, owner)) return chance::perhaps;
+  const std::optional<atom_t<Ir>> operand = entry_operand(ir, owner);
+  const std::optional<scalar> known = operand ? constant_of(ir, *operand) : std::nullopt;
+  if (!known) return chance::perhaps;
+  return known->as_double() > 0 ? chance::always : chance::never;
+}
+
+// The test that none of a match's first cases holds. Each later branch extends it.
+template <class Ir>
+struct failed_cases {
+  std::size_t count = 0;
+  std::optional<atom_t<Ir>> test{};  // nothing while there are none
+};
+
+template <class Ir>
+class condition_builder {
+  using atom = atom_t<Ir>;
+  using statement = statement_t<Ir>;
+
+ public:
+  // Nothing stands for true.
+  using test = std::optional<atom>;
+
+  condition_builder(const symbol_table<Ir>& symbols, builder<Ir>& out)
+      : ir_(symbols.traits()), symbols_(symbols), out_(out) {}
+
+  // Whether the IR has the statements that `runs` needs.
+  static bool can_test(const symbol_table<Ir>& symbols, const statement& owner, std::size_t block) {
+    const Ir& ir = symbols.traits();
+    if (is<ops::match>(ir, owner)) return can_test_branch(ir, owner, block);
+    const std::optional<atom> operand = entry_operand(ir, owner);
+    return operand && (is<ops::while_loop>(ir, owner) ||
+                       (lists<Ir, ops::lt> && symbols.type_of(*operand).has_value()));
+  }
+
+  // True when the owner runs this block at least once. Ask for a match's blocks in their order.
+  test runs(const statement& owner, std::size_t block, failed_cases<Ir>& earlier) {
+    if (is<ops::match>(ir_, owner)) return is_taken(owner, block, earlier);
+    if (chance_of_entry(ir_, owner) == chance::always) return std::nullopt;
+    const atom operand = *entry_operand(ir_, owner);
+    if (is<ops::while_loop>(ir_, owner)) return operand;
+    return logic(ops::lt, {ir_.make_constant({0, *symbols_.type_of(operand)}), operand});
+  }
+
+  test both(const test& first, const test& second) {
+    if (!first || !second) return first ? first : second;
+    return logic(ops::logical_and, {*first, *second});
+  }
+
+ private:
+  static bool can_test_branch(const Ir& ir, const statement& match, std::size_t branch) {
+    const bool is_if = ir.blocks(match).size() == 2 && ir.operands(match).size() == 1;
+    if (!is_if)
+      return lists<Ir, ops::eq> && lists<Ir, ops::logical_not> && lists<Ir, ops::logical_and>;
+    const std::optional<scalar> value = detail::case_value(ir, match, 0, 0);
+    const bool compares = value && !value->type.is_boolean();
+    const bool negates = branch == 1 || (value && !compares && value->bits == 0);
+    return (!compares || lists<Ir, ops::eq>) && (!negates || lists<Ir, ops::logical_not>);
+  }
+
+  // `can_test` has made sure of the tag.
+  template <class Op>
+  test logic([[maybe_unused]] Op op, [[maybe_unused]] std::vector<atom> operands) {
+    if constexpr (lists<Ir, Op{}>) {
+      return out_.compute(op, bool_type(), std::move(operands), "g");
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  test negation(const test& value) {
+    return value ? logic(ops::logical_not, {*value}) : out_.constant(false);
+  }
+
+  test all_of(const std::vector<test>& tests) {
+    test all;
+    for (const test& next : tests) all = both(all, next);
+    return all;
+  }
+
+  // One for each scrutinee that the case asks about. The default has none.
+  std::vector<test> tests_of(const statement& match, std::size_t branch) {
+    const auto& scrutinees = ir_.operands(match);
+    std::vector<test> tests;
+    for (std::size_t i = 0; branch + 1 < ir_.blocks(match).size() && i < scrutinees.size(); ++i) {
+      const std::optional<scalar> value = detail::case_value(ir_, match, branch, i);
+      if (!value) continue;
+      if (!value->type.is_boolean()) {
+        tests.push_back(logic(ops::eq, {scrutinees[i], ir_.make_constant(*value)}));
+      } else {
+        tests.push_back(value->bits != 0 ? test(scrutinees[i]) : negation(scrutinees[i]));
+      }
+    }
+    return tests;
+  }
+
+  test is_taken(const statement& match, std::size_t branch, failed_cases<Ir>& earlier) {
+    std::vector<test> tests = tests_of(match, branch);
+    for (; earlier.count < branch; ++earlier.count) {
+      earlier.test = both(earlier.test, negation(all_of(tests_of(match, earlier.count))));
+    }
+    tests.push_back(earlier.test);
+    return all_of(tests);
   }
 
   const Ir& ir_;
@@ -30837,7 +30107,8 @@ class level_set {
   // Zero if there is none.
   std::size_t deepest() const {
     for (std::size_t i = word_count; i-- > 0;) {
-      if (words_[i] != 0) return i * word_bits + std::size_t{63} - std::countl_zero(words_[i]);
+      if (words_[i] != 0)
+        return i * word_bits + static_cast<std::size_t>(std::bit_width(words_[i])) - 1;
     }
     return 0;
   }
@@ -31205,7 +30476,7 @@ class hoister {
     if (const auto guard = needs_guard ? open_.guard(target, made) : std::nullopt) {
       guard_builder<Ir>(symbols_, out).protect(next, *guard);
     } else {
-      out.emit(becomes_total ? made_total(ir_, next) : next);
+      out.append(becomes_total ? made_total(ir_, next) : next);
     }
     for (statement& part : out.take()) {
       open_.add_mentions(part, moving.summary);
@@ -31502,6 +30773,503 @@ simplify_result<std::vector<statement_t<Ir>>> simplify_statements(
 
 }  // namespace graft::block
 
+// ---- graft/block/detail/branch_rules.hpp ----
+
+// The standard rules for matches.
+
+namespace graft::block::detail {
+
+// Whether the result, with its certificates, can be written before the statement that yields it.
+template <class Ir>
+bool is_outside(const symbol_table<Ir>& symbols, const block_t<Ir>& block, std::size_t position) {
+  bool outside = true;
+  for_each_result_mention(symbols.traits(), block, position,
+                          [&](name_t<Ir> name) { outside = outside && symbols.contains(name); });
+  return outside;
+}
+
+template <class Ir>
+name_set<name_t<Ir>> kept_names(const Ir& ir, const std::vector<binding_t<Ir>>& bindings,
+                                const std::vector<bool>& keep) {
+  std::vector<name_t<Ir>> names;
+  for (std::size_t i = 0; i < keep.size(); ++i) {
+    if (keep[i]) names.push_back(ir.bound_name(bindings[i]));
+  }
+  return name_set<name_t<Ir>>(names);
+}
+
+template <class Ir, class Names>
+bool mentions_any(const Ir& ir, const binding_t<Ir>& binding, const Names& names) {
+  bool found = false;
+  for_each_name(ir, detail::annotation(ir, binding),
+                [&](name_t<Ir> name) { found = found || names.contains(name); });
+  return found;
+}
+
+// Binds the names that are not kept to values from outside. An annotation that mentions a kept
+// sibling would be out of scope, and gives way to that of the value.
+template <class Ir>
+void bind_dropped(const symbol_table<Ir>& symbols, builder<Ir>& out,
+                  std::vector<binding_t<Ir>> bindings, std::vector<block_result<Ir>> values,
+                  std::vector<bool> keep) {
+  const Ir& ir = symbols.traits();
+  const name_set<name_t<Ir>> kept = kept_names(ir, bindings, keep);
+  bindings.erase(bindings.begin() + static_cast<std::ptrdiff_t>(keep.size()), bindings.end());
+  keep.flip();
+  keep_only(bindings, keep);
+  keep_only(values, keep);
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    const std::optional<name_t<Ir>> name = ir.name_of(values[i].value);
+    const binding_t<Ir>* source = name ? symbols.binding(*name) : nullptr;
+    if (source == nullptr || !mentions_any(ir, bindings[i], kept)) continue;
+    bindings[i] = ir.rebind(*source, ir.bound_name(bindings[i]),
+                            to_vector<atom_t<Ir>>(detail::annotation(ir, *source)));
+  }
+  out.bind_all(bindings, values);
+}
+
+// The match with only some of its results.
+template <class Ir>
+statement_t<Ir> keep_results(const Ir& ir, const statement_t<Ir>& match, statement_parts<Ir> parts,
+                             const std::vector<bool>& keep) {
+  keep_only(parts.pattern, keep);
+  for (block_t<Ir>& branch : parts.blocks) {
+    block_parts<Ir> body = parts_of_block(branch, ir);
+    keep_only(body.results, keep);
+    branch = ir.make_block(std::move(body));
+  }
+  return ir.rebuild(match, std::move(parts));
+}
+
+template <class Ir>
+void inline_block(builder<Ir>& out, const std::vector<binding_t<Ir>>& pattern,
+                  const block_t<Ir>& block) {
+  for (const auto& statement : out.traits().statements(block)) out.append(statement);
+  out.bind_all(pattern, results_of(out.traits(), block));
+}
+
+// Whether a case matches, given `equal(scrutinee, value)`, which may not know.
+template <class Ir, class Equal>
+chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch,
+                 const Equal& equal) {
+  chance found = chance::always;
+  const auto& scrutinees = ir.operands(match);
+  for (std::size_t i = 0; i < scrutinees.size(); ++i) {
+    const std::optional<scalar> wanted = detail::case_value(ir, match, branch, i);
+    if (!wanted) continue;
+    const std::optional<bool> known = equal(scrutinees[i], *wanted);
+    if (!known) {
+      found = chance::perhaps;
+    } else if (!*known) {
+      return chance::never;
+    }
+  }
+  return found;
+}
+
+// The same, as far as constant scrutinees say.
+template <class Ir>
+chance chance_of(const Ir& ir, const statement_t<Ir>& match, std::size_t branch) {
+  return chance_of(ir, match, branch, [&](const atom_t<Ir>& scrutinee, scalar wanted) {
+    const std::optional<scalar> known = constant_of(ir, scrutinee);
+    if (!known) return std::optional<bool>();
+    return std::optional(scalar_arithmetic<>::compare(ops::eq, *known, wanted).value_or(false));
+  });
+}
+
+// For each block, whether it may be taken, given `chance_at(case)`.
+template <class Ir, class Chance>
+std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match,
+                                    const Chance& chance_at) {
+  std::vector<bool> possible(ir.blocks(match).size());
+  for (std::size_t i = 0; i < possible.size(); ++i) {
+    const chance found = i + 1 == possible.size() ? chance::always : chance_at(i);
+    possible[i] = found != chance::never;
+    if (found == chance::always) break;
+  }
+  return possible;
+}
+
+inline std::size_t count_set(const std::vector<bool>& flags) {
+  std::size_t count = 0;
+  for (const bool flag : flags) count += flag ? 1 : 0;
+  return count;
+}
+
+// Emits the match with only these blocks, the last as its default. A lone one is inlined: the IR
+// may have no way to build a match without a case.
+template <class Ir>
+void keep_branches(builder<Ir>& out, const statement_t<Ir>& match, const std::vector<bool>& keep) {
+  statement_parts<Ir> parts = parts_of(match, out.traits());
+  keep_only(parts.blocks, keep);
+  if (parts.blocks.size() == 1) return inline_block(out, parts.pattern, parts.blocks[0]);
+  keep_only(parts.cases, keep);
+  parts.cases.resize(parts.blocks.size() - 1);
+  out.append(out.traits().rebuild(match, std::move(parts)));
+}
+
+template <class Ir>
+std::vector<bool> possible_branches(const Ir& ir, const statement_t<Ir>& match) {
+  return possible_branches(ir, match, [&](std::size_t i) { return chance_of(ir, match, i); });
+}
+
+// This and the next leave a match with one possible branch to `caseless_match`.
+struct impossible_case {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    std::vector<bool> keep(ir.blocks(match).size(), true);
+    for (std::size_t i = 0; i + 1 < keep.size(); ++i) {
+      keep[i] = chance_of(ir, match, i) != chance::never;
+    }
+    if (all_set(keep) || count_set(keep) == 1) return false;
+    keep_branches(out, match, keep);
+    return true;
+  }
+};
+
+struct certain_case {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::vector<bool> keep = possible_branches(ir, match, [&](std::size_t i) {
+      return chance_of(ir, match, i) == chance::always ? chance::always : chance::perhaps;
+    });
+    if (all_set(keep) || count_set(keep) == 1) return false;
+    keep_branches(out, match, keep);
+    return true;
+  }
+};
+
+struct caseless_match {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const std::vector<bool> keep = possible_branches(symbols.traits(), match);
+    if (count_set(keep) != 1) return false;
+    keep_branches(out, match, keep);
+    return true;
+  }
+};
+
+struct invariant_result {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const auto& branches = ir.blocks(match);
+    std::vector<bool> keep(ir.pattern(match).size());
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      for (const auto& branch : branches) {
+        keep[i] = keep[i] || i >= ir.results(branch).size() || !is_outside(symbols, branch, i) ||
+                  !same_atom(ir, ir.results(branch)[i], ir.results(branches[0])[i]);
+      }
+    }
+    if (all_set(keep)) return false;
+    std::vector<block_result<Ir>> values = results_of(ir, branches[0]);
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      for (std::size_t j = 1; !keep[i] && j < branches.size(); ++j) {
+        add_missing(values[i].certificates, detail::result_certificates(ir, branches[j], i));
+      }
+    }
+    statement_parts<Ir> parts = parts_of(match, ir);
+    bind_dropped(symbols, out, parts.pattern, std::move(values), keep);
+    out.append(keep_results(ir, match, std::move(parts), keep));
+    return true;
+  }
+};
+
+// For each name of the pattern, whether later code or a used sibling's annotation mentions it.
+template <class Ir>
+std::vector<bool> used_results(const Ir& ir, const statement_t<Ir>& statement,
+                               const usage_table<Ir>& usage) {
+  const auto& pattern = ir.pattern(statement);
+  name_marks<name_t<Ir>> mentioned;
+  std::vector<bool> used(pattern.size());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      const name_t<Ir> name = ir.bound_name(pattern[i]);
+      if (used[i] || !(usage.is_used(name) || mentioned.contains(name))) continue;
+      used[i] = true;
+      for_each_name(ir, detail::annotation(ir, pattern[i]),
+                    [&](name_t<Ir> other) { grew = mentioned.add(other) || grew; });
+    }
+  }
+  return used;
+}
+
+struct unused_result {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  const usage_table<Ir>& usage, builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::vector<bool> keep = used_results(ir, match, usage);
+    if (all_set(keep)) return false;
+    out.append(keep_results(ir, match, parts_of(match, ir), keep));
+    return true;
+  }
+};
+
+}  // namespace graft::block::detail
+
+// ---- graft/block/detail/loop_rules.hpp ----
+
+// The standard rules for loops.
+
+namespace graft::block::detail {
+
+template <class Ir>
+std::vector<block_result<Ir>> initial_values(const Ir& ir, const statement_t<Ir>& loop) {
+  std::vector<block_result<Ir>> values;
+  while (values.size() < ir.pattern(loop).size()) {
+    values.push_back({ir.operands(loop)[values.size()]});
+  }
+  return values;
+}
+
+// The loop with this body, and only some of its parameters.
+template <class Ir>
+statement_t<Ir> keep_parameters(const Ir& ir, const statement_t<Ir>& loop, block_parts<Ir> body,
+                                const std::vector<bool>& keep) {
+  statement_parts<Ir> parts = parts_of(loop, ir);
+  for (std::size_t i = parts.condition; i-- > 0;) parts.condition -= keep[i] ? 0 : 1;
+  keep_only(parts.pattern, keep);
+  keep_only(parts.operands, keep);
+  keep_only(body.parameters, keep);
+  keep_only(body.results, keep);
+  parts.blocks[0] = ir.make_block(std::move(body));
+  return ir.rebuild(loop, std::move(parts));
+}
+
+struct invariant_parameter {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::vector<bool> varies = varying(loop, symbols);
+    if (all_set(varies)) return false;
+    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
+    std::vector<block_result<Ir>> values = initial_values(ir, loop);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i].certificates = body.results[i].certificates;
+    }
+    bind_dropped(symbols, out, body.parameters, values, varies);
+    bind_dropped(symbols, out, to_vector<binding_t<Ir>>(ir.pattern(loop)), values, varies);
+    out.append(keep_parameters(ir, loop, std::move(body), varies));
+    return true;
+  }
+
+  // Assumes that a parameter is invariant until something that it follows is found to vary, so
+  // that parameters which hand one value along a chain, or round a cycle, all go at once.
+  template <class Ir>
+  static std::vector<bool> varying(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols) {
+    const Ir& ir = symbols.traits();
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    const auto& parameters = ir.parameters(body);
+    std::vector<bool> varies(ir.pattern(loop).size());
+    graft::detail::flat_map<name_t<Ir>, std::size_t> positions;
+    for (std::size_t i = 0; i < varies.size(); ++i)
+      positions.insert(ir.bound_name(parameters[i]), i);
+
+    std::vector<std::vector<std::size_t>> followers(varies.size());
+    std::vector<std::size_t> pending;
+    for (std::size_t i = 0; i < varies.size(); ++i) {
+      const atom_t<Ir> initial = ir.operands(loop)[i];
+      // A while loop cannot do without its condition.
+      bool fixed = i != detail::condition(ir, loop);
+      for (const name_t<Ir> certificate : detail::result_certificates(ir, body, i)) {
+        fixed = fixed && symbols.contains(certificate);
+      }
+      if (fixed && same_atom(ir, ir.results(body)[i], initial)) continue;
+      const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[i]);
+      const std::size_t* source = yielded ? positions.find(*yielded) : nullptr;
+      // Another parameter's certificates reach this one by propagation, after that has gone.
+      if (!fixed || source == nullptr || !same_atom(ir, ir.operands(loop)[*source], initial) ||
+          (*source != i && !is_empty(detail::result_certificates(ir, body, *source)))) {
+        pending.push_back(i);
+        continue;
+      }
+      followers[*source].push_back(i);
+      for_each_name(ir, detail::annotation(ir, parameters[i]), [&](name_t<Ir> mentioned) {
+        if (const std::size_t* sibling = positions.find(mentioned))
+          followers[*sibling].push_back(i);
+      });
+    }
+    while (!pending.empty()) {
+      const std::size_t next = pending.back();
+      pending.pop_back();
+      if (varies[next]) continue;
+      varies[next] = true;
+      for (const std::size_t follower : followers[next]) pending.push_back(follower);
+    }
+    return varies;
+  }
+};
+
+// The dropped parameters keep their initial values, with which the code that used them might fail,
+// or run for longer. Unless the body is harmless, all such code must therefore be dead at once,
+// even if the budget allows no further rule.
+struct dead_parameter {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  const usage_table<Ir>& usage, builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    std::vector<bool> keep = roots(ir, loop, usage);
+    if (all_set(keep)) return false;
+    block_parts<Ir> body = parts_of_block(ir.blocks(loop)[0], ir);
+    const auto keep_needed = [&](insight allowed) {
+      auto needed = needed_names(ir, loop, body, keep, allowed);
+      for (std::size_t i = 0; i < keep.size(); ++i) {
+        keep[i] = !needed || needed->contains(ir.bound_name(body.parameters[i]));
+      }
+      return needed;
+    };
+    // Going into the nested blocks of each loop in a nest is quadratic, and is seldom needed.
+    keep_needed(insight::operands);
+    if (all_set(keep)) return false;
+    // No standard rule takes one result from an IR's own operation, so all that feeds it still
+    // runs.
+    const bool harmless = tolerates_stale_values(symbols, loop, body);
+    const auto needed = keep_needed(harmless ? insight::all : insight::matches);
+    if (all_set(keep)) return false;
+
+    std::vector<statement_t<Ir>> statements;
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      if (keep[i]) continue;
+      const bool copied = detail::consumes(ir, loop, i);
+      statements.push_back(
+          build_kind(ir, kind_table<Ir>::index_of(copied ? ops::copy.id : ops::atom.id),
+                     {.pattern = {body.parameters[i]}, .operands = {ir.operands(loop)[i]}}));
+    }
+    for (const auto& next : body.statements) {
+      statements.push_back(harmless ? next : narrowed(ir, next, *needed));
+    }
+    body.statements = std::move(statements);
+    out.append(keep_parameters(ir, loop, std::move(body), keep));
+    return true;
+  }
+
+  template <class Ir>
+  static std::vector<bool> roots(const Ir& ir, const statement_t<Ir>& loop,
+                                 const usage_table<Ir>& usage) {
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    name_marks<name_t<Ir>> annotated;
+    const auto mark = [&](name_t<Ir> name) { annotated.add(name); };
+    for_each_annotated_name(ir, ir.parameters(body), mark);
+    for_each_annotated_name(ir, ir.pattern(loop), mark);
+    std::vector<bool> live(ir.pattern(loop).size());
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
+      live[i] = usage.is_used(result) || i == detail::condition(ir, loop) ||
+                annotated.contains(result) ||
+                annotated.contains(ir.bound_name(ir.parameters(body)[i])) ||
+                (!lists<Ir, ops::copy> && detail::consumes(ir, loop, i));
+    }
+    return live;
+  }
+
+  template <class Ir>
+  static bool tolerates_stale_values(const symbol_table<Ir>& symbols, const statement_t<Ir>& loop,
+                                     const block_parts<Ir>& body) {
+    const Ir& ir = symbols.traits();
+    name_marks<name_t<Ir>> parameters;
+    parameters.add_bound(ir, body.parameters);
+    for (const binding_t<Ir>& parameter : body.parameters) {
+      if (mentions_any(ir, parameter, parameters)) return false;
+    }
+    // A statement that is directly in the body is either needed or deleted.
+    for (const statement_t<Ir>& next : body.statements) {
+      for (const auto& nested : ir.blocks(next)) {
+        for (const auto& inner : ir.statements(nested)) {
+          if (!block::is_cheap(inner, ir)) return false;
+        }
+      }
+    }
+    return has_safe_blocks(symbols, loop);
+  }
+
+  // The necessary parameters, and the names of the body that they need.
+  template <class Ir>
+  static std::optional<name_set<name_t<Ir>>> needed_names(const Ir& ir, const statement_t<Ir>& loop,
+                                                          const block_parts<Ir>& body,
+                                                          const std::vector<bool>& live,
+                                                          insight allowed) {
+    dependencies<Ir> deps(ir);
+    dependency_access::limit(deps, allowed);
+    if (deps.add_block(ir.blocks(loop)[0])) return std::nullopt;
+    // Each result of the loop stands for what the body yields there, certificates included.
+    std::vector<carried_value<Ir>> carried;
+    for (std::size_t i = 0; i < live.size(); ++i) {
+      const name_t<Ir> result = ir.bound_name(ir.pattern(loop)[i]);
+      deps.assume(result, deps.names_in(std::span(&body.results[i].value, 1)) |
+                              name_set<name_t<Ir>>(body.results[i].certificates));
+      carried.push_back({ir.bound_name(body.parameters[i]), ir.make_atom(result)});
+    }
+    return deps.necessary(kept_names(ir, body.parameters, live), carried);
+  }
+
+  // Takes the results that are not needed from matches, so that deletion alone cleans up.
+  template <class Ir>
+  static statement_t<Ir> narrowed(const Ir& ir, const statement_t<Ir>& next,
+                                  const name_set<name_t<Ir>>& needed) {
+    if (!is<ops::match>(ir, next)) return next;
+    statement_parts<Ir> parts = parts_of(next, ir);
+    std::vector<bool> keep;
+    bool stays = false;
+    for (const binding_t<Ir>& binding : parts.pattern) {
+      keep.push_back(needed.contains(ir.bound_name(binding)));
+      stays = stays || keep.back();
+    }
+    if (!stays && !detail::writes(ir, next)) return next;
+    for (block_t<Ir>& branch : parts.blocks) {
+      block_parts<Ir> inner = parts_of_block(branch, ir);
+      for (statement_t<Ir>& statement : inner.statements) {
+        statement = narrowed(ir, statement, needed);
+      }
+      branch = ir.make_block(std::move(inner));
+    }
+    return keep_results(ir, next, std::move(parts), keep);
+  }
+};
+
+template <class Ir>
+std::optional<scalar> trip_count(const Ir& ir, const statement_t<Ir>& loop) {
+  const auto& operands = ir.operands(loop);
+  return constant_of(ir, operands[operands.size() - 1]);
+}
+
+struct zero_trips {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::optional<scalar> count = trip_count(ir, loop);
+    if (!count || count->as_double() > 0) return false;
+    out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(loop)), initial_values(ir, loop));
+    return true;
+  }
+};
+
+struct one_trip {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::optional<scalar> count = trip_count(ir, loop);
+    if (!count || count->bits != 1) return false;
+    const block_t<Ir> body = ir.blocks(loop)[0];
+    std::vector<block_result<Ir>> arguments = initial_values(ir, loop);
+    arguments.push_back({ir.make_constant({0, count->type})});
+    out.bind_all(to_vector<binding_t<Ir>>(ir.parameters(body)), arguments);
+    inline_block(out, to_vector<binding_t<Ir>>(ir.pattern(loop)), body);
+    return true;
+  }
+};
+
+}  // namespace graft::block::detail
+
 // ---- graft/block/standard_rules.hpp ----
 
 // The standard rules for loops and branches. They need only the build layer.
@@ -31524,7 +31292,8 @@ inline constexpr auto standard_rules =
 
 // ---- graft/block/block.hpp ----
 
-// Statement lists with nested blocks: dependencies, the simplifier engine, and its rule books.
+// Statement lists with nested blocks: dependencies, the simplifier engine, and its standard rule
+// books. all_rules.hpp adds the other books.
 
 // ---- graft/check/detail/fire.hpp ----
 
@@ -32048,9 +31817,9 @@ constexpr void append_test_head(message& out, [[maybe_unused]] const Ir& ir,
     if (term.is(ops::constant)) {
       const value_t<Ir> value = ir.value_of(term);
       // The arithmetic can say only whether a value is a given number.
-      for (int small = -64; !number<value_t<Ir>> && small <= 64; ++small) {
-        if (arithmetic_t<Ir>::is(value, scalar::of(small)))
-          return append_scalar(out, scalar::of(small));
+      for (int tried = -64; !number<value_t<Ir>> && tried <= 64; ++tried) {
+        if (arithmetic_t<Ir>::is(value, scalar::of(tried)))
+          return append_scalar(out, scalar::of(tried));
       }
       return append_value(out, value, static_cast<std::size_t>(term.value().bits));
     }
@@ -32501,7 +32270,7 @@ struct own_operators {
   constexpr void add(const symbol* op) {
     using ready = kind_table<arena_kinds<>>;
     if (ready::find(op->id) != ready::size) return;
-    std::size_t at = op->id % (2 * capacity + 1);
+    auto at = static_cast<std::size_t>(op->id % (2 * capacity + 1));
     for (; seen[at] != 0; at = (at + 1) % (2 * capacity + 1)) {
       if (seen[at] == op->id) return;
     }
@@ -33082,8 +32851,8 @@ class stand_ins {
 constexpr std::string_view capture_name(const resolved::rule& rule, const variant& pattern,
                                         int at) {
   std::string_view name = "_";
-  for (slot_mask left = pattern.positions[at].slots; left != 0; left &= left - 1) {
-    const slot& bound = rule.slots[first_slot(left)];
+  for (slot_mask left = pattern.positions[at].slot_set; left != 0; left &= left - 1) {
+    const slot& bound = rule.slot_table[first_slot(left)];
     if (bound.name->id == 0) continue;
     name = bound.name->name;
     if (bound.scope == 0) break;
@@ -33112,7 +32881,7 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
   if (here.has_literal) return append_scalar(out, here.literal());
   if (is_wildcard(here) || is_constant_at(here)) {
     out += capture_name(rule, pattern, at);
-    if ((here.slots & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
+    if ((here.slot_set & rule.rests) != 0) append_index(out, here.first);  // in an unrolled variant
     return;
   }
   const bool any_order = here.open_ended() && pattern.lists[here.list].any_order;
@@ -33123,7 +32892,7 @@ constexpr void append_pattern(Out& out, const resolved::rule& rule, const varian
   for (int i = 0; i < here.arity; ++i) append_pattern(out += ' ', rule, pattern, here.first + i);
   for (const resolved::list_item& item : pattern.items_at(at)) {
     if (item.rest == none) append_pattern(out += ' ', rule, pattern, item.position);
-    if (item.rest != none) (out += ' ') += rule.slots[item.rest].name->name;
+    if (item.rest != none) (out += ' ') += rule.slot_table[item.rest].name->name;
   }
   if (op.arity != 0) out += ')';
 }
@@ -33185,8 +32954,9 @@ constexpr void append_part(Out& out, const resolved::rule& rule, int list_step, 
   if (bracketed) out += '(';
   out += word_for(own);
   if (names_a_capture(own))
-    (out += ' ') += rule.slots[own.slot].name->id == 0 ? "_" : rule.slots[own.slot].name->name;
-  if (own.kind == part_kind::map) (out += ' ') += rule.slots[own.element].name->name;
+    (out += ' ') +=
+        rule.slot_table[own.slot].name->id == 0 ? "_" : rule.slot_table[own.slot].name->name;
+  if (own.kind == part_kind::map) (out += ' ') += rule.slot_table[own.element].name->name;
   for (int child = at + 1; child < at + own.size; child += parts[child].size)
     append_part(out += ' ', rule, list_step, child);
   if (bracketed) out += ')';
@@ -33337,8 +33107,8 @@ class meaning {
     const bool partial = nodes_[body].what == form::guarded;
     add(partial ? body + 1 : body);
     if (partial) domain = add(operand_at(nodes_, body, 1));
-    const slot slots[meaning_slots]{};  // all as if matched
-    typer types(slots, parts_.data());
+    const slot slot_table[meaning_slots]{};  // all as if matched
+    typer types(slot_table, parts_.data());
     types.run(value);
     if (partial) types.run(domain);
   }
@@ -34115,13 +33885,13 @@ class basic_ready_meanings {
     if (!is_unbounded() && gates_.type_of(divisor).is_signed()) {
       if (!euclidean || (wants_quotient && checks_overflow()))
         fail(gates_.overflows(gate::quotient, dividend, divisor));
-      if (euclidean) result = round_down(wants_quotient, result, dividend, divisor);
+      if (euclidean) result = make_euclidean(wants_quotient, result, dividend, divisor);
     }
     return euclidean ? gates_.choice(by_zero, zero, result) : result;
   }
 
   // From a truncating quotient or remainder to the Euclidean one.
-  constexpr wire round_down(bool is_quotient, wire truncated, wire dividend, wire divisor) {
+  constexpr wire make_euclidean(bool is_quotient, wire truncated, wire dividend, wire divisor) {
     const wire step = is_quotient ? number(-1, divisor) : divisor;
     const wire taken = gates_.compute(gate::subtract, truncated, step);
     const wire added = gates_.compute(gate::add, truncated, step);
@@ -34415,7 +34185,7 @@ namespace graft::detail::check {
 constexpr bool same_function(const symbol* first, const symbol* second) {
   if (first->id != second->id) return false;
   // With sanitizers on, g++ can compare an address only with itself in constant evaluation.
-  if (std::is_constant_evaluated() && !__builtin_constant_p(first == second)) return false;
+  if (std::is_constant_evaluated() && !GRAFT_CAN_EVALUATE(first == second)) return false;
   return first == second;
 }
 
@@ -34458,7 +34228,7 @@ class given_meanings {
   // The parts of the rule or of a meaning, and what they refer to.
   struct frame {
     const part* parts;
-    outcome* slots;
+    outcome* slot_values;
     scalar_type root;
     bool is_meaning;
     int fit = 0;  // tells apart the matches of an `all` or an `any`
@@ -34747,12 +34517,12 @@ class given_meanings {
     const resolved::meaning body(written_call(given), *placeholders::answer.symbol);
     if (body.domain != none) inexpressible.note("a guarantee with .when() for ", query.name);
     if (!suits(body, query, count) || is_open(given)) return;
-    outcome slots[resolved::meaning_slots]{};
-    for (int i = 0; i < count; ++i) slots[i] = values[i];
-    slots[count] = answer;
-    slots[count].fails = formula::no;
+    outcome slot_values[resolved::meaning_slots]{};
+    for (int i = 0; i < count; ++i) slot_values[i] = values[i];
+    slot_values[count] = answer;
+    slot_values[count].fails = formula::no;
     open_.push(given);
-    const frame in{body.parts(), slots, bool_type(), true};
+    const frame in{body.parts(), slot_values, bool_type(), true};
     wire broken = is_known_to_be(false, reader().condition(in, body.value));
     if (answer.kind == number_kind::loose && is_computed_with(body.parts(), count))
       broken = gates.either(broken, loose_.narrow(answer, answer.home).misfit);
@@ -34792,12 +34562,12 @@ class given_meanings {
                             scalar_type type, stage when) {
     const resolved::meaning body(written_call(given), no_symbol);
     if (!suits(body, op, count)) return {};
-    outcome slots[resolved::meaning_slots]{};
+    outcome slot_values[resolved::meaning_slots]{};
     const int fixed = body.parameter_count - (body.has_rest ? 1 : 0);
-    for (int i = 0; i < fixed; ++i) slots[i] = operands[i];
-    if (body.has_rest) slots[fixed] = run_of(operands + fixed, count - fixed);
+    for (int i = 0; i < fixed; ++i) slot_values[i] = operands[i];
+    if (body.has_rest) slot_values[fixed] = run_of(operands + fixed, count - fixed);
     const auto read = [&](int at, scalar_type expected) {
-      const frame in{body.parts(), slots, expected, true};
+      const frame in{body.parts(), slot_values, expected, true};
       if (when == stage::term) return reader().term(in, at);
       return expected.is_boolean() ? reader().condition(in, at) : reader().value(in, at, expected);
     };
@@ -34916,11 +34686,11 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::capture:
       case part_kind::local:
       case part_kind::local_node:
-        return in.slots[own.slot];
+        return in.slot_values[own.slot];
       case part_kind::literal:
         return number(own.literal, hint);
       case part_kind::length:
-        return number(scalar::of(in.slots[own.slot].length), hint);
+        return number(scalar::of(in.slot_values[own.slot].length), hint);
       case part_kind::all_fit:
       case part_kind::any_fits:
         return static_cast<Reader&>(*this).fit(in, own);
@@ -34952,11 +34722,11 @@ class interpreter : public given_meanings<interpreter<Reader>> {
       case part_kind::shared:
       case part_kind::element:
       case part_kind::local_node:
-        return in.slots[own.slot];
+        return in.slot_values[own.slot];
       case part_kind::length:  // in a meaning
-        return literal_constant(scalar::of(in.slots[own.slot].length), type_of(in, at));
+        return literal_constant(scalar::of(in.slot_values[own.slot].length), type_of(in, at));
       case part_kind::local:
-        return as_constant(in.slots[own.slot], type_of(in, at));
+        return as_constant(in.slot_values[own.slot], type_of(in, at));
       case part_kind::literal:
         return literal_constant(own.literal, type_of(in, at));
       case part_kind::fold: {
@@ -35003,7 +34773,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   constexpr scalar_type named_type(const frame& in, int at) {
     const part& own = in.parts[at];
     if (own.kind == part_kind::type_of || own.kind == part_kind::constant_type)
-      return gates.type_of(in.slots[own.slot].value);
+      return gates.type_of(in.slot_values[own.slot].value);
     if (own.kind == part_kind::type_literal) return own.literal.type;
     if (own.kind == part_kind::local_type) return local_types_[own.stated];
     if (is_selection(own)) {
@@ -35020,7 +34790,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     if (in.is_meaning) return;
     scope_ = {in.fit, function.scope, 0};
     for (slot_mask left = in.fit == 0 ? function.visible : 0; left != 0; left &= left - 1) {
-      const slot& seen = rule_.slots[first_slot(left)];
+      const slot& seen = rule_.slot_table[first_slot(left)];
       if (seen.scope != function.scope) scope_.arm_locals |= bit(first_slot(left));
     }
   }
@@ -35092,7 +34862,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     if (source.boolean) return bool_type();
     switch (source.from) {
       case resolved::type_source::capture:
-        return gates.type_of(in.slots[source.index].value);
+        return gates.type_of(in.slot_values[source.index].value);
       case resolved::type_source::sibling:
         return type_of(in, source.index);
       case resolved::type_source::stated:
@@ -35243,7 +35013,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
     int count = 0;
     for (int child = at + 1; child < at + own.size; child += in.parts[child].size) {
       const bool splices = op.arity == variadic && is_spliced(in.parts[child]);
-      const int length = splices ? in.slots[in.parts[child].slot].length : 1;
+      const int length = splices ? in.slot_values[in.parts[child].slot].length : 1;
       if (!has_room_for(count + length, op)) return {};
       for (int i = 0; i < length; ++i)
         operands[count++] = splices ? spliced(in, child, i) : term(in, child);
@@ -35265,16 +35035,16 @@ class interpreter : public given_meanings<interpreter<Reader>> {
   // One of the operands that a rest or a map gives.
   constexpr outcome spliced(const frame& in, int at, int index) {
     const part& own = in.parts[at];
-    const outcome element = elements_.data()[in.slots[own.slot].first + index];
+    const outcome element = elements_.data()[in.slot_values[own.slot].first + index];
     if (own.kind == part_kind::rest) return element;
-    in.slots[own.element] = element;
+    in.slot_values[own.element] = element;
     return term(in, at + 1);
   }
 
   // Other rules rewrite a part that the result has named, so its operator is open too.
   constexpr outcome copy(const frame& in, int at) {
     const part& own = in.parts[at];
-    const symbol& op = rule_.slots[own.slot].role == slot_role::matched
+    const symbol& op = rule_.slot_table[own.slot].role == slot_role::matched
                            ? *pattern_.positions[pattern_.slot_position[own.slot]].op
                            : no_symbol;
     if (op.id == 0 || is_chain(op) || (op.arity != own.operand_count && op.arity != variadic))
@@ -35343,7 +35113,7 @@ class interpreter : public given_meanings<interpreter<Reader>> {
 
   // Stands for a rest or an operator, only to tell one question from another.
   constexpr outcome token_for(const frame& in, const part& argument) {
-    if (argument.kind == part_kind::rest) return in.slots[argument.slot];
+    if (argument.kind == part_kind::rest) return in.slot_values[argument.slot];
     return {gates.literal(scalar::of(static_cast<std::int64_t>(argument.name->id)))};
   }
 
@@ -35435,7 +35205,7 @@ constexpr bool next_layout(const variant& pattern, slot_mask rests, int limit,
 // index in the rest. Of a repeated rest this finds the earliest. `none` past the last operand.
 constexpr int element_at(const variant& plain, int rest, int index) {
   for (int at = 0; at < plain.position_count; ++at) {
-    if (plain.positions[at].slots == bit(rest) && plain.positions[at].first == index) return at;
+    if (plain.positions[at].slot_set == bit(rest) && plain.positions[at].first == index) return at;
   }
   return none;
 }
@@ -35712,8 +35482,8 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   // Whether the node has a name, or lies within one that has and is not the root.
   constexpr bool is_captured(int at) const {
     const position& here = pattern_.positions[at];
-    for (slot_mask left = here.slots; left != 0; left &= left - 1) {
-      const resolved::slot& own = rule_.slots[first_slot(left)];
+    for (slot_mask left = here.slot_set; left != 0; left &= left - 1) {
+      const resolved::slot& own = rule_.slot_table[first_slot(left)];
       if (own.kind == capture_kind::any && own.name->id != 0) return true;
     }
     for (int i = 0; i < pattern_.equality_count; ++i) {
@@ -35728,7 +35498,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     return given >= 0 && settings_.meanings[given].kind == meaning_kind::flag ? given : -1;
   }
 
-  constexpr void bind(reading& own, outcome* slots) {
+  constexpr void bind(reading& own, outcome* slot_values) {
     const variant& pattern = own.pattern;
     for (int i = 0; i < pattern.equality_count && !inexpressible.any(); ++i) {
       const wire first = subterm(own, pattern.equalities[i].first).value;
@@ -35740,12 +35510,12 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     }
     for (slot_mask left = pattern.bound; left != 0; left &= left - 1) {
       const int bound = first_slot(left);
-      const capture_kind kind = own.rule.slots[bound].kind;
+      const capture_kind kind = own.rule.slot_table[bound].kind;
       if (kind == capture_kind::rest) {
-        slots[bound] = rest(own, bound);
+        slot_values[bound] = rest(own, bound);
       } else {
-        slots[bound] = subterm(own, pattern.slot_position[bound]);
-        slots[bound].node = kind == capture_kind::any ? pattern.slot_position[bound] : none;
+        slot_values[bound] = subterm(own, pattern.slot_position[bound]);
+        slot_values[bound].node = kind == capture_kind::any ? pattern.slot_position[bound] : none;
       }
     }
   }
@@ -35784,7 +35554,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     wire unknown = formula::no;
     switch (own.kind) {
       case part_kind::define_local: {
-        outcome& local = in.slots[own.slot] = this->value(in, at + 1, std::nullopt);
+        outcome& local = in.slot_values[own.slot] = this->value(in, at + 1, std::nullopt);
         unknown = std::exchange(local.fails, formula::no);
         if (local.kind == number_kind::written) local.kind = number_kind::typed;
         break;
@@ -35793,13 +35563,13 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
         this->local_types_[own.stated] = this->named_type(in, at + 1);
         break;
       case part_kind::define_node:
-        in.slots[own.slot] = local_node(in, at + 1, own.slot, unknown);
+        in.slot_values[own.slot] = local_node(in, at + 1, own.slot, unknown);
         break;
       case part_kind::predicate:
         // Any node may have one user, and a flag is part of its node's meaning.
         if (flag_of(own) >= 0 || same_function(own.name, sole_use_symbol)) break;
         this->enter_scope(in, own);
-        return answer_of(this->ask(*own.name, &in.slots[own.slot], 1, bool_type(), true));
+        return answer_of(this->ask(*own.name, &in.slot_values[own.slot], 1, bool_type(), true));
       default:
         return answer_of(this->condition(in, at));
     }
@@ -35818,7 +35588,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   constexpr outcome local_node(const frame& in, int at, int slot, wire& unknown) {
     const part& own = in.parts[at];
     if (own.kind == part_kind::capture || own.kind == part_kind::local_node)
-      return in.slots[own.slot];
+      return in.slot_values[own.slot];
     if (!is_selection(own)) return inexpressible.note("a computed node"), outcome{};
     const answer test = answer_of(this->condition(in, at + 1));
     wire open[2]{};
@@ -35844,11 +35614,11 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     outcome given[1 + max_slots]{};
     int count = 1;
     for (slot_mask left = own.visible; left != 0; left &= left - 1)
-      given[count++] = in.slots[first_slot(left)];
+      given[count++] = in.slot_values[first_slot(left)];
     const bool wants_all = own.kind == part_kind::all_fit;
     wire found = wants_all ? formula::yes : formula::no;
-    for (int i = 0; i < in.slots[own.slot].length && !inexpressible.any(); ++i) {
-      given[0] = elements_.data()[in.slots[own.slot].first + i];
+    for (int i = 0; i < in.slot_values[own.slot].length && !inexpressible.any(); ++i) {
+      given[0] = elements_.data()[in.slot_values[own.slot].first + i];
       const wire fits = this->unknown_flag();
       wire can_fit = formula::no;
       for (int at = 0; at < inner.rule.variant_count; ++at)
@@ -35879,13 +35649,13 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     if (const int top = own.same.of(1); !own.is_settled(top) && is_capture(pattern.positions[top]))
       own.settle(top, is_constant_at(pattern.positions[top]) ? outcome{given[0].value} : given[0]);
     const outcome term = subterm(own, 1);
-    outcome slots[max_slots]{};
-    bind(own, slots);
+    outcome slot_values[max_slots]{};
+    bind(own, slot_values);
     if (inexpressible.any()) return formula::no;
     wire holds = gates.both(own.matches, gates.negation(term.fails));
     holds = gates.both(holds, gates.test(gate::same, term.value, given[0].value));
     holds = gates.both(holds, gates.test(gate::same, term.poison, given[0].poison));
-    const frame in{inner.parts(pattern.list_step), slots, this->root_type_, false, ++fits_};
+    const frame in{inner.parts(pattern.list_step), slot_values, this->root_type_, false, ++fits_};
     for (int i = 0; i < pattern.guard_count; ++i)
       holds = gates.both(holds, clause(in, pattern.guards[i]).holds);
     return holds;
@@ -36275,9 +36045,9 @@ class basic_enumerator {
   static constexpr bool exceeds(gate what, Integer first, Integer second, scalar_type type,
                                 std::int64_t& result) {
     Integer whole{};
-    const bool overflow = what == gate::add        ? __builtin_add_overflow(first, second, &whole)
-                          : what == gate::subtract ? __builtin_sub_overflow(first, second, &whole)
-                                                   : __builtin_mul_overflow(first, second, &whole);
+    const bool overflow = what == gate::add        ? add_overflows(first, second, whole)
+                          : what == gate::subtract ? sub_overflows(first, second, whole)
+                                                   : mul_overflows(first, second, whole);
     result = wrapped(static_cast<std::uint64_t>(whole), type);
     return overflow || result != static_cast<std::int64_t>(whole);
   }
@@ -37295,9 +37065,9 @@ class basic_orienter {
       case part_kind::element:
         return element(mapped_rest_[own.slot], own.slot);
       case part_kind::shared:
-        return read_result(rule_.slots[own.slot].definition);
+        return read_result(rule_.slot_table[own.slot].definition);
       case part_kind::local_node:
-        return read_local(rule_.slots[own.slot].definition);
+        return read_local(rule_.slot_table[own.slot].definition);
       case part_kind::local:
       case part_kind::literal:
       case part_kind::fold:
@@ -37310,7 +37080,7 @@ class basic_orienter {
         return is_chain(*own.name) ? read_chain(at) : read_operands(own.name, at);
       case part_kind::copy:
         // Other rules rewrite a part before it is copied, and may leave it with any operator.
-        if (rule_.slots[own.slot].role == slot_role::shared)
+        if (rule_.slot_table[own.slot].role == slot_role::shared)
           return give_up(orientation::copies_new_part);
         if (const symbol* op = copied_op(at); op->id != 0) return read_operands(op, at);
         [[fallthrough]];
@@ -37380,7 +37150,7 @@ class basic_orienter {
   constexpr bool drops_an_effect() const {
     for (int at = 0; at < pattern_.all_positions; ++at) {
       const position& here = pattern_.positions[at];
-      if (is_wildcard(here) && here.slots != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
+      if (is_wildcard(here) && here.slot_set != 0 && (used_ >> at & 1U) == 0 && !is_pure(at))
         return true;
     }
     return false;
@@ -37396,7 +37166,7 @@ class basic_orienter {
   // Of the `like` at `at`. `no_symbol` if the pattern leaves it open.
   constexpr const symbol* copied_op(int at) const {
     const part& copy = parts_[at];
-    if (rule_.slots[copy.slot].role != slot_role::matched) return &no_symbol;
+    if (rule_.slot_table[copy.slot].role != slot_role::matched) return &no_symbol;
     const position& model = pattern_.positions[same_.of(position_of(copy))];
     const bool fits =
         model.op->arity == variadic || (model.op->arity == copy.operand_count && !has_splice(at));
@@ -37722,7 +37492,8 @@ class basic_trace {
     entry added{rule, before.text(), after.text()};
     if (out_ == nullptr) return entries_.push_back(std::move(added));
     const std::string line = added.text() + '\n';
-    std::fwrite(line.data(), 1, line.size(), out_);
+    // In parentheses, because GCC's plugin headers make a macro of the name.
+    (std::fwrite)(line.data(), 1, line.size(), out_);
   }
 
   const std::vector<entry>& entries() const { return entries_; }
@@ -37983,11 +37754,11 @@ class numbering {
  private:
   std::size_t probe(const Item& item) const {
     const auto key = key_(item);
-    const std::uint32_t* const slots = slots_.data();
+    const std::uint32_t* const buckets = slots_.data();
     const Item* const items = items_.data();
     const std::size_t mask = slots_.size() - 1;
     std::size_t at = static_cast<std::size_t>(graft::detail::key_hash{}(key)) & mask;
-    while (slots[at] != none && !(key_(items[slots[at]]) == key)) at = (at + 1) & mask;
+    while (buckets[at] != none && !(key_(items[buckets[at]]) == key)) at = (at + 1) & mask;
     return at;
   }
 
@@ -38271,21 +38042,6 @@ class [[nodiscard]] scoped_mode {
 };
 
 }  // namespace graft::graph
-
-// ---- graft/graph/detail/coroutines.hpp ----
-
-// Brackets for the headers that define coroutines.
-
-// g++ 12 warns of the frame of a coroutine template in a header whenever one of its arguments is a
-// lambda or from an unnamed namespace, as hooks often are.
-#if defined(__GNUC__) && !defined(__clang__)
-#define GRAFT_BEGIN_COROUTINES \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wsubobject-linkage\"")
-#define GRAFT_END_COROUTINES _Pragma("GCC diagnostic pop")
-#else
-#define GRAFT_BEGIN_COROUTINES
-#define GRAFT_END_COROUTINES
-#endif
 
 // ---- graft/graph/detail/frame_stack.hpp ----
 
@@ -39257,12 +39013,14 @@ inline constexpr std::uint32_t whole_world = 0;
 // binders go first. An inner variable then stops at marked nodes: whatever lies between them and
 // its binder is marked too.
 template <class Adjacency>
-auto find_open(const Adjacency& users, std::span<const std::uint32_t> variable_of) {
-  std::vector<char> open(users.size(), 0);
+std::vector<bool> find_open(const Adjacency& users, const std::vector<std::uint32_t>& variable_of) {
+  std::vector<bool> open(users.size());
   stack<std::uint32_t> work;
   for (std::uint32_t binder = 0; binder < users.size(); ++binder) {
     const auto enter = [&](std::uint32_t at) {
-      return at != binder && std::exchange(open[at], 1) == 0;
+      if (at == binder || open[at]) return false;
+      open[at] = true;
+      return true;
     };
     if (variable_of[binder] == none || !enter(variable_of[binder])) continue;
     work.push(variable_of[binder]);
@@ -39516,9 +39274,8 @@ class survey {
         facts[binder].uses_all_parameters = is_used_whole(users, variable);
       }
     }
-    const auto open = find_open(users, variable_of);
-    for (std::uint32_t index = 0; index < graph.size(); ++index)
-      facts[index].open = open[index] != 0;
+    const std::vector<bool> open = find_open(users, variable_of);
+    for (std::uint32_t index = 0; index < graph.size(); ++index) facts[index].open = open[index];
     binder_search search(users);
     for (std::uint32_t own = functions.size(); --own != whole_world;) {
       const std::uint32_t variable = variable_of[functions[own]];
@@ -40853,11 +40610,13 @@ class repeats {
 namespace graft::graph::detail {
 
 // Effects are named by their numbers in the survey.
-struct schedule {
+template <class = graft::detail::on_demand>
+struct basic_schedule {
   // What a function performs before it calls a routine.
   std::span<const std::uint32_t> ahead_of(std::uint32_t caller, std::uint32_t routine) const {
     const std::vector<std::uint32_t>* found = ahead.find({caller, routine});
-    return found == nullptr ? std::span<const std::uint32_t>{} : *found;
+    if (found == nullptr) return {};
+    return {found->data(), found->size()};
   }
 
   std::vector<scheduled_function> functions;
@@ -40865,6 +40624,7 @@ struct schedule {
   flat_map<std::pair<std::uint32_t, std::uint32_t>, std::vector<std::uint32_t>> ahead;
   std::uint32_t refused = none;  // a routine whose captured effect has no right place
 };
+using schedule = basic_schedule<>;
 
 // Whether a jump goes to code that is not in the graph: a declaration, or a parameter of a root.
 template <class Ir>
@@ -41211,9 +40971,9 @@ class nesting {
 
   // Two shortcuts of one length in a row make one that spans both, as in a skew-binary list.
   std::uint32_t shortcut_below(std::uint32_t outer) const {
-    const std::uint32_t near = copies_[outer].shortcut;
-    const std::uint32_t far = copies_[near].shortcut;
-    return level(outer) - level(near) == level(near) - level(far) ? far : outer;
+    const std::uint32_t nearer = copies_[outer].shortcut;
+    const std::uint32_t farther = copies_[nearer].shortcut;
+    return level(outer) - level(nearer) == level(nearer) - level(farther) ? farther : outer;
   }
   std::uint32_t ancestor(std::uint32_t at, std::uint32_t wanted_level) const {
     while (level(at) > wanted_level) {
@@ -41822,7 +41582,7 @@ class threader {
     step<node> operator()(node result) {
       if (!started) {
         started = true;
-        outer_depth = self->needs_.depth;
+        outer_depth = self->needs_.depth & ((1U << 30U) - 1);  // the field's width
         outer_local = std::exchange(self->needs_, {}).local;
         return wait_for(dispatch(self->hooks_, *self, self->survey_.graph[index]));
       }
@@ -42447,7 +42207,7 @@ template <class Ir>
 struct acyclic_view : Ir {
   static constexpr bool exact_arities = false;
 
-  std::size_t arity(node_t<Ir> node) const { return Ir::is_mutable(node) ? 0 : Ir::arity(node); }
+  std::size_t arity(node_t<Ir> own) const { return Ir::is_mutable(own) ? 0 : Ir::arity(own); }
 };
 
 template <const auto& Rules, class Settings>
@@ -42585,7 +42345,7 @@ constexpr Result call_or_abort([[maybe_unused]] const Ir& ir, [[maybe_unused]] K
   if constexpr (handles_class<Handlers, Kind> || handles_tag<Handlers, Kind, Ir>) {
     return call_handler(ir, kind, view, handlers);
   } else {
-    std::abort();
+    (std::abort)();
   }
 }
 
@@ -42791,12 +42551,12 @@ constexpr auto detail::match_set(const Settings& settings, const Node& node) {
   using ir = typename Settings::traits;
   static_assert(!layout_of<Rules>.proves,
                 "graft: provable() needs rules, and a lone pattern has none");
-  constexpr int slots = resolved_rule<Rules, 0>.matched_slots;
+  constexpr int slot_count = resolved_rule<Rules, 0>.matched_slots;
   constexpr slot_mask rests = resolved_rule<Rules, 0>.always_bound & resolved_rule<Rules, 0>.rests;
   constexpr slot_mask nodes = resolved_rule<Rules, 0>.always_bound & ~rests;
   // The result is a lambda, which sees just the captures that every variant binds.
   using names = scope_for<Rules, 0, resolved_rule<Rules, 0>.arms[0].result, no_result>;
-  match_result<ir, names, slots, rests> result(settings.ir);
+  match_result<ir, names, slot_count, rests> result(settings.ir);
   const auto keep = [&](auto /*action*/, const auto& match) GRAFT_INLINE_LAMBDA {
     copy_some<nodes>(match.nodes, result.captures_);
     if constexpr (rests != 0) result.rests_.fill(*match.lists);
@@ -42866,12 +42626,13 @@ class scoped_facts : scope_tree<Ir>::findings {
   }
 
   constexpr fact of(const view& term, scope_number scope) {
-    const term_summary summary = scopes_.terms.of(term);
+    const term_summary& summary = scopes_.terms.of(term);
+    const number shape = summary.shape;
     scope = scopes_.narrowed(scope, summary.atoms);
     if (scope == no_scope) return cache_.of(term);
-    if (const fact* const known = find(summary.shape, scope)) return *known;
+    if (const fact* const known = find(shape, scope)) return *known;
     learn_up_to(scope);
-    return compute({term, summary.shape, scope, 0, arity(ir_, term), 0});
+    return compute({term, shape, scope, 0, arity(ir_, term), 0});
   }
 
   // What the analysis is given with an assumption.
@@ -42881,7 +42642,8 @@ class scoped_facts : scope_tree<Ir>::findings {
       // A later fact has a greater place.
       const std::uint64_t place =
           all_.place_of_learnt(term, all_.scopes_.terms.of(term).shape, state_);
-      return place > first_place_ ? all_.facts_[place - 1].value : all_.of(term, outer_);
+      return place > first_place_ ? all_.facts_[static_cast<std::size_t>(place - 1)].value
+                                  : all_.of(term, outer_);
     }
     constexpr void learn(const view& term, fact known) {
       state_.by_shape =
@@ -42913,6 +42675,11 @@ class scoped_facts : scope_tree<Ir>::findings {
     number by_name;
     bool is_ready;
   };
+  struct filed {
+    number shape;
+    scope_number scope;
+    std::size_t place;
+  };
   // Keeps a `bool` out of `std::vector<bool>`.
   struct held {
     fact value;
@@ -42929,6 +42696,8 @@ class scoped_facts : scope_tree<Ir>::findings {
   // A query looks this many conditions deep into its term. Below that, assumptions are left out:
   // in a long chain of them, each level would go through all the rest again.
   static constexpr int deepest_nesting = 4;
+  // Enough for most runs, which then allocate once.
+  static constexpr std::size_t first_facts = 64;
 
   constexpr scoped_facts(scope_tree<Ir>& scopes, const Ir& ir, const Analysis& analysis,
                          Cache& cache)
@@ -42937,6 +42706,7 @@ class scoped_facts : scope_tree<Ir>::findings {
         ir_(ir),
         analysis_(analysis),
         cache_(cache) {
+    facts_.reserve(first_facts);
     learnt_.push({lexical::name_maps::empty, lexical::name_maps::empty, true});
   }
 
@@ -42986,13 +42756,15 @@ class scoped_facts : scope_tree<Ir>::findings {
     }
   }
 
-  static constexpr std::uint64_t key_of(number shape, scope_number scope) {
-    return std::uint64_t{scope} << 32U | shape;
+  static constexpr std::uint32_t hash_of(number shape, scope_number scope) {
+    return static_cast<std::uint32_t>(spread(std::uint64_t{scope} << 20U ^ shape) >> 32U);
   }
 
   GRAFT_INLINE constexpr const fact* find(number shape, scope_number scope) {
-    const std::size_t* const place = known_.find(key_of(shape, scope));
-    return place != nullptr ? &facts_[*place - 1].value : nullptr;
+    const filed* const found = known_.find(hash_of(shape, scope), [&](const filed& own) {
+      return own.shape == shape && own.scope == scope;
+    });
+    return found != nullptr ? &facts_[found->place - 1].value : nullptr;
   }
 
   GRAFT_NOINLINE constexpr fact compute(frame root) {
@@ -43007,7 +42779,7 @@ class scoped_facts : scope_tree<Ir>::findings {
       const std::size_t first = operands_.size() - top.count;
       facts_.push_back({with_learnt(
           top, analysis_(top.term, std::span<const fact>(operands_.data() + first, top.count)))});
-      known_.insert(key_of(top.shape, top.scope), facts_.size());
+      known_.push(hash_of(top.shape, top.scope), {top.shape, top.scope, facts_.size()});
       take_top(path);
       if (path.empty()) return facts_.back().value;
       operands_.truncate(first);
@@ -43036,7 +42808,7 @@ class scoped_facts : scope_tree<Ir>::findings {
   constexpr fact with_learnt(const frame& own, fact&& computed) {
     const std::uint64_t place = place_of_learnt(own.term, own.shape, learnt_[own.scope]);
     if (place == 0) return std::move(computed);
-    const fact& known = facts_[place - 1].value;
+    const fact& known = facts_[static_cast<std::size_t>(place - 1)].value;
     if constexpr (requires { analysis_.meet(computed, known); }) {
       return analysis_.meet(computed, known);
     } else {
@@ -43078,8 +42850,8 @@ class scoped_facts : scope_tree<Ir>::findings {
   lexical::name_maps places_;
   stack<learnt, 8> learnt_;  // by scope
   std::vector<held> facts_;
-  stack<fact, 8> operands_;                     // those of the terms that `compute` is in
-  flat_map<std::uint64_t, std::size_t> known_;  // by scope and shape
+  stack<fact, 8> operands_;  // those of the terms that `compute` is in
+  hashed_stack<filed> known_;
 };
 
 // A class that derives from this and from an analysis has two of each member that the analysis has.
@@ -43181,13 +42953,17 @@ class fact_places<Ir> {
   }
   constexpr void insert(const Ir& ir, view_t<Ir> view, std::size_t place) {
     const std::size_t id = ir.dense_id(view);
-    // Without the 0, clang cannot run libstdc++ 12's `resize` at compile time.
-    if (id >= places_.size()) places_.resize(id + id / 2 + 64, 0);
+    if (id >= places_.size()) grow(id + id / 2 + 64);
     places_[id] = place;
   }
   constexpr void clear() { places_.clear(); }
 
  private:
+  GRAFT_NOINLINE constexpr void grow(std::size_t size) {
+    // clang cannot run the other `resize` of libstdc++ 12 at compile time. That one is a `memset`.
+    std::is_constant_evaluated() ? places_.resize(size, 0) : places_.resize(size);
+  }
+
   std::vector<std::size_t> places_;
 };
 
@@ -43249,9 +43025,7 @@ class facts {
     using traits = std::remove_cvref_t<decltype(match.traits())>;
     if constexpr (detail::learns<Analysis, facts, traits>()) {
       if (auto* const scopes = detail::open_scopes(match))
-        return detail::scoped_facts<Analysis, facts, traits>::in(*scopes, match.traits(), analysis_,
-                                                                 *this)
-            .of(node, scopes->current);
+        return under(*scopes, match.traits()).of(node, scopes->current);
     }
     return of(node);
   }
@@ -43293,6 +43067,11 @@ class facts {
    private:
     facts& cache_;
   };
+
+  template <class Traits>
+  GRAFT_INLINE constexpr auto& under(detail::scope_tree<Traits>& scopes, const Traits& ir) {
+    return detail::scoped_facts<Analysis, facts, Traits>::in(scopes, ir, analysis_, *this);
+  }
 
   GRAFT_INLINE constexpr const fact& at(std::size_t place) const { return known_[place - 1].value; }
   GRAFT_INLINE constexpr std::size_t place_of(view_t<Ir> view) {
@@ -43340,39 +43119,89 @@ constexpr facts<Analysis, Ir>& facts_in(facts<Analysis, Ir>& context) {
   return context;
 }
 
+// The answer of a query on its way out of a call.
+template <class Answer>
+struct returned {
+  GRAFT_INLINE constexpr explicit returned(Answer given) : answer(std::move(given)) {}
+  GRAFT_INLINE constexpr Answer get() { return std::move(answer); }
+
+  Answer answer;
+};
+
+// g++ passes an optional through memory, writing a byte and reading a word, which stalls the
+// processor. These fields stay in registers.
+template <std::integral Number>
+struct returned<std::optional<Number>> {
+  GRAFT_INLINE constexpr explicit returned(std::optional<Number> given)
+      : number(given.value_or(Number{})), is_known(given.has_value() ? 1 : 0) {}
+  GRAFT_INLINE constexpr std::optional<Number> get() const {
+    if (is_known == 0) return std::nullopt;
+    return number;
+  }
+
+  Number number;
+  std::size_t is_known;
+};
+
+template <class Bindings, class Analysis>
+concept has_facts_of =
+    requires(const Bindings& bindings) { detail::facts_in<Analysis>(bindings.context()); };
+
 template <class Analysis, class Function>
 struct fact_reader {
   static constexpr bool names_no_capture = true;
 
+  // Only to report that there are none.
   template <class Bindings, class... Arguments>
-    requires requires(const Bindings& bindings) { bindings.traits(); }
-  constexpr auto operator()(const Bindings& bindings, const Arguments&... arguments) const {
-    static_assert(
-        requires { detail::facts_in<Analysis>(bindings.context()); },
-        "graft: the rule reads a fact: pass its graft::facts, or a class derived from that, in "
-        "graft::with_context(...)");
+    requires(!has_facts_of<Bindings, Analysis>) &&
+            requires(const Bindings& bindings) { bindings.traits(); }
+  constexpr auto operator()(const Bindings& /*bindings*/, const Arguments&... /*arguments*/) const {
+    static_assert(has_facts_of<Bindings, Analysis>,
+                  "graft: the rule reads a fact: pass its graft::facts, or a class derived from "
+                  "that, in graft::with_context(...)");
+    return false;
+  }
+
+  template <has_facts_of<Analysis> Bindings, class... Arguments>
+  GRAFT_INLINE constexpr auto operator()(const Bindings& bindings,
+                                         const Arguments&... arguments) const {
     auto& known = detail::facts_in<Analysis>(bindings.context());
     using traits = std::remove_cvref_t<decltype(bindings.traits())>;
     if constexpr (requires(view_t<traits> node) {
                     fact_of_class(bindings.traits(), known, node);
                   }) {
-      return read_from<traits>(
-          [&](const auto& node) { return fact_of_class(bindings.traits(), known, node); },
-          arguments...);
+      const auto of_class = [&](const auto& node) {
+        return fact_of_class(bindings.traits(), known, node);
+      };
+      return read_classes<traits>(of_class, arguments...).get();
     } else {
       if constexpr (learns<Analysis, std::remove_reference_t<decltype(known)>, traits>()) {
-        if (open_scopes(bindings) != nullptr)
-          return read_from<traits>([&](const auto& node) { return known.of(bindings, node); },
-                                   arguments...);
+        if (auto* const scopes = open_scopes(bindings))
+          return read_assumed(known, *scopes, bindings.traits(), arguments...).get();
       }
-      return read(known, std::index_sequence_for<Arguments...>{}, arguments...);
+      return read(known, std::index_sequence_for<Arguments...>{}, arguments...).get();
     }
   }
 
  private:
-  // For facts that are not the cache's: those under assumptions, or of an e-graph's classes.
+  // These calls are given copies and not the bindings, all of which would have to be in memory.
+
   template <class Ir, class Source, class... Arguments>
-  GRAFT_NOINLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
+  GRAFT_NOINLINE static constexpr auto read_classes(Source fact_of, Arguments... arguments) {
+    return read_from<Ir>(fact_of, arguments...);
+  }
+
+  template <class Cache, class Ir, class... Arguments>
+  GRAFT_NOINLINE static constexpr auto read_assumed(Cache& known, scope_tree<Ir>& scopes,
+                                                    const Ir& ir, Arguments... arguments) {
+    auto& assumed = known.under(scopes, ir);
+    return read_from<Ir>([&](const auto& node) { return assumed.of(node, scopes.current); },
+                         arguments...);
+  }
+
+  // For facts that are not the cache's.
+  template <class Ir, class Source, class... Arguments>
+  GRAFT_INLINE static constexpr auto read_from(Source fact_of, const Arguments&... arguments) {
     const auto present = [&]<class Argument>(const Argument& argument) {
       if constexpr (std::same_as<Argument, view_t<Ir>>) {
         return fact_of(argument);
@@ -43380,7 +43209,7 @@ struct fact_reader {
         return argument;
       }
     };
-    return in_order(Function{}, [&] { return present(arguments); }...);
+    return returned(in_order(Function{}, [&] { return present(arguments); }...));
   }
 
   // Computing one fact can move the others, so all are computed before any is referred to.
@@ -43390,7 +43219,7 @@ struct fact_reader {
                                             Arguments... arguments) {
     const typename facts<Analysis, Ir>::query_scope scope(known);
     const std::size_t places[] = {locate(known, arguments)..., 0};
-    return Function{}(present(known, places[Index], arguments)...);
+    return returned(Function{}(present(known, places[Index], arguments)...));
   }
 
   template <class Ir, class Argument>
@@ -44015,14 +43844,20 @@ class ssa_worklist {
   constexpr std::size_t size() const { return entries_.size(); }
   constexpr std::size_t erased() const { return erased_; }
 
+  constexpr void reserve(std::size_t count) {
+    entries_.reserve(count);
+    numbers_.reserve(count);
+    queue_.reserve(count);
+  }
+
   // Says whether the instruction is new to the list.
   constexpr bool add(view instruction) {
-    if (find(instruction) != none) return false;
+    std::size_t& number = numbers_.find_or_insert(identity(ir_, instruction), none);
     // An erased instruction may have had this identity.
-    numbers_.insert(identity(ir_, instruction), none);
-    *numbers_.find(identity(ir_, instruction)) = entries_.size();
-    entries_.push_back({instruction});
-    enqueue(entries_.size() - 1);
+    if (number != none && !entries_[number].erased) return false;
+    number = entries_.size();
+    entries_.push_back({instruction, true});
+    queue_.push_back(number);
     return true;
   }
 
@@ -44065,17 +43900,25 @@ class ssa_worklist {
 
   // Instructions that only keep each other alive, as a loop's counter does once nothing reads it.
   constexpr void erase_dead_cycles() {
-    for (std::size_t number = 0; number < entries_.size(); ++number) {
-      entries_[number].live = false;
-      if (!entries_[number].erased && must_stay(entries_[number].instruction))
-        pending_.push(number);
+    for (entry& own : entries_) own.live = false;
+    // Users mostly come later in the list, so going backwards settles most at their first user.
+    stack<std::size_t> doubtful;
+    for (std::size_t number = entries_.size(); number-- > 0;) {
+      entry& own = entries_[number];
+      if (own.erased) continue;
+      own.live = has_live_user(own.instruction) || must_stay(own.instruction);
+      if (!own.live) doubtful.push(number);
+    }
+    for (std::size_t i = 0; i < doubtful.size(); ++i) {
+      if (has_live_user(entries_[doubtful[i]].instruction)) pending_.push(doubtful[i]);
     }
     while (!pending_.empty()) {
       entry& own = entries_[pending_.pop()];
       if (!std::exchange(own.live, true)) push_operands(own.instruction);
     }
-    for (std::size_t number = entries_.size(); number-- > 0;) {
-      if (!entries_[number].erased && !entries_[number].live) erase(entries_[number]);
+    for (std::size_t i = 0; i < doubtful.size(); ++i) {
+      entry& own = entries_[doubtful[i]];
+      if (!own.erased && !own.live) erase(own);
     }
   }
 
@@ -44147,15 +43990,24 @@ class ssa_worklist {
     return uses;
   }
 
-  constexpr bool must_stay(view instruction) const {
-    bool stays = !ir_.is_removable(instruction);
-    std::size_t users = 0;
+  // A user that is not in the list is never erased.
+  constexpr bool has_live_user(view instruction) const {
+    bool found = false;
     ir_.for_each_user(instruction, [&](view user) {
-      stays = stays || find(user) == none;
-      ++users;
+      if (found) return;
+      const std::size_t number = find(user);
+      found = number == none || entries_[number].live;
     });
-    return stays || (users < ir_.use_count(instruction) &&
-                     listed_uses(instruction) < ir_.use_count(instruction));
+    return found;
+  }
+
+  // For its own effect, or for a user that `for_each_user` cannot show.
+  constexpr bool must_stay(view instruction) const {
+    if (!ir_.is_removable(instruction)) return true;
+    std::size_t users = 0;
+    ir_.for_each_user(instruction, [&](view /*user*/) { ++users; });
+    return users < ir_.use_count(instruction) &&
+           listed_uses(instruction) < ir_.use_count(instruction);
   }
 
   constexpr void erase(entry& own) {
@@ -44189,8 +44041,13 @@ class in_place_run {
   constexpr explicit in_place_run(const Settings& given)
       : state_(given, false), ir_(given.ir), spending_(state_.spending), list_(given.ir) {}
 
-  constexpr void add(view instruction) {
-    if (list_.add(instruction)) spending_.earn_for_node();
+  template <class Instructions>
+  constexpr void add(const Instructions& instructions) {
+    if constexpr (requires { std::size(instructions); })
+      list_.reserve(static_cast<std::size_t>(std::size(instructions)));
+    for (const auto& instruction : instructions) {
+      if (list_.add(borrow(ir_, instruction))) spending_.earn_for_node();
+    }
   }
 
   // A change can matter to a deep pattern or a guard far from it, where no user is requeued. So
@@ -44318,8 +44175,7 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
     if constexpr (in_place_ir<ir>) {
       const settings given(options...);
       detail::in_place_run<Rules, settings> runner(given);
-      for (const auto& instruction : instructions)
-        runner.add(detail::borrow(given.ir, instruction));
+      runner.add(instructions);
       return runner.run();
     }
   }
@@ -44338,7 +44194,7 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
 
 // CMakeLists.txt reads these three lines. meson.build repeats them, and CI compares the two.
 #define GRAFT_VERSION_MAJOR 1
-#define GRAFT_VERSION_MINOR 0
+#define GRAFT_VERSION_MINOR 1
 #define GRAFT_VERSION_PATCH 0
 
 /// One number that grows with each release: 1.2.3 is 10203.
@@ -44348,9 +44204,10 @@ constexpr in_place_result rewrite_in_place(const Instructions& instructions,
 // ---- graft/graft.hpp ----
 
 // graft: rewrite rules for your own IR, merged into one decision tree at compile time.
-// This header has everything that needs only the standard library and Boost.
+// This header has rules, drivers, binders, statement lists, graphs and the compile-time checks. The
+// rest has headers of its own, which docs/install.md lists.
 
-// First, so that a compiler has few includes to list before it reports a mistake in a rule.
+// Early, so that a compiler has few includes to list before it reports a mistake in a rule.
 
 #endif  // GRAFT_DETAIL_GRAFT_HPP
 
@@ -44467,7 +44324,7 @@ class list_step_writer {
                         : is_closed    ? "the rest of "
                                        : "any run of ";
       if (item.repeats && !is_closed) run = "the next of ";
-      lines_.push_back(std::string(rule_.slots[item.rest].name->name) +
+      lines_.push_back(std::string(rule_.slot_table[item.rest].name->name) +
                        (item.repeats ? " again = " : " = ") + run + path);
     }
     if (!is_closed) lines_.push_back("nothing is left of " + path);
@@ -44515,6 +44372,8 @@ class list_step_writer {
 #ifndef GRAFT_DETAIL_CHECK_DOT_HPP
 #define GRAFT_DETAIL_CHECK_DOT_HPP
 
+#include <boost/locale/utf.hpp>
+
 // ---- graft/check/dot.hpp ----
 
 // Terms as Graphviz DOT.
@@ -44522,20 +44381,31 @@ class list_step_writer {
 namespace graft {
 namespace detail::check {
 
-// Labels are shown letter for letter: Graphviz would read escapes and entities in them.
+// Labels are shown letter for letter: Graphviz would read escapes and entities in them. It takes
+// only UTF-8, so any other byte is shown as in `\xff`.
 inline void append_dot_node(std::string& out, std::size_t id, std::string_view label,
                             std::string_view attributes = {}) {
   detail::append_digits(out += "  n", id);
   out += " [label=\"";
-  for (const char letter : label) {
+  namespace utf = boost::locale::utf;
+  while (!label.empty()) {
+    const char letter = label[0];
+    const auto byte = static_cast<unsigned char>(letter);
+    auto end = label.begin();
+    const bool is_valid = utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, label.end()));
+    const auto length = static_cast<std::size_t>(is_valid ? end - label.begin() : 1);
     if (letter == '"' || letter == '\\') out += '\\';
-    if (letter == '\n') {
+    if (!is_valid) {
+      constexpr std::string_view hex = "0123456789abcdef";
+      out.append("\\\\x").append({hex[byte / 16U], hex[byte % 16U]});
+    } else if (letter == '\n') {
       out += "\\n";
     } else if (letter == '&') {
       out += "&amp;";
     } else {
-      out += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+      out += byte < ' ' ? " " : label.substr(0, length);
     }
+    label.remove_prefix(length);
   }
   out.append("\"").append(attributes) += "];\n";
 }
@@ -44758,9 +44628,9 @@ class dice {
       if (extremes_ && below(4) == 0) return {scalar::of(edges[below(6)]).bits, type};
       return *scalar::of(static_cast<double>(within(40)) / 10).to(type);
     }
-    const auto small = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
+    const auto slight = static_cast<std::uint64_t>(within(below(3) == 0 ? 40 : 4));
     const unsigned spare = 64U - type.bits;
-    const std::uint64_t top = (small << spare) + (rare ? std::uint64_t{1} << 63U : 0);
+    const std::uint64_t top = (slight << spare) + (rare ? std::uint64_t{1} << 63U : 0);
     return {type.is_signed() ? static_cast<std::int64_t>(top) >> spare
                              : static_cast<std::int64_t>(top >> spare),
             type};
@@ -44917,8 +44787,8 @@ class instance_maker {
 
   void choose_fit(draft& whole) {
     std::vector<const part*> fits{nullptr};
-    for (const part& own :
-         std::span(whole.rule.parts(whole.pattern.list_step), whole.rule.part_count)) {
+    for (const part& own : std::span(whole.rule.parts(whole.pattern.list_step),
+                                     static_cast<std::size_t>(whole.rule.part_count))) {
       if (own.kind == part_kind::all_fit || own.kind == part_kind::any_fits)
         fits.insert(fits.end(), 2, &own);
     }
@@ -44937,12 +44807,12 @@ class instance_maker {
       return constant(literal_in(here.literal(), type).value_or(here.literal()));
     if (is_constant_at(here)) return constant(related_value(type));
     if (here.op->id == ops::variable.id) return variable(type);
-    if (own.fit != nullptr && here.slots == bit(own.fit->slot) &&
+    if (own.fit != nullptr && here.slot_set == bit(own.fit->slot) &&
         (own.fit->kind == part_kind::all_fit || dice_.below(2) == 0)) {
       return fitting(own, type);
     }
     if (is_wildcard(here))
-      return fillers_.emplace_back(filler(type, (here.slots & own.rule.rests) == 0 ? 2 : 1));
+      return fillers_.emplace_back(filler(type, (here.slot_set & own.rule.rests) == 0 ? 2 : 1));
     std::vector<std::size_t> operands(static_cast<std::size_t>(here.arity));
     int child = here.first;
     for (std::size_t& operand : operands) operand = instance(own, child++);
@@ -44989,10 +44859,11 @@ class instance_maker {
 
   void collect_numbers(const resolved::rule& rule, const variant& pattern) {
     numbers_.clear();
-    for (const position& here : std::span(pattern.positions, pattern.position_count)) {
+    for (const position& here :
+         std::span(pattern.positions, static_cast<std::size_t>(pattern.position_count))) {
       if (here.has_literal) numbers_.push_back(here.literal());
     }
-    for (const part& own : std::span(rule.all_parts, rule.part_count)) {
+    for (const part& own : std::span(rule.all_parts, static_cast<std::size_t>(rule.part_count))) {
       if (own.kind == part_kind::literal) numbers_.push_back(own.literal);
     }
   }
@@ -45017,10 +44888,10 @@ class instance_maker {
     if (numbers_.empty() || dice_.below(2) == 0) return dice_.value(type);
     const scalar other = dice_.pick(numbers_);
     const auto bits = static_cast<std::uint64_t>(other.bits);
-    const std::uint64_t near[] = {
+    const std::uint64_t nearby[] = {
         bits,     0 - bits, bits + 1, bits - 1,
         2 * bits, 3 * bits, ~bits,    std::uint64_t{1} << dice_.below(16)};
-    const scalar moved = scalar::of(static_cast<std::int64_t>(near[dice_.below(8)]));
+    const scalar moved = scalar::of(static_cast<std::int64_t>(nearby[dice_.below(8)]));
     return (other.type.is_integer() ? moved : other).to(type).value_or(dice_.value(type));
   }
 
@@ -45120,7 +44991,8 @@ class random_tester {
     lowering lower_rule(rules);
     for (int i = 0; i < rules.count; ++i) {
       const resolved::rule& rule = lower_rule(i);
-      for (const symbol* op : std::span(rule.matched_ops, rule.matched_op_count))
+      for (const symbol* op :
+           std::span(rule.matched_ops, static_cast<std::size_t>(rule.matched_op_count)))
         for_each_entry(*op, [&](const symbol& entry) { allow(&node_op(entry)); });
     }
   }
@@ -46937,7 +46809,7 @@ class scope_trial {
   std::string name_of(lexical::scope_subject subject) const {
     return std::string(subject.iterator == lexical::no_iterator
                            ? capture_name(rule_, pattern_, subject.position)
-                           : rule_.slots[plan_.rest_of[subject.iterator]].name->name);
+                           : rule_.slot_table[plan_.rest_of[subject.iterator]].name->name);
   }
 
   std::string describe(const checker_type& checker, const lexical::scope_check& check,
@@ -47009,7 +46881,7 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   if (at == resolved::none) return {};
   const resolved::effect_unit* const units = own.tables->effects + own.shape.first_effect;
   const resolved::effect_unit& unit = units[at];
-  const std::string name(rule.slots[unit.slot].name->name);
+  const std::string name(rule.slot_table[unit.slot].name->name);
   const std::string start = name + " has effects, and ";
   if (unit.effects == treatment::forbidden)
     return start + std::string(forbidden_use(rule.all_parts, result, unit));
@@ -47020,7 +46892,7 @@ std::string effect_failure(const action<Ir, Context>& own, const match_state<Ir,
   do {
     --at;
   } while (!unit_has_effects(match, units[at]));
-  return std::string(rule.slots[units[at].slot].name->name) + " and " + name +
+  return std::string(rule.slot_table[units[at].slot].name->name) + " and " + name +
          " have effects, and would change order";
 }
 
@@ -47053,7 +46925,7 @@ inline std::string step_failure(const resolved::rule& rule, int list_step, int a
                   rule, list_step, at);
       return step.chain ? out + ", or that is empty and has no identity" : out;
     case build_code::copy:
-      return "like() gives " + std::string(rule.slots[rule.all_parts[at].slot].name->name) +
+      return "like() gives " + std::string(rule.slot_table[rule.all_parts[at].slot].name->name) +
              " a number of operands that it does not take";
     case build_code::call:
       if (rule.all_parts[at].has_fields) {
@@ -47109,7 +46981,8 @@ inline std::string list_failure(const resolved::rule& rule, const variant& patte
     case list_code::keep_order:
       return "operands with effects stand in another order than " + list + " is written in";
     default:
-      return "no run of operands is left for " + std::string(rule.slots[step.slot].name->name) +
+      return "no run of operands is left for " +
+             std::string(rule.slot_table[step.slot].name->name) +
              "; a repeated one must be equal, and have no effects";
   }
 }
@@ -47350,7 +47223,7 @@ class variant_trial : match_sink<typename Engine::traits, typename Engine::conte
     std::string out;
     for (int written = 0; written < max_rule_nodes; ++written) {
       for (int slot = 0; slot < rule_.matched_slots; ++slot) {
-        const resolved::slot& own = rule_.slots[slot];
+        const resolved::slot& own = rule_.slot_table[slot];
         if (own.written_at != written || own.name->id == 0 || own.kind == capture_kind::payload ||
             (pattern_.bound & bit(slot)) == 0)
           continue;
@@ -47561,8 +47434,9 @@ inline process_output run_process(std::vector<std::string> command, const std::s
   };
   const std::unique_ptr<std::FILE, closer> in(std::tmpfile());
   const std::unique_ptr<std::FILE, closer> out(std::tmpfile());
-  if (!in || !out || std::fwrite(input.data(), 1, input.size(), in.get()) != input.size() ||
-      std::fflush(in.get()) != 0 || lseek(fileno(in.get()), 0, SEEK_SET) != 0) {
+  // The names in parentheses are macros in a plugin for GCC.
+  if (!in || !out || (std::fwrite)(input.data(), 1, input.size(), in.get()) != input.size() ||
+      (std::fflush)(in.get()) != 0 || lseek(fileno(in.get()), 0, SEEK_SET) != 0) {
     return failure(errno);
   }
   std::vector<char*> arguments(command.size() + 1);
@@ -47583,7 +47457,7 @@ inline process_output run_process(std::vector<std::string> command, const std::s
 
   process_output output;
   if (std::fseek(out.get(), 0, SEEK_SET) != 0) return failure(errno);
-  for (int letter = std::fgetc(out.get()); letter != EOF; letter = std::fgetc(out.get()))
+  for (int letter = (std::fgetc)(out.get()); letter != EOF; letter = (std::fgetc)(out.get()))
     output.text += static_cast<char>(letter);
   return output;
 }
@@ -47909,8 +47783,8 @@ class term_matcher : public catch_matcher<Subject> {
 
   bool match(const Subject& subject) const override {
     found_.clear();
-    // Catch2 keeps the first description that it is given.
-    this->m_cachedToString.clear();
+    // Some versions of Catch2 keep the first description that they are given.
+    if constexpr (requires { this->m_cachedToString; }) this->m_cachedToString.clear();
     return test_(subject, found_);
   }
   std::string describe() const override {
@@ -48007,11 +47881,909 @@ struct StringMaker<graft::check_report> {
 #endif  // GRAFT_DETAIL_CHECK_CATCH2_HPP
 #endif
 
+#if defined(GRAFT_WITH_BLOCK_RULES)
+#ifndef GRAFT_DETAIL_BLOCK_ALL_RULES_HPP
+#define GRAFT_DETAIL_BLOCK_ALL_RULES_HPP
+
+// ---- graft/block/condition_rules.hpp ----
+
+// Rules for conditions: a branch that only gives a truth value, a test that an enclosing branch has
+// decided, and a loop that never starts. They need only the build layer.
+//
+//   inline constexpr auto book = block::standard_rules + block::condition_rules;
+
+namespace graft::block {
+namespace detail {
+
+// A result that is true in one of two branches and false in the other is that branch's test.
+struct boolean_result {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    if (ir.blocks(match).size() != 2) return false;
+    std::vector<bool> keep(ir.pattern(match).size(), true);
+    for (std::size_t i = 0; i < keep.size(); ++i) {
+      const std::optional<bool> first = truth(symbols, match, 0, i);
+      if (!first || truth(symbols, match, 1, i) != !*first) continue;
+      const std::size_t branch = *first ? 0 : 1;
+      if (!condition_builder<Ir>::can_test(symbols, match, branch)) continue;
+      failed_cases<Ir> earlier;
+      const auto taken = condition_builder<Ir>(symbols, out).runs(match, branch, earlier);
+      std::vector<name_t<Ir>> certificates;
+      for (const auto& block : ir.blocks(match)) {
+        add_missing(certificates, detail::result_certificates(ir, block, i));
+      }
+      out.bind(ir.pattern(match)[i], taken.value_or(out.constant(true)), std::move(certificates));
+      keep[i] = false;
+    }
+    if (all_set(keep)) return false;
+    out.append(keep_results(ir, match, parts_of(match, ir), keep));
+    return true;
+  }
+
+  // A branch may also yield the condition, whose value it knows.
+  template <class Ir>
+  static std::optional<bool> truth(const symbol_table<Ir>& symbols, const statement_t<Ir>& match,
+                                   std::size_t branch, std::size_t position) {
+    const Ir& ir = symbols.traits();
+    const block_t<Ir> block = ir.blocks(match)[branch];
+    if (position >= ir.results(block).size() || !is_outside(symbols, block, position)) return {};
+    const atom_t<Ir> result = ir.results(block)[position];
+    if (symbols.type_of(result) != bool_type()) return std::nullopt;
+    if (const std::optional<scalar> value = constant_of(ir, result)) return value->bits != 0;
+    if (ir.operands(match).size() != 1 || !same_atom(ir, result, ir.operands(match)[0])) return {};
+    const std::optional<scalar> wanted = detail::case_value(ir, match, 0, 0);
+    return wanted ? std::optional((wanted->bits != 0) == (branch == 0)) : std::nullopt;
+  }
+};
+
+struct decided_case {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& match, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const auto equal = [&](const atom_t<Ir>& scrutinee, scalar wanted) {
+      return symbols.known_equal(scrutinee, wanted);
+    };
+    const std::vector<bool> keep =
+        possible_branches(ir, match, [&](std::size_t i) { return chance_of(ir, match, i, equal); });
+    if (all_set(keep) || keep == possible_branches(ir, match)) return false;
+    keep_branches(out, match, keep);
+    return true;
+  }
+};
+
+// Gives a test its known outcome, or else its known operands.
+struct decided_test {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& test, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const std::optional<std::size_t> tested = detail::condition(ir, test);
+    if (const std::optional<bool> outcome = symbol_access::facts_of(symbols).outcome_of(test)) {
+      const binding_t<Ir> bound = ir.pattern(test)[0];
+      out.bind(bound, ir.make_constant({*outcome ? 1 : 0, *ir.type_of(bound)}));
+      return true;
+    }
+    std::optional<statement_parts<Ir>> parts;
+    const auto& operands = ir.operands(test);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if ((tested && i != *tested) || !ir.name_of(operands[i])) continue;
+      const std::optional<scalar> value = symbols.known_value(operands[i]);
+      if (!value) continue;
+      if (!parts) parts = parts_of(test, ir);
+      parts->operands[i] = ir.make_constant(*value);
+    }
+    if (!parts) return false;
+    out.append(ir.rebuild(test, *std::move(parts)));
+    return true;
+  }
+};
+
+struct false_while {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& loop, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    if (chance_of_entry(ir, loop) != chance::never) return false;
+    out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(loop)), initial_values(ir, loop));
+    return true;
+  }
+};
+
+}  // namespace detail
+
+inline constexpr auto condition_rules =
+    book(top_down<"boolean-result", ops::match>(detail::boolean_result{}),
+         top_down<"decided-case", ops::match>(detail::decided_case{}),
+         top_down<"decided-test", ops::logical_not, ops::logical_and, ops::logical_or, ops::eq,
+                  ops::ne, ops::lt, ops::le, ops::gt, ops::ge, ops::assertion, ops::while_loop>(
+             detail::decided_test{}),
+         top_down<"false-while", ops::while_loop>(detail::false_while{}));
+
+}  // namespace graft::block
+
+// ---- graft/block/detail/equivalence.hpp ----
+
+// Whether two statements are the same but for the names that they bind, and a hash to find them by.
+
+namespace graft::block::detail {
+
+template <class Ir>
+bool commutes(const Ir& ir, const statement_t<Ir>& statement) {
+  return ir.operands(statement).size() == 2 &&
+         kind_table<Ir>::symbols[detail::kind_index(ir, statement)]->commutes();
+}
+
+// The table must have the statement's free names, and none that its blocks bind.
+template <class Ir>
+class statement_hash {
+ public:
+  explicit statement_hash(const symbol_table<Ir>& symbols)
+      : ir_(symbols.traits()), symbols_(symbols) {}
+
+  std::uint64_t operator()(const statement_t<Ir>& statement) const { return of(statement, levels); }
+
+ private:
+  // Hashing all of its blocks would visit a statement once for each block around it.
+  static constexpr int levels = 2;
+
+  std::uint64_t of_atom(const atom_t<Ir>& atom) const {
+    const std::optional<name_t<Ir>> name = ir_.name_of(atom);
+    if (!name)
+      return graft::detail::mix_hash(1,
+                                     static_cast<std::uint64_t>(scalar(ir_.value_of(atom)).bits));
+    return symbols_.contains(*name) ? graft::detail::mix_hash(0, static_cast<std::uint64_t>(*name))
+                                    : 0;
+  }
+
+  std::uint64_t of(const statement_t<Ir>& statement, int depth) const {
+    using graft::detail::mix_hash;
+    std::uint64_t hash = mix_hash(0, static_cast<std::uint64_t>(ir_.kind(statement)));
+    const auto& operands = ir_.operands(statement);
+    if (commutes(ir_, statement))
+      return mix_hash(hash, of_atom(operands[0]) + of_atom(operands[1]));
+    for (const auto& operand : operands) hash = mix_hash(hash, of_atom(operand));
+    if (depth == 0) return hash;
+    for (const auto& block : ir_.blocks(statement)) {
+      for (const auto& inner : ir_.statements(block)) hash = mix_hash(hash, of(inner, depth - 1));
+      for (const auto& result : ir_.results(block)) hash = mix_hash(hash, of_atom(result));
+    }
+    return hash;
+  }
+
+  const Ir& ir_;
+  const symbol_table<Ir>& symbols_;
+};
+
+template <class Ir>
+class equivalence {
+  using name = name_t<Ir>;
+  using statement = statement_t<Ir>;
+
+ public:
+  explicit equivalence(const Ir& ir) : ir_(ir) {}
+
+  // The certificates of these two may differ, but not those within them.
+  bool holds(const statement& first, const statement& second) {
+    bool same = same_statement(first, second);
+    while (same && !pending_.empty()) {
+      const auto [one, other] = std::move(pending_.back());
+      pending_.pop_back();
+      same = same_block(one, other);
+    }
+    return same;
+  }
+
+ private:
+  template <class Range, class Same>
+  static bool all_pairs(const Range& first, const Range& second, const Same& same) {
+    if (first.size() != second.size()) return false;
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      if (!same(first[i], second[i])) return false;
+    }
+    return true;
+  }
+
+  bool same_name(name first, name second) const {
+    const name* renamed = renamed_.find(first);
+    return (renamed != nullptr ? *renamed : first) == second;
+  }
+  bool same_value(const atom_t<Ir>& first, const atom_t<Ir>& second) const {
+    const std::optional<name> one = ir_.name_of(first);
+    const std::optional<name> other = ir_.name_of(second);
+    return one && other ? same_name(*one, *other) : same_atom(ir_, first, second);
+  }
+  template <class Names>
+  bool same_names(const Names& first, const Names& second) const {
+    return all_pairs(first, second, [&](name one, name other) { return same_name(one, other); });
+  }
+  template <class Atoms>
+  bool same_values(const Atoms& first, const Atoms& second) const {
+    return all_pairs(first, second,
+                     [&](const auto& one, const auto& other) { return same_value(one, other); });
+  }
+
+  template <class Bindings>
+  bool same_bindings(const Bindings& first, const Bindings& second) {
+    const auto rename = [&](const auto& one, const auto& other) {
+      renamed_.insert(ir_.bound_name(one), ir_.bound_name(other));
+      return ir_.type_of(one) == ir_.type_of(other);
+    };
+    return all_pairs(first, second, rename) &&
+           all_pairs(first, second, [&](const auto& one, const auto& other) {
+             return same_values(detail::annotation(ir_, one), detail::annotation(ir_, other));
+           });
+  }
+
+  bool same_operands(const statement& first, const statement& second) const {
+    const auto& one = ir_.operands(first);
+    const auto& other = ir_.operands(second);
+    if (one.size() != other.size()) return false;
+    for (std::size_t i = 0; i < one.size(); ++i) {
+      if (detail::consumes(ir_, first, i) != detail::consumes(ir_, second, i)) return false;
+    }
+    return same_values(one, other) ||
+           (commutes(ir_, first) && same_value(one[0], other[1]) && same_value(one[1], other[0]));
+  }
+
+  bool same_cases(const statement& first, const statement& second) const {
+    for (std::size_t branch = 0; branch + 1 < ir_.blocks(first).size(); ++branch) {
+      for (std::size_t i = 0; i < ir_.operands(first).size(); ++i) {
+        if (detail::case_value(ir_, first, branch, i) !=
+            detail::case_value(ir_, second, branch, i)) {
+          return false;
+        }
+      }
+    }
+    return detail::sort_of(ir_, first) == detail::sort_of(ir_, second);
+  }
+
+  bool same_statement(const statement& first, const statement& second) {
+    const auto postpone = [&](const auto& one, const auto& other) {
+      pending_.emplace_back(one, other);
+      return true;
+    };
+    return ir_.kind(first) == ir_.kind(second) && same_operands(first, second) &&
+           all_pairs(ir_.blocks(first), ir_.blocks(second), postpone) &&
+           (!is<ops::match>(ir_, first) || same_cases(first, second)) &&
+           detail::condition(ir_, first) == detail::condition(ir_, second) &&
+           same_bindings(ir_.pattern(first), ir_.pattern(second)) &&
+           ir_.same_operation(first, second);
+  }
+
+  bool same_block(const block_t<Ir>& first, const block_t<Ir>& second) {
+    const auto same_inner = [&](const statement& one, const statement& other) {
+      return same_names(detail::certificates(ir_, one), detail::certificates(ir_, other)) &&
+             same_statement(one, other);
+    };
+    bool same = same_bindings(ir_.parameters(first), ir_.parameters(second)) &&
+                all_pairs(ir_.statements(first), ir_.statements(second), same_inner) &&
+                same_values(ir_.results(first), ir_.results(second));
+    for (std::size_t i = 0; same && i < ir_.results(first).size(); ++i) {
+      same = same_names(detail::result_certificates(ir_, first, i),
+                        detail::result_certificates(ir_, second, i));
+    }
+    return same;
+  }
+
+  const Ir& ir_;
+  graft::detail::flat_map<name, name> renamed_;  // from the first statement to the second
+  std::vector<std::pair<block_t<Ir>, block_t<Ir>>> pending_;
+};
+
+}  // namespace graft::block::detail
+
+// ---- graft/block/cse_rules.hpp ----
+
+// Common subexpressions: a statement that repeats one in scope takes that one's results.
+// It needs the hook `same_operation(first, second)`.
+//
+//   inline constexpr auto book = block::standard_rules + block::cse_rules;
+
+namespace graft::block {
+namespace detail {
+
+// The copies keep the later statement's certificates, so its users still depend on those.
+struct common_subexpression {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& later, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    if constexpr (compares_operations<Ir>()) {
+      const Ir& ir = symbols.traits();
+      if (is<ops::atom>(ir, later) || is_empty(ir.pattern(later)) || !is_repeatable(ir, later)) {
+        return false;
+      }
+      history<Ir>& before = symbol_access::history_of(symbols);
+      const statement_hash<Ir> hash(symbols);
+      const statement_t<Ir>* earlier =
+          before.find(hash(later), hash, [&](const statement_t<Ir>& other, std::size_t position) {
+            return equivalence<Ir>(ir).holds(other, later) && can_share(symbols, other) &&
+                   can_share(symbols, later) &&
+                   (block::effect_of(later, ir) == effect::none ||
+                    !before.written_since(ir, position));
+          });
+      if (earlier == nullptr) return false;
+      std::vector<block_result<Ir>> values;
+      for (const auto& binding : ir.pattern(*earlier)) values.push_back({out.atom_of(binding)});
+      out.bind_all(to_vector<binding_t<Ir>>(ir.pattern(later)), values);
+    }
+    return true;
+  }
+
+  // Each allocation is another block, and filling a block again undoes what was put there since.
+  template <class Ir>
+  static bool is_repeatable(const Ir& ir, const statement_t<Ir>& statement) {
+    for (const auto& binding : ir.pattern(statement)) {
+      if (detail::is_memory(ir, binding) || memory_of(ir, binding)) return false;
+    }
+    return !is<ops::alloc>(ir, statement) && own_effect(ir, statement) != effect::writes;
+  }
+
+  template <class Ir>
+  static bool can_share(const symbol_table<Ir>& symbols, const statement_t<Ir>& statement) {
+    const Ir& ir = symbols.traits();
+    for (const auto& binding : ir.pattern(statement)) {
+      if (!ir.type_of(binding) && !symbols.is_stable(ir.make_atom(ir.bound_name(binding)))) {
+        return false;
+      }
+    }
+    return holds_throughout(ir, statement,
+                            [&](const statement_t<Ir>& part) { return is_repeatable(ir, part); });
+  }
+};
+
+}  // namespace detail
+
+inline constexpr auto cse_rules = top_down<"common-subexpression">(detail::common_subexpression{});
+
+}  // namespace graft::block
+
+// ---- graft/block/detail/bounds_check.hpp ----
+
+// The assertion that keeps an index failing when its array is no longer read.
+
+namespace graft::block::detail {
+
+// Collects comparisons that must hold, and asserts those that are not evident.
+template <class Ir>
+class bounds_check {
+  using atom = atom_t<Ir>;
+
+ public:
+  bounds_check(const symbol_table<Ir>& symbols, builder<Ir>& out)
+      : ir_(symbols.traits()), symbols_(symbols), out_(out) {}
+
+  // The two have one type.
+  template <class Op>
+  void require(Op op, const atom& first, const atom& second) {
+    const std::optional<scalar> left = constant_of(ir_, first);
+    const std::optional<scalar> right = constant_of(ir_, second);
+    if (left && right && scalar_arithmetic<>::compare(op, *left, *right).value_or(false)) return;
+    if constexpr (can_assert) {
+      const atom test = out_.compute(op, bool_type(), {first, second}, "ok");
+      all_ = all_ ? out_.compute(ops::logical_and, bool_type(), {*all_, test}, "ok") : test;
+    } else {
+      possible_ = false;
+    }
+  }
+
+  void require_not_negative(const atom& value) {
+    const std::optional<scalar_type> type = symbols_.type_of(value);
+    possible_ = possible_ && type;
+    if (type && type->is_signed()) require(ops::le, ir_.make_constant({0, *type}), value);
+  }
+
+  void require_in_range(const atom& index, const atom& length) {
+    possible_ = possible_ && symbols_.type_of(index) == symbols_.type_of(length);
+    const std::optional<name_t<Ir>> name = ir_.name_of(index);
+    const atom* trips = name ? symbols_.trip_count(*name) : nullptr;
+    if (trips == nullptr) require_not_negative(index);
+    if (trips == nullptr || !same_atom(ir_, *trips, length)) require(ops::lt, index, length);
+  }
+
+  // The certificates on which the element must depend. Nothing if the IR cannot assert this.
+  std::optional<std::vector<name_t<Ir>>> finish(std::vector<name_t<Ir>> certificates) {
+    if (!possible_) return std::nullopt;
+    if constexpr (can_assert) {
+      if (!all_) return certificates;
+      // The assertion takes the others over, or they would pile up along a chain of indices.
+      const binding_t<Ir> proof = out_.fresh(bool_type(), "c");
+      out_.append(ops::assertion, {{proof}, {*all_}, {}, std::move(certificates)});
+      return std::vector{name_t<Ir>(ir_.bound_name(proof))};
+    } else {
+      return certificates;
+    }
+  }
+
+ private:
+  // Without certificates, nothing would keep the assertion alive.
+  static constexpr bool can_assert =
+      lists<Ir, ops::le> && lists<Ir, ops::lt> && lists<Ir, ops::logical_and> &&
+      lists<Ir, ops::assertion> &&
+      requires(const Ir& ir, const statement_t<Ir>& statement, const block_t<Ir>& block) {
+        ir.certificates(statement);
+        ir.result_certificates(block, std::size_t{});
+      };
+
+  const Ir& ir_;
+  const symbol_table<Ir>& symbols_;
+  builder<Ir>& out_;
+  std::optional<atom> all_;
+  bool possible_ = true;
+};
+
+}  // namespace graft::block::detail
+
+// ---- graft/block/detail/element_access.hpp ----
+
+// Replaces an index by what the statement that made its array put there.
+
+namespace graft::block::detail {
+
+// An index that gives a scalar, with the statement that made its array: the *source*. Each
+// `through_` function is a rule.
+template <class Ir>
+class element_access {
+  using atom = atom_t<Ir>;
+  using statement = statement_t<Ir>;
+
+ public:
+  element_access(const statement& access, const symbol_table<Ir>& symbols, builder<Ir>& out)
+      : ir_(symbols.traits()),
+        symbols_(symbols),
+        out_(out),
+        access_(access),
+        source_(definition_of(ir_.operands(access)[0])),
+        check_(symbols, out) {
+    for (std::size_t i = 1; i < ir_.operands(access).size(); ++i) {
+      indices_.push_back(ir_.operands(access)[i]);
+    }
+  }
+
+  bool through_iota() {
+    if (!is_from<ops::iota>()) return false;
+    require_in_range(ir_.operands(*source_)[0]);
+    return bind(indices_[0]);
+  }
+
+  bool through_replicate() {
+    if (!is_from<ops::replicate>()) return false;
+    require_in_range(ir_.operands(*source_)[0]);
+    return take_from_row(ir_.operands(*source_)[1]);
+  }
+
+  bool through_literal() {
+    if (!is_from<ops::array_literal>()) return false;
+    const std::optional<scalar> known = constant_of(ir_, indices_[0]);
+    const auto& rows = ir_.operands(*source_);
+    if (!known || known->bits < 0 || std::cmp_greater_equal(known->bits, rows.size())) return false;
+    return take_from_row(rows[static_cast<std::size_t>(known->bits)]);
+  }
+
+  bool through_copy() { return is_from<ops::copy>() && read_copied(ir_.operands(*source_)[0]); }
+
+  bool through_view() {
+    if (!is_from<ops::index, ops::slice>()) return false;
+    std::vector<atom> operands = to_vector<atom>(ir_.operands(*source_));
+    if (is<ops::slice>(ir_, *source_)) {
+      if (!shift(operands[0], operands[1], operands[2])) return false;
+      operands.resize(1);
+    }
+    return read(std::move(operands));
+  }
+
+  bool through_operation() {
+    if constexpr (requires { ir_.element_at(access_, 0, indices(), symbols_, out_); }) {
+      if (source_ == nullptr ||
+          is<ops::iota, ops::replicate, ops::array_literal, ops::copy, ops::index, ops::slice>(
+              ir_, *source_)) {
+        return false;
+      }
+      if (forwards_results(ir_, *source_) || has_long_chain()) return false;
+      std::optional<block_result<Ir>> element =
+          ir_.element_at(*source_, position(), indices(), symbols_, out_);
+      return element && is_replaceable() && bind_element(*std::move(element));
+    } else {
+      return false;
+    }
+  }
+
+ private:
+  // Each index through a chain of views and copies repeats the chain's work, so only short chains
+  // are looked through: code stays linear in size.
+  static constexpr std::size_t longest_chain = 8;
+
+  std::span<const atom> indices() const { return indices_; }
+
+  const statement* definition_of(const atom& array) const {
+    const std::optional<name_t<Ir>> name = ir_.name_of(array);
+    return name ? symbols_.definition(*name) : nullptr;
+  }
+
+  std::size_t position() const {
+    const auto& pattern = ir_.pattern(*source_);
+    std::size_t at = 0;
+    while (ir_.bound_name(pattern[at]) != ir_.name_of(ir_.operands(access_)[0])) ++at;
+    return at;
+  }
+
+  // Follows the first array that each statement takes, up to one that updates or chooses.
+  bool has_long_chain() const {
+    const statement* link = source_;
+    for (std::size_t length = 0; length <= longest_chain; ++length) {
+      if (link == nullptr || forwards_results(ir_, *link) || consumes_an_operand(ir_, *link)) {
+        return false;
+      }
+      const statement* next = nullptr;
+      for (const auto& operand : ir_.operands(*link)) {
+        if (next == nullptr && !symbols_.type_of(operand)) next = definition_of(operand);
+      }
+      link = next;
+    }
+    return true;
+  }
+
+  // The source may then be deleted, and with it any test of its shapes or its memory block.
+  bool is_replaceable() const {
+    return ir_.pattern(access_).size() == 1 && binds_only_scalars(ir_, access_) &&
+           !memory_of(ir_, ir_.pattern(*source_)[position()]) &&
+           block::effect_of(*source_, ir_) == effect::none && shapes_hold(symbols_, *source_);
+  }
+
+  template <auto... Ops>
+  bool is_from() const {
+    return source_ != nullptr && is<Ops...>(ir_, *source_) && !indices_.empty() &&
+           !has_long_chain() && is_replaceable();
+  }
+
+  // The type in which the array stores its elements, if the IR says.
+  std::optional<scalar_type> stored_type([[maybe_unused]] const atom& array) const {
+    if constexpr (requires(const binding_t<Ir>& bound) { ir_.element_type(bound); }) {
+      if (const auto* bound = symbols_.binding(*ir_.name_of(array)))
+        return ir_.element_type(*bound);
+    }
+    return std::nullopt;
+  }
+
+  // An IR whose index cannot fail has tested the range elsewhere, or does not test it.
+  void require_in_range(const atom& length) {
+    if (!ir_.is_safe(access_)) check_.require_in_range(indices_[0], length);
+  }
+
+  // Makes the first index count from the start of the sliced array.
+  bool shift(const atom& array, const atom& first, const atom& count) {
+    if constexpr (lists<Ir, ops::add> && lists<Ir, ops::sub>) {
+      const std::optional<scalar_type> type = symbols_.type_of(indices_[0]);
+      if (!type || symbols_.type_of(first) != type || symbols_.type_of(count) != type) return false;
+      if (!ir_.is_safe(*source_)) {
+        const std::optional<atom> length = detail::length_of(symbols_, array);
+        if (!length || symbols_.type_of(*length) != type) return false;
+        check_.require_not_negative(first);
+        if (type->is_unsigned()) check_.require(ops::le, first, *length);
+        check_.require(ops::le, count, out_.compute(ops::sub, *type, {*length, first}));
+      }
+      require_in_range(count);
+      indices_[0] = out_.compute(ops::add, *type, {indices_[0], first}, "i");
+      return true;
+    } else {
+      return false;
+    }
+  }
+
+  bool take_from_row(const atom& row) {
+    indices_.erase(indices_.begin());
+    return indices_.empty() ? bind(row) : read_copied(row);
+  }
+
+  bool read_copied(const atom& original) {
+    return stored_type(original) == stored_type(ir_.operands(access_)[0]) &&
+           symbols_.is_stable(original) && read({original});
+  }
+
+  // Only the last statement of the replacement, or the assertion before it, is certified.
+  std::optional<std::vector<name_t<Ir>>> finish_check(std::vector<name_t<Ir>> certificates = {}) {
+    out_.drop_certificates();
+    add_missing(certificates, detail::certificates(ir_, access_));
+    add_missing(certificates, detail::certificates(ir_, *source_));
+    return check_.finish(std::move(certificates));
+  }
+
+  // Reads another array instead: `operands` are that and any indices that come first.
+  bool read(std::vector<atom> operands) {
+    auto certificates = finish_check();
+    if (!certificates) return false;
+    statement_parts<Ir> parts = parts_of(access_, ir_);
+    parts.operands = std::move(operands);
+    for (const atom& index : indices_) parts.operands.push_back(index);
+    parts.certificates = *std::move(certificates);
+    out_.append(ir_.rebuild(access_, std::move(parts)));
+    return true;
+  }
+
+  // A value that the source stored in the array.
+  bool bind(const atom& value) {
+    const std::optional<scalar_type> stored = stored_type(ir_.operands(access_)[0]);
+    const std::optional<scalar> constant = constant_of(ir_, value);
+    // An array of a narrower type may have lost some bits.
+    const bool intact = !stored || stored == symbols_.type_of(value) ||
+                        (constant && stored->is_integer() && constant->to(*stored));
+    return intact && symbols_.type_of(value) == ir_.type_of(ir_.pattern(access_)[0]) &&
+           bind_element({value});
+  }
+
+  bool bind_element(block_result<Ir> element) {
+    auto certificates = finish_check(std::move(element.certificates));
+    if (!certificates) return false;
+    out_.bind(ir_.pattern(access_)[0], element.value, *std::move(certificates));
+    return true;
+  }
+
+  const Ir& ir_;
+  const symbol_table<Ir>& symbols_;
+  builder<Ir>& out_;
+  const statement& access_;
+  const statement* source_;
+  std::vector<atom> indices_;
+  bounds_check<Ir> check_;
+};
+
+enum class array_source { iota, replicate, literal, view, copy, operation };
+
+template <array_source Source>
+struct index_through {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& index, const symbol_table<Ir>& symbols,
+                  builder<Ir>& out) const {
+    element_access<Ir> access(index, symbols, out);
+    switch (Source) {
+      case array_source::iota:
+        return access.through_iota();
+      case array_source::replicate:
+        return access.through_replicate();
+      case array_source::literal:
+        return access.through_literal();
+      case array_source::view:
+        return access.through_view();
+      case array_source::copy:
+        return access.through_copy();
+      default:
+        return access.through_operation();
+    }
+  }
+};
+
+}  // namespace graft::block::detail
+
+// ---- graft/block/index_rules.hpp ----
+
+// Rules that find an array's element without the array: `iota(n)[i]` is `i`, if `i` is in range.
+// They need `ops::index` in `kinds`, and use what the IR has of the other array tags.
+//
+//   inline constexpr auto book = block::standard_rules + block::index_rules;
+
+namespace graft::block {
+
+/// For the hook `element_at`: asserts `0 <= index < length`, unless that is evident. It gives the
+/// certificates for the element, or nothing if the IR lacks the statements to assert this.
+template <buildable_block_ir Ir>
+std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index,
+                                                   const atom_t<Ir>& length,
+                                                   const symbol_table<Ir>& symbols,
+                                                   builder<Ir>& out) {
+  detail::bounds_check<Ir> check(symbols, out);
+  check.require_in_range(index, length);
+  return check.finish({});
+}
+
+inline constexpr auto index_rules = book(
+    top_down<"index-iota", ops::index>(detail::index_through<detail::array_source::iota>{}),
+    top_down<"index-replicate", ops::index>(
+        detail::index_through<detail::array_source::replicate>{}),
+    top_down<"index-literal", ops::index>(detail::index_through<detail::array_source::literal>{}),
+    top_down<"index-view", ops::index>(detail::index_through<detail::array_source::view>{}),
+    top_down<"index-copy", ops::index>(detail::index_through<detail::array_source::copy>{}),
+    top_down<"index-operation", ops::index>(
+        detail::index_through<detail::array_source::operation>{}));
+
+}  // namespace graft::block
+
+// ---- graft/block/operation_rules.hpp ----
+
+// Rules for an IR's own operations with blocks, such as a map. They act on what the hooks
+// `uses_of(statement)` and `simplify_block(statement, position, symbols, out)` say.
+//
+//   inline constexpr auto book = block::standard_rules + block::operation_rules;
+
+namespace graft::block {
+namespace detail {
+
+template <class Ir>
+block_t<Ir> last_block(const Ir& ir, const statement_t<Ir>& operation) {
+  return ir.blocks(operation)[ir.blocks(operation).size() - 1];
+}
+
+// Whether the operation would pass its test of each input's shape, so that none needs that test.
+template <class Ir>
+bool inputs_fit(const symbol_table<Ir>& symbols, const statement_t<Ir>& operation) {
+  return is_safe_itself(symbols.traits(), operation) && shapes_hold(symbols, operation);
+}
+
+template <class Ir, class Output>
+statement_t<Ir> without_outputs(const Ir& ir, const statement_t<Ir>& operation,
+                                const std::vector<Output>& dropped) {
+  statement_parts<Ir> parts = parts_of(operation, ir);
+  block_parts<Ir> body = parts_of_block(parts.blocks.back(), ir);
+  std::vector<bool> names(parts.pattern.size(), true);
+  std::vector<bool> results(body.results.size(), true);
+  for (const auto& output : dropped) names[output.name] = results[output.result] = false;
+  keep_only(parts.pattern, names);
+  keep_only(body.results, results);
+  parts.blocks.back() = ir.make_block(std::move(body));
+  return ir.rebuild(operation, std::move(parts));
+}
+
+struct operation_block {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
+                  [[maybe_unused]] builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    if (forwards_results(ir, operation)) return false;
+    if constexpr (requires { ir.simplify_block(operation, std::size_t{}, symbols, out); }) {
+      for (std::size_t i = 0; i < ir.blocks(operation).size(); ++i) {
+        std::optional<block_t<Ir>> simpler = ir.simplify_block(operation, i, symbols, out);
+        if (!simpler) continue;
+        statement_parts<Ir> parts = parts_of(operation, ir);
+        parts.blocks[i] = *std::move(simpler);
+        out.append(ir.rebuild(operation, std::move(parts)));
+        return true;
+      }
+    }
+    return false;
+  }
+};
+
+// The output becomes a copy of the input, and no alias, since either may be consumed.
+struct identity_output {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
+                  [[maybe_unused]] builder<Ir>& out) const {
+    if constexpr (lists<Ir, ops::copy>) {
+      const Ir& ir = symbols.traits();
+      const auto uses = detail::uses_of(ir, operation);
+      if (!uses || uses->outputs.empty()) return false;
+      const block_t<Ir> body = last_block(ir, operation);
+      graft::detail::flat_map<name_t<Ir>, std::size_t> operands;
+      for (const auto& input : uses->inputs) {
+        // With no rows, an array of arrays takes its inner shape from elsewhere.
+        const binding_t<Ir> parameter = ir.parameters(body)[input.parameter];
+        if (ir.type_of(parameter)) operands.insert(ir.bound_name(parameter), input.operand);
+      }
+      name_marks<name_t<Ir>> siblings;
+      siblings.add_bound(ir, ir.pattern(operation));
+      decltype(uses->outputs) dropped;
+      for (const auto& output : uses->outputs) {
+        const std::optional<name_t<Ir>> yielded = ir.name_of(ir.results(body)[output.result]);
+        const std::size_t* operand = yielded ? operands.find(*yielded) : nullptr;
+        const binding_t<Ir> bound = ir.pattern(operation)[output.name];
+        if (operand == nullptr || memory_of(ir, bound) || mentions_any(ir, bound, siblings) ||
+            !is_empty(detail::result_certificates(ir, body, output.result))) {
+          continue;
+        }
+        out.append(ops::copy, {.pattern = {bound}, .operands = {ir.operands(operation)[*operand]}});
+        dropped.push_back(output);
+      }
+      if (dropped.empty() || !inputs_fit(symbols, operation)) return false;
+      out.append(without_outputs(ir, operation, dropped));
+    }
+    return lists<Ir, ops::copy>;
+  }
+};
+
+struct unused_output {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
+                  const usage_table<Ir>& usage, builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const auto uses = detail::uses_of(ir, operation);
+    if (!uses) return false;
+    const std::vector<bool> used = used_results(ir, operation, usage);
+    decltype(uses->outputs) dropped;
+    for (const auto& output : uses->outputs) {
+      if (!used[output.name]) dropped.push_back(output);
+    }
+    if (!dropped.empty()) out.append(without_outputs(ir, operation, dropped));
+    return !dropped.empty();
+  }
+};
+
+// It deletes the block's dead code itself, so that a chain of operations is done in one round.
+struct unused_input {
+  template <class Ir>
+  bool operator()(const statement_t<Ir>& operation, const symbol_table<Ir>& symbols,
+                  const usage_table<Ir>& /*usage*/, builder<Ir>& out) const {
+    const Ir& ir = symbols.traits();
+    const auto uses = detail::uses_of(ir, operation);
+    if (!uses || uses->inputs.size() < 2) return false;
+    const block_t<Ir> block = last_block(ir, operation);
+    // Going into the nested blocks of each operation in a nest is quadratic, and is seldom needed.
+    if (liveness_of(ir, block, *uses, false).unused.empty()) return false;
+    const auto found = liveness_of(ir, block, *uses, true);
+    if (found.unused.empty() || !inputs_fit(symbols, operation)) return false;
+
+    statement_parts<Ir> parts = parts_of(operation, ir);
+    block_parts<Ir> body = parts_of_block(block, ir);
+    std::vector<bool> operands(parts.operands.size(), true);
+    std::vector<bool> parameters(body.parameters.size(), true);
+    for (const auto& input : found.unused)
+      operands[input.operand] = parameters[input.parameter] = false;
+    keep_only(parts.operands, operands);
+    keep_only(body.parameters, parameters);
+    keep_only(body.statements, found.statements);
+    parts.blocks.back() = ir.make_block(std::move(body));
+    out.append(ir.rebuild(operation, std::move(parts)));
+    return true;
+  }
+
+  template <class Input>
+  struct liveness {
+    std::vector<bool> statements;
+    std::vector<Input> unused{};
+  };
+
+  // Unless it is `thorough` it ignores nested blocks, and so may find too little live.
+  template <class Ir, class Uses>
+  static auto liveness_of(const Ir& ir, const block_t<Ir>& block, const Uses& uses, bool thorough) {
+    name_marks<name_t<Ir>> live;
+    const auto mark = [&](name_t<Ir> name) { live.add(name); };
+    for_each_annotated_name(ir, ir.parameters(block), mark);
+    for (std::size_t i = 0; i < ir.results(block).size(); ++i) {
+      for_each_result_mention(ir, block, i, mark);
+    }
+    liveness<typename Uses::input> found{std::vector<bool>(ir.statements(block).size())};
+    for (std::size_t i = found.statements.size(); i-- > 0;) {
+      const statement_t<Ir> next = ir.statements(block)[i];
+      bool used = false;
+      for (const auto& binding : ir.pattern(next))
+        used = used || live.contains(ir.bound_name(binding));
+      if (!used && !detail::writes(ir, next)) continue;
+      found.statements[i] = true;
+      thorough ? for_each_mention(ir, next, mark) : for_each_own_mention(ir, next, mark);
+    }
+    for (const auto& input : uses.inputs) {
+      if (!live.contains(ir.bound_name(ir.parameters(block)[input.parameter])))
+        found.unused.push_back(input);
+    }
+    // One stays: an IR may have no form of the operation without inputs.
+    if (found.unused.size() == uses.inputs.size()) found.unused.pop_back();
+    return found;
+  }
+};
+
+}  // namespace detail
+
+inline constexpr auto operation_rules = book(top_down<"operation-block">(detail::operation_block{}),
+                                             top_down<"identity-output">(detail::identity_output{}),
+                                             bottom_up<"unused-output">(detail::unused_output{}),
+                                             bottom_up<"unused-input">(detail::unused_input{}));
+
+}  // namespace graft::block
+
+// ---- graft/block/all_rules.hpp ----
+
+// The simplifier for statement lists, with every ready rule book. block.hpp has only the standard
+// books, so that graft.hpp need not compile the others.
+
+#endif  // GRAFT_DETAIL_BLOCK_ALL_RULES_HPP
+#endif
+
 #if defined(GRAFT_WITH_EGRAPH)
 #ifndef GRAFT_DETAIL_SEARCH_SATURATE_HPP
 #define GRAFT_DETAIL_SEARCH_SATURATE_HPP
 
 #include <algorithm>
+#include <compare>
 
 // ---- graft/search/both_ways.hpp ----
 
@@ -48104,9 +48876,22 @@ struct proof_edge {
   reason why;
 };
 
+// A term's hash starts from its head, and takes in each operand's in turn.
+constexpr std::uint64_t with_operand(std::uint64_t hash, std::uint64_t operand) {
+  return mix_hash(hash * golden_ratio, operand);
+}
+
 class proof_forest {
  public:
-  constexpr void add_node() { links_.push_back({}); }
+  constexpr void add_node(id head, std::span<const id> written) {
+    std::uint64_t hash = head;
+    for (const id operand : written) hash = with_operand(hash, hashes_[operand]);
+    hashes_.push_back(hash);
+    links_.push_back({});
+  }
+
+  // Of the term that the node spells, which others may spell too.
+  constexpr std::uint64_t hash(id node) const { return hashes_[node]; }
 
   // The cost is the depth of `from`, so that should be in the smaller tree.
   constexpr void connect(id from, id to, reason why) {
@@ -48154,6 +48939,7 @@ class proof_forest {
   }
 
   std::vector<link> links_;
+  std::vector<std::uint64_t> hashes_;
 };
 
 }  // namespace graft::detail::eqsat
@@ -48192,6 +48978,8 @@ class congruence {
   constexpr id term_size(id node) const { return nodes_[node].term_size; }
   // The node of the class that spells its smallest term.
   constexpr id smallest(id node) { return leads_[find(node)].smallest; }
+  // The nodes of the class and their users, those that are no longer live included.
+  constexpr id weight(id leader) const { return leads_[leader].weight; }
 
   GRAFT_INLINE constexpr id find(id node) {
     id* const leaders = leaders_.data();
@@ -48328,7 +49116,7 @@ class congruence {
   };
   // Read only for leaders.
   struct lead {
-    id weight;  // its nodes and their users
+    id weight;
     id smallest;
     stamp improved;
   };
@@ -48366,7 +49154,7 @@ class congruence {
     nodes_.push_back({head, first, static_cast<id>(least<std::uint64_t>(total, no_id)), node, 0});
     leads_.push_back({1, node, 0});
     leaders_.push_back(node);
-    if (explains_) proofs_.add_node();
+    if (explains_) proofs_.add_node(head, written(node));
     return node;
   }
 
@@ -48374,7 +49162,7 @@ class congruence {
     key made{operands.empty() ? 0 : find(operands[0]), operands.size() < 2 ? 0 : find(operands[1]),
              head};
     for (std::size_t i = 2; i < operands.size(); ++i)
-      made.others = static_cast<id>(mix(made.others * golden_ratio, find(operands[i])));
+      made.others = static_cast<id>(mix_hash(made.others * golden_ratio, find(operands[i])));
     return made;
   }
 
@@ -48388,7 +49176,7 @@ class congruence {
   // The key's entry, or else the free one where it belongs.
   GRAFT_INLINE constexpr entry& slot_for(const key& wanted, std::span<const id> operands) {
     const std::uint64_t pair = std::uint64_t{wanted.first} << 32U | wanted.others;
-    const std::uint64_t hash = mix(pair, wanted.head * golden_ratio) * golden_ratio;
+    const std::uint64_t hash = mix_hash(pair, wanted.head * golden_ratio) * golden_ratio;
     entry* const table = table_.data();
     for (auto at = static_cast<std::size_t>(hash >> 32U);; ++at) {
       entry& found = table[at & mask_];
@@ -48478,7 +49266,7 @@ struct cloning_traits : Ir {
 
   constexpr explicit cloning_traits(const Ir& tree) : Ir(tree) {}
 
-  static constexpr view_t<Ir> borrow(const node_t<Ir>& node) { return __builtin_addressof(node); }
+  static constexpr view_t<Ir> borrow(const node_t<Ir>& node) { return GRAFT_ADDRESS_OF(node); }
   constexpr node_t<Ir> own(view_t<Ir> view) const { return clone_view<Ir>(*this, view); }
 
   template <class Kind, class... Fields>
@@ -48614,7 +49402,7 @@ class term_egraph : public congruence {
   constexpr id origin(id own) const { return sources_[own].origin; }
   constexpr view term_at(id term) const { return terms_[term]; }
   constexpr bool has_term(id own) const { return sources_[own].term != no_id; }
-  // Work is the nodes of terms that have been read or built since it was last taken.
+  // Work is the nodes of terms that have been read, compared or built since it was last taken.
   constexpr bool has_worked() const { return work_ != 0; }
   constexpr std::size_t take_work() { return std::exchange(work_, 0); }
 
@@ -48632,13 +49420,13 @@ class term_egraph : public congruence {
   }
 
   // What `build` would make, at the location of the term `at`; or `no_id`.
-  GRAFT_INLINE constexpr id add_operation(std::size_t entry, const type_t<Ir>& type,
+  GRAFT_INLINE constexpr id add_operation(std::size_t kind_entry, const type_t<Ir>& type,
                                           std::span<id> operands, id at, spelling how) {
-    for (const plain_head& known : plain_heads_[entry]) {
+    for (const plain_head& known : plain_heads_[kind_entry]) {
       if (known.arity == operands.size() && known.type == type) [[likely]]
         return intern(known.head, operands, at, how);
     }
-    return build_operation(entry, type, operands, at, how);
+    return build_operation(kind_entry, type, operands, at, how);
   }
 
   constexpr id respell(id model, std::span<const id> operands) {
@@ -48693,7 +49481,7 @@ class term_egraph : public congruence {
     if (covers != extent::binder) return hash_head(ir_, own);
     const auto combine = [&](const view& part, std::span<std::uint64_t> operands) {
       std::uint64_t hash = hash_head(ir_, part);
-      for (const std::uint64_t operand : operands) hash = mix(3 * hash, operand);
+      for (const std::uint64_t operand : operands) hash = mix_hash(3 * hash, operand);
       return hash;
     };
     return fold_view<std::uint64_t>(ir_, own, combine);
@@ -48708,13 +49496,14 @@ class term_egraph : public congruence {
       id* const first = first_head_.find(hash);
       for (id head = first != nullptr ? *first : no_id; head != no_id; head = heads_[head].next) {
         if (is_head(heads_[head], own, covers)) return head;
+        ++work_;  // without `hash_payload`, all payloads of an operator may be in this one list
       }
       if (first != nullptr) next = std::exchange(*first, made);
       first_head_.insert(hash, made);
     }
-    const std::size_t entry = covers == extent::node ? operator_index(ir_, own) : kinds::size;
-    heads_.push_back({terms_.remember(own), static_cast<id>(entry), next, covers, pinned, false,
-                      type_of(ir_, own)});
+    const std::size_t kind_entry = covers == extent::node ? operator_index(ir_, own) : kinds::size;
+    heads_.push_back({terms_.remember(own), static_cast<id>(kind_entry), next, covers, pinned,
+                      false, type_of(ir_, own)});
     return made;
   }
 
@@ -48788,7 +49577,7 @@ class term_egraph : public congruence {
   }
 
   // Only the IR knows what payload it gives a new node, and whether it refuses or simplifies one.
-  GRAFT_NOINLINE constexpr id build_operation(std::size_t entry, const type_t<Ir>& type,
+  GRAFT_NOINLINE constexpr id build_operation(std::size_t kind_entry, const type_t<Ir>& type,
                                               std::span<id> operands, id at, spelling how) {
     std::vector<known_term<Ir>> known;
     std::vector<node> handles;
@@ -48798,20 +49587,20 @@ class term_egraph : public congruence {
       handles.push_back(operand_copy(ir_, known.back().view));
     }
     outcome<Ir> built =
-        newly_built<Ir>(build(ir_, entry, std::span(handles), site_t<Ir>{terms_[at], type}));
+        newly_built<Ir>(build(ir_, kind_entry, std::span(handles), site_t<Ir>{terms_[at], type}));
     const id made = built.has_node() ? add_result(built.take(), known, how) : no_id;
     // Refusals and effects may depend on the operands, so such an IR is asked each time.
-    if (made == no_id || build_table<Ir>::refuses[entry] || effectful_ir<Ir>) return made;
+    if (made == no_id || build_table<Ir>::refuses[kind_entry] || effectful_ir<Ir>) return made;
     head_info<Ir>& info = heads_[head(made)];
     bool as_asked =
-        info.entry == entry && info.type == type && classes(made).size() == operands.size();
+        info.entry == kind_entry && info.type == type && classes(made).size() == operands.size();
     for (std::size_t i = 0; as_asked && i < operands.size(); ++i)
       as_asked = find(classes(made)[i]) == find(operands[i]);
     // A constructor that gives back an operand has shown nothing of its own payload.
     for (const known_term<Ir>& part : known) as_asked = as_asked && made != part.node;
     if (as_asked) {
       info.plain = true;
-      plain_heads_[entry].push_back({head(made), operands.size(), type});
+      plain_heads_[kind_entry].push_back({head(made), operands.size(), type});
     }
     return made;
   }
@@ -48852,17 +49641,37 @@ class term_egraph : public congruence {
 
 // ---- graft/search/detail/draw.hpp ----
 
-// An e-graph as Graphviz DOT: a box for each class, and an arrow from a node to each operand's box.
+// An e-graph as Graphviz DOT: a box for each class, labelled with its type, and an arrow from a
+// node to each operand's box.
 
 namespace graft::detail::eqsat {
+
+// Traits give no text for a type of their own, so those are numbered in the order that they are
+// met.
+template <class Type>
+void append_type_name(std::string& out, const Type& type, [[maybe_unused]] std::vector<Type>& met) {
+  if constexpr (std::same_as<Type, scalar_type>) {
+    check::append_type(out, type);
+  } else {
+    const auto index =
+        static_cast<std::size_t>(std::find(met.begin(), met.end(), type) - met.begin());
+    if (index == met.size()) met.push_back(type);
+    append_digits(out += "type ", index + 1);
+  }
+}
 
 template <class Ir>
 std::string draw(term_egraph<Ir>& graph) {
   const groups<id> members = graph.find_members();
   std::string out = "digraph egraph {\n  compound=true;\n";
+  [[maybe_unused]] std::vector<type_t<Ir>> types;
   for (id leader = 0; leader < graph.size(); ++leader) {
     if (members[leader].empty()) continue;
     out += "  subgraph cluster_" + std::to_string(leader) + " {\n    style=dashed;\n";
+    if constexpr (typed_ir<Ir>) {
+      append_type_name(out += "    label=\"", graph.head_of(leader).type, types);
+      out += "\";\n";
+    }
     for (const id node : members[leader]) {
       std::string label;
       append_head(label, graph.ir(), graph.model(node));
@@ -48906,7 +49715,7 @@ struct equality_proof {
   /// False if the chain was cut short at the limit on work. Where terms share their parts, it can
   /// be exponentially longer than they are.
   bool complete = true;
-  std::vector<equality_step<Node>> steps;
+  std::vector<equality_step<Node>> steps;  ///< they pass no term twice
 
   constexpr explicit operator bool() const { return equal; }
 };
@@ -48926,27 +49735,68 @@ struct open_path {
   std::size_t operands_begun = 0;  // of the next edge
 };
 
-// The step of the innermost path's next edge. In each path around it, operands before the open one
-// have been rewritten and those after it have not.
+// The steps so far. One that comes back to an earlier term takes the detour away.
 template <class Ir>
-constexpr equality_step<node_t<Ir>> step_at(term_egraph<Ir>& graph,
-                                            std::span<const open_path> paths) {
+class rewrite_chain {
+ public:
+  using step = equality_step<node_t<Ir>>;
+
+  constexpr rewrite_chain(term_egraph<Ir>& graph, id start)
+      : ir_(graph.ir()), start_(graph.term(start)) {
+    lengths_.insert(graph.proofs().hash(start), 0);
+  }
+
+  constexpr void add(step next, std::uint64_t hash) {
+    // A constructor that simplifies can undo a step, whatever the hashes say.
+    if (reaches(steps_.size(), next.term)) return;
+    lengths_.insert(hash, steps_.size() + 1);
+    std::size_t& length = *lengths_.find(hash);
+    if (length < steps_.size() && reaches(length, next.term)) {
+      while (steps_.size() > length) steps_.pop_back();
+    } else {
+      steps_.push_back(std::move(next));
+      length = steps_.size();
+    }
+  }
+
+  constexpr std::vector<step> take() { return std::move(steps_); }
+
+ private:
+  constexpr bool reaches(std::size_t length, const node_t<Ir>& term) const {
+    return equal_views(ir_, length == 0 ? start_ : borrow(ir_, steps_[length - 1].term),
+                       borrow(ir_, term));
+  }
+
+  const Ir& ir_;
+  view_t<Ir> start_;
+  std::vector<step> steps_;
+  flat_map<std::uint64_t, std::size_t> lengths_;  // by hash: the chain's, when last at that term
+};
+
+// Adds the step of the innermost path's next edge. In each path around it, operands before the open
+// one have been rewritten and those after it have not.
+template <class Ir>
+constexpr void add_step(term_egraph<Ir>& graph, std::span<const open_path> paths,
+                        rewrite_chain<Ir>& chain) {
   const proof_edge& own = paths.back().edges[paths.back().next];
   equality_step<node_t<Ir>> step{own.why.rule, own.why.backward,
                                  std::vector<std::size_t>(paths.size() - 1, 0),
                                  operand_copy(graph.ir(), graph.term(own.to))};
+  std::uint64_t hash = graph.proofs().hash(own.to);
   for (std::size_t level = paths.size() - 1; level-- > 0;) {
     const proof_edge& around = paths[level].edges[paths[level].next];
     const std::size_t open = step.path[level] = paths[level].operands_begun - 1;
+    const std::uint64_t open_hash = std::exchange(hash, graph.head(around.from));
     std::vector<node_t<Ir>> operands;
     for (std::size_t i = 0; i < graph.written(around.from).size(); ++i) {
       const id operand = graph.written(i < open ? around.to : around.from)[i];
+      hash = with_operand(hash, i == open ? open_hash : graph.proofs().hash(operand));
       operands.push_back(i == open ? std::move(step.term)
                                    : operand_copy(graph.ir(), graph.term(operand)));
     }
     step.term = graph.assemble(around.from, operands);
   }
-  return step;
+  chain.add(std::move(step), hash);
 }
 
 template <class Ir>
@@ -48956,6 +49806,7 @@ constexpr equality_proof<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id
   found.equal = graph.find(from) == graph.find(to);
   if (!found.equal) return found;
   std::size_t work = 0;
+  rewrite_chain<Ir> chain(graph, from);
   std::vector<open_path> paths;
   paths.push_back({graph.proofs().path(from, to, work)});
   while (!paths.empty()) {
@@ -48970,7 +49821,7 @@ constexpr equality_proof<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id
     }
     const proof_edge edge = top.edges[top.next];
     if (edge.why.rule != nullptr) {
-      found.steps.push_back(step_at<Ir>(graph, paths));
+      add_step<Ir>(graph, paths, chain);
       work += paths.size();
     } else if (const std::size_t i = top.operands_begun++; i < graph.written(edge.from).size()) {
       paths.push_back(
@@ -48980,8 +49831,45 @@ constexpr equality_proof<node_t<Ir>> explain(term_egraph<Ir>& graph, id from, id
     ++top.next;
     top.operands_begun = 0;
   }
+  found.steps = chain.take();
   return found;
 }
+
+}  // namespace graft::detail::eqsat
+
+// ---- graft/search/detail/wide_size.hpp ----
+
+// The size of a term as a tree, which with sharing can outgrow any integer, and a `double` too.
+
+namespace graft::detail::eqsat {
+
+// `digits * 2^exponent`, rounded down. The exponent is as low as it can be, so the order of the
+// fields is that of the numbers, and those that fit in `digits` are exact.
+struct wide_size {
+  std::size_t exponent = 0;
+  std::size_t digits = 0;
+
+  friend constexpr auto operator<=>(const wide_size&, const wide_size&) = default;
+
+  friend constexpr wide_size operator+(const wide_size& first, const wide_size& second) {
+    constexpr std::size_t bits = std::numeric_limits<std::size_t>::digits;
+    const bool first_leads = first.exponent >= second.exponent;
+    const wide_size& high = first_leads ? first : second;
+    const wide_size& low = first_leads ? second : first;
+    const std::size_t shift = high.exponent - low.exponent;
+    const std::size_t sum = high.digits + (shift < bits ? low.digits >> shift : 0);
+    if (sum >= high.digits) return {high.exponent, sum};
+    return {high.exponent + 1, std::size_t{1} << (bits - 1) | sum >> 1U};  // with the carry
+  }
+};
+
+struct wide_term_size {
+  constexpr wide_size operator()(const auto& /*node*/, std::span<const wide_size> operands) const {
+    wide_size total{.digits = 1};
+    for (const wide_size& operand : operands) total = total + operand;
+    return total;
+  }
+};
 
 }  // namespace graft::detail::eqsat
 
@@ -49000,21 +49888,30 @@ struct any_costs {
   operator std::span<const Cost>() const;
 };
 
+// A function that leaves that type to be deduced shows what it makes of integers.
 template <class Function, class Ir>
-using cost_t = std::remove_cvref_t<std::invoke_result_t<const Function&, view_t<Ir>, any_costs>>;
+using trial_costs =
+    std::conditional_t<std::is_invocable_v<const Function&, view_t<Ir>, std::span<const int>>,
+                       std::span<const int>, any_costs>;
+
+template <class Function, class Ir>
+using cost_t = std::remove_cvref_t<
+    std::invoke_result_t<const Function&, view_t<Ir>, trial_costs<Function, Ir>>>;
 
 }  // namespace detail::eqsat
 
 /// Gives a term's cost from its root and the costs of its operands. The root is a node with the
 /// right operator, payload and type, whose own operands mean nothing. For the best term to be
 /// found, a term must cost no less than any operand, and no less when an operand costs more.
+/// If the span is `auto` and the body would not compile for a span of `int`, state the return type.
 template <class Function, class Ir>
 concept cost_function_for = std::semiregular<detail::eqsat::cost_t<Function, Ir>> &&
                             std::totally_ordered<detail::eqsat::cost_t<Function, Ir>> &&
                             std::invocable<const Function&, view_t<Ir>,
                                            std::span<const detail::eqsat::cost_t<Function, Ir>>>;
 
-/// The number of nodes. It stops growing at the largest `std::size_t`.
+/// The number of nodes. It stops growing at the largest `std::size_t`; extraction ranks larger
+/// terms by their rounded sizes.
 struct term_size {
   constexpr std::size_t operator()(const auto& /*node*/,
                                    std::span<const std::size_t> operands) const {
@@ -49028,9 +49925,9 @@ struct term_size {
 /// Has a shared subterm count once: a term costs the sum, over its distinct nodes, of what `cost`
 /// gives for operands that cost nothing. Costs are numbers that are not negative. The best such
 /// term is NP-hard to find, so the search for it ends after `effort` steps.
-template <class Function>
+template <class Function = term_size>
 struct shared_once {
-  Function cost;
+  Function cost{};
   std::size_t effort = 1'000'000;
 
   template <class View, class Costs>
@@ -49046,7 +49943,8 @@ template <class Node, class Cost>
 struct extraction {
   Node node;
   Cost cost;
-  bool optimal;  ///< in the e-graph; false only if the effort of `shared_once` ran out
+  /// In the e-graph. False only if the effort of `shared_once` ran out, or `term_size` overflowed.
+  bool optimal;
 };
 
 }  // namespace graft
@@ -49127,27 +50025,30 @@ constexpr auto choose_cheapest(term_egraph<Ir>& graph, const Function& function)
   priced_choices<cost> best{choices(graph.size(), no_id), std::vector<cost>(graph.size(), cost{})};
   pricer<Ir, Function> prices(graph, function);
   std::vector<offer> offers;
+  std::vector<char> is_settled(graph.size(), 0);  // until then, `best` has a class's best offer
   const auto make_offer = [&](id node) {
-    if (best.chosen[graph.find(node)] != no_id) return;
-    offers.push_back(
-        {prices.of(node, [&](id operand) -> cost { return best.costs[graph.find(operand)]; }),
-         node});
+    const id leader = graph.find(node);
+    if (is_settled[leader] != 0) return;
+    offer own{prices.of(node, [&](id operand) -> cost { return best.costs[graph.find(operand)]; }),
+              node};
+    if (best.chosen[leader] != no_id && is_worse(own, {best.costs[leader], best.chosen[leader]}))
+      return;
+    best.chosen[leader] = node;
+    best.costs[leader] = own.price;
+    offers.push_back(std::move(own));
     std::push_heap(offers.begin(), offers.end(), is_worse);
   };
   const groups<id> users = graph.find_users();
-  std::vector<std::size_t> unsettled(graph.size(), 0);
+  std::vector<id> unsettled(graph.size(), 0);
   for (id node = 0; node < graph.size(); ++node) {
-    unsettled[node] = graph.written(node).size();
+    unsettled[node] = static_cast<id>(graph.written(node).size());
     if (graph.is_live(node) && unsettled[node] == 0) make_offer(node);
   }
   while (!offers.empty()) {
     std::pop_heap(offers.begin(), offers.end(), is_worse);
-    offer next = std::move(offers.back());
+    const id leader = graph.find(offers.back().node);
     offers.pop_back();
-    const id leader = graph.find(next.node);
-    if (best.chosen[leader] != no_id) continue;
-    best.chosen[leader] = next.node;
-    best.costs[leader] = std::move(next.price);
+    if (std::exchange(is_settled[leader], 1) != 0) continue;
     for (const id user : users[leader]) {
       if (--unsettled[user] == 0) make_offer(user);
     }
@@ -49230,6 +50131,15 @@ constexpr extraction<node_t<Ir>, cost_t<Function, Ir>> extract(term_egraph<Ir>& 
     given[node] = prices.of(node, [&](id operand) -> cost { return given[operand]; });
   if (lowest < given[root]) return {build_chosen(graph, best.chosen, leader), lowest, true};
   return {own(graph.ir(), graph.term(root)), given[root], true};
+}
+
+// Sizes that `term_size` would stop counting still rank terms, though no longer exactly.
+template <class Ir>
+constexpr extraction<node_t<Ir>, std::size_t> extract(term_egraph<Ir>& graph, id root,
+                                                      term_size /*cost*/) {
+  extraction<node_t<Ir>, wide_size> best = extract(graph, root, wide_term_size{});
+  const bool is_exact = best.cost.exponent == 0;
+  return {std::move(best.node), is_exact ? best.cost.digits : SIZE_MAX, is_exact};
 }
 
 }  // namespace graft::detail::eqsat
@@ -49458,20 +50368,27 @@ class member_index {
  public:
   // With `guarded`, a node also counts as changed when more is known of its operands or its class.
   constexpr member_index(term_egraph<Ir>& graph, bool guarded) : graph_(graph) {
-    groups<member> sorted(graph.now() + 1, [&](const auto& put) {
+    struct dated {
+      id node;
+      stamp changed;
+    };
+    const auto key_of = [&](id node) { return key_of_entry<Ir>.at[graph.head_of(node).entry]; };
+    groups<dated> sorted(graph.now() + 1, [&](const auto& put) {
       for (id node = 0; node < graph.size(); ++node) {
         if (!graph.is_live(node) || graph.head_of(node).pinned) continue;
         const stamp changed = guarded ? last_news(node) : graph.changed(node);
-        put(graph.now() - changed,
-            {node, graph.head(node), key_of_entry<Ir>.at[graph.head_of(node).entry], changed, 0});
+        put(graph.now() - changed, {node, changed});
       }
     });
-    sorted = groups<member>(table_of<Ir>::size + 2, [&](const auto& put) {
-      for (const member& own : sorted.all()) put(own.key, own);
+    sorted = groups<dated>(table_of<Ir>::size + 2, [&](const auto& put) {
+      for (const dated& own : sorted.all()) put(key_of(own.node), own);
     });
     members_ = groups<member>(graph.size(), [&](const auto& put) {
-      for (const member& own : sorted.all()) put(graph.find(own.node), own);
+      for (const dated& own : sorted.all())
+        put(graph.find(own.node),
+            {own.node, graph.head(own.node), key_of(own.node), own.changed, 0});
     });
+    sorted = {};
     for (member& own : members_.all()) {
       own.first_operand = static_cast<id>(operands_.size());
       for (const id operand : graph.classes(own.node)) operands_.push_back(operand);
@@ -50286,8 +51203,11 @@ inline constexpr auto member_searches = []<std::size_t... Entry>(std::index_sequ
 // Says what is new to each root, and holds back the rules that make the e-graph explode.
 //
 // It is new classes that explode, and most turn out to repeat old ones. A rule that has made its
-// share of them waits for the next round, and so do the roots at which it might have matched. Since
-// a round starts with the smallest terms, those fill up first, and larger ones find their parts.
+// share of them waits for the next round, and so do the roots at which it might have matched.
+//
+// A repeat is found out only when it is searched, and until then all that is built on it is a
+// repeat too. So a round starts with the classes that have the fewest nodes and users, which the
+// repeats are among, and with the smallest terms, so that larger ones find their parts filled in.
 
 namespace graft::detail::eqsat {
 
@@ -50302,19 +51222,22 @@ class schedule {
     share_ = most(growth_, graph.class_count());
     made_.assign(made_.size(), 0);
     searched_.resize(graph.size(), 0);
-    std::vector<std::pair<id, id>> by_size;
+    std::vector<std::pair<std::uint64_t, id>> ranked;
     for (id node = 0; node < graph.size(); ++node) {
-      if (graph.find(node) == node)
-        by_size.emplace_back(graph.term_size(graph.smallest(node)), node);
+      if (graph.find(node) != node) continue;
+      const std::uint64_t size = graph.term_size(graph.smallest(node));
+      ranked.emplace_back(size * graph.weight(node), node);
     }
-    std::sort(by_size.begin(), by_size.end());
-    // So that small terms which never fill up do not keep a rule from the large ones.
+    std::sort(ranked.begin(), ranked.end());
+    // So that an endless supply of new classes does not keep a rule from the others.
     held_rounds_ = std::exchange(has_held_, false) ? held_rounds_ + 1 : 0;
-    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1)
-      std::reverse(by_size.begin(), by_size.end());
+    if (held_rounds_ % rounds_of_patience == rounds_of_patience - 1) {
+      std::reverse(ranked.begin(), ranked.end());
+      share_ = most(growth_, share_ / reversed_share_divisor + 1);
+    }
     std::vector<id> leaders;
-    leaders.reserve(by_size.size());
-    for (const auto& [size, leader] : by_size) leaders.push_back(leader);
+    leaders.reserve(ranked.size());
+    for (const auto& [rank, leader] : ranked) leaders.push_back(leader);
     return leaders;
   }
 
@@ -50336,8 +51259,10 @@ class schedule {
   constexpr void note_classes(std::size_t rule, std::size_t count) { made_[rule] += count; }
 
  private:
-  // While rules are held back, one round in this many starts with the largest terms.
+  // While rules are held back, one round in this many goes in the reverse order.
   static constexpr std::size_t rounds_of_patience = 4;
+  // Such a round builds on repeats that are not yet found out, so it gets a small part of a share.
+  static constexpr std::size_t reversed_share_divisor = 8;
 
   std::vector<std::size_t> made_;  // by rule, in this round
   std::vector<stamp> searched_;    // by node: all changes up to this have been matched there
@@ -50544,7 +51469,7 @@ class saturation {
 
 // An e-graph over your own IR: many equal terms at once, grown by the same rules that rewrite them.
 //
-//   graft::egraph<graft::ir_traits<Expr>> graph;
+//   graft::egraph<Expr> graph;
 //   const graft::eclass root = graph.add(expr);
 //   graph.saturate<algebra>();
 //   Expr best = graph.extract(root, graft::term_size{}).node;
@@ -50574,15 +51499,26 @@ concept run_option = std::same_as<Option, saturation_limits> || is_context<Optio
 template <class... Options>
 using context_in = option_type<is_context, context_option<no_context>, Options...>;
 
+template <class T>
+concept has_ir_traits = requires { typename ir_traits<T>::kinds; };
+
+template <class T>
+using traits_or_default = std::conditional_t<has_ir_traits<T>, ir_traits<T>, T>;
+
+template <class Ir>
+concept egraph_ir = buildable_ir<Ir> && (pure_ir<Ir> || effectful_ir<Ir>);
+
 inline constexpr rule_info merged_by_user{"merge", "", 0};
 
 }  // namespace detail::eqsat
 
 /// It holds the terms that it is given, so their arena or module must outlive it. One thread uses
 /// it at a time. Each query first repairs what `merge` has left to do, so make merges in batches.
-template <buildable_ir Ir>
-  requires(pure_ir<Ir> || effectful_ir<Ir>)
+/// The argument is a traits type, or a node type that has `ir_traits`.
+template <class IrOrNode>
+  requires detail::eqsat::egraph_ir<detail::eqsat::traits_or_default<IrOrNode>>
 class egraph {
+  using Ir = detail::eqsat::traits_or_default<IrOrNode>;
   using traits = detail::eqsat::term_traits<Ir>;
   using id = detail::eqsat::id;
 
@@ -50670,6 +51606,11 @@ class egraph {
   detail::eqsat::term_egraph<traits> graph_;
 };
 
+template <readable_ir Ir>
+egraph(const Ir&) -> egraph<Ir>;
+template <readable_ir Ir>
+egraph(with_explanations, const Ir&) -> egraph<Ir>;
+
 }  // namespace graft
 
 // ---- graft/search/provably_equal.hpp ----
@@ -50751,12 +51692,14 @@ constexpr bool accepts_options() {
 }  // namespace detail::eqsat
 
 /// The cheapest term that the rules show to equal this one; itself, if none is cheaper.
-/// Options: a traits object, `saturation_limits` and `with_context`.
+/// The cost may be left out. Options: a traits object, `saturation_limits` and `with_context`.
 template <const auto& Rules, class Node, class Cost = term_size, class... Options>
   requires any_rule_set<decltype(Rules)>
 constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&... options) {
   using ir = detail::eqsat::traits_in<Node, Options...>;
-  if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
+  if constexpr (detail::eqsat::run_option<Cost> || readable_ir<Cost>) {
+    return graft::saturate<Rules>(term, term_size{}, cost, options...);
+  } else if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
     static_assert(cost_function_for<Cost, ir>,
                   "graft: the second argument is the cost: a function of a view and a "
                   "std::span<const Cost> that returns a Cost");
@@ -51071,7 +52014,6 @@ enum class class_kind : std::uint8_t {
 namespace detail {
 
 inline constexpr op_property class_property{1U << 28U};
-inline constexpr op_property tile_property{1U << 27U};
 
 struct class_mark {
   static constexpr bool names_no_capture = true;
@@ -51200,10 +52142,10 @@ struct tile_step {
   role what;
   bool is_lazy;  // an operator of the pattern does not always evaluate the node
   int position;
-  int parent;       // a position; `none` for the root, which only a chain tile has as its operand
-  int index;        // among the parent's operands
-  int asked;        // the class that an operand is lowered to, or `none`
-  slot_mask slots;  // the captures that get its value
+  int parent;  // a position; `none` for the root, which only a chain tile has as its operand
+  int index;   // among the parent's operands
+  int asked;   // the class that an operand is lowered to, or `none`
+  slot_mask slot_set;  // the captures that get its value
 };
 
 // The class that each capture is lowered to, or `none`.
@@ -51255,13 +52197,6 @@ void error_in_tile() {
   static_assert(Mistake != target_lacks_operator, "graft: the tile builds an operator that the traits given to graft::into lack, or cannot build");
   static_assert(Mistake != target_lacks_constants, "graft: the tile makes a constant, and the traits given to graft::into lack `make_constant`, or take other values");
   // clang-format on
-}
-
-// The part that is the tile's mark, or `none` for another rule.
-constexpr int mark_of(const resolved::rule& rule) {
-  if (rule.arm_count != 1 || rule.arms[0].clause_count != 1) return resolved::none;
-  const int at = rule.clauses[rule.arms[0].first_clause];
-  return rule.all_parts[at].name->has(tile_property) ? at : resolved::none;
 }
 
 // A position has at most two steps, and one for its rest.
@@ -51397,7 +52332,7 @@ class shape_reader {
   constexpr void add_lowered(int at, bool is_lazy) {
     const resolved::position& here = pattern_.positions[at];
     if (!here.is_whole()) fail(tile_mistake::class_on_operator, here.op->name);
-    slot_mask slots = 0;
+    slot_mask slot_set = 0;
     bool is_new = true;
     for (int slot = 0; slot < rule_.matched_slots; ++slot) {
       if (!is_bound(slot) || (rule_.rests & bit(slot)) != 0 ||
@@ -51405,12 +52340,12 @@ class shape_reader {
         continue;
       is_new = out_.asked.of[slot] == none;
       ask(out_.asked.of[slot], asked_at_[at]);
-      slots |= bit(slot);
+      slot_set |= bit(slot);
     }
     if (!is_new) return;
     tile_step& step = add(tile_step::operand, at, is_lazy);
     step.asked = asked_at_[at];
-    step.slots = slots;
+    step.slot_set = slot_set;
   }
 
   const resolved::rule& rule_;
@@ -51850,14 +52785,14 @@ std::variant<Values...> copy_of(const std::variant<Values...>& value) {
     if constexpr (std::copy_constructible<std::variant_alternative_t<index, any>>) {
       return any(std::in_place_index<index>, std::get<index>(value));
     } else {
-      __builtin_unreachable();
+      GRAFT_UNREACHABLE();
     }
   });
 }
 
 template <class Value>
 struct lowered_captures {
-  slot_mask slots = 0;  // those that are lowered
+  slot_mask slot_set = 0;  // those that are lowered
   Value* first[max_slots];
 };
 
@@ -51988,7 +52923,7 @@ struct lowering_target : plain_target<typename Option::traits, false, General> {
 
   // A capture that is not lowered is a constant.
   outcome<Built> translate(std::size_t slot, std::size_t index) const {
-    if ((lowered->slots >> slot & 1U) != 0) {
+    if ((lowered->slot_set >> slot & 1U) != 0) {
       return std::visit(
           [](const auto& value) -> outcome<Built> {
             if constexpr (std::same_as<decltype(value), const node_t<Built>&>)
@@ -52075,7 +53010,7 @@ constexpr tile_fault fault_in_result(const row& own, const tile_plan& plan,
       if (number != resolved::none && !is_node[number])
         return {tile_mistake::not_a_node, classes::table[number].name};
       is_constant = number == resolved::none;
-      if (is_constant && own.owner->slots[part.slot].kind != capture_kind::constant)
+      if (is_constant && own.owner->slot_table[part.slot].kind != capture_kind::constant)
         return {tile_mistake::not_lowered, part.name->name};
     } else if (part.kind == operation && !part.has_fields && !is_chain(*part.name)) {
       if (!build_table<Built>::builds[table_of<Built>::find(part.name->id)])
@@ -52285,13 +53220,13 @@ class selector {
     std::size_t count = 0;
     std::size_t offsets[max_slots];
     cover_.for_each_operand(node, plan, [&](const tile_step& step, node_number /*operand*/) {
-      for (slot_mask left = step.slots & ~out.slots; left != 0; left &= left - 1)
+      for (slot_mask left = step.slot_set & ~out.slot_set; left != 0; left &= left - 1)
         offsets[first_slot(left)] = count;
-      out.slots |= step.slots;
+      out.slot_set |= step.slot_set;
       ++count;
       return true;
     });
-    for (slot_mask left = out.slots; left != 0; left &= left - 1)
+    for (slot_mask left = out.slot_set; left != 0; left &= left - 1)
       out.first[first_slot(left)] = &values_[values_.size() - count + offsets[first_slot(left)]];
     return count;
   }
@@ -52857,7 +53792,7 @@ struct rational_arithmetic {
   static std::string to_text(const value& constant) { return detail::big::text_of(constant); }
   static std::uint64_t hash(const value& constant) {
     const auto [above, below] = detail::big::terms_of(constant);
-    return detail::mix(3 * integers::hash(above), integers::hash(below));
+    return detail::mix_hash(3 * integers::hash(above), integers::hash(below));
   }
 
   template <detail::relation Op>
@@ -53139,7 +54074,6 @@ inline constexpr auto lanes_of = query<"lanes_of">([](const auto& type) { return
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <cstring>
 #include <tuple>
 
 #include <Halide.h>
@@ -53536,7 +54470,7 @@ GRAFT_INLINE auto with_class(const hi::IRNode* node, const Use& use) {
       [&](auto index) GRAFT_INLINE_LAMBDA -> result {
         return use(static_cast<const typename table::at<decltype(index)::value>::type&>(*node));
       },
-      []() -> result { __builtin_unreachable(); });
+      []() -> result { GRAFT_UNREACHABLE(); });
 }
 
 inline std::optional<scalar_type> describe(const Halide::Type& type) {
@@ -53605,8 +54539,8 @@ struct halide_type {
  private:
   using handle_type = const halide_handle_cplusplus_type*;
 
-  [[gnu::cold]] GRAFT_NOINLINE static bool same_handle_type(std::uint32_t packed, handle_type first,
-                                                            handle_type second) {
+  GRAFT_COLD static bool same_handle_type(std::uint32_t packed, handle_type first,
+                                          handle_type second) {
     const auto shared = std::bit_cast<halide_type_t>(packed);
     return Halide::Type(shared, first) == Halide::Type(shared, second);
   }
@@ -54205,7 +55139,7 @@ struct halide_traits_with {
     return detail::halide::with_class(
         old, [operands]<class Class>(const Class& own) GRAFT_INLINE_LAMBDA -> node {
           if constexpr (detail::halide::binary<Class>) {
-            __builtin_unreachable();
+            GRAFT_UNREACHABLE();
           } else {
             return detail::halide::remake(own, {operands});
           }
@@ -54611,7 +55545,14 @@ struct llvm_analysis_query {
   template <class Match, class... Views>
     requires requires(const Match& match) { match.traits(); }
   GRAFT_INLINE constexpr auto operator()(const Match& match, const Views&... views) const {
-    return Ask{}(match.traits(), match.traits().analysis_at(match.origin()), views...);
+    if constexpr (requires { match.traits().analysis_at(match.origin()); }) {
+      return Ask{}(match.traits(), match.traits().analysis_at(match.origin()), views...);
+    } else {
+      static_assert(sizeof(Match) == 0,
+                    "graft: a query of LLVM's value tracking needs llvm_full_traits or "
+                    "llvm_full_reader, in place of llvm_traits or llvm_reader");
+      return false;
+    }
   }
 };
 
@@ -55046,10 +55987,10 @@ struct llvm_full_arithmetic;
 class llvm_constant {
  public:
   llvm_constant() = default;
-  [[gnu::flatten]] GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
+  GRAFT_FLATTEN GRAFT_INLINE explicit llvm_constant(const llvm::Constant* constant) {
     const auto* own = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (own != nullptr && own->getBitWidth() <= widest_inline) [[likely]] {
-      if (own->getBitWidth() == 0) __builtin_unreachable();
+      if (own->getBitWidth() == 0) GRAFT_UNREACHABLE();
       *this = {own->getZExtValue(), own->getBitWidth()};
     } else {
       *this = {reinterpret_cast<std::uintptr_t>(constant), interned};
@@ -55139,7 +56080,7 @@ class llvm_constant {
       : word_(word), form_(form), extra_(extra) {}
 
   GRAFT_INLINE bool is_inline() const { return form_ - 1 < widest_inline; }
-  GRAFT_INLINE llvm_integer small() const { return {word_, form_}; }
+  GRAFT_INLINE llvm_integer as_word() const { return {word_, form_}; }
   GRAFT_INLINE std::optional<llvm_constant> if_known() const {
     return form_ == unknown ? std::nullopt : std::optional(llvm_constant(word_, form_, extra_));
   }
@@ -55266,14 +56207,14 @@ struct llvm_full_arithmetic {
 
   GRAFT_INLINE static bool is(value constant, scalar literal) {
     if (constant.form_ <= value::widest_inline) [[likely]]
-      return llvm_arithmetic::is(constant.small(), literal);
+      return llvm_arithmetic::is(constant.as_word(), literal);
     return is_in_all_lanes(constant, literal);
   }
 
   template <detail::relation Op>
   GRAFT_INLINE static std::optional<bool> compare(Op op, value first, value second) {
     if (first.form_ <= value::widest_inline && second.form_ <= value::widest_inline) [[likely]]
-      return llvm_arithmetic::compare(op, first.small(), second.small());
+      return llvm_arithmetic::compare(op, first.as_word(), second.as_word());
     const value answers = relate(Op::id, first, second);
     return answers.is_inline() ? std::optional(answers.word_ != 0) : std::nullopt;
   }
@@ -55282,13 +56223,14 @@ struct llvm_full_arithmetic {
   GRAFT_INLINE static std::optional<value> fold_comparison(Op op, value first, value second) {
     if (first.form_ > value::widest_inline || second.form_ > value::widest_inline) [[unlikely]]
       return relate(Op::id, first, second).if_known();
-    const std::optional<bool> holds = llvm_arithmetic::compare(op, first.small(), second.small());
+    const std::optional<bool> holds =
+        llvm_arithmetic::compare(op, first.as_word(), second.as_word());
     return holds ? from_literal(scalar::of(*holds)) : std::nullopt;
   }
 
   template <class Op, std::same_as<value>... Others>
     requires(!Op::symbol->has(conversion)) && requires(Op op, value first, Others... others) {
-      llvm_arithmetic::apply(op, first.small(), others.small()...);
+      llvm_arithmetic::apply(op, first.as_word(), others.as_word()...);
     }
   GRAFT_INLINE static std::optional<value> apply(Op op, value first, Others... others) {
     if (((first.form_ <= value::widest_inline) && ... && (others.form_ <= value::widest_inline)))
@@ -55296,9 +56238,9 @@ struct llvm_full_arithmetic {
       if ((first.form_ | ... | others.form_) == value::signed_literal)
         return apply_to_literals(op, first, others...);
       std::optional<llvm_integer> result =
-          llvm_arithmetic::apply(op, first.small(), others.small()...);
+          llvm_arithmetic::apply(op, first.as_word(), others.as_word()...);
       if (!result) return std::nullopt;
-      if (result->width - 1 >= value::widest_inline) __builtin_unreachable();
+      if (result->width - 1 >= value::widest_inline) GRAFT_UNREACHABLE();
       return value(result->bits, result->width);
     }
     return fold_lanes<false>(Op::id, first, others...).if_known();
@@ -55354,7 +56296,7 @@ struct llvm_full_arithmetic {
   // take a whole search for cold, and optimise it for size.
 
   template <bool Reals, class... Operands>
-  [[gnu::pure]] GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
+  GRAFT_PURE GRAFT_NOINLINE static value fold_lanes(std::uint64_t op, Operands... operands) {
     return value::combine({operands...}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) -> lane {
       if (Reals != (shape.real != nullptr)) return std::nullopt;
       if constexpr (Reals) return detail::llvm_lanes::fold_reals(op, in, *shape.real);
@@ -55362,7 +56304,7 @@ struct llvm_full_arithmetic {
     });
   }
 
-  [[gnu::pure]] GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
+  GRAFT_PURE GRAFT_NOINLINE static bool is_in_all_lanes(value constant, scalar literal) {
     const std::optional<value::list> own = constant.lanes();
     const std::optional<value> wanted = from_literal(literal);
     if (!own || !wanted) return false;
@@ -55371,7 +56313,7 @@ struct llvm_full_arithmetic {
   }
 
   // As C compares. But `by_value` rests on `==`, so that is unknown of 0.0 and -0.0.
-  [[gnu::pure]] GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
+  GRAFT_PURE GRAFT_NOINLINE static value relate(std::uint64_t op, value first, value second) {
     using enum llvm_predicate;
     const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
       if (op == ops::eq.id) return equal;
@@ -55505,7 +56447,7 @@ inline bool is_narrow(const llvm::Value* value) {
 
 // Null unless every lane holds one integer of at most 64 bits. LLVM may intern the lane, which
 // no caller can see; without `pure`, each test of a constant would read the value anew.
-[[gnu::pure]] GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(
+GRAFT_PURE GRAFT_NOINLINE inline const llvm::ConstantInt* repeated_integer(
     const llvm::Value* value) {
   if (!value->getType()->isVectorTy()) return nullptr;
   const auto* lane = llvm::dyn_cast_or_null<llvm::ConstantInt>(
@@ -55519,7 +56461,7 @@ template <unsigned Id>
 using splat = kind_if<ops::constant, Id, is_splat, llvm::Constant>;
 
 // Whether each lane is a number or poison. `pure` is as above.
-[[gnu::pure]] GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
+GRAFT_PURE GRAFT_NOINLINE inline bool holds_numbers(const Value* value) {
   return llvm_lanes::read(static_cast<const llvm::Constant*>(value)).has_value();
 }
 
@@ -56393,7 +57335,7 @@ struct llvm_reader : detail::llvm_reading<detail::llvm_kinds::narrow> {
     const llvm::ConstantInt* integer = llvm::dyn_cast<llvm::ConstantInt>(constant);
     if (integer == nullptr) [[unlikely]]
       integer = detail::llvm_kinds::repeated_integer(constant);
-    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) __builtin_unreachable();
+    if (integer->getBitWidth() == 0 || integer->getBitWidth() > 64) GRAFT_UNREACHABLE();
     return {integer->getZExtValue(), integer->getBitWidth()};
   }
 
@@ -56664,7 +57606,7 @@ class mlir_node {
   GRAFT_INLINE mlir_node(void* pointer, sort what)
       : bits_(reinterpret_cast<std::uintptr_t>(pointer) + static_cast<std::uintptr_t>(what)) {
     // Saying so spares an operand every test of its sort.
-    if (pointer == nullptr || !is(what)) __builtin_unreachable();
+    if (pointer == nullptr || !is(what)) GRAFT_UNREACHABLE();
   }
 
   GRAFT_INLINE bool is(sort what) const { return static_cast<sort>(bits_ & sort_bits) == what; }
@@ -56792,7 +57734,7 @@ template <class T>
 concept tie = is_tie<T>;
 
 // Pure, so that the tests for several predicates share one call into the library.
-[[gnu::pure]] GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
+GRAFT_PURE GRAFT_NOINLINE inline arith::CmpIPredicate predicate_of(mlir::Operation* compare) {
   const auto number =
       llvm::cast<mlir::IntegerAttr>(arith::CmpIOp(compare).getProperties().predicate);
   return static_cast<arith::CmpIPredicate>(number.getValue().getZExtValue());
@@ -56813,7 +57755,7 @@ struct constant_entry : entry<ops::constant, arith::ConstantOp, signature::const
     return llvm::isa<mlir::IntegerAttr>(value) || is_float_or_splat(value);
   }
 
-  [[gnu::pure]] GRAFT_NOINLINE static bool is_float_or_splat(mlir::Attribute value) {
+  GRAFT_PURE GRAFT_NOINLINE static bool is_float_or_splat(mlir::Attribute value) {
     const auto dense = llvm::dyn_cast<mlir::DenseIntOrFPElementsAttr>(value);
     if (!dense) return llvm::isa<mlir::FloatAttr>(value);
     return dense.isSplat() && dense.getElementType().isIntOrIndexOrFloat();
@@ -58116,8 +59058,8 @@ struct roots {
 template <const auto& Rules, class Traits, class Class, class... Options>
 class pattern final : public mlir::RewritePattern {
  public:
-  pattern(mlir::MLIRContext* context, mlir::PatternBenefit benefit, const Options&... options)
-      : RewritePattern(Class::getOperationName(), benefit, context), options_(options...) {}
+  pattern(mlir::MLIRContext* context, mlir::PatternBenefit priority, const Options&... options)
+      : RewritePattern(Class::getOperationName(), priority, context), options_(options...) {}
 
   mlir::LogicalResult matchAndRewrite(mlir::Operation* operation,
                                       mlir::PatternRewriter& rewriter) const override {

@@ -6,6 +6,7 @@
 #define GRAFT_WITH_HALIDE_OPS
 #define GRAFT_WITH_LLVM_OPS
 #define GRAFT_WITH_MLIR_OPS
+#define GRAFT_WITH_BLOCK_RULES
 #define GRAFT_WITH_EGRAPH
 #define GRAFT_WITH_LOWERING
 #include <graft/graft.hpp>

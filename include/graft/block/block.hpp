@@ -1,6 +1,5 @@
-// Statement lists with nested blocks: dependencies, the simplifier engine, and its standard
-// rule books. The books for arrays, conditions, operations and common subexpressions each have a
-// header of their own, so that graft.hpp need not compile them.
+// Statement lists with nested blocks: dependencies, the simplifier engine, and its standard rule
+// books. all_rules.hpp adds the other books.
 #pragma once
 
 #include <graft/block/builder.hpp>
