@@ -50,7 +50,7 @@ int measure(term input) {
   const graft::eclass root = graph.add(input);
   // The default limits would end these runs early. Rules are held back as they are by default.
   graph.saturate<Rules>(
-      graft::saturation_limits{.nodes = SIZE_MAX, .rounds = SIZE_MAX, .work = SIZE_MAX});
+      graft::saturation_budget{.nodes = SIZE_MAX, .rounds = SIZE_MAX, .work = SIZE_MAX});
   const std::size_t size = graph.extract(root).cost;
   std::printf("%zu %zu\n", graph.node_count(), size);
   return 0;

@@ -17,6 +17,8 @@ inline constexpr auto raised =
 // Once a number has failed there will be no result, so the rules that make terms grow stand down.
 inline constexpr auto is_exact = [](const auto& m) { return !m.traits().terms->failure(); };
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 // clang-format off
 inline constexpr auto sums = graft::rules(
     rule<"empty-sum">(sum(), 0),

@@ -55,7 +55,7 @@ std::optional<graft::block::block_result<Ir>> mapped_element(
     if (inner->kind > Kind::total_mod || !inner->certificates.empty()) return std::nullopt;
   }
   if (!graft::block::is_safe(map, symbols)) return std::nullopt;
-  auto certificates = graft::block::check_index(index, map->operands[0], symbols, out);
+  auto certificates = graft::block::emit_bounds_check(index, map->operands[0], symbols, out);
   if (!certificates) return std::nullopt;
 
   std::unordered_map<Name, Atom> renamed;

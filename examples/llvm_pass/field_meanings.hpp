@@ -211,8 +211,8 @@ constexpr graft::semantics with_fields(const graft::semantics& plain) {
       .field(own::contract, one_flag<contract>)
       .field(own::afn, one_flag<afn>)
       .field(own::reassoc, one_flag<reassoc>)
-      .smt(own::inverse, tabulate<graft::inverse_of>)
-      .smt(own::swapped, tabulate<graft::mirror_of>)
+      .smt(own::inverse, tabulate<graft::llvm_inverse>)
+      .smt(own::swapped, tabulate<graft::llvm_swapped>)
       .smt(own::compared, compare_constants);
 }
 

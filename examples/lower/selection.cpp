@@ -129,7 +129,7 @@ constexpr auto tiles = graft::rules(leaves, operands, arithmetic, by_constants, 
 
 // The arena has more operators than the parser gives.
 constexpr bool always_covers(std::initializer_list<std::string_view> operators) {
-  const auto lacking = graft::without_general_tile<tiles, graft::ir_traits<simplify::term>>(r);
+  const auto lacking = graft::coverage_gaps<tiles, graft::ir_traits<simplify::term>>(r);
   return std::ranges::find_first_of(lacking, operators) == lacking.end();
 }
 static_assert(always_covers({"constant", "variable", "+", "-", "*", "/", "%", "min", "max", "<",

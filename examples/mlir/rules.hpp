@@ -54,7 +54,7 @@ inline constexpr auto bit_rules = graft::rules(
     rule<"undo-shift">(shrui(where(x << y, has_nuw), y), x),
     rule<"clear-high">(shrui(x << c0, c0), x & fold(shrui(-1, c0))),
     rule<"absorb">(comm(bitwise(x, comm(bitwise_dual(x, y)))), x),
-    rule<"de-morgan">(bitwise(sole_use(x ^ -1), sole_use(y ^ -1)), bitwise_dual(x, y) ^ -1),
+    rule<"de-morgan">(bitwise(no_other_use(x ^ -1), no_other_use(y ^ -1)), bitwise_dual(x, y) ^ -1),
     rule<"any-but-both">((x | y) - comm(x & y), x ^ y),
     rule<"join-masks">((x & c0) | (x & c1), x & fold(c0 | c1)));
 
@@ -87,7 +87,7 @@ inline constexpr graft::op<"store", graft::variadic> store;
 /// tests only evaluate them.
 inline constexpr auto structural = graft::rules(
     rule<"carry-of-complement">(comm(addui_extended(x, x ^ -1)), results(-1, false)),
-    rule<"low-product">(result<0>(sole_use(mului_extended(x, y))), x * y),
+    rule<"low-product">(result<0>(no_other_use(mului_extended(x, y))), x * y),
     rule<"if-true">(if_else(true, x, _), inlined(x)),
     rule<"if-false">(if_else(false, _, y), inlined(y)),
     rule<"if-not">(if_else(x ^ true, y, z), if_else(x, z, y)),

@@ -27,6 +27,8 @@ inline constexpr auto push_down = graft::rules(
     rule<"join-right">(filter(as(node, join(x, y, q)), p), like(node, x, filter(y, p), q)),
     rule<"into-join">(filter(as(node, join(x, y, q)), p), like(node, x, y, all(q, p))));
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 // "merge" undoes "split", so the two sets run one after the other.
 inline constexpr auto tidy = graft::rules(
     rule<"compare">(c0 < c1, fold(c0 < c1)),

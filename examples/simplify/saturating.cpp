@@ -20,7 +20,7 @@ namespace {
 
 // These rules never saturate. Starting again from the best term gets further than a larger e-graph.
 constexpr int most_searches = 4;
-constexpr graft::saturation_limits limits{
+constexpr graft::saturation_budget limits{
     .nodes = 1500, .rounds = 12, .work = 100'000, .growth = 50};
 constexpr std::size_t extraction_effort = 20'000;
 

@@ -14,6 +14,8 @@ using namespace graft::placeholders;
 inline constexpr graft::op_list<"list", sum, product, all_of, any_of> list;
 inline constexpr graft::op_list<"connective", all_of, any_of> connective;
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 // clang-format off
 inline constexpr auto rules = graft::rules(
     rule<"single">(list(x), x),

@@ -6,7 +6,7 @@
 #include <graft/ir/detail/host_macros.hpp>
 
 // Early, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/adapt/variant.hpp>
 #include <graft/bind/bind.hpp>

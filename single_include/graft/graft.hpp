@@ -265,7 +265,7 @@ constexpr text<Length + 1> text_of(std::string_view source) {
 }  // namespace detail
 }  // namespace graft
 
-// ---- graft/lower/mistake.hpp ----
+// ---- graft/detail/lower/mistake.hpp ----
 
 // The mistakes that a rule can have, and how one becomes a short compile error. The compiler prints
 // the template's arguments, which name the rule and the culprit, and then the sentence.
@@ -1302,7 +1302,7 @@ struct kind_table<kinds<Kinds...>> {
 // ---- graft/ir/traits.hpp ----
 
 // How an IR is plugged in: specialise `graft::ir_traits` with the layers that you need.
-// Each layer is a concept below; docs/reference.md has every hook and its default.
+// Each layer is a concept below; docs/reference/hooks.md has every hook and its default.
 //
 // Hooks are static or const members. A traits object may point to state, such as a builder or a
 // symbol table, and is then passed to the algorithms as an argument.
@@ -3352,8 +3352,8 @@ constexpr Node map_operands(const Node& node, Function function, const Ir& ir = 
 
 // ---- graft/ir/binders.hpp ----
 
-// The binders layer: which nodes bind names, and in which operands. docs/reference.md has every
-// hook.
+// The binders layer: which nodes bind names, and in which operands. docs/reference/binders.md has
+// every hook.
 //
 //   using name = std::string;
 //   using binders = graft::binders<graft::let_binder<let>, graft::binder<loop, 2>>;
@@ -7683,7 +7683,7 @@ constexpr const T& loaded(const late<T>& place) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/cell.hpp ----
+// ---- graft/detail/build/cell.hpp ----
 
 // How nodes travel while a result is built: in cells as operands, and in an outcome as an answer.
 
@@ -7910,7 +7910,7 @@ constexpr table<T, last_kind_key<Ir>> by_kind_key(const table<T, Size>& by_entry
 
 }  // namespace graft::detail
 
-// ---- graft/build/operand_list.hpp ----
+// ---- graft/detail/build/operand_list.hpp ----
 
 // The operands that a list pattern searches, and the runs of them that rest captures take.
 //
@@ -8114,7 +8114,7 @@ struct operand_range {
 
 }  // namespace graft::detail
 
-// ---- graft/lower/limits.hpp ----
+// ---- graft/detail/lower/limits.hpp ----
 
 // How large one rule may be. docs/rules.md states these limits for users.
 //
@@ -8151,7 +8151,7 @@ using count_up = std::make_integer_sequence<int, Count>;
 
 }  // namespace graft::detail
 
-// ---- graft/build/list_state.hpp ----
+// ---- graft/detail/build/list_state.hpp ----
 
 // What a match has beyond its nodes, if its rule has list patterns or local nodes.
 
@@ -8314,7 +8314,7 @@ inline constexpr symbol capture_symbol{
 
 }  // namespace graft::detail
 
-// ---- graft/lower/rule.hpp ----
+// ---- graft/detail/lower/rule.hpp ----
 
 // A resolved rule: what a rule means, with nothing of its spelling left. The matcher, the builder
 // and every check read this one form, so what is proved is what runs.
@@ -8561,7 +8561,7 @@ struct list_group {
 // the compiler has made. The checks lower rules again, on the heap.
 struct rule {
   fault problem;          // with one, nothing else here is complete
-  const syntax* written;  // from which lower/fit.hpp takes the patterns of `all` and `any`
+  const syntax* written;  // from which detail/lower/fit.hpp takes the patterns of `all` and `any`
   slot slot_table[max_slots];
   int slot_count;
   int matched_slots;  // those of the pattern come first
@@ -8631,7 +8631,7 @@ constexpr const symbol& op_copied_by(const rule& owner, const variant& pattern, 
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/build/steps.hpp ----
+// ---- graft/detail/build/steps.hpp ----
 
 // A result as the steps that build it. Each puts a node in a cell, or uses up the cells from its
 // own onwards, so the cells work as a stack whose height is known at every step.
@@ -8734,7 +8734,7 @@ constexpr const build_step* other_end(const build_step* step) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/subject.hpp ----
+// ---- graft/detail/build/subject.hpp ----
 
 // The root that rules are tried on. It is often not built yet, and need never be if a rule applies.
 
@@ -8954,6 +8954,251 @@ constexpr bool repeats_moved_subject(const Ir& ir, subject<Ir> root, const type_
 }
 
 }  // namespace graft::detail
+
+// ---- graft/detail/lower/effects.hpp ----
+
+// What a rule would do to the side effects of its captures, worked out at compile time for one
+// variant and one result. At run time it remains only to ask which captures have effects.
+
+namespace graft::detail::resolved {
+
+enum class treatment : std::uint8_t {
+  kept,      // evaluated once, as before
+  dropped,   // must be put in a sequence ahead of the result
+  repeated,  // must be evaluated only once
+  forbidden,
+};
+
+struct effect_unit {
+  std::uint8_t slot;
+  treatment effects;
+  bool is_rest;
+  std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
+
+  friend constexpr bool operator==(const effect_unit&, const effect_unit&) = default;
+};
+
+// The units are in the order in which the pattern evaluates them.
+struct effect_plan {
+  effect_unit units[max_slots];
+  int count;
+};
+
+constexpr bool same_plan(const effect_plan& first, const effect_plan& second) {
+  bool same = first.count == second.count;
+  for (int i = 0; same && i < first.count; ++i) same = first.units[i] == second.units[i];
+  return same;
+}
+
+template <class = on_demand>
+class basic_effect_planner {
+ public:
+  constexpr basic_effect_planner(const rule& owner, const variant& pattern)
+      : parts_(owner.parts(pattern.list_step)), rule_(owner), pattern_(pattern) {}
+
+  constexpr effect_plan run(int result) {
+    for (int i = 0; i < pattern_.all_equalities; ++i) {
+      const equality& same = pattern_.equalities[i];
+      equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
+    }
+    count_uses(result, 0);
+    visit(0, 0);
+    return plan_;
+  }
+
+ private:
+  struct usage {
+    int count;
+    int rank;
+    std::uint64_t condition;
+    bool under_several_conditions;
+  };
+
+  // A lazy operand runs under a condition, known by a hash of the operators and operands that
+  // decide it. An effect may stay only under the very same condition.
+  static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
+                                        std::uint64_t deciders) {
+    return mix_hash(mix_hash(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
+  }
+  static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
+  static constexpr bool decides(const symbol& op, int index) {
+    return index == 0 || !op.has(conditional);
+  }
+
+  // Hashes that are equal where a part of the result is a part of the pattern. What cannot be
+  // looked into is known by its index, under a seed that keeps the two sides apart.
+  static constexpr std::uint64_t position_seed = hash_text("position");
+  static constexpr std::uint64_t part_seed = hash_text("part");
+
+  static constexpr std::uint64_t literal_shape(scalar literal) {
+    return mix_hash(static_cast<std::uint64_t>(literal.type.code),
+                    static_cast<std::uint64_t>(literal.bits));
+  }
+
+  constexpr std::uint64_t pattern_shape(int at) const {
+    if (equal_to_[at] != 0) return pattern_shape(equal_to_[at]);
+    const position& here = pattern_.positions[at];
+    if (here.has_literal) return literal_shape(here.literal());
+    if (here.arity == 0 || here.open_ended())
+      return mix_hash(position_seed, static_cast<std::uint64_t>(at));
+    std::uint64_t shape = here.op->id;
+    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
+    return shape;
+  }
+
+  constexpr std::uint64_t result_shape(int at) const {
+    const part& own = parts_[at];
+    if (own.kind == part_kind::literal) return literal_shape(own.literal);
+    if (own.kind == part_kind::capture) return pattern_shape(pattern_.slot_position[own.slot]);
+    if (own.kind != part_kind::operation)
+      return mix_hash(part_seed, static_cast<std::uint64_t>(at));
+    std::uint64_t shape = own.name->id;
+    for (int i = 0; i < own.operand_count; ++i)
+      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
+    return shape;
+  }
+
+  constexpr void count_use(int slot, std::uint64_t condition) {
+    usage& uses = uses_[slot];
+    if (uses.count++ == 0) uses = {1, ++rank_, condition, false};
+    uses.under_several_conditions |= uses.condition != condition;
+    used_ |= bit(slot);
+  }
+
+  constexpr void count_uses(int at, std::uint64_t condition) {
+    const part& own = parts_[at];
+    const symbol* op = &no_symbol;
+    switch (own.kind) {
+      case part_kind::capture:
+      case part_kind::rest:
+      case part_kind::element:
+        return count_use(own.slot, condition);
+      case part_kind::map:
+        return count_map(at, condition);
+      case part_kind::shared:
+        return count_uses(rule_.slot_table[own.slot].definition, condition);
+      case part_kind::with_type:
+        return count_uses(operand_at(parts_, at, 1), condition);
+      case part_kind::fold:
+        return;
+      case part_kind::call:
+      case part_kind::local_node:
+        opaque_ = true;
+        return;
+      case part_kind::copy:
+        if ((pattern_.bound & bit(own.slot)) != 0)
+          op = pattern_.positions[pattern_.slot_position[own.slot]].op;
+        // Of a node whose operator the pattern does not name, any operand could be lazy.
+        opaque_ |= op->id == 0;
+        break;
+      case part_kind::operation:
+        op = own.name;
+        break;
+      default:
+        break;
+    }
+    std::uint64_t deciders = 0;
+    for (int i = 0; i < own.operand_count; ++i) {
+      const int child = operand_at(parts_, at, i);
+      const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
+      count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
+      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
+    }
+  }
+
+  // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
+  // captures in it are evaluated any number of times, which no condition of the pattern says.
+  constexpr void count_map(int at, std::uint64_t condition) {
+    const std::uint64_t for_each = mix_hash(part_seed + condition, static_cast<std::uint64_t>(at));
+    count_uses(at + 1, for_each);
+    const usage element = std::exchange(uses_[parts_[at].element], {});
+    count_use(parts_[at].slot,
+              element.count == 1 && element.condition == for_each ? condition : for_each);
+  }
+
+  // The slots that hold this very node, and not one equal to it.
+  constexpr slot_mask slots_at(int at) const {
+    slot_mask slot_set = 0;
+    for (int index = 0; index < rule_.slot_count; ++index) {
+      if ((pattern_.positions[at].slot_set & bit(index)) != 0 &&
+          pattern_.slot_position[index] == at) {
+        slot_set |= bit(index);
+      }
+    }
+    return slot_set;
+  }
+
+  constexpr bool used_inside(int at) const {
+    const position& here = pattern_.positions[at];
+    const auto is_used = [&](int child) {
+      return (slots_at(child) & used_) != 0 || used_inside(child);
+    };
+    for (int child = here.first; child < here.first + here.arity; ++child) {
+      if (is_used(child)) return true;
+    }
+    for (const list_item& item : pattern_.items_at(at)) {
+      if (item.rest != none ? (used_ & bit(item.rest)) != 0 : is_used(item.position)) return true;
+    }
+    return false;
+  }
+
+  constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
+    const usage& uses = uses_[index];
+    const bool is_rest = rule_.slot_table[index].kind == capture_kind::rest;
+    treatment effects = uses.count == 0   ? treatment::dropped
+                        : uses.count == 1 ? treatment::kept
+                                          : treatment::repeated;
+    if (opaque_ || tangled || uses.under_several_conditions || uses.condition != condition ||
+        (is_rest && effects != treatment::kept)) {
+      effects = treatment::forbidden;
+    }
+    plan_.units[plan_.count++] = {static_cast<std::uint8_t>(index), effects, is_rest,
+                                  static_cast<std::uint16_t>(uses.rank)};
+  }
+
+  constexpr void visit(int at, std::uint64_t condition) {
+    const position& here = pattern_.positions[at];
+    if (here.op->id == ops::constant.id) return;
+    const slot_mask slot_set = slots_at(at);
+    if (const slot_mask used = slot_set & used_; used != 0) {
+      return add_unit(first_slot(used), condition, (used & (used - 1)) != 0 || used_inside(at));
+    }
+    // A lambda can reach a captured operator, and so whatever effect that has of its own.
+    if (slot_set != 0 && (here.is_whole() || (opaque_ && at != 0))) {
+      return add_unit(first_slot(slot_set), condition, false);
+    }
+    std::uint64_t deciders = 0;
+    for (int i = 0; i < here.arity; ++i) {
+      visit(here.first + i,
+            is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
+      if (here.op->has(lazy) && decides(*here.op, i))
+        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
+    }
+    // Where effects stand in an `any_order` otherwise than its items are written, it does not
+    // match. Each lazy operand of a list has a condition of its own, which no result has.
+    for (const list_item& item : pattern_.items_at(at)) {
+      const std::uint64_t own =
+          pattern_.lists[here.list].op->has(lazy)
+              ? mix_hash(position_seed + condition, static_cast<std::uint64_t>(at))
+              : condition;
+      if (item.rest == none) visit(item.position, own);
+      if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
+    }
+  }
+
+  const part* parts_;
+  const rule& rule_;
+  const variant& pattern_;
+  effect_plan plan_{};
+  usage uses_[max_slots]{};
+  int equal_to_[max_positions]{};
+  slot_mask used_ = 0;
+  int rank_ = 0;
+  bool opaque_ = false;  // uses inside a lambda cannot be counted
+};
+using effect_planner = basic_effect_planner<>;
+
+}  // namespace graft::detail::resolved
 
 // ---- graft/ir/detail/free_names.hpp ----
 
@@ -9630,251 +9875,6 @@ struct run_scopes<Ir> {
 
 }  // namespace graft::detail
 
-// ---- graft/lower/effects.hpp ----
-
-// What a rule would do to the side effects of its captures, worked out at compile time for one
-// variant and one result. At run time it remains only to ask which captures have effects.
-
-namespace graft::detail::resolved {
-
-enum class treatment : std::uint8_t {
-  kept,      // evaluated once, as before
-  dropped,   // must be put in a sequence ahead of the result
-  repeated,  // must be evaluated only once
-  forbidden,
-};
-
-struct effect_unit {
-  std::uint8_t slot;
-  treatment effects;
-  bool is_rest;
-  std::uint16_t rank;  // when the result first evaluates it; a dropped one comes before all
-
-  friend constexpr bool operator==(const effect_unit&, const effect_unit&) = default;
-};
-
-// The units are in the order in which the pattern evaluates them.
-struct effect_plan {
-  effect_unit units[max_slots];
-  int count;
-};
-
-constexpr bool same_plan(const effect_plan& first, const effect_plan& second) {
-  bool same = first.count == second.count;
-  for (int i = 0; same && i < first.count; ++i) same = first.units[i] == second.units[i];
-  return same;
-}
-
-template <class = on_demand>
-class basic_effect_planner {
- public:
-  constexpr basic_effect_planner(const rule& owner, const variant& pattern)
-      : parts_(owner.parts(pattern.list_step)), rule_(owner), pattern_(pattern) {}
-
-  constexpr effect_plan run(int result) {
-    for (int i = 0; i < pattern_.all_equalities; ++i) {
-      const equality& same = pattern_.equalities[i];
-      equal_to_[same.second] = equal_to_[same.first] != 0 ? equal_to_[same.first] : same.first;
-    }
-    count_uses(result, 0);
-    visit(0, 0);
-    return plan_;
-  }
-
- private:
-  struct usage {
-    int count;
-    int rank;
-    std::uint64_t condition;
-    bool under_several_conditions;
-  };
-
-  // A lazy operand runs under a condition, known by a hash of the operators and operands that
-  // decide it. An effect may stay only under the very same condition.
-  static constexpr std::uint64_t narrow(std::uint64_t condition, std::uint64_t op, int index,
-                                        std::uint64_t deciders) {
-    return mix_hash(mix_hash(3 * condition + op, deciders), static_cast<std::uint64_t>(index));
-  }
-  static constexpr bool is_lazy(const symbol& op, int index) { return index > 0 && op.has(lazy); }
-  static constexpr bool decides(const symbol& op, int index) {
-    return index == 0 || !op.has(conditional);
-  }
-
-  // Hashes that are equal where a part of the result is a part of the pattern. What cannot be
-  // looked into is known by its index, under a seed that keeps the two sides apart.
-  static constexpr std::uint64_t position_seed = hash_text("position");
-  static constexpr std::uint64_t part_seed = hash_text("part");
-
-  static constexpr std::uint64_t literal_shape(scalar literal) {
-    return mix_hash(static_cast<std::uint64_t>(literal.type.code),
-                    static_cast<std::uint64_t>(literal.bits));
-  }
-
-  constexpr std::uint64_t pattern_shape(int at) const {
-    if (equal_to_[at] != 0) return pattern_shape(equal_to_[at]);
-    const position& here = pattern_.positions[at];
-    if (here.has_literal) return literal_shape(here.literal());
-    if (here.arity == 0 || here.open_ended())
-      return mix_hash(position_seed, static_cast<std::uint64_t>(at));
-    std::uint64_t shape = here.op->id;
-    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
-    return shape;
-  }
-
-  constexpr std::uint64_t result_shape(int at) const {
-    const part& own = parts_[at];
-    if (own.kind == part_kind::literal) return literal_shape(own.literal);
-    if (own.kind == part_kind::capture) return pattern_shape(pattern_.slot_position[own.slot]);
-    if (own.kind != part_kind::operation)
-      return mix_hash(part_seed, static_cast<std::uint64_t>(at));
-    std::uint64_t shape = own.name->id;
-    for (int i = 0; i < own.operand_count; ++i)
-      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
-    return shape;
-  }
-
-  constexpr void count_use(int slot, std::uint64_t condition) {
-    usage& uses = uses_[slot];
-    if (uses.count++ == 0) uses = {1, ++rank_, condition, false};
-    uses.under_several_conditions |= uses.condition != condition;
-    used_ |= bit(slot);
-  }
-
-  constexpr void count_uses(int at, std::uint64_t condition) {
-    const part& own = parts_[at];
-    const symbol* op = &no_symbol;
-    switch (own.kind) {
-      case part_kind::capture:
-      case part_kind::rest:
-      case part_kind::element:
-        return count_use(own.slot, condition);
-      case part_kind::map:
-        return count_map(at, condition);
-      case part_kind::shared:
-        return count_uses(rule_.slot_table[own.slot].definition, condition);
-      case part_kind::with_type:
-        return count_uses(operand_at(parts_, at, 1), condition);
-      case part_kind::fold:
-        return;
-      case part_kind::call:
-      case part_kind::local_node:
-        opaque_ = true;
-        return;
-      case part_kind::copy:
-        if ((pattern_.bound & bit(own.slot)) != 0)
-          op = pattern_.positions[pattern_.slot_position[own.slot]].op;
-        // Of a node whose operator the pattern does not name, any operand could be lazy.
-        opaque_ |= op->id == 0;
-        break;
-      case part_kind::operation:
-        op = own.name;
-        break;
-      default:
-        break;
-    }
-    std::uint64_t deciders = 0;
-    for (int i = 0; i < own.operand_count; ++i) {
-      const int child = operand_at(parts_, at, i);
-      const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
-      count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
-      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
-    }
-  }
-
-  // A map keeps the effects of its rest if it evaluates each element once, whatever happens. Other
-  // captures in it are evaluated any number of times, which no condition of the pattern says.
-  constexpr void count_map(int at, std::uint64_t condition) {
-    const std::uint64_t for_each = mix_hash(part_seed + condition, static_cast<std::uint64_t>(at));
-    count_uses(at + 1, for_each);
-    const usage element = std::exchange(uses_[parts_[at].element], {});
-    count_use(parts_[at].slot,
-              element.count == 1 && element.condition == for_each ? condition : for_each);
-  }
-
-  // The slots that hold this very node, and not one equal to it.
-  constexpr slot_mask slots_at(int at) const {
-    slot_mask slot_set = 0;
-    for (int index = 0; index < rule_.slot_count; ++index) {
-      if ((pattern_.positions[at].slot_set & bit(index)) != 0 &&
-          pattern_.slot_position[index] == at) {
-        slot_set |= bit(index);
-      }
-    }
-    return slot_set;
-  }
-
-  constexpr bool used_inside(int at) const {
-    const position& here = pattern_.positions[at];
-    const auto is_used = [&](int child) {
-      return (slots_at(child) & used_) != 0 || used_inside(child);
-    };
-    for (int child = here.first; child < here.first + here.arity; ++child) {
-      if (is_used(child)) return true;
-    }
-    for (const list_item& item : pattern_.items_at(at)) {
-      if (item.rest != none ? (used_ & bit(item.rest)) != 0 : is_used(item.position)) return true;
-    }
-    return false;
-  }
-
-  constexpr void add_unit(int index, std::uint64_t condition, bool tangled) {
-    const usage& uses = uses_[index];
-    const bool is_rest = rule_.slot_table[index].kind == capture_kind::rest;
-    treatment effects = uses.count == 0   ? treatment::dropped
-                        : uses.count == 1 ? treatment::kept
-                                          : treatment::repeated;
-    if (opaque_ || tangled || uses.under_several_conditions || uses.condition != condition ||
-        (is_rest && effects != treatment::kept)) {
-      effects = treatment::forbidden;
-    }
-    plan_.units[plan_.count++] = {static_cast<std::uint8_t>(index), effects, is_rest,
-                                  static_cast<std::uint16_t>(uses.rank)};
-  }
-
-  constexpr void visit(int at, std::uint64_t condition) {
-    const position& here = pattern_.positions[at];
-    if (here.op->id == ops::constant.id) return;
-    const slot_mask slot_set = slots_at(at);
-    if (const slot_mask used = slot_set & used_; used != 0) {
-      return add_unit(first_slot(used), condition, (used & (used - 1)) != 0 || used_inside(at));
-    }
-    // A lambda can reach a captured operator, and so whatever effect that has of its own.
-    if (slot_set != 0 && (here.is_whole() || (opaque_ && at != 0))) {
-      return add_unit(first_slot(slot_set), condition, false);
-    }
-    std::uint64_t deciders = 0;
-    for (int i = 0; i < here.arity; ++i) {
-      visit(here.first + i,
-            is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
-      if (here.op->has(lazy) && decides(*here.op, i))
-        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
-    }
-    // Where effects stand in an `any_order` otherwise than its items are written, it does not
-    // match. Each lazy operand of a list has a condition of its own, which no result has.
-    for (const list_item& item : pattern_.items_at(at)) {
-      const std::uint64_t own =
-          pattern_.lists[here.list].op->has(lazy)
-              ? mix_hash(position_seed + condition, static_cast<std::uint64_t>(at))
-              : condition;
-      if (item.rest == none) visit(item.position, own);
-      if (item.rest != none && !item.repeats) add_unit(item.rest, own, false);
-    }
-  }
-
-  const part* parts_;
-  const rule& rule_;
-  const variant& pattern_;
-  effect_plan plan_{};
-  usage uses_[max_slots]{};
-  int equal_to_[max_positions]{};
-  slot_mask used_ = 0;
-  int rank_ = 0;
-  bool opaque_ = false;  // uses inside a lambda cannot be counted
-};
-using effect_planner = basic_effect_planner<>;
-
-}  // namespace graft::detail::resolved
-
 // ---- graft/pattern/detail/function.hpp ----
 
 // How a rule's flat nodes refer to a user's lambda, which is a type and not a value.
@@ -10243,7 +10243,6 @@ inline constexpr constant_wildcard<"c4"> c4;
 
 inline constexpr rest_wildcard<"xs"> xs;
 inline constexpr rest_wildcard<"ys"> ys;
-inline constexpr rest_wildcard<"zs"> zs;
 
 /// Matches any node, and binds nothing.
 inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);
@@ -10329,6 +10328,7 @@ struct field {
 
 /// The type of a field, for overloads: `int payload(graft::field_tag<lanes>, view)`.
 template <auto Field>
+  requires requires { typename decltype(Field)::type; }
 using field_tag = std::remove_cv_t<decltype(Field)>;
 
 namespace detail {
@@ -10804,10 +10804,10 @@ constexpr auto single_use(const Pattern& pattern) {
 
 /// Matches only a node that has no other user, whatever the result is.
 template <detail::is_expression Pattern>
-constexpr auto sole_use(const Pattern& pattern) {
+constexpr auto no_other_use(const Pattern& pattern) {
   return detail::combine(detail::form::tested,
-                         &detail::function_symbol<"sole_use", detail::has_no_other_user>::value, 1,
-                         pattern);
+                         &detail::function_symbol<"no_other_use", detail::has_no_other_user>::value,
+                         1, pattern);
 }
 
 /// The first of the patterns with which the whole rule applies.
@@ -11175,7 +11175,7 @@ constexpr auto rule(const Pattern& pattern, const Result& result) {
 }  // namespace dsl
 }  // namespace graft
 
-// ---- graft/build/match_state.hpp ----
+// ---- graft/detail/build/match_state.hpp ----
 
 // A match, as the matcher leaves it for guards and for the builder; and the action that it leads
 // to.
@@ -11553,8 +11553,8 @@ class tree_editor {
 // The traits with which the engine runs on an owned tree.
 //
 // To the engine, a node is a pointer to its place, which it can copy as it would a shared handle.
-// Building moves the operands out of their places. build/moves.hpp sees to it that no result reads
-// a place after that.
+// Building moves the operands out of their places. detail/build/moves.hpp sees to it that no result
+// reads a place after that.
 
 namespace graft::detail {
 
@@ -12238,7 +12238,7 @@ constexpr edited_tree<Node> substitute_node(Node&& tree, const std::type_identit
 
 }  // namespace graft
 
-// ---- graft/lower/survey.hpp ----
+// ---- graft/detail/lower/survey.hpp ----
 
 // The notes that the passes of lowering share about a rule's syntax, until the rule is resolved.
 
@@ -12370,7 +12370,7 @@ struct survey {
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/lower/parts.hpp ----
+// ---- graft/detail/lower/parts.hpp ----
 
 // Reads the guards and results of a rule into parts, and finds the mistakes in them.
 
@@ -12847,7 +12847,7 @@ class part_reader {
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/lower/pattern.hpp ----
+// ---- graft/detail/lower/pattern.hpp ----
 
 // The first pass over a pattern: gives each capture a slot, lists the choices that its variants
 // differ in, and finds the mistakes that show in its text.
@@ -13052,7 +13052,7 @@ class pattern_reader {
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/lower/types.hpp ----
+// ---- graft/detail/lower/types.hpp ----
 
 // Says where each part of a result gets its type. This is the only place that does.
 //
@@ -13278,7 +13278,7 @@ class typer {
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/lower/variants.hpp ----
+// ---- graft/detail/lower/variants.hpp ----
 
 // Expands a pattern to its variants, one for each combination of its choices.
 
@@ -13599,7 +13599,7 @@ constexpr bool same_variant(const variant& first, const variant& second) {
 
 }  // namespace graft::detail::resolved
 
-// ---- graft/lower/lower.hpp ----
+// ---- graft/detail/lower/lower.hpp ----
 
 // Lowers a rule's syntax to a resolved rule, in one constant evaluation for each rule. Nothing
 // outside this folder reads that syntax.
@@ -14013,7 +14013,7 @@ inline constexpr auto layout_of = lay_out<Rules.rule_count>(resolved_set<Rules>:
 
 }  // namespace graft::detail
 
-// ---- graft/lower/scopes.hpp ----
+// ---- graft/detail/lower/scopes.hpp ----
 
 // Which captures a rule moves across binders, worked out at compile time for one variant. At run
 // time it remains to ask whether the names of those binders are free in them.
@@ -14593,7 +14593,8 @@ inline constexpr op<"slice", 3> slice;
 
 // ---- graft/block/traits.hpp ----
 
-// How an IR of statement lists is plugged in; docs/reference.md has every hook and its default.
+// How an IR of statement lists is plugged in; docs/reference/block-hooks.md has every hook and its
+// default.
 //
 // A statement has a pattern, operands and nested blocks. A block has parameters, statements and
 // results. Both are immutable handles that are cheap to copy. A name is bound once in a program.
@@ -17878,7 +17879,7 @@ constexpr std::size_t choose_member([[maybe_unused]] const Ir& ir, std::size_t f
 }  // namespace detail
 }  // namespace graft
 
-// ---- graft/build/bindings.hpp ----
+// ---- graft/detail/build/bindings.hpp ----
 
 // What a lambda in a rule is given: the captures by name, the user's context, and means to build.
 //
@@ -18267,7 +18268,7 @@ GRAFT_INLINE constexpr auto call_user(const captured<Ir, Context>& match,
 
 // `graft::bindings`, which a lambda in a rule is given.
 
-// ---- graft/lower/fit.hpp ----
+// ---- graft/detail/lower/fit.hpp ----
 
 // The pattern in `xs.all(pattern)` or `xs.any(pattern)`, as a rule of its own for the one matcher.
 //
@@ -18341,7 +18342,7 @@ constexpr fit_site find_fit(int number) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/moves.hpp ----
+// ---- graft/detail/build/moves.hpp ----
 
 // Decides which uses of a capture move it, on an owned tree, and which get a clone.
 //
@@ -18511,7 +18512,7 @@ class move_planner {
 
 }  // namespace graft::detail
 
-// ---- graft/build/repeated_parts.hpp ----
+// ---- graft/detail/build/repeated_parts.hpp ----
 
 // Finds the parts that a result writes twice, with the same types, so that they are built once.
 
@@ -18574,7 +18575,7 @@ constexpr bool is_repeated(const resolved::part* parts, int result, int at) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/result_inputs.hpp ----
+// ---- graft/detail/build/result_inputs.hpp ----
 
 // What a result reads of its match. Work that is put off, or remembered, keeps just that much.
 
@@ -18653,7 +18654,7 @@ constexpr program_shape inputs_of(const resolved::rule& rule, const resolved::pa
 
 }  // namespace graft::detail
 
-// ---- graft/lower/nests.hpp ----
+// ---- graft/detail/lower/nests.hpp ----
 
 // The operators whose nests a set's chain patterns read from the top, and what that asks of
 // results.
@@ -18778,7 +18779,7 @@ inline constexpr auto nests_of =
 
 }  // namespace graft::detail
 
-// ---- graft/build/rule_programs.hpp ----
+// ---- graft/detail/build/rule_programs.hpp ----
 
 // Where the build steps of one rule's results are kept while compiling.
 
@@ -18846,7 +18847,7 @@ constexpr int room_for_programs(const resolved::rule& rule) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/program.hpp ----
+// ---- graft/detail/build/program.hpp ----
 
 // Turns one result of a resolved rule into build steps for the IR that it is built in.
 
@@ -19325,7 +19326,7 @@ class program_writer {
 
 }  // namespace graft::detail
 
-// ---- graft/build/write_programs.hpp ----
+// ---- graft/detail/build/write_programs.hpp ----
 
 // Writes the programs of all of a rule's actions: each arm of each variant, and each proof.
 
@@ -19380,7 +19381,7 @@ constexpr void write_programs(const resolved::rule& rule, rule_programs& out) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/actions.hpp ----
+// ---- graft/detail/build/actions.hpp ----
 
 // The tables that remain of a set's results at run time: one action for each, and their steps.
 
@@ -22767,150 +22768,7 @@ GRAFT_INLINE constexpr bool search_folded(environment<Ir, Context>& shared, Subj
 
 }  // namespace graft::detail
 
-// ---- graft/ir/detail/requirements.hpp ----
-
-// Finds the first requirement that an IR's traits do not meet, and reports just that one.
-
-namespace graft::detail {
-
-// Build time grows with the square of the kinds, and at this many it is minutes.
-inline constexpr std::size_t max_kinds = 4096;
-
-enum class lack : std::uint8_t {
-  nothing,
-  node,
-  kinds,
-  fewer_kinds,
-  copyable_view,
-  kind,
-  same_payload,
-  operand,
-  view_of_owned,
-  borrow,
-  own,
-  regular_type,
-  type_of,
-  copyable_value,
-  numeric_kind,
-  operand_view,
-  numeric_arity,
-  plain_identity,
-  arithmetic,
-  arithmetic_value,
-  rebuild,
-  effects,
-};
-
-// For traits that are no `readable_ir`.
-template <class Ir>
-constexpr lack lack_in_read_layer() {
-  if constexpr (!requires { typename Ir::node; }) {
-    return lack::node;
-  } else if constexpr (!requires { typename Ir::kinds; }) {
-    return lack::kinds;
-  } else {
-    using view = view_t<Ir>;
-    if (!std::copyable<view>) return lack::copyable_view;
-    if (!requires(const Ir& ir, view one) { ir.kind(one); }) return lack::kind;
-    if (!has_plain_operand<Ir> && !has_operand_by_kind<Ir>) return lack::operand;
-    if (owns_tree<Ir>)
-      return std::same_as<view, const node_t<Ir>*> ? lack::same_payload : lack::view_of_owned;
-    if (std::same_as<view, node_t<Ir>> || borrows<Ir>) return lack::same_payload;
-    constexpr bool lends = requires(const Ir& ir, const node_t<Ir>& node) {
-      { ir.borrow(node) } -> std::convertible_to<view>;
-    };
-    return lends ? lack::own : lack::borrow;
-  }
-}
-
-template <class T>
-concept casts_to_number = requires(T given) { static_cast<std::uint64_t>(given); };
-
-template <class T>
-inline constexpr bool is_identity = std::is_pointer_v<T> || casts_to_number<T>;
-template <class First, class Second>
-inline constexpr bool is_identity<std::pair<First, Second>> = true;
-
-// For a `readable_ir`: the first hook that gives the wrong type.
-template <class Ir>
-constexpr lack lack_in_results() {
-  if (!requires(const Ir& ir, view_t<Ir> view) {
-        { ir.kind(view) } -> casts_to_number;
-      })
-    return lack::numeric_kind;
-  if (requires(const Ir& ir, view_t<Ir> view) {
-        requires !std::is_convertible_v<decltype(ir.operand(view, std::size_t{})), view_t<Ir>>;
-      })
-    return lack::operand_view;
-  if (requires(const Ir& ir, view_t<Ir> view) {
-        requires !casts_to_number<decltype(ir.arity(view))>;
-      })
-    return lack::numeric_arity;
-  if (requires(const Ir& ir, view_t<Ir> view) {
-        requires !is_identity<std::decay_t<decltype(ir.identity(view))>>;
-      })
-    return lack::plain_identity;
-  if constexpr (constant_ir<Ir> && requires { typename Ir::arithmetic::value; }) {
-    if (!std::is_convertible_v<declared_value<Ir>, typename Ir::arithmetic::value>)
-      return lack::arithmetic_value;
-  } else if constexpr (constant_ir<Ir>) {
-    if (!has_ready_arithmetic<std::remove_cvref_t<declared_value<Ir>>>) return lack::arithmetic;
-  }
-  return lack::nothing;
-}
-
-template <class Ir, bool Builds, bool RunsRules>
-constexpr lack lack_in() {
-  if constexpr (requires {
-                  requires boost::mp11::mp_size<typename Ir::kinds>::value > max_kinds;
-                }) {
-    return lack::fewer_kinds;
-  } else if constexpr (!readable_ir<Ir>) {
-    return lack_in_read_layer<Ir>();
-  } else {
-    if (!std::regular<type_t<Ir>>) return lack::regular_type;
-    if (!std::same_as<type_t<Ir>, no_type> && !typed_ir<Ir>) return lack::type_of;
-    if constexpr (requires { typename Ir::arithmetic::value; }) {
-      if (!std::copyable<typename Ir::arithmetic::value>) return lack::copyable_value;
-    }
-    if (lack_in_results<Ir>() != lack::nothing) return lack_in_results<Ir>();
-    if (Builds && !buildable_ir<Ir>) return lack::rebuild;
-    return RunsRules && !effectful_ir<Ir> && !pure_ir<Ir> ? lack::effects : lack::nothing;
-  }
-}
-
-// Not constexpr, or clang would follow the error with more. `auto` has it compiled where it is
-// named, ahead of whatever else the mistake breaks.
-template <lack What>
-auto error_in_traits() {
-  // clang-format off
-  static_assert(What != lack::node, "graft: the traits lack `using node`: specialise graft::ir_traits for the handle, or pass a traits object");
-  static_assert(What != lack::kinds, "graft: the traits' read layer lacks `using kinds = graft::kinds<...>`");
-  static_assert(What != lack::fewer_kinds, "graft: an IR has at most 4,096 kinds; those of an arena include its 29 ready-made operators");
-  static_assert(What != lack::copyable_view, "graft: a view must have a copy constructor and assignment; where the traits declare none, the node is the view");
-  static_assert(What != lack::kind, "graft: the traits' read layer lacks `kind(view)`, static or const");
-  static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");
-  static_assert(What != lack::operand, "graft: the traits' read layer lacks `operand(view, index)`, static or const");
-  static_assert(What != lack::view_of_owned, "graft: traits with `owns_operands` need `using view = const node*`");
-  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one; or, for an owned tree, `owns_operands = true`");
-  static_assert(What != lack::own, "graft: traits with a `view` need `own(view)`, static or const, which gives a node");
-  static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
-  static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
-  static_assert(What != lack::copyable_value, "graft: the arithmetic's `value` must have a copy constructor and assignment");
-  static_assert(What != lack::numeric_kind, "graft: the traits' `kind(view)` must give an enum or an integer");
-  static_assert(What != lack::operand_view, "graft: the traits' `operand(view, index)` must give a view; where the traits declare none, the node is the view");
-  static_assert(What != lack::numeric_arity, "graft: the traits' `arity(view)` must give an integer");
-  static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
-  static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
-  static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
-  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
-  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
-  // clang-format on
-}
-
-}  // namespace graft::detail
-
-// ---- graft/lower/shadowing.hpp ----
+// ---- graft/detail/lower/shadowing.hpp ----
 
 // Finds rules that can never fire, without comparing all pairs. A variant that has no condition is
 // filed under its deepest test, and only a variant with that same test is compared with it.
@@ -23125,6 +22983,149 @@ constexpr int shadow_of(const shadow_index<Capacity>& index, const rule* const* 
 template <const auto& Rules>
 inline constexpr auto shadows = resolved::index_shadows<layout_of<Rules>.variant_count>(
     resolved_set<Rules>::rules, Rules.rule_count);
+
+}  // namespace graft::detail
+
+// ---- graft/ir/detail/requirements.hpp ----
+
+// Finds the first requirement that an IR's traits do not meet, and reports just that one.
+
+namespace graft::detail {
+
+// Build time grows with the square of the kinds, and at this many it is minutes.
+inline constexpr std::size_t max_kinds = 4096;
+
+enum class lack : std::uint8_t {
+  nothing,
+  node,
+  kinds,
+  fewer_kinds,
+  copyable_view,
+  kind,
+  same_payload,
+  operand,
+  view_of_owned,
+  borrow,
+  own,
+  regular_type,
+  type_of,
+  copyable_value,
+  numeric_kind,
+  operand_view,
+  numeric_arity,
+  plain_identity,
+  arithmetic,
+  arithmetic_value,
+  rebuild,
+  effects,
+};
+
+// For traits that are no `readable_ir`.
+template <class Ir>
+constexpr lack lack_in_read_layer() {
+  if constexpr (!requires { typename Ir::node; }) {
+    return lack::node;
+  } else if constexpr (!requires { typename Ir::kinds; }) {
+    return lack::kinds;
+  } else {
+    using view = view_t<Ir>;
+    if (!std::copyable<view>) return lack::copyable_view;
+    if (!requires(const Ir& ir, view one) { ir.kind(one); }) return lack::kind;
+    if (!has_plain_operand<Ir> && !has_operand_by_kind<Ir>) return lack::operand;
+    if (owns_tree<Ir>)
+      return std::same_as<view, const node_t<Ir>*> ? lack::same_payload : lack::view_of_owned;
+    if (std::same_as<view, node_t<Ir>> || borrows<Ir>) return lack::same_payload;
+    constexpr bool lends = requires(const Ir& ir, const node_t<Ir>& node) {
+      { ir.borrow(node) } -> std::convertible_to<view>;
+    };
+    return lends ? lack::own : lack::borrow;
+  }
+}
+
+template <class T>
+concept casts_to_number = requires(T given) { static_cast<std::uint64_t>(given); };
+
+template <class T>
+inline constexpr bool is_identity = std::is_pointer_v<T> || casts_to_number<T>;
+template <class First, class Second>
+inline constexpr bool is_identity<std::pair<First, Second>> = true;
+
+// For a `readable_ir`: the first hook that gives the wrong type.
+template <class Ir>
+constexpr lack lack_in_results() {
+  if (!requires(const Ir& ir, view_t<Ir> view) {
+        { ir.kind(view) } -> casts_to_number;
+      })
+    return lack::numeric_kind;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !std::is_convertible_v<decltype(ir.operand(view, std::size_t{})), view_t<Ir>>;
+      })
+    return lack::operand_view;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !casts_to_number<decltype(ir.arity(view))>;
+      })
+    return lack::numeric_arity;
+  if (requires(const Ir& ir, view_t<Ir> view) {
+        requires !is_identity<std::decay_t<decltype(ir.identity(view))>>;
+      })
+    return lack::plain_identity;
+  if constexpr (constant_ir<Ir> && requires { typename Ir::arithmetic::value; }) {
+    if (!std::is_convertible_v<declared_value<Ir>, typename Ir::arithmetic::value>)
+      return lack::arithmetic_value;
+  } else if constexpr (constant_ir<Ir>) {
+    if (!has_ready_arithmetic<std::remove_cvref_t<declared_value<Ir>>>) return lack::arithmetic;
+  }
+  return lack::nothing;
+}
+
+template <class Ir, bool Builds, bool RunsRules>
+constexpr lack lack_in() {
+  if constexpr (requires {
+                  requires boost::mp11::mp_size<typename Ir::kinds>::value > max_kinds;
+                }) {
+    return lack::fewer_kinds;
+  } else if constexpr (!readable_ir<Ir>) {
+    return lack_in_read_layer<Ir>();
+  } else {
+    if (!std::regular<type_t<Ir>>) return lack::regular_type;
+    if (!std::same_as<type_t<Ir>, no_type> && !typed_ir<Ir>) return lack::type_of;
+    if constexpr (requires { typename Ir::arithmetic::value; }) {
+      if (!std::copyable<typename Ir::arithmetic::value>) return lack::copyable_value;
+    }
+    if (lack_in_results<Ir>() != lack::nothing) return lack_in_results<Ir>();
+    if (Builds && !buildable_ir<Ir>) return lack::rebuild;
+    return RunsRules && !effectful_ir<Ir> && !pure_ir<Ir> ? lack::effects : lack::nothing;
+  }
+}
+
+// Not constexpr, or clang would follow the error with more. `auto` has it compiled where it is
+// named, ahead of whatever else the mistake breaks.
+template <lack What>
+auto error_in_traits() {
+  // clang-format off
+  static_assert(What != lack::node, "graft: the traits lack `using node`: specialise graft::ir_traits for the handle, or pass a traits object");
+  static_assert(What != lack::kinds, "graft: the traits' read layer lacks `using kinds = graft::kinds<...>`");
+  static_assert(What != lack::fewer_kinds, "graft: an IR has at most 4,096 kinds; those of an arena include its 29 ready-made operators");
+  static_assert(What != lack::copyable_view, "graft: a view must have a copy constructor and assignment; where the traits declare none, the node is the view");
+  static_assert(What != lack::kind, "graft: the traits' read layer lacks `kind(view)`, static or const");
+  static_assert(What != lack::same_payload, "graft: the traits' read layer lacks `same_payload(view, view)`, static or const, which gives a bool");
+  static_assert(What != lack::operand, "graft: the traits' read layer lacks `operand(view, index)`, static or const");
+  static_assert(What != lack::view_of_owned, "graft: traits with `owns_operands` need `using view = const node*`");
+  static_assert(What != lack::borrow, "graft: traits with a `view` need `borrow(node)`, static or const, which gives one; or, for an owned tree, `owns_operands = true`");
+  static_assert(What != lack::own, "graft: traits with a `view` need `own(view)`, static or const, which gives a node");
+  static_assert(What != lack::regular_type, "graft: the traits' `type` must be regular: copyable, with == and a default constructor");
+  static_assert(What != lack::type_of, "graft: traits with a `type` need `type_of(view)`, static or const, which gives one");
+  static_assert(What != lack::copyable_value, "graft: the arithmetic's `value` must have a copy constructor and assignment");
+  static_assert(What != lack::numeric_kind, "graft: the traits' `kind(view)` must give an enum or an integer");
+  static_assert(What != lack::operand_view, "graft: the traits' `operand(view, index)` must give a view; where the traits declare none, the node is the view");
+  static_assert(What != lack::numeric_arity, "graft: the traits' `arity(view)` must give an integer");
+  static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
+  static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
+  static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
+  static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
+  // clang-format on
+}
 
 }  // namespace graft::detail
 
@@ -24741,7 +24742,7 @@ inline constexpr bool well_formed = detail::report_own_mistakes<Rules>();
 
 }  // namespace graft
 
-// ---- graft/build/call_watch.hpp ----
+// ---- graft/detail/build/call_watch.hpp ----
 
 // Tells whether a function in a result has only given back its subject. On an owned tree, it also
 // says what that function may move.
@@ -24810,7 +24811,7 @@ class call_watch<Ir> {
 
 }  // namespace graft::detail
 
-// ---- graft/build/result_types.hpp ----
+// ---- graft/detail/build/result_types.hpp ----
 
 // The type of each new node of a result, from where lowering has said that it comes.
 
@@ -24908,7 +24909,7 @@ constexpr type_t<Ir> overridden_type(const match_state<Ir, Context>& match, cons
 
 }  // namespace graft::detail
 
-// ---- graft/build/builder.hpp ----
+// ---- graft/detail/build/builder.hpp ----
 
 // The one builder. Each kind of step is one member function, which is given its step either as a
 // constant, and then folds into straight-line code, or as a row of a table.
@@ -25257,7 +25258,7 @@ class builder {
 
 }  // namespace graft::detail
 
-// ---- graft/build/list_builder.hpp ----
+// ---- graft/detail/build/list_builder.hpp ----
 
 // The builder's steps for what a result cannot lay out when compiling: operands that come from
 // rests and maps, chains, families of kinds, and the nodes of a nest. Only sets with such steps
@@ -25565,7 +25566,7 @@ GRAFT_NOINLINE constexpr flow run_general_step(Target target, const action<Ir, C
 
 }  // namespace graft::detail
 
-// ---- graft/build/run_steps.hpp ----
+// ---- graft/detail/build/run_steps.hpp ----
 
 // The two ways to run a result's steps through the builder: folded into code, or from its table.
 // Each says how the last step that ran has ended. Unless it declined, the outcome is in `out`.
@@ -27390,7 +27391,7 @@ constexpr outcome<Ir> reduce_chain(Engine& run, subject<Ir>& chain) {
 
 }  // namespace graft::detail
 
-// ---- graft/build/effects.hpp ----
+// ---- graft/detail/build/effects.hpp ----
 
 // Holds the effect plan of an action against the captures of one match.
 
@@ -31829,7 +31830,7 @@ constexpr void append_test_head(message& out, [[maybe_unused]] const Ir& ir,
 
 }  // namespace graft::detail::check
 
-// ---- graft/lower/term.hpp ----
+// ---- graft/detail/lower/term.hpp ----
 
 // Lowers the term of a compile-time test, which is written like a pattern, to typed nodes. It also
 // lists the operators that such a test's arena needs.
@@ -33063,7 +33064,7 @@ constexpr std::optional<scalar> literal_in(scalar literal, scalar_type type) {
 
 }  // namespace graft::detail::check
 
-// ---- graft/lower/meaning.hpp ----
+// ---- graft/detail/lower/meaning.hpp ----
 
 // Lowers a meaning, which the user gives a tag or a query for the checks, to the parts of a rule.
 //
@@ -35577,7 +35578,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   }
 
   static constexpr const symbol* sole_use_symbol =
-      &function_symbol<"sole_use", has_no_other_user>::value;
+      &function_symbol<"no_other_use", has_no_other_user>::value;
 
   constexpr answer answer_of(const outcome& condition) {
     const wire holds = this->is_known_to_be(true, condition);
@@ -37523,7 +37524,7 @@ using trace = detail::basic_trace<>;
 // ---- graft/graph/traits.hpp ----
 
 // The traits layers for cyclic graphs, and the tags of the kinds that the algorithms know.
-// docs/reference.md has every hook and its default.
+// docs/reference/graphs.md has every hook and its default.
 //
 // A `node` is a cheap handle that a `world` keeps valid, and `node{}` is no node. Types are nodes.
 
@@ -42270,7 +42271,7 @@ GRAFT_END_COROUTINES
 // ---- graft/ir/owned.hpp ----
 
 // Copies and frees owned trees: those whose nodes hold their operands by `std::unique_ptr` or by
-// value. docs/traits.md says how to plug one in.
+// value. docs/owned.md says how to plug one in.
 
 namespace graft {
 
@@ -42502,7 +42503,7 @@ class match_result {
 
   /// Whether the search of a list has given up at the budget, so that there may be a match after
   /// all.
-  constexpr bool exhausted() const { return exhausted_; }
+  constexpr bool out_of_budget() const { return exhausted_; }
 
   /// The captured node as an owning handle; for a rest capture, a vector of them.
   template <detail::any_capture Capture>
@@ -43777,7 +43778,8 @@ constexpr auto outermost(Inner inner, std::size_t depth = 1) {
 // ---- graft/rewrite/worklist.hpp ----
 
 // Rewrites the instructions of an SSA form in place: a rule's result takes over the uses of its
-// root, the users are tried again, and what is dead is erased. docs/reference.md has the hooks.
+// root, the users are tried again, and what is dead is erased. docs/reference/hooks.md has the
+// hooks.
 //
 //   graft::in_place_result result = graft::rewrite_in_place<rules>(instructions, traits);
 
@@ -48568,10 +48570,10 @@ namespace graft::block {
 /// For the hook `element_at`: asserts `0 <= index < length`, unless that is evident. It gives the
 /// certificates for the element, or nothing if the IR lacks the statements to assert this.
 template <buildable_block_ir Ir>
-std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index,
-                                                   const atom_t<Ir>& length,
-                                                   const symbol_table<Ir>& symbols,
-                                                   builder<Ir>& out) {
+std::optional<std::vector<name_t<Ir>>> emit_bounds_check(const atom_t<Ir>& index,
+                                                         const atom_t<Ir>& length,
+                                                         const symbol_table<Ir>& symbols,
+                                                         builder<Ir>& out) {
   detail::bounds_check<Ir> check(symbols, out);
   check.require_in_range(index, length);
   return check.finish({});
@@ -49925,7 +49927,7 @@ struct term_size {
 /// Has a shared subterm count once: a term costs the sum, over its distinct nodes, of what `cost`
 /// gives for operands that cost nothing. Costs are numbers that are not negative. The best such
 /// term is NP-hard to find, so the search for it ends after `effort` steps.
-template <class Function = term_size>
+template <std::move_constructible Function = term_size>
 struct shared_once {
   Function cost{};
   std::size_t effort = 1'000'000;
@@ -50521,7 +50523,7 @@ struct egraph_target : plain_target<index_traits<Ir>, false, false> {
 
 }  // namespace graft::detail::eqsat
 
-// ---- graft/search/class_analysis.hpp ----
+// ---- graft/search/eclass_analysis.hpp ----
 
 // What an analysis of terms needs to be one of an e-graph's classes too.
 
@@ -50530,12 +50532,12 @@ namespace graft {
 /// An analysis whose facts about equal terms can be combined: `meet(first, second)` gives a fact
 /// that holds wherever both do, and facts have `==`.
 template <class Analysis>
-concept class_analysis = std::equality_comparable<typename Analysis::fact> &&
-                         requires(const Analysis& analysis, const typename Analysis::fact& fact) {
-                           {
-                             analysis.meet(fact, fact)
-                           } -> std::convertible_to<typename Analysis::fact>;
-                         };
+concept eclass_analysis = std::equality_comparable<typename Analysis::fact> &&
+                          requires(const Analysis& analysis, const typename Analysis::fact& fact) {
+                            {
+                              analysis.meet(fact, fact)
+                            } -> std::convertible_to<typename Analysis::fact>;
+                          };
 
 }  // namespace graft
 
@@ -50640,7 +50642,7 @@ template <class Function>
 struct analyses_read_by {
   using type = boost::mp11::mp_list<>;
 };
-template <class_analysis Analysis, class Function>
+template <eclass_analysis Analysis, class Function>
 struct analyses_read_by<fact_reader<Analysis, Function>> {
   using type = boost::mp11::mp_list<Analysis>;
 };
@@ -51277,14 +51279,14 @@ class schedule {
 
 }  // namespace graft::detail::eqsat
 
-// ---- graft/search/saturation_limits.hpp ----
+// ---- graft/search/saturation_budget.hpp ----
 
 // How far equality saturation may go, and what it reports.
 
 namespace graft {
 
 /// Each limit is for one run, and is checked after each match.
-struct saturation_limits {
+struct saturation_budget {
   std::size_t nodes = 100'000;    ///< that the rules may add, those found to be repeats included
   std::size_t rounds = 30;        ///< each tries every rule on all that is new
   std::size_t work = 50'000'000;  ///< nodes looked at or built
@@ -51294,7 +51296,7 @@ struct saturation_limits {
 };
 
 /// For rules that are known to saturate. With others, the run may not end.
-inline constexpr saturation_limits unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
+inline constexpr saturation_budget unlimited_saturation{SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX};
 
 enum class saturation_stop {
   saturated,  ///< No rule can add anything.
@@ -51336,7 +51338,7 @@ class saturation {
   using matched_place = typename rule_applier::matched_place;
 
  public:
-  constexpr saturation(term_egraph<Ir>& graph, const saturation_limits& limits, Context* context,
+  constexpr saturation(term_egraph<Ir>& graph, const saturation_budget& limits, Context* context,
                        goal wanted)
       : graph_(graph),
         limits_(limits),
@@ -51452,7 +51454,7 @@ class saturation {
   }
 
   term_egraph<Ir>& graph_;
-  saturation_limits limits_;
+  saturation_budget limits_;
   goal goal_;
   id first_node_;
   schedule schedule_;
@@ -51494,7 +51496,7 @@ struct until_equal {
 namespace detail::eqsat {
 
 template <class Option>
-concept run_option = std::same_as<Option, saturation_limits> || is_context<Option>::value;
+concept run_option = std::same_as<Option, saturation_budget> || is_context<Option>::value;
 
 template <class... Options>
 using context_in = option_type<is_context, context_option<no_context>, Options...>;
@@ -51547,7 +51549,7 @@ class egraph {
   constexpr std::size_t class_count() { return repaired().class_count(); }
   constexpr std::size_t node_count() { return repaired().live_count(); }
 
-  /// Options: `saturation_limits`, `with_context` and `until_equal`.
+  /// Options: `saturation_budget`, `with_context` and `until_equal`.
   template <const auto& Rules, class... Options>
     requires any_rule_set<decltype(Rules)> &&
              ((detail::eqsat::run_option<Options> || std::same_as<Options, until_equal>) && ...)
@@ -51560,7 +51562,7 @@ class egraph {
       }
       using context = detail::eqsat::context_in<Options...>;
       return detail::eqsat::saturation<Rules, traits, boost::mp11::mp_front<context>>(
-                 graph_, detail::pick_option<saturation_limits>(options...),
+                 graph_, detail::pick_option<saturation_budget>(options...),
                  detail::pick_option<context>(options...).context, wanted)
           .run();
     }
@@ -51574,7 +51576,7 @@ class egraph {
   }
 
   /// What the analysis knows of the class, from all of its terms. It reads the whole e-graph.
-  template <class_analysis Analysis>
+  template <eclass_analysis Analysis>
     requires analysis_for<Analysis, Ir>
   constexpr typename Analysis::fact fact_of(eclass term, const Analysis& analysis) {
     detail::eqsat::class_facts<Analysis, traits> known(analysis);
@@ -51584,7 +51586,7 @@ class egraph {
 
   /// The rewrites from one term to the other. The e-graph must be made `with_explanations`.
   constexpr equality_proof<node_t<Ir>> explain(eclass from, eclass to,
-                                               std::size_t work = saturation_limits{}.work) {
+                                               std::size_t work = saturation_budget{}.work) {
     if (!graph_.explains())
       detail::refuse_argument("graft: `explain` needs an e-graph that is made with_explanations");
     return detail::eqsat::explain(repaired(), node_of(from), node_of(to), work);
@@ -51623,7 +51625,7 @@ namespace graft {
 namespace detail::eqsat {
 
 // About what fits in the steps that compilers give one constant evaluation.
-inline constexpr saturation_limits compile_time_limits{.nodes = 60, .rounds = 8};
+inline constexpr saturation_budget compile_time_limits{.nodes = 60, .rounds = 8};
 
 template <const auto& Rules, auto First, auto Second, class... Options>
 constexpr bool meet_when_compiling(const Options&... options) {
@@ -51679,10 +51681,10 @@ template <class Ir, class... Options>
 constexpr bool accepts_options() {
   constexpr bool fit = (0 + ... + int{is_traits<Options>::value}) <= 1 &&
                        (0 + ... + int{is_context<Options>::value}) <= 1 &&
-                       (0 + ... + int{std::same_as<Options, saturation_limits>}) <= 1 &&
+                       (0 + ... + int{std::same_as<Options, saturation_budget>}) <= 1 &&
                        !(std::same_as<Options, budget> || ...);
   static_assert(fit,
-                "graft: the options are at most one each of: a traits object, saturation_limits, "
+                "graft: the options are at most one each of: a traits object, saturation_budget, "
                 "with_context(...)");
   if constexpr (fit && lack_in<Ir, true, true>() != lack::nothing)
     static_cast<void>(&error_in_traits<lack_in<Ir, true, true>()>);
@@ -51692,7 +51694,7 @@ constexpr bool accepts_options() {
 }  // namespace detail::eqsat
 
 /// The cheapest term that the rules show to equal this one; itself, if none is cheaper.
-/// The cost may be left out. Options: a traits object, `saturation_limits` and `with_context`.
+/// The cost may be left out. Options: a traits object, `saturation_budget` and `with_context`.
 template <const auto& Rules, class Node, class Cost = term_size, class... Options>
   requires any_rule_set<decltype(Rules)>
 constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&... options) {
@@ -51707,7 +51709,7 @@ constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&.
     egraph<ir> graph(traits);
     const eclass root = graph.add(term);
     const saturation_report report = graph.template saturate<Rules>(
-        detail::pick_option<saturation_limits>(options...),
+        detail::pick_option<saturation_budget>(options...),
         detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
     auto best = graph.extract(root, cost);
     return saturation_result<Node, decltype(best.cost)>{
@@ -51725,7 +51727,7 @@ constexpr auto prove_equal(const Node& first, const Node& second, const Options&
   if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
     egraph<ir> graph(with_explanations{}, detail::pick_option<ir>(options...));
     const until_equal terms{graph.add(first), graph.add(second)};
-    const auto limits = detail::pick_option<saturation_limits>(options...);
+    const auto limits = detail::pick_option<saturation_budget>(options...);
     const saturation_report report = graph.template saturate<Rules>(
         limits, terms, detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
     return equality_result<node_t<ir>>{graph.explain(terms.first, terms.second, limits.work),
@@ -52748,7 +52750,7 @@ concept target_ir = readable_ir<Traits> && !has_one_owner<Traits> && !forbids_sh
 
 /// `place` is given the site that a new node would have in the source IR, and gives its site in
 /// this one. The IR must allow shared nodes.
-template <detail::target_ir Traits, class Place>
+template <detail::target_ir Traits, std::move_constructible Place>
 constexpr detail::target_option<Traits, Place> into(const Traits& traits, Place place) {
   return {{traits}, std::move(place)};
 }
@@ -53338,7 +53340,7 @@ class selector {
 
 // Lists the operators that a set of tiles may leave uncovered.
 //
-//   static_assert(graft::without_general_tile<tiles, Traits>(reg).empty());
+//   static_assert(graft::coverage_gaps<tiles, Traits>(reg).empty());
 
 namespace graft {
 namespace detail {
@@ -53381,7 +53383,7 @@ struct class_paths {
 /// goal to each class that it asks for, directly or through general chain tiles.
 template <const auto& Tiles, class Traits, detail::any_result_class... Goals>
   requires any_rule_set<decltype(Tiles)> && (sizeof...(Goals) > 0)
-constexpr std::vector<std::string_view> without_general_tile(Goals... /*goals*/) {
+constexpr std::vector<std::string_view> coverage_gaps(Goals... /*goals*/) {
   std::vector<std::string_view> names;
   if constexpr (detail::validated_tiles<Tiles, Traits, Goals...>()) {
     using classes = detail::classes_of<Tiles>;
@@ -53683,11 +53685,11 @@ bool relate(Op op, const Number& first, const Number& second) {
 namespace graft {
 
 /// A fold declines if its result has more bits than this. A few squarings would else fill memory.
-inline constexpr unsigned default_most_bits = 1U << 16U;
+inline constexpr unsigned default_max_bits = 1U << 16U;
 
 /// Integers that never overflow, with 1 for true. Bit operations are those of two's complement.
 template <big_integer Integer = detail::big::default_integer,
-          division Division = division::cautious, unsigned MostBits = default_most_bits>
+          division Division = division::cautious, unsigned MaxBits = default_max_bits>
 struct big_integer_arithmetic {
   using value = Integer;
 
@@ -53724,7 +53726,7 @@ struct big_integer_arithmetic {
     if constexpr (op_among<Op, ops::div, ops::mod>) {
       return bounded(big::divide<Division, op_among<Op, ops::div>>(first, second));
     } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
-      if (second < 0 || second > MostBits) return std::nullopt;
+      if (second < 0 || second > MaxBits) return std::nullopt;
       const unsigned count = big::as_unsigned(second);
       return bounded(op_among<Op, ops::shl> ? value(first << count)
                                             : big::shift_right(first, count));
@@ -53736,7 +53738,7 @@ struct big_integer_arithmetic {
   }
 
  private:
-  static bool is_small(const value& number) { return detail::big::fits(number, MostBits); }
+  static bool is_small(const value& number) { return detail::big::fits(number, MaxBits); }
   static std::optional<value> bounded(std::optional<value> result) {
     if (result && !is_small(*result)) result.reset();
     return result;
@@ -53766,10 +53768,10 @@ concept big_rational = std::copyable<T> && requires(const T& a) {
   { detail::big::terms_of(a).first } -> std::convertible_to<T>;
 };
 
-/// Fractions in lowest terms, with 1 for true. `MostBits` bounds the numerator and the denominator.
+/// Fractions in lowest terms, with 1 for true. `MaxBits` bounds the numerator and the denominator.
 /// A float in a rule has no value here, since 0.1 is not a tenth: write `numeral<"1/10">`.
 template <big_rational Rational = boost::multiprecision::cpp_rational,
-          unsigned MostBits = default_most_bits>
+          unsigned MaxBits = default_max_bits>
 struct rational_arithmetic {
   using value = Rational;
 
@@ -53831,7 +53833,7 @@ struct rational_arithmetic {
 
  private:
   using integer = decltype(detail::big::terms_of(std::declval<const value&>()).first);
-  using integers = big_integer_arithmetic<integer, division::cautious, MostBits>;
+  using integers = big_integer_arithmetic<integer, division::cautious, MaxBits>;
 
   // GMP's constructor from two integers would leave them as they are.
   static value quotient(const integer& above, const integer& below) {
@@ -53841,7 +53843,7 @@ struct rational_arithmetic {
   }
   static std::optional<value> bounded(value result) {
     const auto [above, below] = detail::big::terms_of(result);
-    if (!detail::big::fits(above, MostBits) || !detail::big::fits(below, MostBits))
+    if (!detail::big::fits(above, MaxBits) || !detail::big::fits(below, MaxBits))
       return std::nullopt;
     return result;
   }
@@ -54801,7 +54803,7 @@ bool takes_other_types([[maybe_unused]] const T& n, [[maybe_unused]] operand_vie
 // ---- graft/adapt/halide.hpp ----
 
 // Rules and substitution on `Halide::Expr` and `Halide::Internal::Stmt`, with no copy. Written for
-// Halide 14. This header is not part of graft.hpp; docs/reference.md lists the tags.
+// Halide 14. This header is not part of graft.hpp; docs/reference/halide.md lists the tags.
 
 namespace graft {
 
@@ -55500,7 +55502,7 @@ enum class llvm_predicate : std::uint8_t {
 // clang-format on
 
 /// Holds where the given one does not.
-constexpr llvm_predicate inverse_of(llvm_predicate given) {
+constexpr llvm_predicate llvm_inverse(llvm_predicate given) {
   using enum llvm_predicate;
   const auto number = static_cast<unsigned>(given);
   if (given <= always) return static_cast<llvm_predicate>(number ^ static_cast<unsigned>(always));
@@ -55510,7 +55512,7 @@ constexpr llvm_predicate inverse_of(llvm_predicate given) {
 }
 
 /// Says the same of exchanged operands.
-constexpr llvm_predicate mirror_of(llvm_predicate given) {
+constexpr llvm_predicate llvm_swapped(llvm_predicate given) {
   using enum llvm_predicate;
   const auto number = static_cast<unsigned>(given);
   if (given <= always) {
@@ -55661,9 +55663,9 @@ inline constexpr op_list<Group, ops::eq, ops::ne, ugt, uge, ult, ule, ops::gt, o
 inline constexpr auto icmp = icmp_in<"icmp">;
 
 inline constexpr auto inverse =
-    query<"inverse">([](llvm_predicate given) { return inverse_of(given); });
+    query<"inverse">([](llvm_predicate given) { return llvm_inverse(given); });
 inline constexpr auto swapped =
-    query<"swapped">([](llvm_predicate given) { return mirror_of(given); });
+    query<"swapped">([](llvm_predicate given) { return llvm_swapped(given); });
 /// What a comparison of two constants gives, lane by lane.
 inline constexpr auto compared =
     query<"compared">([]<class Value>(llvm_predicate how, const Value& first, const Value& second) {
@@ -56317,9 +56319,9 @@ struct llvm_full_arithmetic {
     using enum llvm_predicate;
     const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
       if (op == ops::eq.id) return equal;
-      if (op == ops::ne.id) return inverse_of(equal);
+      if (op == ops::ne.id) return llvm_inverse(equal);
       const llvm_predicate upwards = op == ops::lt.id || op == ops::gt.id ? less : at_most;
-      return op == ops::lt.id || op == ops::le.id ? upwards : mirror_of(upwards);
+      return op == ops::lt.id || op == ops::le.id ? upwards : llvm_swapped(upwards);
     };
     return value::combine({first, second}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
       const llvm_predicate how = shape.real == nullptr ? pick(eq, slt, sle) : pick(oeq, olt, ole);

@@ -222,8 +222,8 @@ TEMPLATE_TEST_CASE("rational folds are exact and in lowest terms", "", cpp_ratio
 TEST_CASE("a fold that would explode declines at once") {
   using integers = graft::big_integer_arithmetic<>;
   const cpp_int huge = cpp_int(1) << 100;
-  CHECK(integers::apply(ops::shl, 1, graft::default_most_bits - 1));
-  CHECK_FALSE(integers::apply(ops::shl, 1, graft::default_most_bits));
+  CHECK(integers::apply(ops::shl, 1, graft::default_max_bits - 1));
+  CHECK_FALSE(integers::apply(ops::shl, 1, graft::default_max_bits));
   CHECK_FALSE(integers::apply(ops::shl, 1, huge));
   CHECK_FALSE(integers::apply(ops::pow, 2, huge));
   CHECK(shown<integers>(integers::apply(ops::pow, -1, huge + 1)) == "-1");

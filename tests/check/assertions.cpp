@@ -118,7 +118,7 @@ using support::call;
 
 constexpr auto mirrors =
     graft::rules(rule<"mirror">(as(z, compare(x, y)[greater]), like(z, y, x)[less]),
-                 rule<"next-line">((-sole_use(x))[line(n)], (~x)[line(n + 1)]));
+                 rule<"next-line">((-no_other_use(x))[line(n)], (~x)[line(n + 1)]));
 static_assert(
     graft::rewrites_to<mirrors, compare(a, b)[greater][line(4)], compare(b, a)[line(4)][less]>);
 static_assert(graft::leaves_alone<mirrors, compare(a, b)>);

@@ -53,6 +53,8 @@ std::string verdicts(const graft::semantics& meanings) {
   return letters(proofs);
 }
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 constexpr auto right =
     graft::rules(rule<"drop-true">(all_of(xs, true, ys), all_of(xs, ys)),
                  rule<"flatten">(sum(xs, sum(ys), zs), sum(xs, ys, zs)),
@@ -160,7 +162,7 @@ constexpr auto words = graft::rules(
     rule<"later-guard">(x* c0, choose(x.when(c0 > 0).when(c0 < 2), (x * 0).when(c0 >= 0))),
     rule<"two-locals">(x + c0,
                        choose((c0 + x).with(c1, 0).when(is_hot()), x.with(c1, 1).when(is_hot()))),
-    rule<"sole">(sole_use(-x) * 1, x), rule<"renamed">(x - up_to_renaming(x), 0),
+    rule<"sole">(no_other_use(-x) * 1, x), rule<"renamed">(x - up_to_renaming(x), 0),
     rule<"reads-field">((x / 1)[exact(true)], x), rule<"gives-field">(x / y, (x / y)[exact(true)]),
     rule<"string">(x + graft::literal<"s">, graft::literal<"s"> + x));
 

@@ -42,6 +42,8 @@ constexpr graft::scalar_type two_bits = graft::int_type(2);
 
 constexpr int families = 8;
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 template <int Index>
 constexpr auto generated_rule() {
   constexpr int family = Index % families;

@@ -21,7 +21,7 @@ NEEDS = {
 }
 
 # Headers in these folders are internal, though one may define a public name.
-INTERNAL_FOLDERS = {"detail", "lower", "build"}
+INTERNAL_FOLDERS = {"detail"}
 
 # From clang-c/Index.h.
 ENUMERATOR, NAMESPACE, ALIAS, BASE = 7, 22, 36, 44

@@ -100,7 +100,7 @@ TEMPLATE_TEST_CASE("values and effects are as before, and nothing leaks", "", ca
     support::random dice(seed);
     const std::string text = random_term(dice, 4);
     const hostile::Expr input = hostile::parse(text);
-    const graft::saturation_limits few{.nodes = 100};
+    const graft::saturation_budget few{.nodes = 100};
     const auto result = graft::saturate<algebra>(input, graft::term_size{}, TestType{}, few);
     CAPTURE(text, graft::to_string(result.node, TestType{}));
     REQUIRE(hostile::evaluate(result.node, seed) == hostile::evaluate(input, seed));

@@ -10,7 +10,7 @@ REFUSED = {
     "listed": ("(list(xs, 0), list(xs))", "a list pattern"),
     "proving": ("(max(x, y), y).when(provable(x <= y))", "provable"),
     "demanding": ("(x - y, must_simplify(y - x))", "must_simplify"),
-    "counting": ("(sole_use(x + y) * z, x * z + y * z)", "a count of uses"),
+    "counting": ("(no_other_use(x + y) * z, x * z + y * z)", "a count of uses"),
 }
 RULES = "".join(f', rule<"{name}">{text}' for name, (text, _) in REFUSED.items())
 SOURCE = f"""

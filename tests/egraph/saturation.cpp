@@ -60,7 +60,7 @@ void check_counts(int count, std::size_t growth) {
   Maker make;
   graft::egraph<typename Maker::traits> graph;
   graph.add(make(sum_of_names(count)));
-  graft::saturation_limits limits = graft::unlimited_saturation;
+  graft::saturation_budget limits = graft::unlimited_saturation;
   limits.growth = growth;
   const graft::saturation_report report = graph.template saturate<sums>(limits);
   std::size_t threes = 1;
@@ -166,7 +166,7 @@ bool is_one_rewrite(Node before, const graft::equality_step<Node>& step) {
 
 TEMPLATE_TEST_CASE("results keep their value, and their explanations replay", "", arena_maker,
                    class_maker) {
-  const graft::saturation_limits limits{.nodes = 300, .growth = 20};
+  const graft::saturation_budget limits{.nodes = 300, .growth = 20};
   std::vector<std::string_view> used;
   int saturated = 0;
   for (std::uint64_t seed = 0; seed < 120; ++seed) {
@@ -223,7 +223,7 @@ TEST_CASE("one call finds what the first match would lose") {
 TEST_CASE("the cost may be left out before any option") {
   class_maker make;
   const classes::Expr input = make("(+ p 0)");
-  const graft::saturation_limits none{.rounds = 0};
+  const graft::saturation_budget none{.rounds = 0};
   CHECK(graft::saturate<algebra>(input, none).cost == 3);
   CHECK(graft::saturate<algebra>(input, class_maker::traits{}).cost == 1);
   CHECK(graft::saturate<algebra>(input, class_maker::traits{}, none).cost == 3);
@@ -273,7 +273,7 @@ TEST_CASE("a chain passes no term twice, and so has no empty step") {
     CAPTURE(graft::to_string(term), graft::to_string(goal));
     graft::egraph<arena_maker::traits> graph(graft::with_explanations{});
     const graft::eclass from = graph.add(term);
-    graph.saturate<sums>(graft::saturation_limits{});
+    graph.saturate<sums>(graft::saturation_budget{});
     std::set<std::string> passed{graft::to_string(term)};
     for (const auto& step : graph.explain(from, graph.add(goal)).steps) {
       REQUIRE(passed.insert(graft::to_string(step.term)).second);
@@ -294,13 +294,13 @@ TEST_CASE("an explanation that is exponentially long is cut short") {
     second = make.arena.make(f, second, second);
   }
   const auto proof =
-      graft::prove_equal<algebra>(first, second, graft::saturation_limits{.work = 5000});
+      graft::prove_equal<algebra>(first, second, graft::saturation_budget{.work = 5000});
   CHECK((proof.equal && !proof.complete));
   CHECK(graft::saturate<algebra>(first).node == second);
 }
 
 TEST_CASE("each limit holds inside a round, and the result is still good") {
-  const auto run = [](auto make, const graft::saturation_limits& limits) {
+  const auto run = [](auto make, const graft::saturation_budget& limits) {
     const auto input = make("(+ (+ 0 " + sum_of_names(14) + ") 0)");
     const auto best = graft::saturate<algebra>(input, graft::term_size{}, limits);
     CHECK(best.cost <= 31);
@@ -325,7 +325,7 @@ TEST_CASE("a rule that explodes is held back, so that the others get their round
   arena_maker make;
   const auto input = make(sum_of_names(20));
   const auto rounds_within = [&](std::size_t growth) {
-    const graft::saturation_limits limits{.nodes = 20'000, .growth = growth};
+    const graft::saturation_budget limits{.nodes = 20'000, .growth = growth};
     return graft::saturate<sums>(input, graft::term_size{}, limits).rounds;
   };
   CHECK(rounds_within(0) > rounds_within(SIZE_MAX));
@@ -341,7 +341,7 @@ TEST_CASE("holding rules back makes fewer repeats on the way to the same e-graph
   const auto made_and_kept = [&](std::size_t growth) {
     graft::egraph<arena_maker::traits> graph;
     graph.add(input);
-    const auto report = graph.saturate<ring>(graft::saturation_limits{.growth = growth});
+    const auto report = graph.saturate<ring>(graft::saturation_budget{.growth = growth});
     REQUIRE(report.reason == saturation_stop::saturated);
     return std::pair(report.nodes, graph.node_count());
   };
@@ -368,7 +368,7 @@ TEST_CASE("comparing payloads counts as work") {
   graft::egraph graph(unhashed{{}, &comparisons});
   for (int i = 0; i < 200; ++i) graph.add(class_maker{}("(succ " + std::to_string(i) + ")"));
   comparisons = 0;
-  const graft::saturation_limits limits{.rounds = SIZE_MAX, .work = 2000};
+  const graft::saturation_budget limits{.rounds = SIZE_MAX, .work = 2000};
   CHECK(graph.saturate<counting>(limits).reason == saturation_stop::work_limit);
   CHECK(comparisons > limits.work / 2);
   CHECK(comparisons < 2 * limits.work);

@@ -32,6 +32,8 @@ using term = test_arena::term;
 inline constexpr graft::associative<ops::add, 0> plus;
 inline constexpr graft::associative<ops::logical_and, true> both;
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 inline constexpr auto sums = graft::rules(
     rule<"cancel">(any_order(list(x, -x, xs)), list(xs)),
     rule<"collect">(any_order(list(x* c0, x* c1, xs)), list(x* fold(c0 + c1), xs)),
@@ -119,7 +121,7 @@ TEST_CASE("a search that explodes ends at the budget, with the term as it was") 
     CHECK(graft::first_rule<sums>(huge, counting{}, small) == nullptr);
   }
   const auto found = graft::match<any_order(plus(x, -x, xs))>(doubled, small);
-  CHECK((!found && found.exhausted()));
+  CHECK((!found && found.out_of_budget()));
 }
 
 TEST_CASE("a map goes to any depth, and keeps the order of its operands") {

@@ -24,6 +24,7 @@ namespace ops = graft::ops;
 
 inline constexpr graft::associative<ops::add, 0> plus;
 inline constexpr graft::associative<ops::mul> times;
+inline constexpr graft::rest_wildcard<"zs"> zs;
 inline constexpr graft::rest_wildcard<"us"> us;
 inline constexpr graft::rest_wildcard<"vs"> vs;
 inline constexpr graft::rest_wildcard<"ws"> ws;

@@ -1,5 +1,5 @@
 // Fields, literals that are no numbers, families, locals, classes of constants, operators as
-// values, `sole_use` and `up_to_renaming`.
+// values, `no_other_use` and `up_to_renaming`.
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -217,7 +217,7 @@ inline constexpr auto local_rules = graft::rules(
     rule<"operators">(
         outer(inner(x, y), x),
         choose(x.when(outer == inner), (-y).when(is_min(outer)), y.when(inner != outer))),
-    rule<"sole">(!sole_use(x < y), y <= x), rule<"renamed">(x % up_to_renaming(x), 0));
+    rule<"sole">(!no_other_use(x < y), y <= x), rule<"renamed">(x % up_to_renaming(x), 0));
 
 using hostile_traits = hostile::traits<with::views | with::types | with::use_count | with::binders |
                                        with::rollback | with::effects>;

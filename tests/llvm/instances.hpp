@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <graft/adapt/llvm.hpp>
-#include <graft/lower/rule.hpp>
+#include <graft/detail/lower/rule.hpp>
 
 #include "support/random.hpp"
 

@@ -245,8 +245,10 @@ TEST_CASE("predicates are inverted and mirrored as LLVM does it") {
   for (const auto& range : {llvm::CmpInst::FCmpPredicates(), llvm::CmpInst::ICmpPredicates()}) {
     for (const llvm::CmpInst::Predicate theirs : range) {
       const auto ours = static_cast<graft::llvm_predicate>(theirs);
-      CHECK(static_cast<unsigned>(inverse_of(ours)) == llvm::CmpInst::getInversePredicate(theirs));
-      CHECK(static_cast<unsigned>(mirror_of(ours)) == llvm::CmpInst::getSwappedPredicate(theirs));
+      CHECK(static_cast<unsigned>(llvm_inverse(ours)) ==
+            llvm::CmpInst::getInversePredicate(theirs));
+      CHECK(static_cast<unsigned>(llvm_swapped(ours)) ==
+            llvm::CmpInst::getSwappedPredicate(theirs));
     }
   }
 }

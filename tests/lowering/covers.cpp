@@ -245,10 +245,10 @@ inline constexpr auto patchy = graft::rules(
 
 TEST_CASE("the check lists the operators with no general tile") {
   using names = std::vector<std::string_view>;
-  CHECK(graft::without_general_tile<patchy, classes::traits>(reg) ==
+  CHECK(graft::coverage_gaps<patchy, classes::traits>(reg) ==
         names{"succ", "fact", "-", "*", "/", "%", "min", "<", "||", "f", "select"});
-  CHECK(graft::without_general_tile<patchy, classes::traits>(reg, addr).size() == 10);
-  STATIC_REQUIRE(graft::without_general_tile<priced, classes::traits>(reg).size() == 11);
+  CHECK(graft::coverage_gaps<patchy, classes::traits>(reg, addr).size() == 10);
+  STATIC_REQUIRE(graft::coverage_gaps<priced, classes::traits>(reg).size() == 11);
 }
 
 }  // namespace covers_test

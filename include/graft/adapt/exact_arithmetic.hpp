@@ -18,11 +18,11 @@
 namespace graft {
 
 /// A fold declines if its result has more bits than this. A few squarings would else fill memory.
-inline constexpr unsigned default_most_bits = 1U << 16U;
+inline constexpr unsigned default_max_bits = 1U << 16U;
 
 /// Integers that never overflow, with 1 for true. Bit operations are those of two's complement.
 template <big_integer Integer = detail::big::default_integer,
-          division Division = division::cautious, unsigned MostBits = default_most_bits>
+          division Division = division::cautious, unsigned MaxBits = default_max_bits>
 struct big_integer_arithmetic {
   using value = Integer;
 
@@ -59,7 +59,7 @@ struct big_integer_arithmetic {
     if constexpr (op_among<Op, ops::div, ops::mod>) {
       return bounded(big::divide<Division, op_among<Op, ops::div>>(first, second));
     } else if constexpr (op_among<Op, ops::shl, ops::shr>) {
-      if (second < 0 || second > MostBits) return std::nullopt;
+      if (second < 0 || second > MaxBits) return std::nullopt;
       const unsigned count = big::as_unsigned(second);
       return bounded(op_among<Op, ops::shl> ? value(first << count)
                                             : big::shift_right(first, count));
@@ -71,7 +71,7 @@ struct big_integer_arithmetic {
   }
 
  private:
-  static bool is_small(const value& number) { return detail::big::fits(number, MostBits); }
+  static bool is_small(const value& number) { return detail::big::fits(number, MaxBits); }
   static std::optional<value> bounded(std::optional<value> result) {
     if (result && !is_small(*result)) result.reset();
     return result;
@@ -101,10 +101,10 @@ concept big_rational = std::copyable<T> && requires(const T& a) {
   { detail::big::terms_of(a).first } -> std::convertible_to<T>;
 };
 
-/// Fractions in lowest terms, with 1 for true. `MostBits` bounds the numerator and the denominator.
+/// Fractions in lowest terms, with 1 for true. `MaxBits` bounds the numerator and the denominator.
 /// A float in a rule has no value here, since 0.1 is not a tenth: write `numeral<"1/10">`.
 template <big_rational Rational = boost::multiprecision::cpp_rational,
-          unsigned MostBits = default_most_bits>
+          unsigned MaxBits = default_max_bits>
 struct rational_arithmetic {
   using value = Rational;
 
@@ -166,7 +166,7 @@ struct rational_arithmetic {
 
  private:
   using integer = decltype(detail::big::terms_of(std::declval<const value&>()).first);
-  using integers = big_integer_arithmetic<integer, division::cautious, MostBits>;
+  using integers = big_integer_arithmetic<integer, division::cautious, MaxBits>;
 
   // GMP's constructor from two integers would leave them as they are.
   static value quotient(const integer& above, const integer& below) {
@@ -176,7 +176,7 @@ struct rational_arithmetic {
   }
   static std::optional<value> bounded(value result) {
     const auto [above, below] = detail::big::terms_of(result);
-    if (!detail::big::fits(above, MostBits) || !detail::big::fits(below, MostBits))
+    if (!detail::big::fits(above, MaxBits) || !detail::big::fits(below, MaxBits))
       return std::nullopt;
     return result;
   }

@@ -1,5 +1,5 @@
 // Rules and substitution on `Halide::Expr` and `Halide::Internal::Stmt`, with no copy. Written for
-// Halide 14. This header is not part of graft.hpp; docs/reference.md lists the tags.
+// Halide 14. This header is not part of graft.hpp; docs/reference/halide.md lists the tags.
 #pragma once
 
 #include <algorithm>

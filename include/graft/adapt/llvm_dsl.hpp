@@ -51,7 +51,7 @@ enum class llvm_predicate : std::uint8_t {
 // clang-format on
 
 /// Holds where the given one does not.
-constexpr llvm_predicate inverse_of(llvm_predicate given) {
+constexpr llvm_predicate llvm_inverse(llvm_predicate given) {
   using enum llvm_predicate;
   const auto number = static_cast<unsigned>(given);
   if (given <= always) return static_cast<llvm_predicate>(number ^ static_cast<unsigned>(always));
@@ -61,7 +61,7 @@ constexpr llvm_predicate inverse_of(llvm_predicate given) {
 }
 
 /// Says the same of exchanged operands.
-constexpr llvm_predicate mirror_of(llvm_predicate given) {
+constexpr llvm_predicate llvm_swapped(llvm_predicate given) {
   using enum llvm_predicate;
   const auto number = static_cast<unsigned>(given);
   if (given <= always) {
@@ -212,9 +212,9 @@ inline constexpr op_list<Group, ops::eq, ops::ne, ugt, uge, ult, ule, ops::gt, o
 inline constexpr auto icmp = icmp_in<"icmp">;
 
 inline constexpr auto inverse =
-    query<"inverse">([](llvm_predicate given) { return inverse_of(given); });
+    query<"inverse">([](llvm_predicate given) { return llvm_inverse(given); });
 inline constexpr auto swapped =
-    query<"swapped">([](llvm_predicate given) { return mirror_of(given); });
+    query<"swapped">([](llvm_predicate given) { return llvm_swapped(given); });
 /// What a comparison of two constants gives, lane by lane.
 inline constexpr auto compared =
     query<"compared">([]<class Value>(llvm_predicate how, const Value& first, const Value& second) {

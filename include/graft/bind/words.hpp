@@ -10,7 +10,7 @@
 
 #include <graft/bind/alpha.hpp>
 #include <graft/bind/substitute.hpp>
-#include <graft/lower/scopes.hpp>
+#include <graft/detail/lower/scopes.hpp>
 #include <graft/pattern/query.hpp>
 
 namespace graft {

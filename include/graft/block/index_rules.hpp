@@ -15,10 +15,10 @@ namespace graft::block {
 /// For the hook `element_at`: asserts `0 <= index < length`, unless that is evident. It gives the
 /// certificates for the element, or nothing if the IR lacks the statements to assert this.
 template <buildable_block_ir Ir>
-std::optional<std::vector<name_t<Ir>>> check_index(const atom_t<Ir>& index,
-                                                   const atom_t<Ir>& length,
-                                                   const symbol_table<Ir>& symbols,
-                                                   builder<Ir>& out) {
+std::optional<std::vector<name_t<Ir>>> emit_bounds_check(const atom_t<Ir>& index,
+                                                         const atom_t<Ir>& length,
+                                                         const symbol_table<Ir>& symbols,
+                                                         builder<Ir>& out) {
   detail::bounds_check<Ir> check(symbols, out);
   check.require_in_range(index, length);
   return check.finish({});

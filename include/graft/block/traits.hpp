@@ -1,4 +1,5 @@
-// How an IR of statement lists is plugged in; docs/reference.md has every hook and its default.
+// How an IR of statement lists is plugged in; docs/reference/block-hooks.md has every hook and its
+// default.
 //
 // A statement has a pattern, operands and nested blocks. A block has parameters, statements and
 // results. Both are immutable handles that are cheap to copy. A name is bound once in a program.

@@ -15,9 +15,9 @@
 #include <type_traits>
 #include <vector>
 
+#include <graft/detail/lower/meaning.hpp>
 #include <graft/ir/arithmetic.hpp>
 #include <graft/ir/print.hpp>
-#include <graft/lower/meaning.hpp>
 #include <graft/pattern/dsl.hpp>
 
 namespace graft {

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <utility>
 
+#include <graft/detail/lower/term.hpp>
 #include <graft/ir/arena.hpp>
 #include <graft/ir/detail/read.hpp>
 #include <graft/ir/detail/requirements.hpp>
-#include <graft/lower/term.hpp>
 #include <graft/pattern/rule.hpp>
 
 namespace graft {

@@ -1,5 +1,5 @@
 // The traits layers for cyclic graphs, and the tags of the kinds that the algorithms know.
-// docs/reference.md has every hook and its default.
+// docs/reference/graphs.md has every hook and its default.
 //
 // A `node` is a cheap handle that a `world` keeps valid, and `node{}` is no node. Types are nodes.
 #pragma once

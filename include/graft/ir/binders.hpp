@@ -1,5 +1,5 @@
-// The binders layer: which nodes bind names, and in which operands. docs/reference.md has every
-// hook.
+// The binders layer: which nodes bind names, and in which operands. docs/reference/binders.md has
+// every hook.
 //
 //   using name = std::string;
 //   using binders = graft::binders<graft::let_binder<let>, graft::binder<loop, 2>>;

@@ -1,5 +1,5 @@
 // Copies and frees owned trees: those whose nodes hold their operands by `std::unique_ptr` or by
-// value. docs/traits.md says how to plug one in.
+// value. docs/owned.md says how to plug one in.
 #pragma once
 
 #include <type_traits>

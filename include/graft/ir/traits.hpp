@@ -1,5 +1,5 @@
 // How an IR is plugged in: specialise `graft::ir_traits` with the layers that you need.
-// Each layer is a concept below; docs/reference.md has every hook and its default.
+// Each layer is a concept below; docs/reference/hooks.md has every hook and its default.
 //
 // Hooks are static or const members. A traits object may point to state, such as a builder or a
 // symbol table, and is then passed to the algorithms as an argument.

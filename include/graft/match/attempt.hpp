@@ -4,7 +4,7 @@
 //   bool algebra(graft::attempt<Traits>& attempt) { return graft::search<algebra_rules>(attempt); }
 #pragma once
 
-#include <graft/build/match_state.hpp>
+#include <graft/detail/build/match_state.hpp>
 #include <graft/ir/detail/in_place.hpp>
 
 namespace graft {

@@ -1,4 +1,4 @@
 // `graft::bindings`, which a lambda in a rule is given.
 #pragma once
 
-#include <graft/build/bindings.hpp>
+#include <graft/detail/build/bindings.hpp>

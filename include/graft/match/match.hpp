@@ -10,7 +10,7 @@
 #include <vector>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/match/bindings.hpp>
 #include <graft/match/detail/search.hpp>
@@ -56,7 +56,7 @@ class match_result {
 
   /// Whether the search of a list has given up at the budget, so that there may be a match after
   /// all.
-  constexpr bool exhausted() const { return exhausted_; }
+  constexpr bool out_of_budget() const { return exhausted_; }
 
   /// The captured node as an owning handle; for a rest capture, a vector of them.
   template <detail::any_capture Capture>

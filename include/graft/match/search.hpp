@@ -13,7 +13,7 @@
 #include <utility>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/match/attempt.hpp>
 #include <graft/match/bindings.hpp>

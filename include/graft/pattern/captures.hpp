@@ -117,7 +117,6 @@ inline constexpr constant_wildcard<"c4"> c4;
 
 inline constexpr rest_wildcard<"xs"> xs;
 inline constexpr rest_wildcard<"ys"> ys;
-inline constexpr rest_wildcard<"zs"> zs;
 
 /// Matches any node, and binds nothing.
 inline constexpr detail::expression<1> _ = detail::wrap(detail::form::anything);

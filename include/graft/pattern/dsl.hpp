@@ -132,10 +132,10 @@ constexpr auto single_use(const Pattern& pattern) {
 
 /// Matches only a node that has no other user, whatever the result is.
 template <detail::is_expression Pattern>
-constexpr auto sole_use(const Pattern& pattern) {
+constexpr auto no_other_use(const Pattern& pattern) {
   return detail::combine(detail::form::tested,
-                         &detail::function_symbol<"sole_use", detail::has_no_other_user>::value, 1,
-                         pattern);
+                         &detail::function_symbol<"no_other_use", detail::has_no_other_user>::value,
+                         1, pattern);
 }
 
 /// The first of the patterns with which the whole rule applies.

@@ -31,6 +31,7 @@ struct field {
 
 /// The type of a field, for overloads: `int payload(graft::field_tag<lanes>, view)`.
 template <auto Field>
+  requires requires { typename decltype(Field)::type; }
 using field_tag = std::remove_cv_t<decltype(Field)>;
 
 namespace detail {

@@ -12,7 +12,7 @@
 #include <utility>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/match/search.hpp>
 #include <graft/rewrite/detail/run_rules.hpp>

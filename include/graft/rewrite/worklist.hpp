@@ -1,5 +1,6 @@
 // Rewrites the instructions of an SSA form in place: a rule's result takes over the uses of its
-// root, the users are tried again, and what is dead is erased. docs/reference.md has the hooks.
+// root, the users are tried again, and what is dead is erased. docs/reference/hooks.md has the
+// hooks.
 //
 //   graft::in_place_result result = graft::rewrite_in_place<rules>(instructions, traits);
 #pragma once

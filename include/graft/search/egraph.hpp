@@ -15,7 +15,7 @@
 #include <vector>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/match/options.hpp>
 #include <graft/search/both_ways.hpp>
@@ -42,7 +42,7 @@ struct until_equal {
 namespace detail::eqsat {
 
 template <class Option>
-concept run_option = std::same_as<Option, saturation_limits> || is_context<Option>::value;
+concept run_option = std::same_as<Option, saturation_budget> || is_context<Option>::value;
 
 template <class... Options>
 using context_in = option_type<is_context, context_option<no_context>, Options...>;
@@ -95,7 +95,7 @@ class egraph {
   constexpr std::size_t class_count() { return repaired().class_count(); }
   constexpr std::size_t node_count() { return repaired().live_count(); }
 
-  /// Options: `saturation_limits`, `with_context` and `until_equal`.
+  /// Options: `saturation_budget`, `with_context` and `until_equal`.
   template <const auto& Rules, class... Options>
     requires any_rule_set<decltype(Rules)> &&
              ((detail::eqsat::run_option<Options> || std::same_as<Options, until_equal>) && ...)
@@ -108,7 +108,7 @@ class egraph {
       }
       using context = detail::eqsat::context_in<Options...>;
       return detail::eqsat::saturation<Rules, traits, boost::mp11::mp_front<context>>(
-                 graph_, detail::pick_option<saturation_limits>(options...),
+                 graph_, detail::pick_option<saturation_budget>(options...),
                  detail::pick_option<context>(options...).context, wanted)
           .run();
     }
@@ -122,7 +122,7 @@ class egraph {
   }
 
   /// What the analysis knows of the class, from all of its terms. It reads the whole e-graph.
-  template <class_analysis Analysis>
+  template <eclass_analysis Analysis>
     requires analysis_for<Analysis, Ir>
   constexpr typename Analysis::fact fact_of(eclass term, const Analysis& analysis) {
     detail::eqsat::class_facts<Analysis, traits> known(analysis);
@@ -132,7 +132,7 @@ class egraph {
 
   /// The rewrites from one term to the other. The e-graph must be made `with_explanations`.
   constexpr equality_proof<node_t<Ir>> explain(eclass from, eclass to,
-                                               std::size_t work = saturation_limits{}.work) {
+                                               std::size_t work = saturation_budget{}.work) {
     if (!graph_.explains())
       detail::refuse_argument("graft: `explain` needs an e-graph that is made with_explanations");
     return detail::eqsat::explain(repaired(), node_of(from), node_of(to), work);

@@ -11,7 +11,7 @@
 #include <utility>
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/rewrite/drivers.hpp>
 #include <graft/search/detail/validate_choices.hpp>

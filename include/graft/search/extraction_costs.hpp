@@ -58,7 +58,7 @@ struct term_size {
 /// Has a shared subterm count once: a term costs the sum, over its distinct nodes, of what `cost`
 /// gives for operands that cost nothing. Costs are numbers that are not negative. The best such
 /// term is NP-hard to find, so the search for it ends after `effort` steps.
-template <class Function = term_size>
+template <std::move_constructible Function = term_size>
 struct shared_once {
   Function cost{};
   std::size_t effort = 1'000'000;

@@ -34,7 +34,7 @@ concept target_ir = readable_ir<Traits> && !has_one_owner<Traits> && !forbids_sh
 
 /// `place` is given the site that a new node would have in the source IR, and gives its site in
 /// this one. The IR must allow shared nodes.
-template <detail::target_ir Traits, class Place>
+template <detail::target_ir Traits, std::move_constructible Place>
 constexpr detail::target_option<Traits, Place> into(const Traits& traits, Place place) {
   return {{traits}, std::move(place)};
 }

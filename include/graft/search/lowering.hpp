@@ -6,7 +6,7 @@
 #pragma once
 
 // First, so that a compiler has few includes to list before it reports a mistake in a rule.
-#include <graft/lower/mistake.hpp>
+#include <graft/detail/lower/mistake.hpp>
 
 #include <graft/search/detail/selector.hpp>
 #include <graft/search/into.hpp>

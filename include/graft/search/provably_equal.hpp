@@ -12,7 +12,7 @@ namespace graft {
 namespace detail::eqsat {
 
 // About what fits in the steps that compilers give one constant evaluation.
-inline constexpr saturation_limits compile_time_limits{.nodes = 60, .rounds = 8};
+inline constexpr saturation_budget compile_time_limits{.nodes = 60, .rounds = 8};
 
 template <const auto& Rules, auto First, auto Second, class... Options>
 constexpr bool meet_when_compiling(const Options&... options) {

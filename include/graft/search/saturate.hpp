@@ -31,10 +31,10 @@ template <class Ir, class... Options>
 constexpr bool accepts_options() {
   constexpr bool fit = (0 + ... + int{is_traits<Options>::value}) <= 1 &&
                        (0 + ... + int{is_context<Options>::value}) <= 1 &&
-                       (0 + ... + int{std::same_as<Options, saturation_limits>}) <= 1 &&
+                       (0 + ... + int{std::same_as<Options, saturation_budget>}) <= 1 &&
                        !(std::same_as<Options, budget> || ...);
   static_assert(fit,
-                "graft: the options are at most one each of: a traits object, saturation_limits, "
+                "graft: the options are at most one each of: a traits object, saturation_budget, "
                 "with_context(...)");
   if constexpr (fit && lack_in<Ir, true, true>() != lack::nothing)
     static_cast<void>(&error_in_traits<lack_in<Ir, true, true>()>);
@@ -44,7 +44,7 @@ constexpr bool accepts_options() {
 }  // namespace detail::eqsat
 
 /// The cheapest term that the rules show to equal this one; itself, if none is cheaper.
-/// The cost may be left out. Options: a traits object, `saturation_limits` and `with_context`.
+/// The cost may be left out. Options: a traits object, `saturation_budget` and `with_context`.
 template <const auto& Rules, class Node, class Cost = term_size, class... Options>
   requires any_rule_set<decltype(Rules)>
 constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&... options) {
@@ -59,7 +59,7 @@ constexpr auto saturate(const Node& term, const Cost& cost = {}, const Options&.
     egraph<ir> graph(traits);
     const eclass root = graph.add(term);
     const saturation_report report = graph.template saturate<Rules>(
-        detail::pick_option<saturation_limits>(options...),
+        detail::pick_option<saturation_budget>(options...),
         detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
     auto best = graph.extract(root, cost);
     return saturation_result<Node, decltype(best.cost)>{
@@ -77,7 +77,7 @@ constexpr auto prove_equal(const Node& first, const Node& second, const Options&
   if constexpr (detail::eqsat::accepts_options<ir, Options...>()) {
     egraph<ir> graph(with_explanations{}, detail::pick_option<ir>(options...));
     const until_equal terms{graph.add(first), graph.add(second)};
-    const auto limits = detail::pick_option<saturation_limits>(options...);
+    const auto limits = detail::pick_option<saturation_budget>(options...);
     const saturation_report report = graph.template saturate<Rules>(
         limits, terms, detail::pick_option<detail::eqsat::context_in<Options...>>(options...));
     return equality_result<node_t<ir>>{graph.explain(terms.first, terms.second, limits.work),

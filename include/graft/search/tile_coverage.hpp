@@ -1,6 +1,6 @@
 // Lists the operators that a set of tiles may leave uncovered.
 //
-//   static_assert(graft::without_general_tile<tiles, Traits>(reg).empty());
+//   static_assert(graft::coverage_gaps<tiles, Traits>(reg).empty());
 #pragma once
 
 #include <cstddef>
@@ -52,7 +52,7 @@ struct class_paths {
 /// goal to each class that it asks for, directly or through general chain tiles.
 template <const auto& Tiles, class Traits, detail::any_result_class... Goals>
   requires any_rule_set<decltype(Tiles)> && (sizeof...(Goals) > 0)
-constexpr std::vector<std::string_view> without_general_tile(Goals... /*goals*/) {
+constexpr std::vector<std::string_view> coverage_gaps(Goals... /*goals*/) {
   std::vector<std::string_view> names;
   if constexpr (detail::validated_tiles<Tiles, Traits, Goals...>()) {
     using classes = detail::classes_of<Tiles>;

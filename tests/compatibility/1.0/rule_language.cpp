@@ -15,7 +15,7 @@ inline constexpr graft::op<"mean", 2, graft::commutative> mean;
 inline constexpr graft::op_list<"bound", ops::min, ops::max> bound;
 inline constexpr graft::wildcard<"whole"> whole;
 inline constexpr graft::constant_wildcard<"step"> step;
-inline constexpr graft::rest_wildcard<"others"> others;
+inline constexpr graft::rest_wildcard<"zs"> zs;
 
 inline constexpr auto doubled = pattern(outputs(x), x + x, (x * c0).when(c0 == 2));
 inline constexpr auto half = graft::query<"half">([](graft::scalar value) {
@@ -28,7 +28,7 @@ inline constexpr auto words = graft::rules(
     rule<"halve">(doubled(y) / 2, y), rule<"abs">(abs(maybe(-abs(x))), abs(x)),
     rule<"mean">(comm(mean(c0, either(x * 0, x & 0))), c1).with(c1, half(c0)),
     rule<"seven">(_& where(c0, is_seven) & 8, 0), rule<"same">(c0 == by_value(c0), true),
-    rule<"unpack">(pack(pack(others), ys), pack(others, ys)),
+    rule<"unpack">(pack(pack(zs), ys), pack(zs, ys)),
     rule<"turn">(~as(whole, x % y), like(whole, y, x)),
     rule<"shift">(x << step, choose(x.when(step == 0), arm(step > 63, 0))),
     rule<"cancel">((x + y) - z, must_simplify(x - z) + y),

@@ -73,6 +73,8 @@ struct graft::ir_traits<Box> {
 };
 static_assert(graft::owned_ir<graft::ir_traits<Box>>);
 
+inline constexpr graft::rest_wildcard<"zs"> zs;
+
 inline constexpr auto rows =
     graft::rules(rule<"splice">(row(xs, row(ys), zs), row(xs, ys, zs)),
                  rule<"negate">(-row(xs), row(xs.map(y, -y))).when(xs.length() > 0 && !xs.any(c0)));

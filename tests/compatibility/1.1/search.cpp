@@ -42,7 +42,7 @@ int main() {
   const Term factored = times(k, arena.make(ops::add, m, n));
 
   const auto best =
-      graft::saturate<ring>(spread, products, graft::saturation_limits{.nodes = 100, .rounds = 10});
+      graft::saturate<ring>(spread, products, graft::saturation_budget{.nodes = 100, .rounds = 10});
   assert(best.cost == 1 && best.node.is(ops::mul));
   assert(best.reason == graft::saturation_stop::saturated);
   assert(graft::prove_equal<ring>(spread, factored) && !graft::prove_equal<ring>(spread, k));

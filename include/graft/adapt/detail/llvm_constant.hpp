@@ -352,9 +352,9 @@ struct llvm_full_arithmetic {
     using enum llvm_predicate;
     const auto pick = [&](llvm_predicate equal, llvm_predicate less, llvm_predicate at_most) {
       if (op == ops::eq.id) return equal;
-      if (op == ops::ne.id) return inverse_of(equal);
+      if (op == ops::ne.id) return llvm_inverse(equal);
       const llvm_predicate upwards = op == ops::lt.id || op == ops::gt.id ? less : at_most;
-      return op == ops::lt.id || op == ops::le.id ? upwards : mirror_of(upwards);
+      return op == ops::lt.id || op == ops::le.id ? upwards : llvm_swapped(upwards);
     };
     return value::combine({first, second}, [&](llvm::ArrayRef<llvm::APInt> in, format shape) {
       const llvm_predicate how = shape.real == nullptr ? pick(eq, slt, sle) : pick(oeq, olt, ole);

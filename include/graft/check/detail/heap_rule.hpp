@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
+#include <graft/detail/lower/fit.hpp>
 #include <graft/ir/detail/config.hpp>
-#include <graft/lower/fit.hpp>
 
 namespace graft::detail::check {
 

@@ -259,7 +259,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
   }
 
   static constexpr const symbol* sole_use_symbol =
-      &function_symbol<"sole_use", has_no_other_user>::value;
+      &function_symbol<"no_other_use", has_no_other_user>::value;
 
   constexpr answer answer_of(const outcome& condition) {
     const wire holds = this->is_known_to_be(true, condition);

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include <graft/check/detail/message.hpp>
+#include <graft/detail/lower/rule.hpp>
 #include <graft/ir/ops.hpp>
 #include <graft/ir/print.hpp>
-#include <graft/lower/rule.hpp>
 
 namespace graft::detail::check {
 

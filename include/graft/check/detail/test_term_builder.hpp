@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <graft/check/detail/test_ir.hpp>
-#include <graft/lower/term.hpp>
+#include <graft/detail/lower/term.hpp>
 #include <graft/match/detail/given_fields.hpp>
 
 namespace graft::detail::check {

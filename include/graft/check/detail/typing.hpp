@@ -5,8 +5,8 @@
 #include <optional>
 
 #include <graft/check/detail/plain_pattern.hpp>
+#include <graft/detail/lower/fit.hpp>
 #include <graft/ir/detail/config.hpp>
-#include <graft/lower/fit.hpp>
 
 namespace graft::detail::check {
 

@@ -1,8 +1,8 @@
 // The traits with which the engine runs on an owned tree.
 //
 // To the engine, a node is a pointer to its place, which it can copy as it would a shared handle.
-// Building moves the operands out of their places. build/moves.hpp sees to it that no result reads
-// a place after that.
+// Building moves the operands out of their places. detail/build/moves.hpp sees to it that no result
+// reads a place after that.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/build/actions.hpp>
+#include <graft/detail/build/actions.hpp>
 #include <graft/match/detail/evaluate.hpp>
 #include <graft/match/detail/scope_checker.hpp>
 #include <graft/match/detail/steps.hpp>

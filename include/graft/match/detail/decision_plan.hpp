@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/lower/fit.hpp>
+#include <graft/detail/lower/fit.hpp>
 #include <graft/match/detail/decision.hpp>
 #include <graft/match/detail/rows.hpp>
 

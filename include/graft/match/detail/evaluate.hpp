@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/build/bindings.hpp>
+#include <graft/detail/build/bindings.hpp>
 
 namespace graft::detail {
 

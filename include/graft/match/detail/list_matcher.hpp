@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/build/match_state.hpp>
+#include <graft/detail/build/match_state.hpp>
 #include <graft/match/detail/list_program.hpp>
 #include <graft/match/detail/root_list.hpp>
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/build/operand_list.hpp>
+#include <graft/detail/build/operand_list.hpp>
 #include <graft/ir/binders.hpp>
 #include <graft/ir/detail/flat_map.hpp>
 #include <graft/ir/equal.hpp>

@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <graft/build/list_state.hpp>
-#include <graft/build/subject.hpp>
+#include <graft/detail/build/list_state.hpp>
+#include <graft/detail/build/subject.hpp>
 #include <graft/match/detail/operand_index.hpp>
 
 namespace graft::detail {

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <graft/detail/lower/nests.hpp>
 #include <graft/ir/binders.hpp>
 #include <graft/ir/detail/table.hpp>
-#include <graft/lower/nests.hpp>
 
 namespace graft::detail {
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <utility>
 
-#include <graft/build/list_state.hpp>
+#include <graft/detail/build/list_state.hpp>
+#include <graft/detail/lower/scopes.hpp>
 #include <graft/ir/detail/free_names.hpp>
-#include <graft/lower/scopes.hpp>
 
 namespace graft::detail::lexical {
 

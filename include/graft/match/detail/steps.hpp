@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <optional>
 
-#include <graft/build/subject.hpp>
-#include <graft/lower/rule.hpp>
+#include <graft/detail/build/subject.hpp>
+#include <graft/detail/lower/rule.hpp>
 
 namespace graft::detail {
 

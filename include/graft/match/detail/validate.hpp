@@ -5,10 +5,10 @@
 #include <initializer_list>
 #include <utility>
 
-#include <graft/build/actions.hpp>
+#include <graft/detail/build/actions.hpp>
+#include <graft/detail/lower/fit.hpp>
+#include <graft/detail/lower/shadowing.hpp>
 #include <graft/ir/detail/requirements.hpp>
-#include <graft/lower/fit.hpp>
-#include <graft/lower/shadowing.hpp>
 #include <graft/match/detail/validate_functions.hpp>
 
 namespace graft::detail {

@@ -10,7 +10,7 @@
 
 #include <boost/mp11/list.hpp>
 
-#include <graft/build/actions.hpp>
+#include <graft/detail/build/actions.hpp>
 
 namespace graft::detail {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include <graft/build/effects.hpp>
+#include <graft/detail/build/effects.hpp>
 #include <graft/rewrite/detail/nests.hpp>
 
 namespace graft::detail {

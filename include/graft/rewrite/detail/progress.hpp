@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <graft/detail/lower/limits.hpp>
 #include <graft/ir/detail/table.hpp>
-#include <graft/lower/limits.hpp>
 #include <graft/match/options.hpp>
 #include <graft/pattern/rule.hpp>
 #include <graft/rewrite/result.hpp>

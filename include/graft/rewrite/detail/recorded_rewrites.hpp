@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <graft/build/run_steps.hpp>
+#include <graft/detail/build/run_steps.hpp>
 #include <graft/rewrite/detail/shelf.hpp>
 
 namespace graft::detail {

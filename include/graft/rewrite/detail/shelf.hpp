@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <graft/build/match_state.hpp>
+#include <graft/detail/build/match_state.hpp>
 #include <graft/ir/detail/stack.hpp>
 
 namespace graft::detail {

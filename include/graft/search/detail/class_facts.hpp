@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <graft/rewrite/facts.hpp>
-#include <graft/search/class_analysis.hpp>
 #include <graft/search/detail/term_egraph.hpp>
+#include <graft/search/eclass_analysis.hpp>
 
 namespace graft::detail::eqsat {
 

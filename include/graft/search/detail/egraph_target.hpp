@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include <graft/build/run_steps.hpp>
+#include <graft/detail/build/run_steps.hpp>
 #include <graft/search/detail/member_index.hpp>
 
 namespace graft::detail::eqsat {

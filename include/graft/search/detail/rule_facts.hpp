@@ -14,7 +14,7 @@ template <class Function>
 struct analyses_read_by {
   using type = boost::mp11::mp_list<>;
 };
-template <class_analysis Analysis, class Function>
+template <eclass_analysis Analysis, class Function>
 struct analyses_read_by<fact_reader<Analysis, Function>> {
   using type = boost::mp11::mp_list<Analysis>;
 };

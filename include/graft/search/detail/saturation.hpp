@@ -9,7 +9,7 @@
 #include <graft/search/detail/applier.hpp>
 #include <graft/search/detail/class_search.hpp>
 #include <graft/search/detail/schedule.hpp>
-#include <graft/search/saturation_limits.hpp>
+#include <graft/search/saturation_budget.hpp>
 
 namespace graft::detail::eqsat {
 
@@ -28,7 +28,7 @@ class saturation {
   using matched_place = typename rule_applier::matched_place;
 
  public:
-  constexpr saturation(term_egraph<Ir>& graph, const saturation_limits& limits, Context* context,
+  constexpr saturation(term_egraph<Ir>& graph, const saturation_budget& limits, Context* context,
                        goal wanted)
       : graph_(graph),
         limits_(limits),
@@ -144,7 +144,7 @@ class saturation {
   }
 
   term_egraph<Ir>& graph_;
-  saturation_limits limits_;
+  saturation_budget limits_;
   goal goal_;
   id first_node_;
   schedule schedule_;

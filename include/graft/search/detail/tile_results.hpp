@@ -11,8 +11,8 @@
 #include <variant>
 #include <vector>
 
-#include <graft/build/effects.hpp>
-#include <graft/build/run_steps.hpp>
+#include <graft/detail/build/effects.hpp>
+#include <graft/detail/build/run_steps.hpp>
 #include <graft/ir/detail/config.hpp>
 #include <graft/search/detail/tile_plans.hpp>
 #include <graft/search/into.hpp>

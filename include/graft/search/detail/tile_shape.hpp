@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include <graft/lower/rule.hpp>
+#include <graft/detail/lower/rule.hpp>
 #include <graft/search/tile.hpp>
 
 namespace graft::detail {
