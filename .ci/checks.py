@@ -89,22 +89,35 @@ def tidy(build: Path) -> str:
     return f"clang-tidy-19 --quiet --config-file=.clang-tidy --load={build}/scope.so"
 
 
+def planted_faults(build: Path, name: str, environment: str, mark: str) -> Check:
+    """clang-tidy must report just the lines that have the mark."""
+    source, lines = ".ci/tidy_faults.cpp", build / name
+    run = f"{environment} {tidy(build)} {source} -- -std=c++20"
+    found = f"{run} | grep ': error: ' | cut -d: -f2 | uniq"
+    marked = f"grep -n '{mark}' {source} | cut -d: -f1"
+    return Check(
+        f"clang-tidy finds {name} with its plugin loaded",
+        f"{found} > {lines} && test -s {lines} && {marked} | diff - {lines}",
+    )
+
+
 def tidy_checks(build: Path) -> Iterator[Check]:
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     sources = {os.path.normpath(build / entry["file"]) for entry in commands}
+    # The library as written is checked once, and elsewhere only as it is instantiated.
+    library = build / "library.cpp"
+    library.write_text("".join(f"#include <{name}>\n" for name in headers()), encoding="utf-8")
+    yield Check("clang-tidy on the library", f"{tidy(build)} {library} -- {WARNINGS} {PEERS}")
+    # Merged sources include .cpp files.
+    options = f"--checks=-bugprone-suspicious-include -p {build}"
     # The programs in the docs are generated, and are not built here.
     for source in sorted(source for source in sources if "/tests/docs/" not in source):
-        # Merged sources include .cpp files.
-        options = f"--checks=-bugprone-suspicious-include -p {build}"
-        yield Check(f"clang-tidy {source}", f"{tidy(build)} {options} {source}")
+        command = f"TIDY_CHECKED_ELSEWHERE=/include/graft/ {tidy(build)} {options} {source}"
+        yield Check(f"clang-tidy {source}", command)
     yield Check("clang-tidy on its plugin", f"{tidy(build)} .ci/tidy_scope.cpp -- {STRICT} {PEERS}")
-    faults = ".ci/tidy_faults.cpp"
-    found = f"{tidy(build)} {faults} -- -std=c++20 | grep ': error: ' | cut -d: -f2 | uniq"
-    marked = f"grep -n '// fault$' {faults} | cut -d: -f1"
-    yield Check(
-        "clang-tidy finds faults with its plugin loaded",
-        f"{found} > {build}/faults && test -s {build}/faults && {marked} | diff - {build}/faults",
-    )
+    yield planted_faults(build, "faults", "", mark="// fault")
+    elsewhere = "TIDY_CHECKED_ELSEWHERE=tidy_faults"
+    yield planted_faults(build, "instantiated-faults", elsewhere, mark="// fault if instantiated")
 
 
 def single_header_checks(build: Path) -> Iterator[Check]:

@@ -14,7 +14,7 @@ int* never_instantiated() {
 
 template <class T>
 double halved(T value) {
-  return 1.5 * (value / 2);  // fault
+  return 1.5 * (value / 2);  // fault if instantiated
 }
 
 template <class T>
@@ -25,7 +25,7 @@ struct box {
 template <class T>
 struct reader {
   bool is_set(const T& given) const {
-    const T copy = given;  // fault
+    const T copy = given;  // fault if instantiated
     return copy.held == T{}.held;
   }
 };
@@ -33,7 +33,7 @@ struct reader {
 template <bool Reads>
 std::size_t moved(std::string text) {
   const std::vector<std::string> kept{std::move(text)};
-  if constexpr (Reads) return text.size();  // fault
+  if constexpr (Reads) return text.size();  // fault if instantiated
   return kept.size();
 }
 

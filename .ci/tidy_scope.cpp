@@ -1,7 +1,11 @@
 // A plugin for `clang-tidy --load` that spares its checks the code that has nothing to tell them:
 // system headers, whose findings are never shown, and instantiations that repeat an earlier one.
 // Everything is still parsed and instantiated, and every template is checked as written.
+//
+// If TIDY_CHECKED_ELSEWHERE is set, another run checks the files whose paths contain it. Only the
+// instantiations of their functions are then checked here.
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <unordered_set>
@@ -57,6 +61,10 @@ llvm::hash_code shape_of(const clang::FunctionDecl& function) {
                          shape_of(function.getReturnType()), shape_of(function.getBody()));
   for (const clang::ParmVarDecl* parameter : function.parameters())
     shape = llvm::hash_combine(shape, shape_of(parameter->getType()));
+  if (const auto* constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(&function)) {
+    for (const clang::CXXCtorInitializer* initialiser : constructor->inits())
+      shape = llvm::hash_combine(shape, shape_of(initialiser->getInit()));
+  }
   return shape;
 }
 
@@ -72,28 +80,39 @@ class pruner : public clang::ASTConsumer {
   }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
+    const clang::SourceManager& sources = context.getSourceManager();
+    const char* elsewhere = std::getenv("TIDY_CHECKED_ELSEWHERE");
     const auto is_ours = [&](const clang::Decl* own) {
-      return !context.getSourceManager().isInSystemHeader(own->getLocation());
+      return !sources.isInSystemHeader(own->getLocation());
+    };
+    const auto is_elsewhere = [&](const clang::Decl* own) {
+      return elsewhere != nullptr &&
+             sources.getFilename(sources.getExpansionLoc(own->getLocation())).contains(elsewhere);
     };
     std::vector<clang::Decl*> scope;
-    llvm::copy_if(context.getTranslationUnitDecl()->decls(), std::back_inserter(scope), is_ours);
-    context.setTraversalScope(scope);
+    for (clang::Decl* own : context.getTranslationUnitDecl()->decls()) {
+      if (is_ours(own) && !is_elsewhere(own)) scope.push_back(own);
+    }
 
     std::unordered_set<std::size_t> seen;
     for (clang::FunctionDecl* function : instantiations_) {
-      if (is_ours(function) && may_be_emptied(*function) &&
-          !seen.insert(shape_of(*function)).second) {
+      if (!is_ours(function) || !function->doesThisDeclarationHaveABody()) continue;
+      const bool is_new = seen.insert(shape_of(*function)).second;
+      if (is_elsewhere(function)) {
+        if (is_new) scope.push_back(function);
+      } else if (!is_new && may_be_emptied(*function)) {
         function->setBody(nullptr);
       }
     }
+    context.setTraversalScope(scope);
   }
 
  private:
   // Checks expect a body behind a lambda, and behind a constructor's initialisers.
   static bool may_be_emptied(const clang::FunctionDecl& function) {
     const auto* owner = llvm::dyn_cast<clang::CXXRecordDecl>(function.getParent());
-    return function.doesThisDeclarationHaveABody() && !function.isDefaulted() &&
-           !llvm::isa<clang::CXXConstructorDecl>(function) && !(owner && owner->isLambda());
+    return !function.isDefaulted() && !llvm::isa<clang::CXXConstructorDecl>(function) &&
+           !(owner && owner->isLambda());
   }
 
   std::vector<clang::FunctionDecl*> instantiations_;
