@@ -114,6 +114,9 @@ def tidy_checks(build: Path) -> Iterator[Check]:
     for source in sorted(source for source in sources if "/tests/docs/" not in source):
         command = f"TIDY_CHECKED_ELSEWHERE=/include/graft/ {tidy(build)} {options} {source}"
         yield Check(f"clang-tidy {source}", command)
+    # Meson does not build these. The other hosts need the headers of another compiler.
+    for source in ("tests/hosts/qt.cpp", "tests/hosts/standard_forms.cpp"):
+        yield Check(f"clang-tidy {source}", f"{tidy(build)} {source} -- {WARNINGS}")
     yield Check("clang-tidy on its plugin", f"{tidy(build)} .ci/tidy_scope.cpp -- {STRICT} {PEERS}")
     yield planted_faults(build, "faults", "", mark="// fault")
     elsewhere = "TIDY_CHECKED_ELSEWHERE=tidy_faults"
@@ -234,7 +237,7 @@ def all_checks(build: Path) -> Iterator[Check]:
     yield Check(
         "rule tests at compile time under g++'s sanitizers, which refuse to compare addresses",
         f"g++ {WARNINGS} -Iexamples -fsanitize=address,undefined"
-        " -fsyntax-only examples/query/rule_tests.cpp",
+        " -fsyntax-only examples/query/rule_tests.cpp tests/compatibility/1.1/lists.cpp",
     )
     yield Check(
         "two threads under ThreadSanitizer",

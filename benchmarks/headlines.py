@@ -101,9 +101,15 @@ HEADLINES = [
         "Compiling `graft.hpp` and ten rules at `-O2`",
     ),
     Headline(
+        "compile-queries",
+        "200 rules with no queries, g++ -O2",
+        "seconds",
+        "Compiling 200 rules at `-O2`, which become code",
+    ),
+    Headline(
         "compile-large",
         "1,000 generated rules, g++ -O2",
         "seconds",
-        "Compiling 1,000 rules at `-O2`, headers included",
+        "Compiling 1,000 rules at `-O2`, which become tables",
     ),
 ]

@@ -214,7 +214,7 @@ constexpr bool mul_overflows(T first, T second, T& result) {
 
 template <class T>
 constexpr const T& in_register(const T& table) {
-  return table;
+  return table;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
 }
 constexpr void forget_loads() {}
 
@@ -351,7 +351,7 @@ void error_in_rule() {
   static_assert(Mistake != returns_no_node, "graft: a function in the rule's result must return a node or an optional one, such as m[x], m.make(op, ...) or m.constant(value); for a number, write fold(...) around it");
   static_assert(Mistake != returns_no_value, "graft: a function in the rule's guard or fold must return bool, a number, a constant's value or an optional of one");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, static or const, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer, which gives a node or an optional one");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");
@@ -13068,7 +13068,11 @@ class typer {
   constexpr typer(const slot* slot_table, part* parts) : slots_(slot_table), parts_(parts) {}
   // For the parts of one combination of a rule's list entries, once it has its variants.
   constexpr typer(const rule& owner, int list_step, part* parts)
-      : slots_(owner.slot_table), parts_(parts), owner_(&owner), list_step_(list_step) {}
+      : slots_(owner.slot_table),
+        parts_(parts),
+        owner_(&owner),
+        rests_(owner.rests),
+        list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 
@@ -13127,7 +13131,7 @@ class typer {
   // The slot of the first rest among the operands that came from a list of this same operator, and
   // is spliced as it is or mapped to its own type. Else `none`.
   constexpr int typing_rest(int at) const {
-    if (owner_ == nullptr || owner_->rests == 0) return none;
+    if (rests_ == 0) return none;
     for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size) {
       const part& own = parts_[child];
       if (is_spliced(own) && (own.kind == part_kind::rest || has_type_of(child + 1, own.element)) &&
@@ -13272,6 +13276,7 @@ class typer {
   const slot* slots_;
   part* parts_;
   const rule* owner_ = nullptr;
+  slot_mask rests_ = 0;  // none without an owner
   int list_step_ = 0;
   slot_mask assigned_ = 0;  // the shared parts that have their type
 };
@@ -18188,6 +18193,13 @@ class bindings {
   constexpr auto constant(const value_t<Ir>& value) const { return constant(value, type()); }
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
     return traits().make_constant(value, site_for(of_type));
+  }
+  /// Where values are `scalar`s, a plain number serves too. So `m.constant(0)` suits the arena, on
+  /// which rules are tested, as well as an IR whose constants are integers.
+  template <detail::number Number>
+    requires std::same_as<value_t<Ir>, scalar>
+  constexpr auto constant(Number value) const {
+    return constant(detail::scalar_for(value));
   }
 
   // Only to report an argument that is no fit capture.
@@ -23122,7 +23134,7 @@ auto error_in_traits() {
   static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
   static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
   static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
-  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, static or const, which gives a node");
   static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
   // clang-format on
 }

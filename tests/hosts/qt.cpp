@@ -2,6 +2,7 @@
 #define slots
 #define signals public
 #define emit
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `variable` is a declaration
 #define foreach(variable, container) for (variable : container)
 #define forever for (;;)
 

@@ -32,8 +32,7 @@ TEST_CASE("when the IR refuses a constant, the search goes on") {
 }
 
 constexpr auto computing = graft::rules(
-    rule<"same">(f(x, 0),
-                 [](const auto& m) { return m.make(f, m[x], *m.constant(graft::scalar::of(0))); }),
+    rule<"same">(f(x, 0), [](const auto& m) { return m.make(f, m[x], *m.constant(0)); }),
     rule<"sometimes">(comm(x* y),
                       [](const auto& m) -> std::optional<Expr> {
                         if (m[y]->name != "two") return std::nullopt;

@@ -321,6 +321,13 @@ class bindings {
   constexpr auto constant(const value_t<Ir>& value, const type_t<Ir>& of_type) const {
     return traits().make_constant(value, site_for(of_type));
   }
+  /// Where values are `scalar`s, a plain number serves too. So `m.constant(0)` suits the arena, on
+  /// which rules are tested, as well as an IR whose constants are integers.
+  template <detail::number Number>
+    requires std::same_as<value_t<Ir>, scalar>
+  constexpr auto constant(Number value) const {
+    return constant(detail::scalar_for(value));
+  }
 
   // Only to report an argument that is no fit capture.
   template <class Other>

@@ -88,7 +88,7 @@ void error_in_rule() {
   static_assert(Mistake != returns_no_node, "graft: a function in the rule's result must return a node or an optional one, such as m[x], m.make(op, ...) or m.constant(value); for a number, write fold(...) around it");
   static_assert(Mistake != returns_no_value, "graft: a function in the rule's guard or fold must return bool, a number, a constant's value or an optional of one");
   static_assert(Mistake != missing_operator, "graft: the rule uses an operator that the IR lacks: add it to `kinds` in the traits");
-  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
+  static_assert(Mistake != cannot_build, "graft: the rule builds an operator, and the traits lack the build layer for it: `build(kind, operands, site)`, static or const, which gives a node or an optional one; the site of an owned tree is an `owned_site`");
   static_assert(Mistake != missing_constants, "graft: the rule uses constants, and the traits lack the constants layer: `value_of(view)` and a kind for ops::constant");
   static_assert(Mistake != missing_make_constant, "graft: the rule makes a constant, and the traits lack `make_constant(value, site)` of the constants layer, which gives a node or an optional one");
   static_assert(Mistake != missing_types, "graft: the rule uses types, and the traits lack the types layer: `type` and `type_of(view)`");

@@ -15,7 +15,11 @@ class typer {
   constexpr typer(const slot* slot_table, part* parts) : slots_(slot_table), parts_(parts) {}
   // For the parts of one combination of a rule's list entries, once it has its variants.
   constexpr typer(const rule& owner, int list_step, part* parts)
-      : slots_(owner.slot_table), parts_(parts), owner_(&owner), list_step_(list_step) {}
+      : slots_(owner.slot_table),
+        parts_(parts),
+        owner_(&owner),
+        rests_(owner.rests),
+        list_step_(list_step) {}
 
   constexpr void run(int result) { assign(result, {type_source::root, 0, false, false}, false); }
 
@@ -74,7 +78,7 @@ class typer {
   // The slot of the first rest among the operands that came from a list of this same operator, and
   // is spliced as it is or mapped to its own type. Else `none`.
   constexpr int typing_rest(int at) const {
-    if (owner_ == nullptr || owner_->rests == 0) return none;
+    if (rests_ == 0) return none;
     for (int child = at + 1; child < at + parts_[at].size; child += parts_[child].size) {
       const part& own = parts_[child];
       if (is_spliced(own) && (own.kind == part_kind::rest || has_type_of(child + 1, own.element)) &&
@@ -219,6 +223,7 @@ class typer {
   const slot* slots_;
   part* parts_;
   const rule* owner_ = nullptr;
+  slot_mask rests_ = 0;  // none without an owner
   int list_step_ = 0;
   slot_mask assigned_ = 0;  // the shared parts that have their type
 };

@@ -133,7 +133,7 @@ constexpr bool mul_overflows(T first, T second, T& result) {
 
 template <class T>
 constexpr const T& in_register(const T& table) {
-  return table;
+  return table;  // NOLINT(bugprone-return-const-ref-from-parameter): no temporary is passed
 }
 constexpr void forget_loads() {}
 

@@ -141,7 +141,7 @@ auto error_in_traits() {
   static_assert(What != lack::plain_identity, "graft: the traits' `identity(view)` must give a plain pointer or an integer");
   static_assert(What != lack::arithmetic, "graft: the traits' `value_of(view)` must give an integer or a graft::scalar, which `graft::scalar::of` makes of a double; any other type needs `using arithmetic` in the traits");
   static_assert(What != lack::arithmetic_value, "graft: the traits' `value_of(view)` must give the `value` of their `arithmetic`");
-  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, which gives a node");
+  static_assert(What != lack::rebuild, "graft: the traits lack the build layer: `rebuild(view, operands)`, static or const, which gives a node");
   static_assert(What != lack::effects, "graft: the traits lack the effects layer: give `has_effects(view)`, which gives a bool, or declare `static constexpr bool pure = true`");
   // clang-format on
 }
