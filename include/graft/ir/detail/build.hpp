@@ -60,8 +60,8 @@ GRAFT_INLINE constexpr node_t<Ir> from_hook([[maybe_unused]] const Ir& ir, Given
 
 // A cast would also make a pointer of a number.
 template <class Given, class Node>
-concept casts_to = requires { Node(std::declval<Given>()); } &&
-                   !(std::is_arithmetic_v<Given> && std::is_pointer_v<Node>);
+concept casts_to = !(std::is_arithmetic_v<Given> && std::is_pointer_v<Node>) &&
+                   requires { Node(std::declval<Given>()); };
 
 // What a hook or a lambda that builds may return: a node, or an optional one.
 template <class Given, class Ir>
