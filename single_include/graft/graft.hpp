@@ -10053,6 +10053,23 @@ constexpr auto call_of(const Arguments&... arguments) {
   return combine(form::function, &function_symbol<Name, Function>::value, 0, arguments...);
 }
 
+// For words of the rule language that other folders define, and which need not know the forms.
+
+template <part... Arguments>
+constexpr auto call_to(const symbol* function, const Arguments&... arguments) {
+  return combine(form::function, function, 0, arguments...);
+}
+
+template <part Pattern>
+constexpr auto tested_by(const symbol* predicate, const Pattern& pattern) {
+  return combine(form::tested, predicate, 0, pattern);
+}
+
+template <part Capture>
+constexpr auto repetition_of(const Capture& capture, sameness how) {
+  return combine(form::repetition, &no_symbol, static_cast<int>(how), capture);
+}
+
 template <class Op>
 struct call_syntax {
   template <part... Parts>
@@ -10781,19 +10798,17 @@ constexpr auto as(const Capture& capture, const Part& part) {
 /// Matches if `predicate(view)` accepts the node too.
 template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
-  return detail::combine(detail::form::tested, &detail::function_symbol<"", Predicate>::value, 0,
-                         pattern);
+  return detail::tested_by(&detail::function_symbol<"", Predicate>::value, pattern);
 }
 template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
-  return detail::combine(detail::form::tested, query.symbol, 0, pattern);
+  return detail::tested_by(query.symbol, pattern);
 }
 
 /// A repeated capture whose constants may differ in type. The plain occurrence is the one bound.
 template <detail::node_capture Capture>
 constexpr auto by_value(const Capture& capture) {
-  return detail::combine(detail::form::repetition, &detail::no_symbol,
-                         static_cast<int>(detail::sameness::by_value), capture);
+  return detail::repetition_of(capture, detail::sameness::by_value);
 }
 
 /// If the node has other users, the rule applies only when its result has at most one new node.
@@ -14530,8 +14545,7 @@ namespace dsl {
 /// the one bound.
 template <detail::node_capture Capture>
 constexpr auto up_to_renaming(const Capture& capture) {
-  return detail::combine(detail::form::repetition, &detail::no_symbol,
-                         static_cast<int>(detail::sameness::renamed), capture);
+  return detail::repetition_of(capture, detail::sameness::renamed);
 }
 
 /// A guard, `not_free(f, x)`: no name of the binder or variable `f` is free in `x`.
@@ -21879,7 +21893,7 @@ class list_matcher {
       }
       note_reached(at);
       switch (step.code) {
-        case list_code::test:
+        case list_code::test:  // done above
           break;
         case list_code::bind:
           match_.nodes[step.slot] = registers_[step.position].node;
@@ -52066,13 +52080,13 @@ struct result_class {
   /// In a pattern: the capture is lowered to this class. Its cost adds to the tile's.
   template <detail::node_capture Capture>
   constexpr auto operator()(const Capture& capture) const {
-    return detail::combine(detail::form::tested, &mark::value, 0, capture);
+    return detail::tested_by(&mark::value, capture);
   }
 
   /// As a guard: so is each operand of the rest.
   template <detail::rest_capture Capture>
   constexpr auto all(const Capture& rest) const {
-    return detail::combine(detail::form::function, &mark::value, 0, rest);
+    return detail::call_to(&mark::value, rest);
   }
 
  private:
@@ -52109,7 +52123,7 @@ constexpr auto tile(Class /*given*/, const Pattern& pattern, Cost /*cost*/,
   constexpr bool is_lambda = stateless_function<Result>;
   using mark = tile_mark<Class, Cost, std::conditional_t<is_lambda, Result, void>>;
   // It guards the result and not the rule, so that it sees the locals of any later `.with`.
-  const auto marked = combine(form::function, &function_symbol<"", mark, tile_property>::value, 0);
+  const auto marked = call_to(&function_symbol<"", mark, tile_property>::value);
   if constexpr (is_lambda) {
     return rule<Name>(pattern, arm(marked, made_by_lambda), where);
   } else {

@@ -26,6 +26,6 @@ test(
   'llvm_plugin',
   python,
   args: [files('plugin.py'), llvm_plugin, llvm_tools],
-  suite: ['adapt', 'passes'],
+  suite: 'adapt',
   timeout: 300,
 )

@@ -13,6 +13,6 @@ test(
   'mlir_tool',
   python,
   args: ['-B', files('tool.py'), graft_mlir_opt, mlir_opt.full_path(), meson.project_source_root() / 'examples/mlir'],
-  suite: ['adapt', 'passes'],
+  suite: 'adapt',
   timeout: 300,
 )

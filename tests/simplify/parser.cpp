@@ -27,8 +27,10 @@ TEST_CASE("what is parsed prints as it was written") {
 
 TEST_CASE("words that are alike, or many, are kept apart") {
   std::string text = "(+ abcdefg (+ xabcdefg (+ yxabcdefg (+ 1234567 (+ 11234567 abcdefg)))))";
-  for (int i = 0; i < 600; ++i)
-    text = "(+ v" + std::to_string(i % 200) + " (* " + std::to_string(i % 150) + ' ' + text + "))";
+  for (int i = 0; i < 600; ++i) {
+    text.insert(0, "(+ v" + std::to_string(i % 200) + " (* " + std::to_string(i % 150) + ' ');
+    text += "))";
+  }
   CHECK(read(text) == text);
   CHECK(read("(xxselect true 1 2)") == "2: 'xxselect' is not an operator");
   using namespace std::string_view_literals;

@@ -126,8 +126,7 @@ namespace dsl {
 /// the one bound.
 template <detail::node_capture Capture>
 constexpr auto up_to_renaming(const Capture& capture) {
-  return detail::combine(detail::form::repetition, &detail::no_symbol,
-                         static_cast<int>(detail::sameness::renamed), capture);
+  return detail::repetition_of(capture, detail::sameness::renamed);
 }
 
 /// A guard, `not_free(f, x)`: no name of the binder or variable `f` is free in `x`.

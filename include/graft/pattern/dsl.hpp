@@ -109,19 +109,17 @@ constexpr auto as(const Capture& capture, const Part& part) {
 /// Matches if `predicate(view)` accepts the node too.
 template <detail::part Pattern, detail::stateless_function Predicate>
 constexpr auto where(const Pattern& pattern, Predicate /*predicate*/) {
-  return detail::combine(detail::form::tested, &detail::function_symbol<"", Predicate>::value, 0,
-                         pattern);
+  return detail::tested_by(&detail::function_symbol<"", Predicate>::value, pattern);
 }
 template <detail::part Pattern, text Name, class Predicate>
 constexpr auto where(const Pattern& pattern, detail::named_query<Name, Predicate> query) {
-  return detail::combine(detail::form::tested, query.symbol, 0, pattern);
+  return detail::tested_by(query.symbol, pattern);
 }
 
 /// A repeated capture whose constants may differ in type. The plain occurrence is the one bound.
 template <detail::node_capture Capture>
 constexpr auto by_value(const Capture& capture) {
-  return detail::combine(detail::form::repetition, &detail::no_symbol,
-                         static_cast<int>(detail::sameness::by_value), capture);
+  return detail::repetition_of(capture, detail::sameness::by_value);
 }
 
 /// If the node has other users, the rule applies only when its result has at most one new node.

@@ -147,6 +147,23 @@ constexpr auto call_of(const Arguments&... arguments) {
   return combine(form::function, &function_symbol<Name, Function>::value, 0, arguments...);
 }
 
+// For words of the rule language that other folders define, and which need not know the forms.
+
+template <part... Arguments>
+constexpr auto call_to(const symbol* function, const Arguments&... arguments) {
+  return combine(form::function, function, 0, arguments...);
+}
+
+template <part Pattern>
+constexpr auto tested_by(const symbol* predicate, const Pattern& pattern) {
+  return combine(form::tested, predicate, 0, pattern);
+}
+
+template <part Capture>
+constexpr auto repetition_of(const Capture& capture, sameness how) {
+  return combine(form::repetition, &no_symbol, static_cast<int>(how), capture);
+}
+
 template <class Op>
 struct call_syntax {
   template <part... Parts>

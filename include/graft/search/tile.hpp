@@ -66,13 +66,13 @@ struct result_class {
   /// In a pattern: the capture is lowered to this class. Its cost adds to the tile's.
   template <detail::node_capture Capture>
   constexpr auto operator()(const Capture& capture) const {
-    return detail::combine(detail::form::tested, &mark::value, 0, capture);
+    return detail::tested_by(&mark::value, capture);
   }
 
   /// As a guard: so is each operand of the rest.
   template <detail::rest_capture Capture>
   constexpr auto all(const Capture& rest) const {
-    return detail::combine(detail::form::function, &mark::value, 0, rest);
+    return detail::call_to(&mark::value, rest);
   }
 
  private:
@@ -109,7 +109,7 @@ constexpr auto tile(Class /*given*/, const Pattern& pattern, Cost /*cost*/,
   constexpr bool is_lambda = stateless_function<Result>;
   using mark = tile_mark<Class, Cost, std::conditional_t<is_lambda, Result, void>>;
   // It guards the result and not the rule, so that it sees the locals of any later `.with`.
-  const auto marked = combine(form::function, &function_symbol<"", mark, tile_property>::value, 0);
+  const auto marked = call_to(&function_symbol<"", mark, tile_property>::value);
   if constexpr (is_lambda) {
     return rule<Name>(pattern, arm(marked, made_by_lambda), where);
   } else {

@@ -6,6 +6,7 @@
 #include <graft/detail/build/steps.hpp>
 #include <graft/detail/lower/effects.hpp>
 #include <graft/detail/lower/nests.hpp>
+#include <graft/ir/traits.hpp>
 
 namespace graft::detail {
 

@@ -107,7 +107,7 @@ class list_matcher {
       }
       note_reached(at);
       switch (step.code) {
-        case list_code::test:
+        case list_code::test:  // done above
           break;
         case list_code::bind:
           match_.nodes[step.slot] = registers_[step.position].node;
