@@ -200,26 +200,24 @@ class facts {
   GRAFT_NOINLINE constexpr std::size_t compute(view_t<Ir> root) {
     detail::stack<frame, 16> frames;  // not a member, which would keep views that own
     operands_.truncate(0);            // an analysis may have thrown
-    frames.push({root, 0, detail::arity(ir_, root)});
+    frame top{root, 0, detail::arity(ir_, root)};  // apart, so that it can stay in registers
     while (true) {
-      frame& top = frames.top();
       if (top.next < top.arity) {
         const view_t<Ir> child = detail::operand(ir_, top.view, top.next++);
         if (const std::size_t place = places_.find(ir_, child); place != 0) {
           operands_.extend() = at(place);
         } else {
-          frames.push({child, 0, detail::arity(ir_, child)});
+          frames.push(std::exchange(top, frame{child, 0, detail::arity(ir_, child)}));
         }
         continue;
       }
-      const std::size_t base = operands_.size() - top.arity;
-      const std::span<const fact> operands(operands_.data() + base, top.arity);
-      known_.emplace_back(analysis_, top.view, operands);
-      places_.insert(ir_, top.view, known_.size());
-      frames.drop();
-      if (frames.empty()) return known_.size();
-      operands_.truncate(base);
-      operands_.extend() = known_.back().value;
+      const entry& made = known_.emplace_back(analysis_, top.view, operands_.last(top.arity));
+      const std::size_t place = known_.size();
+      places_.insert(ir_, top.view, place);
+      if (frames.empty()) return place;
+      operands_.drop(top.arity);
+      operands_.extend() = made.value;
+      top = frames.pop();
     }
   }
 

@@ -78,7 +78,7 @@ class stack {
     }
   }
   GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
-  GRAFT_INLINE constexpr void drop() { --end_; }
+  GRAFT_INLINE constexpr void drop(std::size_t count = 1) { end_ -= count; }
   GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
   constexpr void reserve(std::size_t count) {
     if (count > static_cast<std::size_t>(limit_ - begin_)) grow(count);

@@ -1,8 +1,8 @@
 // The storage behind `graft::arena`: hash-consed nodes and interned names.
 #pragma once
 
+#include <array>
 #include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -159,7 +159,7 @@ class intern_table {
   template <class Matches>
   GRAFT_INLINE constexpr T* find(std::uint32_t hash, const Matches& matches) const {
     if (slots_ == nullptr) return nullptr;
-    for (std::size_t at = hash & mask_; slots_[at].element != nullptr; at = (at + 1) & mask_) {
+    for (std::size_t at = hash & mask_; is_used(slots_[at]); at = (at + 1) & mask_) {
       if (slots_[at].hash == hash && matches(slots_[at].element)) return slots_[at].element;
     }
     return nullptr;
@@ -167,27 +167,36 @@ class intern_table {
   constexpr void insert(std::uint32_t hash, T* element) {
     if (2 * size_ >= mask_) [[unlikely]]
       grow();
-    place(slots_, mask_, {element, hash});
+    place(slots_, mask_, {element, hash, generation_});
     ++size_;
   }
 
   constexpr void clear() {
-    // Wiping a table that once grew large must not slow down every small use after it.
-    constexpr std::size_t most_wiped = 256;
-    mask_ &= most_wiped - 1;
-    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) slots_[i] = {};
+    // A table that once grew large would spread every small use after it beyond the cache.
+    constexpr std::size_t most_kept = 512;
+    mask_ &= most_kept - 1;
     size_ = 0;
+    if (++generation_ != 0) return;
+    delete[] std::exchange(slots_, nullptr);
+    mask_ = 0;
+    generation_ = 1;
   }
 
  private:
   struct slot {
     T* element;
     std::uint32_t hash;
+    std::uint32_t generation;
   };
 
-  GRAFT_INLINE static constexpr void place(slot* buckets, std::size_t mask, slot filled) {
+  // So `clear` need not wipe the slots.
+  GRAFT_INLINE constexpr bool is_used(const slot& own) const {
+    return own.generation == generation_;
+  }
+
+  GRAFT_INLINE constexpr void place(slot* buckets, std::size_t mask, slot filled) const {
     std::size_t at = filled.hash & mask;
-    while (buckets[at].element != nullptr) at = (at + 1) & mask;
+    while (is_used(buckets[at])) at = (at + 1) & mask;
     buckets[at] = filled;
   }
 
@@ -195,7 +204,7 @@ class intern_table {
     const std::size_t capacity = slots_ == nullptr ? 32 : 2 * (mask_ + 1);
     slot* const larger = new slot[capacity]{};
     for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) {
-      if (slots_[i].element != nullptr) place(larger, capacity - 1, slots_[i]);
+      if (is_used(slots_[i])) place(larger, capacity - 1, slots_[i]);
     }
     delete[] slots_;
     slots_ = larger;
@@ -205,6 +214,7 @@ class intern_table {
   slot* slots_ = nullptr;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;
+  std::uint32_t generation_ = 1;  // a new slot has 0
 };
 
 // A node is looked for first at its newest operand, which keeps its first such parent. Only later
@@ -219,10 +229,10 @@ class term_store {
     const term_head head{static_cast<std::uint16_t>(kind), type,
                          static_cast<std::uint32_t>(operands.size())};
     // Few operands are passed in registers, and their loops vanish.
-    if (operands.empty()) return find_or_add(head, payload);
-    if (operands.size() == 1) return find_or_add(head, payload, operands[0].node_);
+    if (operands.empty()) return find_in_table(head, payload, no_operands{});
+    if (operands.size() == 1) return find_or_add(head, payload, std::array{operands[0].node_});
     if (operands.size() == 2)
-      return find_or_add(head, payload, operands[0].node_, operands[1].node_);
+      return find_or_add(head, payload, std::array{operands[0].node_, operands[1].node_});
     return find_or_add(head, payload, operands);
   }
 
@@ -234,10 +244,10 @@ class term_store {
   // The one leaf with this name. Parsers ask at each use of a name, so it takes one look-up.
   constexpr term_ref intern_named(std::size_t kind, scalar_type type, std::string_view letters) {
     const term_head head{static_cast<std::uint16_t>(kind), type, 0};
-    if (letters.empty()) return find_or_add(head, 0);
+    if (letters.empty()) return find_in_table(head, 0, no_operands{});
     name_entry& entry = entry_of(letters);
     if (entry.leaf == nullptr || entry.leaf->head.bits() != head.bits())
-      entry.leaf = find_or_add(head, entry.number).words_;
+      entry.leaf = find_in_table(head, entry.number, no_operands{}).words_;
     return term_ref(entry.leaf);
   }
 
@@ -259,6 +269,8 @@ class term_store {
   }
 
  private:
+  using no_operands = std::array<term_ref, 0>;
+
   struct name_entry {
     std::string_view letters;
     std::int64_t number;
@@ -283,67 +295,88 @@ class term_store {
     return *entry;
   }
 
-  template <std::same_as<term_ref>... Nodes>
-  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
-                                                Nodes... operands) {
-    return find_or_add_all(head, payload, sizeof...(Nodes),
-                           [=](std::size_t index) GRAFT_INLINE_LAMBDA {
-                             const term_ref all[] = {operands..., term_ref{}};
-                             return all[index];
-                           });
-  }
+  // `Operands` is an array of `term_ref`, or a span of terms.
+  static constexpr term_ref node_of(term_ref node) { return node; }
+  static constexpr term_ref node_of(const auto& term) { return term.node_; }
 
-  template <class Term>
+  // Each call here is the last thing that it does, so it has no registers to save.
+  template <class Operands>
   GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
-                                                std::span<const Term> operands) {
-    return find_or_add_all(head, payload, operands.size(),
-                           [operands](std::size_t index) { return operands[index].node_; });
-  }
-
-  template <class Operand>
-  GRAFT_INLINE constexpr term_ref find_or_add_all(term_head head, std::int64_t payload,
-                                                  std::size_t arity, const Operand& operand) {
-    const auto matches = [&](term_word* words) GRAFT_INLINE_LAMBDA {
-      const term_ref node(words);
-      if (node.head().bits() != head.bits()) return false;
-      for (std::size_t i = 0; i < arity; ++i) {
-        if (node.operand(i) != operand(i)) return false;
-      }
-      return node.payload() == payload;
-    };
-    if (arity != 0) {
-      term_ref newest = operand(0);
-      for (std::size_t i = 1; i < arity; ++i) {
-        if (operand(i).notes().id > newest.notes().id) newest = operand(i);
-      }
-      term_word*& first = newest.first_parent();
-      if (first == nullptr) return term_ref(first = add(head, payload, arity, operand));
-      if (matches(first)) return term_ref(first);
+                                                Operands operands) {
+    term_ref newest = node_of(operands[0]);
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      if (node_of(operands[i]).notes().id > newest.notes().id) newest = node_of(operands[i]);
     }
+    term_word*& first = newest.first_parent();
+    if (first != nullptr) {
+      return is_node(term_ref(first), head, payload, operands)
+                 ? term_ref(first)
+                 : find_in_table(head, payload, operands);
+    }
+    if (!node_memory_.has_room(words_for(payload, operands.size()))) [[unlikely]]
+      return add_in_next_block(head, payload, operands, first);
+    return term_ref(first = write(head, payload, operands));
+  }
+
+  template <class Operands>
+  GRAFT_NOINLINE constexpr term_ref find_in_table(term_head head, std::int64_t payload,
+                                                  Operands operands) {
     std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
-    for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
+    for (const auto& operand : operands) sum = sum * golden_ratio + node_of(operand).notes().id;
     const auto hash = static_cast<std::uint32_t>(mix_hash(0, sum));
-    term_word* words = nodes_.find(hash, matches);
-    if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
+    term_word* const known = nodes_.find(hash, [&](term_word* other) GRAFT_INLINE_LAMBDA {
+      return is_node(term_ref(other), head, payload, operands);
+    });
+    return known != nullptr ? term_ref(known) : add_to_table(head, payload, operands, hash);
+  }
+
+  template <class Operands>
+  GRAFT_NOINLINE constexpr term_ref add_to_table(term_head head, std::int64_t payload,
+                                                 Operands operands, std::uint32_t hash) {
+    term_word* words = nullptr;
+    if (node_memory_.has_room(words_for(payload, operands.size()))) {
+      words = write(head, payload, operands);
+    } else {
+      add_in_next_block(head, payload, operands, words);
+    }
+    nodes_.insert(hash, words);
     return term_ref(words);
   }
 
-  template <class Operand>
-  GRAFT_INLINE constexpr term_word* add(term_head head, std::int64_t payload, std::size_t arity,
-                                        const Operand& operand) {
-    const std::size_t count = term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
-    if (!node_memory_.has_room(count)) [[unlikely]] {
-      node_memory_.start_block(1 + count);
-      *node_memory_.take(1) = {.store = this};
+  template <class Operands>
+  GRAFT_COLD constexpr term_ref add_in_next_block(term_head head, std::int64_t payload,
+                                                  Operands operands, term_word*& added) {
+    node_memory_.start_block(1 + words_for(payload, operands.size()));
+    *node_memory_.take(1) = {.store = this};
+    return term_ref(added = write(head, payload, operands));
+  }
+
+  GRAFT_INLINE static constexpr bool is_node(term_ref node, term_head head, std::int64_t payload,
+                                             const auto& operands) {
+    if (node.head().bits() != head.bits()) return false;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (node.operand(i) != node_of(operands[i])) return false;
     }
+    return node.payload() == payload;
+  }
+
+  static constexpr std::size_t words_for(std::int64_t payload, std::size_t arity) {
+    return term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
+  }
+
+  // There must be room.
+  GRAFT_INLINE constexpr term_word* write(term_head head, std::int64_t payload,
+                                          const auto& operands) {
+    const std::size_t count = words_for(payload, operands.size());
     const auto offset = static_cast<std::uint16_t>(node_memory_.offset());
     term_word* const words = node_memory_.take(count);
     words[0] = {.head = head};
     words[1] = {.notes = {size_++, offset, 0, payload != 0}};
     words[2] = {.node = nullptr};
-    for (std::size_t i = 0; i < arity; ++i) {
-      words[term_ref::fixed_words + i] = {.node = operand(i).words_};
-      std::uint8_t& parents = operand(i).notes().parents;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const term_ref operand = node_of(operands[i]);
+      words[term_ref::fixed_words + i] = {.node = operand.words_};
+      std::uint8_t& parents = operand.notes().parents;
       parents = parents == 0 ? 1 : 2;
     }
     if (payload != 0) words[count - 1] = {.payload = payload};

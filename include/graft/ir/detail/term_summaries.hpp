@@ -88,7 +88,10 @@ class term_summaries {
     return done.top();
   }
 
+  // The term is new to `shapes_`.
   constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
+    // Then no earlier term can be equal to it.
+    if constexpr (hash_consed_ir<Ir> && !duplicates_constants<Ir>) return add_shape(term, operands);
     std::uint64_t hash = hash_head(ir_, term);
     for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     if constexpr (binder_ir<Ir>) {
@@ -101,13 +104,18 @@ class term_summaries {
       return same;
     });
     if (found != nullptr) return found->shape;
+    const number shape = add_shape(term, operands);
+    const std::size_t first = operands_.size();
+    for (const number operand : operands) operands_.push(operand);
+    table_.push(static_cast<std::uint32_t>(hash), {shape, first});
+    return shape;
+  }
+
+  constexpr number add_shape(const view_t<Ir>& term, std::span<const number> operands) {
     const auto shape = static_cast<number>(size());
     const term_summary summary = summarise(term, shape, operands);
     models_.push_owned(own(ir_, term));
     summaries_.push(summary);
-    const std::size_t first = operands_.size();
-    for (const number operand : operands) operands_.push(operand);
-    table_.push(static_cast<std::uint32_t>(hash), {shape, first});
     return shape;
   }
 

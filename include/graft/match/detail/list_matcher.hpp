@@ -105,7 +105,6 @@ class list_matcher {
         if (looks_back(step) || run_table_step(step.test, ir_, root_, registers_)) continue;
         return note_reached(at), false;
       }
-      note_reached(at);
       switch (step.code) {
         case list_code::test:  // done above
           break;
@@ -116,17 +115,17 @@ class list_matcher {
           passes = step.position < floor_ || tables_.guards[step.number](match_);
           break;
         case list_code::open:
-          if (!open(step)) return true;
+          if (!open(step)) return note_reached(at), true;
           passes = is_long_enough(step);
           break;
         case list_code::pick:
         case list_code::seek:
-          return choose(at, bound);
+          return note_reached(at), choose(at, bound);
         case list_code::take:
           passes = take(step);
           break;
         case list_code::rest:
-          if ((bound & bit(step.slot)) == 0) return split(at, bound);
+          if ((bound & bit(step.slot)) == 0) return note_reached(at), split(at, bound);
           [[fallthrough]];
         case list_code::last_rest:
         case list_code::others:
@@ -140,9 +139,9 @@ class list_matcher {
           passes = keeps_order(step);
           break;
         case list_code::yield:
-          return yield();
+          return note_reached(at), yield();
       }
-      if (!passes) return false;
+      if (!passes) return note_reached(at), false;
     }
     return file();
   }
@@ -155,7 +154,7 @@ class list_matcher {
     return *lists_[step.list].operands;
   }
   constexpr bool looks_back(const list_step& step) const {
-    return compares(step.test.kind) && step.test.other < floor_;
+    return step.test.other < floor_ && compares(step.test.kind);
   }
 
   // Opening.

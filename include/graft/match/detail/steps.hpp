@@ -186,7 +186,7 @@ GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root,
 }
 
 template <class Ir>
-constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
+GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
                               match_register<Ir>* registers) {
   using enum step_kind;
   if (step.kind == load) return run_step<load>(step, ir, root, registers);
