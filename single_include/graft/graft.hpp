@@ -2292,7 +2292,7 @@ class stack {
     }
   }
   GRAFT_INLINE constexpr T pop() { return std::move(*--end_); }
-  GRAFT_INLINE constexpr void drop() { --end_; }
+  GRAFT_INLINE constexpr void drop(std::size_t count = 1) { end_ -= count; }
   GRAFT_INLINE constexpr void truncate(std::size_t count) { end_ = begin_ + count; }
   constexpr void reserve(std::size_t count) {
     if (count > static_cast<std::size_t>(limit_ - begin_)) grow(count);
@@ -5204,7 +5204,7 @@ class intern_table {
   template <class Matches>
   GRAFT_INLINE constexpr T* find(std::uint32_t hash, const Matches& matches) const {
     if (slots_ == nullptr) return nullptr;
-    for (std::size_t at = hash & mask_; slots_[at].element != nullptr; at = (at + 1) & mask_) {
+    for (std::size_t at = hash & mask_; is_used(slots_[at]); at = (at + 1) & mask_) {
       if (slots_[at].hash == hash && matches(slots_[at].element)) return slots_[at].element;
     }
     return nullptr;
@@ -5212,27 +5212,37 @@ class intern_table {
   constexpr void insert(std::uint32_t hash, T* element) {
     if (2 * size_ >= mask_) [[unlikely]]
       grow();
-    place(slots_, mask_, {element, hash});
+    place(slots_, mask_, {element, hash, generation_});
     ++size_;
   }
 
   constexpr void clear() {
-    // Wiping a table that once grew large must not slow down every small use after it.
-    constexpr std::size_t most_wiped = 256;
-    mask_ &= most_wiped - 1;
-    for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) slots_[i] = {};
+    // A table that once grew large would spread every small use after it beyond the cache.
+    constexpr std::size_t most_kept = 512;
+    mask_ &= most_kept - 1;
     size_ = 0;
+    if (++generation_ != 0) return;
+    // The numbers have wrapped, so an old slot could seem to be used.
+    delete[] std::exchange(slots_, nullptr);
+    mask_ = 0;
+    generation_ = 1;
   }
 
  private:
   struct slot {
     T* element;
     std::uint32_t hash;
+    std::uint32_t generation;
   };
 
-  GRAFT_INLINE static constexpr void place(slot* buckets, std::size_t mask, slot filled) {
+  // Each `clear` starts a generation, so that it need not wipe the slots.
+  GRAFT_INLINE constexpr bool is_used(const slot& own) const {
+    return own.generation == generation_;
+  }
+
+  GRAFT_INLINE constexpr void place(slot* buckets, std::size_t mask, slot filled) const {
     std::size_t at = filled.hash & mask;
-    while (buckets[at].element != nullptr) at = (at + 1) & mask;
+    while (is_used(buckets[at])) at = (at + 1) & mask;
     buckets[at] = filled;
   }
 
@@ -5240,7 +5250,7 @@ class intern_table {
     const std::size_t capacity = slots_ == nullptr ? 32 : 2 * (mask_ + 1);
     slot* const larger = new slot[capacity]{};
     for (std::size_t i = 0; size_ != 0 && i <= mask_; ++i) {
-      if (slots_[i].element != nullptr) place(larger, capacity - 1, slots_[i]);
+      if (is_used(slots_[i])) place(larger, capacity - 1, slots_[i]);
     }
     delete[] slots_;
     slots_ = larger;
@@ -5250,6 +5260,7 @@ class intern_table {
   slot* slots_ = nullptr;
   std::size_t mask_ = 0;
   std::size_t size_ = 0;
+  std::uint32_t generation_ = 1;  // a new slot has 0
 };
 
 // A node is looked for first at its newest operand, which keeps its first such parent. Only later
@@ -5264,10 +5275,10 @@ class term_store {
     const term_head head{static_cast<std::uint16_t>(kind), type,
                          static_cast<std::uint32_t>(operands.size())};
     // Few operands are passed in registers, and their loops vanish.
-    if (operands.empty()) return find_or_add(head, payload);
-    if (operands.size() == 1) return find_or_add(head, payload, operands[0].node_);
+    if (operands.empty()) return find_in_table(head, payload, no_operands{});
+    if (operands.size() == 1) return find_or_add(head, payload, std::array{operands[0].node_});
     if (operands.size() == 2)
-      return find_or_add(head, payload, operands[0].node_, operands[1].node_);
+      return find_or_add(head, payload, std::array{operands[0].node_, operands[1].node_});
     return find_or_add(head, payload, operands);
   }
 
@@ -5279,10 +5290,10 @@ class term_store {
   // The one leaf with this name. Parsers ask at each use of a name, so it takes one look-up.
   constexpr term_ref intern_named(std::size_t kind, scalar_type type, std::string_view letters) {
     const term_head head{static_cast<std::uint16_t>(kind), type, 0};
-    if (letters.empty()) return find_or_add(head, 0);
+    if (letters.empty()) return find_in_table(head, 0, no_operands{});
     name_entry& entry = entry_of(letters);
     if (entry.leaf == nullptr || entry.leaf->head.bits() != head.bits())
-      entry.leaf = find_or_add(head, entry.number).words_;
+      entry.leaf = find_in_table(head, entry.number, no_operands{}).words_;
     return term_ref(entry.leaf);
   }
 
@@ -5304,6 +5315,8 @@ class term_store {
   }
 
  private:
+  using no_operands = std::array<term_ref, 0>;
+
   struct name_entry {
     std::string_view letters;
     std::int64_t number;
@@ -5328,67 +5341,88 @@ class term_store {
     return *entry;
   }
 
-  template <std::same_as<term_ref>... Nodes>
-  GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
-                                                Nodes... operands) {
-    return find_or_add_all(head, payload, sizeof...(Nodes),
-                           [=](std::size_t index) GRAFT_INLINE_LAMBDA {
-                             const term_ref all[] = {operands..., term_ref{}};
-                             return all[index];
-                           });
-  }
+  // `Operands` is an array of `term_ref`, or a span of terms.
+  static constexpr term_ref node_of(term_ref node) { return node; }
+  static constexpr term_ref node_of(const auto& term) { return term.node_; }
 
-  template <class Term>
+  // It makes only tail calls, so it has no registers to save.
+  template <class Operands>
   GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
-                                                std::span<const Term> operands) {
-    return find_or_add_all(head, payload, operands.size(),
-                           [operands](std::size_t index) { return operands[index].node_; });
-  }
-
-  template <class Operand>
-  GRAFT_INLINE constexpr term_ref find_or_add_all(term_head head, std::int64_t payload,
-                                                  std::size_t arity, const Operand& operand) {
-    const auto matches = [&](term_word* words) GRAFT_INLINE_LAMBDA {
-      const term_ref node(words);
-      if (node.head().bits() != head.bits()) return false;
-      for (std::size_t i = 0; i < arity; ++i) {
-        if (node.operand(i) != operand(i)) return false;
-      }
-      return node.payload() == payload;
-    };
-    if (arity != 0) {
-      term_ref newest = operand(0);
-      for (std::size_t i = 1; i < arity; ++i) {
-        if (operand(i).notes().id > newest.notes().id) newest = operand(i);
-      }
-      term_word*& first = newest.first_parent();
-      if (first == nullptr) return term_ref(first = add(head, payload, arity, operand));
-      if (matches(first)) return term_ref(first);
+                                                Operands operands) {
+    term_ref newest = node_of(operands[0]);
+    for (std::size_t i = 1; i < operands.size(); ++i) {
+      if (node_of(operands[i]).notes().id > newest.notes().id) newest = node_of(operands[i]);
     }
+    term_word*& first = newest.first_parent();
+    if (first != nullptr) {
+      return is_node(term_ref(first), head, payload, operands)
+                 ? term_ref(first)
+                 : find_in_table(head, payload, operands);
+    }
+    if (!node_memory_.has_room(words_for(payload, operands.size()))) [[unlikely]]
+      return add_in_next_block(head, payload, operands, first);
+    return term_ref(first = write(head, payload, operands));
+  }
+
+  template <class Operands>
+  GRAFT_NOINLINE constexpr term_ref find_in_table(term_head head, std::int64_t payload,
+                                                  Operands operands) {
     std::uint64_t sum = static_cast<std::uint64_t>(payload) * golden_ratio + head.bits();
-    for (std::size_t i = 0; i < arity; ++i) sum = sum * golden_ratio + operand(i).notes().id;
+    for (const auto& operand : operands) sum = sum * golden_ratio + node_of(operand).notes().id;
     const auto hash = static_cast<std::uint32_t>(mix_hash(0, sum));
-    term_word* words = nodes_.find(hash, matches);
-    if (words == nullptr) nodes_.insert(hash, words = add(head, payload, arity, operand));
+    term_word* const known = nodes_.find(hash, [&](term_word* other) GRAFT_INLINE_LAMBDA {
+      return is_node(term_ref(other), head, payload, operands);
+    });
+    return known != nullptr ? term_ref(known) : add_to_table(head, payload, operands, hash);
+  }
+
+  template <class Operands>
+  GRAFT_NOINLINE constexpr term_ref add_to_table(term_head head, std::int64_t payload,
+                                                 Operands operands, std::uint32_t hash) {
+    term_word* words = nullptr;
+    if (node_memory_.has_room(words_for(payload, operands.size()))) {
+      words = write(head, payload, operands);
+    } else {
+      add_in_next_block(head, payload, operands, words);
+    }
+    nodes_.insert(hash, words);
     return term_ref(words);
   }
 
-  template <class Operand>
-  GRAFT_INLINE constexpr term_word* add(term_head head, std::int64_t payload, std::size_t arity,
-                                        const Operand& operand) {
-    const std::size_t count = term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
-    if (!node_memory_.has_room(count)) [[unlikely]] {
-      node_memory_.start_block(1 + count);
-      *node_memory_.take(1) = {.store = this};
+  template <class Operands>
+  GRAFT_COLD constexpr term_ref add_in_next_block(term_head head, std::int64_t payload,
+                                                  Operands operands, term_word*& added) {
+    node_memory_.start_block(1 + words_for(payload, operands.size()));
+    *node_memory_.take(1) = {.store = this};
+    return term_ref(added = write(head, payload, operands));
+  }
+
+  GRAFT_INLINE static constexpr bool is_node(term_ref node, term_head head, std::int64_t payload,
+                                             const auto& operands) {
+    if (node.head().bits() != head.bits()) return false;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (node.operand(i) != node_of(operands[i])) return false;
     }
+    return node.payload() == payload;
+  }
+
+  static constexpr std::size_t words_for(std::int64_t payload, std::size_t arity) {
+    return term_ref::fixed_words + arity + (payload != 0 ? 1 : 0);
+  }
+
+  // There must be room.
+  GRAFT_INLINE constexpr term_word* write(term_head head, std::int64_t payload,
+                                          const auto& operands) {
+    const std::size_t count = words_for(payload, operands.size());
     const auto offset = static_cast<std::uint16_t>(node_memory_.offset());
     term_word* const words = node_memory_.take(count);
     words[0] = {.head = head};
     words[1] = {.notes = {size_++, offset, 0, payload != 0}};
     words[2] = {.node = nullptr};
-    for (std::size_t i = 0; i < arity; ++i) {
-      words[term_ref::fixed_words + i] = {.node = operand(i).words_};
-      std::uint8_t& parents = operand(i).notes().parents;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const term_ref operand = node_of(operands[i]);
+      words[term_ref::fixed_words + i] = {.node = operand.words_};
+      std::uint8_t& parents = operand.notes().parents;
       parents = parents == 0 ? 1 : 2;
     }
     if (payload != 0) words[count - 1] = {.payload = payload};
@@ -9562,6 +9596,8 @@ class term_summaries {
   }
 
   constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
+    // The term is new to `shapes_`, so with hash-consing no earlier one can equal it.
+    if constexpr (hash_consed_ir<Ir> && !duplicates_constants<Ir>) return add_shape(term, operands);
     std::uint64_t hash = hash_head(ir_, term);
     for (const number operand : operands) hash = mix_hash(3 * hash, operand);
     if constexpr (binder_ir<Ir>) {
@@ -9574,13 +9610,18 @@ class term_summaries {
       return same;
     });
     if (found != nullptr) return found->shape;
+    const number shape = add_shape(term, operands);
+    const std::size_t first = operands_.size();
+    for (const number operand : operands) operands_.push(operand);
+    table_.push(static_cast<std::uint32_t>(hash), {shape, first});
+    return shape;
+  }
+
+  constexpr number add_shape(const view_t<Ir>& term, std::span<const number> operands) {
     const auto shape = static_cast<number>(size());
     const term_summary summary = summarise(term, shape, operands);
     models_.push_owned(own(ir_, term));
     summaries_.push(summary);
-    const std::size_t first = operands_.size();
-    for (const number operand : operands) operands_.push(operand);
-    table_.push(static_cast<std::uint32_t>(hash), {shape, first});
     return shape;
   }
 
@@ -20510,8 +20551,8 @@ GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root,
 }
 
 template <class Ir>
-constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
-                              match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir,
+                                           const subject<Ir>& root, match_register<Ir>* registers) {
   using enum step_kind;
   if (step.kind == load) return run_step<load>(step, ir, root, registers);
   if (step.kind == is) return run_step<is>(step, ir, root, registers);
@@ -21891,7 +21932,6 @@ class list_matcher {
         if (looks_back(step) || run_table_step(step.test, ir_, root_, registers_)) continue;
         return note_reached(at), false;
       }
-      note_reached(at);
       switch (step.code) {
         case list_code::test:  // done above
           break;
@@ -21902,17 +21942,17 @@ class list_matcher {
           passes = step.position < floor_ || tables_.guards[step.number](match_);
           break;
         case list_code::open:
-          if (!open(step)) return true;
+          if (!open(step)) return note_reached(at), true;
           passes = is_long_enough(step);
           break;
         case list_code::pick:
         case list_code::seek:
-          return choose(at, bound);
+          return note_reached(at), choose(at, bound);
         case list_code::take:
           passes = take(step);
           break;
         case list_code::rest:
-          if ((bound & bit(step.slot)) == 0) return split(at, bound);
+          if ((bound & bit(step.slot)) == 0) return note_reached(at), split(at, bound);
           [[fallthrough]];
         case list_code::last_rest:
         case list_code::others:
@@ -21926,9 +21966,9 @@ class list_matcher {
           passes = keeps_order(step);
           break;
         case list_code::yield:
-          return yield();
+          return note_reached(at), yield();
       }
-      if (!passes) return false;
+      if (!passes) return note_reached(at), false;
     }
     return file();
   }
@@ -21941,7 +21981,7 @@ class list_matcher {
     return *lists_[step.list].operands;
   }
   constexpr bool looks_back(const list_step& step) const {
-    return compares(step.test.kind) && step.test.other < floor_;
+    return step.test.other < floor_ && compares(step.test.kind);
   }
 
   // Opening.
@@ -43109,26 +43149,25 @@ class facts {
   GRAFT_NOINLINE constexpr std::size_t compute(view_t<Ir> root) {
     detail::stack<frame, 16> frames;  // not a member, which would keep views that own
     operands_.truncate(0);            // an analysis may have thrown
-    frames.push({root, 0, detail::arity(ir_, root)});
+    // The innermost frame is kept apart, so that it can stay in registers.
+    frame top{root, 0, detail::arity(ir_, root)};
     while (true) {
-      frame& top = frames.top();
       if (top.next < top.arity) {
         const view_t<Ir> child = detail::operand(ir_, top.view, top.next++);
         if (const std::size_t place = places_.find(ir_, child); place != 0) {
           operands_.extend() = at(place);
         } else {
-          frames.push({child, 0, detail::arity(ir_, child)});
+          frames.push(std::exchange(top, frame{child, 0, detail::arity(ir_, child)}));
         }
         continue;
       }
-      const std::size_t base = operands_.size() - top.arity;
-      const std::span<const fact> operands(operands_.data() + base, top.arity);
-      known_.emplace_back(analysis_, top.view, operands);
-      places_.insert(ir_, top.view, known_.size());
-      frames.drop();
-      if (frames.empty()) return known_.size();
-      operands_.truncate(base);
-      operands_.extend() = known_.back().value;
+      const entry& made = known_.emplace_back(analysis_, top.view, operands_.last(top.arity));
+      const std::size_t place = known_.size();
+      places_.insert(ir_, top.view, place);
+      if (frames.empty()) return place;
+      operands_.drop(top.arity);
+      operands_.extend() = made.value;
+      top = frames.pop();
     }
   }
 
@@ -48807,8 +48846,8 @@ inline constexpr auto operation_rules = book(top_down<"operation-block">(detail:
 #endif
 
 #if defined(GRAFT_WITH_EGRAPH)
-#ifndef GRAFT_DETAIL_SEARCH_SATURATE_HPP
-#define GRAFT_DETAIL_SEARCH_SATURATE_HPP
+#ifndef GRAFT_DETAIL_SEARCH_DETAIL_SATURATION_HPP
+#define GRAFT_DETAIL_SEARCH_DETAIL_SATURATION_HPP
 
 #include <algorithm>
 #include <compare>
@@ -51355,9 +51394,12 @@ struct goal {
   id second = no_id;
 };
 
+template <const auto& Rules, class Ir>
+using facts_for = rule_facts<Ir, typename analyses_in<Rules>::type>;
+
 template <const auto& Rules, class Ir, class Context>
 class saturation {
-  using facts = rule_facts<Ir, typename analyses_in<Rules>::type>;
+  using facts = facts_for<Rules, Ir>;
   using rule_applier = applier<Ir, Context, facts>;
   using traits = typename rule_applier::traits;
   using row = typename rule_applier::row;
@@ -51493,6 +51535,75 @@ class saturation {
 
 }  // namespace graft::detail::eqsat
 
+#endif  // GRAFT_DETAIL_SEARCH_DETAIL_SATURATION_HPP
+#endif
+
+#if defined(GRAFT_WITH_EGRAPH) || defined(GRAFT_WITH_EVERY_MATCH) || defined(GRAFT_WITH_LOWERING)
+#ifndef GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#define GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+
+// ---- graft/search/detail/validate_choices.hpp ----
+
+// Checks a set whose rules are all tried, so that none keeps a later one from firing.
+
+namespace graft::detail {
+
+// `Builds` says that results are built in `Ir`. If not, it need not make constants either.
+template <const auto& Rules, class Ir, bool Builds>
+struct choice_mistakes {
+  static constexpr const auto& rules = Rules;
+
+  static constexpr fault of(int number) {
+    const resolved::rule& own = *resolved_set<Rules>::rules[number];
+    if (own.problem.what != mistake::none) return own.problem;
+    const fault missing = missing_from<Ir, Builds>(own);
+    return !Builds && missing.what == mistake::missing_make_constant ? fault{} : missing;
+  }
+};
+
+template <const auto& Rules, class Ir, bool Builds>
+inline constexpr findings choice_findings =
+    joined({check_names(Rules), all_findings<choice_mistakes<Rules, Ir, Builds>>});
+
+// As `validated`.
+template <const auto& Rules, class Ir, bool Builds>
+constexpr bool validated_as_choices() {
+  if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
+    static_cast<void>(&error_in_traits<what>);
+    return false;
+  } else if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (choice_findings<Rules, Ir, Builds>.count != 0) {
+      GRAFT_REPORT_ALL((choice_findings<Rules, Ir, Builds>));
+      return false;
+    }
+  }
+  return true;
+}
+
+// The last part of `validated`, for a set that is right in all else: whether its lambdas and
+// queries take and give the right types.
+template <const auto& Rules, class Ir, class Context, bool Builds>
+constexpr bool validated_functions() {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (layout_of<Rules>.calls_functions) {
+      constexpr findings found =
+          function_findings<Rules, Ir, Context, Builds>(count_up<calls_to_check<Rules>.count>{});
+      if constexpr (found.count != 0) GRAFT_REPORT_ALL(found);
+      return found.count == 0;
+    }
+  }
+  return true;
+}
+
+}  // namespace graft::detail
+
+#endif  // GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
+#endif
+
+#if defined(GRAFT_WITH_EGRAPH)
+#ifndef GRAFT_DETAIL_SEARCH_SATURATE_HPP
+#define GRAFT_DETAIL_SEARCH_SATURATE_HPP
+
 // ---- graft/search/egraph.hpp ----
 
 // An e-graph over your own IR: many equal terms at once, grown by the same rules that rewrite them.
@@ -51581,16 +51692,21 @@ class egraph {
              ((detail::eqsat::run_option<Options> || std::same_as<Options, until_equal>) && ...)
   constexpr saturation_report saturate(const Options&... options) {
     if constexpr (detail::eqsat::can_saturate<Rules, traits>()) {
-      detail::eqsat::goal wanted;
-      if constexpr ((std::same_as<Options, until_equal> || ...)) {
-        const auto pair = detail::pick_option<until_equal>(options...);
-        wanted = {node_of(pair.first), node_of(pair.second)};
+      using given = detail::eqsat::context_in<Options...>;
+      using context = boost::mp11::mp_front<given>;
+      using seen_by_rules =
+          detail::eqsat::rule_traits<traits, detail::eqsat::facts_for<Rules, traits>>;
+      if constexpr (detail::validated_functions<Rules, seen_by_rules, context, true>()) {
+        detail::eqsat::goal wanted;
+        if constexpr ((std::same_as<Options, until_equal> || ...)) {
+          const auto pair = detail::pick_option<until_equal>(options...);
+          wanted = {node_of(pair.first), node_of(pair.second)};
+        }
+        return detail::eqsat::saturation<Rules, traits, context>(
+                   graph_, detail::pick_option<saturation_budget>(options...),
+                   detail::pick_option<given>(options...).context, wanted)
+            .run();
       }
-      using context = detail::eqsat::context_in<Options...>;
-      return detail::eqsat::saturation<Rules, traits, boost::mp11::mp_front<context>>(
-                 graph_, detail::pick_option<saturation_budget>(options...),
-                 detail::pick_option<context>(options...).context, wanted)
-          .run();
     }
     return {};
   }
@@ -51766,53 +51882,6 @@ constexpr auto prove_equal(const Node& first, const Node& second, const Options&
 #endif  // GRAFT_DETAIL_SEARCH_SATURATE_HPP
 #endif
 
-#if defined(GRAFT_WITH_EVERY_MATCH) || defined(GRAFT_WITH_LOWERING)
-#ifndef GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
-#define GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
-
-// ---- graft/search/detail/validate_choices.hpp ----
-
-// Checks a set whose rules are all tried, so that none keeps a later one from firing.
-
-namespace graft::detail {
-
-// `Builds` says that results are built in `Ir`. If not, it need not make constants either.
-template <const auto& Rules, class Ir, bool Builds>
-struct choice_mistakes {
-  static constexpr const auto& rules = Rules;
-
-  static constexpr fault of(int number) {
-    const resolved::rule& own = *resolved_set<Rules>::rules[number];
-    if (own.problem.what != mistake::none) return own.problem;
-    const fault missing = missing_from<Ir, Builds>(own);
-    return !Builds && missing.what == mistake::missing_make_constant ? fault{} : missing;
-  }
-};
-
-template <const auto& Rules, class Ir, bool Builds>
-inline constexpr findings choice_findings =
-    joined({check_names(Rules), all_findings<choice_mistakes<Rules, Ir, Builds>>});
-
-// As `validated`.
-template <const auto& Rules, class Ir, bool Builds>
-constexpr bool validated_as_choices() {
-  if constexpr (constexpr lack what = lack_in<Ir, Builds, true>(); what != lack::nothing) {
-    static_cast<void>(&error_in_traits<what>);
-    return false;
-  } else if constexpr (any_rule_set<decltype(Rules)>) {
-    if constexpr (choice_findings<Rules, Ir, Builds>.count != 0) {
-      GRAFT_REPORT_ALL((choice_findings<Rules, Ir, Builds>));
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace graft::detail
-
-#endif  // GRAFT_DETAIL_SEARCH_DETAIL_VALIDATE_CHOICES_HPP
-#endif
-
 #if defined(GRAFT_WITH_EVERY_MATCH)
 #ifndef GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
 #define GRAFT_DETAIL_SEARCH_EVERY_MATCH_HPP
@@ -51923,8 +51992,10 @@ constexpr match_summary for_each_match(const Node& root, Visitor&& visitor,
   static_assert(!owned_ir<ir>,
                 "graft: for_each_match shares captures among results, which an owned tree cannot");
   if constexpr (!owned_ir<ir> && !detail::observed<Options...>) {
-    if constexpr (detail::validated_as_choices<Rules, ir, true>())
-      return detail::visit_matches<Rules>(settings(options...), root, visitor);
+    if constexpr (detail::validated_as_choices<Rules, ir, true>()) {
+      if constexpr (detail::validated_functions<Rules, ir, typename settings::context_type, true>())
+        return detail::visit_matches<Rules>(settings(options...), root, visitor);
+    }
   }
   return {};
 }
@@ -52862,10 +52933,12 @@ class tile_bindings : public bindings<Ir, Context, Scope> {
 template <class Cost, class Scope, class Ir, class Context>
 std::optional<std::uint32_t> call_cost(const match_state<Ir, Context>& match) {
   const auto cost = call_user<Cost, Scope>(as_captured(match, match.type));
-  static_assert(std::integral<std::remove_const_t<decltype(cost)>>,
-                "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
-  if (!std::in_range<std::uint32_t>(+cost)) return std::nullopt;
-  return static_cast<std::uint32_t>(cost);
+  constexpr bool is_integer = std::integral<std::remove_const_t<decltype(cost)>>;
+  static_assert(is_integer, "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
+  if constexpr (is_integer) {
+    if (std::in_range<std::uint32_t>(+cost)) return static_cast<std::uint32_t>(cost);
+  }
+  return std::nullopt;
 }
 
 template <class Make, class Bindings>
@@ -52882,10 +52955,11 @@ template <class Make, class Scope, slot_classes Asked, std::size_t Given, class 
 Value call_result(const match_state<Ir, Context>& match, const lowered_captures<Value>& lowered) {
   const tile_bindings<Ir, Context, Scope, Value, Asked> named(as_captured(match, match.type),
                                                               lowered);
-  static_assert(std::convertible_to<decltype(call_with_or_without<Make>(named)),
-                                    std::variant_alternative_t<Given, Value>>,
-                "graft: a tile's lambda does not give the value of the tile's class");
-  return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+  constexpr bool fits = std::convertible_to<decltype(call_with_or_without<Make>(named)),
+                                            std::variant_alternative_t<Given, Value>>;
+  static_assert(fits, "graft: a tile's lambda does not give the value of the tile's class");
+  if constexpr (fits) return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+  GRAFT_UNREACHABLE();
 }
 
 // By action. Variants that differ only in their patterns share these functions.
@@ -53453,7 +53527,8 @@ auto lower_to(const Node& root, const Target& target, const Options&... options)
                 "graft: after the class, `lower` takes into(...), and then a traits object and "
                 "with_context(...)");
   if constexpr (validated_tiles<Tiles, ir, Goal>()) {
-    if constexpr (passes_check<result_finding<Tiles, ir, Target>>()) {
+    if constexpr (passes_check<result_finding<Tiles, ir, Target>>() &&
+                  validated_functions<Tiles, ir, typename settings::context_type, false>()) {
       const settings given(options...);
       return selector<Tiles, ir, typename settings::context_type, Target>(
                  given.ir, given.context, target, borrow(given.ir, root))

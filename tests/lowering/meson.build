@@ -16,6 +16,7 @@ test(
     files('mistakes.py'),
     meson.project_source_root() / 'include',
     compiler.cmd_array(),
+    compiler.get_supported_arguments('-ferror-limit=0'),  # clang would stop at 20
   ],
   suite: 'lowering',
   timeout: 300,

@@ -52,6 +52,9 @@ MISTAKES = [
     ('tile<"t">(reg, -reg(x), costs<0>, madd(x, x, x))', "reg, target", "or cannot build"),
     ('tile<"t">(reg, c0, costs<0>, c0)', "reg, graft::into(no_constants{})", "make_constant"),
     ('tile<"t">(reg, madd(x, y, z), costs<0>, any)', "reg", "an operator that the IR lacks"),
+    ('tile<"t">(reg, -x, costs<0>, any).when(any)', "reg", "must return bool"),
+    ('tile<"t">(imm, c0, costs<0>, any)', "imm", "the value of the tile's class"),
+    ('tile<"t">(imm, c0, any, one)', "imm", "a lambda that gives an integer"),
 ]
 # Sets that are given to `rewrite`. Each is one error, however many tiles it has.
 MISPLACED = ['tile<"t">(reg, -reg(x), costs<0>, any), leaf', 'tile<"t">(reg, -reg(x), costs<0>, x)']

@@ -200,7 +200,8 @@ class facts {
   GRAFT_NOINLINE constexpr std::size_t compute(view_t<Ir> root) {
     detail::stack<frame, 16> frames;  // not a member, which would keep views that own
     operands_.truncate(0);            // an analysis may have thrown
-    frame top{root, 0, detail::arity(ir_, root)};  // apart, so that it can stay in registers
+    // The innermost frame is kept apart, so that it can stay in registers.
+    frame top{root, 0, detail::arity(ir_, root)};
     while (true) {
       if (top.next < top.arity) {
         const view_t<Ir> child = detail::operand(ir_, top.view, top.next++);

@@ -23,6 +23,7 @@
 #include <graft/search/detail/explain.hpp>
 #include <graft/search/detail/extract_shared.hpp>
 #include <graft/search/detail/saturation.hpp>
+#include <graft/search/detail/validate_choices.hpp>
 
 namespace graft {
 
@@ -101,16 +102,21 @@ class egraph {
              ((detail::eqsat::run_option<Options> || std::same_as<Options, until_equal>) && ...)
   constexpr saturation_report saturate(const Options&... options) {
     if constexpr (detail::eqsat::can_saturate<Rules, traits>()) {
-      detail::eqsat::goal wanted;
-      if constexpr ((std::same_as<Options, until_equal> || ...)) {
-        const auto pair = detail::pick_option<until_equal>(options...);
-        wanted = {node_of(pair.first), node_of(pair.second)};
+      using given = detail::eqsat::context_in<Options...>;
+      using context = boost::mp11::mp_front<given>;
+      using seen_by_rules =
+          detail::eqsat::rule_traits<traits, detail::eqsat::facts_for<Rules, traits>>;
+      if constexpr (detail::validated_functions<Rules, seen_by_rules, context, true>()) {
+        detail::eqsat::goal wanted;
+        if constexpr ((std::same_as<Options, until_equal> || ...)) {
+          const auto pair = detail::pick_option<until_equal>(options...);
+          wanted = {node_of(pair.first), node_of(pair.second)};
+        }
+        return detail::eqsat::saturation<Rules, traits, context>(
+                   graph_, detail::pick_option<saturation_budget>(options...),
+                   detail::pick_option<given>(options...).context, wanted)
+            .run();
       }
-      using context = detail::eqsat::context_in<Options...>;
-      return detail::eqsat::saturation<Rules, traits, boost::mp11::mp_front<context>>(
-                 graph_, detail::pick_option<saturation_budget>(options...),
-                 detail::pick_option<context>(options...).context, wanted)
-          .run();
     }
     return {};
   }

@@ -112,8 +112,10 @@ constexpr match_summary for_each_match(const Node& root, Visitor&& visitor,
   static_assert(!owned_ir<ir>,
                 "graft: for_each_match shares captures among results, which an owned tree cannot");
   if constexpr (!owned_ir<ir> && !detail::observed<Options...>) {
-    if constexpr (detail::validated_as_choices<Rules, ir, true>())
-      return detail::visit_matches<Rules>(settings(options...), root, visitor);
+    if constexpr (detail::validated_as_choices<Rules, ir, true>()) {
+      if constexpr (detail::validated_functions<Rules, ir, typename settings::context_type, true>())
+        return detail::visit_matches<Rules>(settings(options...), root, visitor);
+    }
   }
   return {};
 }

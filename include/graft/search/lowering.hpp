@@ -25,7 +25,8 @@ auto lower_to(const Node& root, const Target& target, const Options&... options)
                 "graft: after the class, `lower` takes into(...), and then a traits object and "
                 "with_context(...)");
   if constexpr (validated_tiles<Tiles, ir, Goal>()) {
-    if constexpr (passes_check<result_finding<Tiles, ir, Target>>()) {
+    if constexpr (passes_check<result_finding<Tiles, ir, Target>>() &&
+                  validated_functions<Tiles, ir, typename settings::context_type, false>()) {
       const settings given(options...);
       return selector<Tiles, ir, typename settings::context_type, Target>(
                  given.ir, given.context, target, borrow(given.ir, root))

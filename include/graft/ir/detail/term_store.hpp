@@ -177,6 +177,7 @@ class intern_table {
     mask_ &= most_kept - 1;
     size_ = 0;
     if (++generation_ != 0) return;
+    // The numbers have wrapped, so an old slot could seem to be used.
     delete[] std::exchange(slots_, nullptr);
     mask_ = 0;
     generation_ = 1;
@@ -189,7 +190,7 @@ class intern_table {
     std::uint32_t generation;
   };
 
-  // So `clear` need not wipe the slots.
+  // Each `clear` starts a generation, so that it need not wipe the slots.
   GRAFT_INLINE constexpr bool is_used(const slot& own) const {
     return own.generation == generation_;
   }
@@ -299,7 +300,7 @@ class term_store {
   static constexpr term_ref node_of(term_ref node) { return node; }
   static constexpr term_ref node_of(const auto& term) { return term.node_; }
 
-  // Each call here is the last thing that it does, so it has no registers to save.
+  // It makes only tail calls, so it has no registers to save.
   template <class Operands>
   GRAFT_NOINLINE constexpr term_ref find_or_add(term_head head, std::int64_t payload,
                                                 Operands operands) {

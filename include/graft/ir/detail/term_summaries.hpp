@@ -88,9 +88,8 @@ class term_summaries {
     return done.top();
   }
 
-  // The term is new to `shapes_`.
   constexpr number shape_of(const view_t<Ir>& term, std::span<const number> operands) {
-    // Then no earlier term can be equal to it.
+    // The term is new to `shapes_`, so with hash-consing no earlier one can equal it.
     if constexpr (hash_consed_ir<Ir> && !duplicates_constants<Ir>) return add_shape(term, operands);
     std::uint64_t hash = hash_head(ir_, term);
     for (const number operand : operands) hash = mix_hash(3 * hash, operand);

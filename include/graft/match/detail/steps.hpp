@@ -186,8 +186,8 @@ GRAFT_INLINE constexpr bool run_folded_step(const Ir& ir, const Subject& root,
 }
 
 template <class Ir>
-GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir, const subject<Ir>& root,
-                              match_register<Ir>* registers) {
+GRAFT_INLINE constexpr bool run_table_step(const match_step& step, const Ir& ir,
+                                           const subject<Ir>& root, match_register<Ir>* registers) {
   using enum step_kind;
   if (step.kind == load) return run_step<load>(step, ir, root, registers);
   if (step.kind == is) return run_step<is>(step, ir, root, registers);

@@ -19,9 +19,12 @@ struct goal {
   id second = no_id;
 };
 
+template <const auto& Rules, class Ir>
+using facts_for = rule_facts<Ir, typename analyses_in<Rules>::type>;
+
 template <const auto& Rules, class Ir, class Context>
 class saturation {
-  using facts = rule_facts<Ir, typename analyses_in<Rules>::type>;
+  using facts = facts_for<Rules, Ir>;
   using rule_applier = applier<Ir, Context, facts>;
   using traits = typename rule_applier::traits;
   using row = typename rule_applier::row;

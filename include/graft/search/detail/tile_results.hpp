@@ -86,10 +86,12 @@ class tile_bindings : public bindings<Ir, Context, Scope> {
 template <class Cost, class Scope, class Ir, class Context>
 std::optional<std::uint32_t> call_cost(const match_state<Ir, Context>& match) {
   const auto cost = call_user<Cost, Scope>(as_captured(match, match.type));
-  static_assert(std::integral<std::remove_const_t<decltype(cost)>>,
-                "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
-  if (!std::in_range<std::uint32_t>(+cost)) return std::nullopt;
-  return static_cast<std::uint32_t>(cost);
+  constexpr bool is_integer = std::integral<std::remove_const_t<decltype(cost)>>;
+  static_assert(is_integer, "graft: a tile's cost is costs<N>, or a lambda that gives an integer");
+  if constexpr (is_integer) {
+    if (std::in_range<std::uint32_t>(+cost)) return static_cast<std::uint32_t>(cost);
+  }
+  return std::nullopt;
 }
 
 template <class Make, class Bindings>
@@ -106,10 +108,11 @@ template <class Make, class Scope, slot_classes Asked, std::size_t Given, class 
 Value call_result(const match_state<Ir, Context>& match, const lowered_captures<Value>& lowered) {
   const tile_bindings<Ir, Context, Scope, Value, Asked> named(as_captured(match, match.type),
                                                               lowered);
-  static_assert(std::convertible_to<decltype(call_with_or_without<Make>(named)),
-                                    std::variant_alternative_t<Given, Value>>,
-                "graft: a tile's lambda does not give the value of the tile's class");
-  return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+  constexpr bool fits = std::convertible_to<decltype(call_with_or_without<Make>(named)),
+                                            std::variant_alternative_t<Given, Value>>;
+  static_assert(fits, "graft: a tile's lambda does not give the value of the tile's class");
+  if constexpr (fits) return Value(std::in_place_index<Given>, call_with_or_without<Make>(named));
+  GRAFT_UNREACHABLE();
 }
 
 // By action. Variants that differ only in their patterns share these functions.

@@ -37,4 +37,19 @@ constexpr bool validated_as_choices() {
   return true;
 }
 
+// The last part of `validated`, for a set that is right in all else: whether its lambdas and
+// queries take and give the right types.
+template <const auto& Rules, class Ir, class Context, bool Builds>
+constexpr bool validated_functions() {
+  if constexpr (any_rule_set<decltype(Rules)>) {
+    if constexpr (layout_of<Rules>.calls_functions) {
+      constexpr findings found =
+          function_findings<Rules, Ir, Context, Builds>(count_up<calls_to_check<Rules>.count>{});
+      if constexpr (found.count != 0) GRAFT_REPORT_ALL(found);
+      return found.count == 0;
+    }
+  }
+  return true;
+}
+
 }  // namespace graft::detail
