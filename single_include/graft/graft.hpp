@@ -485,6 +485,12 @@ constexpr std::uint64_t mix_hash(std::uint64_t seed, std::uint64_t value) {
   return product ^ (product >> 29U);
 }
 
+// The hash of a sequence with one more value. The factor keeps the order: `mix_hash` alone treats
+// its two arguments alike.
+constexpr std::uint64_t extend_hash(std::uint64_t hash, std::uint64_t value) {
+  return mix_hash(3 * hash, value);
+}
+
 constexpr std::uint64_t hash_text(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325ULL;
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
@@ -2775,7 +2781,7 @@ struct key_hash {
   }
   template <class First, class Second>
   constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {
-    return mix_hash(3 * (*this)(key.first), (*this)(key.second));
+    return extend_hash((*this)(key.first), (*this)(key.second));
   }
 };
 
@@ -4385,7 +4391,7 @@ template <class Node, readable_ir Ir = ir_traits<Node>>
 constexpr std::uint64_t hash(const Node& root, const Ir& ir = {}) {
   const auto combine = [&](view_t<Ir> view, std::span<std::uint64_t> operands) {
     std::uint64_t combined = detail::hash_head(ir, view);
-    for (const std::uint64_t operand : operands) combined = detail::mix_hash(3 * combined, operand);
+    for (const std::uint64_t operand : operands) combined = detail::extend_hash(combined, operand);
     return combined;
   };
   return graft::fold_up<std::uint64_t>(root, combine, ir);
@@ -4441,9 +4447,9 @@ constexpr std::uint64_t hash_tagged(const term_graph<Ir>& graph, number node, nu
   for (std::size_t i = 0; i < entry.name_count; ++i) {
     const key_t<Ir> name = graph.names[graph.name(node, i)];
     if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
-      hash = mix_hash(3 * hash, hash_text(name));
+      hash = extend_hash(hash, hash_text(name));
     } else if constexpr (!std::is_pointer_v<key_t<Ir>>) {
-      hash = mix_hash(3 * hash, static_cast<std::uint64_t>(name));
+      hash = extend_hash(hash, static_cast<std::uint64_t>(name));
     }
   }
   return hash;
@@ -4459,8 +4465,8 @@ class numbering {
 
   constexpr number of(number node, numbers operands, number tag = 0) {
     std::uint64_t hash = hash_tagged(graph_, node, tag);
-    if (tag == 0 && graph_[node].name_count != 0) hash = mix_hash(3 * hash, graph_.name(node));
-    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
+    if (tag == 0 && graph_[node].name_count != 0) hash = extend_hash(hash, graph_.name(node));
+    for (const number operand : operands) hash = extend_hash(hash, operand);
     chains_.insert(hash, none);
     number& chain = *chains_.find(hash);
     for (number at = chain; at != none; at = values_[at].next) {
@@ -5042,12 +5048,12 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
   detail::stack<std::uint64_t> hashes;
   const auto combine = [&](number node, numbers operands, number tag) {
     std::uint64_t hash = hash_tagged(graph, node, tag);
-    for (const number operand : operands) hash = detail::mix_hash(3 * hash, hashes[operand]);
+    for (const number operand : operands) hash = detail::extend_hash(hash, hashes[operand]);
     hashes.push(hash);
     return static_cast<number>(hashes.size() - 1);
   };
   const auto extend = [](number tag, number height, number /*name*/) {
-    return static_cast<number>(detail::mix_hash(3 * std::uint64_t{tag}, height)) | 1U;
+    return static_cast<number>(detail::extend_hash(std::uint64_t{tag}, height)) | 1U;
   };
   const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];
@@ -9076,7 +9082,7 @@ class basic_effect_planner {
     if (here.arity == 0 || here.open_ended())
       return mix_hash(position_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = here.op->id;
-    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
+    for (int i = 0; i < here.arity; ++i) shape = extend_hash(shape, pattern_shape(here.first + i));
     return shape;
   }
 
@@ -9088,7 +9094,7 @@ class basic_effect_planner {
       return mix_hash(part_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = own.name->id;
     for (int i = 0; i < own.operand_count; ++i)
-      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
+      shape = extend_hash(shape, result_shape(operand_at(parts_, at, i)));
     return shape;
   }
 
@@ -9136,7 +9142,7 @@ class basic_effect_planner {
       const int child = operand_at(parts_, at, i);
       const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
       count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
-      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
+      if (op->has(lazy) && decides(*op, i)) deciders = extend_hash(deciders, result_shape(child));
     }
   }
 
@@ -9206,7 +9212,7 @@ class basic_effect_planner {
       visit(here.first + i,
             is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
-        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
+        deciders = extend_hash(deciders, pattern_shape(here.first + i));
     }
     // Where effects stand in an `any_order` otherwise than its items are written, it does not
     // match. Each lazy operand of a list has a condition of its own, which no result has.
@@ -9599,7 +9605,7 @@ class term_summaries {
     // The term is new to `shapes_`, so with hash-consing no earlier one can equal it.
     if constexpr (hash_consed_ir<Ir> && !duplicates_constants<Ir>) return add_shape(term, operands);
     std::uint64_t hash = hash_head(ir_, term);
-    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
+    for (const number operand : operands) hash = extend_hash(hash, operand);
     if constexpr (binder_ir<Ir>) {
       if (is_variable(term)) hash = mix_hash(hash, atom_of_name(lexical::variable_name(ir_, term)));
     }
@@ -11864,7 +11870,7 @@ struct in_place : with_verbatim<Traits> {
       met.push(at(i));
       for (std::size_t next = 0; next < met.size(); ++next) {
         const node own = met[next];
-        hash = mix_hash(3 * hash, hash_head(*this, own));
+        hash = extend_hash(hash, hash_head(*this, own));
         for (std::size_t k = 0; k < arity(*this, own) && met.size() < nodes_in_each; ++k)
           met.push(detail::operand(*this, own, k));
       }
@@ -21599,7 +21605,7 @@ constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
     met.push(term);
     for (std::size_t at = 0; at < met.size(); ++at) {
       const view_t<Ir> node = met[at];
-      hash = mix_hash(3 * hash, hash_head(ir, node));
+      hash = extend_hash(hash, hash_head(ir, node));
       if constexpr (binder_ir<Ir>) {
         if (lexical::role_of(ir, node) == lexical::role::variable) {
           if constexpr (std::same_as<lexical::key_t<Ir>, std::string_view>) {
@@ -22216,12 +22222,12 @@ class list_matcher {
       const list_step& step = tables_.steps[at];
       if (step.code == list_code::test && step.test.kind == step_kind::equal &&
           step.test.other < own.position)
-        key = mix_hash(
-            3 * key, hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
+        key = extend_hash(
+            key, hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
     }
     for (slot_mask left = key_rests(choice); left != 0; left &= left - 1, ++key) {
       for (const view_t<Ir> operand : state_.rests[first_slot(left)])
-        key = mix_hash(3 * key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
+        key = extend_hash(key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
     }
     return key;
   }
@@ -26814,9 +26820,9 @@ class node_memo {
   static constexpr std::uint32_t hash_of(const Ir& ir, key nodes, std::uint64_t hash) {
     for (const view_t<Ir>& node : nodes) {
       if constexpr (known_by_bytes<Ir>) {
-        hash = mix_hash(3 * hash, hash_text(bytes_of(own(ir, node))));
+        hash = extend_hash(hash, hash_text(bytes_of(own(ir, node))));
       } else {
-        hash = mix_hash(3 * hash, key_hash{}(identity(ir, node)));
+        hash = extend_hash(hash, key_hash{}(identity(ir, node)));
       }
     }
     return static_cast<std::uint32_t>(hash);
@@ -26901,7 +26907,7 @@ class trial_memo {
       for (slot_mask left = result.shape.rests; left != 0; left &= left - 1) {
         const operand_range<Ir>& rest = match.lists->rests[first_slot(left)];
         for (auto at = rest.begin(); at != rest.end() && !is_too_long(); ++at) nodes_.push(*at);
-        lengths = mix_hash(3 * lengths, nodes_.size());
+        lengths = extend_hash(lengths, nodes_.size());
       }
     }
     // An entry holds its nodes, and each match in a long list could make one.
@@ -48943,7 +48949,8 @@ struct proof_edge {
   reason why;
 };
 
-// A term's hash starts from its head, and takes in each operand's in turn.
+// A term's hash starts from its head, and takes in each operand's in turn. Heads are small numbers,
+// which `extend_hash` would let collide.
 constexpr std::uint64_t with_operand(std::uint64_t hash, std::uint64_t operand) {
   return mix_hash(hash * golden_ratio, operand);
 }
@@ -49548,7 +49555,7 @@ class term_egraph : public congruence {
     if (covers != extent::binder) return hash_head(ir_, own);
     const auto combine = [&](const view& part, std::span<std::uint64_t> operands) {
       std::uint64_t hash = hash_head(ir_, part);
-      for (const std::uint64_t operand : operands) hash = mix_hash(3 * hash, operand);
+      for (const std::uint64_t operand : operands) hash = extend_hash(hash, operand);
       return hash;
     };
     return fold_view<std::uint64_t>(ir_, own, combine);
@@ -51581,7 +51588,8 @@ constexpr bool validated_as_choices() {
 }
 
 // The last part of `validated`, for a set that is right in all else: whether its lambdas and
-// queries take and give the right types.
+// queries take and give the right types. `validated` has it in line, since this call would add a
+// long line to each of its reports.
 template <const auto& Rules, class Ir, class Context, bool Builds>
 constexpr bool validated_functions() {
   if constexpr (any_rule_set<decltype(Rules)>) {
@@ -53895,7 +53903,7 @@ struct rational_arithmetic {
   static std::string to_text(const value& constant) { return detail::big::text_of(constant); }
   static std::uint64_t hash(const value& constant) {
     const auto [above, below] = detail::big::terms_of(constant);
-    return detail::mix_hash(3 * integers::hash(above), integers::hash(below));
+    return detail::extend_hash(integers::hash(above), integers::hash(below));
   }
 
   template <detail::relation Op>

@@ -127,7 +127,7 @@ struct rational_arithmetic {
   static std::string to_text(const value& constant) { return detail::big::text_of(constant); }
   static std::uint64_t hash(const value& constant) {
     const auto [above, below] = detail::big::terms_of(constant);
-    return detail::mix_hash(3 * integers::hash(above), integers::hash(below));
+    return detail::extend_hash(integers::hash(above), integers::hash(below));
   }
 
   template <detail::relation Op>

@@ -102,12 +102,12 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
   detail::stack<std::uint64_t> hashes;
   const auto combine = [&](number node, numbers operands, number tag) {
     std::uint64_t hash = hash_tagged(graph, node, tag);
-    for (const number operand : operands) hash = detail::mix_hash(3 * hash, hashes[operand]);
+    for (const number operand : operands) hash = detail::extend_hash(hash, hashes[operand]);
     hashes.push(hash);
     return static_cast<number>(hashes.size() - 1);
   };
   const auto extend = [](number tag, number height, number /*name*/) {
-    return static_cast<number>(detail::mix_hash(3 * std::uint64_t{tag}, height)) | 1U;
+    return static_cast<number>(detail::extend_hash(std::uint64_t{tag}, height)) | 1U;
   };
   const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];

@@ -202,7 +202,7 @@ template <class Node, readable_ir Ir = ir_traits<Node>>
 constexpr std::uint64_t hash(const Node& root, const Ir& ir = {}) {
   const auto combine = [&](view_t<Ir> view, std::span<std::uint64_t> operands) {
     std::uint64_t combined = detail::hash_head(ir, view);
-    for (const std::uint64_t operand : operands) combined = detail::mix_hash(3 * combined, operand);
+    for (const std::uint64_t operand : operands) combined = detail::extend_hash(combined, operand);
     return combined;
   };
   return graft::fold_up<std::uint64_t>(root, combine, ir);

@@ -54,9 +54,9 @@ constexpr std::uint64_t hash_tagged(const term_graph<Ir>& graph, number node, nu
   for (std::size_t i = 0; i < entry.name_count; ++i) {
     const key_t<Ir> name = graph.names[graph.name(node, i)];
     if constexpr (std::same_as<key_t<Ir>, std::string_view>) {
-      hash = mix_hash(3 * hash, hash_text(name));
+      hash = extend_hash(hash, hash_text(name));
     } else if constexpr (!std::is_pointer_v<key_t<Ir>>) {
-      hash = mix_hash(3 * hash, static_cast<std::uint64_t>(name));
+      hash = extend_hash(hash, static_cast<std::uint64_t>(name));
     }
   }
   return hash;
@@ -72,8 +72,8 @@ class numbering {
 
   constexpr number of(number node, numbers operands, number tag = 0) {
     std::uint64_t hash = hash_tagged(graph_, node, tag);
-    if (tag == 0 && graph_[node].name_count != 0) hash = mix_hash(3 * hash, graph_.name(node));
-    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
+    if (tag == 0 && graph_[node].name_count != 0) hash = extend_hash(hash, graph_.name(node));
+    for (const number operand : operands) hash = extend_hash(hash, operand);
     chains_.insert(hash, none);
     number& chain = *chains_.find(hash);
     for (number at = chain; at != none; at = values_[at].next) {

@@ -91,7 +91,7 @@ class basic_effect_planner {
     if (here.arity == 0 || here.open_ended())
       return mix_hash(position_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = here.op->id;
-    for (int i = 0; i < here.arity; ++i) shape = mix_hash(3 * shape, pattern_shape(here.first + i));
+    for (int i = 0; i < here.arity; ++i) shape = extend_hash(shape, pattern_shape(here.first + i));
     return shape;
   }
 
@@ -103,7 +103,7 @@ class basic_effect_planner {
       return mix_hash(part_seed, static_cast<std::uint64_t>(at));
     std::uint64_t shape = own.name->id;
     for (int i = 0; i < own.operand_count; ++i)
-      shape = mix_hash(3 * shape, result_shape(operand_at(parts_, at, i)));
+      shape = extend_hash(shape, result_shape(operand_at(parts_, at, i)));
     return shape;
   }
 
@@ -151,7 +151,7 @@ class basic_effect_planner {
       const int child = operand_at(parts_, at, i);
       const bool is_delayed = is_lazy(*op, is_spliced(parts_[child]) ? i + 1 : i);
       count_uses(child, is_delayed ? narrow(condition, op->id, i, deciders) : condition);
-      if (op->has(lazy) && decides(*op, i)) deciders = mix_hash(3 * deciders, result_shape(child));
+      if (op->has(lazy) && decides(*op, i)) deciders = extend_hash(deciders, result_shape(child));
     }
   }
 
@@ -221,7 +221,7 @@ class basic_effect_planner {
       visit(here.first + i,
             is_lazy(*here.op, i) ? narrow(condition, here.op->id, i, deciders) : condition);
       if (here.op->has(lazy) && decides(*here.op, i))
-        deciders = mix_hash(3 * deciders, pattern_shape(here.first + i));
+        deciders = extend_hash(deciders, pattern_shape(here.first + i));
     }
     // Where effects stand in an `any_order` otherwise than its items are written, it does not
     // match. Each lazy operand of a list has a condition of its own, which no result has.

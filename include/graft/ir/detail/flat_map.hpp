@@ -32,7 +32,7 @@ struct key_hash {
   }
   template <class First, class Second>
   constexpr std::uint64_t operator()(const std::pair<First, Second>& key) const {
-    return mix_hash(3 * (*this)(key.first), (*this)(key.second));
+    return extend_hash((*this)(key.first), (*this)(key.second));
   }
 };
 

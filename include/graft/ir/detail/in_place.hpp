@@ -268,7 +268,7 @@ struct in_place : with_verbatim<Traits> {
       met.push(at(i));
       for (std::size_t next = 0; next < met.size(); ++next) {
         const node own = met[next];
-        hash = mix_hash(3 * hash, hash_head(*this, own));
+        hash = extend_hash(hash, hash_head(*this, own));
         for (std::size_t k = 0; k < arity(*this, own) && met.size() < nodes_in_each; ++k)
           met.push(detail::operand(*this, own, k));
       }

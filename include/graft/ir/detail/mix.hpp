@@ -14,6 +14,12 @@ constexpr std::uint64_t mix_hash(std::uint64_t seed, std::uint64_t value) {
   return product ^ (product >> 29U);
 }
 
+// The hash of a sequence with one more value. The factor keeps the order: `mix_hash` alone treats
+// its two arguments alike.
+constexpr std::uint64_t extend_hash(std::uint64_t hash, std::uint64_t value) {
+  return mix_hash(3 * hash, value);
+}
+
 constexpr std::uint64_t hash_text(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325ULL;
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;

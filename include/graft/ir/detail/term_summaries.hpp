@@ -92,7 +92,7 @@ class term_summaries {
     // The term is new to `shapes_`, so with hash-consing no earlier one can equal it.
     if constexpr (hash_consed_ir<Ir> && !duplicates_constants<Ir>) return add_shape(term, operands);
     std::uint64_t hash = hash_head(ir_, term);
-    for (const number operand : operands) hash = mix_hash(3 * hash, operand);
+    for (const number operand : operands) hash = extend_hash(hash, operand);
     if constexpr (binder_ir<Ir>) {
       if (is_variable(term)) hash = mix_hash(hash, atom_of_name(lexical::variable_name(ir_, term)));
     }

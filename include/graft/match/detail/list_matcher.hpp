@@ -389,12 +389,12 @@ class list_matcher {
       const list_step& step = tables_.steps[at];
       if (step.code == list_code::test && step.test.kind == step_kind::equal &&
           step.test.other < own.position)
-        key = mix_hash(
-            3 * key, hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
+        key = extend_hash(
+            key, hash_for_key(ir_, registers_[step.test.*side].node, index.most_nodes, work_));
     }
     for (slot_mask left = key_rests(choice); left != 0; left &= left - 1, ++key) {
       for (const view_t<Ir> operand : state_.rests[first_slot(left)])
-        key = mix_hash(3 * key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
+        key = extend_hash(key, hash_for_key(ir_, operand, index.most_nodes, ++work_));
     }
     return key;
   }

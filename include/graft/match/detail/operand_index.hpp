@@ -28,7 +28,7 @@ constexpr std::uint64_t hash_for_key(const Ir& ir, const view_t<Ir>& term,
     met.push(term);
     for (std::size_t at = 0; at < met.size(); ++at) {
       const view_t<Ir> node = met[at];
-      hash = mix_hash(3 * hash, hash_head(ir, node));
+      hash = extend_hash(hash, hash_head(ir, node));
       if constexpr (binder_ir<Ir>) {
         if (lexical::role_of(ir, node) == lexical::role::variable) {
           if constexpr (std::same_as<lexical::key_t<Ir>, std::string_view>) {

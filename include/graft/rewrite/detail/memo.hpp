@@ -79,9 +79,9 @@ class node_memo {
   static constexpr std::uint32_t hash_of(const Ir& ir, key nodes, std::uint64_t hash) {
     for (const view_t<Ir>& node : nodes) {
       if constexpr (known_by_bytes<Ir>) {
-        hash = mix_hash(3 * hash, hash_text(bytes_of(own(ir, node))));
+        hash = extend_hash(hash, hash_text(bytes_of(own(ir, node))));
       } else {
-        hash = mix_hash(3 * hash, key_hash{}(identity(ir, node)));
+        hash = extend_hash(hash, key_hash{}(identity(ir, node)));
       }
     }
     return static_cast<std::uint32_t>(hash);

@@ -70,7 +70,7 @@ class trial_memo {
       for (slot_mask left = result.shape.rests; left != 0; left &= left - 1) {
         const operand_range<Ir>& rest = match.lists->rests[first_slot(left)];
         for (auto at = rest.begin(); at != rest.end() && !is_too_long(); ++at) nodes_.push(*at);
-        lengths = mix_hash(3 * lengths, nodes_.size());
+        lengths = extend_hash(lengths, nodes_.size());
       }
     }
     // An entry holds its nodes, and each match in a long list could make one.

@@ -24,7 +24,8 @@ struct proof_edge {
   reason why;
 };
 
-// A term's hash starts from its head, and takes in each operand's in turn.
+// A term's hash starts from its head, and takes in each operand's in turn. Heads are small numbers,
+// which `extend_hash` would let collide.
 constexpr std::uint64_t with_operand(std::uint64_t hash, std::uint64_t operand) {
   return mix_hash(hash * golden_ratio, operand);
 }

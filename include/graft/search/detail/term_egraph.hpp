@@ -147,7 +147,7 @@ class term_egraph : public congruence {
     if (covers != extent::binder) return hash_head(ir_, own);
     const auto combine = [&](const view& part, std::span<std::uint64_t> operands) {
       std::uint64_t hash = hash_head(ir_, part);
-      for (const std::uint64_t operand : operands) hash = mix_hash(3 * hash, operand);
+      for (const std::uint64_t operand : operands) hash = extend_hash(hash, operand);
       return hash;
     };
     return fold_view<std::uint64_t>(ir_, own, combine);

@@ -38,7 +38,8 @@ constexpr bool validated_as_choices() {
 }
 
 // The last part of `validated`, for a set that is right in all else: whether its lambdas and
-// queries take and give the right types.
+// queries take and give the right types. `validated` has it in line, since this call would add a
+// long line to each of its reports.
 template <const auto& Rules, class Ir, class Context, bool Builds>
 constexpr bool validated_functions() {
   if constexpr (any_rule_set<decltype(Rules)>) {
