@@ -71,7 +71,10 @@ int run(support::arguments arguments) {
   const std::size_t steps = arguments.count("--max-steps").value_or(default_steps);
   const std::string_view path = arguments.file();
   const auto answer_line = [&](const support::line& line) { return answer(line, steps); };
-  if (arguments.error().empty()) return support::answer_lines(path, format, answer_line);
+  if (arguments.error().empty()) {
+    support::input source(path);
+    return support::answer_lines(source, format, answer_line);
+  }
   support::report(std::string(program) + ": " + arguments.error() + "; try --help");
   return support::exit_usage;
 }

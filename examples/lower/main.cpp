@@ -49,7 +49,8 @@ int run_program(support::arguments arguments) {
     support::report(std::string(program_name) + ": " + arguments.error() + "; try --help");
     return support::exit_usage;
   }
-  return support::answer_lines(path, format,
+  support::input source(path);
+  return support::answer_lines(source, format,
                                [&](const support::line& line) { return compile(line, only_cost); });
 }
 

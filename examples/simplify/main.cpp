@@ -13,6 +13,7 @@
 #include "simplify/parser.hpp"
 #include "simplify/saturating.hpp"
 #include "simplify/simplifier.hpp"
+#include "support/answers.hpp"
 #include "support/arguments.hpp"
 #include "support/input.hpp"
 #include "support/output.hpp"
@@ -21,7 +22,7 @@ namespace simplify {
 namespace {
 
 constexpr std::string_view program = "graft-simplify";
-constexpr std::size_t line_limit = std::size_t{64} << 20U;
+constexpr support::line_format format{.mebibytes = 64, .is_blank = is_blank};
 
 constexpr std::string_view help = R"(usage: graft-simplify [OPTION]... [FILE]
 
@@ -87,28 +88,23 @@ class line_filter {
   line_filter(const options& chosen, std::string_view path) : options_(chosen), input_(path) {}
 
   int run() {
-    while (const std::optional<support::line> line = input_.next_line(line_limit)) {
-      if (line->too_long || !is_blank(line->text)) answer(*line);
-      if (std::ferror(stdout) != 0) return support::exit_failure;
-    }
-    if (!input_.error().empty()) {
-      support::report(input_.error());
-      return support::exit_failure;
-    }
+    const int status = support::answer_lines(
+        input_, format, [&](const support::line& line) { return answer(line); });
+    if (std::ferror(stdout) != 0 || !input_.error().empty()) return status;
     if (options_.coverage) support::write(counts_.text(), stderr);
     if (options_.stats) statistics_.print();
-    return status_;
+    return status;
   }
 
  private:
-  void answer(const support::line& line) {
-    if (line.too_long) return refuse(line, {1, "the line is longer than the limit of 64 MiB"});
+  std::optional<support::refusal> answer(const support::line& line) {
     simplifier_.clear();
     for (const std::string_view text : options_.assumed) {
       if (const std::optional<term> condition = parser_.parse(text)) simplifier_.assume(*condition);
     }
     const std::optional<term> parsed = parser_.parse(line.text);
-    if (!parsed) return refuse(line, parser_.error());
+    if (!parsed)
+      return support::refusal{line.number, parser_.error().column, parser_.error().cause};
 
     const std::size_t fired_before = options_.why ? counts_.count(*options_.why) : 0;
     const graft::rewrite_result<term> result = options_.stats ? measure(*parsed) : rewrite(*parsed);
@@ -120,6 +116,7 @@ class line_filter {
     text_.clear();
     graft::print(text_, result.node);
     support::write_line(text_);
+    return std::nullopt;
   }
 
   graft::rewrite_result<term> rewrite(term parsed) {
@@ -153,12 +150,6 @@ class line_filter {
     return result;
   }
 
-  void refuse(const support::line& line, const parse_error& error) {
-    support::report(input_.name(), line.number, error.column, error.cause);
-    support::write_line("?");
-    status_ = support::exit_failure;
-  }
-
   options options_;
   support::input input_;
   simplifier simplifier_;
@@ -167,7 +158,6 @@ class line_filter {
   graft::trace trace_{stderr};
   graft::rule_counts counts_ = new_counts();
   std::string text_;
-  int status_ = 0;
 };
 
 int refuse_usage(const std::string& cause) {

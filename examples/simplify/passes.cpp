@@ -5,14 +5,6 @@
 
 namespace simplify {
 
-pass_result run_basic(term input, const pass_options& options) {
-  if (!options.watching.any()) return rewrite_basic(input, options.limits, options.facts);
-  relay observer{options.watching};
-  return graft::rewrite<search_basic>(input, traits{}, options.limits,
-                                      graft::with_context(options.facts),
-                                      graft::observed_by(observer));
-}
-
 pass_result run_deciding(term input, const pass_options& options) {
   return drive_with(options, [&](const auto&... given) {
     return graft::rewrite<search_both>(input, traits{{}, true}, graft::assuming(options.assumed),

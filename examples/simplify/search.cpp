@@ -2,6 +2,7 @@
 
 #include <graft/rewrite/drivers.hpp>
 
+#include "simplify/relay.hpp"
 #include "simplify/rules.hpp"
 
 namespace simplify {
@@ -9,8 +10,11 @@ namespace simplify {
 bool search_basic(attempt& at) { return graft::search<basic_rules>(at); }
 bool search_deciding(attempt& at) { return graft::search<deciding_rules>(at); }
 
-pass_result rewrite_basic(term input, const graft::budget& limits, context& facts) {
-  return graft::rewrite<basic_rules>(input, traits{}, limits, graft::with_context(facts));
+// Most of the work is this pass, which is quicker here, with the rules in view.
+pass_result run_basic(term input, const pass_options& options) {
+  return drive_with(options, [&](const auto&... given) {
+    return graft::rewrite<basic_rules>(input, traits{}, given...);
+  });
 }
 
 }  // namespace simplify

@@ -3,7 +3,7 @@
 
 #include <graft/match/attempt.hpp>
 
-#include "simplify/passes.hpp"
+#include "simplify/context.hpp"
 
 namespace simplify {
 
@@ -15,9 +15,5 @@ bool search_basic(attempt& at);
 bool search_deciding(attempt& at);
 
 inline bool search_both(attempt& at) { return search_basic(at) || search_deciding(at); }
-
-// `graft::rewrite<basic_rules>`. Most of the work is this, and it is quicker with the rules in
-// view.
-pass_result rewrite_basic(term input, const graft::budget& limits, context& facts);
 
 }  // namespace simplify

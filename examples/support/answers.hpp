@@ -48,8 +48,7 @@ struct line_format {
 
 // The same where an item is a line that is not blank.
 template <class Answer>
-int answer_lines(std::string_view path, const line_format& format, Answer answer) {
-  input source(path);
+int answer_lines(input& source, const line_format& format, Answer answer) {
   const auto answer_line = [&](const line& next) -> std::optional<refusal> {
     if (!next.too_long) return format.is_blank(next.text) ? std::nullopt : answer(next);
     const std::string limit = std::to_string(format.mebibytes) + " MiB";
