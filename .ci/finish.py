@@ -30,8 +30,9 @@ def main(arguments: list[str]) -> int:
     for argument in arguments:
         log, status = argument.rsplit(":", 1)
         results += results_in(Path(log), int(status))
-    skipped = f", {results.count(SKIPPED)} skipped" if SKIPPED in results else ""
-    print(f"{results.count('OK')} passed, {results.count('FAIL')} failed{skipped}")
+    if SKIPPED in results:
+        print(f"{results.count(SKIPPED)} skipped")
+    print(f"{results.count('OK')} passed, {results.count('FAIL')} failed")
     return 1 if "FAIL" in results else 0
 
 
