@@ -96,6 +96,15 @@ TEST_CASE("the caller's assumptions are used") {
   CHECK(simplified("(* (/ n 8) 8)", "(== (% n 16) 0)") == "n");
 }
 
+// Requires equal values if the condition holds and both terms have one. Says whether that is so.
+bool compare_under(term condition, term input, term output, const reference::environment& names) {
+  const reference::value before = reference::evaluate(input, names);
+  const reference::value after = reference::evaluate(output, names);
+  if (!before || !after || reference::evaluate(condition, names) != 1) return false;
+  REQUIRE((*before == *after));
+  return true;
+}
+
 TEST_CASE("a result equals its input wherever the assumption holds") {
   reference::generator random(3, {.lets = true, .huge_constants = GENERATE(false, true)});
   workbench bench;
@@ -112,11 +121,7 @@ TEST_CASE("a result equals its input wherever the assumption holds") {
     const term output = bench.run(input).node;
     CAPTURE(assumed, text, graft::to_string(output));
     for (int sample = 0; sample < 12; ++sample) {
-      const reference::environment names = random.values();
-      const reference::value before = reference::evaluate(input, names);
-      const reference::value after = reference::evaluate(output, names);
-      if (!before || !after || reference::evaluate(condition, names) != 1) continue;
-      REQUIRE((*before == *after));
+      if (!compare_under(condition, input, output, random.values())) continue;
       ++compared;
       changed_by_assuming += output != plain ? 1 : 0;
     }
@@ -154,11 +159,7 @@ TEST_CASE("a search keeps the value wherever the assumption holds") {
     const term output = search_for_smaller(input, bench);
     CAPTURE(assumed, text, graft::to_string(output));
     for (int sample = 0; sample < 40; ++sample) {
-      const reference::environment names = random.values();
-      const reference::value before = reference::evaluate(input, names);
-      const reference::value after = reference::evaluate(output, names);
-      if (!before || !after || reference::evaluate(condition, names) != 1) continue;
-      REQUIRE((*before == *after));
+      if (!compare_under(condition, input, output, random.values())) continue;
       compared_after_change += output != input ? 1 : 0;
     }
   }
