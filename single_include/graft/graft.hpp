@@ -5053,7 +5053,7 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
     return static_cast<number>(hashes.size() - 1);
   };
   const auto extend = [](number tag, number height, number /*name*/) {
-    return static_cast<number>(detail::extend_hash(std::uint64_t{tag}, height)) | 1U;
+    return static_cast<number>(detail::extend_hash(tag, height)) | 1U;
   };
   const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];
@@ -35640,7 +35640,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
         break;
       case part_kind::predicate:
         // Any node may have one user, and a flag is part of its node's meaning.
-        if (flag_of(own) >= 0 || same_function(own.name, sole_use_symbol)) break;
+        if (flag_of(own) >= 0 || same_function(own.name, no_other_use_symbol)) break;
         this->enter_scope(in, own);
         return answer_of(this->ask(*own.name, &in.slot_values[own.slot], 1, bool_type(), true));
       default:
@@ -35649,7 +35649,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     return {gates.negation(unknown), formula::no};
   }
 
-  static constexpr const symbol* sole_use_symbol =
+  static constexpr const symbol* no_other_use_symbol =
       &function_symbol<"no_other_use", has_no_other_user>::value;
 
   constexpr answer answer_of(const outcome& condition) {

@@ -1,2 +1,2 @@
-// The first include of the prelude in mistakes.py, precompiled once for all cases.
+// The first include of the prelude in cases.py, precompiled once for all cases.
 #include <graft/rewrite/drivers.hpp>

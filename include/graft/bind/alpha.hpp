@@ -107,7 +107,7 @@ constexpr std::uint64_t alpha_hash(const Node& root, const Ir& ir = {}) {
     return static_cast<number>(hashes.size() - 1);
   };
   const auto extend = [](number tag, number height, number /*name*/) {
-    return static_cast<number>(detail::extend_hash(std::uint64_t{tag}, height)) | 1U;
+    return static_cast<number>(detail::extend_hash(tag, height)) | 1U;
   };
   const number result = nameless_pass(graph, combine, extend).run(top);
   return hashes[result];

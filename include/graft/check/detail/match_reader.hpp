@@ -249,7 +249,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
         break;
       case part_kind::predicate:
         // Any node may have one user, and a flag is part of its node's meaning.
-        if (flag_of(own) >= 0 || same_function(own.name, sole_use_symbol)) break;
+        if (flag_of(own) >= 0 || same_function(own.name, no_other_use_symbol)) break;
         this->enter_scope(in, own);
         return answer_of(this->ask(*own.name, &in.slot_values[own.slot], 1, bool_type(), true));
       default:
@@ -258,7 +258,7 @@ class basic_match_reader : public interpreter<basic_match_reader<Unused>> {
     return {gates.negation(unknown), formula::no};
   }
 
-  static constexpr const symbol* sole_use_symbol =
+  static constexpr const symbol* no_other_use_symbol =
       &function_symbol<"no_other_use", has_no_other_user>::value;
 
   constexpr answer answer_of(const outcome& condition) {
